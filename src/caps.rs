@@ -1,0 +1,23 @@
+//! Every fixed bound on sizes, counts and nesting. `docs/limits.md` lists them for users.
+
+use crate::units::{KIB, MIB};
+
+// What a report keeps.
+
+/// The start of a failing case's input.
+pub const INPUT_EXCERPT_BYTES: usize = 600;
+/// The start of standard error, and as much again of its end.
+pub const STDERR_EXCERPT_BYTES: usize = KIB as usize;
+/// An output up to this size is kept whole while it is judged, so that hints can look at it.
+pub const WHOLE_OUTPUT_BYTES: usize = 64 * KIB as usize;
+
+// Settings.
+
+/// One `config.toml`, `problem.toml` or YAML file.
+pub const SETTINGS_FILE_BYTES: u64 = MIB;
+
+// Cases.
+
+// Archives and submissions.
+
+// Programs.

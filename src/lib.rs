@@ -1,0 +1,15 @@
+//! A batch grader. The product is the `casejudge` command; this library only holds its code.
+//!
+//! Modules stand in layers, and each uses only the layers above it (see `docs/architecture.md`).
+
+mod caps;
+mod fs;
+mod model;
+mod text;
+mod units;
+
+mod suite;
+
+mod cli;
+
+pub use cli::main;

@@ -1,0 +1,87 @@
+//! What a program is held to: limits, confinement and the comparison of its output.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::MIB;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// CPU time of all processes and threads together.
+    pub time_ms: u64,
+    /// Resident memory.
+    pub memory_bytes: u64,
+    /// `None` leaves it to [`Limits::output_for`].
+    pub output_bytes: Option<u64>,
+}
+
+impl Limits {
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.time_ms)
+    }
+
+    /// Ends a program that sleeps or blocks.
+    pub fn wall(&self) -> Duration {
+        2 * self.time() + Duration::from_secs(1)
+    }
+
+    pub fn output_for(&self, expected_bytes: u64) -> u64 {
+        let default = (64 * MIB).max(expected_bytes.saturating_mul(2));
+        self.output_bytes.unwrap_or(default)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time_ms: 2000,
+            memory_bytes: 512 * MIB,
+            output_bytes: None,
+        }
+    }
+}
+
+/// A level of confinement, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sandbox {
+    Off,
+    Basic,
+    Full,
+}
+
+impl fmt::Display for Sandbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Off => "off",
+            Self::Basic => "basic",
+            Self::Full => "full",
+        })
+    }
+}
+
+/// How an output is compared with the expected file when there is no checker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub mode: Mode,
+    /// Numbers match when they meet either tolerance. Without one, numbers are text.
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Mode {
+    /// Ignores blanks at the ends of lines, CRLF, a byte-order mark and empty lines at the end.
+    #[default]
+    Lines,
+    /// Ignores all differences of white space.
+    Tokens,
+    Exact,
+    /// The default output validator of Kattis packages.
+    Kattis {
+        case_sensitive: bool,
+        space_change_sensitive: bool,
+    },
+}

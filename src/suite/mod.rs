@@ -1,0 +1,5 @@
+//! Finds problems and their cases, and resolves their settings.
+
+mod problem;
+
+pub use problem::*;

@@ -1,0 +1,143 @@
+//! Bytes to text: files as people save them, and programs' output made safe to show.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::fmt::Write;
+
+use encoding_rs::{EUC_KR, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The encoding that the first bytes of a file announce, and the length of its byte-order mark.
+///
+/// UTF-16 without a mark shows in the zero halves of its first characters.
+pub fn sniff(start: &[u8]) -> Option<(&'static Encoding, usize)> {
+    Encoding::for_bom(start).or(match start {
+        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, 0)),
+        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, 0)),
+        _ => None,
+    })
+}
+
+/// Reads a text file in UTF-8, UTF-16, CP949 or Windows-1252, without its byte-order mark.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some((encoding, mark)) = sniff(bytes) {
+        return encoding.decode_without_bom_handling(&bytes[mark..]).0;
+    }
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    korean(bytes).unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
+}
+
+/// Reads CP949, where the bytes are plainly that.
+///
+/// An accented Latin letter before a plain one is valid CP949 too, but only as a rare syllable
+/// whose second byte is ASCII. Real Korean is mostly pairs of high bytes.
+pub fn korean(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let text = EUC_KR.decode_without_bom_handling_and_without_replacement(bytes)?;
+    let wide = text.chars().filter(|c| !c.is_ascii()).count();
+    let high = bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    let hangul = text.chars().any(|c| ('가'..='힣').contains(&c));
+    (hangul && high * 4 >= wide * 7).then_some(text)
+}
+
+/// Bytes as text, with `\xNN` for each byte that is not UTF-8. Control characters stay.
+pub fn lossy(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// A file name or path as text; distinct names stay distinct.
+pub fn name(name: impl AsRef<OsStr>) -> String {
+    lossy(name.as_ref().as_encoded_bytes())
+}
+
+/// Whether a character would be unseen, or would steer a terminal or the direction of text.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(
+            c,
+            '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+}
+
+/// One line of someone's text with every invisible character spelt out, line ends included.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_invisible) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        match c {
+            '\t' | '\r' | '\n' => shown.extend(c.escape_default()),
+            c if c.is_ascii_control() => shown.push_str(&format!("\\x{:02x}", c as u32)),
+            c if is_invisible(c) => shown.extend(c.escape_unicode()),
+            c => shown.push(c),
+        }
+    }
+    shown.into()
+}
+
+/// Several lines of someone's text, safe to show: line ends stay, and tabs become spaces.
+pub fn visible_lines(text: &str) -> String {
+    let lines = text.lines().map(|line| line.replace('\t', "    "));
+    let shown: Vec<String> = lines.map(|line| visible(&line).into_owned()).collect();
+    shown.join("\n")
+}
+
+/// The first `limit` bytes as text, ending in `…` when there were more.
+pub fn excerpt(bytes: &[u8], limit: usize) -> String {
+    if bytes.len() <= limit {
+        return lossy(bytes);
+    }
+    let inside_character = |at: usize| bytes[at] & 0xc0 == 0x80;
+    let mut ends = (limit.saturating_sub(3)..=limit).rev();
+    let end = ends.find(|&at| !inside_character(at)).unwrap_or(limit);
+    lossy(&bytes[..end]) + "…"
+}
+
+/// One word of a command that can be pasted into a shell, whatever it holds.
+pub fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let bytes = word.as_ref().as_encoded_bytes();
+    let plain = |c: char| c.is_alphanumeric() || "-_./:=+,@%".contains(c);
+    match str::from_utf8(bytes) {
+        Ok(text) if !text.is_empty() && text.chars().all(plain) => text.to_owned(),
+        Ok(text) if !text.contains(is_invisible) => format!("'{}'", text.replace('\'', r"'\''")),
+        _ => format!("$'{}'", bytes.escape_ascii()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_files_decode() {
+        assert_eq!(decode(b"\xef\xbb\xbfa"), "a");
+        assert_eq!(decode(b"\xff\xfea\0b\0"), "ab");
+        assert_eq!(decode(b"a\0b\0"), "ab");
+        assert_eq!(decode(b"// \xc7\xd1\xb1\xdb"), "// 한글");
+        assert_eq!(decode(b"M\xfcller \xc4rger"), "Müller Ärger");
+    }
+
+    #[test]
+    fn output_is_shown_escaped() {
+        let shown = visible(&lossy(b"a\x1b[1m\t\xff\xc2\xa0")).into_owned();
+        assert_eq!(shown, r"a\x1b[1m\t\xff\u{a0}");
+        assert_eq!(excerpt("한글".as_bytes(), 4), "한…");
+    }
+
+    #[test]
+    fn shell_words_are_quoted_only_when_needed() {
+        assert_eq!(shell_word("cases/1.in"), "cases/1.in");
+        assert_eq!(shell_word("it's $x"), r"'it'\''s $x'");
+        assert_eq!(shell_word("a\nb"), r"$'a\nb'");
+    }
+}

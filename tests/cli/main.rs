@@ -1,0 +1,3 @@
+//! Tests through the real binary, in one executable so that it links once.
+
+mod support;

@@ -1,0 +1,174 @@
+//! A throwaway folder to run casejudge in.
+
+use std::ffi::OsStr;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_casejudge");
+
+/// A path in the repository.
+pub fn repo(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Whether a tool is on `PATH`. Without it a test says that it skipped, or fails when `CI` is set.
+pub fn have(tool: &str) -> bool {
+    which::which(tool).is_ok() || skip(&format!("{tool} is not installed"))
+}
+
+/// Says why a test cannot run here and returns false, or fails when `CI` is set.
+pub fn skip(reason: &str) -> bool {
+    use std::io::Write;
+    assert!(std::env::var_os("CI").is_none(), "CI is set, but {reason}");
+    let thread = std::thread::current();
+    // Written directly, since the harness hides what a passing test prints.
+    let test = thread.name().unwrap_or("a test");
+    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+    false
+}
+
+pub struct Project {
+    folder: tempfile::TempDir,
+    cache: tempfile::TempDir,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            cache: tempfile::tempdir().unwrap(),
+        }
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn cache(&self) -> &Path {
+        self.cache.path()
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    /// An executable shell script.
+    pub fn script(&self, name: &str, body: &str) -> &Self {
+        self.file(name, format!("#!/bin/sh\n{body}\n"));
+        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        self
+    }
+
+    /// `STEM.in` and `STEM.out`.
+    pub fn case(&self, stem: &str, input: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) -> &Self {
+        self.file(format!("{stem}.in"), input)
+            .file(format!("{stem}.out"), expected)
+    }
+
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: impl AsRef<Path>) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Any program, set to run here with this project's cache and no CI system around it.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.folder.path())
+            .env("CASEJUDGE_CACHE_DIR", self.cache())
+            .stdin(Stdio::null());
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "CLICOLOR_FORCE",
+            "COLUMNS",
+        ] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(args);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        Ran::of(&mut self.command(args))
+    }
+}
+
+/// A finished command.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let ran = Self {
+            code: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        };
+        assert!(!ran.stderr.contains("panicked at src/"), "{}", ran.text());
+        ran
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        let text = self.text();
+        assert!(text.contains(words), "{words:?} is not in:\n{text}");
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        let text = self.text();
+        assert!(!text.contains(words), "{words:?} is in:\n{text}");
+        self
+    }
+
+    /// The report of a command that was given `--json -`.
+    #[track_caller]
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|e| panic!("{e}:\n{}", self.text()))
+    }
+
+    /// The verdicts of the first result's cases, from `--json -`.
+    #[track_caller]
+    pub fn verdicts(&self) -> Vec<String> {
+        let report = self.report();
+        let cases = report["results"][0]["cases"].as_array().unwrap();
+        let verdict = |case: &Value| case["verdict"].as_str().unwrap().to_owned();
+        cases.iter().map(verdict).collect()
+    }
+}
