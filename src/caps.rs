@@ -20,4 +20,11 @@ pub const SETTINGS_FILE_BYTES: u64 = MIB;
 
 // Archives and submissions.
 
+/// Files and folders in one zip.
+pub const ARCHIVE_ENTRIES: usize = 300_000;
+/// What a zip of cases unpacks to.
+pub const ARCHIVE_BYTES: u64 = 4096 * MIB;
+/// Folders within folders, in a zip or a submission.
+pub const ARCHIVE_DEPTH: usize = 32;
+
 // Programs.

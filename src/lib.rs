@@ -8,6 +8,8 @@ mod model;
 mod text;
 mod units;
 
+mod archive;
+
 mod suite;
 
 mod cli;
