@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limits, Sandbox, Scheme, Verdict};
+use super::{Cluster, Limits, Sandbox, Scheme, ShardInfo, SuspectCase, Verdict};
 
 pub const SCHEMA: u32 = 1;
 
@@ -24,6 +24,14 @@ pub struct Report {
     /// What was not understood, or was chosen on the user's behalf. For staff only.
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// Largest first within each problem. For staff only.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clusters: Vec<Cluster>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspect_cases: Vec<SuspectCase>,
+    /// Present when this is one shard's part of a report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardInfo>,
 }
 
 /// The command that judged.
@@ -76,6 +84,9 @@ pub struct SubmissionResult {
     pub limits: Limits,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<Student>,
+    /// What was handed in was refused or not understood, for the reason in `message`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_review: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
     pub cases: Vec<CaseResult>,
@@ -181,6 +192,27 @@ pub struct Window {
 }
 
 impl Report {
+    /// A complete report with nothing in it yet.
+    pub fn new(command: ReportKind, sandbox: Sandbox) -> Self {
+        Self {
+            schema: SCHEMA,
+            complete: true,
+            sandbox,
+            command,
+            problems: Vec::new(),
+            results: Vec::new(),
+            warnings: Vec::new(),
+            clusters: Vec::new(),
+            suspect_cases: Vec::new(),
+            shard: None,
+        }
+    }
+
+    /// Each student's results. In a report of `grade` they stand together, in problem order.
+    pub fn by_submission(&self) -> impl Iterator<Item = &[SubmissionResult]> {
+        self.results.chunk_by(|a, b| a.submission == b.submission)
+    }
+
     pub fn problem(&self, name: &str) -> Option<&ProblemInfo> {
         self.problems.iter().find(|problem| problem.name == name)
     }
@@ -200,6 +232,7 @@ impl SubmissionResult {
             language: None,
             limits: Limits::default(),
             student: None,
+            needs_review: false,
             sources: Vec::new(),
             cases: Vec::new(),
         }
