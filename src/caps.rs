@@ -10,6 +10,17 @@ pub const INPUT_EXCERPT_BYTES: usize = 600;
 pub const STDERR_EXCERPT_BYTES: usize = KIB as usize;
 /// An output up to this size is kept whole while it is judged, so that hints can look at it.
 pub const WHOLE_OUTPUT_BYTES: usize = 64 * KIB as usize;
+/// Lines of each side that a diff keeps before the first difference.
+pub const DIFF_LINES_BEFORE: usize = 2;
+/// Lines of each side that a diff keeps after the line of the first difference.
+pub const DIFF_LINES_AFTER: usize = 3;
+/// One line of a diff.
+pub const DIFF_LINE_BYTES: usize = 160;
+
+// Comparison.
+
+/// A longer word is compared as text, even with a tolerance.
+pub const NUMBER_BYTES: usize = 8 * KIB as usize;
 
 // Settings.
 

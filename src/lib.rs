@@ -8,6 +8,9 @@ mod model;
 mod text;
 mod units;
 
+mod compare;
+mod diff;
+
 mod archive;
 
 mod suite;

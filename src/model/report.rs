@@ -182,13 +182,34 @@ pub struct Difference {
     pub column: u64,
     pub expected: Window,
     pub actual: Window,
+    pub marks: Marks,
+}
+
+/// What a view may mark as wrong in a [`Difference`], given what the comparison forgives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Marks {
+    /// Whatever differs.
+    #[default]
+    Text,
+    /// Words that differ, but no white space.
+    Words,
+    /// Only the first difference: later ones may be within a tolerance, or in letter case.
+    First,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Window {
     pub first_line: u64,
+    /// `…` stands where a long line was cut.
     pub lines: Vec<String>,
+    /// The index in `lines` of the one that differs; past the last when this side ended before it.
+    pub focus: usize,
+    /// The bytes of that line that come before the difference.
+    pub offset: usize,
+    /// Nothing follows these lines.
+    pub ends: bool,
 }
 
 impl Report {
