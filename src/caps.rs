@@ -39,3 +39,10 @@ pub const ARCHIVE_BYTES: u64 = 4096 * MIB;
 pub const ARCHIVE_DEPTH: usize = 32;
 
 // Programs.
+
+// Built-in solvers and `stress`.
+
+/// Standard input of `solve`. The largest valid input is under 1 KiB.
+pub const SOLVER_INPUT_BYTES: u64 = MIB;
+/// The `SIZE` at which built-in generators make their largest inputs, and where `stress` stops.
+pub const GENERATOR_SIZE: usize = 100;

@@ -13,6 +13,7 @@ mod diff;
 
 mod archive;
 
+mod solvers;
 mod suite;
 
 mod cli;

@@ -1,5 +1,7 @@
 //! Flags in, exit code out. One file per command.
 
+mod solve;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -16,7 +18,9 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Solve(solve::Args),
+}
 
 /// Runs the command line of this process and returns its exit code.
 pub fn main() -> ExitCode {
@@ -29,5 +33,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> anyhow::Result<Exit> {
-    match command {}
+    match command {
+        Command::Solve(args) => solve::run(&args),
+    }
 }
