@@ -3,8 +3,88 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Scheme {
     /// 100 points, shared evenly among the cases.
     #[default]
     Even,
+    /// The sum of the groups' marks. A case counts in the innermost group that holds it.
+    Sum(Vec<Group>),
+    /// The lowest of the groups' marks.
+    Lowest(Vec<Group>),
+    /// The default grader of legacy Kattis packages: a tree, whose root has the empty name.
+    Grader(Vec<GraderGroup>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Group {
+    /// Its folder below the problem; empty for the problem's own.
+    pub name: String,
+    /// `None` when there is no most: each case is worth what the checker says.
+    pub points: Option<f64>,
+    pub scoring: Scoring,
+    /// How many cases it has before any filter.
+    pub size: usize,
+    /// It earns nothing unless every case in these folders passes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    /// The points are shared among the cases.
+    #[default]
+    Each,
+    /// All or nothing.
+    All,
+    /// The worst case decides what part of the points is earned.
+    Min,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GraderGroup {
+    pub name: String,
+    /// Members after the first rejected one do not count.
+    pub stop_on_reject: bool,
+    pub accept_score: f64,
+    pub reject_score: f64,
+    pub lowest: Option<f64>,
+    pub highest: Option<f64>,
+    pub combine: Combine,
+    pub accept: Accept,
+    pub ignore_sample: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Combine {
+    #[default]
+    Sum,
+    Avg,
+    Min,
+    Max,
+}
+
+/// How many members of a group must be accepted for the group to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Accept {
+    #[default]
+    All,
+    Any,
+    Always,
+}
+
+/// The folders that hold a case, innermost first, ending with the empty name of the problem's own.
+pub fn folders_of(case: &str) -> impl Iterator<Item = &str> {
+    let inner = case.rmatch_indices('/').map(|(at, _)| &case[..at]);
+    inner.chain([""])
+}
+
+/// Whether a case lies in a folder, at any depth.
+pub fn lies_in(case: &str, folder: &str) -> bool {
+    folders_of(case).any(|holder| holder == folder)
 }

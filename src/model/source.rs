@@ -47,3 +47,21 @@ impl fmt::Display for Source {
         f.pad(&words.join(" "))
     }
 }
+
+/// How a checker, an interactor or an input validator is called, and how it answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+            Self::Cms => "cms",
+        })
+    }
+}

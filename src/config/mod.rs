@@ -1,0 +1,61 @@
+//! `config.toml`, `problem.toml` and the flags that override them.
+
+mod parse;
+mod settings;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::fs;
+use crate::model::Mode;
+
+pub use parse::{nearest, parse_toml, parse_yaml, read_text};
+pub use settings::{GroupSettings, Settings, ToolSettings};
+pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The file that was read, if there was one.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+    cases: Option<PathBuf>,
+    pub defaults: Settings,
+    pub languages: BTreeMap<String, toml::Table>,
+}
+
+/// The flags that override every file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
+    pub output_limit: Option<u64>,
+    pub compare: Option<Mode>,
+    pub tolerance: Option<f64>,
+}
+
+impl Config {
+    /// Reads the given file, which must exist, or else `./config.toml` if there is one.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let usual = Path::new("config.toml");
+        let Some(path) = path.or(usual.symlink_metadata().is_ok().then_some(usual)) else {
+            return Ok(Self::default());
+        };
+        let mut config: Self = parse_toml(path, &read_text(path)?)?;
+        let folder = path.parent().unwrap_or(fs::parent(path));
+        config.cases = config.cases.map(|cases| folder.join(cases));
+        config.defaults.anchor(path)?;
+        config.path = Some(path.to_owned());
+        Ok(config)
+    }
+
+    /// Where cases are looked for when the command names none.
+    pub fn cases(&self) -> &Path {
+        self.cases.as_deref().unwrap_or(Path::new("cases"))
+    }
+}

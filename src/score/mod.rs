@@ -1,0 +1,204 @@
+//! Cases' results to a mark.
+
+mod grader;
+
+use std::collections::HashMap;
+
+use crate::model::{
+    CaseResult, Credit, Group, ProblemInfo, Scheme, Scoring, Verdict, folders_of, lies_in,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mark {
+    pub verdict: Verdict,
+    pub score: f64,
+    /// 0 for a problem whose score has no upper bound.
+    pub max_score: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Points {
+    pub score: f64,
+    pub max_score: f64,
+}
+
+/// `cases` is parallel to `problem.cases`. Cases beyond its end earn nothing.
+pub fn mark(problem: &ProblemInfo, cases: &[CaseResult]) -> Mark {
+    let Points { score, max_score } = total(problem, cases);
+    let absent = (cases.len() < problem.cases.len()).then_some(Verdict::Skip);
+    Mark {
+        verdict: Verdict::overall(cases.iter().map(|case| case.verdict).chain(absent)),
+        score: tidy(score),
+        max_score: tidy(max_score),
+    }
+}
+
+/// Each case's part of the mark. Where cases earn points only together, the parts are equal.
+pub fn case_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<Points> {
+    let count = problem.cases.len();
+    let Some(groups) = summed_groups(problem) else {
+        return vec![total(problem, cases).part_of(count); count];
+    };
+    let mut points = vec![Points::default(); count];
+    for tally in tallies(&groups, problem, cases) {
+        let shared = tally.total().part_of(tally.members.len());
+        for &(index, own) in &tally.members {
+            points[index] = match tally.group.scoring {
+                Scoring::Each => own,
+                Scoring::All | Scoring::Min => shared,
+            };
+        }
+    }
+    points
+}
+
+/// The mark of each group that has a case, by name.
+pub fn group_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<(String, Points)> {
+    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &problem.scheme else {
+        return Vec::new();
+    };
+    let named = |tally: Tally| (tally.group.name.clone(), tally.total());
+    tallies(groups, problem, cases).map(named).collect()
+}
+
+/// Whether the problem's own grader calls these results accepted, as it may despite failed cases.
+pub fn is_accepted(problem: &ProblemInfo, cases: &[CaseResult]) -> bool {
+    match &problem.scheme {
+        Scheme::Grader(groups) => grader::grade(groups, problem, cases).is_some(),
+        _ => mark(problem, cases).verdict == Verdict::Ac,
+    }
+}
+
+fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
+    let fold = |groups: &[Group], join: fn(f64, f64) -> f64| {
+        let totals = tallies(groups, problem, cases).map(|tally| tally.total());
+        let joined = totals.reduce(|a, b| Points {
+            score: join(a.score, b.score),
+            max_score: join(a.max_score, b.max_score),
+        });
+        let mut points = joined.unwrap_or_default();
+        if groups.iter().any(|group| group.points.is_none()) {
+            points.max_score = 0.0;
+        }
+        points
+    };
+    match &problem.scheme {
+        Scheme::Even => fold(&[even(problem)], |a, b| a + b),
+        Scheme::Sum(groups) => fold(groups, |a, b| a + b),
+        Scheme::Lowest(groups) => fold(groups, f64::min),
+        Scheme::Grader(groups) => Points {
+            score: grader::grade(groups, problem, cases).unwrap_or(0.0),
+            max_score: grader::best(groups, problem),
+        },
+    }
+}
+
+fn summed_groups(problem: &ProblemInfo) -> Option<Vec<Group>> {
+    match &problem.scheme {
+        Scheme::Even => Some(vec![even(problem)]),
+        Scheme::Sum(groups) => Some(groups.clone()),
+        Scheme::Lowest(_) | Scheme::Grader(_) => None,
+    }
+}
+
+fn even(problem: &ProblemInfo) -> Group {
+    Group {
+        points: Some(100.0),
+        size: problem.cases.len(),
+        ..Group::default()
+    }
+}
+
+/// A group's cases, each with its place in the problem and what it earned.
+struct Tally<'a> {
+    group: &'a Group,
+    members: Vec<(usize, Points)>,
+}
+
+fn tallies<'a>(
+    groups: &'a [Group],
+    problem: &ProblemInfo,
+    cases: &[CaseResult],
+) -> impl Iterator<Item = Tally<'a>> + use<'a> {
+    let passes = |folder: &String| {
+        let all = problem.cases.iter().enumerate();
+        all.filter(|(_, case)| lies_in(&case.name, folder))
+            .all(|(index, _)| cases.get(index).is_some_and(|c| c.verdict == Verdict::Ac))
+    };
+    let is_open = |group: &Group| group.requires.iter().all(passes);
+    let open: Vec<bool> = groups.iter().map(is_open).collect();
+    let places: HashMap<&str, usize> = groups.iter().map(|g| &*g.name).zip(0..).collect();
+    let mut members = vec![Vec::new(); groups.len()];
+    for (index, case) in problem.cases.iter().enumerate() {
+        if let Some(&place) = folders_of(&case.name).find_map(|folder| places.get(folder)) {
+            let result = cases.get(index).filter(|_| open[place]);
+            members[place].push((index, earned(&groups[place], result)));
+        }
+    }
+    let tallies = groups.iter().zip(members);
+    tallies
+        .filter(|(_, members)| !members.is_empty())
+        .map(|(group, members)| Tally { group, members })
+}
+
+/// The most that one case of a group can earn.
+pub fn case_worth(group: &Group) -> Option<f64> {
+    group.points.map(|points| match group.scoring {
+        Scoring::Each => points / group.size.max(1) as f64,
+        Scoring::All | Scoring::Min => points,
+    })
+}
+
+fn earned(group: &Group, result: Option<&CaseResult>) -> Points {
+    let worth = case_worth(group);
+    let max_score = worth.unwrap_or(0.0);
+    let judged = result.filter(|case| matches!(case.verdict, Verdict::Ac | Verdict::Wa));
+    let score = judged.map_or(0.0, |case| match case.credit {
+        Some(Credit::Fraction(part)) => part.clamp(0.0, 1.0) * max_score,
+        Some(Credit::Points(points)) => points.max(0.0).min(worth.unwrap_or(f64::MAX)),
+        None if case.verdict == Verdict::Ac => max_score,
+        None => 0.0,
+    });
+    Points { score, max_score }
+}
+
+impl Tally<'_> {
+    fn total(&self) -> Points {
+        let scores = self.members.iter().map(|(_, points)| points.score);
+        let points = self.group.points.unwrap_or(0.0);
+        let worth = case_worth(self.group).unwrap_or(0.0);
+        let is_full = self.group.points.is_some() && scores.clone().all(|score| score == worth);
+        let max_score = match self.group.scoring {
+            Scoring::Each => points * self.members.len() as f64 / self.group.size.max(1) as f64,
+            Scoring::All | Scoring::Min => points,
+        };
+        let score = match self.group.scoring {
+            // Thirds of 100 do not add up to 100.
+            _ if is_full => max_score,
+            Scoring::Each => scores.sum(),
+            Scoring::All => 0.0,
+            Scoring::Min => scores.fold(f64::MAX, f64::min),
+        };
+        Points { score, max_score }
+    }
+}
+
+impl Points {
+    fn part_of(self, parts: usize) -> Self {
+        Self {
+            score: self.score / parts as f64,
+            max_score: self.max_score / parts as f64,
+        }
+    }
+}
+
+/// Drops the noise that sums of fractions leave.
+fn tidy(score: f64) -> f64 {
+    match score.abs() {
+        ..1e9 => (score * 1e6).round() / 1e6 + 0.0,
+        _ => score,
+    }
+}
+
+#[cfg(test)]
+mod tests;

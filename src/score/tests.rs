@@ -1,0 +1,115 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::model::{Accept, CaseInfo, Combine, GraderGroup};
+
+fn judged(scheme: Scheme, cases: &[(&str, bool)]) -> (ProblemInfo, Vec<CaseResult>) {
+    let mut problem = ProblemInfo {
+        scheme,
+        ..ProblemInfo::default()
+    };
+    let mut results = Vec::new();
+    for &(name, passed) in cases {
+        let name = name.into();
+        let verdict = if passed { Verdict::Ac } else { Verdict::Wa };
+        results.push(CaseResult::new(&name, verdict, None));
+        problem.cases.push(CaseInfo {
+            name,
+            ..CaseInfo::default()
+        });
+    }
+    (problem, results)
+}
+
+fn group(name: &str, points: f64, scoring: Scoring, size: usize) -> Group {
+    Group {
+        name: name.to_owned(),
+        points: Some(points),
+        scoring,
+        size,
+        requires: Vec::new(),
+    }
+}
+
+#[test]
+fn partial_credit_counts_except_in_an_all_or_nothing_group() {
+    for (scoring, score) in [
+        (Scoring::Each, 30.0),
+        (Scoring::Min, 20.0),
+        (Scoring::All, 0.0),
+    ] {
+        let scheme = Scheme::Sum(vec![group("a", 40.0, scoring, 2)]);
+        let cases = [("a/1", true), ("a/2", false), ("ab/1", true)];
+        let (problem, mut results) = judged(scheme, &cases);
+        results[1].credit = Some(Credit::Fraction(0.5));
+        assert_eq!(mark(&problem, &results).score, score);
+        let nothing = mark(&problem, &[]);
+        assert_eq!((nothing.score, nothing.max_score), (0.0, 40.0));
+    }
+}
+
+#[test]
+fn a_group_earns_nothing_until_those_it_requires_pass() {
+    let mut hard = group("hard", 70.0, Scoring::Each, 1);
+    hard.requires = vec!["easy".to_owned()];
+    let scheme = Scheme::Sum(vec![group("easy", 30.0, Scoring::All, 1), hard]);
+    let (problem, results) = judged(scheme, &[("easy/1", false), ("hard/1", true)]);
+    assert_eq!(mark(&problem, &results).score, 0.0);
+}
+
+#[test]
+fn the_legacy_grader_stops_at_a_rejection_and_drops_rejected_groups() {
+    let node = |name: &str, accept, combine| GraderGroup {
+        name: name.to_owned(),
+        stop_on_reject: name.contains('/'),
+        accept_score: 10.0,
+        accept,
+        combine,
+        ignore_sample: name.is_empty(),
+        ..GraderGroup::default()
+    };
+    let scheme = Scheme::Grader(vec![
+        node("", Accept::All, Combine::Sum),
+        node("sample", Accept::All, Combine::Sum),
+        node("secret", Accept::Any, Combine::Sum),
+        node("secret/a", Accept::Always, Combine::Avg),
+        node("secret/b", Accept::All, Combine::Sum),
+    ]);
+    let cases = [
+        ("sample/1", false),
+        ("secret/a/1", true),
+        ("secret/a/2", false),
+        ("secret/a/3", true),
+        ("secret/b/1", true),
+        ("secret/b/2", false),
+    ];
+    let (problem, results) = judged(scheme, &cases);
+    let mark = mark(&problem, &results);
+    assert_eq!((mark.score, mark.max_score), (5.0, 30.0));
+    assert!(is_accepted(&problem, &results));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn only_a_clean_sweep_is_full_marks_and_the_parts_add_up(
+        passes in prop::collection::vec(prop::bool::weighted(0.9), 1..40),
+        even: bool,
+    ) {
+        let names: Vec<String> = (0..passes.len()).map(|n| format!("{}/{n}", n % 3)).collect();
+        let cases: Vec<_> = names.iter().map(String::as_str).zip(passes.clone()).collect();
+        let groups = [Scoring::Each, Scoring::All, Scoring::Min].into_iter().enumerate();
+        let groups = groups.map(|(n, scoring)| {
+            group(&n.to_string(), 100.0 / 3.0, scoring, (passes.len() + 2 - n) / 3)
+        });
+        let scheme = if even { Scheme::Even } else { Scheme::Sum(groups.collect()) };
+        let (problem, results) = judged(scheme, &cases);
+        let mark = mark(&problem, &results);
+        prop_assert!(passes.len() < 3 || mark.max_score == 100.0);
+        prop_assert_eq!(mark.score == mark.max_score, !passes.contains(&false));
+        let parts: f64 = case_points(&problem, &results).iter().map(|p| p.score).sum();
+        prop_assert!((parts - mark.score).abs() < 1e-5);
+    }
+}
