@@ -1,0 +1,143 @@
+//! Runs one program under limits and reports facts. It knows nothing of verdicts.
+//!
+//! A [`Launcher`] owns a small helper process, which starts the programs. Linux charges a child
+//! with the peak memory of the process it came from, and the helper pays for confinement once.
+#![allow(unsafe_code)]
+
+mod cancel;
+#[cfg(target_os = "linux")]
+mod confine;
+mod helper;
+mod launcher;
+mod processes;
+mod scratch;
+mod spawn;
+mod supervise;
+mod wire;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use cancel::Cancel;
+pub use helper::{HELPER_ARGUMENT, serve};
+pub use launcher::{Launcher, Output, Running};
+pub use processes::available_memory;
+pub use scratch::{input_for, remove_tree};
+
+use crate::model::Sandbox;
+
+/// Stands for the program's working folder in its arguments and environment.
+pub const SCRATCH: &str = "{scratch}";
+
+/// What holds for every program of one [`Launcher`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Confinement {
+    pub level: Sandbox,
+    /// Out of reach even below a readable folder. Absolute and without links.
+    #[serde(with = "wire::paths")]
+    pub secrets: Vec<PathBuf>,
+    /// Holds scratch folders when there is no room for them in memory.
+    pub temp: OsString,
+    /// Uses no later version of Landlock than this, to try the rules for older kernels.
+    pub landlock_cap: Option<i32>,
+}
+
+impl Confinement {
+    pub fn new(level: Sandbox, secrets: Vec<PathBuf>) -> Self {
+        let cap = std::env::var("CASEJUDGE_LANDLOCK_ABI");
+        Self {
+            level,
+            secrets,
+            temp: std::env::temp_dir().into(),
+            landlock_cap: cap.ok().and_then(|cap| cap.parse().ok()),
+        }
+    }
+}
+
+/// How to start a program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub executable: OsString,
+    /// With the program's own name first.
+    pub arguments: Vec<OsString>,
+    /// `NAME=value`.
+    pub environment: Vec<OsString>,
+    /// What it may read besides the system's files. Absolute and without links.
+    #[serde(with = "wire::paths")]
+    pub readable: Vec<PathBuf>,
+    /// Where it runs, in place of a scratch folder.
+    pub folder: Option<OsString>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub scratch_bytes: u64,
+    /// Bytes of standard error to keep from its start, and as many from its end.
+    pub stderr_bytes: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Launch {
+    command: Arc<Command>,
+    extra_arguments: Vec<String>,
+    bounds: Bounds,
+    /// Standard output is a pipe that the grader drains, and that stays open until the end.
+    drained: bool,
+}
+
+/// What became of one run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Execution {
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+    /// Why it was killed, if it did not end by itself.
+    pub stop: Option<Stop>,
+    /// Of all its processes and threads.
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub stderr: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    Wall,
+    Memory,
+    Tasks,
+    Scratch,
+    /// The grader asked for it.
+    Killed,
+    Cancelled,
+}
+
+/// What a running program is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Activity {
+    /// It waits for something that another program must do.
+    Blocked,
+    /// It waits for a timer.
+    Sleeping,
+    Busy,
+}
+
+impl Execution {
+    pub fn succeeded(&self) -> bool {
+        self.stop.is_none() && self.exit_code == Some(0)
+    }
+}
+
+/// What this kernel's Landlock cannot do, and what is done about it.
+pub fn kernel_notes(confinement: &Confinement) -> Vec<String> {
+    #[cfg(target_os = "linux")]
+    return confine::notes(confinement);
+    #[cfg(not(target_os = "linux"))]
+    return vec![format!("{} is all there is here", confinement.level)];
+}

@@ -1,0 +1,152 @@
+//! Starts one child, as cheaply as the system allows.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+
+use super::{Launch, SCRATCH, scratch};
+use crate::caps;
+
+pub struct Child {
+    /// Also the id of its process group.
+    pub pid: Pid,
+    pub started: Instant,
+}
+
+/// Everything that the child needs, made beforehand because it may not allocate.
+struct Plan<'a> {
+    executable: &'a OsStr,
+    arguments: Vec<OsString>,
+    environment: Vec<OsString>,
+    folder: OsString,
+    streams: [BorrowedFd<'a>; 3],
+    limits: Vec<(Resource, Rlimit)>,
+    /// A Landlock ruleset.
+    rules: Option<BorrowedFd<'a>>,
+}
+
+/// Sets what all children inherit.
+pub fn prepare_parent() -> Result<()> {
+    set_limit(Resource::Core, 0)?;
+    set_limit(Resource::Nofile, caps::OPEN_FILES)?;
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    #[cfg(target_os = "linux")]
+    linux::prepare_parent()?;
+    Ok(())
+}
+
+fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
+    let (resource, limit) = limit(resource, value);
+    Ok(setrlimit(resource, limit)?)
+}
+
+/// `value`, or as near as this user may go.
+fn limit(resource: Resource, value: u64) -> (Resource, Rlimit) {
+    let value = Some(value.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    let (current, maximum) = (value, value);
+    (resource, Rlimit { current, maximum })
+}
+
+/// Forgets the pages that setting up has touched: a child's peak memory starts from ours.
+pub fn shed_memory() {
+    #[cfg(target_os = "linux")]
+    linux::shed_memory();
+}
+
+pub fn start(
+    launch: &Launch,
+    streams: [BorrowedFd; 3],
+    scratch: &Path,
+    rules: Option<BorrowedFd>,
+) -> Result<Child> {
+    let (command, bounds) = (&launch.command, &launch.bounds);
+    let work = scratch.join(scratch::WORK).into_os_string();
+    let own = command.folder.is_some();
+    let fill = |word: &OsString| if own { word.clone() } else { with_scratch(word, &work) };
+    let extra = launch.extra_arguments.iter().map(|word| fill(&word.into()));
+    let mut limits = vec![
+        limit(Resource::Stack, bounds.memory_bytes.max(1 << 20) & !0xffff),
+        // The helper stops it sooner. This is for when the helper itself has been killed.
+        limit(Resource::Cpu, 2 * bounds.cpu.as_secs() + 10),
+    ];
+    if !own {
+        limits.push(limit(Resource::Fsize, bounds.scratch_bytes));
+    }
+    let plan = Plan {
+        executable: &command.executable,
+        arguments: command.arguments.iter().map(fill).chain(extra).collect(),
+        environment: command.environment.iter().map(fill).collect(),
+        folder: command.folder.clone().unwrap_or(work.clone()),
+        streams,
+        limits,
+        rules,
+    };
+    let mut tries = 0;
+    loop {
+        let started = Instant::now();
+        match start_once(&plan) {
+            // A process forked by another thread holds a new executable open until it execs.
+            Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && tries < 200 => tries += 1,
+            outcome => {
+                let name = Path::new(plan.executable).display();
+                let pid = outcome.with_context(|| format!("cannot start {name}"))?;
+                return Ok(Child { pid, started });
+            }
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn with_scratch(word: &OsStr, folder: &OsStr) -> OsString {
+    let (mut rest, mut filled) = (word.as_encoded_bytes(), Vec::new());
+    while let Some(at) = rest.windows(SCRATCH.len()).position(|w| w == SCRATCH.as_bytes()) {
+        filled.extend_from_slice(&rest[..at]);
+        filled.extend_from_slice(folder.as_encoded_bytes());
+        rest = &rest[at + SCRATCH.len()..];
+    }
+    filled.extend_from_slice(rest);
+    OsString::from_vec(filled)
+}
+
+#[cfg(target_os = "linux")]
+#[path = "spawn_linux.rs"]
+mod linux;
+#[cfg(target_os = "linux")]
+use linux::start_once;
+
+#[cfg(not(target_os = "linux"))]
+fn start_once(plan: &Plan) -> io::Result<Pid> {
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::process::CommandExt;
+
+    debug_assert!(plan.rules.is_none());
+    let variables = plan.environment.iter().filter_map(|pair| {
+        let mut parts = pair.as_bytes().splitn(2, |&byte| byte == b'=');
+        Some((OsStr::from_bytes(parts.next()?), OsStr::from_bytes(parts.next()?)))
+    });
+    let mut command = std::process::Command::new(plan.executable);
+    (command.arg0(&plan.arguments[0]).args(&plan.arguments[1..]))
+        .envs(variables)
+        .current_dir(&plan.folder)
+        .process_group(0)
+        .stdin(plan.streams[0].try_clone_to_owned()?)
+        .stdout(plan.streams[1].try_clone_to_owned()?)
+        .stderr(plan.streams[2].try_clone_to_owned()?);
+    let limits = plan.limits.clone();
+    // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            for &(resource, limit) in &limits {
+                let _ = setrlimit(resource, limit);
+            }
+            Ok(())
+        });
+    }
+    Ok(Pid::from_child(&command.spawn()?))
+}

@@ -1,0 +1,108 @@
+//! Messages between the grader and a helper, with open files attached.
+
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Activity, Execution, Launch};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// With standard input and output attached.
+    Launch(Launch),
+    /// Sets the size of the scratch space.
+    Reserve(u64),
+    Probe,
+    Kill,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// With the scratch space attached, and its path.
+    Ready(std::ffi::OsString),
+    Reserved,
+    Activity(Activity),
+    Finished(Execution),
+    Failed(String),
+}
+
+pub struct Wire(pub UnixStream);
+
+impl Wire {
+    pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
+        let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
+        let length = bytes.len() as u32 - 4;
+        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut attached = SendAncillaryBuffer::new(&mut space);
+        if !files.is_empty() {
+            attached.push(SendAncillaryMessage::ScmRights(files));
+        }
+        let slices = [IoSlice::new(&bytes)];
+        let sent = rustix::io::retry_on_intr(|| {
+            rustix::net::sendmsg(&self.0, &slices, &mut attached, SendFlags::empty())
+        })?;
+        (&self.0).write_all(&bytes[sent..])
+    }
+
+    /// Fails with `UnexpectedEof` when the other side is gone.
+    pub fn receive<T: DeserializeOwned>(&self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut length = [0; 4];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut attached = RecvAncillaryBuffer::new(&mut space);
+        #[cfg(target_os = "linux")]
+        let flags = RecvFlags::CMSG_CLOEXEC;
+        #[cfg(not(target_os = "linux"))]
+        let flags = RecvFlags::empty();
+        let received = rustix::io::retry_on_intr(|| {
+            let slices = &mut [IoSliceMut::new(&mut length)];
+            rustix::net::recvmsg(&self.0, slices, &mut attached, flags)
+        })?;
+        let mut files = Vec::new();
+        for message in attached.drain() {
+            if let RecvAncillaryMessage::ScmRights(rights) = message {
+                files.extend(rights);
+            }
+        }
+        #[cfg(not(target_os = "linux"))]
+        for file in &files {
+            rustix::io::fcntl_setfd(file, rustix::io::FdFlags::CLOEXEC)?;
+        }
+        (&self.0).read_exact(&mut length[received.bytes..])?;
+        let mut bytes = vec![0; u32::from_le_bytes(length) as usize];
+        (&self.0).read_exact(&mut bytes)?;
+        let message = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+        Ok((message, files))
+    }
+}
+
+impl AsFd for Wire {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// Serde refuses a path that is not UTF-8, but takes the same bytes as an `OsString`.
+pub mod paths {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+        let paths = Vec::<OsString>::deserialize(from)?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+}
