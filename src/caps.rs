@@ -40,6 +40,30 @@ pub const ARCHIVE_DEPTH: usize = 32;
 
 // Programs.
 
+/// What a program may keep in its scratch folder, besides a named output file.
+pub const SCRATCH_BYTES: u64 = 256 * MIB;
+pub const SCRATCH_FILES: u64 = 10_000;
+pub const OPEN_FILES: u64 = 1024;
+/// Processes and threads together.
+pub const TASKS: u64 = 512;
+
+// Builds.
+
+/// The files of one program.
+pub const SOURCE_FILES: usize = 2000;
+pub const SOURCE_BYTES: u64 = 256 * MIB;
+/// A larger file is passed to the compiler as it is, and is not searched for includes.
+pub const SOURCE_TEXT_BYTES: u64 = 8 * MIB;
+/// The part of a submission's sources that a report shows.
+pub const SHOWN_SOURCE_BYTES: usize = 48 * KIB as usize;
+pub const COMPILER_SECONDS: u64 = 60;
+pub const COMPILER_MEMORY_BYTES: u64 = 2048 * MIB;
+pub const COMPILER_SCRATCH_BYTES: u64 = 1024 * MIB;
+/// The start of a compiler's message, and as much again of its end.
+pub const COMPILER_MESSAGE_BYTES: usize = 3 * KIB as usize;
+/// The cache, unless `cache_limit` says otherwise.
+pub const CACHE_BYTES: u64 = 2048 * MIB;
+
 // Built-in solvers and `stress`.
 
 /// Standard input of `solve`. The largest valid input is under 1 KiB.

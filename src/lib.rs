@@ -8,10 +8,12 @@ mod model;
 mod text;
 mod units;
 
-mod compare;
-mod diff;
-
 mod archive;
+mod compare;
+mod config;
+mod diff;
+mod exec;
+mod score;
 
 mod solvers;
 mod suite;

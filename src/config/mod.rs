@@ -1,5 +1,6 @@
 //! `config.toml`, `problem.toml` and the flags that override them.
 
+mod language;
 mod parse;
 mod settings;
 mod values;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use crate::fs;
 use crate::model::Mode;
 
+pub use language::{LanguageSettings, Warmup};
 pub use parse::{nearest, parse_toml, parse_yaml, read_text};
 pub use settings::{GroupSettings, Settings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
@@ -25,8 +27,10 @@ pub struct Config {
     #[serde(skip)]
     pub path: Option<PathBuf>,
     cases: Option<PathBuf>,
+    #[serde(deserialize_with = "values::size")]
+    pub cache_limit: Option<u64>,
     pub defaults: Settings,
-    pub languages: BTreeMap<String, toml::Table>,
+    pub languages: BTreeMap<String, LanguageSettings>,
 }
 
 /// The flags that override every file.

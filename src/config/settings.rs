@@ -96,6 +96,8 @@ pub struct GroupSettings {
 #[serde(deny_unknown_fields)]
 pub struct SolutionSettings {
     pub path: Program,
+    #[serde(default)]
+    pub args: Vec<String>,
     pub expect: Option<OneOrMany<Word<Verdict>>>,
     #[serde(default, deserialize_with = "values::points")]
     pub score: Option<f64>,

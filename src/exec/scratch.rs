@@ -4,12 +4,13 @@ use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatVfsMountFlags};
 use rustix::io::Errno;
+use walkdir::os::unix::MetadataExt;
 
 use crate::model::Sandbox;
 use crate::units::GIB;
@@ -172,7 +173,7 @@ fn unlink(parent: BorrowedFd, name: &CStr) -> io::Result<bool> {
     match rustix::fs::unlinkat(parent, name, AtFlags::empty()) {
         Ok(()) | Err(Errno::NOENT) => Ok(true),
         Err(Errno::ISDIR | Errno::PERM) => {
-            rustix::fs::chmodat(parent, name, Mode::RWXU, AtFlags::empty())?;
+            let _ = rustix::fs::chmodat(parent, name, Mode::RWXU, AtFlags::empty());
             Ok(false)
         }
         Err(error) => Err(error.into()),

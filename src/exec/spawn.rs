@@ -41,7 +41,7 @@ pub fn prepare_parent() -> Result<()> {
     Ok(())
 }
 
-fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
+pub fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
     let (resource, limit) = limit(resource, value);
     Ok(setrlimit(resource, limit)?)
 }
@@ -117,6 +117,8 @@ fn with_scratch(word: &OsStr, folder: &OsStr) -> OsString {
 #[cfg(target_os = "linux")]
 #[path = "spawn_linux.rs"]
 mod linux;
+#[cfg(target_os = "linux")]
+pub use linux::drop_capabilities;
 #[cfg(target_os = "linux")]
 use linux::start_once;
 

@@ -37,6 +37,13 @@ pub fn shed_memory() {
     let _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
+/// For the calling thread only.
+pub fn drop_capabilities() -> io::Result<()> {
+    let none = CapabilitySet::empty();
+    let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+    Ok(rustix::thread::set_capabilities(None, sets)?)
+}
+
 struct Shared<'a> {
     plan: &'a Plan<'a>,
     executable: &'a CStr,
@@ -100,10 +107,7 @@ fn become_program(shared: &Shared) -> io::Result<Infallible> {
         rustix::process::setrlimit(resource, limit)?;
     }
     if let Some(rules) = plan.rules {
-        let none = CapabilitySet::empty();
-        let (effective, permitted, inheritable) = (none, none, none);
-        let sets = CapabilitySets { effective, permitted, inheritable };
-        rustix::thread::set_capabilities(None, sets)?;
+        drop_capabilities()?;
         // SAFETY: the call takes a descriptor and flags, and no memory.
         if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } != 0 {
             return Err(io::Error::last_os_error());
