@@ -14,9 +14,13 @@ mod config;
 mod diff;
 mod exec;
 mod score;
+mod store;
 
+mod language;
 mod solvers;
 mod suite;
+
+mod build;
 
 mod cli;
 

@@ -114,6 +114,16 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     }
 }
 
+/// `a, b, c`; of a long list, the first few and how many more.
+pub fn listed(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(8).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -101,6 +101,14 @@ pub fn points<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
     from.deserialize_any(Parsed(parse_points)).map(Some)
 }
 
+pub fn factor<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    let parse = |text: &str| {
+        let factor = non_negative(text).filter(|factor| (0.01..=100.0).contains(factor));
+        factor.ok_or_else(|| format!("{text:?} is not a factor from 0.01 to 100"))
+    };
+    from.deserialize_any(Parsed(parse)).map(Some)
+}
+
 /// Parses inside the visitor, so that an error carries the value's own line.
 struct Parsed<T>(fn(&str) -> Result<T, String>);
 

@@ -28,7 +28,8 @@ pub use launcher::{Launcher, Output, Running};
 pub use processes::available_memory;
 pub use scratch::{input_for, remove_tree};
 
-use crate::model::Sandbox;
+use crate::caps;
+use crate::model::{Limits, Sandbox};
 
 /// Stands for the program's working folder in its arguments and environment.
 pub const SCRATCH: &str = "{scratch}";
@@ -81,6 +82,18 @@ pub struct Bounds {
     pub scratch_bytes: u64,
     /// Bytes of standard error to keep from its start, and as many from its end.
     pub stderr_bytes: usize,
+}
+
+impl From<Limits> for Bounds {
+    fn from(limits: Limits) -> Self {
+        Self {
+            cpu: limits.time(),
+            wall: limits.wall(),
+            memory_bytes: limits.memory_bytes,
+            scratch_bytes: caps::SCRATCH_BYTES,
+            stderr_bytes: caps::STDERR_EXCERPT_BYTES,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
