@@ -29,6 +29,10 @@ pub const SETTINGS_FILE_BYTES: u64 = MIB;
 
 // Cases.
 
+pub const PROBLEM_FILES: usize = 1_000_000;
+/// The CPU time of a checker, an interactor, a validator or a generator, unless a setting says otherwise.
+pub const TOOL_SECONDS: u64 = 10;
+
 // Archives and submissions.
 
 /// Files and folders in one zip.

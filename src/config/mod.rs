@@ -17,7 +17,7 @@ use crate::model::Mode;
 
 pub use language::{LanguageSettings, Warmup};
 pub use parse::{nearest, parse_toml, parse_yaml, read_text};
-pub use settings::{GroupSettings, Settings, ToolSettings};
+pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
 
 #[derive(Debug, Default, Deserialize)]

@@ -1,0 +1,133 @@
+//! The YAML files of a package. Keys that do not bear on a verdict are read and passed over.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::config::{OneOrMany, Scalar};
+
+/// A key that is allowed, and means nothing to a judge.
+type Unused = Option<IgnoredAny>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Metadata {
+    pub problem_format_version: Option<Scalar>,
+    #[serde(rename = "type")]
+    pub kinds: OneOrMany<String>,
+    pub name: Value,
+    pub limits: Option<Limits>,
+    pub validation: Option<String>,
+    pub validator_flags: Option<Scalar>,
+    #[serde(alias = "scoring")]
+    pub grading: Option<Grading>,
+    pub languages: OneOrMany<String>,
+    pub constants: Option<BTreeMap<String, Value>>,
+    allow_file_writing: Unused,
+    uuid: Unused,
+    version: Unused,
+    author: Unused,
+    credits: Unused,
+    source: Unused,
+    source_url: Unused,
+    license: Unused,
+    rights_owner: Unused,
+    embargo_until: Unused,
+    keywords: Unused,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Grading {
+    pub objective: Option<String>,
+    show_test_data_groups: Unused,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub time_limit: Option<f64>,
+    pub time_multiplier: Option<f64>,
+    pub time_safety_margin: Option<f64>,
+    pub time_multipliers: Option<Multipliers>,
+    pub time_resolution: Option<f64>,
+    pub memory: Option<f64>,
+    pub output: Option<f64>,
+    pub code: Option<f64>,
+    pub validation_time: Option<f64>,
+    pub validation_memory: Option<f64>,
+    pub validation_passes: Option<u32>,
+    // These are the least that a judge must grant, and casejudge's own are no less by default.
+    pub compilation_time: Option<f64>,
+    pub compilation_memory: Option<f64>,
+    validation_output: Unused,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Multipliers {
+    pub ac_to_time_limit: Option<f64>,
+    pub time_limit_to_tle: Option<f64>,
+}
+
+/// `testdata.yaml`, `test_group.yaml`, or one case's `NAME.yaml`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupFile {
+    pub args: Option<Vec<Scalar>>,
+    #[serde(alias = "output_validator_flags")]
+    pub output_validator_args: Option<Value>,
+    #[serde(alias = "input_validator_flags")]
+    pub input_validator_args: Option<Value>,
+    pub full_feedback: Option<bool>,
+    pub on_reject: Option<String>,
+    pub grading: Option<String>,
+    pub grader_flags: Option<String>,
+    pub accept_score: Option<Scalar>,
+    pub reject_score: Option<Scalar>,
+    pub range: Option<String>,
+    pub max_score: Option<Scalar>,
+    pub score_aggregation: Option<String>,
+    pub require_pass: OneOrMany<String>,
+    pub static_validation_score: Unused,
+    static_validator_args: Unused,
+    input_visualizer_args: Unused,
+    output_visualizer_args: Unused,
+    hint: Unused,
+    description: Unused,
+}
+
+impl GroupFile {
+    /// With the keys that are inherited filled in from the folder above.
+    pub fn below(self, above: &Self) -> Self {
+        let above = above.clone();
+        Self {
+            args: self.args.or(above.args),
+            output_validator_args: self.output_validator_args.or(above.output_validator_args),
+            input_validator_args: self.input_validator_args.or(above.input_validator_args),
+            full_feedback: self.full_feedback.or(above.full_feedback),
+            on_reject: self.on_reject.or(above.on_reject),
+            grading: self.grading.or(above.grading),
+            grader_flags: self.grader_flags.or(above.grader_flags),
+            accept_score: self.accept_score.or(above.accept_score),
+            reject_score: self.reject_score.or(above.reject_score),
+            range: self.range.or(above.range),
+            ..self
+        }
+    }
+}
+
+pub fn scalar(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A list, or the words of a string.
+pub fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(list) => list.iter().map(scalar).collect(),
+        other => scalar(other).split_whitespace().map(str::to_owned).collect(),
+    }
+}
