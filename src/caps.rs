@@ -17,6 +17,15 @@ pub const DIFF_LINES_AFTER: usize = 3;
 /// One line of a diff.
 pub const DIFF_LINE_BYTES: usize = 160;
 
+/// Lines from the start of an interactive run, and as many from its end.
+pub const TRANSCRIPT_LINES: usize = 8;
+/// One message file of a checker.
+pub const TOOL_MESSAGE_BYTES: usize = 2 * KIB as usize;
+/// Failed cases whose diff and input a report keeps. They are shared among its results.
+pub const DETAILS: usize = 30_000;
+/// The fewest and the most of them for one result.
+pub const DETAILS_EACH: (usize, usize) = (10, 1000);
+
 // Comparison.
 
 /// A longer word is compared as text, even with a tolerance.
@@ -72,5 +81,6 @@ pub const CACHE_BYTES: u64 = 2048 * MIB;
 
 /// Standard input of `solve`. The largest valid input is under 1 KiB.
 pub const SOLVER_INPUT_BYTES: u64 = MIB;
+pub const GENERATED_INPUT_BYTES: u64 = 64 * MIB;
 /// The `SIZE` at which built-in generators make their largest inputs, and where `stress` stops.
 pub const GENERATOR_SIZE: usize = 100;

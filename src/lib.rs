@@ -21,6 +21,7 @@ mod solvers;
 mod suite;
 
 mod build;
+mod judge;
 
 mod cli;
 

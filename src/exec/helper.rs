@@ -1,5 +1,6 @@
 //! The helper process: sets up confinement once, then runs what the grader asks for.
 
+use std::cell::Cell;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -12,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use super::confine::Jail;
 use super::scratch::Scratch;
 use super::wire::{Reply, Request, Wire};
-use super::{Confinement, Launch, spawn, supervise};
+use super::{Confinement, Launch, processes, spawn, supervise};
 use crate::model::Sandbox;
 
 /// The argument that makes this executable a helper.
@@ -26,6 +27,8 @@ pub struct Helper {
     pub endings: UnixStream,
     pub scratch: Scratch,
     pub level: Sandbox,
+    /// The kernel's count when it was last read.
+    pub memory_kills: Cell<u64>,
     #[cfg(target_os = "linux")]
     jail: Option<Jail>,
 }
@@ -79,6 +82,7 @@ impl Helper {
             endings,
             scratch,
             level: confinement.level,
+            memory_kills: Cell::new(processes::memory_kills()),
             #[cfg(target_os = "linux")]
             jail,
         })

@@ -98,6 +98,11 @@ impl Launcher {
         Ok(self.folder())
     }
 
+    /// Leaves the working folder as it is for the next program.
+    pub fn keep(&mut self) {
+        self.prepared = true;
+    }
+
     /// Starts a program whose output is read from the result.
     pub fn start(
         &mut self,
@@ -273,12 +278,12 @@ impl Read for Output<'_> {
 }
 
 impl Output<'_> {
-    /// Drains what is left. Returns the facts, and whether the output was past its limit.
-    pub fn finish(mut self) -> Result<(Execution, bool)> {
+    /// Drains what is left. Returns the facts, and how many bytes were read.
+    pub fn finish(mut self) -> Result<(Execution, u64)> {
         if !self.ended {
             let mut rest = vec![0; 1 << 16];
             while self.read(&mut rest)? > 0 {}
         }
-        Ok((self.running.wait()?, self.bytes > self.limit))
+        Ok((self.running.wait()?, self.bytes))
     }
 }

@@ -26,7 +26,7 @@ pub use cancel::Cancel;
 pub use helper::{HELPER_ARGUMENT, serve};
 pub use launcher::{Launcher, Output, Running};
 pub use processes::available_memory;
-pub use scratch::{input_for, remove_tree};
+pub use scratch::{input_for, make_named_pipe};
 
 use crate::caps;
 use crate::model::{Limits, Sandbox};
@@ -117,6 +117,8 @@ pub struct Execution {
     pub wall: Duration,
     pub memory_bytes: u64,
     pub stderr: String,
+    /// Of all its standard error, kept or not.
+    pub stderr_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +128,8 @@ pub enum Stop {
     Memory,
     Tasks,
     Scratch,
+    /// The kernel killed it, for want of memory on the whole machine.
+    Machine,
     /// The grader asked for it.
     Killed,
     Cancelled,

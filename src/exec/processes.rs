@@ -250,6 +250,12 @@ pub fn is_descendant(mut pid: i32) -> bool {
     false
 }
 
+/// How many processes the kernel has killed for want of memory.
+pub fn memory_kills() -> u64 {
+    let table = read_to_string("/proc/vmstat").unwrap_or_default();
+    table.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok()).unwrap_or(0)
+}
+
 pub fn own_cpu() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     Duration::try_from(time).unwrap_or_default()

@@ -196,6 +196,13 @@ fn names(folder: BorrowedFd) -> io::Result<Vec<CString>> {
     Ok(names)
 }
 
+pub fn make_named_pipe(path: &Path) -> io::Result<()> {
+    let name = CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the name ends in a zero, and outlives the call.
+    let failed = unsafe { libc::mkfifo(name.as_ptr(), 0o600) };
+    if failed == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
 /// Standard input for a program at this level.
 ///
 /// A confined program gets a sealed copy. It can seek, map and reopen that, and learns nothing of

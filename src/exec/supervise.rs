@@ -56,8 +56,13 @@ pub fn watch(
     watch.kill_the_rest();
     while is_ready(errors.as_fd(), PollFlags::IN) && watch.stderr.read_from(errors)? > 0 {}
     let execution = watch.execution;
+    let starved = execution.signal == Some(libc::SIGKILL) && {
+        let kills = processes::memory_kills();
+        kills > helper.memory_kills.replace(kills)
+    };
     Ok(Execution {
-        stop: stop?,
+        stop: stop?.or(starved.then_some(Stop::Machine)),
+        stderr_bytes: watch.stderr.total,
         wall,
         cpu: execution.cpu.max(watch.meter.cpu_seen()),
         memory_bytes: execution.memory_bytes.max(watch.meter.peak_bytes),

@@ -50,6 +50,7 @@ pub struct Problem {
 /// What only a Kattis package asks for.
 #[derive(Clone, Debug, Default)]
 pub struct PackageRules {
+    pub is_package: bool,
     /// Holds a folder per language, whose files are laid over a submission before it is built.
     pub include: Option<PathBuf>,
     /// Codes of the languages that may be used. Empty allows all.

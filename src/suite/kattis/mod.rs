@@ -140,6 +140,7 @@ impl Package<'_> {
             passes: if has("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
             validators: self.tools_in(&["input_validators", "input_format_validators"])?,
             rules: PackageRules {
+                is_package: true,
                 include: include.is_dir().then(|| self.program(&include)).transpose()?,
                 languages: languages.filter(|code| *code != "all").map(str::to_owned).collect(),
                 code_bytes: amount("code", limits.code, KIB)?,

@@ -1,0 +1,159 @@
+//! Runs a solution on a case, and turns what happened into a verdict.
+
+mod facts;
+mod interact;
+mod protocol;
+mod relay;
+mod tools;
+mod trial;
+mod worker;
+
+use std::io::{self, Read};
+
+use anyhow::{Context, Result, ensure};
+
+pub use facts::fault;
+pub use protocol::Ruling;
+pub use tools::{Built, Interrupted, Tools};
+pub use trial::{OVERRUN, Trial, open};
+pub use worker::{Seat, Worker};
+
+use crate::model::{CaseResult, Detail, Difference, Verdict};
+use crate::store::Hasher;
+use crate::units::millis;
+use crate::{caps, compare, diff, fs, text};
+use facts::Facts;
+use protocol::NEXT_PASS;
+use relay::Transcript;
+use tools::{Desk, INPUT, OUTPUT};
+use trial::Head;
+
+struct Outcome {
+    facts: Facts,
+    ruling: Ruling,
+    difference: Option<Difference>,
+    /// The start of the output.
+    head: Vec<u8>,
+    transcript: String,
+}
+
+/// A fault of the grader, the case or the machine gives `JE`.
+pub fn judge(worker: &mut Worker, trial: &Trial) -> CaseResult {
+    match attempt(worker, trial) {
+        Ok(outcome) => outcome.into_result(trial),
+        Err(error) if error.is::<Interrupted>() => CaseResult::new(&trial.case.name, Verdict::Skip, None),
+        Err(error) => CaseResult::new(&trial.case.name, Verdict::Je, Some(format!("{error:#}"))),
+    }
+}
+
+/// Rules on an output that no program has just printed.
+pub fn rule_on(worker: &mut Worker, trial: &Trial, output: &mut dyn Read) -> Result<Ruling> {
+    if trial.tools.checkers.is_empty() {
+        let mismatch = compare::compare(open(&trial.case.expected)?, output, &trial.case.options.comparison)?;
+        return Ok(mismatch.map_or_else(Ruling::accept, |mismatch| Ruling::new(Verdict::Wa, mismatch.message)));
+    }
+    let mut desk = Desk::new(&mut worker.tool, trial.case, trial.case.expected.metadata()?.len())?;
+    io::copy(output, &mut desk.create(OUTPUT)?)?;
+    desk.check(trial)
+}
+
+fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
+    let (case, tools) = (trial.case, trial.tools);
+    ensure!(
+        case.has_expected || !trial.problem.needs_expected(),
+        "there is no expected output {}; write it, or run `casejudge regen --missing`",
+        case.expected.display()
+    );
+    if tools.interactor.is_some() || !tools.checkers.is_empty() {
+        return with_tools(worker, trial);
+    }
+    let expected = open(&case.expected)?;
+    let (facts, (mismatch, head)) = trial.produce(&mut worker.solution, open(&case.input)?, expected.metadata()?.len(), |output| {
+        let mut head = Head { inner: output, start: Vec::new() };
+        Ok((compare::compare(&expected, &mut head, &case.options.comparison)?, head.finish()?))
+    })?;
+    let (ruling, difference) = match (fault(&facts, trial.program.limits), mismatch) {
+        (Some((verdict, message)), _) => (Ruling::new(verdict, message), None),
+        (None, Some(mismatch)) => (Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.difference)),
+        (None, None) => (Ruling::accept(), None),
+    };
+    Ok(Outcome { facts, ruling, difference, head, transcript: String::new() })
+}
+
+fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
+    let expected_bytes = trial.case.expected.metadata().map_or(0, |meta| meta.len());
+    let mut desk = Desk::new(&mut worker.tool, trial.case, trial.program.limits.output_for(expected_bytes))?;
+    let (mut transcript, mut head, mut most) = (Transcript::default(), Vec::new(), Facts::default().execution);
+    for pass in 1.. {
+        let (mut facts, mut ruling) = match &trial.tools.interactor {
+            Some(interactor) => interact::run(&mut worker.solution, &mut desk, trial, interactor, &mut transcript)?,
+            None => {
+                let mut file = desk.create(OUTPUT)?;
+                let (facts, _) = trial.produce(&mut worker.solution, desk.file(INPUT)?, expected_bytes, |output| io::copy(output, &mut file))?;
+                head = fs::read_start(&desk.folder.join(OUTPUT), caps::WHOLE_OUTPUT_BYTES + 1)?;
+                let ruling = fault(&facts, trial.program.limits).map_or_else(Ruling::accept, |(verdict, message)| Ruling::new(verdict, message));
+                (facts, ruling)
+            }
+        };
+        if ruling.verdict == Verdict::Ac && !trial.tools.checkers.is_empty() {
+            ruling = desk.check(trial)?;
+        }
+        // The limits hold for each pass, so the largest figures are the ones that count.
+        let run = &mut facts.execution;
+        (run.cpu, run.wall, run.memory_bytes) = (run.cpu.max(most.cpu), run.wall.max(most.wall), run.memory_bytes.max(most.memory_bytes));
+        most = run.clone();
+        if ruling.verdict != Verdict::Ac || !desk.folder.join(NEXT_PASS).exists() {
+            return Ok(Outcome { facts, ruling, difference: None, head, transcript: transcript.text() });
+        }
+        if pass >= trial.problem.passes {
+            break;
+        }
+        std::fs::rename(desk.folder.join(NEXT_PASS), desk.folder.join(INPUT)).context("cannot take the next pass's input")?;
+    }
+    anyhow::bail!("the checker asks for more than {} passes; raise validation_passes, or `passes` in problem.toml", trial.problem.passes)
+}
+
+impl Outcome {
+    fn into_result(self, trial: &Trial) -> CaseResult {
+        let (case, run, ruling) = (trial.case, self.facts.execution, self.ruling);
+        if ruling.verdict == Verdict::Skip {
+            return CaseResult::new(&case.name, Verdict::Skip, None);
+        }
+        let start = |path, limit| fs::read_start(path, limit + 1).unwrap_or_default();
+        let is_whole = ruling.verdict == Verdict::Wa && self.head.len() <= caps::WHOLE_OUTPUT_BYTES && trial.tools.interactor.is_none();
+        let detail = ruling.verdict.is_failure().then(|| {
+            let expected = (is_whole && self.difference.is_some()).then(|| start(&case.expected, caps::WHOLE_OUTPUT_BYTES));
+            let expected = expected.filter(|expected| expected.len() <= caps::WHOLE_OUTPUT_BYTES);
+            Box::new(Detail {
+                hint: expected.and_then(|expected| diff::explain(&expected, &self.head)).unwrap_or_default().to_owned(),
+                input: text::excerpt(&start(&case.input, caps::INPUT_EXCERPT_BYTES), caps::INPUT_EXCERPT_BYTES),
+                output: if self.difference.is_some() { String::new() } else { text::excerpt(&self.head, caps::INPUT_EXCERPT_BYTES) },
+                difference: self.difference,
+                stderr: run.stderr,
+                staff_message: ruling.staff_message,
+                transcript: self.transcript,
+                ..Detail::default()
+            })
+        });
+        let explains = ruling.verdict != Verdict::Ac || ruling.credit.is_some();
+        CaseResult {
+            cpu_ms: millis(run.cpu),
+            wall_ms: millis(run.wall),
+            memory_bytes: run.memory_bytes,
+            exit_code: run.exit_code,
+            // The signal with which the grader stopped it is not the program's doing.
+            signal: run.signal.filter(|_| run.stop.is_none()),
+            credit: ruling.credit,
+            output_digest: is_whole.then(|| digest(&self.head)),
+            detail,
+            ..CaseResult::new(&case.name, ruling.verdict, Some(ruling.message).filter(|message| explains && !message.is_empty()))
+        }
+    }
+}
+
+/// Equal for outputs that have the same words.
+fn digest(output: &[u8]) -> String {
+    let mut hasher = Hasher::new("output");
+    output.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).for_each(|word| _ = hasher.bytes(word));
+    hasher.finish().to_string()[..16].to_owned()
+}
