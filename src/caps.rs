@@ -38,6 +38,8 @@ pub const SETTINGS_FILE_BYTES: u64 = MIB;
 
 // Cases.
 
+/// The time limit for solutions from whose times a package's limit is derived.
+pub const DERIVING_SECONDS: u64 = 60;
 pub const PROBLEM_FILES: usize = 1_000_000;
 /// The CPU time of a checker, an interactor, a validator or a generator, unless a setting says otherwise.
 pub const TOOL_SECONDS: u64 = 10;

@@ -23,6 +23,8 @@ mod suite;
 mod build;
 mod judge;
 
+mod runner;
+
 mod cli;
 
 pub use cli::main;

@@ -114,6 +114,14 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     }
 }
 
+/// A path as [`shell_word`] writes it, which no command can take for a flag.
+pub fn shell_path(path: &std::path::Path) -> String {
+    match path.as_os_str().as_encoded_bytes().starts_with(b"-") {
+        true => shell_word(std::path::Path::new(".").join(path)),
+        false => shell_word(path),
+    }
+}
+
 /// `a, b, c`; of a long list, the first few and how many more.
 pub fn listed(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     let mut items = items.into_iter();

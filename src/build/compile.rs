@@ -133,14 +133,14 @@ fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {
         Some(Stop::Cpu | Stop::Wall) => stopped(format!("it took longer than {}", show_duration(limits.time()))),
         Some(Stop::Memory) => stopped(format!("it used more than {}", show_size(limits.memory_bytes))),
         Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => stopped("it made too many processes or files, or too much output".into()),
-        None if execution.signal == Some(libc::SIGKILL) || reports("Killed signal terminated") => {
+        Some(Stop::Machine) | None if execution.signal == Some(libc::SIGKILL) || reports("Killed signal terminated") => {
             Failure::Judge("the compiler was killed from outside; the machine may be out of memory".into())
         }
         None if ["No space left on device", "error while loading shared libraries", "cannot execute '"].into_iter().any(reports) => {
             Failure::Judge(format!("the compiler could not do its work; free some space, or see `casejudge doctor`\n{said}"))
         }
         None if said.is_empty() => Failure::Compile("the compiler failed and said nothing".into()),
-        None => Failure::Compile(said.to_owned()),
+        _ => Failure::Compile(said.to_owned()),
     }
 }
 

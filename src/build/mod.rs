@@ -222,8 +222,7 @@ impl Builder {
 
 /// Returns whether `include` had anything for this language.
 fn lay_over(files: &mut Vec<SourceFile>, include: &Path, language: &Language) -> Result<bool> {
-    let code = if matches!(&*language.name, "python" | "pypy") { "python3" } else { &language.name };
-    let Some(folder) = [code, "default"].map(|name| include.join(name)).into_iter().find(|folder| folder.is_dir()) else {
+    let Some(folder) = [language.code(), "default"].map(|name| include.join(name)).into_iter().find(|folder| folder.is_dir()) else {
         return Ok(false);
     };
     let added = gather::files_at(&folder)?;

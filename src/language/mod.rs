@@ -135,6 +135,15 @@ impl Language {
         Arc::new(Self::new(title, own, LanguageSettings::default()))
     }
 
+    /// Its name in a Kattis package.
+    pub fn code(&self) -> &str {
+        match &*self.name {
+            "python" | "pypy" => "python3",
+            "shell" => "bash",
+            name => name,
+        }
+    }
+
     /// A problem's limits with this language's allowance.
     pub fn allow(&self, limits: Limits) -> Limits {
         Limits {

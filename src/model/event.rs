@@ -1,24 +1,15 @@
 //! What the runner announces while it works.
 
-use super::{CaseResult, ProblemInfo, SubmissionResult};
+use super::{CaseInfo, CaseResult, SubmissionResult};
 
-/// `Started`, `Case` and `Finished` come in report order, whatever order the work is done in.
-#[derive(Clone, Copy, Debug)]
+/// `Started` and `Case` come in report order, whatever order the work is done in.
+#[derive(Clone, Debug)]
 pub enum Event<'a> {
     /// Comes first.
-    Planned {
-        submissions: usize,
-        cases: usize,
-    },
+    Planned { cases: usize },
     /// So many cases are done by now, in any order.
-    Progress {
-        cases: usize,
-    },
-    /// A submission's build is over. `result` has no cases, verdict or score yet.
-    Started {
-        problem: &'a ProblemInfo,
-        result: &'a SubmissionResult,
-    },
+    Progress { cases: usize },
+    /// A submission's cases follow. `result` has no verdict or score yet.
+    Started { result: &'a SubmissionResult, cases: Vec<CaseInfo> },
     Case(&'a CaseResult),
-    Finished(&'a SubmissionResult),
 }
