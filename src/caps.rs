@@ -52,6 +52,10 @@ pub const ARCHIVE_ENTRIES: usize = 300_000;
 pub const ARCHIVE_BYTES: u64 = 4096 * MIB;
 /// Folders within folders, in a zip or a submission.
 pub const ARCHIVE_DEPTH: usize = 32;
+/// What one student's zips, or one file of a class's zip, unpack to.
+pub const SUBMISSION_BYTES: u64 = 64 * MIB;
+/// A roster or a gradebook.
+pub const SHEET_BYTES: u64 = 16 * MIB;
 
 // Programs.
 

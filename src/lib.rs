@@ -14,10 +14,12 @@ mod config;
 mod diff;
 mod exec;
 mod score;
+mod sheet;
 mod store;
 
 mod language;
 mod solvers;
+mod submission;
 mod suite;
 
 mod build;

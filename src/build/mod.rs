@@ -134,6 +134,11 @@ impl Builder {
         Ok(Plan { key: key.finish(), kind: Kind::Files(recipe) })
     }
 
+    /// Whether a file is a source in a known language, a script, or an executable for any system.
+    pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
+        languages.of_file(&file.name).is_some() || !matches!(recipe::by_content(file, languages), Ok(None))
+    }
+
     fn key_for(&self, language: &Language) -> Result<Hasher, Failure> {
         let mut key = self.base.clone();
         key.bytes(language.toolchain().map_err(Failure::Judge)?.identity);

@@ -73,7 +73,7 @@ pub fn language_of<'f>(files: &'f [SourceFile], languages: &Languages, choices: 
 }
 
 /// An executable, or a script with a `#!` line.
-fn by_content(file: &SourceFile, languages: &Languages) -> Result<Option<Arc<Language>>, Failure> {
+pub fn by_content(file: &SourceFile, languages: &Languages) -> Result<Option<Arc<Language>>, Failure> {
     let name = text::name(&file.name);
     let start = fs::read_start(&file.path, 256).map_err(|error| Failure::Judge(format!("cannot read {name}: {error}")))?;
     let foreign = |system: &str| Err(Failure::Unclear(format!("{name} was built for {system} and cannot run here; give its source instead")));

@@ -13,6 +13,7 @@ pub struct Collector<'a> {
     jobs: &'a [Job<'a>],
     tallies: Vec<Tally>,
     fail_fast: FailFast,
+    flags: &'a str,
     listen: &'a mut dyn FnMut(Event),
     done: usize,
     /// The job whose cases are being announced, and how many of them have been.
@@ -32,7 +33,7 @@ struct Tally {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(jobs: &'a [Job<'a>], plans: &[Option<&Plan>], fail_fast: FailFast, listen: &'a mut dyn FnMut(Event)) -> Self {
+    pub fn new(jobs: &'a [Job<'a>], plans: &[Option<&Plan>], fail_fast: FailFast, flags: &'a str, listen: &'a mut dyn FnMut(Event)) -> Self {
         let tally = |(job, plan): (&Job, &Option<&Plan>)| {
             let (language, limits) = (plan.and_then(Plan::language), job.problem.limits);
             let result = SubmissionResult {
@@ -43,7 +44,7 @@ impl<'a> Collector<'a> {
             Tally { result, early: BTreeMap::new(), unbuilt: None, failures: 0, smallest_failure: u64::MAX }
         };
         let tallies = jobs.iter().zip(plans).map(tally).collect();
-        let mut collector = Self { jobs, tallies, fail_fast, listen, done: 0, told: (0, 0), is_over: false };
+        let mut collector = Self { jobs, tallies, fail_fast, flags, listen, done: 0, told: (0, 0), is_over: false };
         for (place, job) in jobs.iter().enumerate().filter(|(_, job)| job.solution.is_none()) {
             collector.close(place, Some(job.result.verdict));
         }
@@ -96,7 +97,7 @@ impl<'a> Collector<'a> {
                 tally.smallest_failure = tally.smallest_failure.min(case.input_bytes);
                 if let Some(detail) = &mut result.detail {
                     detail.input_path = if job.problem.archive.is_none() { text::name(&case.input) } else { String::new() };
-                    detail.rerun = rerun(job, case);
+                    detail.rerun = rerun(job, case, self.flags);
                 }
             }
             tally.result.cases.reserve_exact(job.problem.cases.len() - tally.result.cases.len());
@@ -138,13 +139,13 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// The command that runs one case again, but for the flags, which the command line adds.
-fn rerun(job: &Job, case: &Case) -> String {
+/// The command that runs one case again.
+fn rerun(job: &Job, case: &Case, flags: &str) -> String {
     let problem = job.problem;
     let cases = match &problem.archive {
         Some(archive) => format!("{} --filter {}", text::shell_path(archive), text::shell_word(globset::escape(&format!("{}/{}", problem.name, case.name)))),
         None => text::shell_path(&case.input),
-    };
+    } + flags;
     match job.solution.as_ref().filter(|solution| solution.args.is_empty()).map(|solution| &solution.source) {
         None | Some(Source::Files(_)) => String::new(),
         Some(Source::Path(path)) => format!("casejudge run {cases} -s {}", text::shell_path(path)),

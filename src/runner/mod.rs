@@ -26,6 +26,8 @@ pub struct Engine {
     pub builder: Builder,
     pub cancel: Arc<Cancel>,
     pub jobs: usize,
+    /// The user's flags that bear on a verdict, for commands that are shown.
+    pub flags: String,
     confinement: Arc<Confinement>,
     /// Workers that no thread is using. Their helpers live on, ready for the next task.
     idle: Mutex<Vec<Worker>>,
@@ -40,6 +42,7 @@ pub struct Setup {
     pub secrets: Vec<PathBuf>,
     pub languages: Languages,
     pub store: Store,
+    pub flags: String,
 }
 
 /// How a batch of jobs is judged.
@@ -84,6 +87,7 @@ impl Engine {
             idle: Mutex::new(vec![Worker::new(&confinement, cancel, Some(launcher))]),
             cancel: Arc::clone(cancel),
             confinement,
+            flags: setup.flags,
         })
     }
 

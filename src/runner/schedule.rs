@@ -72,7 +72,7 @@ impl Engine {
             failed_job: AtomicUsize::new(usize::MAX),
             failed_case: jobs.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
         };
-        let mut collector = Collector::new(jobs, &ready, manner.fail_fast, listen);
+        let mut collector = Collector::new(jobs, &ready, manner.fail_fast, &self.flags, listen);
         let (sender, receiver) = mpsc::sync_channel(1024);
         std::thread::scope(|scope| {
             for sender in vec![sender; self.jobs] {
