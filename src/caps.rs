@@ -26,6 +26,10 @@ pub const DETAILS: usize = 30_000;
 /// The fewest and the most of them for one result.
 pub const DETAILS_EACH: (usize, usize) = (10, 1000);
 
+/// A report that is read back.
+pub const REPORT_BYTES: u64 = 1024 * MIB;
+pub const SHARDS: usize = 10_000;
+
 // Comparison.
 
 /// A longer word is compared as text, even with a tolerance.

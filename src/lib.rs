@@ -25,6 +25,7 @@ mod suite;
 mod build;
 mod judge;
 
+mod report;
 mod runner;
 
 mod cli;

@@ -29,9 +29,29 @@ pub struct Report {
     pub clusters: Vec<Cluster>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suspect_cases: Vec<SuspectCase>,
+    /// What `verify` looked at.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
     /// Present when this is one shard's part of a report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardInfo>,
+}
+
+/// One question about a problem. It is answered well when there are no faults.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Check {
+    pub problem: String,
+    pub name: String,
+    pub faults: Vec<String>,
+    /// Where it stands among the checks of a whole run.
+    pub place: usize,
+}
+
+impl Check {
+    pub fn verdict(&self) -> Verdict {
+        if self.faults.is_empty() { Verdict::Ac } else { Verdict::Wa }
+    }
 }
 
 /// The command that judged.
@@ -225,6 +245,7 @@ impl Report {
             warnings: Vec::new(),
             clusters: Vec::new(),
             suspect_cases: Vec::new(),
+            checks: Vec::new(),
             shard: None,
         }
     }

@@ -86,12 +86,13 @@ pub fn in_zip(zip: &Path, temporary: &Path, limit: u64) -> Result<Vec<Item>, arc
 
 /// Takes off the one folder that holds everything, if there is one and `is_wrapper` agrees.
 pub fn unwrap(items: &mut Vec<Item>, is_wrapper: impl Fn(&str) -> bool) -> Option<String> {
-    let top = PathBuf::from(items.first()?.name.iter().next()?);
-    let inside = |item: &Item| item.name.starts_with(&top) && (item.name != top || matches!(item.content, Content::Nothing));
+    let is_refused = |item: &Item| matches!(item.content, Content::Refused(_));
+    let top = PathBuf::from(items.iter().find(|item| !is_refused(item))?.name.iter().next()?);
+    let inside = |item: &Item| is_refused(item) || (item.name.starts_with(&top) && (item.name != top || matches!(item.content, Content::Nothing)));
     if !items.iter().all(inside) || items.iter().all(|item| item.name == top) || !is_wrapper(&text::name(&top)) {
         return None;
     }
     items.retain(|item| item.name != top);
-    items.iter_mut().for_each(|item| item.name = item.name.iter().skip(1).collect());
+    items.iter_mut().for_each(|item| item.name = item.name.strip_prefix(&top).unwrap_or(&item.name).to_owned());
     Some(text::name(top))
 }

@@ -69,7 +69,7 @@ impl Roster {
             match found.next().map(Vec::as_slice) {
                 Some(&[at]) => {
                     present.insert(at);
-                    submission.student = Some(Student { name: entries[at].name.clone().or(known.name), id: known.id.or(entries[at].ids.first().cloned()), ..known });
+                    submission.student = Some(Student { name: entries[at].name.clone().or(known.name.clone()), id: known.id.clone().or(entries[at].ids.first().cloned()), late: known.late });
                 }
                 Some(several) => class.warnings.push(format!("{} fits several rows of the roster: {}", submission.name, text::listed(several.iter().map(|&at| &entries[at].ids[0])))),
                 None => class.warnings.push(format!("{} is not on the roster", submission.name)),

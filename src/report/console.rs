@@ -1,0 +1,119 @@
+//! Where text for people goes.
+
+use std::cell::Cell;
+use std::io::{self, IsTerminal, Write};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::style::{self, BAD, CAUTION};
+use super::github;
+use crate::text;
+
+pub struct Console {
+    /// Standard output carries a report, and nothing else.
+    uses_stderr: bool,
+    pub columns: usize,
+    /// The reader has gone, as `head` does.
+    closed: Cell<bool>,
+    bar: ProgressBar,
+    /// Under GitHub Actions, the word that turns workflow commands on again.
+    resume: Option<String>,
+}
+
+impl Console {
+    pub fn new(uses_stderr: bool) -> Self {
+        let size = if uses_stderr { terminal_size::terminal_size_of(io::stderr()) } else { terminal_size::terminal_size_of(io::stdout()) };
+        let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let columns = size.map(|(width, _)| usize::from(width.0)).or(given).unwrap_or(120).clamp(30, 200);
+        let console = Self { uses_stderr, columns, closed: Cell::new(false), bar: ProgressBar::hidden(), resume: github::is_active().then(github::token) };
+        console.resume.iter().for_each(|token| console.write(&format!("::stop-commands::{token}\n"), uses_stderr));
+        console
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.get()
+    }
+
+    fn write(&self, text: &str, to_stderr: bool) {
+        // One write for the whole text, whether or not its styles are taken out.
+        let choice = if to_stderr { anstream::AutoStream::choice(&io::stderr()) } else { anstream::AutoStream::choice(&io::stdout()) };
+        let text = if choice == anstream::ColorChoice::Never { &style::plain(text) } else { text };
+        let written = self.bar.suspend(|| if to_stderr { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) });
+        if written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            self.closed.set(true);
+        }
+    }
+
+    fn say(&self, text: &str, to_stderr: bool) {
+        match self.resume {
+            // The two streams reach the log in no fixed order, so the bracket alone is not enough.
+            Some(_) => self.write(&github::defuse(text), to_stderr),
+            None => self.write(text, to_stderr),
+        }
+    }
+
+    /// Users' text in it must have been made visible.
+    pub fn print(&self, styled: &str) {
+        self.say(styled, self.uses_stderr);
+    }
+
+    pub fn line(&self, styled: impl AsRef<str>) {
+        self.print(&format!("{}\n", styled.as_ref()));
+    }
+
+    /// A paragraph, broken to fit.
+    pub fn wrapped(&self, styled: impl AsRef<str>) {
+        self.line(style::wrap(styled.as_ref(), self.columns, 2));
+    }
+
+    pub fn warn(&self, raw: &str) {
+        self.say(&format!("{} {}\n", style::paint(CAUTION.bold(), "warning:"), text::visible_lines(raw)), true);
+    }
+
+    /// The first few, so that many do not bury the rest.
+    pub fn warn_all(&self, warnings: &[String], rest_is_in: &str) {
+        const SHOWN: usize = 12;
+        warnings.iter().take(SHOWN).for_each(|warning| self.warn(warning));
+        if warnings.len() > SHOWN {
+            self.warn(&format!("and {} more; see {rest_is_in}", warnings.len() - SHOWN));
+        }
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        self.say(&format!("{} {}\n", style::paint(BAD.bold(), "error:"), text::visible_lines(&format!("{error:#}"))), true);
+    }
+
+    /// Shows a progress bar, if standard error is a terminal.
+    pub fn begin(&self, length: usize, unit: &str) {
+        if io::stderr().is_terminal() {
+            let look = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}}"));
+            self.bar.reset();
+            self.bar.set_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸ "));
+            self.bar.set_length(length as u64);
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.enable_steady_tick(std::time::Duration::from_millis(250));
+        }
+    }
+
+    pub fn advance(&self, done: usize) {
+        self.bar.set_position(done as u64);
+    }
+
+    pub fn end(&self) {
+        self.bar.disable_steady_tick();
+        self.bar.finish_and_clear();
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
+    /// Writes workflow commands of our own.
+    pub fn command(&self, commands: &str) {
+        self.resume.iter().for_each(|token| self.write(&format!("::{token}::\n{commands}::stop-commands::{token}\n"), self.uses_stderr));
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.end();
+        self.resume.iter().for_each(|token| self.write(&format!("::{token}::\n"), self.uses_stderr));
+    }
+}

@@ -1,0 +1,103 @@
+//! Views of a report, one to a file. Each escapes users' text for its own medium.
+
+pub mod class;
+mod console;
+pub mod failure;
+mod feedback;
+mod folder;
+mod github;
+mod gradebook;
+mod grades;
+mod gradescope;
+mod junit;
+mod markdown;
+pub mod marks;
+mod page;
+pub mod stored;
+pub mod style;
+pub mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+pub use console::Console;
+pub use folder::ResultsFolder;
+pub use gradebook::Gradebook;
+
+use crate::fs;
+use crate::model::{Report, SubmissionResult, Verdict};
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Json,
+    Junit,
+    Markdown,
+    Gradescope,
+}
+
+/// The report files that were asked for. `-` is standard output.
+pub struct Outputs(pub Vec<(Format, PathBuf)>);
+
+impl Outputs {
+    pub fn uses_stdout(&self) -> bool {
+        self.0.iter().any(|(_, path)| path == Path::new("-"))
+    }
+
+    /// Fails before anything is judged, rather than after.
+    pub fn check(&self) -> Result<()> {
+        for (at, (_, path)) in self.0.iter().enumerate() {
+            ensure!(self.0[..at].iter().all(|(_, other)| other != path), "two reports cannot both go to {}; give each its own file", path.display());
+            ensure!(!path.is_dir(), "{} is a folder; name a file for the report", path.display());
+            if path != Path::new("-") && path.metadata().ok().is_none_or(|meta| meta.is_file()) {
+                fs::Staged::new(path).with_context(|| format!("cannot write {}; choose another place", path.display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One report's failure does not cost the others.
+    pub fn write(&self, console: &Console, report: &Report) -> Result<()> {
+        if github::is_active() {
+            github::publish(console, report);
+        }
+        let outcomes: Vec<Result<()>> = self.0.iter().map(|(format, path)| write_one(*format, path, report)).collect();
+        outcomes.into_iter().collect()
+    }
+}
+
+fn write_one(format: Format, path: &Path, report: &Report) -> Result<()> {
+    let fill = |out: &mut dyn Write| match format {
+        Format::Json => stored::write(out, report),
+        Format::Junit => junit::write(out, report),
+        Format::Markdown => Ok(out.write_all(markdown::render(report).as_bytes())?),
+        Format::Gradescope => Ok(serde_json::to_writer_pretty(out, &gradescope::results(report))?),
+    };
+    if path != Path::new("-") {
+        return fs::write_with(path, fill);
+    }
+    let mut out = BufWriter::new(UntilClosed);
+    fill(&mut out).and_then(|()| Ok(out.flush()?)).context("cannot write to standard output")
+}
+
+/// Standard output, where a reader that has seen enough is no error.
+struct UntilClosed;
+
+impl Write for UntilClosed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A student's mark over all problems; `None` while any part of it is not known.
+fn total(results: &[SubmissionResult]) -> Option<f64> {
+    results.iter().map(|result| (!matches!(result.verdict, Verdict::Je | Verdict::Skip)).then_some(result.score)).sum()
+}
