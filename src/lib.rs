@@ -28,6 +28,11 @@ mod judge;
 mod report;
 mod runner;
 
+mod doctor;
+mod regen;
+mod stress;
+mod verify;
+
 mod cli;
 
 pub use cli::main;

@@ -2,7 +2,7 @@
 //!
 //! It is made from our own files only and is read-only afterwards, so no submission affects another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -22,7 +22,7 @@ pub struct Warmups(Mutex<HashMap<Key, Demand>>);
 
 #[derive(Default)]
 struct Demand {
-    builds: usize,
+    builds: HashSet<Key>,
     folder: Once<Option<PathBuf>>,
 }
 
@@ -40,8 +40,8 @@ impl Builder {
             let Kind::Files(recipe) = &plan.kind else { return None };
             let (key, warmup) = self.warmup_key(recipe).filter(|_| !self.store.has_build(plan.key))?;
             let demand = demands.entry(key).or_default();
-            demand.builds += 1;
-            Some(if demand.builds == 1 { 0 } else { 100 - warmup.from.min(98) })
+            demand.builds.insert(plan.key);
+            Some(if demand.builds.len() == 1 { 0 } else { 100 - warmup.from.min(98) })
         };
         let ranks: Vec<usize> = plans.iter().map(|plan| plan.and_then(&mut rank).unwrap_or(1)).collect();
         let mut order: Vec<usize> = (0..plans.len()).collect();
@@ -54,7 +54,7 @@ impl Builder {
         let (key, warmup) = self.warmup_key(recipe)?;
         let mut demands = self.warmups.0.lock().unwrap();
         let demand = demands.entry(key).or_default();
-        let (pays, folder) = (demand.builds.max(1) >= warmup.from, Arc::clone(&demand.folder));
+        let (pays, folder) = (demand.builds.len().max(1) >= warmup.from, Arc::clone(&demand.folder));
         drop(demands);
         let make = || pays.then(|| self.warm_up(key, warmup, recipe, launcher).ok()).flatten();
         folder.get_or_init(|| self.store.build(key).or_else(make)).clone()
@@ -70,12 +70,6 @@ impl Builder {
         let toolchain = language.toolchain().map_err(Failure::Judge)?;
         compile::run(launcher, blanks.fill(&language.compile), language, toolchain, self.readable.clone())?;
         Ok(self.store.add_build(key, |shared| fs::copy_tree(&folder, shared, &[]))?)
-    }
-
-    /// Forgets failed and interrupted builds, for a command that builds again after a change.
-    pub fn forget(&self) {
-        self.built.lock().unwrap().clear();
-        self.warmups.0.lock().unwrap().values_mut().for_each(|demand| demand.folder = Once::default());
     }
 }
 

@@ -13,10 +13,11 @@ use std::io::{self, Read};
 use anyhow::{Context, Result, ensure};
 
 pub use facts::fault;
-pub use protocol::Ruling;
-pub use tools::{Built, Interrupted, Tools};
+use protocol::Ruling;
+pub use tools::{Built, Interrupted, Tools, validate};
 pub use trial::{OVERRUN, Trial, open};
-pub use worker::{Seat, Worker};
+use worker::Seat;
+pub use worker::Worker;
 
 use crate::model::{CaseResult, Detail, Difference, Verdict};
 use crate::store::Hasher;

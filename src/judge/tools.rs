@@ -13,7 +13,7 @@ use super::{Seat, Trial};
 use crate::build::Program;
 use crate::exec::{self, Bounds, Execution, Launcher, Stop};
 use crate::model::{Protocol, Verdict};
-use crate::suite::{Case, Tool};
+use crate::suite::{Case, Problem, Tool};
 use crate::{caps, fs, text};
 
 /// Names in a checker's working folder.
@@ -125,6 +125,14 @@ fn capture(launcher: &mut Launcher, program: &Program, arguments: &[String], bou
     Ok((execution, printed))
 }
 
+/// The first complaint about an input, from the built-in solver or from a validator.
+pub fn validate(seat: &mut Seat, problem: &Problem, validators: &[Built], case: &Case) -> Result<Option<String>> {
+    if let Some(solver) = problem.solver() && let Err(complaint) = solver.validate(&fs::read_start(&case.input, caps::SOLVER_INPUT_BYTES as usize)?) {
+        return Ok(Some(format!("{complaint:#}")));
+    }
+    validators.iter().find_map(|validator| validator.validate(seat, case).transpose()).transpose()
+}
+
 impl Built {
     /// How it failed, if it did not end by itself within its limits.
     pub fn breakdown(&self, execution: &Execution) -> Option<String> {
@@ -133,7 +141,7 @@ impl Built {
     }
 
     /// Runs an input validator. Returns its complaint, if it has one.
-    pub fn validate(&self, seat: &mut Seat, case: &Case) -> Result<Option<String>> {
+    fn validate(&self, seat: &mut Seat, case: &Case) -> Result<Option<String>> {
         let (launcher, bounds, options) = (seat.confined()?, Bounds::from(self.program.limits), &case.options);
         let folder = launcher.prepare(bounds.scratch_bytes)?;
         options.files.iter().try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;

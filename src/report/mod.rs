@@ -9,6 +9,7 @@ mod github;
 mod gradebook;
 mod grades;
 mod gradescope;
+pub mod grid;
 mod junit;
 mod markdown;
 pub mod marks;

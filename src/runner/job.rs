@@ -20,12 +20,14 @@ pub struct Job<'a> {
     pub only: Option<Vec<usize>>,
     /// How many time limits the program may run for.
     pub overrun: f64,
+    /// Once it has been stopped for its time, its later cases are not run.
+    pub until_timeout: bool,
 }
 
 impl<'a> Job<'a> {
     pub fn new(problem: &'a Problem, solution: Solution) -> Self {
         let result = SubmissionResult::new(&solution.name, &problem.name, Verdict::Skip);
-        Self { problem, solution: Some(solution), result, only: None, overrun: OVERRUN }
+        Self { problem, solution: Some(solution), result, only: None, overrun: OVERRUN, until_timeout: false }
     }
 
     pub(super) fn plan(&self, engine: &Engine) -> Option<Result<Plan, Failure>> {

@@ -146,6 +146,15 @@ impl Engine {
         Ok(Built { tool: tool.clone(), program: built.map_err(|failure| unbuilt(&place(), &failure))? })
     }
 
+    /// Builds a problem's tools and these solutions side by side. Failures show when each is needed.
+    pub fn build_ahead(&self, problem: &Problem, solutions: &[Solution]) {
+        let tools = problem.checkers.iter().chain(&problem.interactor).chain(&problem.validators);
+        let wanted: Vec<Result<&Tool, &Solution>> = tools.map(Ok).chain(solutions.iter().map(Err)).collect();
+        let plans = self.map(&wanted, |_, program| program.map_or_else(|solution| self.plan(problem, solution), |tool| self.plan_tool(tool)).ok());
+        let order = self.builder.expect(&Vec::from_iter(plans.iter().map(Option::as_ref)));
+        self.map(&order, |worker, &at| self.builder.build(plans[at].as_ref()?, problem.limits, worker.solution.confined().ok()?).ok());
+    }
+
     /// Whether a tool is in a language that the table has.
     pub fn knows(&self, tool: &Tool) -> bool {
         !matches!(self.plan_tool(tool), Err(Failure::Unclear(_)))

@@ -2,7 +2,7 @@
 //! left to build, helps with the cases of the others.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, RwLock};
 
@@ -29,6 +29,7 @@ struct Active {
     pending: Vec<usize>,
     next: AtomicUsize,
     log: Option<ResultLog>,
+    timed_out: AtomicBool,
 }
 
 #[derive(Default)]
@@ -166,7 +167,7 @@ impl Batch<'_> {
         let program = engine.builder.build(plan, problem.limits, worker.solution.confined()?);
         // A broken checker is the problem's fault, and that comes before a compile error.
         let tools = engine.tools(worker, problem).map_err(|error| if engine.cancel.is_set() { Failure::Cancelled } else { error.into() })?;
-        Ok(Some(Active { place, program: program?, tools, pending, next: AtomicUsize::new(0), log }))
+        Ok(Some(Active { place, program: program?, tools, pending, next: AtomicUsize::new(0), log, timed_out: AtomicBool::new(false) }))
     }
 
     fn run_case(&self, worker: &mut Worker, active: &Active, at: usize) -> CaseResult {
@@ -176,7 +177,7 @@ impl Batch<'_> {
             FailFast::Never => false,
             scope => self.failed_case[place].load(SeqCst) < at || (scope == FailFast::All && self.failed_job.load(SeqCst) < place),
         };
-        if is_moot || self.engine.cancel.is_set() {
+        if is_moot || (job.until_timeout && active.timed_out.load(SeqCst)) || self.engine.cancel.is_set() {
             return CaseResult::new(&case.name, Verdict::Skip, None);
         }
         let args = job.solution.as_ref().map_or(&[][..], |solution| &solution.args);
@@ -186,6 +187,9 @@ impl Batch<'_> {
         drop(shared);
         let limit = millis(program.limits.time());
         let is_narrow = result.verdict == Verdict::Tle && result.cpu_ms > limit && result.cpu_ms <= limit * judge::OVERRUN;
+        if result.verdict == Verdict::Tle && (result.cpu_ms <= limit || result.cpu_ms >= limit * job.overrun) {
+            active.timed_out.store(true, SeqCst);
+        }
         if is_narrow && self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1) {
             let _alone = self.machine.write().unwrap();
             let again = judge::judge(worker, &trial);

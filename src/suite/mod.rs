@@ -36,6 +36,16 @@ struct Found {
     archive: Option<PathBuf>,
 }
 
+impl Problem {
+    /// Where the expected output of a new input belongs.
+    pub fn expected_for(&self, input: &Path) -> PathBuf {
+        let like = self.cases.iter().find(|case| case.input.extension() == input.extension() && case.input.with_extension("") == case.expected.with_extension(""));
+        let by_layout = || layout::read(&[input.to_owned()], &Settings::default()).ok()?.pairs.pop().map(|pair| pair.expected);
+        let by_example = like.map(|case| input.with_extension(case.expected.extension().unwrap_or_default()));
+        by_example.or_else(by_layout).unwrap_or_else(|| input.with_extension("out"))
+    }
+}
+
 impl Suite {
     pub fn load(paths: &[PathBuf], config: &Config, flags: &Overrides, filters: &[String]) -> Result<Self> {
         let default = [config.cases().to_owned()];

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use globset::GlobMatcher;
 
 use crate::model::{CaseInfo, Comparison, Limits, ProblemInfo, Protocol, Scheme, Source, Verdict, folders_of};
+use crate::solvers::{self, Solver};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -186,6 +187,14 @@ impl Problem {
             limits: self.limits,
             scheme: self.scheme.clone(),
             cases: self.cases.iter().map(info).collect(),
+        }
+    }
+
+    /// The built-in solver that is its reference, and that knows its inputs.
+    pub fn solver(&self) -> Option<&'static Solver> {
+        match &self.reference.as_ref()?.source {
+            Source::Builtin(name) => solvers::find(name).ok(),
+            _ => None,
         }
     }
 
