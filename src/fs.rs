@@ -102,13 +102,18 @@ pub fn is_litter(name: &std::ffi::OsStr) -> bool {
 /// A folder that only this user can enter, and that goes when it is dropped.
 pub fn temporary_folder() -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
-    let made = builder.prefix("casejudge-").permissions(Permissions::from_mode(0o700)).tempdir();
+    let made = builder
+        .prefix("casejudge-")
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir();
     made.context("cannot make a temporary folder; set TMPDIR to a folder with room")
 }
 
 /// Copies the plain files and the folders below `from`, but those that `skip` names. Links stay behind.
 pub fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> io::Result<()> {
-    let wanted = |entry: &walkdir::DirEntry| entry.depth() != 1 || !skip.iter().any(|name| entry.file_name() == *name);
+    let wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() != 1 || !skip.iter().any(|name| entry.file_name() == *name)
+    };
     for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(wanted) {
         let entry = entry?;
         let target = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
@@ -126,13 +131,20 @@ pub fn open_plain(path: &Path) -> Option<File> {
     use rustix::fs::{Mode, OFlags};
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
-    file.metadata().is_ok_and(|meta| meta.is_file()).then_some(file)
+    file.metadata()
+        .is_ok_and(|meta| meta.is_file())
+        .then_some(file)
 }
 
 /// The entries of a folder in natural order, without litter.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let read = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
-    let mut paths = read().with_context(|| format!("cannot read the folder {}", folder.display()))?;
+    let read = || {
+        std::fs::read_dir(folder)?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<io::Result<Vec<_>>>()
+    };
+    let mut paths =
+        read().with_context(|| format!("cannot read the folder {}", folder.display()))?;
     paths.retain(|path| !path.file_name().is_some_and(is_litter));
     paths.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
     Ok(paths)
@@ -140,5 +152,8 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// A path's extension in lower case; empty without one.
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

@@ -26,42 +26,89 @@ pub enum Change {
     Added,
     /// The old file is the difference's expected side.
     Replaced(Difference),
-    Failed { verdict: Verdict, message: String, stderr: String },
+    Failed {
+        verdict: Verdict,
+        message: String,
+        stderr: String,
+    },
     Skipped,
 }
 
 /// What became of each case, in case order.
-pub fn regenerate(engine: &Engine, problem: &Problem, solution: &Solution, request: Request, progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Change>> {
-    ensure!(problem.interactor.is_none() && problem.passes == 1, "{} is interactive or multi-pass, so no single output is its answer", problem.origin().display());
-    ensure!(problem.archive.is_none() || request.check, "files within {} cannot be rewritten; unpack it first", problem.origin().display());
-    let (program, tools) = engine.with_worker(|worker| anyhow::Ok((engine.program(worker, problem, solution)?, engine.tools(worker, problem)?)))?;
+pub fn regenerate(
+    engine: &Engine,
+    problem: &Problem,
+    solution: &Solution,
+    request: Request,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Vec<Change>> {
+    ensure!(
+        problem.interactor.is_none() && problem.passes == 1,
+        "{} is interactive or multi-pass, so no single output is its answer",
+        problem.origin().display()
+    );
+    ensure!(
+        problem.archive.is_none() || request.check,
+        "files within {} cannot be rewritten; unpack it first",
+        problem.origin().display()
+    );
+    let (program, tools) = engine.with_worker(|worker| {
+        anyhow::Ok((
+            engine.program(worker, problem, solution)?,
+            engine.tools(worker, problem)?,
+        ))
+    })?;
     let done = AtomicUsize::new(0);
     Ok(engine.map(&problem.cases, |worker, case| {
         progress(done.fetch_add(1, Relaxed));
         if engine.cancel.is_set() || (request.missing && case.has_expected) {
             return Change::Skipped;
         }
-        let trial = Trial { problem, case, tools: &tools, program: &program, args: &solution.args, overrun: OVERRUN };
+        let trial = Trial {
+            problem,
+            case,
+            tools: &tools,
+            program: &program,
+            args: &solution.args,
+            overrun: OVERRUN,
+        };
         renew(worker, &trial, request).unwrap_or_else(|error| match error.is::<Interrupted>() {
             true => Change::Skipped,
-            false => Change::Failed { verdict: Verdict::Je, message: format!("{error:#}"), stderr: String::new() },
+            false => Change::Failed {
+                verdict: Verdict::Je,
+                message: format!("{error:#}"),
+                stderr: String::new(),
+            },
         })
     }))
 }
 
 fn renew(worker: &mut Worker, trial: &Trial, request: Request) -> Result<Change> {
     let case = trial.case;
-    let mut fresh = tempfile::tempfile().context("cannot make a temporary file; set TMPDIR to a folder with room")?;
+    let mut fresh = tempfile::tempfile()
+        .context("cannot make a temporary file; set TMPDIR to a folder with room")?;
     let old_bytes = case.expected.metadata().map_or(0, |meta| meta.len());
-    let (facts, _) = trial.produce(&mut worker.solution, judge::open(&case.input)?, old_bytes, |output| io::copy(output, &mut fresh))?;
+    let (facts, _) = trial.produce(
+        &mut worker.solution,
+        judge::open(&case.input)?,
+        old_bytes,
+        |output| io::copy(output, &mut fresh),
+    )?;
     let change = match judge::fault(&facts, trial.program.limits) {
         Some((Verdict::Skip, _)) => return Ok(Change::Skipped),
-        Some((verdict, message)) => return Ok(Change::Failed { verdict, message, stderr: facts.execution.stderr }),
+        Some((verdict, message)) => {
+            return Ok(Change::Failed {
+                verdict,
+                message,
+                stderr: facts.execution.stderr,
+            });
+        }
         None if case.has_expected => staleness(worker, trial, &mut fresh)?,
         None => Change::Added,
     };
     if !request.check && !matches!(change, Change::None) {
-        replace(case, &mut fresh).with_context(|| format!("cannot write {}", case.expected.display()))?;
+        replace(case, &mut fresh)
+            .with_context(|| format!("cannot write {}", case.expected.display()))?;
     }
     Ok(change)
 }
@@ -69,16 +116,34 @@ fn renew(worker: &mut Worker, trial: &Trial, request: Request) -> Result<Change>
 /// A file is not stale for its line ends alone, nor for being another answer that the checker takes.
 fn staleness(worker: &mut Worker, trial: &Trial, fresh: &mut File) -> Result<Change> {
     let own = trial.case.options.comparison;
-    let is_strict = matches!(own.mode, Mode::Exact | Mode::Kattis { space_change_sensitive: true, .. });
+    let is_strict = matches!(
+        own.mode,
+        Mode::Exact
+            | Mode::Kattis {
+                space_change_sensitive: true,
+                ..
+            }
+    );
     fresh.rewind()?;
-    let comparison = Comparison { mode: if is_strict { Mode::Exact } else { Mode::Lines }, ..own };
-    let Some(mismatch) = compare::compare(judge::open(&trial.case.expected)?, &*fresh, &comparison)? else { return Ok(Change::None) };
+    let comparison = Comparison {
+        mode: if is_strict { Mode::Exact } else { Mode::Lines },
+        ..own
+    };
+    let Some(mismatch) =
+        compare::compare(judge::open(&trial.case.expected)?, &*fresh, &comparison)?
+    else {
+        return Ok(Change::None);
+    };
     if trial.tools.checkers.is_empty() {
         return Ok(Change::Replaced(mismatch.difference));
     }
     fresh.rewind()?;
     let accepts = judge::rule_on(worker, trial, fresh)?.verdict == Verdict::Ac;
-    Ok(if accepts { Change::None } else { Change::Replaced(mismatch.difference) })
+    Ok(if accepts {
+        Change::None
+    } else {
+        Change::Replaced(mismatch.difference)
+    })
 }
 
 fn replace(case: &Case, fresh: &mut File) -> io::Result<()> {

@@ -33,7 +33,9 @@ impl Blanks {
     pub fn of(recipe: &Recipe, folder: &Path) -> Self {
         let units = recipe.files.iter().filter(|placed| placed.is_unit);
         Self {
-            sources: units.map(|placed| folder.join(&placed.name).into()).collect(),
+            sources: units
+                .map(|placed| folder.join(&placed.name).into())
+                .collect(),
             single: vec![
                 ("output", folder.join(OUTPUT).into()),
                 ("folder", folder.into()),
@@ -46,8 +48,14 @@ impl Blanks {
     pub fn with_memory(mut self, bytes: u64) -> Self {
         let mib = (bytes / MIB).max(8);
         let stack = (mib / 2).min(1000);
-        let sizes = [("memory_mib", mib), ("half_memory_mib", mib / 2), ("stack_mib", stack), ("stack_kib", stack * 1024)];
-        self.single.extend(sizes.map(|(name, size)| (name, size.to_string().into())));
+        let sizes = [
+            ("memory_mib", mib),
+            ("half_memory_mib", mib / 2),
+            ("stack_mib", stack),
+            ("stack_kib", stack * 1024),
+        ];
+        self.single
+            .extend(sizes.map(|(name, size)| (name, size.to_string().into())));
         self
     }
 
@@ -57,29 +65,60 @@ impl Blanks {
             let mut pieces = word.split('{');
             let mut filled = OsString::from(pieces.next().unwrap_or_default());
             for piece in pieces {
-                let known = |(name, value): &'_ (&str, OsString)| Some((value.clone(), piece.strip_prefix(name)?.strip_prefix('}')?));
-                let (value, rest) = self.single.iter().find_map(known).unwrap_or(("{".into(), piece));
+                let known = |(name, value): &'_ (&str, OsString)| {
+                    Some((value.clone(), piece.strip_prefix(name)?.strip_prefix('}')?))
+                };
+                let (value, rest) = self
+                    .single
+                    .iter()
+                    .find_map(known)
+                    .unwrap_or(("{".into(), piece));
                 filled.extend([value, rest.into()]);
             }
             filled
         };
-        words.iter().flat_map(|word| if word == "{sources}" { self.sources.clone() } else { vec![fill(word)] }).collect()
+        words
+            .iter()
+            .flat_map(|word| {
+                if word == "{sources}" {
+                    self.sources.clone()
+                } else {
+                    vec![fill(word)]
+                }
+            })
+            .collect()
     }
 }
 
 /// A command with nothing of the user's environment.
-pub fn command(mut words: Vec<OsString>, language: &Language, toolchain: &Toolchain, temp: &str, mut readable: Vec<PathBuf>) -> Command {
+pub fn command(
+    mut words: Vec<OsString>,
+    language: &Language,
+    toolchain: &Toolchain,
+    temp: &str,
+    mut readable: Vec<PathBuf>,
+) -> Command {
     if let Some(tool) = words[0].to_str().and_then(|word| toolchain.tools.get(word)) {
         words[0] = tool.into();
     }
-    let usual = [("PATH", &*toolchain.search_path()), ("HOME", temp), ("TMPDIR", temp), ("LANG", "C.UTF-8")];
-    let mut environment = std::collections::BTreeMap::from(usual.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    let usual = [
+        ("PATH", &*toolchain.search_path()),
+        ("HOME", temp),
+        ("TMPDIR", temp),
+        ("LANG", "C.UTF-8"),
+    ];
+    let mut environment = std::collections::BTreeMap::from(
+        usual.map(|(name, value)| (name.to_owned(), value.to_owned())),
+    );
     environment.extend(language.env.clone());
     readable.extend_from_slice(&toolchain.folders);
     Command {
         executable: words[0].clone(),
         arguments: words,
-        environment: environment.iter().map(|(name, value)| format!("{name}={value}").into()).collect(),
+        environment: environment
+            .iter()
+            .map(|(name, value)| format!("{name}={value}").into())
+            .collect(),
         readable,
         folder: None,
     }
@@ -106,38 +145,93 @@ pub fn prepare(launcher: &mut Launcher) -> Result<PathBuf> {
 }
 
 /// Runs the compiler on what is in the launcher's working folder.
-pub fn run(launcher: &mut Launcher, words: Vec<OsString>, language: &Language, toolchain: &Toolchain, readable: Vec<PathBuf>) -> Result<(), Failure> {
+pub fn run(
+    launcher: &mut Launcher,
+    words: Vec<OsString>,
+    language: &Language,
+    toolchain: &Toolchain,
+    readable: Vec<PathBuf>,
+) -> Result<(), Failure> {
     let limits = language.compile_limits;
-    let command = Arc::new(command(words, language, toolchain, &format!("{SCRATCH}/{TEMP}"), readable));
-    let bounds = Bounds { scratch_bytes: caps::COMPILER_SCRATCH_BYTES, stderr_bytes: caps::COMPILER_MESSAGE_BYTES, ..Bounds::from(limits) };
+    let command = Arc::new(command(
+        words,
+        language,
+        toolchain,
+        &format!("{SCRATCH}/{TEMP}"),
+        readable,
+    ));
+    let bounds = Bounds {
+        scratch_bytes: caps::COMPILER_SCRATCH_BYTES,
+        stderr_bytes: caps::COMPILER_MESSAGE_BYTES,
+        ..Bounds::from(limits)
+    };
     let mut start = || {
-        let mut output = launcher.start(&command, &[], bounds, &File::open("/dev/null")?, 64 * MIB)?;
+        let mut output =
+            launcher.start(&command, &[], bounds, &File::open("/dev/null")?, 64 * MIB)?;
         let mut printed = Vec::new();
-        output.by_ref().take(caps::COMPILER_MESSAGE_BYTES as u64).read_to_end(&mut printed)?;
+        output
+            .by_ref()
+            .take(caps::COMPILER_MESSAGE_BYTES as u64)
+            .read_to_end(&mut printed)?;
         anyhow::Ok((output.finish()?.0, printed))
     };
     let (execution, printed) = start().context("cannot run the compiler")?;
     if execution.succeeded() {
         return Ok(());
     }
-    Err(failure(&execution, &(text::lossy(&printed) + &execution.stderr), limits))
+    Err(failure(
+        &execution,
+        &(text::lossy(&printed) + &execution.stderr),
+        limits,
+    ))
 }
 
 fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {
     let said = said.trim_end();
-    let stopped = |cause: String| Failure::Strained(format!("the compiler was stopped: {cause}\n{said}").trim_end().to_owned());
+    let stopped = |cause: String| {
+        Failure::Strained(
+            format!("the compiler was stopped: {cause}\n{said}")
+                .trim_end()
+                .to_owned(),
+        )
+    };
     // A line that quotes the source is indented, so a source cannot pass these words off as the tool's.
-    let reports = |words: &str| said.lines().any(|line| !line.starts_with(' ') && !line.contains("error: #") && line.contains(words));
+    let reports = |words: &str| {
+        said.lines().any(|line| {
+            !line.starts_with(' ') && !line.contains("error: #") && line.contains(words)
+        })
+    };
     match execution.stop {
         Some(Stop::Cancelled) => Failure::Cancelled,
-        Some(Stop::Cpu | Stop::Wall) => stopped(format!("it took longer than {}", show_duration(limits.time()))),
-        Some(Stop::Memory) => stopped(format!("it used more than {}", show_size(limits.memory_bytes))),
-        Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => stopped("it made too many processes or files, or too much output".into()),
-        Some(Stop::Machine) | None if execution.signal == Some(libc::SIGKILL) || reports("Killed signal terminated") => {
-            Failure::Judge("the compiler was killed from outside; the machine may be out of memory".into())
+        Some(Stop::Cpu | Stop::Wall) => stopped(format!(
+            "it took longer than {}",
+            show_duration(limits.time())
+        )),
+        Some(Stop::Memory) => stopped(format!(
+            "it used more than {}",
+            show_size(limits.memory_bytes)
+        )),
+        Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => {
+            stopped("it made too many processes or files, or too much output".into())
         }
-        None if ["No space left on device", "error while loading shared libraries", "cannot execute '"].into_iter().any(reports) => {
-            Failure::Judge(format!("the compiler could not do its work; free some space, or see `casejudge doctor`\n{said}"))
+        Some(Stop::Machine) | None
+            if execution.signal == Some(libc::SIGKILL) || reports("Killed signal terminated") =>
+        {
+            Failure::Judge(
+                "the compiler was killed from outside; the machine may be out of memory".into(),
+            )
+        }
+        None if [
+            "No space left on device",
+            "error while loading shared libraries",
+            "cannot execute '",
+        ]
+        .into_iter()
+        .any(reports) =>
+        {
+            Failure::Judge(format!(
+                "the compiler could not do its work; free some space, or see `casejudge doctor`\n{said}"
+            ))
         }
         None if said.is_empty() => Failure::Compile("the compiler failed and said nothing".into()),
         _ => Failure::Compile(said.to_owned()),
@@ -146,8 +240,11 @@ fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {
 
 /// A compiler's message with the author's own file names.
 pub fn with_own_names(message: &str, recipe: &Recipe) -> String {
-    recipe.files.iter().fold(message.to_owned(), |message, placed| {
-        let [given, own] = [&placed.name, &placed.file.name].map(text::name);
-        message.replace(&format!("./{given}"), &own)
-    })
+    recipe
+        .files
+        .iter()
+        .fold(message.to_owned(), |message, placed| {
+            let [given, own] = [&placed.name, &placed.file.name].map(text::name);
+            message.replace(&format!("./{given}"), &own)
+        })
 }

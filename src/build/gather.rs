@@ -15,24 +15,48 @@ const HEADERS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "c", "cc", "c
 
 /// A folder's files; or one file, with the headers and modules beside it that it uses.
 pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
-    let real = path.canonicalize().with_context(|| format!("cannot read {}; check the path", path.display()))?;
+    let real = path
+        .canonicalize()
+        .with_context(|| format!("cannot read {}; check the path", path.display()))?;
     if !real.is_dir() {
-        ensure!(real.is_file(), "{} is not a file or a folder", path.display());
+        ensure!(
+            real.is_file(),
+            "{} is not a file or a folder",
+            path.display()
+        );
         let folder = fs::parent(path).canonicalize()?;
-        return Ok(with_neighbours(folder.join(path.file_name().unwrap_or_default())));
+        return Ok(with_neighbours(
+            folder.join(path.file_name().unwrap_or_default()),
+        ));
     }
-    let is_wanted = |entry: &walkdir::DirEntry| entry.depth() == 0 || !fs::is_litter(entry.file_name());
-    let walk = WalkDir::new(&real).max_depth(caps::ARCHIVE_DEPTH).sort_by_file_name();
+    let is_wanted =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !fs::is_litter(entry.file_name());
+    let walk = WalkDir::new(&real)
+        .max_depth(caps::ARCHIVE_DEPTH)
+        .sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(is_wanted) {
         let path = entry?.into_path();
         let is_link = path.is_symlink();
         // Packages share code by links. A link to anything else could be to an expected file.
-        let is_code = || path.canonicalize().is_ok_and(|target| fs::extension(&target) == fs::extension(&path) && !["in", "out", "ans", "txt", ""].contains(&&*fs::extension(&target)));
+        let is_code = || {
+            path.canonicalize().is_ok_and(|target| {
+                fs::extension(&target) == fs::extension(&path)
+                    && !["in", "out", "ans", "txt", ""].contains(&&*fs::extension(&target))
+            })
+        };
         if path.is_file() && (!is_link || is_code()) {
-            files.push(SourceFile { name: path.strip_prefix(&real)?.to_owned(), path });
+            files.push(SourceFile {
+                name: path.strip_prefix(&real)?.to_owned(),
+                path,
+            });
         }
-        ensure!(files.len() <= caps::SOURCE_FILES, "{} holds more than {} files; name the source file itself", real.display(), caps::SOURCE_FILES);
+        ensure!(
+            files.len() <= caps::SOURCE_FILES,
+            "{} holds more than {} files; name the source file itself",
+            real.display(),
+            caps::SOURCE_FILES
+        );
     }
     Ok(files)
 }
@@ -40,31 +64,57 @@ pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
 /// The named file comes first.
 fn with_neighbours(first: PathBuf) -> Vec<SourceFile> {
     let (mut paths, mut next) = (vec![first], 0);
-    while let Some(path) = paths.get(next).cloned().filter(|_| paths.len() < caps::SOURCE_FILES) {
+    while let Some(path) = paths
+        .get(next)
+        .cloned()
+        .filter(|_| paths.len() < caps::SOURCE_FILES)
+    {
         next += 1;
-        let Some(source) = read_text(&path) else { continue };
+        let Some(source) = read_text(&path) else {
+            continue;
+        };
         let (folder, own) = (fs::parent(&path), fs::extension(&path));
         let headers = scan::includes(&source).map(|name| folder.join(name));
         let headers = headers.filter(|header| HEADERS.contains(&&*fs::extension(header)));
-        let modules = scan::imports(&source).filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
+        let modules =
+            scan::imports(&source).filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
         for used in headers.chain(modules.map(|name| folder.join(format!("{name}.{own}")))) {
-            let same_kind = |real: PathBuf| real.is_file() && fs::extension(&real) == fs::extension(&used);
-            let tidy = fs::parent(&used).canonicalize().map(|folder| folder.join(used.file_name().unwrap_or_default()));
-            if let Ok(tidy) = tidy && used.canonicalize().is_ok_and(same_kind) && !paths.contains(&tidy) {
+            let same_kind =
+                |real: PathBuf| real.is_file() && fs::extension(&real) == fs::extension(&used);
+            let tidy = fs::parent(&used)
+                .canonicalize()
+                .map(|folder| folder.join(used.file_name().unwrap_or_default()));
+            if let Ok(tidy) = tidy
+                && used.canonicalize().is_ok_and(same_kind)
+                && !paths.contains(&tidy)
+            {
                 paths.push(tidy);
             }
         }
     }
-    let root = paths[0].ancestors().skip(1).find(|root| paths.iter().all(|path| path.starts_with(root)));
+    let root = paths[0]
+        .ancestors()
+        .skip(1)
+        .find(|root| paths.iter().all(|path| path.starts_with(root)));
     let root = root.unwrap_or(Path::new("/"));
-    let named = |path: &PathBuf| SourceFile { name: path.strip_prefix(root).unwrap_or(path).to_owned(), path: path.clone() };
+    let named = |path: &PathBuf| SourceFile {
+        name: path.strip_prefix(root).unwrap_or(path).to_owned(),
+        path: path.clone(),
+    };
     paths.iter().map(named).collect()
 }
 
 pub fn check_size(files: &[SourceFile]) -> Result<(), String> {
-    let bytes: u64 = files.iter().flat_map(|file| file.path.metadata()).map(|meta| meta.len()).sum();
+    let bytes: u64 = files
+        .iter()
+        .flat_map(|file| file.path.metadata())
+        .map(|meta| meta.len())
+        .sum();
     match bytes > caps::SOURCE_BYTES {
-        true => Err(format!("its files are larger than {}, the limit for a program", show_size(caps::SOURCE_BYTES))),
+        true => Err(format!(
+            "its files are larger than {}, the limit for a program",
+            show_size(caps::SOURCE_BYTES)
+        )),
         false => Ok(()),
     }
 }
@@ -76,15 +126,26 @@ pub fn read_text(path: &Path) -> Option<String> {
         return None;
     }
     let bytes = fs::read_bounded(path, caps::SOURCE_TEXT_BYTES).ok()?;
-    Some(text::decode(&bytes).trim_end_matches('\x1a').replace("\r\n", "\n"))
+    Some(
+        text::decode(&bytes)
+            .trim_end_matches('\x1a')
+            .replace("\r\n", "\n"),
+    )
 }
 
 /// Writes a source file as UTF-8 with plain line ends, which every compiler and shell reads.
 pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
-    let Some(source) = read_text(from) else { return std::fs::copy(from, to).map(drop) };
+    let Some(source) = read_text(from) else {
+        return std::fs::copy(from, to).map(drop);
+    };
     // Python would read the new bytes in the old encoding that such a line declares.
-    let declares = |(at, line): &(usize, &str)| *at < 2 && line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
-    let lines = source.split('\n').enumerate().map(|line| if declares(&line) { "#" } else { line.1 });
+    let declares = |(at, line): &(usize, &str)| {
+        *at < 2 && line.starts_with('#') && (line.contains("coding:") || line.contains("coding="))
+    };
+    let lines = source
+        .split('\n')
+        .enumerate()
+        .map(|line| if declares(&line) { "#" } else { line.1 });
     std::fs::write(to, lines.collect::<Vec<_>>().join("\n"))
 }
 

@@ -3,7 +3,7 @@
 mod compile;
 mod gather;
 mod recipe;
-pub mod scan;
+mod scan;
 mod warmup;
 
 use std::collections::HashMap;
@@ -19,6 +19,7 @@ use crate::model::{Limits, Sandbox, Source, SourceFile, SourceText};
 use crate::store::{Hasher, Key, Store};
 use crate::{caps, fs, solvers, text};
 use compile::Blanks;
+pub use gather::files_at;
 use recipe::{Choices, Recipe};
 use warmup::Warmups;
 
@@ -47,7 +48,10 @@ impl From<anyhow::Error> for Failure {
 impl Failure {
     pub fn message(&self) -> &str {
         match self {
-            Self::Compile(text) | Self::Strained(text) | Self::Unclear(text) | Self::Judge(text) => text,
+            Self::Compile(text)
+            | Self::Strained(text)
+            | Self::Unclear(text)
+            | Self::Judge(text) => text,
             Self::Cancelled => "interrupted",
         }
     }
@@ -98,11 +102,23 @@ pub struct Builder {
 impl Builder {
     pub fn new(languages: Languages, store: Store, level: Sandbox, readable: Vec<PathBuf>) -> Self {
         let mut base = Hasher::new("build");
-        base.bytes(env!("CARGO_PKG_VERSION")).value((level, &readable));
-        for folder in readable.iter().map(PathBuf::as_path).chain([Path::new("/usr/local/include")]) {
+        base.bytes(env!("CARGO_PKG_VERSION"))
+            .value((level, &readable));
+        for folder in readable
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([Path::new("/usr/local/include")])
+        {
             base.stamps(folder);
         }
-        Self { languages, store, readable, base, warmups: Warmups::default(), built: Mutex::default() }
+        Self {
+            languages,
+            store,
+            readable,
+            base,
+            warmups: Warmups::default(),
+            built: Mutex::default(),
+        }
     }
 
     pub fn plan(&self, source: &Source, options: &Options) -> Result<Plan, Failure> {
@@ -112,12 +128,23 @@ impl Builder {
             Source::Files(files) => (files.clone(), None),
             Source::Path(path) => {
                 let files = gather::files_at(path)?;
-                let named = files.first().filter(|_| path.is_file()).map(|file| text::name(&file.name));
+                let named = files
+                    .first()
+                    .filter(|_| path.is_file())
+                    .map(|file| text::name(&file.name));
                 (files, named)
             }
         };
-        let language = options.language.as_ref().map(|name| self.languages.named(name)).transpose()?;
-        let mut choices = Choices { language, entry: options.entry.as_deref().or(named.as_deref()), scripts: options.is_tool };
+        let language = options
+            .language
+            .as_ref()
+            .map(|name| self.languages.named(name))
+            .transpose()?;
+        let mut choices = Choices {
+            language,
+            entry: options.entry.as_deref().or(named.as_deref()),
+            scripts: options.is_tool,
+        };
         if let Some(include) = &options.include {
             let language = recipe::language_of(&files, &self.languages, &choices)?.0;
             if lay_over(&mut files, include, &language)? {
@@ -129,14 +156,20 @@ impl Builder {
         key.value((&recipe.main, &recipe.class, &recipe.language.run));
         for placed in &recipe.files {
             let path = &placed.file.path;
-            key.value(&placed.file.name).file(path).with_context(|| format!("cannot read {}", path.display()))?;
+            key.value(&placed.file.name)
+                .file(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
         }
-        Ok(Plan { key: key.finish(), kind: Kind::Files(recipe) })
+        Ok(Plan {
+            key: key.finish(),
+            kind: Kind::Files(recipe),
+        })
     }
 
     /// Whether a file is a source in a known language, a script, or an executable for any system.
     pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        languages.of_file(&file.name).is_some() || !matches!(recipe::by_content(file, languages), Ok(None))
+        languages.of_file(&file.name).is_some()
+            || !matches!(recipe::by_content(file, languages), Ok(None))
     }
 
     fn key_for(&self, language: &Language) -> Result<Hasher, Failure> {
@@ -148,54 +181,95 @@ impl Builder {
 
     fn built_in(&self, name: &str) -> Result<Plan, Failure> {
         let name = solvers::find(name)?.name;
-        let own = std::env::current_exe().and_then(|own| own.canonicalize()).context("cannot find casejudge's own file")?;
+        let own = std::env::current_exe()
+            .and_then(|own| own.canonicalize())
+            .context("cannot find casejudge's own file")?;
         let key = self.base.clone().bytes(name).stamps(&own).finish();
         let arguments = ["casejudge", "solve", name].map(OsString::from).into();
-        let command = Command { executable: own.clone().into(), arguments, readable: vec![own], ..Command::default() };
-        Ok(Plan { key, kind: Kind::Ready(command) })
+        let command = Command {
+            executable: own.clone().into(),
+            arguments,
+            readable: vec![own],
+            ..Command::default()
+        };
+        Ok(Plan {
+            key,
+            kind: Kind::Ready(command),
+        })
     }
 
     fn own_command(&self, words: &[OsString]) -> Result<Plan, Failure> {
         let name = text::name(&words[0]);
-        let executable = which::which(&words[0]).ok().with_context(|| match Path::new(&words[0]).is_file() {
-            true => format!("{name} is not a command that can be run; use `-s {name}` to build and run it"),
-            false => format!("there is no command {name}; check the name and PATH"),
-        })?;
-        let pair = |(name, value): (OsString, OsString)| OsString::from_iter([name, "=".into(), value]);
+        let executable = which::which(&words[0]).with_context(|| format!("cannot run {name}"))?;
+        let pair =
+            |(name, value): (OsString, OsString)| OsString::from_iter([name, "=".into(), value]);
         let command = Command {
             executable: executable.into(),
             arguments: words.to_vec(),
             environment: std::env::vars_os().map(pair).collect(),
             readable: Vec::new(),
-            folder: Some(std::env::current_dir().context("cannot read the current folder")?.into()),
+            folder: Some(
+                std::env::current_dir()
+                    .context("cannot read the current folder")?
+                    .into(),
+            ),
         };
-        Ok(Plan { key: self.base.clone().value(words).finish(), kind: Kind::Ready(command) })
+        Ok(Plan {
+            key: self.base.clone().value(words).finish(),
+            kind: Kind::Ready(command),
+        })
     }
 
     /// `limits` are the problem's, before the language's allowance.
-    pub fn build(&self, plan: &Plan, limits: Limits, launcher: &mut Launcher) -> Result<Program, Failure> {
+    pub fn build(
+        &self,
+        plan: &Plan,
+        limits: Limits,
+        launcher: &mut Launcher,
+    ) -> Result<Program, Failure> {
         let recipe = match &plan.kind {
-            Kind::Ready(command) => return Ok(Program { command: Arc::new(command.clone()), limits, folder: None }),
+            Kind::Ready(command) => {
+                return Ok(Program {
+                    command: Arc::new(command.clone()),
+                    limits,
+                    folder: None,
+                });
+            }
             Kind::Files(recipe) => recipe,
         };
         let once = Arc::clone(self.built.lock().unwrap().entry(plan.key).or_default());
-        let folder = once.get_or_init(|| self.folder_for(plan.key, recipe, launcher)).clone()?;
+        let folder = once
+            .get_or_init(|| self.folder_for(plan.key, recipe, launcher))
+            .clone()?;
         let language = &recipe.language;
         let limits = language.allow(limits);
-        let words = Blanks::of(recipe, &folder).with_memory(limits.memory_bytes).fill(&language.run);
+        let words = Blanks::of(recipe, &folder)
+            .with_memory(limits.memory_bytes)
+            .fill(&language.run);
         let readable = self.readable.iter().chain([&folder]).cloned().collect();
         let toolchain = language.toolchain().map_err(Failure::Judge)?;
         let command = compile::command(words, language, toolchain, crate::exec::SCRATCH, readable);
-        Ok(Program { command: Arc::new(command), limits, folder: Some(folder) })
+        Ok(Program {
+            command: Arc::new(command),
+            limits,
+            folder: Some(folder),
+        })
     }
 
-    fn folder_for(&self, key: Key, recipe: &Recipe, launcher: &mut Launcher) -> Result<PathBuf, Failure> {
+    fn folder_for(
+        &self,
+        key: Key,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<PathBuf, Failure> {
         if let Some(folder) = self.store.build(key) {
             let rejected = std::fs::read_to_string(folder.join(REJECTED));
             return rejected.map_or(Ok(folder), |message| Err(Failure::Compile(message)));
         }
         if recipe.language.compile.is_empty() {
-            return Ok(self.store.add_build(key, |folder| compile::lay_out(recipe, folder))?);
+            return Ok(self
+                .store
+                .add_build(key, |folder| compile::lay_out(recipe, folder))?);
         }
         let shared = self.warm_folder(recipe, launcher);
         let mut outcome = self.compile(recipe, shared.as_deref(), launcher);
@@ -205,14 +279,23 @@ impl Builder {
         }
         if let Err(Failure::Compile(message)) = &mut outcome {
             *message = compile::with_own_names(message, recipe);
-            self.store.add_build(key, |folder| std::fs::write(folder.join(REJECTED), &*message))?;
+            self.store.add_build(key, |folder| {
+                std::fs::write(folder.join(REJECTED), &*message)
+            })?;
         }
         outcome?;
         let built = launcher.folder();
-        Ok(self.store.add_build(key, |folder| fs::copy_tree(&built, folder, &[compile::TEMP, REJECTED]))?)
+        Ok(self.store.add_build(key, |folder| {
+            fs::copy_tree(&built, folder, &[compile::TEMP, REJECTED])
+        })?)
     }
 
-    fn compile(&self, recipe: &Recipe, shared: Option<&Path>, launcher: &mut Launcher) -> Result<(), Failure> {
+    fn compile(
+        &self,
+        recipe: &Recipe,
+        shared: Option<&Path>,
+        launcher: &mut Launcher,
+    ) -> Result<(), Failure> {
         let (language, folder) = (&recipe.language, compile::prepare(launcher)?);
         compile::lay_out(recipe, &folder).context("cannot copy the sources to a scratch folder")?;
         let mut words = Blanks::of(recipe, Path::new(".")).fill(&language.compile);
@@ -221,13 +304,23 @@ impl Builder {
             warmup::apply(warmup, shared, &mut words, &folder)?;
             readable.push(shared.to_owned());
         }
-        compile::run(launcher, words, language, language.toolchain().map_err(Failure::Judge)?, readable)
+        compile::run(
+            launcher,
+            words,
+            language,
+            language.toolchain().map_err(Failure::Judge)?,
+            readable,
+        )
     }
 }
 
 /// Returns whether `include` had anything for this language.
 fn lay_over(files: &mut Vec<SourceFile>, include: &Path, language: &Language) -> Result<bool> {
-    let Some(folder) = [language.code(), "default"].map(|name| include.join(name)).into_iter().find(|folder| folder.is_dir()) else {
+    let Some(folder) = [language.code(), "default"]
+        .map(|name| include.join(name))
+        .into_iter()
+        .find(|folder| folder.is_dir())
+    else {
         return Ok(false);
     };
     let added = gather::files_at(&folder)?;
@@ -260,7 +353,10 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
         let source = gather::read_text(&file.path).filter(|_| room > 0)?;
         let text = text::excerpt(source.as_bytes(), room);
         room = room.saturating_sub(text.len().max(256));
-        Some(SourceText { name: text::name(&file.name), text })
+        Some(SourceText {
+            name: text::name(&file.name),
+            text,
+        })
     });
     shown.collect()
 }

@@ -5,7 +5,11 @@ pub fn tokens(source: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let (mut rest, mut tokens) = (source.trim_start(), Vec::new());
     while let Some(first) = rest.chars().next() {
-        let past = |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());
+        let past = |end: &str, from: usize| {
+            rest[from..]
+                .find(end)
+                .map_or(rest.len(), |at| from + at + end.len())
+        };
         let length = if rest.starts_with("//") {
             past("\n", 2)
         } else if rest.starts_with("/*") {
@@ -44,7 +48,10 @@ fn literal(text: &str) -> Option<usize> {
 
 pub fn has_words(source: &str, words: &str) -> bool {
     let words = tokens(words);
-    !words.is_empty() && tokens(source).windows(words.len()).any(|window| window == words)
+    !words.is_empty()
+        && tokens(source)
+            .windows(words.len())
+            .any(|window| window == words)
 }
 
 pub fn begins_with(source: &str, words: &str) -> bool {
@@ -54,7 +61,11 @@ pub fn begins_with(source: &str, words: &str) -> bool {
 /// The paths in `#include "…"` lines.
 pub fn includes(source: &str) -> impl Iterator<Item = &str> {
     source.lines().filter_map(|line| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        let rest = line
+            .trim_start()
+            .strip_prefix('#')?
+            .trim_start()
+            .strip_prefix("include")?;
         rest.trim_start().strip_prefix('"')?.split('"').next()
     })
 }
@@ -62,9 +73,13 @@ pub fn includes(source: &str) -> impl Iterator<Item = &str> {
 /// The words of the lines that bring in other files, in any language.
 pub fn imports(source: &str) -> impl Iterator<Item = &str> {
     let starts = ["import ", "from ", "mod ", "pub mod ", "source ", ". "];
-    let brings_in = move |line: &&str| starts.iter().any(|start| line.starts_with(start)) || line.contains("require(");
+    let brings_in = move |line: &&str| {
+        starts.iter().any(|start| line.starts_with(start)) || line.contains("require(")
+    };
     let lines = source.lines().map(str::trim_start).filter(brings_in);
-    lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')).filter(|word| !word.is_empty())
+    lines
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'))
+        .filter(|word| !word.is_empty())
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -84,11 +99,18 @@ pub fn java(source: &str) -> JavaFile {
     for (at, &token) in tokens.iter().enumerate() {
         match (token, &tokens[at + 1..]) {
             ("package", rest) if open.is_empty() && package.is_empty() => {
-                package = rest.iter().copied().take_while(|&part| part != ";").chain(["."]).collect();
+                package = rest
+                    .iter()
+                    .copied()
+                    .take_while(|&part| part != ";")
+                    .chain(["."])
+                    .collect();
             }
             ("public", _) => public = true,
             ("static", _) => is_static = true,
-            ("class" | "enum" | "interface", [name, ..]) | ("record", [name, "(" | "<", ..]) if at == 0 || tokens[at - 1] != "." => {
+            ("class" | "enum" | "interface", [name, ..]) | ("record", [name, "(" | "<", ..])
+                if at == 0 || tokens[at - 1] != "." =>
+            {
                 declared = Some(*name);
                 if public && open.is_empty() {
                     file.public_class = Some((*name).to_owned());
@@ -97,7 +119,8 @@ pub fn java(source: &str) -> JavaFile {
             ("void", ["main", "(", ..]) if is_static || open.len() == 1 => {
                 let path: Option<Vec<&str>> = open.iter().take(64).copied().collect();
                 let path = path.filter(|path| !path.is_empty());
-                file.main_classes.extend(path.map(|path| format!("{package}{}", path.join("$"))));
+                file.main_classes
+                    .extend(path.map(|path| format!("{package}{}", path.join("$"))));
             }
             ("{", _) => open.push(declared.take()),
             ("}", _) => drop(open.pop()),
@@ -117,10 +140,19 @@ mod tests {
 
     #[test]
     fn comments_and_literals_hide_nothing_and_invent_nothing() {
-        assert!(!has_words("// main(\n/* main( */ \"main(\\\" main(\"", "main ("));
+        assert!(!has_words(
+            "// main(\n/* main( */ \"main(\\\" main(\"",
+            "main ("
+        ));
         assert!(has_words("fn f<'a>(c: '\"') {} fn main() {}", "fn main ("));
-        assert!(begins_with("/* by s01 */\n# include<bits/stdc++.h>", "#include <bits/stdc++.h>"));
-        assert!(!begins_with("#define X\n#include <bits/stdc++.h>", "#include <bits/stdc++.h>"));
+        assert!(begins_with(
+            "/* by s01 */\n# include<bits/stdc++.h>",
+            "#include <bits/stdc++.h>"
+        ));
+        assert!(!begins_with(
+            "#define X\n#include <bits/stdc++.h>",
+            "#include <bits/stdc++.h>"
+        ));
     }
 
     #[test]

@@ -29,7 +29,10 @@ struct Demand {
 impl Builder {
     fn warmup_key<'a>(&self, recipe: &'a Recipe) -> Option<(Key, &'a Warmup)> {
         let warmup = recipe.language.warmup.as_ref().filter(|_| recipe.warms)?;
-        Some((self.key_for(&recipe.language).ok()?.value(warmup).finish(), warmup))
+        Some((
+            self.key_for(&recipe.language).ok()?.value(warmup).finish(),
+            warmup,
+        ))
     }
 
     /// Announces builds to come, and returns the order to do them in: first one of those that
@@ -37,13 +40,24 @@ impl Builder {
     pub fn expect(&self, plans: &[Option<&Plan>]) -> Vec<usize> {
         let mut demands = self.warmups.0.lock().unwrap();
         let mut rank = |plan: &Plan| {
-            let Kind::Files(recipe) = &plan.kind else { return None };
-            let (key, warmup) = self.warmup_key(recipe).filter(|_| !self.store.has_build(plan.key))?;
+            let Kind::Files(recipe) = &plan.kind else {
+                return None;
+            };
+            let (key, warmup) = self
+                .warmup_key(recipe)
+                .filter(|_| !self.store.has_build(plan.key))?;
             let demand = demands.entry(key).or_default();
             demand.builds.insert(plan.key);
-            Some(if demand.builds.len() == 1 { 0 } else { 100 - warmup.from.min(98) })
+            Some(if demand.builds.len() == 1 {
+                0
+            } else {
+                100 - warmup.from.min(98)
+            })
         };
-        let ranks: Vec<usize> = plans.iter().map(|plan| plan.and_then(&mut rank).unwrap_or(1)).collect();
+        let ranks: Vec<usize> = plans
+            .iter()
+            .map(|plan| plan.and_then(&mut rank).unwrap_or(1))
+            .collect();
         let mut order: Vec<usize> = (0..plans.len()).collect();
         order.sort_by_key(|&at| ranks[at]);
         order
@@ -54,28 +68,64 @@ impl Builder {
         let (key, warmup) = self.warmup_key(recipe)?;
         let mut demands = self.warmups.0.lock().unwrap();
         let demand = demands.entry(key).or_default();
-        let (pays, folder) = (demand.builds.len().max(1) >= warmup.from, Arc::clone(&demand.folder));
+        let (pays, folder) = (
+            demand.builds.len().max(1) >= warmup.from,
+            Arc::clone(&demand.folder),
+        );
         drop(demands);
-        let make = || pays.then(|| self.warm_up(key, warmup, recipe, launcher).ok()).flatten();
-        folder.get_or_init(|| self.store.build(key).or_else(make)).clone()
+        let make = || {
+            pays.then(|| self.warm_up(key, warmup, recipe, launcher).ok())
+                .flatten()
+        };
+        folder
+            .get_or_init(|| self.store.build(key).or_else(make))
+            .clone()
     }
 
-    fn warm_up(&self, key: Key, warmup: &Warmup, recipe: &Recipe, launcher: &mut Launcher) -> Result<PathBuf, Failure> {
+    fn warm_up(
+        &self,
+        key: Key,
+        warmup: &Warmup,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<PathBuf, Failure> {
         let (language, folder) = (&recipe.language, compile::prepare(launcher)?);
         for (name, text) in &warmup.files {
             fs::write(&folder.join(name), text.as_bytes())?;
         }
         let output = warmup.output.as_deref().unwrap_or(".tmp/output");
-        let blanks = Blanks { sources: warmup.sources.iter().map(OsString::from).collect(), single: vec![("output", output.into())] };
+        let blanks = Blanks {
+            sources: warmup.sources.iter().map(OsString::from).collect(),
+            single: vec![("output", output.into())],
+        };
         let toolchain = language.toolchain().map_err(Failure::Judge)?;
-        compile::run(launcher, blanks.fill(&language.compile), language, toolchain, self.readable.clone())?;
-        Ok(self.store.add_build(key, |shared| fs::copy_tree(&folder, shared, &[]))?)
+        compile::run(
+            launcher,
+            blanks.fill(&language.compile),
+            language,
+            toolchain,
+            self.readable.clone(),
+        )?;
+        Ok(self
+            .store
+            .add_build(key, |shared| fs::copy_tree(&folder, shared, &[]))?)
     }
 }
 
-pub fn apply(warmup: &Warmup, shared: &Path, words: &mut Vec<OsString>, folder: &Path) -> Result<()> {
-    let blanks = Blanks { sources: Vec::new(), single: vec![("shared", shared.into())] };
+pub fn apply(
+    warmup: &Warmup,
+    shared: &Path,
+    words: &mut Vec<OsString>,
+    folder: &Path,
+) -> Result<()> {
+    let blanks = Blanks {
+        sources: Vec::new(),
+        single: vec![("shared", shared.into())],
+    };
     words.extend(blanks.fill(&warmup.flags));
-    let copied = warmup.copy.iter().try_for_each(|part| fs::copy_tree(&shared.join(part), &folder.join(part), &[]));
+    let copied = warmup
+        .copy
+        .iter()
+        .try_for_each(|part| fs::copy_tree(&shared.join(part), &folder.join(part), &[]));
     copied.context("cannot copy the compiler's cache")
 }

@@ -184,7 +184,11 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         let _ = self.wire.0.shutdown(std::net::Shutdown::Both);
         let clean = self.helper.wait().is_ok_and(|status| status.success());
-        if let Some(scratch) = self.scratch.take().filter(|_| !clean && self.level != Sandbox::Full) {
+        if let Some(scratch) = self
+            .scratch
+            .take()
+            .filter(|_| !clean && self.level != Sandbox::Full)
+        {
             scratch.remove();
         }
     }

@@ -151,6 +151,19 @@ impl Execution {
     }
 }
 
+/// Each worker holds a dozen files open, which on a large machine is past the usual soft limit.
+pub fn allow_many_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: limit.maximum,
+            ..limit
+        },
+    );
+}
+
 /// What this kernel's Landlock cannot do, and what is done about it.
 pub fn kernel_notes(confinement: &Confinement) -> Vec<String> {
     #[cfg(target_os = "linux")]

@@ -51,9 +51,22 @@ pub struct Meter {
 
 impl Meter {
     pub fn sample(&mut self, leader: Pid) -> Sample {
-        let living = if cfg!(target_os = "linux") { descendants() } else { Vec::from_iter(leader_alone(leader)) };
-        let is_alive = |old: &Process| living.iter().any(|p| (p.pid, p.born) == (old.pid, old.born));
-        self.gone_cpu += self.living.iter().filter(|old| !is_alive(old)).map(|old| old.cpu).sum();
+        let living = if cfg!(target_os = "linux") {
+            descendants()
+        } else {
+            Vec::from_iter(leader_alone(leader))
+        };
+        let is_alive = |old: &Process| {
+            living
+                .iter()
+                .any(|p| (p.pid, p.born) == (old.pid, old.born))
+        };
+        self.gone_cpu += self
+            .living
+            .iter()
+            .filter(|old| !is_alive(old))
+            .map(|old| old.cpu)
+            .sum();
         self.living = living;
         self.note_memory();
         let mut sample = Sample::default();
@@ -62,11 +75,14 @@ impl Meter {
             sample.cpu += process.cpu + process.children_cpu;
             sample.tasks += process.threads.len().max(1) as u64;
             for &thread in &process.threads {
-                let Some(now) = scheduled(process.pid, thread) else { continue };
+                let Some(now) = scheduled(process.pid, thread) else {
+                    continue;
+                };
                 let earlier = before.get(&thread).copied().unwrap_or_default();
                 let queued = Duration::from_nanos(now.1.saturating_sub(earlier.1));
                 sample.queued = sample.queued.max(queued);
-                sample.starved |= now.0 == earlier.0 && thread == process.pid && is_runnable(process.pid, thread);
+                sample.starved |=
+                    now.0 == earlier.0 && thread == process.pid && is_runnable(process.pid, thread);
                 self.scheduled.insert(thread, now);
             }
         }
@@ -88,7 +104,8 @@ impl Meter {
         let mut bytes = owners.iter().map(|process| process.resident_bytes).sum();
         if owners.len() > 1 && bytes > self.peak_bytes {
             // Pages shared after a fork count once. Reading that is slow, so only for a new peak.
-            let shares = |owners: &[&Process]| owners.iter().map(|p| proportional_bytes(p)).sum::<u64>();
+            let shares =
+                |owners: &[&Process]| owners.iter().map(|p| proportional_bytes(p)).sum::<u64>();
             // A process that ends between two readings hands its share to one not yet read.
             bytes = shares(&owners);
             if bytes > self.peak_bytes {
@@ -101,9 +118,14 @@ impl Meter {
     /// The size of the files below `folder` that were deleted but are still open.
     pub fn unnamed_file_bytes(&self, folder: &Path) -> u64 {
         let mut sizes = HashMap::new();
-        let lists = self.living.iter().flat_map(|p| std::fs::read_dir(format!("/proc/{}/fd", p.pid)));
+        let lists = self
+            .living
+            .iter()
+            .flat_map(|p| std::fs::read_dir(format!("/proc/{}/fd", p.pid)));
         for link in lists.flatten().flatten().map(|entry| entry.path()) {
-            if link.read_link().is_ok_and(|target| target.starts_with(folder))
+            if link
+                .read_link()
+                .is_ok_and(|target| target.starts_with(folder))
                 && let Ok(meta) = link.metadata()
                 && meta.nlink() == 0
             {
@@ -119,7 +141,10 @@ fn descendants() -> Vec<Process> {
     let own = std::process::id() as i32;
     let mut pending = children(own, &[own]);
     let mut found = Vec::new();
-    while let Some(pid) = pending.pop().filter(|_| found.len() as u64 <= 4 * caps::TASKS) {
+    while let Some(pid) = pending
+        .pop()
+        .filter(|_| found.len() as u64 <= 4 * caps::TASKS)
+    {
         if let Some(process) = read_process(pid) {
             pending.extend(children(pid, &process.threads));
             found.push(process);
@@ -132,7 +157,11 @@ fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
     let mut children = Vec::new();
     for thread in threads {
         let list = read_to_string(format!("/proc/{pid}/task/{thread}/children"));
-        children.extend(list.unwrap_or_default().split(' ').flat_map(str::parse::<i32>));
+        children.extend(
+            list.unwrap_or_default()
+                .split(' ')
+                .flat_map(str::parse::<i32>),
+        );
     }
     children
 }
@@ -141,25 +170,37 @@ fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
 fn stat_fields(path: &str) -> Option<Vec<String>> {
     let bytes = std::fs::read(path).ok()?;
     let rest = &bytes[bytes.iter().rposition(|&byte| byte == b')')? + 1..];
-    Some(str::from_utf8(rest).ok()?.split_whitespace().map(str::to_owned).collect())
+    Some(
+        str::from_utf8(rest)
+            .ok()?
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 fn read_process(pid: i32) -> Option<Process> {
     let fields = stat_fields(&format!("/proc/{pid}/stat"))?;
     // Numbered as in proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    let ticks = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    let ticks =
+        |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     let threads: Vec<i32> = match field(20)? {
         1 => vec![pid],
-        _ => (std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten())
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-            .collect(),
+        _ => (std::fs::read_dir(format!("/proc/{pid}/task"))
+            .ok()?
+            .flatten())
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect(),
     };
     let mut pages = field(24)?;
     if let Some(last) = threads.last().filter(|_| pages == 0) {
         // When the first thread has ended, the memory shows only through the others.
         let thread = stat_fields(&format!("/proc/{pid}/task/{last}/stat")).unwrap_or_default();
-        pages = thread.get(24 - 3).and_then(|pages| pages.parse().ok()).unwrap_or(0);
+        pages = thread
+            .get(24 - 3)
+            .and_then(|pages| pages.parse().ok())
+            .unwrap_or(0);
     }
     Some(Process {
         pid,
@@ -184,7 +225,9 @@ fn proportional_bytes(process: &Process) -> u64 {
     let thread = process.threads.last().unwrap_or(&process.pid);
     match read_to_string(format!("/proc/{thread}/smaps_rollup")) {
         Ok(table) => kilobytes(&table, "Pss:").unwrap_or(0),
-        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => process.resident_bytes,
+        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
+            process.resident_bytes
+        }
         Err(_) => 0,
     }
 }
@@ -196,7 +239,8 @@ fn scheduled(pid: i32, thread: i32) -> Option<(u64, u64)> {
 }
 
 fn is_runnable(pid: i32, thread: i32) -> bool {
-    stat_fields(&format!("/proc/{pid}/task/{thread}/stat")).is_some_and(|fields| fields[0] != "S" && fields[0] != "Z" && fields[0] != "T")
+    stat_fields(&format!("/proc/{pid}/task/{thread}/stat"))
+        .is_some_and(|fields| fields[0] != "S" && fields[0] != "Z" && fields[0] != "T")
 }
 
 pub fn activity(leader: Pid) -> Activity {
@@ -210,7 +254,9 @@ pub fn activity(leader: Pid) -> Activity {
         }
     };
     let all = descendants();
-    let threads = all.iter().flat_map(|p| p.threads.iter().map(|&thread| of_thread(p.pid, thread)));
+    let threads = all
+        .iter()
+        .flat_map(|p| p.threads.iter().map(|&thread| of_thread(p.pid, thread)));
     let unknown = leader_alone(leader).map(|_| Activity::Sleeping);
     threads.max().or(unknown).unwrap_or(Activity::Busy)
 }
@@ -242,7 +288,10 @@ pub fn is_descendant(mut pid: i32) -> bool {
     let own = std::process::id() as i32;
     while pid > 1 {
         let fields = stat_fields(&format!("/proc/{pid}/stat")).unwrap_or_default();
-        pid = fields.get(1).and_then(|parent| parent.parse().ok()).unwrap_or(0);
+        pid = fields
+            .get(1)
+            .and_then(|parent| parent.parse().ok())
+            .unwrap_or(0);
         if pid == own {
             return true;
         }
@@ -253,7 +302,10 @@ pub fn is_descendant(mut pid: i32) -> bool {
 /// How many processes the kernel has killed for want of memory.
 pub fn memory_kills() -> u64 {
     let table = read_to_string("/proc/vmstat").unwrap_or_default();
-    table.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok()).unwrap_or(0)
+    table
+        .lines()
+        .find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+        .unwrap_or(0)
 }
 
 pub fn own_cpu() -> Duration {
@@ -264,7 +316,10 @@ pub fn own_cpu() -> Duration {
 /// The memory that programs can have, within the limit of any control group around us.
 pub fn available_memory() -> Option<u64> {
     let mut available = kilobytes(&read_to_string("/proc/meminfo").ok()?, "MemAvailable:")?;
-    for line in read_to_string("/proc/self/cgroup").unwrap_or_default().lines() {
+    for line in read_to_string("/proc/self/cgroup")
+        .unwrap_or_default()
+        .lines()
+    {
         let (mount, file, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
             [_, "", group] => ("/sys/fs/cgroup", "memory.max", group),
             [_, "memory", group] => ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", group),
@@ -290,7 +345,8 @@ fn leader_alone(leader: Pid) -> Option<Process> {
         let mut unit: libc::mach_timebase_info = std::mem::zeroed();
         let size = size_of_val(&info) as i32;
         libc::mach_timebase_info(&mut unit);
-        let filled = libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, (&raw mut info).cast(), size);
+        let filled =
+            libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, (&raw mut info).cast(), size);
         (filled == size).then_some((info, (u64::from(unit.numer), u64::from(unit.denom))))?
     };
     Some(Process {

@@ -34,7 +34,9 @@ impl Scratch {
         });
         let make = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
-            builder.prefix("casejudge-").tempdir_in(parent.canonicalize()?)
+            builder
+                .prefix("casejudge-")
+                .tempdir_in(parent.canonicalize()?)
         };
         let folder = (roomy.then(|| make(memory).ok()).flatten())
             .map_or_else(|| make(temp), Ok)
@@ -105,7 +107,9 @@ impl Scratch {
                 },
             }
         });
-        sizes.fold((0, 0), |(bytes, files), size| (size.saturating_add(bytes), files + 1))
+        sizes.fold((0, 0), |(bytes, files), size| {
+            (size.saturating_add(bytes), files + 1)
+        })
     }
 
     pub fn remove(self) {
@@ -200,7 +204,11 @@ pub fn make_named_pipe(path: &Path) -> io::Result<()> {
     let name = CString::new(path.as_os_str().as_encoded_bytes())?;
     // SAFETY: the name ends in a zero, and outlives the call.
     let failed = unsafe { libc::mkfifo(name.as_ptr(), 0o600) };
-    if failed == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    if failed == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
 }
 
 /// Standard input for a program at this level.

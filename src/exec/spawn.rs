@@ -68,7 +68,13 @@ pub fn start(
     let (command, bounds) = (&launch.command, &launch.bounds);
     let work = scratch.join(scratch::WORK).into_os_string();
     let own = command.folder.is_some();
-    let fill = |word: &OsString| if own { word.clone() } else { with_scratch(word, &work) };
+    let fill = |word: &OsString| {
+        if own {
+            word.clone()
+        } else {
+            with_scratch(word, &work)
+        }
+    };
     let extra = launch.extra_arguments.iter().map(|word| fill(&word.into()));
     let mut limits = vec![
         limit(Resource::Stack, bounds.memory_bytes.max(1 << 20) & !0xffff),
@@ -105,7 +111,10 @@ pub fn start(
 
 fn with_scratch(word: &OsStr, folder: &OsStr) -> OsString {
     let (mut rest, mut filled) = (word.as_encoded_bytes(), Vec::new());
-    while let Some(at) = rest.windows(SCRATCH.len()).position(|w| w == SCRATCH.as_bytes()) {
+    while let Some(at) = rest
+        .windows(SCRATCH.len())
+        .position(|w| w == SCRATCH.as_bytes())
+    {
         filled.extend_from_slice(&rest[..at]);
         filled.extend_from_slice(folder.as_encoded_bytes());
         rest = &rest[at + SCRATCH.len()..];
@@ -130,7 +139,10 @@ fn start_once(plan: &Plan) -> io::Result<Pid> {
     debug_assert!(plan.rules.is_none());
     let variables = plan.environment.iter().filter_map(|pair| {
         let mut parts = pair.as_bytes().splitn(2, |&byte| byte == b'=');
-        Some((OsStr::from_bytes(parts.next()?), OsStr::from_bytes(parts.next()?)))
+        Some((
+            OsStr::from_bytes(parts.next()?),
+            OsStr::from_bytes(parts.next()?),
+        ))
     });
     let mut command = std::process::Command::new(plan.executable);
     (command.arg0(&plan.arguments[0]).args(&plan.arguments[1..]))

@@ -16,7 +16,11 @@ pub fn prepare_parent() -> io::Result<()> {
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     // Whatever the user's shell left open must not reach a program.
     for entry in std::fs::read_dir("/proc/self/fd")? {
-        if let Some(fd) = entry?.file_name().to_str().and_then(|name| name.parse().ok()) {
+        if let Some(fd) = entry?
+            .file_name()
+            .to_str()
+            .and_then(|name| name.parse().ok())
+        {
             // SAFETY: setting a descriptor's flags touches no memory.
             unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
@@ -26,8 +30,13 @@ pub fn prepare_parent() -> io::Result<()> {
 
 pub fn shed_memory() {
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    for line in maps.lines().filter(|line| line.contains(" r-xp ") && line.contains(" /")) {
-        let mut ends = line.split(['-', ' ']).map(|end| usize::from_str_radix(end, 16));
+    for line in maps
+        .lines()
+        .filter(|line| line.contains(" r-xp ") && line.contains(" /"))
+    {
+        let mut ends = line
+            .split(['-', ' '])
+            .map(|end| usize::from_str_radix(end, 16));
         if let (Some(Ok(start)), Some(Ok(end))) = (ends.next(), ends.next()) {
             // SAFETY: these are pages of code from a file, which come back unchanged when used.
             unsafe { libc::madvise(start as *mut c_void, end - start, libc::MADV_DONTNEED) };
@@ -40,7 +49,11 @@ pub fn shed_memory() {
 /// For the calling thread only.
 pub fn drop_capabilities() -> io::Result<()> {
     let none = CapabilitySet::empty();
-    let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+    let sets = CapabilitySets {
+        effective: none,
+        permitted: none,
+        inheritable: none,
+    };
     Ok(rustix::thread::set_capabilities(None, sets)?)
 }
 
@@ -117,7 +130,11 @@ fn become_program(shared: &Shared) -> io::Result<Infallible> {
     // SAFETY: the child has its own signal actions, and both lists end in a null pointer.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        libc::execve(shared.executable.as_ptr(), shared.arguments, shared.environment);
+        libc::execve(
+            shared.executable.as_ptr(),
+            shared.arguments,
+            shared.environment,
+        );
     }
     Err(io::Error::last_os_error())
 }

@@ -80,7 +80,12 @@ impl Watch<'_> {
         let helper = self.helper;
         let (mut measured, mut pause) = (self.child.started, TICK);
         loop {
-            let sources = [helper.endings.as_fd(), errors.as_fd(), helper.wire.as_fd(), helper.cancel.as_fd()];
+            let sources = [
+                helper.endings.as_fd(),
+                errors.as_fd(),
+                helper.wire.as_fd(),
+                helper.cancel.as_fd(),
+            ];
             let mut polled = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let left = Timespec::try_from(pause.saturating_sub(measured.elapsed())).ok();
             let _ = rustix::event::poll(&mut polled, left.as_ref());
@@ -122,7 +127,11 @@ impl Watch<'_> {
     fn measure(&mut self, since: Duration, drained: Option<BorrowedFd>) -> Option<Stop> {
         let sample = self.meter.sample(self.child.pid);
         let unread = drained.is_some_and(|pipe| !is_ready(pipe, PollFlags::OUT));
-        self.excused += if unread { since } else { sample.queued.min(since) };
+        self.excused += if unread {
+            since
+        } else {
+            sample.queued.min(since)
+        };
         let (bounds, wall) = (self.bounds, self.child.started.elapsed());
         let cpu = (self.execution.cpu + sample.cpu).max(self.meter.cpu_seen());
         // A program that has a core to wait for is not idle, and its CPU limit will end it.
@@ -206,7 +215,12 @@ struct Ends {
 
 impl Ends {
     fn new(keep: usize) -> Self {
-        Self { keep, start: Vec::new(), end: VecDeque::new(), total: 0 }
+        Self {
+            keep,
+            start: Vec::new(),
+            end: VecDeque::new(),
+            total: 0,
+        }
     }
 
     fn read_from(&mut self, pipe: &PipeReader) -> io::Result<usize> {
@@ -214,7 +228,8 @@ impl Ends {
         let read = rustix::io::retry_on_intr(|| rustix::io::read(pipe, &mut buffer))?;
         let (first, rest) = buffer[..read].split_at(read.min(self.keep - self.start.len()));
         self.start.extend(first);
-        self.end.extend(&rest[rest.len().saturating_sub(self.keep)..]);
+        self.end
+            .extend(&rest[rest.len().saturating_sub(self.keep)..]);
         self.end.drain(..self.end.len().saturating_sub(self.keep));
         self.total += read as u64;
         Ok(read)
@@ -223,7 +238,8 @@ impl Ends {
     fn text(mut self) -> String {
         let dropped = self.total - (self.start.len() + self.end.len()) as u64;
         if dropped > 0 {
-            self.start.extend(format!("\n… {dropped} bytes left out …\n").bytes());
+            self.start
+                .extend(format!("\n… {dropped} bytes left out …\n").bytes());
         }
         self.start.extend(self.end);
         text::lossy(&self.start)

@@ -40,7 +40,13 @@ enum Halt {
     Overflow,
 }
 
-pub fn run(seat: &mut Seat, desk: &mut Desk, trial: &Trial, built: &Built, transcript: &mut Transcript) -> Result<(Facts, Ruling)> {
+pub fn run(
+    seat: &mut Seat,
+    desk: &mut Desk,
+    trial: &Trial,
+    built: &Built,
+    transcript: &mut Transcript,
+) -> Result<(Facts, Ruling)> {
     let launcher = seat.launcher_for(trial.program)?;
     let (own, theirs) = (trial.bounds(), desk.keep_for(built));
     trial.furnish(launcher, own.scratch_bytes)?;
@@ -49,31 +55,86 @@ pub fn run(seat: &mut Seat, desk: &mut Desk, trial: &Trial, built: &Built, trans
     let ((program_in, to_program), (from_program, program_out)) = (io::pipe()?, io::pipe()?);
     let link = Link::new(desk, built, trial)?;
     let streams = link.streams.each_ref().map(AsFd::as_fd);
-    let tool = desk.launcher.connect(&built.program.command, &link.arguments, Bounds { wall, ..theirs }, streams)?;
+    let tool = desk.launcher.connect(
+        &built.program.command,
+        &link.arguments,
+        Bounds { wall, ..theirs },
+        streams,
+    )?;
     let streams = [program_in.as_fd(), program_out.as_fd()];
-    let program = launcher.connect(&trial.program.command, &trial.arguments(), Bounds { wall, ..own }, streams)?;
+    let program = launcher.connect(
+        &trial.program.command,
+        &trial.arguments(),
+        Bounds { wall, ..own },
+        streams,
+    )?;
     drop((link.streams, program_in, program_out));
-    let side = |running, relay, patience| Side { running, relay, ended: None, idle: Duration::ZERO, patience };
-    let mut program = side(program, Relay::new(from_program.into(), link.to_tool, link.named, '>')?, own.wall);
-    let mut tool = side(tool, Relay::new(link.from_tool, to_program.into(), None, '<')?, theirs.cpu);
+    let side = |running, relay, patience| Side {
+        running,
+        relay,
+        ended: None,
+        idle: Duration::ZERO,
+        patience,
+    };
+    let mut program = side(
+        program,
+        Relay::new(from_program.into(), link.to_tool, link.named, '>')?,
+        own.wall,
+    );
+    let mut tool = side(
+        tool,
+        Relay::new(link.from_tool, to_program.into(), None, '<')?,
+        theirs.cpu,
+    );
     // In a package, the output limit does not cover what is sent to an interactor.
-    let limit = if trial.problem.rules.is_package { u64::MAX } else { trial.program.limits.output_for(0) };
-    let accepts = |execution: &Execution| execution.exit_code == Some(if built.tool.protocol == Some(Protocol::Kattis) { 42 } else { 0 });
+    let limit = if trial.problem.rules.is_package {
+        u64::MAX
+    } else {
+        trial.program.limits.output_for(0)
+    };
+    let accepts = |execution: &Execution| {
+        execution.exit_code
+            == Some(if built.tool.protocol == Some(Protocol::Kattis) {
+                42
+            } else {
+                0
+            })
+    };
     let is_refusal = |execution: &Execution| !accepts(execution) && execution.exit_code != Some(7);
-    let (halt, tool_left_first) = converse(&mut program, &mut tool, transcript, limit, &is_refusal)?;
+    let (halt, tool_left_first) =
+        converse(&mut program, &mut tool, transcript, limit, &is_refusal)?;
     let (mut execution, tool_execution) = (program.finish()?, tool.finish()?);
-    let was_killed = execution.stop.take_if(|stop| *stop == Stop::Killed).is_some();
+    let was_killed = execution
+        .stop
+        .take_if(|stop| *stop == Stop::Killed)
+        .is_some();
     if was_killed {
         execution.signal = None;
-        execution.stop = matches!(halt, Some(Halt::Deadlock | Halt::ProgramIdle)).then_some(Stop::Wall);
+        execution.stop =
+            matches!(halt, Some(Halt::Deadlock | Halt::ProgramIdle)).then_some(Stop::Wall);
     }
     let facts = trial.facts(execution, (halt == Some(Halt::Overflow)).then_some(limit));
     let mut printed = Vec::new();
-    desk.file(SCORE).iter().try_for_each(|file| file.take(4096).read_to_end(&mut printed).map(drop))?;
-    let ruling = protocol::read(built, "interactor", trial, &tool_execution, &printed, &desk.folder)?;
+    desk.file(SCORE)
+        .iter()
+        .try_for_each(|file| file.take(4096).read_to_end(&mut printed).map(drop))?;
+    let ruling = protocol::read(
+        built,
+        "interactor",
+        trial,
+        &tool_execution,
+        &printed,
+        &desk.folder,
+    )?;
     let ruling = match (halt, fault(&facts, trial.program.limits)) {
-        (Some(Halt::InteractorIdle), _) => Ruling::new(Verdict::Je, format!("the interactor {} failed: it hangs", built.tool.name)),
-        (Some(Halt::Deadlock), _) => Ruling::new(Verdict::Tle, "deadlock: the program and the interactor each wait for the other; flush the output after every line"),
+        (Some(Halt::InteractorIdle), _) => Ruling::new(
+            Verdict::Je,
+            format!("the interactor {} failed: it hangs", built.tool.name),
+        ),
+        (Some(Halt::Deadlock), _) => Ruling::new(
+            Verdict::Tle,
+            "deadlock: the program and the interactor each wait for the other; flush the output after every line",
+        ),
         _ if tool_left_first && halt.is_none() && ruling.verdict != Verdict::Ac => ruling,
         (_, Some((verdict, message))) => Ruling::new(verdict, message),
         _ => ruling,
@@ -82,25 +143,49 @@ pub fn run(seat: &mut Seat, desk: &mut Desk, trial: &Trial, built: &Built, trans
 }
 
 /// Returns when both have ended or one is to be stopped, and whether the interactor fell silent first.
-fn converse<'a>(program: &mut Side<'a>, tool: &mut Side<'a>, transcript: &mut Transcript, limit: u64, is_refusal: &dyn Fn(&Execution) -> bool) -> Result<(Option<Halt>, bool)> {
+fn converse<'a>(
+    program: &mut Side<'a>,
+    tool: &mut Side<'a>,
+    transcript: &mut Transcript,
+    limit: u64,
+    is_refusal: &dyn Fn(&Execution) -> bool,
+) -> Result<(Option<Halt>, bool)> {
     let (mut tool_left_first, mut stuck) = (None, Duration::ZERO);
     let quiet = Timespec::try_from(QUIET)?;
     while program.ended.is_none() || tool.ended.is_none() {
-        let endings = [&*program, &*tool].map(|side| side.ended.is_none().then(|| PollFd::from_borrowed_fd(side.running.ending(), PollFlags::IN)));
+        let endings = [&*program, &*tool].map(|side| {
+            side.ended
+                .is_none()
+                .then(|| PollFd::from_borrowed_fd(side.running.ending(), PollFlags::IN))
+        });
         let watched = endings.each_ref().map(Option::is_some);
-        let mut polls: Vec<PollFd> = endings.into_iter().flatten().chain(program.relay.polls()).chain(tool.relay.polls()).collect();
+        let mut polls: Vec<PollFd> = endings
+            .into_iter()
+            .flatten()
+            .chain(program.relay.polls())
+            .chain(tool.relay.polls())
+            .collect();
         let started = Instant::now();
         let is_quiet = rustix::event::poll(&mut polls, Some(&quiet)) == Ok(0);
         let mut events = polls.iter().map(|poll| !poll.revents().is_empty());
         let mut ends = watched.map(|watched| watched && events.next() == Some(true));
         if is_quiet {
-            let doing = [&mut *program, &mut *tool].map(|side| side.ended.is_none().then(|| side.running.activity()));
+            let doing = [&mut *program, &mut *tool]
+                .map(|side| side.ended.is_none().then(|| side.running.activity()));
             ends = doing.map(|doing| doing == Some(None));
             let waited = started.elapsed().min(2 * QUIET);
             let doing = doing.map(|doing| doing.flatten().unwrap_or(Activity::Blocked));
-            stuck = if doing == [Activity::Blocked; 2] && ends == [false; 2] { stuck + waited } else { Duration::ZERO };
+            stuck = if doing == [Activity::Blocked; 2] && ends == [false; 2] {
+                stuck + waited
+            } else {
+                Duration::ZERO
+            };
             for (side, doing) in [&mut *program, &mut *tool].into_iter().zip(doing) {
-                side.idle += if doing == Activity::Sleeping { waited } else { Duration::ZERO };
+                side.idle += if doing == Activity::Sleeping {
+                    waited
+                } else {
+                    Duration::ZERO
+                };
             }
         } else {
             stuck = Duration::ZERO;
@@ -122,13 +207,19 @@ fn converse<'a>(program: &mut Side<'a>, tool: &mut Side<'a>, transcript: &mut Tr
         let first = tool_left_first == Some(true);
         let halt = if program.relay.bytes > limit {
             Halt::Overflow
-        } else if program.idle > program.patience || (stuck > program.patience && tool.ended.is_some()) {
+        } else if program.idle > program.patience
+            || (stuck > program.patience && tool.ended.is_some())
+        {
             Halt::ProgramIdle
         } else if tool.idle > tool.patience || (stuck > tool.patience && program.ended.is_some()) {
             Halt::InteractorIdle
         } else if stuck > STUCK && program.ended.is_none() && tool.ended.is_none() {
             // An interactor that leaves its input unread is not waiting for the program.
-            if program.relay.has_unread() && !tool.relay.has_unread() { Halt::InteractorIdle } else { Halt::Deadlock }
+            if program.relay.has_unread() && !tool.relay.has_unread() {
+                Halt::InteractorIdle
+            } else {
+                Halt::Deadlock
+            }
         } else if first && tool.ended.as_ref().is_some_and(is_refusal) {
             return Ok((None, true));
         } else {
@@ -145,7 +236,13 @@ impl Side<'_> {
     }
 
     fn finish(mut self) -> Result<Execution> {
-        self.ended.take().map_or_else(|| { self.running.kill(); self.running.wait() }, Ok)
+        self.ended.take().map_or_else(
+            || {
+                self.running.kill();
+                self.running.wait()
+            },
+            Ok,
+        )
     }
 }
 
@@ -168,7 +265,13 @@ impl Link {
         desk.create(OUTPUT)?;
         let ((stdin, to_tool), (from_tool, stdout)) = (io::pipe()?, io::pipe()?);
         let arguments = tools::arguments(&files, trial.case);
-        Ok(Self { arguments, streams: [stdin.into(), stdout.into()], to_tool: to_tool.into(), from_tool: from_tool.into(), named: None })
+        Ok(Self {
+            arguments,
+            streams: [stdin.into(), stdout.into()],
+            to_tool: to_tool.into(),
+            from_tool: from_tool.into(),
+            named: None,
+        })
     }
 
     /// A CMS manager reads the case on standard input, prints the score, and talks by two named pipes.
@@ -178,7 +281,11 @@ impl Link {
         let open = |name: &str, access: OFlags| {
             let path = desk.folder.join(name);
             crate::exec::make_named_pipe(&path)?;
-            anyhow::Ok(rustix::fs::open(path, access | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
+            anyhow::Ok(rustix::fs::open(
+                path,
+                access | OFlags::NONBLOCK | OFlags::CLOEXEC,
+                Mode::empty(),
+            )?)
         };
         Ok(Self {
             arguments: tools::arguments(&names, trial.case),

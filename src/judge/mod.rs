@@ -42,7 +42,9 @@ struct Outcome {
 pub fn judge(worker: &mut Worker, trial: &Trial) -> CaseResult {
     match attempt(worker, trial) {
         Ok(outcome) => outcome.into_result(trial),
-        Err(error) if error.is::<Interrupted>() => CaseResult::new(&trial.case.name, Verdict::Skip, None),
+        Err(error) if error.is::<Interrupted>() => {
+            CaseResult::new(&trial.case.name, Verdict::Skip, None)
+        }
         Err(error) => CaseResult::new(&trial.case.name, Verdict::Je, Some(format!("{error:#}"))),
     }
 }
@@ -50,10 +52,20 @@ pub fn judge(worker: &mut Worker, trial: &Trial) -> CaseResult {
 /// Rules on an output that no program has just printed.
 pub fn rule_on(worker: &mut Worker, trial: &Trial, output: &mut dyn Read) -> Result<Ruling> {
     if trial.tools.checkers.is_empty() {
-        let mismatch = compare::compare(open(&trial.case.expected)?, output, &trial.case.options.comparison)?;
-        return Ok(mismatch.map_or_else(Ruling::accept, |mismatch| Ruling::new(Verdict::Wa, mismatch.message)));
+        let mismatch = compare::compare(
+            open(&trial.case.expected)?,
+            output,
+            &trial.case.options.comparison,
+        )?;
+        return Ok(mismatch.map_or_else(Ruling::accept, |mismatch| {
+            Ruling::new(Verdict::Wa, mismatch.message)
+        }));
     }
-    let mut desk = Desk::new(&mut worker.tool, trial.case, trial.case.expected.metadata()?.len())?;
+    let mut desk = Desk::new(
+        &mut worker.tool,
+        trial.case,
+        trial.case.expected.metadata()?.len(),
+    )?;
     io::copy(output, &mut desk.create(OUTPUT)?)?;
     desk.check(trial)
 }
@@ -69,30 +81,72 @@ fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
         return with_tools(worker, trial);
     }
     let expected = open(&case.expected)?;
-    let (facts, (mismatch, head)) = trial.produce(&mut worker.solution, open(&case.input)?, expected.metadata()?.len(), |output| {
-        let mut head = Head { inner: output, start: Vec::new() };
-        Ok((compare::compare(&expected, &mut head, &case.options.comparison)?, head.finish()?))
-    })?;
+    let (facts, (mismatch, head)) = trial.produce(
+        &mut worker.solution,
+        open(&case.input)?,
+        expected.metadata()?.len(),
+        |output| {
+            let mut head = Head {
+                inner: output,
+                start: Vec::new(),
+            };
+            Ok((
+                compare::compare(&expected, &mut head, &case.options.comparison)?,
+                head.finish()?,
+            ))
+        },
+    )?;
     let (ruling, difference) = match (fault(&facts, trial.program.limits), mismatch) {
         (Some((verdict, message)), _) => (Ruling::new(verdict, message), None),
-        (None, Some(mismatch)) => (Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.difference)),
+        (None, Some(mismatch)) => (
+            Ruling::new(Verdict::Wa, mismatch.message),
+            Some(mismatch.difference),
+        ),
         (None, None) => (Ruling::accept(), None),
     };
-    Ok(Outcome { facts, ruling, difference, head, transcript: String::new() })
+    Ok(Outcome {
+        facts,
+        ruling,
+        difference,
+        head,
+        transcript: String::new(),
+    })
 }
 
 fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
     let expected_bytes = trial.case.expected.metadata().map_or(0, |meta| meta.len());
-    let mut desk = Desk::new(&mut worker.tool, trial.case, trial.program.limits.output_for(expected_bytes))?;
-    let (mut transcript, mut head, mut most) = (Transcript::default(), Vec::new(), Facts::default().execution);
+    let mut desk = Desk::new(
+        &mut worker.tool,
+        trial.case,
+        trial.program.limits.output_for(expected_bytes),
+    )?;
+    let (mut transcript, mut head, mut most) = (
+        Transcript::default(),
+        Vec::new(),
+        Facts::default().execution,
+    );
     for pass in 1.. {
         let (mut facts, mut ruling) = match &trial.tools.interactor {
-            Some(interactor) => interact::run(&mut worker.solution, &mut desk, trial, interactor, &mut transcript)?,
+            Some(interactor) => interact::run(
+                &mut worker.solution,
+                &mut desk,
+                trial,
+                interactor,
+                &mut transcript,
+            )?,
             None => {
                 let mut file = desk.create(OUTPUT)?;
-                let (facts, _) = trial.produce(&mut worker.solution, desk.file(INPUT)?, expected_bytes, |output| io::copy(output, &mut file))?;
+                let (facts, _) = trial.produce(
+                    &mut worker.solution,
+                    desk.file(INPUT)?,
+                    expected_bytes,
+                    |output| io::copy(output, &mut file),
+                )?;
                 head = fs::read_start(&desk.folder.join(OUTPUT), caps::WHOLE_OUTPUT_BYTES + 1)?;
-                let ruling = fault(&facts, trial.program.limits).map_or_else(Ruling::accept, |(verdict, message)| Ruling::new(verdict, message));
+                let ruling = fault(&facts, trial.program.limits)
+                    .map_or_else(Ruling::accept, |(verdict, message)| {
+                        Ruling::new(verdict, message)
+                    });
                 (facts, ruling)
             }
         };
@@ -101,17 +155,31 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
         }
         // The limits hold for each pass, so the largest figures are the ones that count.
         let run = &mut facts.execution;
-        (run.cpu, run.wall, run.memory_bytes) = (run.cpu.max(most.cpu), run.wall.max(most.wall), run.memory_bytes.max(most.memory_bytes));
+        (run.cpu, run.wall, run.memory_bytes) = (
+            run.cpu.max(most.cpu),
+            run.wall.max(most.wall),
+            run.memory_bytes.max(most.memory_bytes),
+        );
         most = run.clone();
         if ruling.verdict != Verdict::Ac || !desk.folder.join(NEXT_PASS).exists() {
-            return Ok(Outcome { facts, ruling, difference: None, head, transcript: transcript.text() });
+            return Ok(Outcome {
+                facts,
+                ruling,
+                difference: None,
+                head,
+                transcript: transcript.text(),
+            });
         }
         if pass >= trial.problem.passes {
             break;
         }
-        std::fs::rename(desk.folder.join(NEXT_PASS), desk.folder.join(INPUT)).context("cannot take the next pass's input")?;
+        std::fs::rename(desk.folder.join(NEXT_PASS), desk.folder.join(INPUT))
+            .context("cannot take the next pass's input")?;
     }
-    anyhow::bail!("the checker asks for more than {} passes; raise validation_passes, or `passes` in problem.toml", trial.problem.passes)
+    anyhow::bail!(
+        "the checker asks for more than {} passes; raise validation_passes, or `passes` in problem.toml",
+        trial.problem.passes
+    )
 }
 
 impl Outcome {
@@ -121,14 +189,27 @@ impl Outcome {
             return CaseResult::new(&case.name, Verdict::Skip, None);
         }
         let start = |path, limit| fs::read_start(path, limit + 1).unwrap_or_default();
-        let is_whole = ruling.verdict == Verdict::Wa && self.head.len() <= caps::WHOLE_OUTPUT_BYTES && trial.tools.interactor.is_none();
+        let is_whole = ruling.verdict == Verdict::Wa
+            && self.head.len() <= caps::WHOLE_OUTPUT_BYTES
+            && trial.tools.interactor.is_none();
         let detail = ruling.verdict.is_failure().then(|| {
-            let expected = (is_whole && self.difference.is_some()).then(|| start(&case.expected, caps::WHOLE_OUTPUT_BYTES));
+            let expected = (is_whole && self.difference.is_some())
+                .then(|| start(&case.expected, caps::WHOLE_OUTPUT_BYTES));
             let expected = expected.filter(|expected| expected.len() <= caps::WHOLE_OUTPUT_BYTES);
             Box::new(Detail {
-                hint: expected.and_then(|expected| diff::explain(&expected, &self.head)).unwrap_or_default().to_owned(),
-                input: text::excerpt(&start(&case.input, caps::INPUT_EXCERPT_BYTES), caps::INPUT_EXCERPT_BYTES),
-                output: if self.difference.is_some() { String::new() } else { text::excerpt(&self.head, caps::INPUT_EXCERPT_BYTES) },
+                hint: expected
+                    .and_then(|expected| diff::explain(&expected, &self.head))
+                    .unwrap_or_default()
+                    .to_owned(),
+                input: text::excerpt(
+                    &start(&case.input, caps::INPUT_EXCERPT_BYTES),
+                    caps::INPUT_EXCERPT_BYTES,
+                ),
+                output: if self.difference.is_some() {
+                    String::new()
+                } else {
+                    text::excerpt(&self.head, caps::INPUT_EXCERPT_BYTES)
+                },
                 difference: self.difference,
                 stderr: run.stderr,
                 staff_message: ruling.staff_message,
@@ -147,7 +228,11 @@ impl Outcome {
             credit: ruling.credit,
             output_digest: is_whole.then(|| digest(&self.head)),
             detail,
-            ..CaseResult::new(&case.name, ruling.verdict, Some(ruling.message).filter(|message| explains && !message.is_empty()))
+            ..CaseResult::new(
+                &case.name,
+                ruling.verdict,
+                Some(ruling.message).filter(|message| explains && !message.is_empty()),
+            )
         }
     }
 }
@@ -155,6 +240,9 @@ impl Outcome {
 /// Equal for outputs that have the same words.
 fn digest(output: &[u8]) -> String {
     let mut hasher = Hasher::new("output");
-    output.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).for_each(|word| _ = hasher.bytes(word));
+    output
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+        .for_each(|word| _ = hasher.bytes(word));
     hasher.finish().to_string()[..16].to_owned()
 }

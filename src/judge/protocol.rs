@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::tools::{Built, FEEDBACK, Interrupted};
 use super::Trial;
+use super::tools::{Built, FEEDBACK, Interrupted};
 use crate::exec::{Execution, Stop};
 use crate::model::{Credit, Protocol, Scheme, Scoring, Verdict, folders_of};
 use crate::{caps, fs, score, text};
@@ -23,7 +23,12 @@ pub struct Ruling {
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None, staff_message: String::new() }
+        Self {
+            verdict,
+            message: message.into(),
+            credit: None,
+            staff_message: String::new(),
+        }
     }
 
     pub fn accept() -> Self {
@@ -33,24 +38,51 @@ impl Ruling {
     /// Anything short of the full score is a wrong answer with credit.
     fn scored(score: f64, full: f64, message: &str) -> Result<Self, String> {
         if !(0.0..=full * (1.0 + 1e-9)).contains(&score) {
-            return Err(format!("its score {score} is not from 0 to {full}; if that is not its scale, set its full_score"));
+            return Err(format!(
+                "its score {score} is not from 0 to {full}; if that is not its scale, set its full_score"
+            ));
         }
-        let verdict = if score >= full { Verdict::Ac } else { Verdict::Wa };
+        let verdict = if score >= full {
+            Verdict::Ac
+        } else {
+            Verdict::Wa
+        };
         let credit = (score > 0.0 && score < full).then_some(Credit::Fraction(score / full));
-        Ok(Self { credit, ..Self::new(verdict, message) })
+        Ok(Self {
+            credit,
+            ..Self::new(verdict, message)
+        })
     }
 }
 
 /// A tool that breaks down or breaks its protocol gives `JE`.
-pub fn read(built: &Built, role: &str, trial: &Trial, execution: &Execution, printed: &[u8], folder: &Path) -> Result<Ruling> {
+pub fn read(
+    built: &Built,
+    role: &str,
+    trial: &Trial,
+    execution: &Execution,
+    printed: &[u8],
+    folder: &Path,
+) -> Result<Ruling> {
     if execution.stop == Some(Stop::Cancelled) {
         bail!(Interrupted);
     }
-    let (code, said, full) = (execution.exit_code.unwrap_or(0), execution.stderr.trim(), built.tool.full_score);
+    let (code, said, full) = (
+        execution.exit_code.unwrap_or(0),
+        execution.stderr.trim(),
+        built.tool.full_score,
+    );
     let note = |name: &str| {
         let mut bytes = Vec::new();
-        fs::open_plain(&folder.join(FEEDBACK).join(name))?.take(caps::TOOL_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
-        Some(text::excerpt(&bytes, caps::TOOL_MESSAGE_BYTES).trim().to_owned())
+        fs::open_plain(&folder.join(FEEDBACK).join(name))?
+            .take(caps::TOOL_MESSAGE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(
+            text::excerpt(&bytes, caps::TOOL_MESSAGE_BYTES)
+                .trim()
+                .to_owned(),
+        )
     };
     let ruling = match (built.breakdown(execution), built.tool.protocol) {
         (Some(how), _) => Err(how),
@@ -59,12 +91,31 @@ pub fn read(built: &Built, role: &str, trial: &Trial, execution: &Execution, pri
         (None, _) => kattis(code, &note, trial, full, folder.join(NEXT_PASS).exists()),
     };
     let is_private = ruling.is_err() || built.tool.protocol == Some(Protocol::Kattis);
-    let mut ruling = ruling.unwrap_or_else(|how| Ruling::new(Verdict::Je, format!("the {role} {} failed: {how}", built.tool.name)));
+    let mut ruling = ruling.unwrap_or_else(|how| {
+        Ruling::new(
+            Verdict::Je,
+            format!("the {role} {} failed: {how}", built.tool.name),
+        )
+    });
     if is_private {
-        let parts = [note("judgemessage.txt"), note("judgeerror.txt"), Some(said.to_owned())];
-        ruling.staff_message = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+        let parts = [
+            note("judgemessage.txt"),
+            note("judgeerror.txt"),
+            Some(said.to_owned()),
+        ];
+        ruling.staff_message = parts
+            .into_iter()
+            .flatten()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
     }
-    ruling.message = ruling.message.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    ruling.message = ruling
+        .message
+        .lines()
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ");
     if ruling.verdict == Verdict::Wa && ruling.message.is_empty() {
         ruling.message = format!("the {role} rejects the output");
     }
@@ -73,18 +124,40 @@ pub fn read(built: &Built, role: &str, trial: &Trial, execution: &Execution, pri
 
 fn testlib(code: i32, said: &str, full: Option<f64>) -> Result<Ruling, String> {
     // These runtimes end with code 1 or 2 when they crash, which would read as a wrong answer.
-    const CRASHES: [&str; 5] = ["Traceback (most recent call last)", "Exception in thread \"", "\nNode.js v", "panic: ", "Error: Could not find or load"];
-    let number = |prefix: &str| said.strip_prefix(prefix)?.split([' ', ')', '\n']).next()?.parse::<f64>().ok();
+    const CRASHES: [&str; 5] = [
+        "Traceback (most recent call last)",
+        "Exception in thread \"",
+        "\nNode.js v",
+        "panic: ",
+        "Error: Could not find or load",
+    ];
+    let number = |prefix: &str| {
+        said.strip_prefix(prefix)?
+            .split([' ', ')', '\n'])
+            .next()?
+            .parse::<f64>()
+            .ok()
+    };
     if let Some(part) = number("partially correct (") {
         return Ruling::scored(part, full.unwrap_or(100.0), said);
     }
     match code {
         0 => Ok(Ruling::accept()),
-        1 | 2 | 4 | 8 if said.starts_with("wrong ") || !CRASHES.iter().any(|words| said.contains(words)) => Ok(Ruling::new(Verdict::Wa, said)),
+        1 | 2 | 4 | 8
+            if said.starts_with("wrong ") || !CRASHES.iter().any(|words| said.contains(words)) =>
+        {
+            Ok(Ruling::new(Verdict::Wa, said))
+        }
         1 | 2 | 4 | 8 => Err("it crashed".into()),
         3 => Err("it reports a fault of its own or of the case (exit code 3)".into()),
-        7 => Ruling::scored(number("points ").ok_or("exit code 7 needs `points N` on standard error")?, full.unwrap_or(1.0), said),
-        _ => Err(format!("exit code {code} means nothing in the testlib protocol")),
+        7 => Ruling::scored(
+            number("points ").ok_or("exit code 7 needs `points N` on standard error")?,
+            full.unwrap_or(1.0),
+            said,
+        ),
+        _ => Err(format!(
+            "exit code {code} means nothing in the testlib protocol"
+        )),
     }
 }
 
@@ -92,22 +165,41 @@ fn cms(code: i32, printed: &str, said: &str, full: Option<f64>) -> Result<Ruling
     if code != 0 {
         return Err(format!("it ended with exit code {code}"));
     }
-    let score = printed.lines().next().and_then(|line| line.trim().parse().ok());
+    let score = printed
+        .lines()
+        .next()
+        .and_then(|line| line.trim().parse().ok());
     let message = match said.lines().next().unwrap_or_default() {
         "translate:success" => "the output is right",
         "translate:wrong" => "the output is wrong",
         "translate:partial" => "the output is partly right",
         own => own,
     };
-    Ruling::scored(score.ok_or("the first line that it prints must be a score")?, full.unwrap_or(1.0), message)
+    Ruling::scored(
+        score.ok_or("the first line that it prints must be a score")?,
+        full.unwrap_or(1.0),
+        message,
+    )
 }
 
-fn kattis(code: i32, note: &dyn Fn(&str) -> Option<String>, trial: &Trial, full: Option<f64>, goes_on: bool) -> Result<Ruling, String> {
+fn kattis(
+    code: i32,
+    note: &dyn Fn(&str) -> Option<String>,
+    trial: &Trial,
+    full: Option<f64>,
+    goes_on: bool,
+) -> Result<Ruling, String> {
     let verdict = match code {
         42 => Verdict::Ac,
-        43 if goes_on => return Err("it rejected the output and also asked for another pass".into()),
+        43 if goes_on => {
+            return Err("it rejected the output and also asked for another pass".into());
+        }
         43 => Verdict::Wa,
-        _ => return Err(format!("it ended with exit code {code}; in the Kattis protocol 42 accepts and 43 rejects")),
+        _ => {
+            return Err(format!(
+                "it ended with exit code {code}; in the Kattis protocol 42 accepts and 43 rejects"
+            ));
+        }
     };
     let mut ruling = Ruling::new(verdict, note("teammessage.txt").unwrap_or_default());
     let rules = &trial.problem.rules;
@@ -115,13 +207,22 @@ fn kattis(code: i32, note: &dyn Fn(&str) -> Option<String>, trial: &Trial, full:
         return Ok(ruling);
     }
     let number = |name: &str| {
-        let parse = |text: String| text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("{name} does not hold a number"));
+        let parse = |text: String| {
+            text.parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+                .ok_or(format!("{name} does not hold a number"))
+        };
         note(name).map(parse).transpose()
     };
     let credit = match (number("score.txt")?, number("score_multiplier.txt")?) {
         (Some(_), Some(_)) => return Err("it wrote both score.txt and score_multiplier.txt".into()),
-        (_, Some(part)) if !(0.0..=1.0).contains(&part) => return Err(format!("the score multiplier {part} is not from 0 to 1")),
-        (Some(points), _) => Some(full.map_or(Credit::Points(points), |full| Credit::Fraction(points / full))),
+        (_, Some(part)) if !(0.0..=1.0).contains(&part) => {
+            return Err(format!("the score multiplier {part} is not from 0 to 1"));
+        }
+        (Some(points), _) => Some(full.map_or(Credit::Points(points), |full| {
+            Credit::Fraction(points / full)
+        })),
         (_, part) => part.map(Credit::Fraction),
     };
     if rules.strict {
@@ -133,13 +234,29 @@ fn kattis(code: i32, note: &dyn Fn(&str) -> Option<String>, trial: &Trial, full:
 
 /// The rules of 2025-09 on which score a case may get.
 fn check_credit(credit: Option<Credit>, verdict: Verdict, trial: &Trial) -> Result<(), String> {
-    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &trial.problem.scheme else { return Ok(()) };
-    let Some(group) = folders_of(&trial.case.name).find_map(|folder| groups.iter().find(|group| group.name == folder)) else { return Ok(()) };
+    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &trial.problem.scheme else {
+        return Ok(());
+    };
+    let Some(group) = folders_of(&trial.case.name)
+        .find_map(|folder| groups.iter().find(|group| group.name == folder))
+    else {
+        return Ok(());
+    };
     Err(match (credit, score::case_worth(group)) {
-        (Some(_), _) if verdict != Verdict::Ac => "it wrote a score for an output that it rejected".into(),
-        (Some(_), _) if group.scoring == Scoring::All => "it wrote a score in a pass-fail group".into(),
-        (None | Some(Credit::Fraction(_)), None) if verdict == Verdict::Ac => "a group with no max_score needs score.txt".into(),
-        (Some(Credit::Points(points)), most) if points < 0.0 || most.is_some_and(|most| points > most + 1e-9) => format!("the score {points} is outside what the case is worth"),
+        (Some(_), _) if verdict != Verdict::Ac => {
+            "it wrote a score for an output that it rejected".into()
+        }
+        (Some(_), _) if group.scoring == Scoring::All => {
+            "it wrote a score in a pass-fail group".into()
+        }
+        (None | Some(Credit::Fraction(_)), None) if verdict == Verdict::Ac => {
+            "a group with no max_score needs score.txt".into()
+        }
+        (Some(Credit::Points(points)), most)
+            if points < 0.0 || most.is_some_and(|most| points > most + 1e-9) =>
+        {
+            format!("the score {points} is outside what the case is worth")
+        }
         _ => return Ok(()),
     })
 }

@@ -58,28 +58,50 @@ impl<'a> Desk<'a> {
     pub fn new(seat: &'a mut Seat, case: &Case, output_limit: u64) -> Result<Self> {
         let expected_bytes = case.expected.metadata().map_or(0, |meta| meta.len());
         // In whole steps, so that the space is seldom resized.
-        let bytes = (case.input_bytes + expected_bytes + output_limit).next_multiple_of(caps::SCRATCH_BYTES) + caps::SCRATCH_BYTES;
+        let bytes = (case.input_bytes + expected_bytes + output_limit)
+            .next_multiple_of(caps::SCRATCH_BYTES)
+            + caps::SCRATCH_BYTES;
         let launcher = seat.confined()?;
         let folder = launcher.prepare(bytes)?;
-        case.options.files.iter().try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
+        case.options
+            .files
+            .iter()
+            .try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
         std::fs::create_dir(folder.join(FEEDBACK))?;
-        io::copy(&mut open(&case.input)?, &mut File::create(folder.join(INPUT))?)?;
+        io::copy(
+            &mut open(&case.input)?,
+            &mut File::create(folder.join(INPUT))?,
+        )?;
         let mut answer = File::create(folder.join(ANSWER))?;
         if case.has_expected {
             let mut clean = encoding_rs_io::DecodeReaderBytesBuilder::new();
-            io::copy(&mut clean.utf8_passthru(true).strip_bom(true).build(open(&case.expected)?), &mut answer)?;
+            io::copy(
+                &mut clean
+                    .utf8_passthru(true)
+                    .strip_bom(true)
+                    .build(open(&case.expected)?),
+                &mut answer,
+            )?;
         }
-        Ok(Self { launcher, folder, bytes })
+        Ok(Self {
+            launcher,
+            folder,
+            bytes,
+        })
     }
 
     /// The bounds for a tool that is to find the folder as it is now.
     pub fn keep_for(&mut self, built: &Built) -> Bounds {
         self.launcher.keep();
-        Bounds { scratch_bytes: self.bytes, ..Bounds::from(built.program.limits) }
+        Bounds {
+            scratch_bytes: self.bytes,
+            ..Bounds::from(built.program.limits)
+        }
     }
 
     pub fn file(&self, name: &str) -> Result<File> {
-        fs::open_plain(&self.folder.join(name)).with_context(|| format!("the checker's file {name} is gone"))
+        fs::open_plain(&self.folder.join(name))
+            .with_context(|| format!("the checker's file {name} is gone"))
     }
 
     /// A new file, whatever a tool has left under that name.
@@ -98,7 +120,14 @@ impl<'a> Desk<'a> {
                 _ => ([INPUT, ANSWER, FEEDBACK], self.file(OUTPUT)?),
             };
             let bounds = self.keep_for(built);
-            let (execution, printed) = capture(self.launcher, &built.program, &arguments(&files, trial.case), bounds, &stdin, 4096)?;
+            let (execution, printed) = capture(
+                self.launcher,
+                &built.program,
+                &arguments(&files, trial.case),
+                bounds,
+                &stdin,
+                4096,
+            )?;
             ruling = protocol::read(built, "checker", trial, &execution, &printed, &self.folder)?;
             if ruling.verdict != Verdict::Ac {
                 break;
@@ -110,12 +139,27 @@ impl<'a> Desk<'a> {
 
 pub fn arguments(files: &[&str], case: &Case) -> Vec<String> {
     let files = files.iter().map(|name| format!("{}/{name}", exec::SCRATCH));
-    files.chain(case.options.checker_args.iter().cloned()).collect()
+    files
+        .chain(case.options.checker_args.iter().cloned())
+        .collect()
 }
 
 /// Runs a tool, and returns the first `keep` bytes that it printed.
-fn capture(launcher: &mut Launcher, program: &Program, arguments: &[String], bounds: Bounds, stdin: &File, keep: u64) -> Result<(Execution, Vec<u8>)> {
-    let mut output = launcher.start(&program.command, arguments, bounds, stdin, caps::SCRATCH_BYTES)?;
+fn capture(
+    launcher: &mut Launcher,
+    program: &Program,
+    arguments: &[String],
+    bounds: Bounds,
+    stdin: &File,
+    keep: u64,
+) -> Result<(Execution, Vec<u8>)> {
+    let mut output = launcher.start(
+        &program.command,
+        arguments,
+        bounds,
+        stdin,
+        caps::SCRATCH_BYTES,
+    )?;
     let mut printed = Vec::new();
     output.by_ref().take(keep).read_to_end(&mut printed)?;
     let execution = output.finish()?.0;
@@ -126,33 +170,73 @@ fn capture(launcher: &mut Launcher, program: &Program, arguments: &[String], bou
 }
 
 /// The first complaint about an input, from the built-in solver or from a validator.
-pub fn validate(seat: &mut Seat, problem: &Problem, validators: &[Built], case: &Case) -> Result<Option<String>> {
-    if let Some(solver) = problem.solver() && let Err(complaint) = solver.validate(&fs::read_start(&case.input, caps::SOLVER_INPUT_BYTES as usize)?) {
+pub fn validate(
+    seat: &mut Seat,
+    problem: &Problem,
+    validators: &[Built],
+    case: &Case,
+) -> Result<Option<String>> {
+    if let Some(solver) = problem.solver()
+        && let Err(complaint) = solver.validate(&fs::read_start(
+            &case.input,
+            caps::SOLVER_INPUT_BYTES as usize,
+        )?)
+    {
         return Ok(Some(format!("{complaint:#}")));
     }
-    validators.iter().find_map(|validator| validator.validate(seat, case).transpose()).transpose()
+    validators
+        .iter()
+        .find_map(|validator| validator.validate(seat, case).transpose())
+        .transpose()
 }
 
 impl Built {
     /// How it failed, if it did not end by itself within its limits.
     pub fn breakdown(&self, execution: &Execution) -> Option<String> {
-        let ended = Execution { exit_code: execution.exit_code.map(|_| 0), ..execution.clone() };
-        fault(&Facts { execution: ended, overflowed: None }, self.program.limits).map(|(_, how)| how)
+        let ended = Execution {
+            exit_code: execution.exit_code.map(|_| 0),
+            ..execution.clone()
+        };
+        fault(
+            &Facts {
+                execution: ended,
+                overflowed: None,
+            },
+            self.program.limits,
+        )
+        .map(|(_, how)| how)
     }
 
     /// Runs an input validator. Returns its complaint, if it has one.
     fn validate(&self, seat: &mut Seat, case: &Case) -> Result<Option<String>> {
-        let (launcher, bounds, options) = (seat.confined()?, Bounds::from(self.program.limits), &case.options);
+        let (launcher, bounds, options) = (
+            seat.confined()?,
+            Bounds::from(self.program.limits),
+            &case.options,
+        );
         let folder = launcher.prepare(bounds.scratch_bytes)?;
-        options.files.iter().try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
+        options
+            .files
+            .iter()
+            .try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
         let path = Path::new(&self.tool.name);
-        let names = [path.file_name(), path.file_stem()].map(|name| text::name(name.unwrap_or_default()));
-        let own = names.iter().map(String::as_str).chain([""]).find_map(|name| options.validator_args.get(name));
+        let names =
+            [path.file_name(), path.file_stem()].map(|name| text::name(name.unwrap_or_default()));
+        let own = names
+            .iter()
+            .map(String::as_str)
+            .chain([""])
+            .find_map(|name| options.validator_args.get(name));
         let arguments = [own.map_or(&[][..], Vec::as_slice), &options.args].concat();
         let stdin = exec::input_for(launcher.level(), open(&case.input)?)?;
-        let (execution, printed) = capture(launcher, &self.program, &arguments, bounds, &stdin, 1024)?;
+        let (execution, printed) =
+            capture(launcher, &self.program, &arguments, bounds, &stdin, 1024)?;
         if execution.stop.is_some() {
-            bail!("the validator {} failed: {}", self.tool.name, self.breakdown(&execution).unwrap_or_default());
+            bail!(
+                "the validator {} failed: {}",
+                self.tool.name,
+                self.breakdown(&execution).unwrap_or_default()
+            );
         }
         let passing: &[i32] = match self.tool.protocol {
             Some(Protocol::Kattis) => &[42],
@@ -160,18 +244,42 @@ impl Built {
             None => &[0, 42],
         };
         let said = text::lossy(&printed) + &execution.stderr;
-        let ending = || self.breakdown(&execution).unwrap_or(format!("exit code {}", execution.exit_code.unwrap_or(0)));
-        let complaint = || said.lines().rfind(|line| !line.trim().is_empty()).map_or_else(ending, str::to_owned);
-        Ok(execution.exit_code.is_none_or(|code| !passing.contains(&code)).then(|| format!("{}: {}", self.tool.name, complaint().trim())))
+        let ending = || {
+            self.breakdown(&execution)
+                .unwrap_or(format!("exit code {}", execution.exit_code.unwrap_or(0)))
+        };
+        let complaint = || {
+            said.lines()
+                .rfind(|line| !line.trim().is_empty())
+                .map_or_else(ending, str::to_owned)
+        };
+        Ok(execution
+            .exit_code
+            .is_none_or(|code| !passing.contains(&code))
+            .then(|| format!("{}: {}", self.tool.name, complaint().trim())))
     }
 
     pub fn generate(&self, seat: &mut Seat, seed: u64, size: usize) -> Result<Vec<u8>> {
         let (arguments, limits) = ([seed.to_string(), size.to_string()], self.program.limits);
         let limit = caps::GENERATED_INPUT_BYTES;
-        let (execution, input) = capture(seat.confined()?, &self.program, &arguments, limits.into(), &File::open("/dev/null")?, limit + 1)?;
-        let facts = Facts { execution, overflowed: (input.len() as u64 > limit).then_some(limit) };
+        let (execution, input) = capture(
+            seat.confined()?,
+            &self.program,
+            &arguments,
+            limits.into(),
+            &File::open("/dev/null")?,
+            limit + 1,
+        )?;
+        let facts = Facts {
+            execution,
+            overflowed: (input.len() as u64 > limit).then_some(limit),
+        };
         if let Some((_, how)) = fault(&facts, limits) {
-            bail!("the generator {} failed for seed {seed} and size {size}: {how}\n{}", self.tool.name, facts.execution.stderr.trim_end());
+            bail!(
+                "the generator {} failed for seed {seed} and size {size}: {how}\n{}",
+                self.tool.name,
+                facts.execution.stderr.trim_end()
+            );
         }
         Ok(input)
     }

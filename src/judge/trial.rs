@@ -34,7 +34,11 @@ impl Trial<'_> {
     pub(super) fn bounds(&self) -> Bounds {
         let usual = Bounds::from(self.program.limits);
         let cpu = usual.cpu.mul_f64(self.overrun);
-        Bounds { cpu, wall: usual.wall.max(cpu + usual.cpu / 2), ..usual }
+        Bounds {
+            cpu,
+            wall: usual.wall.max(cpu + usual.cpu / 2),
+            ..usual
+        }
     }
 
     pub(super) fn arguments(&self) -> Vec<String> {
@@ -45,19 +49,38 @@ impl Trial<'_> {
     pub(super) fn furnish(&self, launcher: &mut Launcher, scratch_bytes: u64) -> Result<()> {
         let (problem, files) = (self.problem, &self.case.options.files);
         if self.program.command.folder.is_some() {
-            let uses_files = files.is_some() || problem.input_file.is_some() || problem.output_file.is_some();
-            ensure!(!uses_files, "this problem gives the program files in a folder of its own; name the program with -s, not after --");
+            let uses_files =
+                files.is_some() || problem.input_file.is_some() || problem.output_file.is_some();
+            ensure!(
+                !uses_files,
+                "this problem gives the program files in a folder of its own; name the program with -s, not after --"
+            );
             return Ok(());
         }
         let folder = launcher.prepare(scratch_bytes)?;
-        files.iter().try_for_each(|files| fs::copy_tree(files, &folder, &[])).context("cannot copy the case's files")
+        files
+            .iter()
+            .try_for_each(|files| fs::copy_tree(files, &folder, &[]))
+            .context("cannot copy the case's files")
     }
 
     /// Runs the solution, and gives its output to `consume`, which need not read it all.
-    pub fn produce<T>(&self, seat: &mut Seat, mut input: File, expected_bytes: u64, consume: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> Result<(Facts, T)> {
+    pub fn produce<T>(
+        &self,
+        seat: &mut Seat,
+        mut input: File,
+        expected_bytes: u64,
+        consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
+    ) -> Result<(Facts, T)> {
         let (problem, launcher) = (self.problem, seat.launcher_for(self.program)?);
-        let (limit, mut bounds) = (self.program.limits.output_for(expected_bytes), self.bounds());
-        bounds.scratch_bytes += problem.input_file.as_ref().map_or(0, |_| self.case.input_bytes);
+        let (limit, mut bounds) = (
+            self.program.limits.output_for(expected_bytes),
+            self.bounds(),
+        );
+        bounds.scratch_bytes += problem
+            .input_file
+            .as_ref()
+            .map_or(0, |_| self.case.input_bytes);
         bounds.scratch_bytes += problem.output_file.as_ref().map_or(0, |_| limit);
         self.furnish(launcher, bounds.scratch_bytes)?;
         let stdin = match &problem.input_file {
@@ -67,7 +90,13 @@ impl Trial<'_> {
             }
             None => exec::input_for(launcher.level(), input).context("cannot copy the input")?,
         };
-        let mut output = launcher.start(&self.program.command, &self.arguments(), bounds, &stdin, limit)?;
+        let mut output = launcher.start(
+            &self.program.command,
+            &self.arguments(),
+            bounds,
+            &stdin,
+            limit,
+        )?;
         let (execution, bytes, consumed) = match &problem.output_file {
             None => {
                 let consumed = consume(&mut output)?;
@@ -76,19 +105,40 @@ impl Trial<'_> {
             }
             Some(name) => {
                 let (execution, printed) = output.finish()?;
-                let file = fs::open_plain(&launcher.folder().join(name)).map_or_else(|| File::open("/dev/null"), Ok)?;
-                (execution, printed.max(file.metadata()?.len()), consume(&mut file.take(limit))?)
+                let file = fs::open_plain(&launcher.folder().join(name))
+                    .map_or_else(|| File::open("/dev/null"), Ok)?;
+                (
+                    execution,
+                    printed.max(file.metadata()?.len()),
+                    consume(&mut file.take(limit))?,
+                )
             }
         };
-        let counted = bytes + if problem.rules.strict { execution.stderr_bytes } else { 0 };
-        Ok((self.facts(execution, (counted > limit).then_some(limit)), consumed))
+        let counted = bytes
+            + if problem.rules.strict {
+                execution.stderr_bytes
+            } else {
+                0
+            };
+        Ok((
+            self.facts(execution, (counted > limit).then_some(limit)),
+            consumed,
+        ))
     }
 
     pub(super) fn facts(&self, mut execution: exec::Execution, overflowed: Option<u64>) -> Facts {
-        if let Some(folder) = self.program.folder.as_ref().filter(|_| !execution.stderr.is_empty()) {
+        if let Some(folder) = self
+            .program
+            .folder
+            .as_ref()
+            .filter(|_| !execution.stderr.is_empty())
+        {
             execution.stderr = execution.stderr.replace(&(text::name(folder) + "/"), "");
         }
-        Facts { execution, overflowed }
+        Facts {
+            execution,
+            overflowed,
+        }
     }
 }
 
@@ -103,7 +153,9 @@ impl Head<'_> {
     const KEPT: usize = crate::caps::WHOLE_OUTPUT_BYTES + 1;
 
     pub fn finish(mut self) -> io::Result<Vec<u8>> {
-        self.inner.take((Self::KEPT - self.start.len()) as u64).read_to_end(&mut self.start)?;
+        self.inner
+            .take((Self::KEPT - self.start.len()) as u64)
+            .read_to_end(&mut self.start)?;
         Ok(self.start)
     }
 }
@@ -111,7 +163,8 @@ impl Head<'_> {
 impl Read for Head<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.inner.read(buffer)?;
-        self.start.extend_from_slice(&buffer[..read.min(Self::KEPT - self.start.len())]);
+        self.start
+            .extend_from_slice(&buffer[..read.min(Self::KEPT - self.start.len())]);
         Ok(read)
     }
 }

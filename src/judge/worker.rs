@@ -23,26 +23,45 @@ pub struct Seat {
 }
 
 impl Worker {
-    pub fn new(confinement: &Arc<Confinement>, cancel: &Arc<Cancel>, ready: Option<Launcher>) -> Self {
-        let seat = |confined| Seat { confinement: Arc::clone(confinement), cancel: Arc::clone(cancel), confined, open: None };
-        Self { solution: seat(ready), tool: seat(None) }
+    pub fn new(
+        confinement: &Arc<Confinement>,
+        cancel: &Arc<Cancel>,
+        ready: Option<Launcher>,
+    ) -> Self {
+        let seat = |confined| Seat {
+            confinement: Arc::clone(confinement),
+            cancel: Arc::clone(cancel),
+            confined,
+            open: None,
+        };
+        Self {
+            solution: seat(ready),
+            tool: seat(None),
+        }
     }
 }
 
 impl Seat {
     pub fn confined(&mut self) -> Result<&mut Launcher> {
-        working(&mut self.confined, || Launcher::new(&self.confinement, &self.cancel))
+        working(&mut self.confined, || {
+            Launcher::new(&self.confinement, &self.cancel)
+        })
     }
 
     pub fn launcher_for(&mut self, program: &Program) -> Result<&mut Launcher> {
         match program.command.folder {
-            Some(_) => working(&mut self.open, || Launcher::new(&Confinement::new(Sandbox::Off, Vec::new()), &self.cancel)),
+            Some(_) => working(&mut self.open, || {
+                Launcher::new(&Confinement::new(Sandbox::Off, Vec::new()), &self.cancel)
+            }),
             None => self.confined(),
         }
     }
 }
 
-fn working(slot: &mut Option<Launcher>, start: impl FnOnce() -> Result<Launcher>) -> Result<&mut Launcher> {
+fn working(
+    slot: &mut Option<Launcher>,
+    start: impl FnOnce() -> Result<Launcher>,
+) -> Result<&mut Launcher> {
     slot.take_if(|launcher| launcher.is_broken());
     match slot {
         Some(launcher) => Ok(launcher),

@@ -6,10 +6,17 @@ use super::{CaseInfo, CaseResult, SubmissionResult};
 #[derive(Clone, Debug)]
 pub enum Event<'a> {
     /// Comes first.
-    Planned { cases: usize },
+    Planned {
+        cases: usize,
+    },
     /// So many cases are done by now, in any order.
-    Progress { cases: usize },
+    Progress {
+        cases: usize,
+    },
     /// A submission's cases follow. `result` has no verdict or score yet.
-    Started { result: &'a SubmissionResult, cases: Vec<CaseInfo> },
+    Started {
+        result: &'a SubmissionResult,
+        cases: Vec<CaseInfo>,
+    },
     Case(&'a CaseResult),
 }

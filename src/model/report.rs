@@ -50,7 +50,11 @@ pub struct Check {
 
 impl Check {
     pub fn verdict(&self) -> Verdict {
-        if self.faults.is_empty() { Verdict::Ac } else { Verdict::Wa }
+        if self.faults.is_empty() {
+            Verdict::Ac
+        } else {
+            Verdict::Wa
+        }
     }
 }
 

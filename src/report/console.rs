@@ -1,12 +1,13 @@
 //! Where text for people goes.
 
-use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::style::{self, BAD, CAUTION};
 use super::github;
+use super::style::{self, BAD, CAUTION};
 use crate::text;
 
 pub struct Console {
@@ -14,7 +15,7 @@ pub struct Console {
     uses_stderr: bool,
     pub columns: usize,
     /// The reader has gone, as `head` does.
-    closed: Cell<bool>,
+    closed: AtomicBool,
     bar: ProgressBar,
     /// Under GitHub Actions, the word that turns workflow commands on again.
     resume: Option<String>,
@@ -22,25 +23,58 @@ pub struct Console {
 
 impl Console {
     pub fn new(uses_stderr: bool) -> Self {
-        let size = if uses_stderr { terminal_size::terminal_size_of(io::stderr()) } else { terminal_size::terminal_size_of(io::stdout()) };
-        let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-        let columns = size.map(|(width, _)| usize::from(width.0)).or(given).unwrap_or(120).clamp(30, 200);
-        let console = Self { uses_stderr, columns, closed: Cell::new(false), bar: ProgressBar::hidden(), resume: github::is_active().then(github::token) };
-        console.resume.iter().for_each(|token| console.write(&format!("::stop-commands::{token}\n"), uses_stderr));
+        let size = if uses_stderr {
+            terminal_size::terminal_size_of(io::stderr())
+        } else {
+            terminal_size::terminal_size_of(io::stdout())
+        };
+        let given = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok());
+        let columns = size
+            .map(|(width, _)| usize::from(width.0))
+            .or(given)
+            .unwrap_or(120)
+            .clamp(30, 200);
+        let console = Self {
+            uses_stderr,
+            columns,
+            closed: AtomicBool::new(false),
+            bar: ProgressBar::hidden(),
+            resume: github::is_active().then(github::token),
+        };
+        console
+            .resume
+            .iter()
+            .for_each(|token| console.write(&format!("::stop-commands::{token}\n"), uses_stderr));
         console
     }
 
     pub fn is_closed(&self) -> bool {
-        self.closed.get()
+        self.closed.load(Relaxed)
     }
 
     fn write(&self, text: &str, to_stderr: bool) {
         // One write for the whole text, whether or not its styles are taken out.
-        let choice = if to_stderr { anstream::AutoStream::choice(&io::stderr()) } else { anstream::AutoStream::choice(&io::stdout()) };
-        let text = if choice == anstream::ColorChoice::Never { &style::plain(text) } else { text };
-        let written = self.bar.suspend(|| if to_stderr { io::stderr().write_all(text.as_bytes()) } else { io::stdout().write_all(text.as_bytes()) });
+        let choice = if to_stderr {
+            anstream::AutoStream::choice(&io::stderr())
+        } else {
+            anstream::AutoStream::choice(&io::stdout())
+        };
+        let text = if choice == anstream::ColorChoice::Never {
+            &style::plain(text)
+        } else {
+            text
+        };
+        let written = self.bar.suspend(|| {
+            if to_stderr {
+                io::stderr().write_all(text.as_bytes())
+            } else {
+                io::stdout().write_all(text.as_bytes())
+            }
+        });
         if written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            self.closed.set(true);
+            self.closed.store(true, Relaxed);
         }
     }
 
@@ -67,31 +101,67 @@ impl Console {
     }
 
     pub fn warn(&self, raw: &str) {
-        self.say(&format!("{} {}\n", style::paint(CAUTION.bold(), "warning:"), text::visible_lines(raw)), true);
+        self.say(
+            &format!(
+                "{} {}\n",
+                style::paint(CAUTION.bold(), "warning:"),
+                text::visible_lines(raw)
+            ),
+            true,
+        );
     }
 
     /// The first few, so that many do not bury the rest.
     pub fn warn_all(&self, warnings: &[String], rest_is_in: &str) {
         const SHOWN: usize = 12;
-        warnings.iter().take(SHOWN).for_each(|warning| self.warn(warning));
+        warnings
+            .iter()
+            .take(SHOWN)
+            .for_each(|warning| self.warn(warning));
         if warnings.len() > SHOWN {
-            self.warn(&format!("and {} more; see {rest_is_in}", warnings.len() - SHOWN));
+            self.warn(&format!(
+                "and {} more; see {rest_is_in}",
+                warnings.len() - SHOWN
+            ));
         }
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        self.say(&format!("{} {}\n", style::paint(BAD.bold(), "error:"), text::visible_lines(&format!("{error:#}"))), true);
+        self.say(
+            &format!(
+                "{} {}\n",
+                style::paint(BAD.bold(), "error:"),
+                text::visible_lines(&format!("{error:#}"))
+            ),
+            true,
+        );
     }
 
     /// Shows a progress bar, if standard error is a terminal.
     pub fn begin(&self, length: usize, unit: &str) {
+        self.show_bar(
+            length,
+            &format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}}"),
+        );
+    }
+
+    /// As [`Self::begin`], for work of unknown length.
+    pub fn begin_open(&self, unit: &str) {
+        self.show_bar(0, &format!("{{spinner}} {{pos}} {unit}, {{elapsed}}"));
+    }
+
+    fn show_bar(&self, length: usize, template: &str) {
         if io::stderr().is_terminal() {
-            let look = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}}"));
+            let look = ProgressStyle::with_template(template);
             self.bar.reset();
-            self.bar.set_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸ "));
+            self.bar.set_style(
+                look.unwrap_or_else(|_| ProgressStyle::default_bar())
+                    .progress_chars("━╸ "),
+            );
             self.bar.set_length(length as u64);
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            self.bar.enable_steady_tick(std::time::Duration::from_millis(250));
+            self.bar
+                .enable_steady_tick(std::time::Duration::from_millis(250));
         }
     }
 
@@ -107,13 +177,20 @@ impl Console {
 
     /// Writes workflow commands of our own.
     pub fn command(&self, commands: &str) {
-        self.resume.iter().for_each(|token| self.write(&format!("::{token}::\n{commands}::stop-commands::{token}\n"), self.uses_stderr));
+        self.resume.iter().for_each(|token| {
+            self.write(
+                &format!("::{token}::\n{commands}::stop-commands::{token}\n"),
+                self.uses_stderr,
+            )
+        });
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
         self.end();
-        self.resume.iter().for_each(|token| self.write(&format!("::{token}::\n"), self.uses_stderr));
+        self.resume
+            .iter()
+            .for_each(|token| self.write(&format!("::{token}::\n"), self.uses_stderr));
     }
 }

@@ -16,23 +16,61 @@ const LABEL: usize = 12;
 
 pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     let message = match (case.verdict, reader) {
-        (Verdict::Je, Reader::Student) => "the grader could not judge this case, which is not your fault",
+        (Verdict::Je, Reader::Student) => {
+            "the grader could not judge this case, which is not your fault"
+        }
         _ => case.message.as_deref().unwrap_or(case.verdict.meaning()),
     };
-    let head = format!("{} {}: {}", style::verdict(case.verdict), paint(BOLD, text::visible(&case.name)), text::visible(message));
+    let head = format!(
+        "{} {}: {}",
+        style::verdict(case.verdict),
+        paint(BOLD, text::visible(&case.name)),
+        text::visible(message)
+    );
     let mut out = style::wrap(&head, columns, 2) + "\n";
     if case.rerun_alone {
-        out += &style::wrap("  It was run again alone; the faster run counts.\n", columns, 2);
+        out += &style::wrap(
+            "  It was run again alone; the faster run counts.\n",
+            columns,
+            2,
+        );
     }
-    let Some(detail) = case.detail.as_ref().filter(|_| case.verdict != Verdict::Je || reader == Reader::Staff) else { return out };
+    let Some(detail) = case
+        .detail
+        .as_ref()
+        .filter(|_| case.verdict != Verdict::Je || reader == Reader::Staff)
+    else {
+        return out;
+    };
     let room = columns.saturating_sub(LABEL).max(16);
-    out.extend(detail.difference.iter().map(|difference| show_difference(difference, room)));
+    out.extend(
+        detail
+            .difference
+            .iter()
+            .map(|difference| show_difference(difference, ["expected", "got"], room)),
+    );
     if !detail.hint.is_empty() {
-        out += &labelled("hint", &paint(NOTE, style::wrap(&text::visible(&detail.hint), room, 0)));
+        out += &labelled(
+            "hint",
+            &paint(NOTE, style::wrap(&text::visible(&detail.hint), room, 0)),
+        );
     }
-    let staff = if reader == Reader::Staff { &*detail.staff_message } else { "" };
-    let blocks = [("talk", &*detail.transcript, 18), ("output", &detail.output, 6), ("input", &detail.input, 6), ("stderr", &detail.stderr, 14), ("checker", staff, 10)];
-    for (label, raw, most) in blocks.into_iter().filter(|(_, raw, _)| !raw.trim().is_empty()) {
+    let staff = if reader == Reader::Staff {
+        &*detail.staff_message
+    } else {
+        ""
+    };
+    let blocks = [
+        ("talk", &*detail.transcript, 18),
+        ("output", &detail.output, 6),
+        ("input", &detail.input, 6),
+        ("stderr", &detail.stderr, 14),
+        ("checker", staff, 10),
+    ];
+    for (label, raw, most) in blocks
+        .into_iter()
+        .filter(|(_, raw, _)| !raw.trim().is_empty())
+    {
         out += &labelled(label, &block(raw, most, room, label == "stderr"));
     }
     if reader == Reader::Staff && !detail.rerun.is_empty() {
@@ -44,13 +82,32 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
 /// Lines with a label to the left of the first.
 pub fn labelled(label: &str, styled: &str) -> String {
     let labels = [label].into_iter().chain(std::iter::repeat(""));
-    let line = |(label, line): (&str, &str)| format!("  {}{line}", style::pad(&if label.is_empty() { String::new() } else { paint(DIM, label) }, LABEL - 2)).trim_end().to_owned() + "\n";
+    let line = |(label, line): (&str, &str)| {
+        format!(
+            "  {}{line}",
+            style::pad(
+                &if label.is_empty() {
+                    String::new()
+                } else {
+                    paint(DIM, label)
+                },
+                LABEL - 2
+            )
+        )
+        .trim_end()
+        .to_owned()
+            + "\n"
+    };
     labels.zip(styled.lines()).map(line).collect()
 }
 
 /// At most `most` lines of someone's text: its start, or both its ends.
 pub fn block(raw: &str, most: usize, columns: usize, keeps_end: bool) -> String {
-    let mut lines: Vec<String> = raw.trim_end().lines().map(|line| style::clip(&line.replace('\t', "    "), columns)).collect();
+    let mut lines: Vec<String> = raw
+        .trim_end()
+        .lines()
+        .map(|line| style::clip(&line.replace('\t', "    "), columns))
+        .collect();
     if lines.len() > most + 1 {
         let from = if keeps_end { most / 2 } else { most };
         let to = lines.len() - (most - from);
@@ -59,9 +116,13 @@ pub fn block(raw: &str, most: usize, columns: usize, keeps_end: bool) -> String 
     lines.join("\n")
 }
 
-pub fn show_difference(difference: &Difference, columns: usize) -> String {
+pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usize) -> String {
     let rows = diff::rows(difference);
-    let numbers = rows.iter().flat_map(|row| [&row.expected, &row.actual]).flatten().map(|line| line.number);
+    let numbers = rows
+        .iter()
+        .flat_map(|row| [&row.expected, &row.actual])
+        .flatten()
+        .map(|line| line.number);
     let digits = numbers.max().unwrap_or(0).to_string().len();
     let room = columns.saturating_sub(digits + 3).max(12);
     let gutter = |number: &dyn std::fmt::Display| paint(DIM, format!("{number:>digits$} │ "));
@@ -69,19 +130,41 @@ pub fn show_difference(difference: &Difference, columns: usize) -> String {
     let mut is_first = true;
     for row in &rows {
         if !row.differs {
-            out.extend(row.actual.iter().chain(&row.expected).take(1).map(|line| labelled("", &(gutter(&line.number) + &draw(line, DIM, room).0))));
+            out.extend(
+                row.actual
+                    .iter()
+                    .chain(&row.expected)
+                    .take(1)
+                    .map(|line| labelled("", &(gutter(&line.number) + &draw(line, DIM, room).0))),
+            );
             continue;
         }
-        for (label, line, colour) in [("expected", &row.expected, GOOD), ("got", &row.actual, BAD)] {
+        for (label, line, colour) in [
+            (labels[0], &row.expected, GOOD),
+            (labels[1], &row.actual, BAD),
+        ] {
             match line {
                 Some(line) => {
                     let (drawn, mark) = draw(line, colour, room);
                     out += &labelled(label, &(gutter(&line.number) + &drawn));
                     // Carets, so that the mark shows without colour too.
-                    let carets = mark.filter(|&(before, _)| is_first && label == "got" && before > 0);
-                    out.extend(carets.map(|(before, width)| labelled("", &format!("{}{}{}", gutter(&""), " ".repeat(before), paint(BAD, "^".repeat(width))))));
+                    let carets =
+                        mark.filter(|&(before, _)| is_first && label == labels[1] && before > 0);
+                    out.extend(carets.map(|(before, width)| {
+                        labelled(
+                            "",
+                            &format!(
+                                "{}{}{}",
+                                gutter(&""),
+                                " ".repeat(before),
+                                paint(BAD, "^".repeat(width))
+                            ),
+                        )
+                    }));
                 }
-                None if is_first => out += &labelled(label, &(gutter(&"") + &paint(DIM, "(nothing)"))),
+                None if is_first => {
+                    out += &labelled(label, &(gutter(&"") + &paint(DIM, "(nothing)")))
+                }
                 None => {}
             }
         }
@@ -94,7 +177,10 @@ pub fn show_difference(difference: &Difference, columns: usize) -> String {
 fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<(usize, usize)>) {
     let first = line.spans.iter().position(|span| span.marked).unwrap_or(0);
     let before: String = line.spans[..first].iter().map(|span| &*span.text).collect();
-    let after: usize = line.spans[first..].iter().map(|span| style::width(&span.text)).sum();
+    let after: usize = line.spans[first..]
+        .iter()
+        .map(|span| style::width(&span.text))
+        .sum();
     let before = style::clip_start(&before, columns.saturating_sub(after).max(columns / 2));
     let (mut drawn, mut used, mut mark) = (paint(colour, &before), style::width(&before), None);
     for span in &line.spans[first..] {
@@ -103,7 +189,14 @@ fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<
             mark.get_or_insert((used, style::width(&shown).max(1)));
         }
         used += style::width(&shown);
-        drawn += &paint(if span.marked { colour.bold().invert() } else { colour }, &shown);
+        drawn += &paint(
+            if span.marked {
+                colour.bold().invert()
+            } else {
+                colour
+            },
+            &shown,
+        );
         if shown != span.text {
             break;
         }

@@ -17,42 +17,118 @@ pub fn is_active() -> bool {
 
 /// A word that no program can guess.
 pub fn token() -> String {
-    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1))
+    format!(
+        "{:016x}{:016x}",
+        RandomState::new().hash_one(0),
+        RandomState::new().hash_one(1)
+    )
 }
 
 /// The runner takes `::` at the start of a line, and `##[` anywhere, for a command.
 pub fn defuse(text: &str) -> String {
-    let line = |line: &str| if style::plain(line).trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.to_owned() };
-    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "## [")
+    let line = |line: &str| {
+        if style::plain(line).trim_start().starts_with("::") {
+            line.replacen("::", ": :", 1)
+        } else {
+            line.to_owned()
+        }
+    };
+    text.split_inclusive('\n')
+        .map(line)
+        .collect::<String>()
+        .replace("##[", "## [")
 }
 
 fn annotation(level: &str, file: &str, title: &str, message: &str) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [");
-    let property = |text: &str| data(&text::visible(text)).replace(':', "%3A").replace(',', "%2C");
-    let file = if file.is_empty() { String::new() } else { format!("file={},", property(file)) };
-    format!("::{level} {file}title={}::{}\n", property(title), data(&text::excerpt(style::plain(message).trim_end().as_bytes(), 4000)))
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+            .replace("##[", "## [")
+    };
+    let property = |text: &str| {
+        data(&text::visible(text))
+            .replace(':', "%3A")
+            .replace(',', "%2C")
+    };
+    let file = if file.is_empty() {
+        String::new()
+    } else {
+        format!("file={},", property(file))
+    };
+    format!(
+        "::{level} {file}title={}::{}\n",
+        property(title),
+        data(&text::excerpt(
+            style::plain(message).trim_end().as_bytes(),
+            4000
+        ))
+    )
 }
 
 pub fn publish(console: &Console, report: &Report) {
     let mut errors = Vec::new();
     for check in &report.checks {
-        errors.extend(check.faults.iter().map(|fault| annotation("error", "", &format!("{}: {}", check.problem, check.name), &text::visible_lines(fault))));
-    }
-    // A student's wrong answer is not a failure of the job.
-    let is_error = |verdict| report.command == ReportKind::Run || (report.command == ReportKind::Grade && verdict == Verdict::Je);
-    for result in report.results.iter().filter(|result| is_error(result.verdict)) {
-        errors.extend(terminal::unbuilt(result).map(|why| annotation("error", "", &format!("{} {}", result.verdict, result.submission), &why)));
-        errors.extend(terminal::telling(result, SHOWN).into_iter().map(|case| {
-            let file = case.detail.as_ref().map_or("", |detail| &detail.input_path);
-            annotation("error", file, &format!("{} {}/{}", case.verdict, result.problem, case.name), &failure::explain(case, Reader::Staff, 120))
+        errors.extend(check.faults.iter().map(|fault| {
+            annotation(
+                "error",
+                "",
+                &format!("{}: {}", check.problem, check.name),
+                &text::visible_lines(fault),
+            )
         }));
     }
-    let warnings = report.warnings.iter().map(|warning| annotation("warning", "", "casejudge", &text::visible_lines(warning)));
-    console.command(&errors.into_iter().take(SHOWN).chain(warnings.take(SHOWN)).collect::<String>());
+    // A student's wrong answer is not a failure of the job.
+    let is_error = |verdict| {
+        report.command == ReportKind::Run
+            || (report.command == ReportKind::Grade && verdict == Verdict::Je)
+    };
+    for result in report
+        .results
+        .iter()
+        .filter(|result| is_error(result.verdict))
+    {
+        errors.extend(terminal::unbuilt(result).map(|why| {
+            annotation(
+                "error",
+                "",
+                &format!("{} {}", result.verdict, result.submission),
+                &why,
+            )
+        }));
+        errors.extend(terminal::telling(result, SHOWN).into_iter().map(|case| {
+            let file = case.detail.as_ref().map_or("", |detail| &detail.input_path);
+            annotation(
+                "error",
+                file,
+                &format!("{} {}/{}", case.verdict, result.problem, case.name),
+                &failure::explain(case, Reader::Staff, 120),
+            )
+        }));
+    }
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| annotation("warning", "", "casejudge", &text::visible_lines(warning)));
+    console.command(
+        &errors
+            .into_iter()
+            .take(SHOWN)
+            .chain(warnings.take(SHOWN))
+            .collect::<String>(),
+    );
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
-        let file = std::fs::File::options().append(true).create(true).open(&path);
-        if let Err(error) = file.and_then(|mut file| file.write_all(markdown::render(report).as_bytes())) {
-            console.warn(&format!("cannot write the job summary {}: {error}", path.display()));
+        let file = std::fs::File::options()
+            .append(true)
+            .create(true)
+            .open(&path);
+        if let Err(error) =
+            file.and_then(|mut file| file.write_all(markdown::render(report).as_bytes()))
+        {
+            console.warn(&format!(
+                "cannot write the job summary {}: {error}",
+                path.display()
+            ));
         }
     }
 }

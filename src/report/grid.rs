@@ -7,12 +7,21 @@ use crate::text::{self, visible};
 use crate::units::{count, show_duration, show_millis};
 
 fn tick(check: &Check) -> String {
-    if check.faults.is_empty() { paint(GOOD, "ok  ") } else { paint(BAD.bold(), "FAIL") }
+    if check.faults.is_empty() {
+        paint(GOOD, "ok  ")
+    } else {
+        paint(BAD.bold(), "FAIL")
+    }
 }
 
 fn faults(console: &Console, check: &Check) {
     for fault in &check.faults {
-        text::visible_lines(fault).lines().take(30).for_each(|line| console.line(style::wrap(&format!("       {line}"), console.columns, 9)));
+        text::visible_lines(fault)
+            .lines()
+            .take(30)
+            .for_each(|line| {
+                console.line(style::wrap(&format!("       {line}"), console.columns, 9))
+            });
     }
 }
 
@@ -28,37 +37,100 @@ fn cells(result: &SubmissionResult, each: usize) -> String {
 
 pub fn show(console: &Console, report: &Report) {
     for problem in &report.problems {
-        let facts = format!("({}, time limit {})", count(problem.cases.len(), "case"), show_duration(problem.limits.time()));
-        console.wrapped(format!("{} {}", paint(BOLD, visible(&problem.name)), paint(DIM, facts)));
-        let results: Vec<&SubmissionResult> = report.results.iter().filter(|result| result.problem == problem.name).collect();
-        let names = results.iter().map(|result| style::width(&visible(&result.submission))).max().unwrap_or(0).min(console.columns * 2 / 5);
-        let each = problem.cases.len().div_ceil(console.columns.saturating_sub(names + 22).max(4)).max(1);
-        for check in report.checks.iter().filter(|check| check.problem == problem.name) {
-            console.line(match results.iter().find(|result| result.submission == check.name) {
-                None => style::wrap(&format!("  {} {}", tick(check), visible(&check.name)), console.columns, 7),
-                Some(result) => {
-                    let slowest = show_millis(result.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max));
-                    let name = style::pad(&style::clip_start(&check.name, names), names);
-                    format!("  {} {name} {} {} {slowest:>8}", tick(check), style::pad(&style::verdict(result.verdict), 3), cells(result, each))
-                }
-            });
+        let facts = format!(
+            "({}, time limit {})",
+            count(problem.cases.len(), "case"),
+            show_duration(problem.limits.time())
+        );
+        console.wrapped(format!(
+            "{} {}",
+            paint(BOLD, visible(&problem.name)),
+            paint(DIM, facts)
+        ));
+        let results: Vec<&SubmissionResult> = report
+            .results
+            .iter()
+            .filter(|result| result.problem == problem.name)
+            .collect();
+        let names = results
+            .iter()
+            .map(|result| style::width(&visible(&result.submission)))
+            .max()
+            .unwrap_or(0)
+            .min(console.columns * 2 / 5);
+        let each = problem
+            .cases
+            .len()
+            .div_ceil(console.columns.saturating_sub(names + 22).max(4))
+            .max(1);
+        for check in report
+            .checks
+            .iter()
+            .filter(|check| check.problem == problem.name)
+        {
+            console.line(
+                match results
+                    .iter()
+                    .find(|result| result.submission == check.name)
+                {
+                    None => style::wrap(
+                        &format!("  {} {}", tick(check), visible(&check.name)),
+                        console.columns,
+                        7,
+                    ),
+                    Some(result) => {
+                        let slowest = show_millis(
+                            result
+                                .cases
+                                .iter()
+                                .map(|case| case.cpu_ms)
+                                .fold(0.0, f64::max),
+                        );
+                        let name = style::pad(&style::clip_start(&check.name, names), names);
+                        format!(
+                            "  {} {name} {} {} {slowest:>8}",
+                            tick(check),
+                            style::pad(&style::verdict(result.verdict), 3),
+                            cells(result, each)
+                        )
+                    }
+                },
+            );
             faults(console, check);
         }
         if !results.is_empty() {
-            let column = if each == 1 { "A column is a case".to_owned() } else { format!("A column is the worst of {each} cases") };
-            console.wrapped(paint(DIM, format!("  {column}: `.` passes, a letter begins its verdict, a gap was not run.")));
+            let column = if each == 1 {
+                "A column is a case".to_owned()
+            } else {
+                format!("A column is the worst of {each} cases")
+            };
+            console.wrapped(paint(
+                DIM,
+                format!("  {column}: `.` passes, a letter begins its verdict, a gap was not run."),
+            ));
         }
         console.line("");
     }
 }
 
 pub fn summary(console: &Console, report: &Report) {
-    let failed = report.checks.iter().filter(|check| !check.faults.is_empty()).count();
+    let failed = report
+        .checks
+        .iter()
+        .filter(|check| !check.faults.is_empty())
+        .count();
     let outcome = match failed {
         _ if !report.complete => paint(BOLD, "Interrupted"),
         0 => paint(GOOD.bold(), "Verified"),
         _ => paint(BAD.bold(), "Not verified"),
     };
-    let (passed, warnings) = (report.checks.len() - failed, count(report.warnings.len(), "warning"));
-    console.wrapped(format!("{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.", count(report.checks.len(), "check"), report.sandbox));
+    let (passed, warnings) = (
+        report.checks.len() - failed,
+        count(report.warnings.len(), "warning"),
+    );
+    console.wrapped(format!(
+        "{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.",
+        count(report.checks.len(), "check"),
+        report.sandbox
+    ));
 }

@@ -15,9 +15,17 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
     let mut junit = quick_junit::Report::new("casejudge");
     for result in &report.results {
         // GitLab keeps only the first of two tests with one class and name.
-        let name = if report.command == ReportKind::Run { result.problem.clone() } else { format!("{}.{}", result.problem, result.submission.replace('.', "_")) };
+        let name = if report.command == ReportKind::Run {
+            result.problem.clone()
+        } else {
+            format!("{}.{}", result.problem, result.submission.replace('.', "_"))
+        };
         let mut suite = TestSuite::new(&*visible(&name));
-        for mut test in if report.command == ReportKind::Verify { Vec::new() } else { tests(result) } {
+        for mut test in if report.command == ReportKind::Verify {
+            Vec::new()
+        } else {
+            tests(result)
+        } {
             test.set_classname(&*visible(&name));
             suite.add_test_case(test);
         }
@@ -26,7 +34,14 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
     // In `verify` a wrong solution is meant to fail, so the checks are the tests.
     let mut checks = TestSuite::new("verify");
     for check in &report.checks {
-        let mut test = TestCase::new(&*visible(&check.name), status(check.verdict(), check.faults.first().map_or("", String::as_str), &crate::text::visible_lines(&check.faults.join("\n"))));
+        let mut test = TestCase::new(
+            &*visible(&check.name),
+            status(
+                check.verdict(),
+                check.faults.first().map_or("", String::as_str),
+                &crate::text::visible_lines(&check.faults.join("\n")),
+            ),
+        );
         test.set_classname(&*visible(&check.problem));
         checks.add_test_case(test);
     }
@@ -35,10 +50,26 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
 }
 
 fn tests(result: &SubmissionResult) -> Vec<TestCase> {
-    let build = terminal::unbuilt(result).map(|why| TestCase::new("build", status(result.verdict, result.verdict.meaning(), &why)));
+    let build = terminal::unbuilt(result).map(|why| {
+        TestCase::new(
+            "build",
+            status(result.verdict, result.verdict.meaning(), &why),
+        )
+    });
     let cases = result.cases.iter().map(|case| {
-        let explanation = if case.verdict.is_failure() { failure::explain(case, Reader::Staff, 200) } else { String::new() };
-        let mut test = TestCase::new(&*visible(&case.name), status(case.verdict, case.message.as_deref().unwrap_or_default(), &explanation));
+        let explanation = if case.verdict.is_failure() {
+            failure::explain(case, Reader::Staff, 200)
+        } else {
+            String::new()
+        };
+        let mut test = TestCase::new(
+            &*visible(&case.name),
+            status(
+                case.verdict,
+                case.message.as_deref().unwrap_or_default(),
+                &explanation,
+            ),
+        );
         test.set_time(Duration::try_from_secs_f64(case.cpu_ms / 1000.0).unwrap_or_default());
         test
     });
@@ -52,6 +83,9 @@ fn status(verdict: Verdict, message: &str, styled: &str) -> TestCaseStatus {
         Verdict::Je => TestCaseStatus::non_success(NonSuccessKind::Error),
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    status.set_type(verdict.code()).set_message(&*visible(message)).set_description(style::plain(styled));
+    status
+        .set_type(verdict.code())
+        .set_message(&*visible(message))
+        .set_description(style::plain(styled));
     status
 }

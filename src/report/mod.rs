@@ -49,10 +49,20 @@ impl Outputs {
     /// Fails before anything is judged, rather than after.
     pub fn check(&self) -> Result<()> {
         for (at, (_, path)) in self.0.iter().enumerate() {
-            ensure!(self.0[..at].iter().all(|(_, other)| other != path), "two reports cannot both go to {}; give each its own file", path.display());
-            ensure!(!path.is_dir(), "{} is a folder; name a file for the report", path.display());
+            ensure!(
+                self.0[..at].iter().all(|(_, other)| other != path),
+                "two reports cannot both go to {}; give each its own file",
+                path.display()
+            );
+            ensure!(
+                !path.is_dir(),
+                "{} is a folder; name a file for the report",
+                path.display()
+            );
             if path != Path::new("-") && path.metadata().ok().is_none_or(|meta| meta.is_file()) {
-                fs::Staged::new(path).with_context(|| format!("cannot write {}; choose another place", path.display()))?;
+                fs::Staged::new(path).with_context(|| {
+                    format!("cannot write {}; choose another place", path.display())
+                })?;
             }
         }
         Ok(())
@@ -63,7 +73,11 @@ impl Outputs {
         if github::is_active() {
             github::publish(console, report);
         }
-        let outcomes: Vec<Result<()>> = self.0.iter().map(|(format, path)| write_one(*format, path, report)).collect();
+        let outcomes: Vec<Result<()>> = self
+            .0
+            .iter()
+            .map(|(format, path)| write_one(*format, path, report))
+            .collect();
         outcomes.into_iter().collect()
     }
 }
@@ -73,13 +87,18 @@ fn write_one(format: Format, path: &Path, report: &Report) -> Result<()> {
         Format::Json => stored::write(out, report),
         Format::Junit => junit::write(out, report),
         Format::Markdown => Ok(out.write_all(markdown::render(report).as_bytes())?),
-        Format::Gradescope => Ok(serde_json::to_writer_pretty(out, &gradescope::results(report))?),
+        Format::Gradescope => Ok(serde_json::to_writer_pretty(
+            out,
+            &gradescope::results(report),
+        )?),
     };
     if path != Path::new("-") {
         return fs::write_with(path, fill);
     }
     let mut out = BufWriter::new(UntilClosed);
-    fill(&mut out).and_then(|()| Ok(out.flush()?)).context("cannot write to standard output")
+    fill(&mut out)
+        .and_then(|()| Ok(out.flush()?))
+        .context("cannot write to standard output")
 }
 
 /// Standard output, where a reader that has seen enough is no error.
@@ -87,7 +106,10 @@ struct UntilClosed;
 
 impl Write for UntilClosed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        match io::stdout()
+            .write_all(bytes)
+            .and_then(|()| io::stdout().flush())
+        {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
             _ => Ok(bytes.len()),
         }
@@ -100,5 +122,10 @@ impl Write for UntilClosed {
 
 /// A student's mark over all problems; `None` while any part of it is not known.
 fn total(results: &[SubmissionResult]) -> Option<f64> {
-    results.iter().map(|result| (!matches!(result.verdict, Verdict::Je | Verdict::Skip)).then_some(result.score)).sum()
+    results
+        .iter()
+        .map(|result| {
+            (!matches!(result.verdict, Verdict::Je | Verdict::Skip)).then_some(result.score)
+        })
+        .sum()
 }

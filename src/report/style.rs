@@ -38,15 +38,25 @@ pub fn plain(styled: &str) -> String {
 }
 
 pub fn width(styled: &str) -> usize {
-    if styled.contains('\x1b') { plain(styled).width() } else { styled.width() }
+    if styled.contains('\x1b') {
+        plain(styled).width()
+    } else {
+        styled.width()
+    }
 }
 
 pub fn pad(styled: &str, columns: usize) -> String {
-    format!("{styled}{}", " ".repeat(columns.saturating_sub(width(styled))))
+    format!(
+        "{styled}{}",
+        " ".repeat(columns.saturating_sub(width(styled)))
+    )
 }
 
 /// As many characters as fit in `columns`.
-fn fitting(characters: impl Iterator<Item = char>, mut columns: usize) -> impl Iterator<Item = char> {
+fn fitting(
+    characters: impl Iterator<Item = char>,
+    mut columns: usize,
+) -> impl Iterator<Item = char> {
     characters.map_while(move |c| {
         columns = columns.checked_sub(c.width().unwrap_or(0))?;
         Some(c)
@@ -56,7 +66,13 @@ fn fitting(characters: impl Iterator<Item = char>, mut columns: usize) -> impl I
 /// Someone's text on one line of at most `columns`, without its end.
 pub fn clip(raw: &str, columns: usize) -> String {
     let shown = text::visible(raw);
-    if shown.width() <= columns { shown.into_owned() } else { fitting(shown.chars(), columns.saturating_sub(1)).chain(['…']).collect() }
+    if shown.width() <= columns {
+        shown.into_owned()
+    } else {
+        fitting(shown.chars(), columns.saturating_sub(1))
+            .chain(['…'])
+            .collect()
+    }
 }
 
 /// As [`clip`], but without the start, since names differ at their ends.
@@ -65,7 +81,9 @@ pub fn clip_start(raw: &str, columns: usize) -> String {
     if shown.width() <= columns {
         return shown.into_owned();
     }
-    let kept: Vec<char> = fitting(shown.chars().rev(), columns.saturating_sub(1)).chain(['…']).collect();
+    let kept: Vec<char> = fitting(shown.chars().rev(), columns.saturating_sub(1))
+        .chain(['…'])
+        .collect();
     kept.into_iter().rev().collect()
 }
 
@@ -88,10 +106,22 @@ pub fn wrap(styled: &str, columns: usize, indent: usize) -> String {
 
 /// Rows in aligned columns.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let column = |at: usize| rows.iter().flat_map(|row| row.get(at)).map(|cell| width(cell)).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(column).collect();
+    let column = |at: usize| {
+        rows.iter()
+            .flat_map(|row| row.get(at))
+            .map(|cell| width(cell))
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
+        .map(column)
+        .collect();
     let line = |row: &Vec<String>| {
-        let cells: Vec<String> = row.iter().zip(&widths).map(|(cell, &columns)| pad(cell, columns)).collect();
+        let cells: Vec<String> = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &columns)| pad(cell, columns))
+            .collect();
         cells.join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Console;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
-use super::Console;
 use crate::model::{CaseResult, Event, Report, SubmissionResult, Verdict};
 use crate::text;
 use crate::units::{count, show_duration, show_millis, show_score, show_size};
@@ -23,7 +23,11 @@ pub struct Live<'a> {
 
 impl<'a> Live<'a> {
     pub fn new(console: &'a Console, quiet: bool) -> Self {
-        Self { console, quiet, name_columns: 0 }
+        Self {
+            console,
+            quiet,
+            name_columns: 0,
+        }
     }
 
     pub fn hear(&mut self, event: Event) {
@@ -31,22 +35,54 @@ impl<'a> Live<'a> {
             Event::Planned { cases } => self.console.begin(cases, "cases"),
             Event::Progress { cases } => self.console.advance(cases),
             Event::Started { result, cases } if !self.quiet => {
-                let longest = cases.iter().map(|case| style::width(&text::visible(&case.name))).max();
-                self.name_columns = longest.unwrap_or(0).min(self.console.columns.saturating_sub(27).clamp(8, 60));
-                let limits = format!("({}, {})", show_duration(result.limits.time()), show_size(result.limits.memory_bytes));
-                self.console.wrapped(format!("{}: {} {}", paint(BOLD, text::visible(&result.problem)), text::visible(&result.submission), paint(DIM, limits)));
+                let longest = cases
+                    .iter()
+                    .map(|case| style::width(&text::visible(&case.name)))
+                    .max();
+                self.name_columns = longest
+                    .unwrap_or(0)
+                    .min(self.console.columns.saturating_sub(27).clamp(8, 60));
+                let limits = format!(
+                    "({}, {})",
+                    show_duration(result.limits.time()),
+                    show_size(result.limits.memory_bytes)
+                );
+                self.console.wrapped(format!(
+                    "{}: {} {}",
+                    paint(BOLD, text::visible(&result.problem)),
+                    text::visible(&result.submission),
+                    paint(DIM, limits)
+                ));
             }
-            Event::Case(case) if !self.quiet && case.verdict != Verdict::Skip => self.console.line(self.line(case)),
+            Event::Case(case) if !self.quiet && case.verdict != Verdict::Skip => {
+                self.console.line(self.line(case))
+            }
             _ => {}
         }
     }
 
     fn line(&self, case: &CaseResult) -> String {
-        let name = style::pad(&style::clip_start(&case.name, self.name_columns), self.name_columns);
-        let figures = if case.wall_ms > 0.0 { format!("{:>8} {:>10}", show_millis(case.cpu_ms), show_size(case.memory_bytes)) } else { " ".repeat(19) };
-        let mut line = format!("  {} {name} {figures}", style::pad(&style::verdict(case.verdict), 3));
+        let name = style::pad(
+            &style::clip_start(&case.name, self.name_columns),
+            self.name_columns,
+        );
+        let figures = if case.wall_ms > 0.0 {
+            format!(
+                "{:>8} {:>10}",
+                show_millis(case.cpu_ms),
+                show_size(case.memory_bytes)
+            )
+        } else {
+            " ".repeat(19)
+        };
+        let mut line = format!(
+            "  {} {name} {figures}",
+            style::pad(&style::verdict(case.verdict), 3)
+        );
         let room = self.console.columns.saturating_sub(self.name_columns + 28);
-        let note = case.message.as_deref().or(case.rerun_alone.then_some("run again alone; the faster run counts"));
+        let note = case.message.as_deref().or(case
+            .rerun_alone
+            .then_some("run again alone; the faster run counts"));
         if let Some(note) = note.filter(|_| room >= 16) {
             line += &format!("  {}", paint(DIM, style::clip(note, room)));
         }
@@ -58,18 +94,35 @@ impl<'a> Live<'a> {
 pub fn counts(verdicts: impl Iterator<Item = Verdict>) -> String {
     let mut counts = BTreeMap::new();
     verdicts.for_each(|verdict| *counts.entry((verdict != Verdict::Ac, verdict)).or_insert(0) += 1);
-    let parts: Vec<String> = counts.iter().map(|((_, verdict), number)| format!("{number} {}", style::verdict(*verdict))).collect();
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|((_, verdict), number)| format!("{number} {}", style::verdict(*verdict)))
+        .collect();
     parts.join(", ")
 }
 
 pub fn score(result: &SubmissionResult) -> String {
-    if result.max_score > 0.0 { format!("{}/{}", show_score(result.score), show_score(result.max_score)) } else { show_score(result.score) }
+    if result.max_score > 0.0 {
+        format!(
+            "{}/{}",
+            show_score(result.score),
+            show_score(result.max_score)
+        )
+    } else {
+        show_score(result.score)
+    }
 }
 
 /// The first failure of each verdict, then the next ones, in case order.
 pub fn telling(result: &SubmissionResult, most: usize) -> Vec<&CaseResult> {
     let mut seen = std::collections::HashSet::new();
-    let mut failed: Vec<_> = result.cases.iter().enumerate().filter(|(_, case)| case.verdict.is_failure()).map(|(at, case)| (!seen.insert(case.verdict), at, case)).collect();
+    let mut failed: Vec<_> = result
+        .cases
+        .iter()
+        .enumerate()
+        .filter(|(_, case)| case.verdict.is_failure())
+        .map(|(at, case)| (!seen.insert(case.verdict), at, case))
+        .collect();
     failed.sort_by_key(|&(is_repeat, at, _)| (is_repeat, at));
     failed.truncate(most);
     failed.sort_by_key(|&(_, at, _)| at);
@@ -78,46 +131,115 @@ pub fn telling(result: &SubmissionResult, most: usize) -> Vec<&CaseResult> {
 
 /// Why nothing ran, if so.
 pub fn unbuilt(result: &SubmissionResult) -> Option<String> {
-    let lines: String = text::visible_lines(result.message.as_ref()?).lines().map(|line| format!("  {line}\n")).collect();
-    Some(format!("{} {}: {}\n{lines}", style::verdict(result.verdict), paint(BOLD, text::visible(&result.submission)), result.verdict.meaning()))
+    let lines: String = text::visible_lines(result.message.as_ref()?)
+        .lines()
+        .map(|line| format!("  {line}\n"))
+        .collect();
+    Some(format!(
+        "{} {}: {}\n{lines}",
+        style::verdict(result.verdict),
+        paint(BOLD, text::visible(&result.submission)),
+        result.verdict.meaning()
+    ))
 }
 
 pub fn failures(console: &Console, report: &Report, all: bool) {
     for result in &report.results {
         let shown = telling(result, if all { usize::MAX } else { EXPLAINED });
-        unbuilt(result).iter().for_each(|why| console.print(&format!("\n{why}")));
-        shown.iter().for_each(|case| console.print(&format!("\n{}", failure::explain(case, Reader::Staff, console.columns))));
-        let more = result.cases.iter().filter(|case| case.verdict.is_failure()).count() - shown.len();
+        unbuilt(result)
+            .iter()
+            .for_each(|why| console.print(&format!("\n{why}")));
+        shown.iter().for_each(|case| {
+            console.print(&format!(
+                "\n{}",
+                failure::explain(case, Reader::Staff, console.columns)
+            ))
+        });
+        let more = result
+            .cases
+            .iter()
+            .filter(|case| case.verdict.is_failure())
+            .count()
+            - shown.len();
         if more > 0 {
             console.line("");
-            console.wrapped(paint(DIM, format!("{}; --verbose explains them all.", count(more, "more failure"))));
+            console.wrapped(paint(
+                DIM,
+                format!(
+                    "{}; --verbose explains them all.",
+                    count(more, "more failure")
+                ),
+            ));
         }
     }
 }
 
 pub fn summary(console: &Console, report: &Report) {
     console.line("");
-    let cases = || report.results.iter().flat_map(|result| result.cases.iter().map(move |case| (result, case)));
+    let cases = || {
+        report
+            .results
+            .iter()
+            .flat_map(|result| result.cases.iter().map(move |case| (result, case)))
+    };
     let name = |(result, case): (&SubmissionResult, &CaseResult)| match report.results.len() {
         1 => text::visible(&case.name).into_owned(),
         _ => text::visible(&format!("{}/{}", result.problem, case.name)).into_owned(),
     };
     for result in &report.results {
-        result.hints.iter().for_each(|hint| console.wrapped(format!("{} {}", paint(NOTE.bold(), "Likely cause:"), text::visible(hint))));
+        result.hints.iter().for_each(|hint| {
+            console.wrapped(format!(
+                "{} {}",
+                paint(NOTE.bold(), "Likely cause:"),
+                text::visible(hint)
+            ))
+        });
         let counts = counts(result.cases.iter().map(|case| case.verdict));
-        console.wrapped(format!("{} {}: {counts}; score {}", style::verdict(result.verdict), paint(BOLD, text::visible(&result.problem)), score(result)));
+        console.wrapped(format!(
+            "{} {}: {counts}; score {}",
+            style::verdict(result.verdict),
+            paint(BOLD, text::visible(&result.problem)),
+            score(result)
+        ));
     }
     let nearness = |(result, case): (&SubmissionResult, &CaseResult)| {
-        let (time, memory) = (case.cpu_ms / result.limits.time_ms as f64, case.memory_bytes as f64 / result.limits.memory_bytes as f64);
-        let (part, limit) = if time > memory { (time, "time") } else { (memory, "memory") };
-        (case.verdict == Verdict::Ac && part >= CLOSE).then(|| format!("{} ({:.0}% of the {limit})", name((result, case)), part * 100.0))
+        let (time, memory) = (
+            case.cpu_ms / result.limits.time_ms as f64,
+            case.memory_bytes as f64 / result.limits.memory_bytes as f64,
+        );
+        let (part, limit) = if time > memory {
+            (time, "time")
+        } else {
+            (memory, "memory")
+        };
+        (case.verdict == Verdict::Ac && part >= CLOSE).then(|| {
+            format!(
+                "{} ({:.0}% of the {limit})",
+                name((result, case)),
+                part * 100.0
+            )
+        })
     };
     let close = text::listed(cases().filter_map(nearness));
     if !close.is_empty() {
         console.wrapped(format!("{} {close}", paint(CAUTION, "Close to a limit:")));
     }
-    let slowest = cases().filter(|(_, case)| case.wall_ms > 0.0).max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms));
-    let slowest = slowest.map(|pair| format!("Slowest: {} ({}). ", name(pair), show_millis(pair.1.cpu_ms)));
-    let interrupted = if report.complete { "" } else { " Interrupted before the end." };
-    console.wrapped(paint(DIM, format!("{}Sandbox: {}.{interrupted}", slowest.unwrap_or_default(), report.sandbox)));
+    let slowest = cases()
+        .filter(|(_, case)| case.wall_ms > 0.0)
+        .max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms));
+    let slowest =
+        slowest.map(|pair| format!("Slowest: {} ({}). ", name(pair), show_millis(pair.1.cpu_ms)));
+    let interrupted = if report.complete {
+        ""
+    } else {
+        " Interrupted before the end."
+    };
+    console.wrapped(paint(
+        DIM,
+        format!(
+            "{}Sandbox: {}.{interrupted}",
+            slowest.unwrap_or_default(),
+            report.sandbox
+        ),
+    ));
 }

@@ -33,7 +33,13 @@ struct Tally {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(jobs: &'a [Job<'a>], plans: &[Option<&Plan>], fail_fast: FailFast, flags: &'a str, listen: &'a mut dyn FnMut(Event)) -> Self {
+    pub fn new(
+        jobs: &'a [Job<'a>],
+        plans: &[Option<&Plan>],
+        fail_fast: FailFast,
+        flags: &'a str,
+        listen: &'a mut dyn FnMut(Event),
+    ) -> Self {
         let tally = |(job, plan): (&Job, &Option<&Plan>)| {
             let (language, limits) = (plan.and_then(Plan::language), job.problem.limits);
             let result = SubmissionResult {
@@ -41,11 +47,30 @@ impl<'a> Collector<'a> {
                 limits: language.map_or(limits, |language| language.allow(limits)),
                 ..job.result.clone()
             };
-            Tally { result, early: BTreeMap::new(), unbuilt: None, failures: 0, smallest_failure: u64::MAX }
+            Tally {
+                result,
+                early: BTreeMap::new(),
+                unbuilt: None,
+                failures: 0,
+                smallest_failure: u64::MAX,
+            }
         };
         let tallies = jobs.iter().zip(plans).map(tally).collect();
-        let mut collector = Self { jobs, tallies, fail_fast, flags, listen, done: 0, told: (0, 0), is_over: false };
-        for (place, job) in jobs.iter().enumerate().filter(|(_, job)| job.solution.is_none()) {
+        let mut collector = Self {
+            jobs,
+            tallies,
+            fail_fast,
+            flags,
+            listen,
+            done: 0,
+            told: (0, 0),
+            is_over: false,
+        };
+        for (place, job) in jobs
+            .iter()
+            .enumerate()
+            .filter(|(_, job)| job.solution.is_none())
+        {
             collector.close(place, Some(job.result.verdict));
         }
         collector
@@ -63,7 +88,14 @@ impl<'a> Collector<'a> {
                 let result = &mut self.tallies[place].result;
                 result.message = Some(failure.message().to_owned());
                 result.needs_review = matches!(failure, Failure::Unclear(_));
-                self.close(place, Some(if matches!(failure, Failure::Judge(_)) { Verdict::Je } else { Verdict::Ce }));
+                self.close(
+                    place,
+                    Some(if matches!(failure, Failure::Judge(_)) {
+                        Verdict::Je
+                    } else {
+                        Verdict::Ce
+                    }),
+                );
             }
         }
         self.announce();
@@ -74,7 +106,13 @@ impl<'a> Collector<'a> {
     fn close(&mut self, place: usize, unbuilt: Option<Verdict>) {
         let (tally, job) = (&mut self.tallies[place], &self.jobs[place]);
         tally.unbuilt = tally.unbuilt.or(unbuilt);
-        for (at, case) in job.problem.cases.iter().enumerate().skip(tally.result.cases.len()) {
+        for (at, case) in job
+            .problem
+            .cases
+            .iter()
+            .enumerate()
+            .skip(tally.result.cases.len())
+        {
             tally.early.entry(at).or_insert_with(|| {
                 self.done += 1;
                 CaseResult::new(&case.name, Verdict::Skip, None)
@@ -85,7 +123,8 @@ impl<'a> Collector<'a> {
 
     fn line_up(&mut self, place: usize) {
         let (tally, job) = (&mut self.tallies[place], &self.jobs[place]);
-        let room = (caps::DETAILS / self.jobs.len()).clamp(caps::DETAILS_EACH.0, caps::DETAILS_EACH.1);
+        let room =
+            (caps::DETAILS / self.jobs.len()).clamp(caps::DETAILS_EACH.0, caps::DETAILS_EACH.1);
         while let Some(mut result) = tally.early.remove(&tally.result.cases.len()) {
             let case = &job.problem.cases[tally.result.cases.len()];
             if tally.failures > 0 && self.fail_fast != FailFast::Never {
@@ -93,23 +132,39 @@ impl<'a> Collector<'a> {
                 result = CaseResult::new(&case.name, Verdict::Skip, None);
             } else if result.verdict.is_failure() {
                 tally.failures += 1;
-                result.detail.take_if(|_| tally.failures > room && case.input_bytes >= tally.smallest_failure);
+                result.detail.take_if(|_| {
+                    tally.failures > room && case.input_bytes >= tally.smallest_failure
+                });
                 tally.smallest_failure = tally.smallest_failure.min(case.input_bytes);
                 if let Some(detail) = &mut result.detail {
-                    detail.input_path = if job.problem.archive.is_none() { text::name(&case.input) } else { String::new() };
+                    detail.input_path = if job.problem.archive.is_none() {
+                        text::name(&case.input)
+                    } else {
+                        String::new()
+                    };
                     detail.rerun = rerun(job, case, self.flags);
                 }
             }
-            tally.result.cases.reserve_exact(job.problem.cases.len() - tally.result.cases.len());
+            tally
+                .result
+                .cases
+                .reserve_exact(job.problem.cases.len() - tally.result.cases.len());
             tally.result.cases.push(result);
         }
     }
 
     fn announce(&mut self) {
-        while let Some((tally, job)) = self.tallies.get_mut(self.told.0).zip(self.jobs.get(self.told.0)) {
+        while let Some((tally, job)) = self
+            .tallies
+            .get_mut(self.told.0)
+            .zip(self.jobs.get(self.told.0))
+        {
             while self.told.1 < tally.result.cases.len() {
                 if self.told.1 == 0 {
-                    (self.listen)(Event::Started { result: &tally.result, cases: job.problem.info().cases });
+                    (self.listen)(Event::Started {
+                        result: &tally.result,
+                        cases: job.problem.info().cases,
+                    });
                 }
                 let case = &mut tally.result.cases[self.told.1];
                 if self.is_over {
@@ -131,9 +186,20 @@ impl<'a> Collector<'a> {
         self.announce();
         let mut infos = std::collections::HashMap::new();
         let mark = |(tally, job): (Tally, &Job)| {
-            let info = infos.entry(std::ptr::from_ref(job.problem)).or_insert_with(|| job.problem.info());
+            let info = infos
+                .entry(std::ptr::from_ref(job.problem))
+                .or_insert_with(|| job.problem.info());
             let mark = score::mark(info, &tally.result.cases);
-            SubmissionResult { verdict: tally.unbuilt.unwrap_or(mark.verdict), score: if tally.unbuilt.is_some() { 0.0 } else { mark.score }, max_score: mark.max_score, ..tally.result }
+            SubmissionResult {
+                verdict: tally.unbuilt.unwrap_or(mark.verdict),
+                score: if tally.unbuilt.is_some() {
+                    0.0
+                } else {
+                    mark.score
+                },
+                max_score: mark.max_score,
+                ..tally.result
+            }
         };
         self.tallies.into_iter().zip(self.jobs).map(mark).collect()
     }
@@ -143,10 +209,19 @@ impl<'a> Collector<'a> {
 fn rerun(job: &Job, case: &Case, flags: &str) -> String {
     let problem = job.problem;
     let cases = match &problem.archive {
-        Some(archive) => format!("{} --filter {}", text::shell_path(archive), text::shell_word(globset::escape(&format!("{}/{}", problem.name, case.name)))),
+        Some(archive) => format!(
+            "{} --filter {}",
+            text::shell_path(archive),
+            text::shell_word(globset::escape(&format!("{}/{}", problem.name, case.name)))
+        ),
         None => text::shell_path(&case.input),
     } + flags;
-    match job.solution.as_ref().filter(|solution| solution.args.is_empty()).map(|solution| &solution.source) {
+    match job
+        .solution
+        .as_ref()
+        .filter(|solution| solution.args.is_empty())
+        .map(|solution| &solution.source)
+    {
         None | Some(Source::Files(_)) => String::new(),
         Some(Source::Path(path)) => format!("casejudge run {cases} -s {}", text::shell_path(path)),
         Some(source @ Source::Builtin(_)) => format!("casejudge run {cases} -s {source}"),

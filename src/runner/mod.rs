@@ -66,11 +66,19 @@ impl Engine {
     pub fn new(setup: Setup, suite: &Suite, cancel: &Arc<Cancel>) -> Result<Self> {
         let mut secrets = suite.secrets();
         // Casejudge itself holds the built-in solvers and their cases.
-        let own = setup.secrets.into_iter().chain(setup.store.folders()).chain(std::env::current_exe());
+        let own = setup
+            .secrets
+            .into_iter()
+            .chain(setup.store.folders())
+            .chain(std::env::current_exe());
         secrets.extend(own.flat_map(|path| path.canonicalize()));
         for folder in &setup.readable {
             if let Some(secret) = secrets.iter().find(|secret| folder.starts_with(secret)) {
-                anyhow::bail!("--allow-read {} lies within {}, which programs may not read; move it elsewhere", folder.display(), secret.display());
+                anyhow::bail!(
+                    "--allow-read {} lies within {}, which programs may not read; move it elsewhere",
+                    folder.display(),
+                    secret.display()
+                );
             }
         }
         let start = |level| {
@@ -82,8 +90,21 @@ impl Engine {
             None => start(Sandbox::Full).or_else(|_| start(Sandbox::Basic)).or_else(|_| start(Sandbox::Off))?,
         };
         Ok(Self {
-            builder: Builder::new(setup.languages, setup.store, confinement.level, setup.readable),
-            jobs: setup.jobs.unwrap_or_else(|| default_jobs(suite.problems.iter().map(|problem| problem.limits.memory_bytes).max())),
+            builder: Builder::new(
+                setup.languages,
+                setup.store,
+                confinement.level,
+                setup.readable,
+            ),
+            jobs: setup.jobs.unwrap_or_else(|| {
+                default_jobs(
+                    suite
+                        .problems
+                        .iter()
+                        .map(|problem| problem.limits.memory_bytes)
+                        .max(),
+                )
+            }),
             idle: Mutex::new(vec![Worker::new(&confinement, cancel, Some(launcher))]),
             cancel: Arc::clone(cancel),
             confinement,
@@ -104,10 +125,19 @@ impl Engine {
     }
 
     /// Does `work` for each item in parallel. The results keep the items' order.
-    pub fn map<I: Sync, T: Send>(&self, items: &[I], work: impl Fn(&mut Worker, &I) -> T + Sync) -> Vec<T> {
-        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
+    pub fn map<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&mut Worker, &I) -> T + Sync,
+    ) -> Vec<T> {
+        let (next, done) = (
+            AtomicUsize::new(0),
+            Mutex::new(Vec::with_capacity(items.len())),
+        );
         let serve = |worker: &mut Worker| {
-            while let at = next.fetch_add(1, Relaxed) && let Some(item) = items.get(at) {
+            while let at = next.fetch_add(1, Relaxed)
+                && let Some(item) = items.get(at)
+            {
                 let result = work(worker, item);
                 done.lock().unwrap().push((at, result));
             }
@@ -124,35 +154,80 @@ impl Engine {
     }
 
     pub fn plan(&self, problem: &Problem, solution: &Solution) -> Result<Plan, Failure> {
-        let options = build::Options { language: solution.language.clone(), entry: solution.entry.clone(), include: problem.rules.include.clone(), is_tool: false };
+        let options = build::Options {
+            language: solution.language.clone(),
+            entry: solution.entry.clone(),
+            include: problem.rules.include.clone(),
+            is_tool: false,
+        };
         self.builder.plan(&solution.source, &options)
     }
 
     /// A solution that the work cannot go on without.
-    pub fn program(&self, worker: &mut Worker, problem: &Problem, solution: &Solution) -> Result<Program> {
+    pub fn program(
+        &self,
+        worker: &mut Worker,
+        problem: &Problem,
+        solution: &Solution,
+    ) -> Result<Program> {
         let launcher = worker.solution.confined()?;
-        let built = self.plan(problem, solution).and_then(|plan| self.builder.build(&plan, problem.limits, launcher));
+        let built = self
+            .plan(problem, solution)
+            .and_then(|plan| self.builder.build(&plan, problem.limits, launcher));
         built.map_err(|failure| unbuilt(&solution.name, &failure))
     }
 
     fn plan_tool(&self, tool: &Tool) -> Result<Plan, Failure> {
-        self.builder.plan(&tool.source, &build::Options { is_tool: true, ..build::Options::default() })
+        self.builder.plan(
+            &tool.source,
+            &build::Options {
+                is_tool: true,
+                ..build::Options::default()
+            },
+        )
     }
 
     pub fn tool(&self, worker: &mut Worker, problem: &Problem, tool: &Tool) -> Result<Built> {
         let launcher = worker.solution.confined()?;
-        let built = self.plan_tool(tool).and_then(|plan| self.builder.build(&plan, problem.tool_limits, launcher));
+        let built = self
+            .plan_tool(tool)
+            .and_then(|plan| self.builder.build(&plan, problem.tool_limits, launcher));
         let place = || problem.origin().join(&tool.name).display().to_string();
-        Ok(Built { tool: tool.clone(), program: built.map_err(|failure| unbuilt(&place(), &failure))? })
+        Ok(Built {
+            tool: tool.clone(),
+            program: built.map_err(|failure| unbuilt(&place(), &failure))?,
+        })
     }
 
     /// Builds a problem's tools and these solutions side by side. Failures show when each is needed.
     pub fn build_ahead(&self, problem: &Problem, solutions: &[Solution]) {
-        let tools = problem.checkers.iter().chain(&problem.interactor).chain(&problem.validators);
-        let wanted: Vec<Result<&Tool, &Solution>> = tools.map(Ok).chain(solutions.iter().map(Err)).collect();
-        let plans = self.map(&wanted, |_, program| program.map_or_else(|solution| self.plan(problem, solution), |tool| self.plan_tool(tool)).ok());
-        let order = self.builder.expect(&Vec::from_iter(plans.iter().map(Option::as_ref)));
-        self.map(&order, |worker, &at| self.builder.build(plans[at].as_ref()?, problem.limits, worker.solution.confined().ok()?).ok());
+        let tools = problem
+            .checkers
+            .iter()
+            .chain(&problem.interactor)
+            .chain(&problem.validators);
+        let wanted: Vec<Result<&Tool, &Solution>> =
+            tools.map(Ok).chain(solutions.iter().map(Err)).collect();
+        let plans = self.map(&wanted, |_, program| {
+            program
+                .map_or_else(
+                    |solution| self.plan(problem, solution),
+                    |tool| self.plan_tool(tool),
+                )
+                .ok()
+        });
+        let order = self
+            .builder
+            .expect(&Vec::from_iter(plans.iter().map(Option::as_ref)));
+        self.map(&order, |worker, &at| {
+            self.builder
+                .build(
+                    plans[at].as_ref()?,
+                    problem.limits,
+                    worker.solution.confined().ok()?,
+                )
+                .ok()
+        });
     }
 
     /// Whether a tool is in a language that the table has.
@@ -163,8 +238,18 @@ impl Engine {
     pub fn tools(&self, worker: &mut Worker, problem: &Problem) -> Result<Tools> {
         let mut build = |tool| self.tool(worker, problem, tool);
         Ok(Tools {
-            checkers: problem.checkers.iter().map(&mut build).collect::<Result<_>>().context("the checker cannot be used")?,
-            interactor: problem.interactor.as_ref().map(build).transpose().context("the interactor cannot be used")?,
+            checkers: problem
+                .checkers
+                .iter()
+                .map(&mut build)
+                .collect::<Result<_>>()
+                .context("the checker cannot be used")?,
+            interactor: problem
+                .interactor
+                .as_ref()
+                .map(build)
+                .transpose()
+                .context("the interactor cannot be used")?,
         })
     }
 }
@@ -172,7 +257,9 @@ impl Engine {
 fn unbuilt(name: &str, failure: &Failure) -> anyhow::Error {
     match failure {
         Failure::Cancelled => crate::judge::Interrupted.into(),
-        Failure::Compile(words) | Failure::Strained(words) => anyhow!("{name} does not build:\n{words}"),
+        Failure::Compile(words) | Failure::Strained(words) => {
+            anyhow!("{name} does not build:\n{words}")
+        }
         _ => anyhow!("{name}: {}", failure.message()),
     }
 }
@@ -180,6 +267,8 @@ fn unbuilt(name: &str, failure: &Failure) -> anyhow::Error {
 /// As many as there are cores to use, and memory for programs that each go to their limit.
 pub fn default_jobs(memory_limit: Option<u64>) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let each = memory_limit.unwrap_or(0).max(crate::model::Limits::default().memory_bytes);
+    let each = memory_limit
+        .unwrap_or(0)
+        .max(crate::model::Limits::default().memory_bytes);
     exec::available_memory().map_or(cores, |bytes| cores.min((bytes / each).max(1) as usize))
 }

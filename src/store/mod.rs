@@ -36,27 +36,46 @@ impl Store {
     pub fn open(root: &Path) -> Result<Self> {
         let open = || {
             for part in PARTS {
-                std::fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(part))?;
+                std::fs::DirBuilder::new()
+                    .recursive(true)
+                    .mode(0o700)
+                    .create(root.join(part))?;
                 rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
             }
             root.canonicalize()
         };
         let root = open().with_context(|| {
-            format!("cannot use {} as the cache; choose another folder with --cache-dir", root.display())
+            format!(
+                "cannot use {} as the cache; choose another folder with --cache-dir",
+                root.display()
+            )
         })?;
-        Ok(Self { root, grew: AtomicBool::new(false), _temporary: None })
+        Ok(Self {
+            root,
+            grew: AtomicBool::new(false),
+            _temporary: None,
+        })
     }
 
     /// A cache that starts empty and lasts for one command.
     pub fn temporary() -> Result<Self> {
         let folder = crate::fs::temporary_folder()?;
         let store = Self::open(folder.path())?;
-        Ok(Self { _temporary: Some(folder), ..store })
+        Ok(Self {
+            _temporary: Some(folder),
+            ..store
+        })
     }
 
     pub fn default_root() -> Option<PathBuf> {
-        let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        Some(given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("casejudge"))
+        let given = std::env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
+        Some(
+            given
+                .or_else(|| Some(std::env::home_dir()?.join(".cache")))?
+                .join("casejudge"),
+        )
     }
 
     pub fn folders(&self) -> [PathBuf; 2] {
@@ -81,7 +100,11 @@ impl Store {
     }
 
     /// Stores what `fill` puts into a new folder, all at once or not at all.
-    pub fn add_build(&self, key: Key, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
+    pub fn add_build(
+        &self,
+        key: Key,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<PathBuf> {
         let (builds, entry) = (self.root.join(PARTS[0]), self.entry(key));
         let add = || {
             std::fs::create_dir_all(&builds)?;
@@ -92,7 +115,8 @@ impl Store {
             // What is in the way is either another grader's build of the same, or damaged.
             if std::fs::rename(&staged, &entry).is_err() && self.build(key).is_none() {
                 let _ = discard(&entry);
-                std::fs::rename(&staged, &entry).or_else(|error| self.build(key).map(drop).ok_or(error))?;
+                std::fs::rename(&staged, &entry)
+                    .or_else(|error| self.build(key).map(drop).ok_or(error))?;
             }
             io::Result::Ok(entry.join(FILES))
         };
@@ -111,11 +135,22 @@ impl Store {
     /// Each entry's last use, size and path.
     fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let measure = |path: PathBuf| {
-            let files = WalkDir::new(&path).into_iter().flatten().flat_map(|entry| entry.metadata());
-            let bytes = files.filter(|meta| meta.is_file()).map(|meta| meta.len()).sum();
+            let files = WalkDir::new(&path)
+                .into_iter()
+                .flatten()
+                .flat_map(|entry| entry.metadata());
+            let bytes = files
+                .filter(|meta| meta.is_file())
+                .map(|meta| meta.len())
+                .sum();
             Some((path.metadata().ok()?.modified().ok()?, bytes, path))
         };
-        let listed = self.folders().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let listed = self
+            .folders()
+            .into_iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
         listed.filter_map(|entry| measure(entry.path())).collect()
     }
 
@@ -134,7 +169,10 @@ impl Store {
         entries.sort();
         let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
         for (used, bytes, path) in entries {
-            if total > limit && used.elapsed().is_ok_and(|age| age > GRACE) && discard(&path).is_ok() {
+            if total > limit
+                && used.elapsed().is_ok_and(|age| age > GRACE)
+                && discard(&path).is_ok()
+            {
                 total -= bytes;
             }
         }
@@ -149,11 +187,16 @@ impl Store {
 }
 
 fn seal(entry: &Path) -> io::Result<String> {
-    Ok(Hasher::new("seal").tree(&entry.join(FILES))?.finish().to_string())
+    Ok(Hasher::new("seal")
+        .tree(&entry.join(FILES))?
+        .finish()
+        .to_string())
 }
 
 fn touch(path: &Path) -> bool {
-    File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+    File::open(path)
+        .and_then(|file| file.set_modified(SystemTime::now()))
+        .is_ok()
 }
 
 fn discard(path: &Path) -> io::Result<()> {

@@ -19,8 +19,16 @@ struct Layout<'a> {
     expected: &'a [&'a str],
 }
 
-const fn layout(name: &'static str, input: &'static str, expected: &'static [&'static str]) -> Layout<'static> {
-    Layout { name, input, expected }
+const fn layout(
+    name: &'static str,
+    input: &'static str,
+    expected: &'static [&'static str],
+) -> Layout<'static> {
+    Layout {
+        name,
+        input,
+        expected,
+    }
 }
 
 /// `.ans` and `expected` come before `.out` and `output`, which are often left over from a run.
@@ -58,8 +66,15 @@ type Parts = Vec<Vec<u8>>;
 
 fn split(pattern: &str, path: &Path) -> Option<Parts> {
     let path = path.as_os_str().as_encoded_bytes();
-    let slashes = path.iter().enumerate().rev().filter(|(_, byte)| **byte == b'/');
-    let start = slashes.map(|(at, _)| at + 1).chain([0]).nth(pattern.matches('/').count())?;
+    let slashes = path
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, byte)| **byte == b'/');
+    let start = slashes
+        .map(|(at, _)| at + 1)
+        .chain([0])
+        .nth(pattern.matches('/').count())?;
     let mut parts = vec![path[..start].to_vec()];
     capture(pattern.as_bytes(), &path[start..], &mut parts).then_some(parts)
 }
@@ -72,10 +87,18 @@ fn capture(pattern: &[u8], text: &[u8], parts: &mut Parts) -> bool {
             let longest = text.iter().position(ends).unwrap_or(text.len());
             let starts_well = *wild == b'*' || text.first().is_some_and(u8::is_ascii_digit);
             let at = parts.len();
-            let found = (1..=longest).rev().find(|&length| starts_well && capture(rest, &text[length..], parts));
-            found.inspect(|&length| parts.insert(at, text[..length].to_vec())).is_some()
+            let found = (1..=longest)
+                .rev()
+                .find(|&length| starts_well && capture(rest, &text[length..], parts));
+            found
+                .inspect(|&length| parts.insert(at, text[..length].to_vec()))
+                .is_some()
         }
-        [first, rest @ ..] => text.first().is_some_and(|byte| byte.eq_ignore_ascii_case(first)) && capture(rest, &text[1..], parts),
+        [first, rest @ ..] => {
+            text.first()
+                .is_some_and(|byte| byte.eq_ignore_ascii_case(first))
+                && capture(rest, &text[1..], parts)
+        }
     }
 }
 
@@ -92,46 +115,77 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
 
 impl Layout<'_> {
     fn read(&self, files: &[PathBuf]) -> Reading {
-        let inputs: Vec<(&PathBuf, Parts)> = files.iter().filter_map(|file| Some((file, split(self.input, file)?))).collect();
+        let inputs: Vec<(&PathBuf, Parts)> = files
+            .iter()
+            .filter_map(|file| Some((file, split(self.input, file)?)))
+            .collect();
         if inputs.is_empty() {
             return Reading::default();
         }
         let own: HashSet<&Parts> = inputs.iter().map(|(_, parts)| parts).collect();
-        let fold = |parts: &Parts| -> Parts { parts.iter().map(|part| part.to_ascii_lowercase()).collect() };
-        let folded: HashMap<Parts, &Parts> = inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
+        let fold = |parts: &Parts| -> Parts {
+            parts.iter().map(|part| part.to_ascii_lowercase()).collect()
+        };
+        let folded: HashMap<Parts, &Parts> = inputs
+            .iter()
+            .map(|(_, parts)| (fold(parts), parts))
+            .collect();
         let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
         let mut counts = vec![0; self.expected.len()];
         for (pattern, count) in self.expected.iter().zip(&mut counts) {
-            for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?))) {
+            for (file, parts) in files
+                .iter()
+                .filter_map(|file| Some((file, split(pattern, file)?)))
+            {
                 let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
                     if !file.ends_with("a.out") {
-                        strays.push((file.clone(), format!("has no input {}, so it is not a case", text::name(join(self.input, &parts)))));
+                        strays.push((
+                            file.clone(),
+                            format!(
+                                "has no input {}, so it is not a case",
+                                text::name(join(self.input, &parts))
+                            ),
+                        ));
                     }
                     continue;
                 };
                 let first = *chosen.entry(owner).or_insert(file);
                 match first == file {
                     true => *count += 1,
-                    false => strays.push((file.clone(), format!("is not used, since {} is there too", text::name(first)))),
+                    false => strays.push((
+                        file.clone(),
+                        format!("is not used, since {} is there too", text::name(first)),
+                    )),
                 }
             }
         }
         // A new expected file is named as most are; among none, `.out` is the usual name.
-        let usual = (0..counts.len()).rev().max_by_key(|&at| (counts[at], self.expected[at] == "*.out"));
+        let usual = (0..counts.len())
+            .rev()
+            .max_by_key(|&at| (counts[at], self.expected[at] == "*.out"));
         let usual = self.expected[usual.unwrap_or(0)];
         let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
             input: (*input).clone(),
-            expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
+            expected: chosen
+                .get(parts)
+                .map_or_else(|| join(usual, parts), |&file| file.clone()),
             has_expected: chosen.contains_key(parts),
         };
         let description = format!("{} ({} and {usual})", self.name, self.input).replace('#', "N");
-        Reading { description, pairs: inputs.iter().map(pair).collect(), strays }
+        Reading {
+            description,
+            pairs: inputs.iter().map(pair).collect(),
+            strays,
+        }
     }
 }
 
 impl Reading {
     fn whole(&self) -> impl Iterator<Item = (&Path, &Path)> {
-        self.pairs.iter().filter(|pair| pair.has_expected).map(|pair| (&*pair.input, &*pair.expected))
+        self.pairs
+            .iter()
+            .filter(|pair| pair.has_expected)
+            .map(|pair| (&*pair.input, &*pair.expected))
     }
 }
 
@@ -140,20 +194,40 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
         let [input, expected] = [input, expected].map(|pattern| pattern.replace("{name}", "*"));
         let wildcards = |pattern: &str| pattern.matches(['*', '#']).count();
         ensure!(
-            wildcards(&input) == wildcards(&expected) && wildcards(&input) <= 3 && input != expected && !expected.contains("..") && !expected.starts_with('/'),
+            wildcards(&input) == wildcards(&expected)
+                && wildcards(&input) <= 3
+                && input != expected
+                && !expected.contains("..")
+                && !expected.starts_with('/'),
             "input_pattern and expected_pattern must be two different paths below the problem, with the same \
              number of `*` (three at most); for example \"q*.txt\" and \"a*.txt\""
         );
-        let mut reading = Layout { name: "patterns", input: &input, expected: &[&expected] }.read(files);
+        let mut reading = Layout {
+            name: "patterns",
+            input: &input,
+            expected: &[&expected],
+        }
+        .read(files);
         // `*.txt` also matches the expected files `*.answer.txt`.
-        let answers: HashSet<PathBuf> = reading.whole().map(|(_, expected)| expected.to_owned()).collect();
+        let answers: HashSet<PathBuf> = reading
+            .whole()
+            .map(|(_, expected)| expected.to_owned())
+            .collect();
         reading.pairs.retain(|pair| !answers.contains(&pair.input));
         return Ok(reading);
     }
-    let Some(name) = &settings.layout else { return detect(files) };
-    match LAYOUTS.iter().find(|layout| layout.name.eq_ignore_ascii_case(name)) {
+    let Some(name) = &settings.layout else {
+        return detect(files);
+    };
+    match LAYOUTS
+        .iter()
+        .find(|layout| layout.name.eq_ignore_ascii_case(name))
+    {
         Some(layout) => Ok(layout.read(files)),
-        None => bail!("there is no layout named {name:?}; choose one of {}", LAYOUTS.map(|layout| layout.name).join(", ")),
+        None => bail!(
+            "there is no layout named {name:?}; choose one of {}",
+            LAYOUTS.map(|layout| layout.name).join(", ")
+        ),
     }
 }
 
@@ -166,19 +240,43 @@ fn detect(files: &[PathBuf]) -> Result<Reading> {
     });
     let mut best = readings.remove(0);
     let known: HashSet<(&Path, &Path)> = best.whole().collect();
-    let rivals: Vec<&Reading> = readings.iter().filter(|other| other.whole().any(|pair| !known.contains(&pair))).collect();
+    let rivals: Vec<&Reading> = readings
+        .iter()
+        .filter(|other| other.whole().any(|pair| !known.contains(&pair)))
+        .collect();
     if !rivals.is_empty() {
         let line = |reading: &Reading| {
-            let example = reading.whole().next().map(|(input, _)| text::name(input)).unwrap_or_default();
-            format!("\n  {}: {}, such as {example}", reading.description, crate::units::count(reading.whole().count(), "case"))
+            let example = reading
+                .whole()
+                .next()
+                .map(|(input, _)| text::name(input))
+                .unwrap_or_default();
+            format!(
+                "\n  {}: {}, such as {example}",
+                reading.description,
+                crate::units::count(reading.whole().count(), "case")
+            )
         };
         let lines: String = [&best].into_iter().chain(rivals).map(line).collect();
-        bail!("its cases can be read in more than one layout:{lines}\nMove the files that do not belong, or write layout = \"NAME\" in its problem.toml");
+        bail!(
+            "its cases can be read in more than one layout:{lines}\nMove the files that do not belong, or write layout = \"NAME\" in its problem.toml"
+        );
     }
     let used: HashSet<&PathBuf> = best.pairs.iter().map(|pair| &pair.input).collect();
     // A lone `3.in.txt` among `.in` files is a case that an editor has renamed.
-    let lookalikes = readings.iter().filter(|other| other.description.starts_with("suffix")).flat_map(|other| &other.pairs);
-    let unused: Vec<_> = lookalikes.filter(|pair| !used.contains(&pair.input)).map(|pair| (pair.input.clone(), "is not named like the other inputs, so it is not a case".to_owned())).collect();
+    let lookalikes = readings
+        .iter()
+        .filter(|other| other.description.starts_with("suffix"))
+        .flat_map(|other| &other.pairs);
+    let unused: Vec<_> = lookalikes
+        .filter(|pair| !used.contains(&pair.input))
+        .map(|pair| {
+            (
+                pair.input.clone(),
+                "is not named like the other inputs, so it is not a case".to_owned(),
+            )
+        })
+        .collect();
     best.strays.extend(unused);
     Ok(best)
 }

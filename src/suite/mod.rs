@@ -39,15 +39,32 @@ struct Found {
 impl Problem {
     /// Where the expected output of a new input belongs.
     pub fn expected_for(&self, input: &Path) -> PathBuf {
-        let like = self.cases.iter().find(|case| case.input.extension() == input.extension() && case.input.with_extension("") == case.expected.with_extension(""));
-        let by_layout = || layout::read(&[input.to_owned()], &Settings::default()).ok()?.pairs.pop().map(|pair| pair.expected);
-        let by_example = like.map(|case| input.with_extension(case.expected.extension().unwrap_or_default()));
-        by_example.or_else(by_layout).unwrap_or_else(|| input.with_extension("out"))
+        let like = self.cases.iter().find(|case| {
+            case.input.extension() == input.extension()
+                && case.input.with_extension("") == case.expected.with_extension("")
+        });
+        let by_layout = || {
+            layout::read(&[input.to_owned()], &Settings::default())
+                .ok()?
+                .pairs
+                .pop()
+                .map(|pair| pair.expected)
+        };
+        let by_example =
+            like.map(|case| input.with_extension(case.expected.extension().unwrap_or_default()));
+        by_example
+            .or_else(by_layout)
+            .unwrap_or_else(|| input.with_extension("out"))
     }
 }
 
 impl Suite {
-    pub fn load(paths: &[PathBuf], config: &Config, flags: &Overrides, filters: &[String]) -> Result<Self> {
+    pub fn load(
+        paths: &[PathBuf],
+        config: &Config,
+        flags: &Overrides,
+        filters: &[String],
+    ) -> Result<Self> {
         let default = [config.cases().to_owned()];
         ensure!(
             !paths.is_empty() || default[0].exists(),
@@ -58,8 +75,13 @@ impl Suite {
         let (mut suite, mut all) = (Self::default(), Vec::<Found>::new());
         for path in paths {
             for found in suite.find(path)? {
-                match all.iter_mut().find(|old| old.folder.canonicalize().ok() == found.folder.canonicalize().ok()) {
-                    Some(old) if old.parts.is_empty() || found.parts.is_empty() => (old.parts, old.depth) = (Vec::new(), caps::ARCHIVE_DEPTH),
+                match all
+                    .iter_mut()
+                    .find(|old| old.folder.canonicalize().ok() == found.folder.canonicalize().ok())
+                {
+                    Some(old) if old.parts.is_empty() || found.parts.is_empty() => {
+                        (old.parts, old.depth) = (Vec::new(), caps::ARCHIVE_DEPTH)
+                    }
                     Some(old) => old.parts.extend(found.parts),
                     None => all.push(found),
                 }
@@ -75,73 +97,137 @@ impl Suite {
     }
 
     fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
-        path.metadata().with_context(|| format!("cannot read {}; check the path", path.display()))?;
-        let whole = |folder: PathBuf| Found { folder, depth: caps::ARCHIVE_DEPTH, parts: Vec::new(), archive: None };
+        path.metadata()
+            .with_context(|| format!("cannot read {}; check the path", path.display()))?;
+        let whole = |folder: PathBuf| Found {
+            folder,
+            depth: caps::ARCHIVE_DEPTH,
+            parts: Vec::new(),
+            archive: None,
+        };
         if path.is_file() && (archive::is_zip(path) || fs::extension(path) == "kpp") {
             let temporary = fs::temporary_folder()?;
             let mut root = temporary.path().join(path.file_stem().unwrap_or_default());
             std::fs::create_dir(&root)?;
             archive::unpack(path, &root)?;
             self.temporary.push(temporary);
-            if let [only] = &fs::list(&root)?[..] && only.is_dir() && !only.ends_with("in") && !only.ends_with("input") {
+            if let [only] = &fs::list(&root)?[..]
+                && only.is_dir()
+                && !only.ends_with("in")
+                && !only.ends_with("input")
+            {
                 root = only.clone();
             }
             let found = self.find(&root)?.into_iter();
-            return Ok(found.map(|found| Found { archive: Some(path.to_owned()), ..found }).collect());
+            return Ok(found
+                .map(|found| Found {
+                    archive: Some(path.to_owned()),
+                    ..found
+                })
+                .collect());
         }
         if path.is_dir() && !walk::is_problem(&path.canonicalize()?) {
             let (loose, problems) = walk::scan(path, caps::ARCHIVE_DEPTH)?;
             if !problems.is_empty() {
-                let loose = loose.iter().filter(|file| fs::extension(file) == "in").map(|file| text::name(path.join(file)));
+                let loose = loose
+                    .iter()
+                    .filter(|file| fs::extension(file) == "in")
+                    .map(|file| text::name(path.join(file)));
                 let loose = text::listed(loose);
-                self.warnings.extend((!loose.is_empty()).then(|| format!("in no problem's folder, so not judged: {loose}")));
+                self.warnings.extend(
+                    (!loose.is_empty())
+                        .then(|| format!("in no problem's folder, so not judged: {loose}")),
+                );
                 return Ok(problems.into_iter().map(whole).collect());
             }
         }
         let real = match path.is_dir() {
             true => path.canonicalize()?,
-            false => fs::parent(path).canonicalize()?.join(path.file_name().unwrap_or_default()),
+            false => fs::parent(path)
+                .canonicalize()?
+                .join(path.file_name().unwrap_or_default()),
         };
         Ok(vec![match walk::enclosing_problem(path) {
             Some(folder) if folder.canonicalize()? == real => whole(folder),
-            Some(folder) => Found { parts: vec![real], ..whole(folder) },
+            Some(folder) => Found {
+                parts: vec![real],
+                ..whole(folder)
+            },
             None if path.is_dir() => whole(path.to_owned()),
             None => {
                 let folder = fs::parent(path);
                 let is_split = ["in", "input"].iter().any(|name| folder.ends_with(name));
-                let (folder, depth) = if is_split { (fs::parent(folder), 2) } else { (folder, 1) };
-                Found { depth, parts: vec![real], ..whole(folder.to_owned()) }
+                let (folder, depth) = if is_split {
+                    (fs::parent(folder), 2)
+                } else {
+                    (folder, 1)
+                };
+                Found {
+                    depth,
+                    parts: vec![real],
+                    ..whole(folder.to_owned())
+                }
             }
         }])
     }
 
     fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<Problem> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
-        let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
+        let own = if file.exists() {
+            Settings::load(&file)?
+        } else {
+            Settings::default()
+        };
         let chosen = Settings::from(flags).over(&own);
         let mut warnings = Vec::new();
         let (mut problem, settings) = if walk::is_package(folder) {
-            (kattis::load(folder, &config.defaults, &mut warnings, &mut self.temporary)?, chosen)
+            (
+                kattis::load(folder, &config.defaults, &mut warnings, &mut self.temporary)?,
+                chosen,
+            )
         } else {
             let settings = chosen.over(&config.defaults);
-            (plain::load(folder, found.depth, &settings, &mut warnings)?, settings)
+            (
+                plain::load(folder, found.depth, &settings, &mut warnings)?,
+                settings,
+            )
         };
         let real = folder.canonicalize()?;
-        problem.name = text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref()));
+        problem.name = text::name(
+            folder
+                .file_name()
+                .or(real.file_name())
+                .unwrap_or("cases".as_ref()),
+        );
         problem.archive = found.archive.clone();
         plain::check_groups(&problem, &own).with_context(|| text::name(&file))?;
-        plain::apply(&mut problem, &settings).with_context(|| format!("the settings of {}", problem.origin().display()))?;
+        plain::apply(&mut problem, &settings)
+            .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         plain::adopt_solver(&mut problem);
         if found.parts.is_empty() {
             self.warnings.extend(warnings);
         } else {
-            let asked = |case: &Case| case.input.strip_prefix(folder).is_ok_and(|rest| found.parts.iter().any(|part| real.join(rest).starts_with(part)));
+            let asked = |case: &Case| {
+                case.input.strip_prefix(folder).is_ok_and(|rest| {
+                    found
+                        .parts
+                        .iter()
+                        .any(|part| real.join(rest).starts_with(part))
+                })
+            };
             problem.cases.retain(asked);
         }
         if problem.cases.is_empty() {
             let seen = walk::files(folder, found.depth)?;
-            let seen = if seen.is_empty() { "no files".into() } else { text::listed(seen.iter().map(text::name)) };
-            let place = found.parts.first().map_or(problem.origin(), PathBuf::as_path);
+            let seen = if seen.is_empty() {
+                "no files".into()
+            } else {
+                text::listed(seen.iter().map(text::name))
+            };
+            let place = found
+                .parts
+                .first()
+                .map_or(problem.origin(), PathBuf::as_path);
             bail!(
                 "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
                  For other names, set input_pattern and expected_pattern in problem.toml",
@@ -154,8 +240,17 @@ impl Suite {
     /// Problems whose folders have one name go by their paths.
     fn name_apart(&mut self) {
         let mut seen = HashSet::new();
-        let repeated: HashSet<String> = self.problems.iter().map(|p| p.name.clone()).filter(|name| !seen.insert(name.clone())).collect();
-        for problem in self.problems.iter_mut().filter(|problem| repeated.contains(&problem.name)) {
+        let repeated: HashSet<String> = self
+            .problems
+            .iter()
+            .map(|p| p.name.clone())
+            .filter(|name| !seen.insert(name.clone()))
+            .collect();
+        for problem in self
+            .problems
+            .iter_mut()
+            .filter(|problem| repeated.contains(&problem.name))
+        {
             problem.name = text::name(&problem.folder);
         }
     }
@@ -166,19 +261,38 @@ impl Suite {
         }
         let mut globs = GlobSetBuilder::new();
         for filter in filters {
-            globs.add(Glob::new(filter.trim_end_matches('/')).with_context(|| format!("--filter {filter:?} is not a pattern"))?);
+            globs.add(
+                Glob::new(filter.trim_end_matches('/'))
+                    .with_context(|| format!("--filter {filter:?} is not a pattern"))?,
+            );
         }
         let globs = globs.build()?;
-        let seen = text::listed(self.problems.iter().flat_map(|problem| &problem.cases).map(|case| &case.name));
+        let seen = text::listed(
+            self.problems
+                .iter()
+                .flat_map(|problem| &problem.cases)
+                .map(|case| &case.name),
+        );
         for problem in &mut self.problems {
             problem.cases.retain(|case| {
                 let full = format!("{}/{}", problem.name, case.name);
-                let own = [&*case.name, &full, case.name.rsplit('/').next().unwrap_or_default()];
-                own.into_iter().chain(folders_of(&case.name)).chain(folders_of(&full)).any(|name| !name.is_empty() && globs.is_match(name))
+                let own = [
+                    &*case.name,
+                    &full,
+                    case.name.rsplit('/').next().unwrap_or_default(),
+                ];
+                own.into_iter()
+                    .chain(folders_of(&case.name))
+                    .chain(folders_of(&full))
+                    .any(|name| !name.is_empty() && globs.is_match(name))
             });
         }
         self.problems.retain(|problem| !problem.cases.is_empty());
-        ensure!(!self.problems.is_empty(), "--filter {} matches no case; the cases are {seen}", filters.join(", "));
+        ensure!(
+            !self.problems.is_empty(),
+            "--filter {} matches no case; the cases are {seen}",
+            filters.join(", ")
+        );
         Ok(())
     }
 
@@ -187,12 +301,24 @@ impl Suite {
         let mut places = BTreeSet::new();
         for problem in &self.problems {
             places.extend([&*problem.folder, problem.origin()]);
-            for file in problem.cases.iter().flat_map(|case| [&case.input, &case.expected]) {
-                places.insert(if file.is_symlink() { file } else { fs::parent(file) });
+            for file in problem
+                .cases
+                .iter()
+                .flat_map(|case| [&case.input, &case.expected])
+            {
+                places.insert(if file.is_symlink() {
+                    file
+                } else {
+                    fs::parent(file)
+                });
             }
         }
         let mut secrets: Vec<PathBuf> = places.into_iter().flat_map(Path::canonicalize).collect();
-        secrets.extend(self.temporary.iter().flat_map(|folder| folder.path().canonicalize()));
+        secrets.extend(
+            self.temporary
+                .iter()
+                .flat_map(|folder| folder.path().canonicalize()),
+        );
         secrets.sort();
         secrets.dedup_by(|inner, outer| inner.starts_with(outer));
         secrets

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use globset::GlobMatcher;
 
-use crate::model::{CaseInfo, Comparison, Limits, ProblemInfo, Protocol, Scheme, Source, Verdict, folders_of};
+use crate::model::{
+    CaseInfo, Comparison, Limits, ProblemInfo, Protocol, Scheme, Source, Verdict, folders_of,
+};
 use crate::solvers::{self, Solver};
 
 #[derive(Clone, Debug, Default)]
@@ -75,7 +77,11 @@ pub struct Timing {
 
 impl Default for Timing {
     fn default() -> Self {
-        Self { derive_step_ms: None, above_right: 2.0, below_slow: 1.5 }
+        Self {
+            derive_step_ms: None,
+            above_right: 2.0,
+            below_slow: 1.5,
+        }
     }
 }
 
@@ -128,7 +134,13 @@ pub struct Solution {
 
 impl Solution {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self { name: name.into(), source, args: Vec::new(), language: None, entry: None }
+        Self {
+            name: name.into(),
+            source,
+            args: Vec::new(),
+            language: None,
+            entry: None,
+        }
     }
 }
 
@@ -161,7 +173,9 @@ pub struct Expectation {
 
 impl Expectation {
     pub fn covers(&self, case: &str) -> bool {
-        let matches = |glob: &GlobMatcher| glob.is_match(case) || folders_of(case).any(|folder| glob.is_match(folder));
+        let matches = |glob: &GlobMatcher| {
+            glob.is_match(case) || folders_of(case).any(|folder| glob.is_match(folder))
+        };
         self.cases.as_ref().is_none_or(matches)
     }
 
@@ -180,7 +194,11 @@ pub struct Probe {
 
 impl Problem {
     pub fn info(&self) -> ProblemInfo {
-        let info = |case: &Case| CaseInfo { name: Arc::clone(&case.name), hidden: case.hidden, input_bytes: case.input_bytes };
+        let info = |case: &Case| CaseInfo {
+            name: Arc::clone(&case.name),
+            hidden: case.hidden,
+            input_bytes: case.input_bytes,
+        };
         ProblemInfo {
             name: self.name.clone(),
             title: self.title.clone(),

@@ -12,8 +12,14 @@ pub fn is_package(folder: &Path) -> bool {
 }
 
 pub fn is_problem(folder: &Path) -> bool {
-    let is_solver = |name: &std::ffi::OsStr| solvers::all().iter().any(|solver| name.eq_ignore_ascii_case(solver.name));
-    folder.file_name().is_some_and(is_solver) || folder.join("problem.toml").exists() || is_package(folder)
+    let is_solver = |name: &std::ffi::OsStr| {
+        solvers::all()
+            .iter()
+            .any(|solver| name.eq_ignore_ascii_case(solver.name))
+    };
+    folder.file_name().is_some_and(is_solver)
+        || folder.join("problem.toml").exists()
+        || is_package(folder)
 }
 
 /// Files and broken links, relative to `root`, outside the problems that lie below it.
@@ -27,16 +33,25 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let enter = |entry: &DirEntry| {
         let is_inner = entry.depth() > 0;
         let skipped = is_inner && fs::is_litter(entry.file_name());
-        let is_own_problem = is_inner && !skipped && entry.file_type().is_dir() && is_problem(entry.path());
+        let is_own_problem =
+            is_inner && !skipped && entry.file_type().is_dir() && is_problem(entry.path());
         problems.extend(is_own_problem.then(|| entry.path().to_owned()));
         !skipped && !is_own_problem
     };
-    let walk = WalkDir::new(root).follow_links(true).max_depth(depth).into_iter();
+    let walk = WalkDir::new(root)
+        .follow_links(true)
+        .max_depth(depth)
+        .into_iter();
     for entry in walk.filter_entry(enter) {
         let path = match entry {
             Ok(entry) if entry.file_type().is_file() => entry.into_path(),
             Ok(entry) => {
-                ensure!(entry.depth() < caps::ARCHIVE_DEPTH, "{} has folders more than {} deep; name the folder of the cases itself", root.display(), caps::ARCHIVE_DEPTH);
+                ensure!(
+                    entry.depth() < caps::ARCHIVE_DEPTH,
+                    "{} has folders more than {} deep; name the folder of the cases itself",
+                    root.display(),
+                    caps::ARCHIVE_DEPTH
+                );
                 continue;
             }
             Err(error) if error.loop_ancestor().is_some() => continue,
@@ -44,15 +59,25 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
             Err(error) => match error.path() {
                 Some(path) if path.is_symlink() && !path.exists() => path.to_owned(),
                 path => {
-                    let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                    return Err(anyhow!("cannot read {}: {cause}; check its permissions", path.unwrap_or(root).display()));
+                    let cause = error
+                        .io_error()
+                        .map_or(error.to_string(), ToString::to_string);
+                    return Err(anyhow!(
+                        "cannot read {}: {cause}; check its permissions",
+                        path.unwrap_or(root).display()
+                    ));
                 }
             },
         };
         if !path.file_name().is_some_and(fs::is_litter) {
             files.push(path.strip_prefix(root)?.to_owned());
         }
-        ensure!(files.len() <= caps::PROBLEM_FILES, "{} holds more than {} files; name the folder of the cases itself", root.display(), caps::PROBLEM_FILES);
+        ensure!(
+            files.len() <= caps::PROBLEM_FILES,
+            "{} holds more than {} files; name the folder of the cases itself",
+            root.display(),
+            caps::PROBLEM_FILES
+        );
     }
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     problems.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
@@ -61,9 +86,21 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
 
 /// The problem that a file or folder lies in, named as the user would name it.
 pub fn enclosing_problem(path: &Path) -> Option<PathBuf> {
-    let real = if path.is_dir() { path } else { fs::parent(path) }.canonicalize().ok()?;
+    let real = if path.is_dir() {
+        path
+    } else {
+        fs::parent(path)
+    }
+    .canonicalize()
+    .ok()?;
     let found = real.ancestors().take(8).find(|folder| is_problem(folder))?;
-    let names = path.ancestors().map(|name| if name.as_os_str().is_empty() { Path::new(".") } else { name });
+    let names = path.ancestors().map(|name| {
+        if name.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            name
+        }
+    });
     let mut same = names.filter(|name| name.canonicalize().is_ok_and(|real| real == found));
     Some(same.next().unwrap_or(found).to_owned())
 }

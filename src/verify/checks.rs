@@ -20,75 +20,196 @@ const JUNK: [(&str, &[u8]); 3] = [
 /// Junk is tried on this many cases.
 const JUNK_CASES: usize = 3;
 
-pub fn inputs(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    let (known, unknown): (Vec<_>, Vec<_>) = problem.validators.iter().partition(|tool| engine.knows(tool));
+pub fn inputs(
+    engine: &Engine,
+    problem: &Problem,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<String>> {
+    let (known, unknown): (Vec<_>, Vec<_>) = problem
+        .validators
+        .iter()
+        .partition(|tool| engine.knows(tool));
     let refusals = unknown.iter().map(|tool| format!("the input validator {} is not supported and was not run; add its language in config.toml", tool.name));
     if known.is_empty() && !unknown.is_empty() {
         return Ok(refusals.collect());
     }
     warnings.extend(refusals.map(|refusal| format!("{}: {refusal}", problem.name)));
-    let validators: Vec<Built> = engine.map(&known, |worker, tool| engine.tool(worker, problem, tool)).into_iter().collect::<Result<_>>()?;
-    let probes = problem.probes.iter().map(|probe| (&probe.case, probe.output.is_some()));
-    let cases: Vec<(&Case, bool)> = problem.cases.iter().map(|case| (case, true)).chain(probes).collect();
+    let validators: Vec<Built> = engine
+        .map(&known, |worker, tool| engine.tool(worker, problem, tool))
+        .into_iter()
+        .collect::<Result<_>>()?;
+    let probes = problem
+        .probes
+        .iter()
+        .map(|probe| (&probe.case, probe.output.is_some()));
+    let cases: Vec<(&Case, bool)> = problem
+        .cases
+        .iter()
+        .map(|case| (case, true))
+        .chain(probes)
+        .collect();
     let faults = engine.map(&cases, |worker, &(case, is_valid)| {
-        Ok(match judge::validate(&mut worker.tool, problem, &validators, case)? {
-            Some(complaint) if is_valid => Some(format!("{} is not valid: {complaint}", text::name(&case.input))),
-            None if !is_valid => Some(format!("{} is meant to be invalid, but every validator passes it", text::name(&case.input))),
-            _ => None,
-        })
+        Ok(
+            match judge::validate(&mut worker.tool, problem, &validators, case)? {
+                Some(complaint) if is_valid => Some(format!(
+                    "{} is not valid: {complaint}",
+                    text::name(&case.input)
+                )),
+                None if !is_valid => Some(format!(
+                    "{} is meant to be invalid, but every validator passes it",
+                    text::name(&case.input)
+                )),
+                _ => None,
+            },
+        )
     });
     faults.into_iter().filter_map(Result::transpose).collect()
 }
 
 pub fn answers(problem: &Problem) -> Vec<String> {
-    let missing = problem.cases.iter().filter(|case| !case.has_expected && problem.needs_expected());
-    missing.map(|case| format!("{} is missing; write it, or run `casejudge regen --missing`", text::name(&case.expected))).collect()
+    let missing = problem
+        .cases
+        .iter()
+        .filter(|case| !case.has_expected && problem.needs_expected());
+    missing
+        .map(|case| {
+            format!(
+                "{} is missing; write it, or run `casejudge regen --missing`",
+                text::name(&case.expected)
+            )
+        })
+        .collect()
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
 pub fn repeatability(engine: &Engine, problem: &Problem) -> Result<Vec<String>> {
-    let Some(reference) = &problem.reference else { return Ok(Vec::new()) };
+    let Some(reference) = &problem.reference else {
+        return Ok(Vec::new());
+    };
     let program = engine.with_worker(|worker| engine.program(worker, problem, reference))?;
     let faults = engine.map(&problem.cases, |worker, case| {
-        let trial = Trial { problem, case, tools: &Tools::default(), program: &program, args: &reference.args, overrun: OVERRUN };
+        let trial = Trial {
+            problem,
+            case,
+            tools: &Tools::default(),
+            program: &program,
+            args: &reference.args,
+            overrun: OVERRUN,
+        };
         let mut run = || {
-            let hash = |output: &mut dyn Read| Ok(blake3::Hasher::new().update_reader(output)?.finalize());
-            let (facts, hash) = trial.produce(&mut worker.solution, judge::open(&case.input)?, case.expected.metadata().map_or(0, |meta| meta.len()), hash)?;
-            anyhow::Ok(judge::fault(&facts, program.limits).is_none().then_some(hash))
+            let hash =
+                |output: &mut dyn Read| Ok(blake3::Hasher::new().update_reader(output)?.finalize());
+            let (facts, hash) = trial.produce(
+                &mut worker.solution,
+                judge::open(&case.input)?,
+                case.expected.metadata().map_or(0, |meta| meta.len()),
+                hash,
+            )?;
+            anyhow::Ok(
+                judge::fault(&facts, program.limits)
+                    .is_none()
+                    .then_some(hash),
+            )
         };
         let Some(first) = run()? else { return Ok(None) };
-        Ok(run()?.filter(|second| *second != first).map(|_| format!("{} prints different outputs on two runs of {}", reference.name, case.name)))
+        Ok(run()?.filter(|second| *second != first).map(|_| {
+            format!(
+                "{} prints different outputs on two runs of {}",
+                reference.name, case.name
+            )
+        }))
     });
     faults.into_iter().filter_map(Result::transpose).collect()
 }
 
-pub fn checker(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+pub fn checker(
+    engine: &Engine,
+    problem: &Problem,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<String>> {
     let tools = engine.with_worker(|worker| engine.tools(worker, problem))?;
     if problem.interactor.is_some() || problem.passes > 1 {
         return Ok(Vec::new());
     }
     // No solution is run here.
-    let program = Program { command: Default::default(), limits: problem.limits, folder: None };
+    let program = Program {
+        command: Default::default(),
+        limits: problem.limits,
+        folder: None,
+    };
     let rule = |worker: &mut Worker, case: &Case, output: &mut dyn Read| {
-        judge::rule_on(worker, &Trial { problem, case, tools: &tools, program: &program, args: &[], overrun: OVERRUN }, output)
+        judge::rule_on(
+            worker,
+            &Trial {
+                problem,
+                case,
+                tools: &tools,
+                program: &program,
+                args: &[],
+                overrun: OVERRUN,
+            },
+            output,
+        )
     };
     // In a package, only a sample's answer has to be an output too.
-    let answered = problem.cases.iter().filter(|case| case.has_expected && !tools.checkers.is_empty());
-    let shown = |case: &Case| Some(case.input.with_extension("out")).filter(|out| problem.rules.is_package && out.exists()).unwrap_or(case.expected.clone());
-    let answers = answered.clone().filter(|case| !problem.rules.is_package || case.name.starts_with("sample/")).map(|case| (case, shown(case), true));
-    let probes = problem.probes.iter().filter_map(|probe| Some((&probe.case, probe.output.clone()?, probe.is_valid)));
-    let outcomes = engine.map(&Vec::from_iter(answers.chain(probes)), |worker, (case, output, is_right)| {
-        let ruling = rule(worker, case, &mut judge::open(output)?)?;
-        let wanted = if *is_right { Verdict::Ac } else { Verdict::Wa };
-        Ok((ruling.verdict != wanted).then(|| format!("{} should get {wanted}, but gets {}: {} {}", text::name(output), ruling.verdict, ruling.message, ruling.staff_message)))
-    });
-    let mut faults: Vec<String> = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-    let has_words = |case: &&Case| crate::fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty());
+    let answered = problem
+        .cases
+        .iter()
+        .filter(|case| case.has_expected && !tools.checkers.is_empty());
+    let shown = |case: &Case| {
+        Some(case.input.with_extension("out"))
+            .filter(|out| problem.rules.is_package && out.exists())
+            .unwrap_or(case.expected.clone())
+    };
+    let answers = answered
+        .clone()
+        .filter(|case| !problem.rules.is_package || case.name.starts_with("sample/"))
+        .map(|case| (case, shown(case), true));
+    let probes = problem
+        .probes
+        .iter()
+        .filter_map(|probe| Some((&probe.case, probe.output.clone()?, probe.is_valid)));
+    let outcomes = engine.map(
+        &Vec::from_iter(answers.chain(probes)),
+        |worker, (case, output, is_right)| {
+            let ruling = rule(worker, case, &mut judge::open(output)?)?;
+            let wanted = if *is_right { Verdict::Ac } else { Verdict::Wa };
+            Ok((ruling.verdict != wanted).then(|| {
+                format!(
+                    "{} should get {wanted}, but gets {}: {} {}",
+                    text::name(output),
+                    ruling.verdict,
+                    ruling.message,
+                    ruling.staff_message
+                )
+            }))
+        },
+    );
+    let mut faults: Vec<String> = outcomes
+        .into_iter()
+        .filter_map(Result::transpose)
+        .collect::<Result<_>>()?;
+    let has_words = |case: &&Case| {
+        crate::fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty())
+    };
     let tried: Vec<&Case> = answered.filter(has_words).take(JUNK_CASES).collect();
     for (what, junk) in JUNK {
-        let rulings = engine.map(&tried, |worker, case| rule(worker, case, &mut &*junk)).into_iter().collect::<Result<Vec<_>>>()?;
-        let accepted: Vec<_> = tried.iter().zip(&rulings).filter(|(_, ruling)| ruling.verdict == Verdict::Ac).map(|(case, _)| &case.name).collect();
-        faults.extend(rulings.iter().find(|ruling| ruling.verdict == Verdict::Je).map(|ruling| format!("on {what}, {}", ruling.message)));
+        let rulings = engine
+            .map(&tried, |worker, case| rule(worker, case, &mut &*junk))
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
+        let accepted: Vec<_> = tried
+            .iter()
+            .zip(&rulings)
+            .filter(|(_, ruling)| ruling.verdict == Verdict::Ac)
+            .map(|(case, _)| &case.name)
+            .collect();
+        faults.extend(
+            rulings
+                .iter()
+                .find(|ruling| ruling.verdict == Verdict::Je)
+                .map(|ruling| format!("on {what}, {}", ruling.message)),
+        );
         let finding = format!("the checker accepts {what} for {}", text::listed(&accepted));
         match accepted.len() {
             0 => {}

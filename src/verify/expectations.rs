@@ -6,42 +6,125 @@ use crate::suite::{Declared, Expectation, Problem};
 use crate::units::{show_duration, show_millis, show_score};
 
 fn either(verdicts: &[Verdict]) -> String {
-    verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join(" or ")
+    verdicts
+        .iter()
+        .map(|verdict| verdict.code())
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 fn covered<'a>(rule: &Expectation, result: &'a SubmissionResult) -> Vec<&'a CaseResult> {
-    result.cases.iter().filter(|case| case.verdict != Verdict::Skip && rule.covers(&case.name)).collect()
+    result
+        .cases
+        .iter()
+        .filter(|case| case.verdict != Verdict::Skip && rule.covers(&case.name))
+        .collect()
 }
 
 pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult) -> Vec<String> {
-    let describe = |case: &CaseResult| format!("{} on {}{}", case.verdict, case.name, case.message.as_ref().map(|message| format!(" ({message})")).unwrap_or_default());
+    let describe = |case: &CaseResult| {
+        format!(
+            "{} on {}{}",
+            case.verdict,
+            case.name,
+            case.message
+                .as_ref()
+                .map(|message| format!(" ({message})"))
+                .unwrap_or_default()
+        )
+    };
     if let Some(message) = &result.message {
-        let is_meant = declared.expectations.iter().any(|rule| rule.required.contains(&result.verdict));
-        return Vec::from_iter((!is_meant).then(|| format!("{}: {message}", result.verdict.meaning())));
+        let is_meant = declared
+            .expectations
+            .iter()
+            .any(|rule| rule.required.contains(&result.verdict));
+        return Vec::from_iter(
+            (!is_meant).then(|| format!("{}: {message}", result.verdict.meaning())),
+        );
     }
     if let Some(case) = result.cases.iter().find(|case| case.verdict == Verdict::Je) {
-        let said = case.detail.iter().map(|detail| format!("\n{}", detail.staff_message));
-        return vec![(describe(case) + &said.collect::<String>()).trim_end().to_owned()];
+        let said = case
+            .detail
+            .iter()
+            .map(|detail| format!("\n{}", detail.staff_message));
+        return vec![
+            (describe(case) + &said.collect::<String>())
+                .trim_end()
+                .to_owned(),
+        ];
     }
     let mut faults = Vec::new();
     for rule in &declared.expectations {
         let cases = covered(rule, result);
-        let scope = rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob())).unwrap_or_default();
-        if let Some(case) = cases.iter().find(|case| !rule.permitted.is_empty() && !rule.permitted.contains(&case.verdict)) {
-            faults.push(format!("should get only {}{scope}, but gets {}", either(&rule.permitted), describe(case)));
-        } else if !rule.required.is_empty() && !cases.iter().any(|case| rule.required.contains(&case.verdict)) {
-            faults.push(format!("should get {} on some case{scope}, but gets {}", either(&rule.required), Verdict::overall(cases.iter().map(|case| case.verdict))));
+        let scope = rule
+            .cases
+            .as_ref()
+            .map(|glob| format!(" in {}", glob.glob()))
+            .unwrap_or_default();
+        if let Some(case) = cases
+            .iter()
+            .find(|case| !rule.permitted.is_empty() && !rule.permitted.contains(&case.verdict))
+        {
+            faults.push(format!(
+                "should get only {}{scope}, but gets {}",
+                either(&rule.permitted),
+                describe(case)
+            ));
+        } else if !rule.required.is_empty()
+            && !cases
+                .iter()
+                .any(|case| rule.required.contains(&case.verdict))
+        {
+            faults.push(format!(
+                "should get {} on some case{scope}, but gets {}",
+                either(&rule.required),
+                Verdict::overall(cases.iter().map(|case| case.verdict))
+            ));
         }
-        let says = |words: &&String| cases.iter().flat_map(|case| &case.detail).any(|detail| detail.staff_message.contains(*words));
-        faults.extend(rule.message.iter().filter(|words| !says(words)).map(|words| format!("the checker should say {words:?} of some case{scope}, but does not")));
+        let says = |words: &&String| {
+            cases
+                .iter()
+                .flat_map(|case| &case.detail)
+                .any(|detail| detail.staff_message.contains(*words))
+        };
+        faults.extend(
+            rule.message
+                .iter()
+                .filter(|words| !says(words))
+                .map(|words| {
+                    format!("the checker should say {words:?} of some case{scope}, but does not")
+                }),
+        );
         if let Some((lowest, highest)) = rule.score {
             let groups = score::group_points(info, &result.cases).into_iter();
-            let earned = rule.cases.as_ref().map_or(result.score, |_| groups.filter(|(name, _)| rule.covers(name)).map(|(_, points)| points.score).sum());
-            let wanted = if lowest == highest { show_score(lowest) } else { format!("{} to {}", show_score(lowest), show_score(highest)) };
-            faults.extend((!(lowest - 0.005..=highest + 0.005).contains(&earned)).then(|| format!("should score {wanted}{scope}, but scores {}", show_score(earned))));
+            let earned = rule.cases.as_ref().map_or(result.score, |_| {
+                groups
+                    .filter(|(name, _)| rule.covers(name))
+                    .map(|(_, points)| points.score)
+                    .sum()
+            });
+            let wanted = if lowest == highest {
+                show_score(lowest)
+            } else {
+                format!("{} to {}", show_score(lowest), show_score(highest))
+            };
+            faults.extend(
+                (!(lowest - 0.005..=highest + 0.005).contains(&earned)).then(|| {
+                    format!(
+                        "should score {wanted}{scope}, but scores {}",
+                        show_score(earned)
+                    )
+                }),
+            );
         }
-        if rule.partial && (!score::is_accepted(info, &result.cases) || result.score == result.max_score) {
-            faults.push(format!("should be accepted with part of the score, but gets {} and {}", result.verdict, show_score(result.score)));
+        if rule.partial
+            && (!score::is_accepted(info, &result.cases) || result.score == result.max_score)
+        {
+            faults.push(format!(
+                "should be accepted with part of the score, but gets {} and {}",
+                result.verdict,
+                show_score(result.score)
+            ));
         }
     }
     faults
@@ -51,19 +134,49 @@ pub fn must_time_out(rule: &Expectation) -> bool {
     rule.required == [Verdict::Tle]
 }
 
-pub fn timing_warning(problem: &Problem, declared: &Declared, result: &SubmissionResult) -> Option<String> {
+pub fn timing_warning(
+    problem: &Problem,
+    declared: &Declared,
+    result: &SubmissionResult,
+) -> Option<String> {
     let (limit, timing) = (result.limits.time_ms as f64, problem.timing);
     declared.expectations.iter().find_map(|rule| {
         let cases = covered(rule, result);
         let slowest = cases.iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))?;
-        let is_idle = cases.iter().any(|case| case.verdict == Verdict::Tle && case.cpu_ms <= limit);
+        let is_idle = cases
+            .iter()
+            .any(|case| case.verdict == Verdict::Tle && case.cpu_ms <= limit);
         let advice = match slowest.verdict {
-            Verdict::Tle if must_time_out(rule) && !is_idle && slowest.cpu_ms < limit * timing.below_slow => format!("a too-slow solution should take {} times the limit", timing.below_slow),
+            Verdict::Tle
+                if must_time_out(rule)
+                    && !is_idle
+                    && slowest.cpu_ms < limit * timing.below_slow =>
+            {
+                format!(
+                    "a too-slow solution should take {} times the limit",
+                    timing.below_slow
+                )
+            }
             // A derived limit stands in this ratio by its making.
-            Verdict::Ac if rule.bounds_limit && timing.derive_step_ms.is_none() && slowest.cpu_ms * timing.above_right > limit => format!("the limit should be {} times a right solution's time", timing.above_right),
+            Verdict::Ac
+                if rule.bounds_limit
+                    && timing.derive_step_ms.is_none()
+                    && slowest.cpu_ms * timing.above_right > limit =>
+            {
+                format!(
+                    "the limit should be {} times a right solution's time",
+                    timing.above_right
+                )
+            }
             _ => return None,
         };
-        let (time, limit) = (show_millis(slowest.cpu_ms), show_duration(result.limits.time()));
-        Some(format!("{}: {} takes {time} on {}, too close to the time limit of {limit}; {advice}", problem.name, result.submission, slowest.name))
+        let (time, limit) = (
+            show_millis(slowest.cpu_ms),
+            show_duration(result.limits.time()),
+        );
+        Some(format!(
+            "{}: {} takes {time} on {}, too close to the time limit of {limit}; {advice}",
+            problem.name, result.submission, slowest.name
+        ))
     })
 }

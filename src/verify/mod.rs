@@ -27,12 +27,24 @@ pub struct Verification<'a> {
 
 impl<'a> Verification<'a> {
     pub fn new(engine: &'a Engine, report: Report, shard: Shard) -> Self {
-        Self { engine, shard, every_case: false, report, places: Vec::new(), results: 0, checks: 0, has_breakdown: false }
+        Self {
+            engine,
+            shard,
+            every_case: false,
+            report,
+            places: Vec::new(),
+            results: 0,
+            checks: 0,
+            has_breakdown: false,
+        }
     }
 
     /// Builds all of a problem's programs side by side, ahead of the checks that need them.
     pub fn build(engine: &Engine, problem: &Problem) {
-        let solutions: Vec<_> = declared(problem).into_iter().map(|declared| declared.solution).collect();
+        let solutions: Vec<_> = declared(problem)
+            .into_iter()
+            .map(|declared| declared.solution)
+            .collect();
         engine.build_ahead(problem, &solutions);
     }
 
@@ -42,8 +54,15 @@ impl<'a> Verification<'a> {
         Some(self.checks - 1).filter(|&place| self.shard.owns(place))
     }
 
-    fn check(&mut self, problem: &Problem, name: &str, find: impl FnOnce(&mut Vec<String>) -> Result<Vec<String>>) {
-        let Some(place) = self.claim().filter(|_| !self.engine.cancel.is_set()) else { return };
+    fn check(
+        &mut self,
+        problem: &Problem,
+        name: &str,
+        find: impl FnOnce(&mut Vec<String>) -> Result<Vec<String>>,
+    ) {
+        let Some(place) = self.claim().filter(|_| !self.engine.cancel.is_set()) else {
+            return;
+        };
         let faults = find(&mut self.report.warnings).unwrap_or_else(|error| {
             self.has_breakdown = true;
             vec![format!("{error:#}")]
@@ -58,7 +77,12 @@ impl<'a> Verification<'a> {
             faults.push(format!("and {more} more"));
         }
         if !self.engine.cancel.is_set() {
-            self.report.checks.push(Check { problem: problem.name.clone(), name: name.to_owned(), faults, place });
+            self.report.checks.push(Check {
+                problem: problem.name.clone(),
+                name: name.to_owned(),
+                faults,
+                place,
+            });
         }
     }
 
@@ -70,25 +94,56 @@ impl<'a> Verification<'a> {
             Ok(checks::answers(problem))
         });
         if !problem.validators.is_empty() || problem.solver().is_some() {
-            self.check(problem, "the inputs are valid", |warnings| checks::inputs(engine, problem, warnings));
+            self.check(problem, "the inputs are valid", |warnings| {
+                checks::inputs(engine, problem, warnings)
+            });
         } else {
-            self.report.warnings.push(format!("{}: there is no input validator, so the inputs were not checked", problem.name));
+            self.report.warnings.push(format!(
+                "{}: there is no input validator, so the inputs were not checked",
+                problem.name
+            ));
         }
         if problem.reference.is_some() && problem.interactor.is_none() {
-            self.check(problem, "the reference prints the same twice", |_| checks::repeatability(engine, problem));
+            self.check(problem, "the reference prints the same twice", |_| {
+                checks::repeatability(engine, problem)
+            });
         }
         if problem.interactor.is_some() {
-            self.check(problem, "the interactor builds", |warnings| checks::checker(engine, problem, warnings));
-        } else if !problem.checkers.is_empty() || problem.probes.iter().any(|probe| probe.output.is_some()) {
-            self.check(problem, "the checker accepts answers and rejects junk", |warnings| checks::checker(engine, problem, warnings));
+            self.check(problem, "the interactor builds", |warnings| {
+                checks::checker(engine, problem, warnings)
+            });
+        } else if !problem.checkers.is_empty()
+            || problem.probes.iter().any(|probe| probe.output.is_some())
+        {
+            self.check(
+                problem,
+                "the checker accepts answers and rejects junk",
+                |warnings| checks::checker(engine, problem, warnings),
+            );
         }
-        let own: Vec<(usize, usize, &Declared)> = (self.results..).zip(&all).filter_map(|(at, declared)| Some((at, self.claim()?, declared))).collect();
+        let own: Vec<(usize, usize, &Declared)> = (self.results..)
+            .zip(&all)
+            .filter_map(|(at, declared)| Some((at, self.claim()?, declared)))
+            .collect();
         self.results += all.len();
-        let jobs: Vec<Job> = own.iter().map(|(_, _, declared)| self.job(problem, declared)).collect();
+        let jobs: Vec<Job> = own
+            .iter()
+            .map(|(_, _, declared)| self.job(problem, declared))
+            .collect();
         let info = problem.info();
-        for ((at, place, declared), result) in own.into_iter().zip(engine.judge(&jobs, Manner::default(), listen)) {
-            self.record(problem, &result.submission, place, expectations::faults(declared, &info, &result));
-            self.report.warnings.extend(expectations::timing_warning(problem, declared, &result));
+        for ((at, place, declared), result) in
+            own.into_iter()
+                .zip(engine.judge(&jobs, Manner::default(), listen))
+        {
+            self.record(
+                problem,
+                &result.submission,
+                place,
+                expectations::faults(declared, &info, &result),
+            );
+            self.report
+                .warnings
+                .extend(expectations::timing_warning(problem, declared, &result));
             self.places.push(at);
             self.report.results.push(result);
         }
@@ -97,10 +152,20 @@ impl<'a> Verification<'a> {
     fn job<'p>(&self, problem: &'p Problem, declared: &Declared) -> Job<'p> {
         let rules = &declared.expectations;
         let is_slow = rules.iter().any(expectations::must_time_out);
-        let needs_every_case = rules.iter().any(|rule| rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some());
+        let needs_every_case = rules.iter().any(|rule| {
+            rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some()
+        });
         Job {
-            overrun: if is_slow { problem.timing.below_slow.max(OVERRUN) } else { OVERRUN },
-            until_timeout: !self.every_case && !needs_every_case && rules.iter().any(|rule| rule.required.contains(&Verdict::Tle)),
+            overrun: if is_slow {
+                problem.timing.below_slow.max(OVERRUN)
+            } else {
+                OVERRUN
+            },
+            until_timeout: !self.every_case
+                && !needs_every_case
+                && rules
+                    .iter()
+                    .any(|rule| rule.required.contains(&Verdict::Tle)),
             ..Job::new(problem, declared.solution.clone())
         }
     }
@@ -108,8 +173,21 @@ impl<'a> Verification<'a> {
 
 /// The reference, which must be right, and then the declared solutions.
 fn declared(problem: &Problem) -> Vec<Declared> {
-    let undeclared = problem.reference.iter().filter(|reference| !problem.solutions.iter().any(|declared| declared.solution == **reference));
-    let right = Expectation { permitted: vec![Verdict::Ac], bounds_limit: true, ..Expectation::default() };
-    let reference = undeclared.map(|solution| Declared { solution: solution.clone(), expectations: vec![right.clone()], hint: None });
+    let undeclared = problem.reference.iter().filter(|reference| {
+        !problem
+            .solutions
+            .iter()
+            .any(|declared| declared.solution == **reference)
+    });
+    let right = Expectation {
+        permitted: vec![Verdict::Ac],
+        bounds_limit: true,
+        ..Expectation::default()
+    };
+    let reference = undeclared.map(|solution| Declared {
+        solution: solution.clone(),
+        expectations: vec![right.clone()],
+        hint: None,
+    });
     reference.chain(problem.solutions.iter().cloned()).collect()
 }

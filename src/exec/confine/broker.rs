@@ -22,10 +22,21 @@ use crate::exec::spawn;
 
 /// Calls that act on the process named by their first argument.
 pub const TUNING: [c_long; 7] = [
-    SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam,
-    SYS_sched_setattr, SYS_migrate_pages, SYS_move_pages,
+    SYS_prlimit64,
+    SYS_sched_setaffinity,
+    SYS_sched_setscheduler,
+    SYS_sched_setparam,
+    SYS_sched_setattr,
+    SYS_migrate_pages,
+    SYS_move_pages,
 ];
-pub const SIGNALLING: [c_long; 5] = [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+pub const SIGNALLING: [c_long; 5] = [
+    SYS_kill,
+    SYS_tkill,
+    SYS_tgkill,
+    SYS_rt_sigqueueinfo,
+    SYS_rt_tgsigqueueinfo,
+];
 
 enum Answer {
     /// The kernel carries on, with Landlock's checks.
@@ -43,12 +54,22 @@ struct Broker {
 /// Starts the thread before there is a filter for it to inherit. It waits for the listener.
 pub fn start(scratch: &Scratch) -> io::Result<mpsc::Sender<OwnedFd>> {
     let (sender, receiver) = mpsc::channel();
-    let (scratch_path, scratch) = (scratch.path().to_owned(), scratch.as_fd().try_clone_to_owned()?);
-    std::thread::Builder::new().stack_size(1 << 18).spawn(move || {
-        if let (Ok(listener), Ok(())) = (receiver.recv(), spawn::drop_capabilities()) {
-            Broker { listener, scratch, scratch_path }.serve();
-        }
-    })?;
+    let (scratch_path, scratch) = (
+        scratch.path().to_owned(),
+        scratch.as_fd().try_clone_to_owned()?,
+    );
+    std::thread::Builder::new()
+        .stack_size(1 << 18)
+        .spawn(move || {
+            if let (Ok(listener), Ok(())) = (receiver.recv(), spawn::drop_capabilities()) {
+                Broker {
+                    listener,
+                    scratch,
+                    scratch_path,
+                }
+                .serve();
+            }
+        })?;
     Ok(sender)
 }
 
@@ -66,14 +87,29 @@ impl Broker {
     }
 
     fn reply(&self, call: &seccomp_notif) {
-        let mut reply = seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
+        let mut reply = seccomp_notif_resp {
+            id: call.id,
+            val: 0,
+            error: 0,
+            flags: 0,
+        };
         let outcome = self.answer(call).and_then(|answer| match answer {
             Answer::Proceed => Ok((0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)),
             Answer::Done => Ok((0, 0)),
             Answer::Opened(file, flags) => {
-                let (srcfd, newfd_flags) = (file.as_raw_fd() as u32, (flags & OFlags::CLOEXEC).bits());
-                let mut gift = seccomp_notif_addfd { id: call.id, flags: 0, srcfd, newfd: 0, newfd_flags };
-                Ok((self.control(SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift)?.into(), 0))
+                let (srcfd, newfd_flags) =
+                    (file.as_raw_fd() as u32, (flags & OFlags::CLOEXEC).bits());
+                let mut gift = seccomp_notif_addfd {
+                    id: call.id,
+                    flags: 0,
+                    srcfd,
+                    newfd: 0,
+                    newfd_flags,
+                };
+                Ok((
+                    self.control(SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift)?.into(),
+                    0,
+                ))
             }
         });
         match outcome {
@@ -86,8 +122,18 @@ impl Broker {
 
     fn control<T>(&self, request: Ioctl, argument: &mut T) -> io::Result<c_int> {
         // SAFETY: each caller above passes the structure that its request is defined with.
-        let result = unsafe { ioctl(self.listener.as_raw_fd(), request, std::ptr::from_mut(argument)) };
-        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+        let result = unsafe {
+            ioctl(
+                self.listener.as_raw_fd(),
+                request,
+                std::ptr::from_mut(argument),
+            )
+        };
+        if result < 0 {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok(result)
+        }
     }
 
     #[allow(non_upper_case_globals)]
@@ -112,7 +158,9 @@ impl Broker {
             #[cfg(target_arch = "x86_64")]
             SYS_chmod => change_mode(&own(here, a, 0)?, b),
             #[cfg(target_arch = "x86_64")]
-            SYS_chown | SYS_lchown => own(here, a, AT_SYMLINK_NOFOLLOW as u64).map(|_| Answer::Done),
+            SYS_chown | SYS_lchown => {
+                own(here, a, AT_SYMLINK_NOFOLLOW as u64).map(|_| Answer::Done)
+            }
             #[cfg(target_arch = "x86_64")]
             SYS_open => self.open(&caller, a, b, c),
             #[cfg(target_arch = "x86_64")]
@@ -136,22 +184,35 @@ impl Broker {
             fd => process.join(format!("fd/{fd}")),
         };
         let mut how = OFlags::PATH | OFlags::CLOEXEC;
-        let path = if path == 0 { CString::default() } else { caller.text(path)? };
+        let path = if path == 0 {
+            CString::default()
+        } else {
+            caller.text(path)?
+        };
         if !path.is_empty() {
             let path = Path::new(OsStr::from_bytes(path.to_bytes()));
-            name = path.strip_prefix("/proc/self").map_or_else(|_| name.join(path), |rest| process.join(rest));
+            name = path
+                .strip_prefix("/proc/self")
+                .map_or_else(|_| name.join(path), |rest| process.join(rest));
             how.set(OFlags::NOFOLLOW, flags as c_int & AT_SYMLINK_NOFOLLOW != 0);
         }
         let file = rustix::fs::open(name, how, Mode::empty())?;
-        let same_device = rustix::fs::fstat(&file)?.st_dev == rustix::fs::fstat(&self.scratch)?.st_dev;
+        let same_device =
+            rustix::fs::fstat(&file)?.st_dev == rustix::fs::fstat(&self.scratch)?.st_dev;
         let place = name_of(&file).read_link()?;
         // The top folder itself is shared by one run and the next.
         let inside = place.starts_with(&self.scratch_path) && place != self.scratch_path;
-        if same_device && inside { Ok(file) } else { Err(refusal()) }
+        if same_device && inside {
+            Ok(file)
+        } else {
+            Err(refusal())
+        }
     }
 
     fn open(&self, caller: &Caller, path: u64, flags: u64, mode: u64) -> io::Result<Answer> {
-        let Some(name) = caller.temporary_name(path) else { return Ok(Answer::Proceed) };
+        let Some(name) = caller.temporary_name(path) else {
+            return Ok(Answer::Proceed);
+        };
         let flags = OFlags::from_bits_retain(flags as u32);
         let careful = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = rustix::fs::openat(&self.scratch, name, careful, permissions(mode))?;
@@ -167,7 +228,9 @@ impl Broker {
     }
 
     fn unlink(&self, caller: &Caller, path: u64) -> io::Result<Answer> {
-        let Some(name) = caller.temporary_name(path) else { return Ok(Answer::Proceed) };
+        let Some(name) = caller.temporary_name(path) else {
+            return Ok(Answer::Proceed);
+        };
         rustix::fs::unlinkat(&self.scratch, name, AtFlags::empty())?;
         Ok(Answer::Done)
     }
@@ -184,14 +247,19 @@ impl Caller {
     fn text(&self, address: u64) -> io::Result<CString> {
         let mut buffer = [0; PATH_MAX as usize];
         let read = self.read(address, &mut buffer)?;
-        CStr::from_bytes_until_nul(&buffer[..read]).map(CStr::to_owned).map_err(|_| refusal())
+        CStr::from_bytes_until_nul(&buffer[..read])
+            .map(CStr::to_owned)
+            .map_err(|_| refusal())
     }
 
     /// The last part of a path that lies directly in the machine's temporary folders.
     fn temporary_name(&self, address: u64) -> Option<CString> {
         let path = self.text(address).ok()?;
         let folders = [&b"/tmp"[..], b"/dev/shm"];
-        match folders.iter().find_map(|folder| path.to_bytes().strip_prefix(*folder))? {
+        match folders
+            .iter()
+            .find_map(|folder| path.to_bytes().strip_prefix(*folder))?
+        {
             b"" | b"/" => Some(c".".to_owned()),
             [b'/', name @ ..] if !name.contains(&b'/') && name != b".." => CString::new(name).ok(),
             _ => None,
@@ -212,7 +280,11 @@ fn permissions(mode: u64) -> Mode {
 }
 
 fn own_process(pid: i32) -> io::Result<Answer> {
-    if pid == 0 || is_descendant(pid) { Ok(Answer::Proceed) } else { Err(refusal()) }
+    if pid == 0 || is_descendant(pid) {
+        Ok(Answer::Proceed)
+    } else {
+        Err(refusal())
+    }
 }
 
 fn change_mode(file: &OwnedFd, mode: u64) -> io::Result<Answer> {
@@ -227,7 +299,10 @@ fn change_times(file: &OwnedFd, caller: &Caller, address: u64) -> io::Result<Ans
     }
     let [a, b, c, d] = words.map(i64::from_ne_bytes);
     let time = |tv_sec, tv_nsec| Timespec { tv_sec, tv_nsec };
-    let times = Timestamps { last_access: time(a, b), last_modification: time(c, d) };
+    let times = Timestamps {
+        last_access: time(a, b),
+        last_modification: time(c, d),
+    };
     rustix::fs::utimensat(CWD, name_of(file), &times, AtFlags::empty())?;
     Ok(Answer::Done)
 }

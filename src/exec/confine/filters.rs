@@ -31,7 +31,10 @@ impl Calls {
     fn when(&mut self, call: c_long, argument: u8, test: SeccompCmpOp, value: c_int) -> Result<()> {
         let value = u64::from(value as u32);
         let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
-        self.0.entry(call).or_default().push(SeccompRule::new(vec![condition])?);
+        self.0
+            .entry(call)
+            .or_default()
+            .push(SeccompRule::new(vec![condition])?);
         Ok(())
     }
 
@@ -44,7 +47,10 @@ impl Calls {
 
     fn compile(&self, action: SeccompAction) -> Result<BpfProgram> {
         let machine = std::env::consts::ARCH.try_into()?;
-        Ok(SeccompFilter::new(self.0.clone(), SeccompAction::Allow, action, machine)?.try_into()?)
+        Ok(
+            SeccompFilter::new(self.0.clone(), SeccompAction::Allow, action, machine)?
+                .try_into()?,
+        )
     }
 }
 
@@ -58,26 +64,74 @@ fn absent() -> Calls {
     // Their arguments lie where a filter cannot read them.
     calls.always(&[SYS_clone3, SYS_openat2, SYS_io_uring_setup]);
     // They hold memory that no measurement sees, or that outlives the program.
-    calls.always(&[SYS_memfd_create, SYS_memfd_secret, SYS_add_key, SYS_request_key, SYS_keyctl]);
-    calls.always(&[SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl]);
-    calls.always(&[SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink]);
+    calls.always(&[
+        SYS_memfd_create,
+        SYS_memfd_secret,
+        SYS_add_key,
+        SYS_request_key,
+        SYS_keyctl,
+    ]);
+    calls.always(&[
+        SYS_shmget,
+        SYS_shmat,
+        SYS_shmctl,
+        SYS_semget,
+        SYS_semop,
+        SYS_semtimedop,
+        SYS_semctl,
+    ]);
+    calls.always(&[
+        SYS_msgget,
+        SYS_msgsnd,
+        SYS_msgrcv,
+        SYS_msgctl,
+        SYS_mq_open,
+        SYS_mq_unlink,
+    ]);
     calls
 }
 
 fn refused(abi: i32) -> Result<Calls> {
     use SeccompCmpOp::{Eq, Ne};
     let mut calls = Calls::default();
-    calls.always(&[SYS_unshare, SYS_setns, SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog]);
-    calls.always(&[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_fanotify_init]);
-    calls.always(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_inotify_add_watch]);
+    calls.always(&[
+        SYS_unshare,
+        SYS_setns,
+        SYS_bpf,
+        SYS_perf_event_open,
+        SYS_userfaultfd,
+        SYS_syslog,
+    ]);
+    calls.always(&[
+        SYS_setxattr,
+        SYS_lsetxattr,
+        SYS_fsetxattr,
+        SYS_fanotify_init,
+    ]);
+    calls.always(&[
+        SYS_removexattr,
+        SYS_lremovexattr,
+        SYS_fremovexattr,
+        SYS_inotify_add_watch,
+    ]);
     calls.always(&NEW_ATTRIBUTE_CALLS);
     #[cfg(target_arch = "x86_64")]
     calls.always(&[SYS_utime, SYS_utimes, SYS_futimesat]);
     calls.when(SYS_clone, 0, masked(CLONE_NEWUSER), CLONE_NEWUSER)?;
     // Space that is set aside past the end of a file escapes the limit on file size.
-    calls.when(SYS_fallocate, 1, masked(FALLOC_FL_KEEP_SIZE), FALLOC_FL_KEEP_SIZE)?;
+    calls.when(
+        SYS_fallocate,
+        1,
+        masked(FALLOC_FL_KEEP_SIZE),
+        FALLOC_FL_KEEP_SIZE,
+    )?;
     // These change a file that is open only for reading: its flags, attributes, version, verity.
-    for request in [FS_IOC_SETFLAGS as c_int, 0x401c_5820, FS_IOC_SETVERSION as c_int, 0x4080_6685] {
+    for request in [
+        FS_IOC_SETFLAGS as c_int,
+        0x401c_5820,
+        FS_IOC_SETVERSION as c_int,
+        0x4080_6685,
+    ] {
         calls.when(SYS_ioctl, 1, Eq, request)?;
     }
     calls.when(SYS_fcntl, 1, Eq, F_SETLEASE)?;
@@ -92,7 +146,12 @@ fn refused(abi: i32) -> Result<Calls> {
     if abi < SIGNALS {
         // The owner of a file gets its SIGIO: F_SETOWN_EX, FIOSETOWN and SIOCSPGRP.
         calls.always(&[SYS_pidfd_send_signal]);
-        for (call, request) in [(SYS_fcntl, F_SETOWN), (SYS_fcntl, 15), (SYS_ioctl, 0x8901), (SYS_ioctl, 0x8902)] {
+        for (call, request) in [
+            (SYS_fcntl, F_SETOWN),
+            (SYS_fcntl, 15),
+            (SYS_ioctl, 0x8901),
+            (SYS_ioctl, 0x8902),
+        ] {
             calls.when(call, 1, Eq, request)?;
         }
     }
@@ -107,7 +166,14 @@ fn refused(abi: i32) -> Result<Calls> {
 /// Calls that Landlock does not cover, and that are fine on a program's own files and processes.
 fn checked(level: Sandbox, abi: i32) -> Result<Calls> {
     let mut calls = Calls::default();
-    calls.always(&[SYS_fchmod, SYS_fchmodat, FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat]);
+    calls.always(&[
+        SYS_fchmod,
+        SYS_fchmodat,
+        FCHMODAT2,
+        SYS_fchown,
+        SYS_fchownat,
+        SYS_utimensat,
+    ]);
     #[cfg(target_arch = "x86_64")]
     calls.always(&[SYS_chmod, SYS_chown, SYS_lchown]);
     calls.always(&[SYS_setpriority, SYS_ioprio_set]);
@@ -147,7 +213,9 @@ pub fn install(level: Sandbox, abi: i32, scratch: &Scratch) -> Result<()> {
         Ok(listener) => broker.send(listener)?,
         // A process can have one listener above it, and some containers have taken that place.
         // The helper could not then kill its programs, were signals among the refused calls.
-        Err(_) if level == Sandbox::Full || abi >= SIGNALS => seccompiler::apply_filter(&without_broker)?,
+        Err(_) if level == Sandbox::Full || abi >= SIGNALS => {
+            seccompiler::apply_filter(&without_broker)?
+        }
         Err(error) => return Err(error.into()),
     }
     Ok(())
@@ -155,7 +223,12 @@ pub fn install(level: Sandbox, abi: i32, scratch: &Scratch) -> Result<()> {
 
 /// On x86-64 every call has a second number, with bit 30 set, which the lists above would miss.
 fn x32_guard() -> [sock_filter; 3] {
-    let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
+    let step = |code: u32, k, jf| sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf,
+        k,
+    };
     [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
         step(BPF_JMP | BPF_JGE | BPF_K, 1 << 30, 1),
@@ -170,13 +243,25 @@ fn listen(mut program: BpfProgram) -> io::Result<OwnedFd> {
             step.k = SECCOMP_RET_USER_NOTIF;
         }
     }
-    let program = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
+    let program = sock_fprog {
+        len: program.len() as u16,
+        filter: program.as_mut_ptr().cast(),
+    };
     let install = |flags: c_ulong| {
         // SAFETY: both crates lay out an instruction as the kernel does, which copies the program.
         // A result that is not negative is a new descriptor.
         unsafe {
-            let fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program);
-            if fd < 0 { Err(io::Error::last_os_error()) } else { Ok(OwnedFd::from_raw_fd(fd as c_int)) }
+            let fd = syscall(
+                SYS_seccomp,
+                SECCOMP_SET_MODE_FILTER,
+                flags,
+                &raw const program,
+            );
+            if fd < 0 {
+                Err(io::Error::last_os_error())
+            } else {
+                Ok(OwnedFd::from_raw_fd(fd as c_int))
+            }
         }
     };
     // Without the second flag, of Linux 5.19, a signal can make the broker do a call twice.

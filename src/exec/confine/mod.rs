@@ -51,17 +51,28 @@ impl Jail {
             }
             return Err(error).context("this kernel or container refuses seccomp filters");
         }
-        let jail = Self { abi, secrets: confinement.secrets.clone(), mounts, current: None };
+        let jail = Self {
+            abi,
+            secrets: confinement.secrets.clone(),
+            mounts,
+            current: None,
+        };
         Ok((scratch, jail))
     }
 
     pub fn reserve(&self, bytes: u64) -> Result<()> {
-        self.mounts.as_ref().map_or(Ok(()), |_| namespaces::resize(bytes))
+        self.mounts
+            .as_ref()
+            .map_or(Ok(()), |_| namespaces::resize(bytes))
     }
 
     /// The Landlock ruleset for a program that may read these paths.
     pub fn rules_for(&mut self, readable: &[PathBuf], scratch: &Scratch) -> Result<BorrowedFd<'_>> {
-        let current = match self.current.take().filter(|(made_for, _)| made_for == readable) {
+        let current = match self
+            .current
+            .take()
+            .filter(|(made_for, _)| made_for == readable)
+        {
             Some(current) => current,
             None => {
                 let locate = |path: &Path| match &self.mounts {
@@ -70,10 +81,15 @@ impl Jail {
                 };
                 let allowed = rules::allowed(readable, &self.secrets, &locate);
                 if let Some(mounts) = &mut self.mounts {
-                    mounts.expose(&allowed).context("cannot mount the program's files")?;
+                    mounts
+                        .expose(&allowed)
+                        .context("cannot mount the program's files")?;
                 }
                 let ruleset = rules::ruleset(self.abi, &allowed, scratch);
-                (readable.to_vec(), ruleset.context("cannot make the Landlock rules")?)
+                (
+                    readable.to_vec(),
+                    ruleset.context("cannot make the Landlock rules")?,
+                )
             }
         };
         Ok(self.current.insert(current).1.as_fd())
@@ -84,18 +100,39 @@ impl Jail {
 fn abi(confinement: &Confinement) -> i32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call takes a null pointer and only returns a number.
-    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            ASK_VERSION,
+        )
+    };
     (version as i32).min(confinement.landlock_cap.unwrap_or(i32::MAX))
 }
 
 pub fn notes(confinement: &Confinement) -> Vec<String> {
     let abi = abi(confinement);
     let gaps = [
-        (2, "a program cannot move or link a file between its own folders"),
-        (TRUNCATION, "truncating a file by name is refused, in the scratch folder too"),
-        (SIGNALS, "under basic, the helper checks each signal that a program sends"),
-        (NAMED_SOCKETS, "named Unix sockets are refused, so Python's multiprocessing works only by fork"),
+        (
+            2,
+            "a program cannot move or link a file between its own folders",
+        ),
+        (
+            TRUNCATION,
+            "truncating a file by name is refused, in the scratch folder too",
+        ),
+        (
+            SIGNALS,
+            "under basic, the helper checks each signal that a program sends",
+        ),
+        (
+            NAMED_SOCKETS,
+            "named Unix sockets are refused, so Python's multiprocessing works only by fork",
+        ),
     ];
     let missing = gaps.iter().filter(|(since, _)| (1..*since).contains(&abi));
-    missing.map(|(since, effect)| format!("Landlock {abi} is older than {since}: {effect}")).collect()
+    missing
+        .map(|(since, effect)| format!("Landlock {abi} is older than {since}: {effect}"))
+        .collect()
 }

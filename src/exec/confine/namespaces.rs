@@ -37,17 +37,23 @@ pub fn enter() -> Result<Mounts> {
     mount::mount("proc", "/proc", "proc", PLAIN | MountFlags::NOEXEC, None)
         .context("a new /proc cannot be mounted, as is usual in containers")?;
     limit_tasks()?;
-    let folders = [TEMP, SHARED_MEMORY].into_iter().flat_map(std::fs::canonicalize);
+    let folders = [TEMP, SHARED_MEMORY]
+        .into_iter()
+        .flat_map(std::fs::canonicalize);
     let covered = folders.map(|path| Ok((path.clone(), File::open(path)?)));
     let covered: Vec<_> = covered.collect::<io::Result<_>>()?;
-    mount::mount("tmpfs", TEMP, "tmpfs", PLAIN, c"mode=700").context("cannot mount a tmpfs on /tmp")?;
+    mount::mount("tmpfs", TEMP, "tmpfs", PLAIN, c"mode=700")
+        .context("cannot mount a tmpfs on /tmp")?;
     resize(caps::SCRATCH_BYTES)?;
     if covered.len() > 1 {
         // As peers, the two show the same mounts below them.
         mount::mount_change(TEMP, MountPropagationFlags::SHARED)?;
         mount::mount_bind(TEMP, SHARED_MEMORY)?;
     }
-    Ok(Mounts { covered, exposed: Vec::new() })
+    Ok(Mounts {
+        covered,
+        exposed: Vec::new(),
+    })
 }
 
 fn unshare() -> io::Result<()> {
@@ -72,16 +78,27 @@ fn become_first_process() -> io::Result<()> {
         return Err(io::Error::last_os_error());
     }
     if let Some(child) = Pid::from_raw(pid) {
-        let ended = rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty()));
-        let code = ended.ok().flatten().and_then(|(_, status)| status.exit_status());
+        let ended =
+            rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty()));
+        let code = ended
+            .ok()
+            .flatten()
+            .and_then(|(_, status)| status.exit_status());
         std::process::exit(code.unwrap_or(1));
     }
     Ok(())
 }
 
 fn limit_tasks() -> Result<()> {
-    let release = rustix::system::uname().release().to_string_lossy().into_owned();
-    let version: Vec<u32> = release.split(['.', '-']).take(2).flat_map(str::parse).collect();
+    let release = rustix::system::uname()
+        .release()
+        .to_string_lossy()
+        .into_owned();
+    let version: Vec<u32> = release
+        .split(['.', '-'])
+        .take(2)
+        .flat_map(str::parse)
+        .collect();
     // Before these versions, both limits were shared with the rest of the machine.
     if version >= vec![5, 14] {
         spawn::set_limit(Resource::Nproc, caps::TASKS + 16)?;
@@ -101,7 +118,8 @@ pub fn resize(bytes: u64) -> Result<()> {
 impl Mounts {
     /// The covered folder that holds `path`, and the rest of the path.
     fn split<'a>(&self, path: &'a Path) -> Option<(&File, &'a Path)> {
-        (self.covered.iter()).find_map(|(name, folder)| Some((folder, path.strip_prefix(name).ok()?)))
+        (self.covered.iter())
+            .find_map(|(name, folder)| Some((folder, path.strip_prefix(name).ok()?)))
     }
 
     /// A name for `path` that reaches it even below a covered folder.
@@ -119,10 +137,18 @@ impl Mounts {
         }
         let mut skeletons = Vec::new();
         for path in allowed {
-            let Some((_, rest)) = self.split(path) else { continue };
+            let Some((_, rest)) = self.split(path) else {
+                continue;
+            };
             let (source, target) = (self.uncovered(path), Path::new(TEMP).join(rest));
-            let (Some(first), Ok(kind)) = (rest.iter().next(), source.metadata()) else { continue };
-            ensure!(first != scratch::WORK, "{} is in the way; move it elsewhere", path.display());
+            let (Some(first), Ok(kind)) = (rest.iter().next(), source.metadata()) else {
+                continue;
+            };
+            ensure!(
+                first != scratch::WORK,
+                "{} is in the way; move it elsewhere",
+                path.display()
+            );
             let top = Path::new(TEMP).join(first);
             if !self.exposed.contains(&top) {
                 if top != target {
@@ -133,7 +159,11 @@ impl Mounts {
                 }
                 self.exposed.push(top);
             }
-            std::fs::create_dir_all(if kind.is_dir() { &target } else { crate::fs::parent(&target) })?;
+            std::fs::create_dir_all(if kind.is_dir() {
+                &target
+            } else {
+                crate::fs::parent(&target)
+            })?;
             if !kind.is_dir() {
                 File::create(&target)?;
             }
@@ -148,13 +178,34 @@ impl Mounts {
 }
 
 fn read_only_copy(source: &Path) -> io::Result<OwnedFd> {
-    let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE;
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC
+        | OpenTreeFlags::AT_RECURSIVE;
     let tree = mount::open_tree(CWD, source, flags)?;
-    let change = libc::mount_attr { attr_set: libc::MOUNT_ATTR_RDONLY, attr_clr: 0, propagation: 0, userns_fd: 0 };
-    let (whole, size) = (libc::AT_EMPTY_PATH | libc::AT_RECURSIVE, size_of_val(&change));
+    let change = libc::mount_attr {
+        attr_set: libc::MOUNT_ATTR_RDONLY,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
+    let (whole, size) = (
+        libc::AT_EMPTY_PATH | libc::AT_RECURSIVE,
+        size_of_val(&change),
+    );
     // SAFETY: the name and the structure outlive the call, which only reads them.
     let failed = unsafe {
-        libc::syscall(libc::SYS_mount_setattr, tree.as_raw_fd(), c"".as_ptr(), whole, &raw const change, size)
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            tree.as_raw_fd(),
+            c"".as_ptr(),
+            whole,
+            &raw const change,
+            size,
+        )
     };
-    if failed == 0 { Ok(tree) } else { Err(io::Error::last_os_error()) }
+    if failed == 0 {
+        Ok(tree)
+    } else {
+        Err(io::Error::last_os_error())
+    }
 }

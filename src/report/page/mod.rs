@@ -28,13 +28,27 @@ pub fn write(report: &Report, add: &mut dyn FnMut(PathBuf, &str) -> Result<()>) 
             false => add(part_name(at), &format!("receivePart({at}, {part});\n"))?,
         }
     }
-    let script = [include_str!("parts.js"), include_str!("grid.js"), include_str!("detail.js"), include_str!("page.js")].join("\n");
-    let shell = include_str!("page.html").replace("/*STYLE*/", include_str!("page.css")).replace("/*SCRIPT*/", &script);
-    add("index.html".into(), &shell.replacen("<!--DATA-->", &blocks, 1))
+    let script = [
+        include_str!("parts.js"),
+        include_str!("grid.js"),
+        include_str!("detail.js"),
+        include_str!("page.js"),
+    ]
+    .join("\n");
+    let shell = include_str!("page.html")
+        .replace("/*STYLE*/", include_str!("page.css"))
+        .replace("/*SCRIPT*/", &script);
+    add(
+        "index.html".into(),
+        &shell.replacen("<!--DATA-->", &blocks, 1),
+    )
 }
 
 fn block(id: &str, json: &str) -> String {
-    format!("<script type=\"application/json\" id=\"{id}\">{}</script>\n", json.replace('<', "\\u003c"))
+    format!(
+        "<script type=\"application/json\" id=\"{id}\">{}</script>\n",
+        json.replace('<', "\\u003c")
+    )
 }
 
 fn overview(report: &Report) -> Value {
@@ -42,8 +56,15 @@ fn overview(report: &Report) -> Value {
         let known = results[0].student.clone().unwrap_or_default();
         let brief = |result: &SubmissionResult| {
             // One letter to a case: the verdicts of cases all begin differently.
-            let letters: String = result.cases.iter().map(|case| &case.verdict.code()[..1]).collect();
-            let problem = report.problems.iter().position(|problem| problem.name == result.problem);
+            let letters: String = result
+                .cases
+                .iter()
+                .map(|case| &case.verdict.code()[..1])
+                .collect();
+            let problem = report
+                .problems
+                .iter()
+                .position(|problem| problem.name == result.problem);
             json!({ "problem": problem, "verdict": result.verdict, "score": result.score, "max": result.max_score, "language": result.language, "cases": letters, "hints": result.hints })
         };
         json!({
@@ -69,13 +90,37 @@ fn overview(report: &Report) -> Value {
 /// For each case: its name, whether it is hidden, passes, runs, and the median and the longest
 /// time as parts of each program's own limit.
 fn statistics(report: &Report, problem: &ProblemInfo) -> Value {
-    let results: Vec<&SubmissionResult> = report.results.iter().filter(|result| result.problem == problem.name).collect();
+    let results: Vec<&SubmissionResult> = report
+        .results
+        .iter()
+        .filter(|result| result.problem == problem.name)
+        .collect();
     let case = |(at, info): (usize, &crate::model::CaseInfo)| {
-        let runs = results.iter().filter_map(|result| Some((result.cases.get(at).filter(|case| !matches!(case.verdict, Verdict::Skip | Verdict::Je))?, result.limits.time_ms)));
-        let passes = runs.clone().filter(|(case, _)| case.verdict == Verdict::Ac).count();
-        let mut parts: Vec<f64> = runs.map(|(case, limit)| (case.cpu_ms / limit.max(1) as f64 * 1000.0).round() / 1000.0).collect();
+        let runs = results.iter().filter_map(|result| {
+            Some((
+                result
+                    .cases
+                    .get(at)
+                    .filter(|case| !matches!(case.verdict, Verdict::Skip | Verdict::Je))?,
+                result.limits.time_ms,
+            ))
+        });
+        let passes = runs
+            .clone()
+            .filter(|(case, _)| case.verdict == Verdict::Ac)
+            .count();
+        let mut parts: Vec<f64> = runs
+            .map(|(case, limit)| (case.cpu_ms / limit.max(1) as f64 * 1000.0).round() / 1000.0)
+            .collect();
         parts.sort_by(f64::total_cmp);
-        json!([info.name, info.hidden, passes, parts.len(), parts.get(parts.len() / 2), parts.last()])
+        json!([
+            info.name,
+            info.hidden,
+            passes,
+            parts.len(),
+            parts.get(parts.len() / 2),
+            parts.last()
+        ])
     };
     json!({ "name": problem.name, "title": problem.title, "limitMs": problem.limits.time_ms, "cases": Value::from_iter(problem.cases.iter().enumerate().map(case)) })
 }
@@ -90,12 +135,29 @@ fn details(result: &SubmissionResult) -> Value {
 }
 
 fn case_details(case: &CaseResult) -> Value {
-    let side = |line: Option<Line>| line.map(|line| json!([line.number, Value::from_iter(line.spans.iter().map(|span| json!([span.text, span.marked])))]));
+    let side = |line: Option<Line>| {
+        line.map(|line| {
+            json!([
+                line.number,
+                Value::from_iter(
+                    line.spans
+                        .iter()
+                        .map(|span| json!([span.text, span.marked]))
+                )
+            ])
+        })
+    };
     let detail = case.detail.as_ref().map(|detail| {
         let rows = detail.difference.iter().flat_map(diff::rows).map(|row| json!([side(row.expected), side(row.actual), row.differs]));
         let texts = [("Conversation", &detail.transcript), ("Output", &detail.output), ("Input", &detail.input), ("Standard error", &detail.stderr), ("Checker, for staff", &detail.staff_message)];
         let texts = texts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(title, text)| json!([title, visible_lines(text)]));
         json!({ "hint": detail.hint, "diff": Value::from_iter(rows), "texts": Value::from_iter(texts) })
     });
-    json!([case.cpu_ms, case.memory_bytes, case.message.as_deref().map(visible), detail, case.rerun_alone])
+    json!([
+        case.cpu_ms,
+        case.memory_bytes,
+        case.message.as_deref().map(visible),
+        detail,
+        case.rerun_alone
+    ])
 }

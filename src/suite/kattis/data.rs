@@ -29,30 +29,60 @@ struct Reader<'a> {
     groups: Vec<DataGroup>,
 }
 
-pub fn read(package: &Package, flags: &str, problem: &mut Problem, warnings: &mut Vec<String>) -> Result<Vec<DataGroup>> {
+pub fn read(
+    package: &Package,
+    flags: &str,
+    problem: &mut Problem,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<DataGroup>> {
     let data = package.folder.join("data");
-    ensure!(data.is_dir(), "{} is missing; a package keeps its cases in data/sample and data/secret", data.display());
-    let mut reader = Reader { package, flags, problem, warnings, groups: Vec::new() };
+    ensure!(
+        data.is_dir(),
+        "{} is missing; a package keeps its cases in data/sample and data/secret",
+        data.display()
+    );
+    let mut reader = Reader {
+        package,
+        flags,
+        problem,
+        warnings,
+        groups: Vec::new(),
+    };
     reader.folder(&data, "", &GroupFile::default())?;
     Ok(reader.groups)
 }
 
 impl Reader<'_> {
     fn folder(&mut self, folder: &Path, name: &str, above: &GroupFile) -> Result<()> {
-        ensure!(name.matches('/').count() < caps::ARCHIVE_DEPTH, "{} is nested too deeply; check for a link that loops", folder.display());
+        ensure!(
+            name.matches('/').count() < caps::ARCHIVE_DEPTH,
+            "{} is nested too deeply; check for a link that loops",
+            folder.display()
+        );
         let names = ["test_group.yaml", "testdata.yaml"].map(|name| folder.join(name));
-        let file = names.iter().find(|file| file.exists()).unwrap_or(&names[usize::from(self.package.is_legacy)]).clone();
+        let file = names
+            .iter()
+            .find(|file| file.exists())
+            .unwrap_or(&names[usize::from(self.package.is_legacy)])
+            .clone();
         let settings = self.package.read::<GroupFile>(&file)?.below(above);
-        self.groups.push(DataGroup { name: name.to_owned(), file: file.clone(), settings: settings.clone() });
+        self.groups.push(DataGroup {
+            name: name.to_owned(),
+            file: file.clone(),
+            settings: settings.clone(),
+        });
         let mut entries = fs::list(folder)?;
         entries.retain(|path| !is_ignored(path));
         entries.sort();
         let mut shared = None;
         for path in entries {
-            let below = |part: Option<&std::ffi::OsStr>| text::name(Path::new(name).join(part.unwrap_or_default()));
+            let below = |part: Option<&std::ffi::OsStr>| {
+                text::name(Path::new(name).join(part.unwrap_or_default()))
+            };
             let extension = fs::extension(&path);
             if path.is_dir() && extension != "files" {
-                let loops = path.is_symlink() && folder.canonicalize()?.starts_with(path.canonicalize()?);
+                let loops =
+                    path.is_symlink() && folder.canonicalize()?.starts_with(path.canonicalize()?);
                 if !loops {
                     self.folder(&path, &below(path.file_name()), &settings)?;
                 }
@@ -60,8 +90,16 @@ impl Reader<'_> {
                 let (own, files) = (path.with_extension("yaml"), path.with_extension("files"));
                 if !self.package.is_legacy && (own.exists() || files.is_dir()) {
                     let settings = self.package.read::<GroupFile>(&own)?.below(&settings);
-                    let options = CaseOptions { files: files.is_dir().then_some(files), ..self.options(&settings, &own)? };
-                    self.case(&below(path.file_stem()), path, &Arc::new(options), &settings);
+                    let options = CaseOptions {
+                        files: files.is_dir().then_some(files),
+                        ..self.options(&settings, &own)?
+                    };
+                    self.case(
+                        &below(path.file_stem()),
+                        path,
+                        &Arc::new(options),
+                        &settings,
+                    );
                 } else {
                     let options = match shared {
                         Some(ref options) => options,
@@ -70,40 +108,80 @@ impl Reader<'_> {
                     self.case(&below(path.file_stem()), path, options, &settings);
                 }
             } else if extension == "ans" && !path.with_extension("in").exists() {
-                self.warnings.push(format!("{} has no input, so it is not a case", path.display()));
+                self.warnings.push(format!(
+                    "{} has no input, so it is not a case",
+                    path.display()
+                ));
             }
         }
         Ok(())
     }
 
-    fn case(&mut self, name: &str, input: PathBuf, options: &Arc<CaseOptions>, settings: &GroupFile) {
+    fn case(
+        &mut self,
+        name: &str,
+        input: PathBuf,
+        options: &Arc<CaseOptions>,
+        settings: &GroupFile,
+    ) {
         let (answer, output) = (input.with_extension("ans"), input.with_extension("out"));
         let top = name.split('/').next().unwrap_or_default();
         let hidden = !settings.full_feedback.unwrap_or(top == "sample");
-        let case = Case { has_expected: answer.exists(), hidden, ..Case::new(name, input, answer, options) };
+        let case = Case {
+            has_expected: answer.exists(),
+            hidden,
+            ..Case::new(name, input, answer, options)
+        };
         let (output, is_valid) = match top {
             "sample" | "secret" => return self.problem.cases.push(case),
             "invalid_input" | "invalid_inputs" | "bad" => (None, false),
             "invalid_output" => (Some(output), false),
             "valid_output" => (Some(output), true),
-            _ => return self.warnings.push(format!("{} is outside data/sample and data/secret, so it is not a case", case.input.display())),
+            _ => {
+                return self.warnings.push(format!(
+                    "{} is outside data/sample and data/secret, so it is not a case",
+                    case.input.display()
+                ));
+            }
         };
-        self.problem.probes.push(Probe { case, output, is_valid });
+        self.problem.probes.push(Probe {
+            case,
+            output,
+            is_valid,
+        });
     }
 
     fn options(&self, settings: &GroupFile, file: &Path) -> Result<CaseOptions> {
         let own = settings.output_validator_args.iter().flat_map(words);
-        let checker_args: Vec<String> = self.flags.split_whitespace().map(str::to_owned).chain(own).collect();
+        let checker_args: Vec<String> = self
+            .flags
+            .split_whitespace()
+            .map(str::to_owned)
+            .chain(own)
+            .collect();
         let is_default = self.problem.checkers.is_empty() && self.problem.interactor.is_none();
-        let place = if settings.output_validator_args.is_some() { file } else { &self.package.folder.join("problem.yaml") };
+        let place = if settings.output_validator_args.is_some() {
+            file
+        } else {
+            &self.package.folder.join("problem.yaml")
+        };
         let flags = if is_default { &checker_args[..] } else { &[] };
         let validator_args = match settings.input_validator_args.as_ref() {
-            Some(serde_json::Value::Object(by_name)) => by_name.iter().map(|(name, list)| (name.clone(), words(list))).collect(),
+            Some(serde_json::Value::Object(by_name)) => by_name
+                .iter()
+                .map(|(name, list)| (name.clone(), words(list)))
+                .collect(),
             all => BTreeMap::from_iter(all.map(|list| (String::new(), words(list)))),
         };
         Ok(CaseOptions {
-            comparison: comparison(flags, self.package.is_legacy).with_context(|| text::name(place))?,
-            args: settings.args.iter().flatten().map(|word| word.0.clone()).collect(),
+            comparison: comparison(flags, self.package.is_legacy)
+                .with_context(|| text::name(place))?,
+            args: settings
+                .args
+                .iter()
+                .flatten()
+                .map(|word| word.0.clone())
+                .collect(),
             checker_args,
             validator_args,
             files: None,
@@ -121,10 +199,17 @@ fn comparison(flags: &[String], is_legacy: bool) -> Result<Comparison> {
             "case_sensitive" => case_sensitive = true,
             "space_change_sensitive" => space_change_sensitive = true,
             "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
-                let value = parse_tolerance(flags.next().map_or("", String::as_str)).map_err(anyhow::Error::msg)?;
-                for (slot, other) in [(&mut absolute_tolerance, "relative"), (&mut relative_tolerance, "absolute")] {
+                let value = parse_tolerance(flags.next().map_or("", String::as_str))
+                    .map_err(anyhow::Error::msg)?;
+                for (slot, other) in [
+                    (&mut absolute_tolerance, "relative"),
+                    (&mut relative_tolerance, "absolute"),
+                ] {
                     let repeated = !flag.contains(other) && slot.replace(value).is_some();
-                    ensure!(is_legacy || !repeated, "{flag} sets a tolerance that is already set; give each once");
+                    ensure!(
+                        is_legacy || !repeated,
+                        "{flag} sets a tolerance that is already set; give each once"
+                    );
                 }
             }
             _ => bail!(
@@ -133,5 +218,12 @@ fn comparison(flags: &[String], is_legacy: bool) -> Result<Comparison> {
             ),
         }
     }
-    Ok(Comparison { mode: Mode::Kattis { case_sensitive, space_change_sensitive }, absolute_tolerance, relative_tolerance })
+    Ok(Comparison {
+        mode: Mode::Kattis {
+            case_sensitive,
+            space_change_sensitive,
+        },
+        absolute_tolerance,
+        relative_tolerance,
+    })
 }

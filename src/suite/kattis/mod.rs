@@ -26,34 +26,70 @@ struct Package<'a> {
     filled: Option<PathBuf>,
 }
 
-pub fn load(folder: &Path, defaults: &Settings, warnings: &mut Vec<String>, temporary: &mut Vec<TempDir>) -> Result<Problem> {
+pub fn load(
+    folder: &Path,
+    defaults: &Settings,
+    warnings: &mut Vec<String>,
+    temporary: &mut Vec<TempDir>,
+) -> Result<Problem> {
     let file = folder.join("problem.yaml");
-    let mut package = Package { folder, is_legacy: true, constants: Vec::new(), filled: None };
+    let mut package = Package {
+        folder,
+        is_legacy: true,
+        constants: Vec::new(),
+        filled: None,
+    };
     let metadata: yaml::Metadata = package.read(&file)?;
-    package.is_legacy = match metadata.problem_format_version.as_ref().map_or("legacy", |version| &version.0) {
+    package.is_legacy = match metadata
+        .problem_format_version
+        .as_ref()
+        .map_or("legacy", |version| &version.0)
+    {
         "legacy" | "legacy-icpc" => true,
         "2025-09" | "2023-07" | "2023-07-draft" => false,
-        other => bail!("{}: format version {other:?} is not supported; use legacy or 2025-09", file.display()),
+        other => bail!(
+            "{}: format version {other:?} is not supported; use legacy or 2025-09",
+            file.display()
+        ),
     };
     for (name, value) in metadata.constants.iter().flatten() {
-        let variants = value.as_object().cloned().unwrap_or_else(|| [("value".to_owned(), value.clone())].into_iter().collect());
-        let keyed = variants.iter().map(|(variant, value)| (format!("{name}.{variant}"), value));
+        let variants = value
+            .as_object()
+            .cloned()
+            .unwrap_or_else(|| [("value".to_owned(), value.clone())].into_iter().collect());
+        let keyed = variants
+            .iter()
+            .map(|(variant, value)| (format!("{name}.{variant}"), value));
         let all = keyed.chain(variants.get("value").map(|value| (name.clone(), value)));
-        package.constants.extend(all.map(|(key, value)| (format!("{{{{{key}}}}}"), yaml::scalar(value))));
+        package
+            .constants
+            .extend(all.map(|(key, value)| (format!("{{{{{key}}}}}"), yaml::scalar(value))));
     }
     if !package.constants.is_empty() {
-        package.filled = Some(temporary.push_mut(fs::temporary_folder()?).path().to_owned());
+        package.filled = Some(
+            temporary
+                .push_mut(fs::temporary_folder()?)
+                .path()
+                .to_owned(),
+        );
     }
-    let mut problem = package.describe(&metadata, defaults, warnings).with_context(|| text::name(&file))?;
+    let mut problem = package
+        .describe(&metadata, defaults, warnings)
+        .with_context(|| text::name(&file))?;
     let flags = metadata.validator_flags.unwrap_or_default().0;
     let groups = data::read(&package, &flags, &mut problem, warnings)?;
     if problem.rules.scores {
         problem.scheme = scoring::scheme(&package, &groups, &problem.cases)?;
     }
     problem.solutions = submissions::read(&package, warnings)?;
-    let right = problem.solutions.iter().filter(|declared| declared.expectations.iter().any(|rule| rule.is_right()));
+    let right = problem
+        .solutions
+        .iter()
+        .filter(|declared| declared.expectations.iter().any(|rule| rule.is_right()));
     // A compiled solution is the likeliest to be quick.
-    let reference = right.min_by_key(|declared| !["c", "cc", "cpp"].contains(&&*fs::extension(Path::new(&declared.solution.name))));
+    let reference = right.min_by_key(|declared| {
+        !["c", "cc", "cpp"].contains(&&*fs::extension(Path::new(&declared.solution.name)))
+    });
     problem.reference = reference.map(|declared| declared.solution.clone());
     Ok(problem)
 }
@@ -61,22 +97,31 @@ pub fn load(folder: &Path, defaults: &Settings, warnings: &mut Vec<String>, temp
 impl Package<'_> {
     /// An absent file gives the defaults.
     fn read<T: DeserializeOwned + Default>(&self, path: &Path) -> Result<T> {
-        if path.exists() { config::parse_yaml(path, &self.fill(config::read_text(path)?)) } else { Ok(T::default()) }
+        if path.exists() {
+            config::parse_yaml(path, &self.fill(config::read_text(path)?))
+        } else {
+            Ok(T::default())
+        }
     }
 
     fn fill(&self, text: String) -> String {
-        self.constants.iter().fold(text, |text, (name, value)| text.replace(name, value))
+        self.constants
+            .iter()
+            .fold(text, |text, (name, value)| text.replace(name, value))
     }
 
     /// The file or folder, or a copy of it with the constants filled in.
     fn program(&self, path: &Path) -> Result<PathBuf> {
-        let Some(filled) = &self.filled else { return Ok(path.to_owned()) };
+        let Some(filled) = &self.filled else {
+            return Ok(path.to_owned());
+        };
         let copy = filled.join(path.strip_prefix(self.folder)?);
         for entry in walkdir::WalkDir::new(path).follow_links(true) {
             let file = entry?.into_path();
             if file.is_file() {
                 let bytes = fs::read_bounded(&file, caps::SOURCE_BYTES)?;
-                let bytes = String::from_utf8(bytes).map_or_else(|error| error.into_bytes(), |text| self.fill(text).into());
+                let bytes = String::from_utf8(bytes)
+                    .map_or_else(|error| error.into_bytes(), |text| self.fill(text).into());
                 fs::write(&filled.join(file.strip_prefix(self.folder)?), &bytes)?;
             }
         }
@@ -85,94 +130,209 @@ impl Package<'_> {
 
     fn tool(&self, path: &Path) -> Result<Tool> {
         let name = text::name(path.strip_prefix(self.folder)?);
-        Ok(Tool { name, source: Source::Path(self.program(path)?), protocol: Some(Protocol::Kattis), full_score: None })
+        Ok(Tool {
+            name,
+            source: Source::Path(self.program(path)?),
+            protocol: Some(Protocol::Kattis),
+            full_score: None,
+        })
     }
 
     /// The programs in a folder that may be absent.
     fn programs_in(&self, name: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let folder = self.folder.join(name);
-        let mut paths = if folder.is_dir() { fs::list(&folder)? } else { Vec::new() };
-        let is_program = |path: &PathBuf| !["h", "hpp", "md", "txt", "yaml"].contains(&&*fs::extension(path)) && !is_ignored(path);
-        paths.retain(|path| is_program(path) && !fs::list(path).is_ok_and(|inner| inner.is_empty()));
+        let mut paths = if folder.is_dir() {
+            fs::list(&folder)?
+        } else {
+            Vec::new()
+        };
+        let is_program = |path: &PathBuf| {
+            !["h", "hpp", "md", "txt", "yaml"].contains(&&*fs::extension(path)) && !is_ignored(path)
+        };
+        paths
+            .retain(|path| is_program(path) && !fs::list(path).is_ok_and(|inner| inner.is_empty()));
         paths.sort();
         Ok(paths)
     }
 
     fn tools_in(&self, names: &[&str]) -> Result<Vec<Tool>> {
-        let lists = names.iter().map(|name| self.programs_in(name)).collect::<Result<Vec<_>>>()?;
+        let lists = names
+            .iter()
+            .map(|name| self.programs_in(name))
+            .collect::<Result<Vec<_>>>()?;
         lists.iter().flatten().map(|path| self.tool(path)).collect()
     }
 
-    fn describe(&self, metadata: &yaml::Metadata, defaults: &Settings, warnings: &mut Vec<String>) -> Result<Problem> {
-        let kinds = metadata.kinds.0.iter().chain(&metadata.validation).flat_map(|kinds| kinds.split_whitespace());
+    fn describe(
+        &self,
+        metadata: &yaml::Metadata,
+        defaults: &Settings,
+        warnings: &mut Vec<String>,
+    ) -> Result<Problem> {
+        let kinds = metadata
+            .kinds
+            .0
+            .iter()
+            .chain(&metadata.validation)
+            .flat_map(|kinds| kinds.split_whitespace());
         let kinds: Vec<&str> = kinds.collect();
-        let known = ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
+        let known = [
+            "pass-fail",
+            "scoring",
+            "interactive",
+            "multi-pass",
+            "default",
+            "custom",
+            "score",
+        ];
         if let Some(kind) = kinds.iter().find(|kind| !known.contains(kind)) {
-            bail!("problems of the kind `{kind}` are not supported; the supported kinds are {}", known.join(", "));
+            bail!(
+                "problems of the kind `{kind}` are not supported; the supported kinds are {}",
+                known.join(", ")
+            );
         }
-        let objective = metadata.grading.as_ref().and_then(|grading| grading.objective.as_deref());
-        ensure!(objective.is_none_or(|objective| objective == "max"), "only `objective: max` is supported, since marks count upwards");
-        ensure!(!self.folder.join("static_validator").exists(), "static validators are not supported; remove static_validator/ to judge without it");
+        let objective = metadata
+            .grading
+            .as_ref()
+            .and_then(|grading| grading.objective.as_deref());
+        ensure!(
+            objective.is_none_or(|objective| objective == "max"),
+            "only `objective: max` is supported, since marks count upwards"
+        );
+        ensure!(
+            !self.folder.join("static_validator").exists(),
+            "static validators are not supported; remove static_validator/ to judge without it"
+        );
         let has = |kind| kinds.contains(&kind);
         let mut checkers = match self.folder.join("output_validator") {
             own if own.is_dir() && !self.is_legacy => vec![self.tool(&own)?],
             _ => self.tools_in(&["output_validators"])?,
         };
         if self.is_legacy && !has("custom") && !std::mem::take(&mut checkers).is_empty() {
-            warnings.push(format!("{} is not used without `validation: custom`", self.folder.join("output_validators").display()));
+            warnings.push(format!(
+                "{} is not used without `validation: custom`",
+                self.folder.join("output_validators").display()
+            ));
         }
         ensure!(
             !checkers.is_empty() || !(has("custom") || has("interactive") || has("multi-pass")),
             "this kind of problem needs an output validator, and there is none; add one in {}",
-            if self.is_legacy { "output_validators/" } else { "output_validator/" }
+            if self.is_legacy {
+                "output_validators/"
+            } else {
+                "output_validator/"
+            }
         );
-        ensure!(!has("interactive") || checkers.len() == 1, "an interactive problem must have exactly one output validator");
+        ensure!(
+            !has("interactive") || checkers.len() == 1,
+            "an interactive problem must have exactly one output validator"
+        );
         let (none, include) = (yaml::Limits::default(), self.folder.join("include"));
         let limits = metadata.limits.as_ref().unwrap_or(&none);
-        let title = metadata.name.as_object().map_or(Some(&metadata.name), |names| names.get("en").or(names.values().next()));
-        let languages = metadata.languages.0.iter().flat_map(|codes| codes.split_whitespace());
+        let title = metadata
+            .name
+            .as_object()
+            .map_or(Some(&metadata.name), |names| {
+                names.get("en").or(names.values().next())
+            });
+        let languages = metadata
+            .languages
+            .0
+            .iter()
+            .flat_map(|codes| codes.split_whitespace());
         let mut problem = Problem {
-            title: title.filter(|title| !title.is_null()).map(yaml::scalar).unwrap_or_default(),
+            title: title
+                .filter(|title| !title.is_null())
+                .map(yaml::scalar)
+                .unwrap_or_default(),
             folder: self.folder.to_owned(),
-            layout: format!("Kattis package ({})", if self.is_legacy { "legacy" } else { "2025-09" }),
+            layout: format!(
+                "Kattis package ({})",
+                if self.is_legacy { "legacy" } else { "2025-09" }
+            ),
             interactor: checkers.pop_if(|_| has("interactive")),
             checkers,
-            passes: if has("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
+            passes: if has("multi-pass") {
+                limits.validation_passes.unwrap_or(2)
+            } else {
+                1
+            },
             validators: self.tools_in(&["input_validators", "input_format_validators"])?,
             rules: PackageRules {
                 is_package: true,
-                include: include.is_dir().then(|| self.program(&include)).transpose()?,
-                languages: languages.filter(|code| *code != "all").map(str::to_owned).collect(),
+                include: include
+                    .is_dir()
+                    .then(|| self.program(&include))
+                    .transpose()?,
+                languages: languages
+                    .filter(|code| *code != "all")
+                    .map(str::to_owned)
+                    .collect(),
                 code_bytes: amount("code", limits.code, KIB)?,
                 strict: !self.is_legacy,
                 scores: has("scoring"),
             },
             ..plain::blank()
         };
-        if limits.compilation_time > Some(caps::COMPILER_SECONDS as f64) || limits.compilation_memory > Some((caps::COMPILER_MEMORY_BYTES / MIB) as f64) {
+        if limits.compilation_time > Some(caps::COMPILER_SECONDS as f64)
+            || limits.compilation_memory > Some((caps::COMPILER_MEMORY_BYTES / MIB) as f64)
+        {
             warnings.push(format!("{} asks for higher compilation limits than the default; set compile_time_limit and compile_memory_limit in config.toml", self.folder.display()));
         }
         self.set_limits(&mut problem, limits, defaults)?;
         Ok(problem)
     }
 
-    fn set_limits(&self, problem: &mut Problem, limits: &yaml::Limits, defaults: &Settings) -> Result<()> {
+    fn set_limits(
+        &self,
+        problem: &mut Problem,
+        limits: &yaml::Limits,
+        defaults: &Settings,
+    ) -> Result<()> {
         let given = self.time_limit(amount("time_limit", limits.time_limit, 1000)?)?;
         let time_ms = given.or(defaults.time_limit.map(|time| time.as_millis() as u64));
         problem.limits = Limits {
             time_ms: time_ms.unwrap_or(1000),
-            memory_bytes: amount("memory", limits.memory, MIB)?.or(defaults.memory_limit).unwrap_or(2 * GIB),
-            output_bytes: amount("output", limits.output, MIB)?.or(defaults.output_limit).or(Some(8 * MIB)),
+            memory_bytes: amount("memory", limits.memory, MIB)?
+                .or(defaults.memory_limit)
+                .unwrap_or(2 * GIB),
+            output_bytes: amount("output", limits.output, MIB)?
+                .or(defaults.output_limit)
+                .or(Some(8 * MIB)),
         };
-        problem.tool_limits.time_ms = amount("validation_time", limits.validation_time, 1000)?.unwrap_or(60_000);
-        problem.tool_limits.memory_bytes = amount("validation_memory", limits.validation_memory, MIB)?.unwrap_or(2 * GIB);
+        problem.tool_limits.time_ms =
+            amount("validation_time", limits.validation_time, 1000)?.unwrap_or(60_000);
+        problem.tool_limits.memory_bytes =
+            amount("validation_memory", limits.validation_memory, MIB)?.unwrap_or(2 * GIB);
         let newer = limits.time_multipliers.as_ref();
-        let factor = |name, value, usual| anyhow::Ok(amount(name, value, 1000)?.map_or(usual, |thousandths| thousandths as f64 / 1000.0));
-        let usual = if self.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
+        let factor = |name, value, usual| {
+            anyhow::Ok(
+                amount(name, value, 1000)?.map_or(usual, |thousandths| thousandths as f64 / 1000.0),
+            )
+        };
+        let usual = if self.is_legacy {
+            (5.0, 2.0)
+        } else {
+            (2.0, 1.5)
+        };
         problem.timing = Timing {
-            derive_step_ms: amount("time_resolution", limits.time_resolution, 1000)?.or(Some(1000)).filter(|_| time_ms.is_none()),
-            above_right: factor("time_multiplier", newer.and_then(|m| m.ac_to_time_limit).or(limits.time_multiplier), usual.0)?,
-            below_slow: factor("time_safety_margin", newer.and_then(|m| m.time_limit_to_tle).or(limits.time_safety_margin), usual.1)?,
+            derive_step_ms: amount("time_resolution", limits.time_resolution, 1000)?
+                .or(Some(1000))
+                .filter(|_| time_ms.is_none()),
+            above_right: factor(
+                "time_multiplier",
+                newer
+                    .and_then(|m| m.ac_to_time_limit)
+                    .or(limits.time_multiplier),
+                usual.0,
+            )?,
+            below_slow: factor(
+                "time_safety_margin",
+                newer
+                    .and_then(|m| m.time_limit_to_tle)
+                    .or(limits.time_safety_margin),
+                usual.1,
+            )?,
         };
         Ok(())
     }
@@ -182,24 +342,51 @@ impl Package<'_> {
         let mut stated = Vec::from_iter(in_yaml.map(|ms| ("limits.time_limit", ms)));
         for name in [".timelimit", "domjudge-problem.ini"] {
             let path = self.folder.join(name);
-            let text = if path.is_file() { config::read_text(&path)? } else { continue };
-            let setting = text.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "timelimit");
-            let Some(value) = (if name == ".timelimit" { Some(&*text) } else { setting.map(|(_, value)| value) }) else { continue };
-            let time = units::parse_duration(value.trim().trim_matches(['"', '\''])).map_err(anyhow::Error::msg);
-            stated.push((name, time.with_context(|| text::name(&path))?.as_millis() as u64));
+            let text = if path.is_file() {
+                config::read_text(&path)?
+            } else {
+                continue;
+            };
+            let setting = text
+                .lines()
+                .filter_map(|line| line.split_once('='))
+                .find(|(key, _)| key.trim() == "timelimit");
+            let Some(value) = (if name == ".timelimit" {
+                Some(&*text)
+            } else {
+                setting.map(|(_, value)| value)
+            }) else {
+                continue;
+            };
+            let time = units::parse_duration(value.trim().trim_matches(['"', '\'']))
+                .map_err(anyhow::Error::msg);
+            stated.push((
+                name,
+                time.with_context(|| text::name(&path))?.as_millis() as u64,
+            ));
         }
         if let Some([a, b]) = stated.array_windows().find(|[a, b]| a.1 != b.1) {
-            bail!("{} says {} ms and {} says {} ms; make them agree", a.0, a.1, b.0, b.1);
+            bail!(
+                "{} says {} ms and {} says {} ms; make them agree",
+                a.0,
+                a.1,
+                b.0,
+                b.1
+            );
         }
         Ok(stated.first().map(|(_, ms)| *ms))
     }
 }
 
 fn amount(key: &str, value: Option<f64>, unit: u64) -> Result<Option<u64>> {
-    ensure!(value.is_none_or(|value| (0.001..=500_000.0).contains(&value)), "limits.{key} must be a number above 0, and at most 500000");
+    ensure!(
+        value.is_none_or(|value| (0.001..=500_000.0).contains(&value)),
+        "limits.{key} must be a number above 0, and at most 500000"
+    );
     Ok(value.map(|value| (value * unit as f64).round() as u64))
 }
 
 fn is_ignored(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
 }

@@ -10,19 +10,42 @@ use crate::suite::Case;
 use crate::text;
 
 pub fn scheme(package: &Package, groups: &[DataGroup], cases: &[Case]) -> Result<Scheme> {
-    let size = |group: &DataGroup| cases.iter().filter(|case| lies_in(&case.name, &group.name)).count();
+    let size = |group: &DataGroup| {
+        cases
+            .iter()
+            .filter(|case| lies_in(&case.name, &group.name))
+            .count()
+    };
     let groups: Vec<&DataGroup> = groups.iter().filter(|group| size(group) > 0).collect();
     let within = |group: &DataGroup| text::name(&group.file);
     // Drafts of the newer format still had the older grader.
-    if package.is_legacy || groups.iter().any(|group| group.settings.grader_flags.is_some() || group.settings.accept_score.is_some()) {
-        let graded = groups.iter().map(|group| legacy(group).with_context(|| within(group)));
+    if package.is_legacy
+        || groups.iter().any(|group| {
+            group.settings.grader_flags.is_some() || group.settings.accept_score.is_some()
+        })
+    {
+        let graded = groups
+            .iter()
+            .map(|group| legacy(group).with_context(|| within(group)));
         return Ok(Scheme::Grader(graded.collect::<Result<_>>()?));
     }
-    let Some(secret) = groups.iter().find(|group| group.name == "secret") else { return Ok(Scheme::Sum(Vec::new())) };
-    let read = |group: &DataGroup, points, scoring| newer(group, size(group), points, scoring, &groups).with_context(|| within(group));
+    let Some(secret) = groups.iter().find(|group| group.name == "secret") else {
+        return Ok(Scheme::Sum(Vec::new()));
+    };
+    let read = |group: &DataGroup, points, scoring| {
+        newer(group, size(group), points, scoring, &groups).with_context(|| within(group))
+    };
     let whole = read(secret, Some(100.0), Scoring::Each)?;
-    let inner = groups.iter().filter(|group| group.name.rsplit_once('/').is_some_and(|(top, _)| top == "secret") && group.file.exists());
-    let mut parts = inner.map(|group| read(group, None, Scoring::All)).collect::<Result<Vec<_>>>()?;
+    let inner = groups.iter().filter(|group| {
+        group
+            .name
+            .rsplit_once('/')
+            .is_some_and(|(top, _)| top == "secret")
+            && group.file.exists()
+    });
+    let mut parts = inner
+        .map(|group| read(group, None, Scoring::All))
+        .collect::<Result<Vec<_>>>()?;
     if parts.is_empty() || whole.scoring == Scoring::All {
         return Ok(Scheme::Sum(vec![whole]));
     }
@@ -40,19 +63,38 @@ pub fn scheme(package: &Package, groups: &[DataGroup], cases: &[Case]) -> Result
         "{}: data/secret has both groups and cases outside them; give each folder a test_group.yaml",
         package.folder.display()
     );
-    Ok(if whole.scoring == Scoring::Min { Scheme::Lowest(parts) } else { Scheme::Sum(parts) })
+    Ok(if whole.scoring == Scoring::Min {
+        Scheme::Lowest(parts)
+    } else {
+        Scheme::Sum(parts)
+    })
 }
 
 fn number(key: &str, text: &str) -> Result<f64> {
-    text.parse().ok().filter(|number: &f64| !number.is_nan()).with_context(|| format!("{key} must be a number, not {text:?}"))
+    text.parse()
+        .ok()
+        .filter(|number: &f64| !number.is_nan())
+        .with_context(|| format!("{key} must be a number, not {text:?}"))
 }
 
-fn newer(group: &DataGroup, size: usize, points: Option<f64>, scoring: Scoring, all: &[&DataGroup]) -> Result<Group> {
+fn newer(
+    group: &DataGroup,
+    size: usize,
+    points: Option<f64>,
+    scoring: Scoring,
+    all: &[&DataGroup],
+) -> Result<Group> {
     let settings = &group.settings;
-    ensure!(settings.static_validation_score.is_none(), "static validation is not supported; remove static_validation_score");
+    ensure!(
+        settings.static_validation_score.is_none(),
+        "static validation is not supported; remove static_validation_score"
+    );
     let requires = settings.require_pass.0.clone();
     for name in &requires {
-        ensure!(all.iter().any(|group| group.name == *name), "require_pass names {name:?}, which has no cases; name a folder below data/");
+        ensure!(
+            all.iter().any(|group| group.name == *name),
+            "require_pass names {name:?}, which has no cases; name a folder below data/"
+        );
     }
     let points = match settings.max_score.as_ref().map(|score| &*score.0) {
         None => points,
@@ -66,15 +108,38 @@ fn newer(group: &DataGroup, size: usize, points: Option<f64>, scoring: Scoring, 
         Some("min") => Scoring::Min,
         Some(other) => bail!("score_aggregation must be pass-fail, sum or min, not {other:?}"),
     };
-    Ok(Group { name: group.name.clone(), points, scoring, size, requires })
+    Ok(Group {
+        name: group.name.clone(),
+        points,
+        scoring,
+        size,
+        requires,
+    })
 }
 
 fn legacy(group: &DataGroup) -> Result<GraderGroup> {
     let settings = &group.settings;
-    ensure!(settings.grading.as_deref().is_none_or(|kind| kind == "default"), "custom graders are not supported; use `grading: default`");
-    let score = |key, value: &Option<Scalar>, usual| value.as_ref().map_or(Ok(usual), |value| number(key, &value.0).map(|score| score.clamp(-1e9, 1e9)));
-    let range = settings.range.as_deref().unwrap_or("-inf +inf").split_whitespace();
-    let [lowest, highest] = range.map(|end| number("range", end)).collect::<Result<Vec<_>>>()?[..] else {
+    ensure!(
+        settings
+            .grading
+            .as_deref()
+            .is_none_or(|kind| kind == "default"),
+        "custom graders are not supported; use `grading: default`"
+    );
+    let score = |key, value: &Option<Scalar>, usual| {
+        value.as_ref().map_or(Ok(usual), |value| {
+            number(key, &value.0).map(|score| score.clamp(-1e9, 1e9))
+        })
+    };
+    let range = settings
+        .range
+        .as_deref()
+        .unwrap_or("-inf +inf")
+        .split_whitespace();
+    let [lowest, highest] = range
+        .map(|end| number("range", end))
+        .collect::<Result<Vec<_>>>()?[..]
+    else {
         bail!("range must be two numbers, like `0 100`");
     };
     let mut graded = GraderGroup {
@@ -90,7 +155,11 @@ fn legacy(group: &DataGroup) -> Result<GraderGroup> {
         highest: highest.is_finite().then_some(highest),
         ..GraderGroup::default()
     };
-    for flag in settings.grader_flags.iter().flat_map(|flags| flags.split_whitespace()) {
+    for flag in settings
+        .grader_flags
+        .iter()
+        .flat_map(|flags| flags.split_whitespace())
+    {
         match flag {
             "sum" => graded.combine = Combine::Sum,
             "avg" => graded.combine = Combine::Avg,

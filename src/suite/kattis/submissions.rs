@@ -20,12 +20,21 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
     let file = package.folder.join("submissions/submissions.yaml");
     let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
     let mut all = Vec::new();
-    for folder in package.programs_in("submissions")?.iter().filter(|path| path.is_dir()) {
+    for folder in package
+        .programs_in("submissions")?
+        .iter()
+        .filter(|path| path.is_dir())
+    {
         let kind = text::name(folder.file_name().unwrap_or_default());
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
-            let name = format!("{kind}/{}", text::name(path.file_name().unwrap_or_default()));
+            let name = format!(
+                "{kind}/{}",
+                text::name(path.file_name().unwrap_or_default())
+            );
             let mut declared = Declared {
-                expectations: Vec::from_iter(tagged(&path).or_else(|| by_folder(&kind, package.is_legacy))),
+                expectations: Vec::from_iter(
+                    tagged(&path).or_else(|| by_folder(&kind, package.is_legacy)),
+                ),
                 solution: Solution::new(&name, Source::Path(package.program(&path)?)),
                 hint: None,
             };
@@ -33,14 +42,19 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
                 let mut apply = || {
                     let glob = glob(pattern)?;
                     match rules {
-                        Some(rules) if glob.is_match(&name) || glob.is_match(&kind) => add(&mut declared, rules, None, *pattern == kind),
+                        Some(rules) if glob.is_match(&name) || glob.is_match(&kind) => {
+                            add(&mut declared, rules, None, *pattern == kind)
+                        }
                         _ => Ok(()),
                     }
                 };
                 apply().with_context(|| format!("{}: under `{pattern}`", file.display()))?;
             }
             match declared.expectations.is_empty() {
-                true => warnings.push(format!("{} is in a folder that declares no verdict, so it is not checked", path.display())),
+                true => warnings.push(format!(
+                    "{} is in a folder that declares no verdict, so it is not checked",
+                    path.display()
+                )),
                 false => all.push(declared),
             }
         }
@@ -49,22 +63,27 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {
-    Ok(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher())
+    Ok(GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher())
 }
 
 /// The format has one word for a crash and for passing the memory or output limit.
 fn verdicts(names: &[impl AsRef<str>]) -> Result<Vec<Verdict>> {
     let mut all = Vec::new();
     for name in names {
-        all.extend(match name.as_ref().to_uppercase().replace('-', "_").as_str() {
-            "AC" | "ACCEPTED" | "CORRECT" => &[Ac][..],
-            "WA" | "WRONG_ANSWER" | "NO_OUTPUT" => &[Wa],
-            "TLE" | "TIME_LIMIT_EXCEEDED" | "TIMELIMIT" => &[Tle],
-            "RTE" | "RUN_TIME_ERROR" | "RUN_ERROR" => &[Re, Mle, Ole],
-            "OUTPUT_LIMIT" => &[Ole],
-            "COMPILER_ERROR" => &[Ce],
-            other => bail!("{other:?} is not a verdict; use AC, WA, TLE or RTE"),
-        });
+        all.extend(
+            match name.as_ref().to_uppercase().replace('-', "_").as_str() {
+                "AC" | "ACCEPTED" | "CORRECT" => &[Ac][..],
+                "WA" | "WRONG_ANSWER" | "NO_OUTPUT" => &[Wa],
+                "TLE" | "TIME_LIMIT_EXCEEDED" | "TIMELIMIT" => &[Tle],
+                "RTE" | "RUN_TIME_ERROR" | "RUN_ERROR" => &[Re, Mle, Ole],
+                "OUTPUT_LIMIT" => &[Ole],
+                "COMPILER_ERROR" => &[Ce],
+                other => bail!("{other:?} is not a verdict; use AC, WA, TLE or RTE"),
+            },
+        );
     }
     Ok(all)
 }
@@ -81,11 +100,22 @@ fn by_folder(kind: &str, is_legacy: bool) -> Option<Expectation> {
         "brute_force" => (&["TLE", "RTE"], &["AC", "TLE", "RTE"]),
         "output_limit" => (&["OUTPUT_LIMIT"], &[]),
         "compiler_error" => (&["COMPILER_ERROR"], &[]),
-        "partially_accepted" => return Some(Expectation { partial: true, ..Expectation::default() }),
+        "partially_accepted" => {
+            return Some(Expectation {
+                partial: true,
+                ..Expectation::default()
+            });
+        }
         _ => return None,
     };
-    let bounds_limit = kind == "accepted" || (!is_legacy && !permitted.is_empty() && !permitted.contains(&"TLE"));
-    Some(Expectation { required: verdicts(required).ok()?, permitted: verdicts(permitted).ok()?, bounds_limit, ..Expectation::default() })
+    let bounds_limit =
+        kind == "accepted" || (!is_legacy && !permitted.is_empty() && !permitted.contains(&"TLE"));
+    Some(Expectation {
+        required: verdicts(required).ok()?,
+        permitted: verdicts(permitted).ok()?,
+        bounds_limit,
+        ..Expectation::default()
+    })
 }
 
 /// DOMjudge lets a source list its possible verdicts itself.
@@ -93,15 +123,35 @@ fn tagged(path: &Path) -> Option<Expectation> {
     let source = fs::read_start(path, caps::SETTINGS_FILE_BYTES as usize).ok()?;
     let source = text::decode(&source);
     let list = source.split_once("@EXPECTED_RESULTS@:")?.1.lines().next()?;
-    let required = verdicts(&list.split(',').filter_map(|name| name.split_whitespace().next()).collect::<Vec<_>>()).ok()?;
+    let required = verdicts(
+        &list
+            .split(',')
+            .filter_map(|name| name.split_whitespace().next())
+            .collect::<Vec<_>>(),
+    )
+    .ok()?;
     let is_right = required == [Ac];
-    Some(Expectation { permitted: if is_right { vec![Ac] } else { Vec::new() }, required, bounds_limit: is_right, ..Expectation::default() })
+    Some(Expectation {
+        permitted: if is_right { vec![Ac] } else { Vec::new() },
+        required,
+        bounds_limit: is_right,
+        ..Expectation::default()
+    })
 }
 
 /// Rules under a folder's own name replace its defaults. Any others add to them.
-fn add(declared: &mut Declared, rules: &Rules, cases: Option<GlobMatcher>, replaces: bool) -> Result<()> {
-    let old = (replaces && !declared.expectations.is_empty()).then(|| declared.expectations.remove(0));
-    let mut rule = Expectation { cases, ..old.unwrap_or_default() };
+fn add(
+    declared: &mut Declared,
+    rules: &Rules,
+    cases: Option<GlobMatcher>,
+    replaces: bool,
+) -> Result<()> {
+    let old =
+        (replaces && !declared.expectations.is_empty()).then(|| declared.expectations.remove(0));
+    let mut rule = Expectation {
+        cases,
+        ..old.unwrap_or_default()
+    };
     for (key, value) in rules {
         match (key.as_str(), value) {
             ("language", _) => declared.solution.language = Some(scalar(value)),
@@ -114,19 +164,43 @@ fn add(declared: &mut Declared, rules: &Rules, cases: Option<GlobMatcher>, repla
             ("required", _) => rule.required = verdicts(&words(value))?,
             ("message", _) => rule.message = Some(scalar(value)),
             ("score", _) => {
-                let ends: Vec<f64> = words(value).iter().map(|end| end.parse()).collect::<Result<_, _>>().context("score must be a number, or a list of two")?;
+                let ends: Vec<f64> = words(value)
+                    .iter()
+                    .map(|end| end.parse())
+                    .collect::<Result<_, _>>()
+                    .context("score must be a number, or a list of two")?;
                 rule.score = ends.first().copied().zip(ends.last().copied());
             }
-            (_, Value::Object(inner)) if rule.cases.is_none() => add(declared, inner, Some(glob(key)?), false)?,
-            _ => bail!("unknown key `{key}`; the keys are permitted, required, score, message, language, entrypoint and use_for_time_limit"),
+            (_, Value::Object(inner)) if rule.cases.is_none() => {
+                add(declared, inner, Some(glob(key)?), false)?
+            }
+            _ => bail!(
+                "unknown key `{key}`; the keys are permitted, required, score, message, language, entrypoint and use_for_time_limit"
+            ),
         }
     }
     match rules.get("use_for_time_limit").map(scalar).as_deref() {
         Some("false") => rule.bounds_limit = false,
-        Some("lower") => (rule.bounds_limit, rule.permitted) = (true, if rule.permitted.is_empty() { vec![Ac, Wa, Re, Mle, Ole] } else { rule.permitted }),
+        Some("lower") => {
+            (rule.bounds_limit, rule.permitted) = (
+                true,
+                if rule.permitted.is_empty() {
+                    vec![Ac, Wa, Re, Mle, Ole]
+                } else {
+                    rule.permitted
+                },
+            )
+        }
         Some("upper") => rule.required = vec![Tle],
         _ => {}
     }
-    declared.expectations.insert(if replaces { 0 } else { declared.expectations.len() }, rule);
+    declared.expectations.insert(
+        if replaces {
+            0
+        } else {
+            declared.expectations.len()
+        },
+        rule,
+    );
     Ok(())
 }

@@ -1,0 +1,47 @@
+//! `casejudge cache`
+
+use anyhow::{Context, Result};
+
+use super::flags::CacheFlag;
+use crate::model::Exit;
+use crate::report::Console;
+use crate::store::Store;
+use crate::text;
+use crate::units::show_size;
+
+/// Show the size of the cache, or clear it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge cache
+  casejudge cache clear")]
+pub struct Args {
+    /// Remove every stored build and result
+    #[arg(value_parser = ["clear"])]
+    action: Option<String>,
+
+    #[command(flatten)]
+    cache: CacheFlag,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    let root = args
+        .cache
+        .cache_dir
+        .clone()
+        .or_else(Store::default_root)
+        .context("there is no home folder; name the cache with --cache-dir")?;
+    let store = Store::open(&root)?;
+    let (entries, bytes) = store.usage();
+    args.action.iter().try_for_each(|_| store.clear())?;
+    let verb = if args.action.is_some() {
+        "Cleared"
+    } else {
+        "Holding"
+    };
+    console.line(format!(
+        "{verb} {} ({entries} builds and results) in {}",
+        show_size(bytes),
+        text::visible(&text::name(root))
+    ));
+    Ok(Exit::Passed)
+}

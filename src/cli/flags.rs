@@ -1,0 +1,247 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::config::{self, Config, Overrides};
+use crate::model::{Mode, Sandbox};
+use crate::report::{Format, Gradebook, Outputs};
+use crate::text;
+use crate::units::{self, show_duration};
+
+/// What decides which cases there are, and what a program is held to.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cases and limits")]
+pub struct CaseFlags {
+    /// CPU time for each case: 2s, 500ms; a bare number is seconds [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = units::parse_duration, allow_hyphen_values = true)]
+    time_limit: Option<Duration>,
+
+    /// Resident memory: 256MiB; a bare number is MiB [default: 512MiB]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, allow_hyphen_values = true)]
+    memory_limit: Option<u64>,
+
+    /// Output for each case [default: 64MiB, or twice the expected file if larger]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, allow_hyphen_values = true)]
+    output_limit: Option<u64>,
+
+    /// How outputs are compared: lines, tokens or exact [default: lines]
+    #[arg(long, value_name = "MODE", value_parser = config::parse_mode)]
+    compare: Option<Mode>,
+
+    /// Numbers match within this absolute or relative error, such as 1e-6
+    #[arg(long, value_name = "ERROR", value_parser = config::parse_tolerance, allow_hyphen_values = true)]
+    tolerance: Option<f64>,
+
+    /// Take only the cases whose name, group or problem matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub filter: Vec<String>,
+
+    /// Read settings from this file [default: ./config.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl CaseFlags {
+    pub fn config(&self) -> Result<Config> {
+        Config::load(self.config.as_deref())
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.config.clone().unwrap_or("config.toml".into())
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            output_limit: self.output_limit,
+            compare: self.compare,
+            tolerance: self.tolerance,
+        }
+    }
+
+    /// As they would be typed again, each with a space before it.
+    pub fn shown(&self) -> String {
+        let size = |bytes: u64| {
+            if bytes.is_multiple_of(units::MIB) {
+                format!("{}MiB", bytes / units::MIB)
+            } else {
+                format!("{bytes}B")
+            }
+        };
+        spell([
+            (
+                "time-limit",
+                self.time_limit
+                    .map(|time| show_duration(time).replace(' ', "")),
+            ),
+            ("memory-limit", self.memory_limit.map(size)),
+            ("output-limit", self.output_limit.map(size)),
+            (
+                "compare",
+                self.compare.map(|mode| format!("{mode:?}").to_lowercase()),
+            ),
+            (
+                "tolerance",
+                self.tolerance.map(|tolerance| format!("{tolerance:e}")),
+            ),
+            ("config", self.config.as_deref().map(text::shell_path)),
+        ])
+    }
+}
+
+fn spell(flags: impl IntoIterator<Item = (&'static str, Option<String>)>) -> String {
+    flags
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!(" --{name} {}", value?)))
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SandboxChoice {
+    Auto,
+    Full,
+    Basic,
+    Off,
+}
+
+/// How programs are run.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// Programs to run at once [default: the cores and memory that are available]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+
+    /// How programs are confined; auto takes the best there is
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    sandbox: SandboxChoice,
+
+    /// Let confined programs and compilers read this folder too; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub allow_read: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub cache: CacheFlag,
+
+    /// Build and run everything afresh, and store nothing
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+#[derive(clap::Args)]
+pub struct CacheFlag {
+    /// Where builds and results are kept [default: ~/.cache/casejudge]
+    #[arg(
+        long,
+        value_name = "DIR",
+        env = "CASEJUDGE_CACHE_DIR",
+        hide_env_values = true
+    )]
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl RunFlags {
+    pub fn sandbox(&self) -> Option<Sandbox> {
+        match self.sandbox {
+            SandboxChoice::Auto => None,
+            SandboxChoice::Full => Some(Sandbox::Full),
+            SandboxChoice::Basic => Some(Sandbox::Basic),
+            SandboxChoice::Off => Some(Sandbox::Off),
+        }
+    }
+
+    pub fn shown(&self) -> String {
+        let readable = self
+            .allow_read
+            .iter()
+            .map(|folder| ("allow-read", Some(text::shell_path(folder))));
+        spell(readable.chain([("sandbox", self.sandbox().map(|level| level.to_string()))]))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports (- is standard output, which then carries nothing else)")]
+pub struct ReportFlags {
+    /// Write the report as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    /// Write the report as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Write the report as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+}
+
+impl ReportFlags {
+    pub fn outputs(&self, gradescope: Option<&PathBuf>) -> Outputs {
+        let all = [
+            (Format::Json, self.json.as_ref()),
+            (Format::Junit, self.junit.as_ref()),
+            (Format::Markdown, self.markdown.as_ref()),
+            (Format::Gradescope, gradescope),
+        ];
+        Outputs(
+            all.into_iter()
+                .filter_map(|(format, path)| Some((format, path?.clone())))
+                .collect(),
+        )
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Gradebooks")]
+pub struct SheetFlags {
+    /// Fill the marks into this exported Canvas gradebook, as canvas.csv
+    #[arg(long, value_name = "FILE")]
+    canvas: Option<PathBuf>,
+
+    /// Fill the marks into this Moodle grading worksheet, as moodle.csv
+    #[arg(long, value_name = "FILE")]
+    moodle: Option<PathBuf>,
+
+    /// The heading of the column that takes the marks, where there are several
+    #[arg(long, value_name = "HEADING")]
+    column: Option<String>,
+}
+
+impl SheetFlags {
+    pub fn load(&self) -> Result<Vec<Gradebook>> {
+        let column = self.column.as_deref();
+        let canvas = self
+            .canvas
+            .iter()
+            .map(|path| Gradebook::canvas(path, column));
+        canvas
+            .chain(
+                self.moodle
+                    .iter()
+                    .map(|path| Gradebook::moodle(path, column)),
+            )
+            .collect()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.canvas.iter().chain(&self.moodle)
+    }
+
+    pub fn words(&self) -> Vec<std::ffi::OsString> {
+        let named = [
+            ("--canvas", self.canvas.clone()),
+            ("--moodle", self.moodle.clone()),
+            ("--column", self.column.clone().map(PathBuf::from)),
+        ];
+        named
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?.into()]))
+            .flatten()
+            .collect()
+    }
+}

@@ -1,0 +1,184 @@
+//! `casejudge run --watch`
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use notify::{RecursiveMode, Watcher};
+
+use super::{Context, run};
+use crate::model::{Exit, Source};
+use crate::report::style::{DIM, paint};
+use crate::suite::Suite;
+use crate::{build, fs};
+
+/// An editor's save is several events. The run starts when they have stopped for this long.
+const SETTLED: Duration = Duration::from_millis(80);
+
+/// The files, and the folders of files, whose changes count.
+#[derive(Default)]
+struct Interest {
+    paths: HashSet<PathBuf>,
+    /// Our own reports, which would set off run after run.
+    written: Vec<PathBuf>,
+}
+
+impl Interest {
+    fn counts(&self, changed: &Path) -> bool {
+        let is_backup = changed.as_os_str().as_encoded_bytes().ends_with(b"~");
+        let within = |path: &PathBuf| {
+            changed
+                .strip_prefix(path)
+                .is_ok_and(|rest| !rest.iter().any(fs::is_litter))
+        };
+        !is_backup
+            && !self.written.iter().any(|path| path == changed)
+            && self.paths.iter().any(within)
+    }
+}
+
+fn real(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        Some(
+            fs::parent(path)
+                .canonicalize()
+                .ok()?
+                .join(path.file_name()?),
+        )
+    })
+}
+
+fn paths_of(args: &run::Args, suite: &Suite) -> Vec<PathBuf> {
+    let mut paths = vec![args.limits.config_path()];
+    for problem in &suite.problems {
+        paths.extend(["problem.toml", "problem.yaml"].map(|name| problem.folder.join(name)));
+        paths.extend(
+            problem
+                .cases
+                .iter()
+                .flat_map(|case| [case.input.clone(), case.expected.clone()]),
+        );
+        let tools = problem
+            .checkers
+            .iter()
+            .chain(&problem.interactor)
+            .map(|tool| tool.source.clone());
+        for source in tools.chain(
+            args.program
+                .for_problem(problem)
+                .map(|solution| solution.source),
+        ) {
+            match source {
+                Source::Path(path) if path.is_dir() => paths.push(path),
+                Source::Path(path) => paths.extend(
+                    build::files_at(&path)
+                        .into_iter()
+                        .flatten()
+                        .map(|file| file.path)
+                        .chain([path]),
+                ),
+                Source::Command(words) => paths.extend(
+                    words
+                        .into_iter()
+                        .map(PathBuf::from)
+                        .filter(|path| path.is_file()),
+                ),
+                _ => {}
+            }
+        }
+    }
+    paths.iter().filter_map(|path| real(path)).collect()
+}
+
+pub fn run(args: &run::Args, context: &Context) -> Result<Exit> {
+    let (console, cancel) = (&context.console, &context.cancel);
+    let written = context
+        .outputs
+        .0
+        .iter()
+        .filter_map(|(_, path)| real(path))
+        .collect();
+    let interest = Arc::new(Mutex::new(Interest {
+        written,
+        ..Interest::default()
+    }));
+    let (sender, saves) = mpsc::channel();
+    let (shared, outdated) = (Arc::clone(&interest), Arc::clone(cancel));
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if event.is_ok_and(|event| {
+            !event.kind.is_access()
+                && event
+                    .paths
+                    .iter()
+                    .any(|path| shared.lock().unwrap().counts(path))
+        }) {
+            outdated.cancel();
+            let _ = sender.send(());
+        }
+    })
+    .context("cannot watch files; raise fs.inotify.max_user_instances")?;
+    let (mut failed, mut watched) = (HashSet::new(), HashSet::new());
+    loop {
+        let outcome = run::judge(args, context, &mut |suite| {
+            for path in paths_of(args, suite) {
+                // The folder is watched, not the file, which an editor may replace by another.
+                let (folder, mode) = if path.is_dir() {
+                    (&*path, RecursiveMode::Recursive)
+                } else {
+                    (fs::parent(&path), RecursiveMode::NonRecursive)
+                };
+                if watched.insert(folder.to_owned())
+                    && let Err(error) = watcher.watch(folder, mode)
+                {
+                    console.warn(&format!("cannot watch {}: {error}", folder.display()));
+                }
+                interest.lock().unwrap().paths.insert(path);
+            }
+            for problem in &mut suite.problems {
+                problem.cases.sort_by_key(|case| {
+                    !failed.contains(&(problem.name.clone(), case.name.clone()))
+                });
+            }
+        });
+        match outcome {
+            Ok((session, report)) if report.complete => {
+                let cases = report
+                    .results
+                    .iter()
+                    .flat_map(|result| result.cases.iter().map(move |case| (result, case)));
+                for (result, case) in
+                    cases.filter(|(_, case)| case.verdict != crate::model::Verdict::Skip)
+                {
+                    let key = (result.problem.clone(), case.name.clone());
+                    if case.verdict.is_failure() {
+                        failed.insert(key)
+                    } else {
+                        failed.remove(&key)
+                    };
+                }
+                run::conclude(args, context, &session, &report)?;
+            }
+            Ok(_) => {}
+            Err(error) if watched.is_empty() => return Err(error),
+            Err(error) => console.error(&error),
+        }
+        if !cancel.is_set() {
+            console.line(paint(DIM, "Watching for changes. Ctrl-C ends."));
+        }
+        while saves.recv_timeout(SETTLED).is_err() && !cancel.is_set() && !console.is_closed() {}
+        while saves.recv_timeout(SETTLED).is_ok() {}
+        if cancel.signal().is_some() || console.is_closed() {
+            return Ok(Exit::Passed);
+        }
+        cancel.reset();
+        console.line(format!(
+            "\n{}",
+            paint(
+                DIM,
+                format!("── Changed {}", "─".repeat(console.columns.min(60) - 11))
+            )
+        ));
+    }
+}
