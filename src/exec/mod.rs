@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub use cancel::Cancel;
 pub use helper::{HELPER_ARGUMENT, serve};
-pub use launcher::{Launcher, Output, Running};
+pub use launcher::{Launcher, Running};
 pub use processes::available_memory;
 pub use scratch::{input_for, make_named_pipe};
 

@@ -10,7 +10,7 @@
     X(none) X(any_piece_acts) X(bottom_at_turn_start) X(waiting_pieces_turn) \
     X(leaves_group_behind) X(goes_underneath) X(last_piece_first) X(red_ignored) \
     X(red_ignored_after_bounce) X(red_reverses_all) X(red_when_leaving) X(bounce_without_step) \
-    X(bounce_forgotten) X(bounce_turns_group) X(blocked_keeps_direction) X(bounce_enters_blue) \
+    X(bounce_forgotten) X(bounce_turns_group) X(bounce_enters_blue) \
     X(edge_stops) X(stuck_on_blue) X(up_and_down_swapped) X(row_and_column_swapped) \
     X(exactly_four) X(more_than_four) X(turns_from_zero) X(limit_100) X(limit_999) X(limit_1001) \
     X(no_minus_one)
@@ -72,8 +72,7 @@ static void act(int p) {
         int blocked = to->colour >= (mistake == bounce_enters_blue ? OUTSIDE : BLUE);
         if (mistake == bounce_turns_group)
             for (int i = base + 1; i < from->height; i++) piece[from->pieces[i]].direction ^= 1;
-        if (mistake == bounce_forgotten || (mistake == blocked_keeps_direction && blocked))
-            piece[p].direction ^= 1;
+        if (mistake == bounce_forgotten) piece[p].direction ^= 1;
         if (blocked || mistake == bounce_without_step) return;
     }
     int red = (mistake == red_when_leaving ? from : to)->colour == RED;
