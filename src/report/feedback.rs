@@ -9,7 +9,7 @@ use crate::units::{count, show_millis, show_score, show_size};
 use crate::{score, text};
 
 const COLUMNS: usize = 100;
-const EXPLAINED: usize = 10;
+const EXPLAINED: usize = 5;
 
 /// A file name for each student, distinct even where letter case does not count.
 pub fn file_names<'a>(submissions: impl Iterator<Item = &'a str>) -> Vec<String> {
