@@ -1,4 +1,9 @@
-//! Tests through the real binary, in one executable so that it links once.
+//! Tests through the real binary, with real programs.
 
+mod cases;
+mod confinement;
+mod languages;
+mod limits;
+mod run;
 mod solve;
 mod support;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -91,6 +91,8 @@ impl Project {
             "GITHUB_STEP_SUMMARY",
             "CLICOLOR_FORCE",
             "COLUMNS",
+            "CI_NODE_TOTAL",
+            "CI_NODE_INDEX",
         ] {
             command.env_remove(name);
         }
@@ -171,4 +173,110 @@ impl Ran {
         let verdict = |case: &Value| case["verdict"].as_str().unwrap().to_owned();
         cases.iter().map(verdict).collect()
     }
+}
+
+/// `tests/programs/acts.c`, built once.
+fn acts() -> &'static Path {
+    static BUILT: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
+    BUILT.get_or_init(|| {
+        let staged = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let (fresh, kept) = (staged.path().join("acts"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("acts"));
+        Ran::of(Command::new("cc").args(["-O1", "-pthread", "-o"]).arg(&fresh).arg(repo("tests/programs/acts.c"))).exits(0);
+        std::fs::rename(fresh, &kept).unwrap();
+        kept
+    })
+}
+
+impl Project {
+    /// A project with the program `acts`, and for each act a case that expects `ok`.
+    pub fn acting(acts_to_do: &[&str]) -> Self {
+        let project = Self::new();
+        std::fs::copy(acts(), project.path("acts")).unwrap();
+        for (at, act) in acts_to_do.iter().enumerate() {
+            project.case(&format!("cases/{}", at + 1), format!("{act}\n"), "ok\n");
+        }
+        project
+    }
+
+    /// A project whose cases expect their inputs back, with `cat.sh` to do that.
+    pub fn echoing(stems: &[&str]) -> Self {
+        let project = Self::new();
+        project.script("cat.sh", "cat");
+        for (at, stem) in stems.iter().enumerate() {
+            project.case(stem, format!("{at}\n"), format!("{at}\n"));
+        }
+        project
+    }
+
+    /// Runs a command line that is split as a shell would.
+    pub fn sh(&self, line: &str) -> Ran {
+        Ran::of(&mut self.line(line))
+    }
+
+    pub fn line(&self, line: &str) -> Command {
+        let mut command = self.command(&[]);
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    pub fn spawn(&self, line: &str) -> Child {
+        self.line(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    pub fn zip(&self, name: &str, entries: &[(&str, &[u8])]) -> &Self {
+        self.file(name, zip(entries))
+    }
+
+    /// Each result of a stored report, as `submission verdict score`.
+    pub fn marks(&self, report: &str) -> Vec<String> {
+        let mark = |result: &Value| format!("{} {} {}", result["submission"].as_str().unwrap(), result["verdict"].as_str().unwrap(), result["score"].as_f64().unwrap());
+        self.json(report)["results"].as_array().unwrap().iter().map(mark).collect()
+    }
+}
+
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+}
+
+/// Waits for something that is sure to happen, however busy the machine is.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed().as_secs() < 120, "waited in vain until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
+pub fn send(child: &Child, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
+}
+
+/// Whether some process has this as its first argument.
+pub fn is_running(name: &str) -> bool {
+    let lines = std::fs::read_dir("/proc").unwrap().flatten().flat_map(|entry| std::fs::read(entry.path().join("cmdline")));
+    lines.into_iter().any(|line| line.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
+}
+
+/// The levels of confinement that this machine offers. `basic` is needed; `full` is often denied.
+pub fn confined_levels() -> Vec<&'static str> {
+    static LEVELS: std::sync::OnceLock<Vec<&str>> = std::sync::OnceLock::new();
+    let levels = LEVELS.get_or_init(|| {
+        let project = Project::echoing(&["cases/1"]);
+        let works = |level: &&str| !project.sh(&format!("run -s cat.sh --sandbox {level}")).stderr.contains("is not available");
+        ["full", "basic"].into_iter().filter(works).collect()
+    });
+    if levels.len() < 2 {
+        skip(&format!("of the levels of confinement, there are only {levels:?}"));
+    }
+    levels.clone()
 }
