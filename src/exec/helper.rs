@@ -134,6 +134,10 @@ impl Helper {
         }
         let stdout = streams[1].as_ref().map(AsFd::as_fd);
         let execution = supervise::watch(self, child, &launch.bounds, &errors, stdout)?;
+        if execution.wall >= supervise::TICK {
+            // Measuring it has brought more of our own code into memory.
+            spawn::shed_memory();
+        }
         Ok(Reply::Finished(execution))
     }
 }

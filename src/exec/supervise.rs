@@ -17,7 +17,7 @@ use crate::model::Sandbox;
 use crate::{caps, text};
 
 /// How often a running program is measured. One that ends sooner costs no reading of `/proc`.
-const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(10);
 /// Time that was not held against a program still ends it, at this many wall limits.
 const PATIENCE: u32 = 50;
 

@@ -1,9 +1,14 @@
 //! Tests through the real binary, with real programs.
 
 mod cases;
+mod checkers;
 mod confinement;
+mod grade;
 mod languages;
 mod limits;
+mod packages;
 mod run;
+mod shards;
 mod solve;
+mod stress;
 mod support;

@@ -108,10 +108,10 @@ fn the_castle_trace_shows_archers_targets_and_kills() {
 Turn 1
       1  2  3  4
    1  .  .  .  .
-   2  o  o  .  .
+   2  x  o  .  .
    3  .  x  x  o
       A  A  A
-  the archer in column 1 aims at row 3, column 2 (distance 2)
+  the archer in column 1 aims at row 2, column 1 (distance 2)
 ",
     );
     assert!(

@@ -104,10 +104,6 @@ impl Project {
         command.args(args);
         command
     }
-
-    pub fn run(&self, args: &[&str]) -> Ran {
-        Ran::of(&mut self.command(args))
-    }
 }
 
 /// A finished command.

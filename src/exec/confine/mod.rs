@@ -86,6 +86,7 @@ impl Jail {
                         .context("cannot mount the program's files")?;
                 }
                 let ruleset = rules::ruleset(self.abi, &allowed, scratch);
+                super::spawn::shed_memory();
                 (
                     readable.to_vec(),
                     ruleset.context("cannot make the Landlock rules")?,
