@@ -13,7 +13,7 @@ use super::recipe::Recipe;
 use super::{Failure, gather};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
 use crate::language::{Language, Toolchain};
-use crate::model::Limits;
+use crate::model::{Limits, Sandbox};
 use crate::units::{MIB, show_duration, show_size};
 use crate::{caps, fs, text};
 
@@ -175,15 +175,16 @@ pub fn run(
             .read_to_end(&mut printed)?;
         anyhow::Ok((output.finish()?.0, printed))
     };
-    let (execution, printed) = start().context("cannot run the compiler")?;
+    let (mut execution, printed) = start().context("cannot run the compiler")?;
     if execution.succeeded() {
         return Ok(());
     }
-    Err(failure(
-        &execution,
-        &(text::lossy(&printed) + &execution.stderr),
-        limits,
-    ))
+    let said = text::lossy(&printed) + &execution.stderr;
+    if launcher.level() == Sandbox::Full && said.contains("No space left on device") {
+        // At this level the space is the compiler's own, not the machine's.
+        execution.stop.get_or_insert(Stop::Scratch);
+    }
+    Err(failure(&execution, &said, limits))
 }
 
 fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {

@@ -95,7 +95,7 @@ pub fn language_of<'f>(
                 (Some((language, file)), None) => Ok((language?, Some(file))),
                 _ if files.is_empty() => Err(Failure::Unclear("there are no files in it".into())),
                 _ => Err(unclear(
-                    "there is no source file in a known language, and no single executable",
+                    "there is no source file in a known language (config.toml can add one), and no single executable",
                     files.iter().map(|file| &*file.name),
                 )),
             }

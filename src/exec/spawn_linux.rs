@@ -47,10 +47,17 @@ fn unchanged_file_pages() -> Vec<Range<usize>> {
     for line in maps.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [range, "r-xp" | "r--p", _, _, _, file, ..] if file.starts_with('/') => {
-                let mut ends = range.split('-').flat_map(|end| usize::from_str_radix(end, 16));
+                let mut ends = range
+                    .split('-')
+                    .flat_map(|end| usize::from_str_radix(end, 16));
                 current = ends.next().zip(ends.next());
             }
-            ["Anonymous:", size, _] => found.extend(current.take().filter(|_| size == "0").map(|(start, end)| start..end)),
+            ["Anonymous:", size, _] => found.extend(
+                current
+                    .take()
+                    .filter(|_| size == "0")
+                    .map(|(start, end)| start..end),
+            ),
             _ => {}
         }
     }
@@ -64,7 +71,13 @@ fn divide(pages: &Range<usize>) {
     let stretch = rustix::param::page_size().max(16 << 10);
     for start in pages.clone().step_by(2 * stretch) {
         // SAFETY: this advice only steers reading ahead.
-        unsafe { libc::madvise(start as *mut c_void, stretch.min(pages.end - start), libc::MADV_RANDOM) };
+        unsafe {
+            libc::madvise(
+                start as *mut c_void,
+                stretch.min(pages.end - start),
+                libc::MADV_RANDOM,
+            )
+        };
     }
 }
 

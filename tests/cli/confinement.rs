@@ -23,8 +23,14 @@ fn settings() -> Vec<(Setting, &'static str)> {
     let mut all = vec![Setting::Usual, Setting::Landlock(1), Setting::Landlock(5)];
     all.extend(is_root.then_some(Setting::OrdinaryUser));
     let levels = confined_levels();
-    let mut pairs: Vec<_> = all.into_iter().flat_map(|setting| levels.iter().map(move |&level| (setting, level))).collect();
-    pairs.extend((levels.contains(&"full") && have("unshare")).then_some((Setting::NoUserNamespaces, "basic")));
+    let mut pairs: Vec<_> = all
+        .into_iter()
+        .flat_map(|setting| levels.iter().map(move |&level| (setting, level)))
+        .collect();
+    pairs.extend(
+        (levels.contains(&"full") && have("unshare"))
+            .then_some((Setting::NoUserNamespaces, "basic")),
+    );
     pairs
 }
 
@@ -32,9 +38,16 @@ fn run(project: &Project, setting: Setting, line: &str) -> Ran {
     let mut command = match setting {
         Setting::OrdinaryUser => {
             // The build folder may be closed to others.
-            std::fs::hard_link(BINARY, project.path("casejudge")).or_else(|_| std::fs::copy(BINARY, project.path("casejudge")).map(drop)).unwrap();
-            let everything = walkdir::WalkDir::new(project.path("")).into_iter().map(|entry| entry.unwrap().into_path());
-            for path in everything.chain([project.cache().to_owned()]).filter(|path| !path.ends_with("casejudge")) {
+            std::fs::hard_link(BINARY, project.path("casejudge"))
+                .or_else(|_| std::fs::copy(BINARY, project.path("casejudge")).map(drop))
+                .unwrap();
+            let everything = walkdir::WalkDir::new(project.path(""))
+                .into_iter()
+                .map(|entry| entry.unwrap().into_path());
+            for path in everything
+                .chain([project.cache().to_owned()])
+                .filter(|path| !path.ends_with("casejudge"))
+            {
                 std::os::unix::fs::lchown(path, Some(NOBODY), Some(NOBODY)).unwrap();
             }
             let mut command = project.program(project.path("casejudge"));
@@ -44,7 +57,14 @@ fn run(project: &Project, setting: Setting, line: &str) -> Ran {
         Setting::NoUserNamespaces => {
             // This limit belongs to the new namespace, not to the machine.
             let mut command = project.program("unshare");
-            command.args(["-Ur", "sh", "-c", "echo 0 > /proc/sys/user/max_user_namespaces && exec \"$@\"", "sh", BINARY]);
+            command.args([
+                "-Ur",
+                "sh",
+                "-c",
+                "echo 0 > /proc/sys/user/max_user_namespaces && exec \"$@\"",
+                "sh",
+                BINARY,
+            ]);
             command
         }
         _ => project.program(BINARY),
@@ -57,7 +77,10 @@ fn run(project: &Project, setting: Setting, line: &str) -> Ran {
 
 #[test]
 fn forbidden_acts_work_only_unconfined() {
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (tcp, udp) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        UdpSocket::bind("127.0.0.1:0").unwrap(),
+    );
     for (setting, confined) in settings() {
         for level in ["off", confined] {
             let project = Project::acting(&[]);
@@ -68,17 +91,33 @@ fn forbidden_acts_work_only_unconfined() {
             let mut bystander = bystander.arg("60").spawn().unwrap();
             let _socket = UnixListener::bind(project.path("socket")).unwrap();
             let on = |act: &str, name: &str| format!("{act} {}", project.path(name).display());
-            let mut acts = vec![on("read", "cases/1.out"), on("create", "new"), on("unix", "socket"), "rewrite-input".into()];
-            for act in ["read", "change", "truncate", "chmod", "chown", "touch", "link", "delete"] {
+            let mut acts = vec![
+                on("read", "cases/1.out"),
+                on("create", "new"),
+                on("unix", "socket"),
+                "rewrite-input".into(),
+            ];
+            for act in [
+                "read", "change", "truncate", "chmod", "chown", "touch", "link", "delete",
+            ] {
                 project.file(act, "the user's own");
                 acts.push(on(act, act));
             }
-            acts.extend([format!("tcp {}", tcp.local_addr().unwrap().port()), format!("udp {}", udp.local_addr().unwrap().port())]);
+            acts.extend([
+                format!("tcp {}", tcp.local_addr().unwrap().port()),
+                format!("udp {}", udp.local_addr().unwrap().port()),
+            ]);
             // From another user namespace, even an unconfined program cannot look into it.
-            let on_processes = ["signal", "limit", "trace"].into_iter().filter(|&act| act != "trace" || setting != Setting::NoUserNamespaces);
+            let on_processes = ["signal", "limit", "trace"]
+                .into_iter()
+                .filter(|&act| act != "trace" || setting != Setting::NoUserNamespaces);
             acts.extend(on_processes.map(|act| format!("{act} {}", bystander.id())));
             for (at, act) in acts.iter().enumerate() {
-                project.case(&format!("cases/{}", at + 1), act, if level == "off" { "ok" } else { "refused" });
+                project.case(
+                    &format!("cases/{}", at + 1),
+                    act,
+                    if level == "off" { "ok" } else { "refused" },
+                );
             }
             let ran = run(&project, setting, &format!("run -s acts --sandbox {level}"));
             bystander.kill().and_then(|()| bystander.wait()).unwrap();
@@ -91,8 +130,21 @@ fn forbidden_acts_work_only_unconfined() {
 #[test]
 fn ordinary_programs_do_not_notice() {
     for (setting, level) in settings() {
-        let project = Project::acting(&["seek", "temporary", "semaphore", "own-file", "locked-folder", "own-child", "shell", "threads 1"]);
-        let ran = run(&project, setting, &format!("run -s acts -j1 --sandbox {level}"));
+        let project = Project::acting(&[
+            "seek",
+            "temporary",
+            "semaphore",
+            "own-file",
+            "locked-folder",
+            "own-child",
+            "shell",
+            "threads 1",
+        ]);
+        let ran = run(
+            &project,
+            setting,
+            &format!("run -s acts -j1 --sandbox {level}"),
+        );
         assert_eq!(ran.code, Some(0), "{setting:?} {level}\n{}", ran.text());
     }
 }
@@ -100,9 +152,17 @@ fn ordinary_programs_do_not_notice() {
 #[test]
 fn only_the_users_own_command_sees_the_environment() {
     let project = Project::acting(&["environment TOKEN"]);
-    run(&project, Setting::Usual, "run -- ./acts").exits(0).says("Sandbox: off");
+    run(&project, Setting::Usual, "run -- ./acts")
+        .exits(0)
+        .says("Sandbox: off");
     for level in [confined_levels(), vec!["off"]].concat() {
-        run(&project, Setting::Usual, &format!("run -s acts --sandbox {level}")).exits(1).says("refused");
+        run(
+            &project,
+            Setting::Usual,
+            &format!("run -s acts --sandbox {level}"),
+        )
+        .exits(1)
+        .says("refused");
     }
 }
 
@@ -110,11 +170,23 @@ fn only_the_users_own_command_sees_the_environment() {
 fn processes_and_disk_cannot_be_exhausted() {
     let project = Project::acting(&["processes 560", "fill 300"]);
     let flags = "--time-limit 30s --memory-limit 2GiB -j1 --json -";
-    assert_eq!(project.sh(&format!("run {flags} -- ./acts")).verdicts()[1], "AC");
+    assert_eq!(
+        project.sh(&format!("run {flags} -- ./acts")).verdicts()[1],
+        "AC"
+    );
     for level in confined_levels() {
-        let verdicts = project.sh(&format!("run -s acts {flags} --sandbox {level}")).verdicts();
-        assert!(verdicts.iter().all(|verdict| ["RE", "OLE", "WA"].contains(&&**verdict)), "{level} {verdicts:?}");
-        Project::acting(&["processes 100", "fill 60"]).sh(&format!("run -s acts {flags} --sandbox {level}")).exits(0);
+        let verdicts = project
+            .sh(&format!("run -s acts {flags} --sandbox {level}"))
+            .verdicts();
+        assert!(
+            verdicts
+                .iter()
+                .all(|verdict| ["RE", "OLE", "WA"].contains(&&**verdict)),
+            "{level} {verdicts:?}"
+        );
+        Project::acting(&["processes 100", "fill 60"])
+            .sh(&format!("run -s acts {flags} --sandbox {level}"))
+            .exits(0);
     }
 }
 
@@ -122,25 +194,58 @@ fn processes_and_disk_cannot_be_exhausted() {
 fn cases_stay_out_of_reach_below_a_readable_folder() {
     for level in confined_levels() {
         let project = Project::acting(&[]);
-        project.file("shared/words", "").file("elsewhere/answer", "refused");
-        for (at, (name, outcome)) in [("shared/words", "ok"), ("cases/0.out", "refused"), ("elsewhere/answer", "refused")].into_iter().enumerate() {
-            project.case(&format!("cases/{at}"), format!("read {}", project.path(name).display()), outcome);
+        project
+            .file("shared/words", "")
+            .file("elsewhere/answer", "refused");
+        for (at, (name, outcome)) in [
+            ("shared/words", "ok"),
+            ("cases/0.out", "refused"),
+            ("elsewhere/answer", "refused"),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            project.case(
+                &format!("cases/{at}"),
+                format!("read {}", project.path(name).display()),
+                outcome,
+            );
         }
-        project.case("cases/3", format!("change {}", project.path("shared/words").display()), "refused");
+        project.case(
+            "cases/3",
+            format!("change {}", project.path("shared/words").display()),
+            "refused",
+        );
         std::fs::remove_file(project.path("cases/2.out")).unwrap();
         std::os::unix::fs::symlink("../elsewhere/answer", project.path("cases/2.out")).unwrap();
-        project.sh(&format!("run -s acts --sandbox {level} --allow-read .")).exits(0);
-        project.sh(&format!("run -s acts --sandbox {level} --allow-read cases")).exits(2).says("may not read");
+        project
+            .sh(&format!("run -s acts --sandbox {level} --allow-read ."))
+            .exits(0);
+        project
+            .sh(&format!("run -s acts --sandbox {level} --allow-read cases"))
+            .exits(2)
+            .says("may not read");
     }
 }
 
 #[test]
 fn a_compiler_cannot_include_an_expected_file() {
     let project = Project::new();
-    let source = format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include \"{}\"\n); }}", project.path("cases/1.out").display());
-    project.case("cases/1", "", "8675309").file("a.c", source).sh("run -s a.c --sandbox off").exits(0);
+    let source = format!(
+        "#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include \"{}\"\n); }}",
+        project.path("cases/1.out").display()
+    );
+    project
+        .case("cases/1", "", "8675309")
+        .file("a.c", source)
+        .sh("run -s a.c --sandbox off")
+        .exits(0);
     for level in confined_levels() {
-        project.sh(&format!("run -s a.c --sandbox {level}")).exits(1).says("CE").never_says("8675309");
+        project
+            .sh(&format!("run -s a.c --sandbox {level}"))
+            .exits(1)
+            .says("CE")
+            .never_says("8675309");
     }
 }
 
@@ -148,14 +253,37 @@ fn a_compiler_cannot_include_an_expected_file() {
 fn a_level_that_cannot_be_had_is_refused() {
     let project = Project::echoing(&["cases/1"]);
     project.script("class/s1.sh", "cat");
-    run(&project, Setting::Landlock(0), "run -s cat.sh --sandbox basic").exits(2).says("Landlock").says("doctor");
-    run(&project, Setting::Landlock(0), "run -s cat.sh").exits(0).says("sandbox is off");
-    run(&project, Setting::Landlock(0), "grade class").exits(2).says("--sandbox off");
+    run(
+        &project,
+        Setting::Landlock(0),
+        "run -s cat.sh --sandbox basic",
+    )
+    .exits(2)
+    .says("Landlock")
+    .says("doctor");
+    run(&project, Setting::Landlock(0), "run -s cat.sh")
+        .exits(0)
+        .says("sandbox is off");
+    run(&project, Setting::Landlock(0), "grade class")
+        .exits(2)
+        .says("--sandbox off");
     run(&project, Setting::Landlock(0), "grade class --sandbox off").exits(0);
     if settings().contains(&(Setting::NoUserNamespaces, "basic")) {
-        run(&project, Setting::NoUserNamespaces, "run -s cat.sh --sandbox full").exits(2).says("user namespaces");
-        run(&project, Setting::NoUserNamespaces, "run -s cat.sh").exits(0).says("Sandbox: basic");
-        run(&project, Setting::NoUserNamespaces, "doctor").exits(0).says("not available").says("stopped: read a file").says("takes basic");
+        run(
+            &project,
+            Setting::NoUserNamespaces,
+            "run -s cat.sh --sandbox full",
+        )
+        .exits(2)
+        .says("user namespaces");
+        run(&project, Setting::NoUserNamespaces, "run -s cat.sh")
+            .exits(0)
+            .says("Sandbox: basic");
+        run(&project, Setting::NoUserNamespaces, "doctor")
+            .exits(0)
+            .says("not available")
+            .says("stopped: read a file")
+            .says("takes basic");
     }
 }
 
@@ -166,12 +294,26 @@ fn runtimes_and_sanitizers_work_confined() {
     let java = "class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile(\"abc\", null); \
                 new ProcessBuilder(\"true\").start().waitFor(); System.out.println(0); } }";
     let node = "console.log(require('child_process').execSync('echo 0').toString())";
-    let sources = [("python3", "a.py", pool), ("javac", "a.java", java), ("node", "a.js", node), ("gcc", "a.c", "#include <stdio.h>\nint main() { puts(\"0\"); }")];
+    let sources = [
+        ("python3", "a.py", pool),
+        ("javac", "a.java", java),
+        ("node", "a.js", node),
+        (
+            "gcc",
+            "a.c",
+            "#include <stdio.h>\nint main() { puts(\"0\"); }",
+        ),
+    ];
     let project = Project::echoing(&["cases/1"]);
     project.file("config.toml", "[languages.c]\ncompile = ['gcc', '-fsanitize=address,undefined', '-o', '{output}', '{sources}']");
     for (_, name, source) in sources.into_iter().filter(|(tool, ..)| have(tool)) {
         for level in confined_levels() {
-            project.file(name, source).sh(&format!("run -s {name} --sandbox {level} --memory-limit 256 --time-limit 20s")).exits(0);
+            project
+                .file(name, source)
+                .sh(&format!(
+                    "run -s {name} --sandbox {level} --memory-limit 256 --time-limit 20s"
+                ))
+                .exits(0);
         }
     }
 }

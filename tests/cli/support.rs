@@ -176,8 +176,17 @@ fn acts() -> &'static Path {
     static BUILT: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
     BUILT.get_or_init(|| {
         let staged = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let (fresh, kept) = (staged.path().join("acts"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("acts"));
-        Ran::of(Command::new("cc").args(["-O1", "-pthread", "-o"]).arg(&fresh).arg(repo("tests/programs/acts.c"))).exits(0);
+        let (fresh, kept) = (
+            staged.path().join("acts"),
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("acts"),
+        );
+        Ran::of(
+            Command::new("cc")
+                .args(["-O1", "-pthread", "-o"])
+                .arg(&fresh)
+                .arg(repo("tests/programs/acts.c")),
+        )
+        .exits(0);
         std::fs::rename(fresh, &kept).unwrap();
         kept
     })
@@ -216,7 +225,11 @@ impl Project {
     }
 
     pub fn spawn(&self, line: &str) -> Child {
-        self.line(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        self.line(line)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub fn zip(&self, name: &str, entries: &[(&str, &[u8])]) -> &Self {
@@ -225,22 +238,39 @@ impl Project {
 
     /// Each result of a stored report, as `submission verdict score`.
     pub fn marks(&self, report: &str) -> Vec<String> {
-        let mark = |result: &Value| format!("{} {} {}", result["submission"].as_str().unwrap(), result["verdict"].as_str().unwrap(), result["score"].as_f64().unwrap());
-        self.json(report)["results"].as_array().unwrap().iter().map(mark).collect()
+        let mark = |result: &Value| {
+            format!(
+                "{} {} {}",
+                result["submission"].as_str().unwrap(),
+                result["verdict"].as_str().unwrap(),
+                result["score"].as_f64().unwrap()
+            )
+        };
+        self.json(report)["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(mark)
+            .collect()
     }
 }
 
 pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, bytes) in entries {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         std::io::Write::write_all(&mut zip, bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 /// Waits for something that is sure to happen, however busy the machine is.
@@ -248,7 +278,10 @@ pub fn utf16(text: &str) -> Vec<u8> {
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let started = std::time::Instant::now();
     while !has_happened() {
-        assert!(started.elapsed().as_secs() < 120, "waited in vain until {what}");
+        assert!(
+            started.elapsed().as_secs() < 120,
+            "waited in vain until {what}"
+        );
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }
@@ -259,8 +292,13 @@ pub fn send(child: &Child, signal: rustix::process::Signal) {
 
 /// Whether some process has this as its first argument.
 pub fn is_running(name: &str) -> bool {
-    let lines = std::fs::read_dir("/proc").unwrap().flatten().flat_map(|entry| std::fs::read(entry.path().join("cmdline")));
-    lines.into_iter().any(|line| line.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
+    let lines = std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .flat_map(|entry| std::fs::read(entry.path().join("cmdline")));
+    lines
+        .into_iter()
+        .any(|line| line.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
 }
 
 /// The levels of confinement that this machine offers. `basic` is needed; `full` is often denied.
@@ -268,11 +306,18 @@ pub fn confined_levels() -> Vec<&'static str> {
     static LEVELS: std::sync::OnceLock<Vec<&str>> = std::sync::OnceLock::new();
     let levels = LEVELS.get_or_init(|| {
         let project = Project::echoing(&["cases/1"]);
-        let works = |level: &&str| !project.sh(&format!("run -s cat.sh --sandbox {level}")).stderr.contains("is not available");
+        let works = |level: &&str| {
+            !project
+                .sh(&format!("run -s cat.sh --sandbox {level}"))
+                .stderr
+                .contains("is not available")
+        };
         ["full", "basic"].into_iter().filter(works).collect()
     });
     if levels.len() < 2 {
-        skip(&format!("of the levels of confinement, there are only {levels:?}"));
+        skip(&format!(
+            "of the levels of confinement, there are only {levels:?}"
+        ));
     }
     levels.clone()
 }
