@@ -35,4 +35,7 @@ mod verify;
 
 mod cli;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+
 pub use cli::main;

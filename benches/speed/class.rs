@@ -17,21 +17,47 @@ for input in cases/*.in; do $run < $input | diff -q - ${input%.in}.out || exit 1
 
 /// Writes `class`, `cases` and `one.sh`. `python3` and `pypy3` both become CPython, with no shim.
 pub fn prepare(bench: &Bench) {
-    let example = |name: &str| std::fs::read_to_string(repo("examples/class/submissions").join(name)).unwrap();
-    let java = example("s03/src/Castle.java").replace("package homework;", "").replace("Castle", "Main");
+    let example = |name: &str| {
+        std::fs::read_to_string(repo("examples/class/submissions").join(name)).unwrap()
+    };
+    let java = example("s03/src/Castle.java")
+        .replace("package homework;", "")
+        .replace("Castle", "Main");
     for at in 0..60 {
         let (name, source, old, new) = match at % 4 {
-            0 | 2 => ("main.cpp", example("s01.cpp"), "best = 0", format!("best = -{at}")),
-            1 => ("Main.java", java.clone(), "best = 0", format!("best = -{at}")),
-            _ => ("main.py", example("s02.py"), "best = 0", format!("best = -{at}")),
+            0 | 2 => (
+                "main.cpp",
+                example("s01.cpp"),
+                "best = 0",
+                format!("best = -{at}"),
+            ),
+            1 => (
+                "Main.java",
+                java.clone(),
+                "best = 0",
+                format!("best = -{at}"),
+            ),
+            _ => (
+                "main.py",
+                example("s02.py"),
+                "best = 0",
+                format!("best = -{at}"),
+            ),
         };
         bench.file(&format!("class/s{at}/{name}"), source.replace(old, &new));
     }
-    let mut files: Vec<_> = std::fs::read_dir(repo("cases/castle-defense/secret")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "in").collect();
+    let mut files: Vec<_> = std::fs::read_dir(repo("cases/castle-defense/secret"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().unwrap() == "in")
+        .collect();
     files.sort();
     for (at, input) in files.iter().step_by(2).take(20).enumerate() {
         for extension in ["in", "out"] {
-            bench.file(&format!("cases/{at}.{extension}"), std::fs::read(input.with_extension(extension)).unwrap());
+            bench.file(
+                &format!("cases/{at}.{extension}"),
+                std::fs::read(input.with_extension(extension)).unwrap(),
+            );
         }
     }
     bench.file("one.sh", SCRIPT);
@@ -43,7 +69,10 @@ pub fn plain_python(bench: &Bench) {
 }
 
 pub fn script(bench: &Bench, jobs: usize, tester: &str) -> f64 {
-    bench.time(&format!("ls -d class/* | xargs -P{jobs} -I@ bash one.sh @ '{tester}'"), 0)
+    bench.time(
+        &format!("ls -d class/* | xargs -P{jobs} -I@ bash one.sh @ '{tester}'"),
+        0,
+    )
 }
 
 /// The first grading, from an empty cache, and the second.
@@ -60,7 +89,15 @@ pub fn against_a_script(bench: &Bench) {
     if have("g++") && have("javac") && have("python3") {
         prepare(bench);
         let (theirs, [first, second]) = (script(bench, cores(), ""), ours(bench));
-        bench.at_least(&format!("xargs -P script {theirs:.1} s over casejudge, confined, {first:.1} s"), theirs / first, 1.5);
-        bench.at_least(&format!("the first grading over the regrade's {second:.2} s"), first / second, 20.0);
+        bench.at_least(
+            &format!("xargs -P script {theirs:.1} s over casejudge, confined, {first:.1} s"),
+            theirs / first,
+            1.5,
+        );
+        bench.at_least(
+            &format!("the first grading over the regrade's {second:.2} s"),
+            first / second,
+            20.0,
+        );
     }
 }

@@ -33,13 +33,25 @@ const SECTIONS: [(&str, Section); 13] = [
 ];
 
 fn main() -> std::process::ExitCode {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    if let Some(unknown) = asked.iter().find(|word| !SECTIONS.iter().any(|(name, _)| name == word)) {
-        eprintln!("there is no section {unknown}; choose from {}", SECTIONS.map(|(name, _)| name).join(", "));
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    if let Some(unknown) = asked
+        .iter()
+        .find(|word| !SECTIONS.iter().any(|(name, _)| name == word))
+    {
+        eprintln!(
+            "there is no section {unknown}; choose from {}",
+            SECTIONS.map(|(name, _)| name).join(", ")
+        );
         return 2.into();
     }
     let mut missed = false;
-    for (name, section) in SECTIONS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name)) {
+    for (name, section) in SECTIONS
+        .iter()
+        .filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name))
+    {
         println!("\n== {name}");
         let bench = Bench::new();
         section(&bench);

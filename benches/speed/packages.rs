@@ -11,7 +11,9 @@ use crate::support::*;
 
 /// A package `name` around the `.in` and `.out` files in `cases`.
 pub fn package(bench: &Bench, name: &str, cases: &str, metadata: &str) {
-    let head = format!("problem_format_version: 2025-09\nname: {name}\nuuid: 6f1c2a34-0d5e-4b7a-9c18-2e4f6a8b0c1d\nlicense: cc0\ncredits: casejudge\n");
+    let head = format!(
+        "problem_format_version: 2025-09\nname: {name}\nuuid: 6f1c2a34-0d5e-4b7a-9c18-2e4f6a8b0c1d\nlicense: cc0\ncredits: casejudge\n"
+    );
     bench.file(&format!("{name}/problem.yaml"), head + metadata);
     bench.file(&format!("{name}/statement/problem.en.md"), "A problem.\n");
     bench.file(&format!("{name}/input_validators/validate.py"), "import re, sys\nsys.exit(42 if re.fullmatch(r'([0-9]+( [0-9]+)*\\n)+', text := sys.stdin.read()) and not re.search(r'\\b0\\d', text) else 43)\n");
@@ -24,38 +26,101 @@ pub fn against_verifyproblem(bench: &Bench) {
         return;
     }
     class::prepare(bench);
-    bench.time(&format!("mkdir all; cp {}/*/*.{{in,out}} all", repo("cases/castle-defense").display()), 0);
+    bench.time(
+        &format!(
+            "mkdir all; cp {}/*/*.{{in,out}} all",
+            repo("cases/castle-defense").display()
+        ),
+        0,
+    );
     package(bench, "castle", "all", "limits:\n  time_limit: 2\n");
     bench.time("mv castle/data/secret/[1-6].* castle/data/sample; mkdir -p castle/submissions/accepted; cp -r class/s{0,1,2,3,4} castle/submissions/accepted", 0);
-    for (folder, name) in [("wrong_answer", "s11.py"), ("wrong_answer", "s12.c"), ("wrong_answer", "s13.cpp"), ("run_time_error", "s17.py"), ("time_limit_exceeded", "s14.c")] {
-        bench.file(&format!("castle/submissions/{folder}/{name}"), std::fs::read(repo("examples/class/submissions").join(name)).unwrap());
+    for (folder, name) in [
+        ("wrong_answer", "s11.py"),
+        ("wrong_answer", "s12.c"),
+        ("wrong_answer", "s13.cpp"),
+        ("run_time_error", "s17.py"),
+        ("time_limit_exceeded", "s14.c"),
+    ] {
+        bench.file(
+            &format!("castle/submissions/{folder}/{name}"),
+            std::fs::read(repo("examples/class/submissions").join(name)).unwrap(),
+        );
     }
     let theirs = || {
-        let seconds = bench.time(&format!("verifyproblem castle -j {} -p data validators submissions; true", cores()), 0);
+        let seconds = bench.time(
+            &format!(
+                "verifyproblem castle -j {} -p data validators submissions; true",
+                cores()
+            ),
+            0,
+        );
         assert_eq!(bench.log().matches(" OK: ").count(), 10, "{}", bench.log());
         seconds
     };
-    let [theirs, ours] = race(3, [&theirs, &|| bench.time("rm -rf cache; casejudge verify castle", 0)]);
-    bench.at_least(&format!("10 solutions, 46 cases: verifyproblem {theirs:.1} s over verify {ours:.1} s"), theirs / ours, 2.0);
+    let [theirs, ours] = race(
+        3,
+        [&theirs, &|| {
+            bench.time("rm -rf cache; casejudge verify castle", 0)
+        }],
+    );
+    bench.at_least(
+        &format!("10 solutions, 46 cases: verifyproblem {theirs:.1} s over verify {ours:.1} s"),
+        theirs / ours,
+        2.0,
+    );
 }
 
 const FLAGS: [&str; 10] = [
-    "", "case_sensitive", "space_change_sensitive", "case_sensitive space_change_sensitive", "float_tolerance 1e-6", "float_absolute_tolerance 0.01",
-    "float_relative_tolerance 0.001", "float_absolute_tolerance 0.5 float_relative_tolerance 1e-9", "float_tolerance 0 case_sensitive", "float_tolerance 0.1 space_change_sensitive",
+    "",
+    "case_sensitive",
+    "space_change_sensitive",
+    "case_sensitive space_change_sensitive",
+    "float_tolerance 1e-6",
+    "float_absolute_tolerance 0.01",
+    "float_relative_tolerance 0.001",
+    "float_absolute_tolerance 0.5 float_relative_tolerance 1e-9",
+    "float_tolerance 0 case_sensitive",
+    "float_tolerance 0.1 space_change_sensitive",
 ];
 
 /// An answer, and an output that is more or less like it.
 fn pair(rng: &mut ChaCha8Rng) -> (String, String) {
     let kinds: [&[&str]; 7] = [
-        &["1", "1.0", "+1", "01", "1.", "1e0", "1.0000001", "1.005", "1.4", "2", "1x"],
+        &[
+            "1",
+            "1.0",
+            "+1",
+            "01",
+            "1.",
+            "1e0",
+            "1.0000001",
+            "1.005",
+            "1.4",
+            "2",
+            "1x",
+        ],
         &["0", "-0", "0.0", ".0", "1e-7", "-0.009", "1e-400", "0e9"],
-        &["1000000", "1e6", "1E+6", "1000000.9", "1000999", "999000", "0x10", "16"],
+        &[
+            "1000000",
+            "1e6",
+            "1E+6",
+            "1000000.9",
+            "1000999",
+            "999000",
+            "0x10",
+            "16",
+        ],
         &["yes", "YES", "Yes", "no", "ye", "é", "É"],
         &["inf", "INF", "-inf", "nan", "NaN", "infinity", "1e400"],
-        &["-3.25", "-3.250", "3.25", "-325e-2", "-3.2", "--3.25", "-3,25"],
+        &[
+            "-3.25", "-3.250", "3.25", "-325e-2", "-3.2", "--3.25", "-3,25",
+        ],
         &[".", "-", "e5", "1e", "1.2.3"],
     ];
-    let spaces = [" ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c"];
+    let spaces = [
+        " ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c",
+    ];
     let (mut answer, mut output) = (String::new(), String::new());
     for at in 0..rng.random_range(0..5) {
         let words = kinds.choose(rng).unwrap();
@@ -70,34 +135,64 @@ fn pair(rng: &mut ChaCha8Rng) -> (String, String) {
             };
         }
     }
-    (answer, output + if rng.random_bool(0.05) { "7" } else { "" })
+    (
+        answer,
+        output + if rng.random_bool(0.05) { "7" } else { "" },
+    )
 }
 
 pub fn agreement(bench: &Bench) {
     if !have("verifyproblem") {
         return;
     }
-    bench.time("find $(dirname $(which verifyproblem))/../lib -type f -name default_validator", 0);
+    bench.time(
+        "find $(dirname $(which verifyproblem))/../lib -type f -name default_validator",
+        0,
+    );
     let validator = bench.log().lines().next().unwrap().to_owned();
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     bench.file("p/problem.yaml", "limits:\n  time_limit: 5");
     let mut theirs = Vec::new();
     for (group, flags) in FLAGS.iter().enumerate() {
-        bench.file(&format!("p/data/secret/{group}/testdata.yaml"), format!("output_validator_flags: '{flags}'"));
+        bench.file(
+            &format!("p/data/secret/{group}/testdata.yaml"),
+            format!("output_validator_flags: '{flags}'"),
+        );
         for at in 0..1000 {
-            let (texts, files) = (pair(&mut rng), ["ans", "in"].map(|extension| format!("p/data/secret/{group}/{at:04}.{extension}")));
+            let (texts, files) = (
+                pair(&mut rng),
+                ["ans", "in"].map(|extension| format!("p/data/secret/{group}/{at:04}.{extension}")),
+            );
             bench.file(&files[0], &texts.0);
             bench.file(&files[1], &texts.1);
             let [answer, output] = files.map(|name| bench.path(&name));
             let mut command = Command::new(&validator);
-            command.args([&output, &answer, &bench.path("")]).args(flags.split_whitespace()).stdin(std::fs::File::open(&output).unwrap());
-            theirs.push((command.output().unwrap().status.code() == Some(42), flags, texts));
+            command
+                .args([&output, &answer, &bench.path("")])
+                .args(flags.split_whitespace())
+                .stdin(std::fs::File::open(&output).unwrap());
+            theirs.push((
+                command.output().unwrap().status.code() == Some(42),
+                flags,
+                texts,
+            ));
         }
     }
     let ours = bench.cases("run p -- cat");
     assert_eq!(ours.len(), theirs.len());
-    let differing: Vec<_> = theirs.iter().zip(&ours).filter(|(theirs, ours)| theirs.0 != (ours["verdict"] == "AC")).collect();
-    differing.iter().take(10).for_each(|(theirs, _)| println!("  problemtools says {theirs:?}"));
+    let differing: Vec<_> = theirs
+        .iter()
+        .zip(&ours)
+        .filter(|(theirs, ours)| theirs.0 != (ours["verdict"] == "AC"))
+        .collect();
+    differing
+        .iter()
+        .take(10)
+        .for_each(|(theirs, _)| println!("  problemtools says {theirs:?}"));
     let accepted = theirs.iter().filter(|theirs| theirs.0).count();
-    bench.at_most(&format!("disagreements on 10,000 pairs, of which it accepts {accepted}"), differing.len() as f64, 0.0);
+    bench.at_most(
+        &format!("disagreements on 10,000 pairs, of which it accepts {accepted}"),
+        differing.len() as f64,
+        0.0,
+    );
 }

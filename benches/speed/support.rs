@@ -15,7 +15,9 @@ pub fn repo(path: &str) -> PathBuf {
 }
 
 pub fn have(tool: &str) -> bool {
-    which::which(tool).inspect_err(|_| println!("  skipped: {tool} is not on PATH")).is_ok()
+    which::which(tool)
+        .inspect_err(|_| println!("  skipped: {tool} is not on PATH"))
+        .is_ok()
 }
 
 pub fn cores() -> usize {
@@ -29,7 +31,10 @@ pub struct Bench {
 
 impl Bench {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), missed: Cell::new(false) }
+        Self {
+            folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
+            missed: Cell::new(false),
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -50,27 +55,60 @@ impl Bench {
     pub fn sums(&self, folder: &str, extension: &str, count: usize) {
         for at in 0..count {
             self.file(&format!("{folder}/{at}.in"), format!("{at} 7\n"));
-            self.file(&format!("{folder}/{at}.{extension}"), format!("{}\n", at + 7));
+            self.file(
+                &format!("{folder}/{at}.{extension}"),
+                format!("{}\n", at + 7),
+            );
         }
     }
 
     /// A line for bash, in which `casejudge` is the one that was just built.
     pub fn shell(&self, line: &str) -> Command {
-        let own = [self.path("bin"), Path::new(BINARY).parent().unwrap().to_owned()];
-        let path = std::env::join_paths(own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())));
+        let own = [
+            self.path("bin"),
+            Path::new(BINARY).parent().unwrap().to_owned(),
+        ];
+        let path = std::env::join_paths(
+            own.into_iter()
+                .chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),
+        );
         let mut command = Command::new("bash");
-        command.args(["-c", line]).current_dir(self.folder.path()).stdin(Stdio::null());
+        command
+            .args(["-c", line])
+            .current_dir(self.folder.path())
+            .stdin(Stdio::null());
         // Cargo's library path would slow every unconfined start.
-        command.env("PATH", path.unwrap()).env("CASEJUDGE_CACHE_DIR", self.path("cache")).env_remove("LD_LIBRARY_PATH");
+        command
+            .env("PATH", path.unwrap())
+            .env("CASEJUDGE_CACHE_DIR", self.path("cache"))
+            .env_remove("LD_LIBRARY_PATH");
         command
     }
 
     /// Seconds. The line has to end with this exit code, or its time would mean nothing.
     pub fn time(&self, line: &str, code: i32) -> f64 {
-        let (log, started) = (std::fs::File::create(self.path("log")).unwrap(), Instant::now());
-        let status = self.shell(line).stdout(log.try_clone().unwrap()).stderr(log).status().unwrap();
+        let (log, started) = (
+            std::fs::File::create(self.path("log")).unwrap(),
+            Instant::now(),
+        );
+        let status = self
+            .shell(line)
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .status()
+            .unwrap();
         let seconds = started.elapsed().as_secs_f64();
-        assert_eq!(status.code(), Some(code), "{line}\n{}", self.log().lines().rev().take(30).collect::<Vec<_>>().join("\n"));
+        assert_eq!(
+            status.code(),
+            Some(code),
+            "{line}\n{}",
+            self.log()
+                .lines()
+                .rev()
+                .take(30)
+                .collect::<Vec<_>>()
+                .join("\n")
+        );
         seconds
     }
 
@@ -82,11 +120,22 @@ impl Bench {
     /// Seconds, and the grader's own peak memory in MiB.
     pub fn watch(&self, arguments: &str, code: i32) -> (f64, f64) {
         let started = Instant::now();
-        let mut child = self.shell(&format!("exec casejudge {arguments}")).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = self
+            .shell(&format!("exec casejudge {arguments}"))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut peak = 0.0;
         while child.try_wait().unwrap().is_none() {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+            let status =
+                std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let kib = status.lines().find_map(|line| {
+                line.strip_prefix("VmHWM:")?
+                    .split_whitespace()
+                    .next()?
+                    .parse::<f64>()
+                    .ok()
+            });
             peak = kib.map_or(peak, |kib| kib / 1024.0);
             std::thread::sleep(Duration::from_millis(2));
         }
@@ -96,9 +145,18 @@ impl Bench {
 
     /// The cases of every result of a command's report.
     pub fn cases(&self, arguments: &str) -> Vec<serde_json::Value> {
-        let output = self.shell(&format!("casejudge {arguments} --json -")).output().unwrap();
-        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
-        report["results"].as_array().unwrap().iter().flat_map(|result| result["cases"].as_array().unwrap().clone()).collect()
+        let output = self
+            .shell(&format!("casejudge {arguments} --json -"))
+            .output()
+            .unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+        report["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|result| result["cases"].as_array().unwrap().clone())
+            .collect()
     }
 
     pub fn at_most(&self, what: &str, value: f64, most: f64) {
@@ -111,7 +169,10 @@ impl Bench {
 
     fn show(&self, what: &str, value: f64, target: &str, is_met: bool) {
         self.missed.set(self.missed.get() || !is_met);
-        println!("  {what:<72} {value:>9.2}  {target}{}", if is_met { "" } else { "  MISSED" });
+        println!(
+            "  {what:<72} {value:>9.2}  {target}{}",
+            if is_met { "" } else { "  MISSED" }
+        );
     }
 }
 
@@ -122,6 +183,8 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// The median of each contender's rounds, taken in turns so that noise falls on all alike.
 pub fn race<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
-    let times: Vec<[f64; N]> = (0..rounds).map(|_| contenders.map(|contender| contender())).collect();
+    let times: Vec<[f64; N]> = (0..rounds)
+        .map(|_| contenders.map(|contender| contender()))
+        .collect();
     std::array::from_fn(|at| median(times.iter().map(|round| round[at]).collect()))
 }

@@ -3,7 +3,7 @@
 mod compile;
 mod gather;
 mod recipe;
-mod scan;
+pub mod scan;
 mod warmup;
 
 use std::collections::HashMap;

@@ -2,7 +2,7 @@
 
 mod assign;
 mod items;
-mod platform;
+pub mod platform;
 mod roster;
 
 use std::collections::{BTreeMap, HashMap};

@@ -1,7 +1,7 @@
 //! Finds problems and their cases, and resolves their settings.
 
 mod kattis;
-mod layout;
+pub mod layout;
 mod plain;
 mod problem;
 mod walk;

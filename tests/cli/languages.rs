@@ -215,5 +215,8 @@ fn a_precompiled_header_changes_nothing_that_compiles() {
 #[test]
 fn a_build_that_outgrows_its_scratch_space_is_a_compile_error() {
     let config = b"[languages.fat]\nextensions = ['fat']\ncompile = ['sh', '-c', 'seq 11000 | xargs touch && sleep 5']\nrun = ['true']";
-    builds(&[("a.fat", b""), ("config.toml", config)], "a.fat").exits(1).says("CE").says("too many processes or files");
+    builds(&[("a.fat", b""), ("config.toml", config)], "a.fat")
+        .exits(1)
+        .says("CE")
+        .says("too many processes or files");
 }

@@ -325,5 +325,9 @@ fn the_shipped_cases_catch_every_declared_mistake() {
 #[test]
 fn a_jury_solution_that_is_switched_off_is_named_and_left_out() {
     let project = package(NEW);
-    project.file("p/submissions/accepted/a.cc.disabled", "").sh("verify p").exits(0).says("a.cc.disabled is switched off");
+    project
+        .file("p/submissions/accepted/a.cc.disabled", "")
+        .sh("verify p")
+        .exits(0)
+        .says("a.cc.disabled is switched off");
 }

@@ -49,7 +49,7 @@ function drawGrid() {
   const head = make("tr", {},
     ["Student", "Language", "Verdict", "Score"].map((title, at) => make("th", { scope: "col", "aria-sort": sorted(at), tabindex: at ? null : 0 }, title)),
     cases.map(([name], at) => make("th", { scope: "col", class: "case", title: name, "aria-sort": sorted(FIXED + view.column + at) },
-      make("span", {}, name.length > 24 ? `…${name.slice(-22)}` : name))));
+      make("span", {}, name.length > 12 ? name.split("/").at(-1) : name))));
   gridRows = students.slice(view.row, view.row + ROWS);
   byId("grid").replaceChildren(make("thead", {}, head), make("tbody", {}, gridRows.map((student) => studentRow(student, cases))));
   byId("shown").textContent = `${students.length} of ${data.students.length}`;

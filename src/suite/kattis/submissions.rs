@@ -28,7 +28,10 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
         let kind = text::name(folder.file_name().unwrap_or_default());
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
-                warnings.push(format!("{} is switched off by its extension, so it is not checked", path.display()));
+                warnings.push(format!(
+                    "{} is switched off by its extension, so it is not checked",
+                    path.display()
+                ));
                 continue;
             }
             let name = format!(
@@ -68,7 +71,11 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {
     // BAPCtools allows spaces around the choices in braces.
-    let tight = [("{ ", "{"), (" }", "}"), (", ", ",")].iter().fold(pattern.to_owned(), |text, (loose, tight)| text.replace(loose, tight));
+    let tight = [("{ ", "{"), (" }", "}"), (", ", ",")]
+        .iter()
+        .fold(pattern.to_owned(), |text, (loose, tight)| {
+            text.replace(loose, tight)
+        });
     Ok(GlobBuilder::new(&tight)
         .literal_separator(true)
         .build()?
