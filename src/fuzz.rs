@@ -13,11 +13,21 @@ use crate::{archive, compare, diff, report, solvers, stress, suite, text, units}
 pub fn comparison(data: &[u8]) {
     let [choice, rest @ ..] = data else { return };
     let mut sides = rest.splitn(2, |&byte| byte == 0xfe);
-    let (expected, actual) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-    let kattis = Mode::Kattis { case_sensitive: choice & 4 != 0, space_change_sensitive: choice & 8 != 0 };
+    let (expected, actual) = (
+        sides.next().unwrap_or_default(),
+        sides.next().unwrap_or_default(),
+    );
+    let kattis = Mode::Kattis {
+        case_sensitive: choice & 4 != 0,
+        space_change_sensitive: choice & 8 != 0,
+    };
     let mode = [Mode::Lines, Mode::Tokens, Mode::Exact, kattis][usize::from(choice & 3)];
     let tolerance = (choice & 16 != 0 && mode != Mode::Exact).then_some(0.05);
-    let rules = Comparison { mode, absolute_tolerance: tolerance, relative_tolerance: tolerance };
+    let rules = Comparison {
+        mode,
+        absolute_tolerance: tolerance,
+        relative_tolerance: tolerance,
+    };
     compare::plain::check(expected, actual, &rules, usize::from(choice >> 5) + 1);
     if let Ok(Some(mismatch)) = compare::compare(expected, actual, &rules) {
         let shown = report::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
@@ -29,16 +39,29 @@ pub fn comparison(data: &[u8]) {
 /// Everything that reads text from memory.
 pub fn texts(data: &[u8]) {
     let text = text::decode(data);
-    for solver in solvers::all().iter().filter(|solver| solver.validate(data).is_ok()) {
+    for solver in solvers::all()
+        .iter()
+        .filter(|solver| solver.validate(data).is_ok())
+    {
         assert!(solver.trace(data).is_ok());
     }
-    let _ = (units::parse_duration(&text), units::parse_size(&text), scan::java(&text));
+    let _ = (
+        units::parse_duration(&text),
+        units::parse_size(&text),
+        scan::java(&text),
+    );
     let _ = (scan::includes(&text).count(), scan::imports(&text).count());
     let _ = config::parse_toml::<Config>(Path::new("a"), &text);
     let _ = config::parse_toml::<Settings>(Path::new("a"), &text);
     let _ = config::parse_yaml::<serde_json::Value>(Path::new("a"), &text);
-    let _ = suite::layout::read(&Vec::from_iter(text.lines().map(PathBuf::from)), &Settings::default());
-    let _ = (Platform::of(&[text.to_string()]), platform::first_upload_name(&text));
+    let _ = suite::layout::read(
+        &Vec::from_iter(text.lines().map(PathBuf::from)),
+        &Settings::default(),
+    );
+    let _ = (
+        Platform::of(&[text.to_string()]),
+        platform::first_upload_name(&text),
+    );
     Matcher::new(&[vec!["a"], vec!["a-1"]], &[]).problem_of(Path::new(&*text));
     stress::shrink::candidates(data).take(20).for_each(drop);
     assert!(!text::visible(&text).contains(text::is_invisible));
@@ -52,7 +75,13 @@ pub fn files(data: &[u8]) {
     std::fs::write(&file, data).expect("room for a small file");
     let _ = (archive::Archive::open(&file).is_ok(), Roster::load(&file));
     let empty = crate::model::Report::new(Default::default(), crate::model::Sandbox::Off);
-    for sheet in [report::Gradebook::canvas(&file, None), report::Gradebook::moodle(&file, None)].into_iter().flatten() {
+    for sheet in [
+        report::Gradebook::canvas(&file, None),
+        report::Gradebook::moodle(&file, None),
+    ]
+    .into_iter()
+    .flatten()
+    {
         assert!(sheet.fill(&empty, &mut Vec::new()).is_ok());
     }
 }

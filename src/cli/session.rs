@@ -151,8 +151,8 @@ impl SolutionFlags {
             None => Source::Command(self.command.clone()),
         };
         match &source {
-            Source::Builtin(name) => drop(solvers::find(name)?),
-            Source::Path(path) => drop(path.metadata().with_context(|| {
+            Source::Builtin(name) => _ = solvers::find(name)?,
+            Source::Path(path) => _ = (path.metadata().with_context(|| {
                 format!(
                     "cannot read the solution {}; check the path",
                     path.display()

@@ -26,7 +26,7 @@ pub fn skip(reason: &str) -> bool {
     let thread = std::thread::current();
     // Written directly, since the harness hides what a passing test prints.
     let test = thread.name().unwrap_or("a test");
-    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
     false
 }
 

@@ -169,7 +169,7 @@ fn legacy(group: &DataGroup) -> Result<GraderGroup> {
             "accept_if_any_accepted" if graded.accept == Accept::All => graded.accept = Accept::Any,
             "ignore_sample" => graded.ignore_sample = true,
             // These choose which failure is named. Here that is always the first.
-            "worst_error" | "first_error" | "accept_if_any_accepted" => {}
+            "worst_error" | "no_errors" | "first_error" | "accept_if_any_accepted" => {}
             other => bail!("the default grader has no flag `{other}`; remove it from grader_flags"),
         }
     }
