@@ -12,7 +12,7 @@ use crate::support::*;
 /// A package `name` around the `.in` and `.out` files in `cases`.
 pub fn package(bench: &Bench, name: &str, cases: &str, metadata: &str) {
     let head = format!(
-        "problem_format_version: 2025-09\nname: {name}\nuuid: 6f1c2a34-0d5e-4b7a-9c18-2e4f6a8b0c1d\nlicense: cc0\ncredits: casejudge\n"
+        "problem_format_version: 2023-07-draft\nname: {name}\nuuid: 6f1c2a34-0d5e-4b7a-9c18-2e4f6a8b0c1d\nlicense: cc0\ncredits: casejudge\n"
     );
     bench.file(&format!("{name}/problem.yaml"), head + metadata);
     bench.file(&format!("{name}/statement/problem.en.md"), "A problem.\n");
@@ -178,7 +178,7 @@ pub fn agreement(bench: &Bench) {
             ));
         }
     }
-    let ours = bench.cases("run p -- cat");
+    let ours = bench.cases("run p -s /bin/cat");
     assert_eq!(ours.len(), theirs.len());
     let differing: Vec<_> = theirs
         .iter()

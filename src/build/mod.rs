@@ -243,10 +243,19 @@ impl Builder {
             .clone()?;
         let language = &recipe.language;
         let limits = language.allow(limits);
-        let words = Blanks::of(recipe, &folder)
+        let mut words = Blanks::of(recipe, &folder)
             .with_memory(limits.memory_bytes)
             .fill(&language.run);
-        let readable = self.readable.iter().chain([&folder]).cloned().collect();
+        let mut readable = Vec::from_iter(self.readable.iter().chain([&folder]).cloned());
+        if let Some(warmup) = language
+            .warmup
+            .as_ref()
+            .filter(|warmup| !warmup.run_flags.is_empty())
+            && let Some(shared) = self.warm_folder(recipe, launcher)
+        {
+            words.splice(1..1, warmup::filled(&warmup.run_flags, &shared));
+            readable.push(shared);
+        }
         let toolchain = language.toolchain().map_err(Failure::Judge)?;
         let command = compile::command(words, language, toolchain, crate::exec::SCRATCH, readable);
         Ok(Program {

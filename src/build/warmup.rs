@@ -106,6 +106,14 @@ impl Builder {
             toolchain,
             self.readable.clone(),
         )?;
+        if !warmup.then.is_empty() {
+            launcher.keep();
+            let mut words = blanks.fill(&warmup.then);
+            words[0] = which::which(&words[0])
+                .context("cannot find the warm-up's command")?
+                .into();
+            compile::run(launcher, words, language, toolchain, self.readable.clone())?;
+        }
         Ok(self
             .store
             .add_build(key, |shared| fs::copy_tree(&folder, shared, &[]))?)
@@ -118,14 +126,18 @@ pub fn apply(
     words: &mut Vec<OsString>,
     folder: &Path,
 ) -> Result<()> {
-    let blanks = Blanks {
-        sources: Vec::new(),
-        single: vec![("shared", shared.into())],
-    };
-    words.extend(blanks.fill(&warmup.flags));
+    words.extend(filled(&warmup.flags, shared));
     let copied = warmup
         .copy
         .iter()
         .try_for_each(|part| fs::copy_tree(&shared.join(part), &folder.join(part), &[]));
     copied.context("cannot copy the compiler's cache")
+}
+
+pub fn filled(flags: &[String], shared: &Path) -> Vec<OsString> {
+    Blanks {
+        sources: Vec::new(),
+        single: vec![("shared", shared.into())],
+    }
+    .fill(flags)
 }

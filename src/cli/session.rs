@@ -152,12 +152,14 @@ impl SolutionFlags {
         };
         match &source {
             Source::Builtin(name) => _ = solvers::find(name)?,
-            Source::Path(path) => _ = (path.metadata().with_context(|| {
-                format!(
-                    "cannot read the solution {}; check the path",
-                    path.display()
-                )
-            })?),
+            Source::Path(path) => {
+                _ = path.metadata().with_context(|| {
+                    format!(
+                        "cannot read the solution {}; check the path",
+                        path.display()
+                    )
+                })?
+            }
             _ => {
                 let (name, word) = (&self.command[0], text::shell_word(&self.command[0]));
                 ensure!(

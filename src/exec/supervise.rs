@@ -119,7 +119,7 @@ impl Watch<'_> {
                     return Ok(Some(stop));
                 }
                 // Measuring many processes must not take a core from them.
-                pause = ((processes::own_cpu() - cost) * 10).clamp(TICK, 10 * TICK);
+                pause = ((processes::own_cpu() - cost) * 40).clamp(TICK, 10 * TICK);
             }
         }
     }

@@ -122,6 +122,11 @@ impl Language {
                 .iter_mut()
                 .for_each(|words| words[0] = runner.clone().unwrap_or_default());
         }
+        if runner.is_some() && runner != old_runner {
+            base.warmup
+                .iter_mut()
+                .for_each(|warmup| warmup.run_flags.clear());
+        }
         // The built-in questions about a tool are put to the one that has taken its place.
         for (old, new) in [(old_compiler, compiler), (old_runner, runner)] {
             for words in [&mut base.home, &mut base.version].into_iter().flatten() {

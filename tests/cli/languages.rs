@@ -220,3 +220,18 @@ fn a_build_that_outgrows_its_scratch_space_is_a_compile_error() {
         .says("CE")
         .says("too many processes or files");
 }
+
+#[test]
+fn shared_class_data_is_used_and_lets_no_submission_stand_in_for_another() {
+    if have("javac") {
+        let project = Project::echoing(&["cases/1"]);
+        let shares = "java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().toString().contains(\"java.jsa\")";
+        for at in 0..6 {
+            project.file(format!("class/{at}.java"), format!("class Warm {{ public static void main(String[] a) {{ System.out.print({shares} ? {at} : 9); }} }}"));
+        }
+        project
+            .sh("grade class --time-limit 20s")
+            .exits(0)
+            .says("1 AC, 5 WA");
+    }
+}
