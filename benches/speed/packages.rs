@@ -17,6 +17,11 @@ pub fn package(bench: &Bench, name: &str, cases: &str, metadata: &str) {
     bench.file(&format!("{name}/problem.yaml"), head + metadata);
     bench.file(&format!("{name}/statement/problem.en.md"), "A problem.\n");
     bench.file(&format!("{name}/input_validators/validate.py"), "import re, sys\nsys.exit(42 if re.fullmatch(r'([0-9]+( [0-9]+)*\\n)+', text := sys.stdin.read()) and not re.search(r'\\b0\\d', text) else 43)\n");
+    // Its own Java command insists on a newer release than Debian's.
+    bench.file(
+        "config/problemtools/languages.yaml",
+        "java:\n  compile: '/usr/bin/javac -encoding UTF-8 -sourcepath {path} -d {path} {files}'",
+    );
     let secret = format!("{name}/data/secret");
     bench.time(&format!("mkdir -p {secret} {name}/data/sample; for f in {cases}/*.in; do cp $f {secret}; cp ${{f%.in}}.out {secret}/$(basename $f .in).ans; done"), 0);
 }
@@ -33,42 +38,57 @@ pub fn against_verifyproblem(bench: &Bench) {
         ),
         0,
     );
-    package(bench, "castle", "all", "limits:\n  time_limit: 2\n");
-    bench.time("mv castle/data/secret/[1-6].* castle/data/sample; mkdir -p castle/submissions/accepted; cp -r class/s{0,1,2,3,4} castle/submissions/accepted", 0);
-    for (folder, name) in [
-        ("wrong_answer", "s11.py"),
-        ("wrong_answer", "s12.c"),
-        ("wrong_answer", "s13.cpp"),
-        ("run_time_error", "s17.py"),
-        ("time_limit_exceeded", "s14.c"),
-    ] {
-        bench.file(
-            &format!("castle/submissions/{folder}/{name}"),
-            std::fs::read(repo("examples/class/submissions").join(name)).unwrap(),
+    // In the second, most of the time is the solutions' own, which no grader can save.
+    let packages = [
+        (
+            "compiled",
+            "C and C++",
+            "s0 s2 s4 s6 s8 s10",
+            &["s12.c", "s13.cpp"][..],
+            2.0,
+        ),
+        (
+            "mixed",
+            "four languages",
+            "s0 s1 s2 s3 s4",
+            &["s11.py", "s12.c", "s13.cpp"],
+            1.0,
+        ),
+    ];
+    for (name, languages, right, wrong, least) in packages {
+        package(bench, name, "all", "limits:\n  time_limit: 2\n");
+        let (solutions, wrong) = (right.split(' ').count() + wrong.len(), wrong.join(" "));
+        let (into, examples) = (
+            bench.path(name).join("submissions"),
+            repo("examples/class/submissions"),
         );
+        let (into, examples) = (into.display(), examples.display());
+        bench.time(&format!("mv {name}/data/secret/[1-6].* {name}/data/sample; mkdir -p {into}/{{accepted,wrong_answer}}"), 0);
+        bench.time(&format!("cd class; cp -r {right} {into}/accepted; cd {examples}; cp {wrong} {into}/wrong_answer"), 0);
+        let theirs = || {
+            let seconds = bench.time(
+                &format!(
+                    "verifyproblem {name} -j {} -p data validators submissions; true",
+                    cores()
+                ),
+                0,
+            );
+            assert_eq!(
+                bench.log().matches(" OK: ").count(),
+                solutions,
+                "{}",
+                bench.log()
+            );
+            seconds
+        };
+        let [theirs, ours] = race(
+            1,
+            [&theirs, &|| {
+                bench.time(&format!("rm -rf cache; casejudge verify {name}"), 0)
+            }],
+        );
+        bench.at_least(&format!("{solutions} solutions in {languages}: verifyproblem {theirs:.1} s over verify {ours:.1} s"), theirs / ours, least);
     }
-    let theirs = || {
-        let seconds = bench.time(
-            &format!(
-                "verifyproblem castle -j {} -p data validators submissions; true",
-                cores()
-            ),
-            0,
-        );
-        assert_eq!(bench.log().matches(" OK: ").count(), 10, "{}", bench.log());
-        seconds
-    };
-    let [theirs, ours] = race(
-        3,
-        [&theirs, &|| {
-            bench.time("rm -rf cache; casejudge verify castle", 0)
-        }],
-    );
-    bench.at_least(
-        &format!("10 solutions, 46 cases: verifyproblem {theirs:.1} s over verify {ours:.1} s"),
-        theirs / ours,
-        2.0,
-    );
 }
 
 const FLAGS: [&str; 10] = [

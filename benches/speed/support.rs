@@ -81,6 +81,7 @@ impl Bench {
         command
             .env("PATH", path.unwrap())
             .env("CASEJUDGE_CACHE_DIR", self.path("cache"))
+            .env("XDG_CONFIG_HOME", self.path("config"))
             .env_remove("LD_LIBRARY_PATH");
         command
     }

@@ -20,11 +20,40 @@ const JUNK: [(&str, &[u8]); 3] = [
 /// Junk is tried on this many cases.
 const JUNK_CASES: usize = 3;
 
-pub fn inputs(
-    engine: &Engine,
-    problem: &Problem,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<String>> {
+/// Returns its faults, and adds to the warnings. An error is a tool that broke down.
+type Find = fn(&Engine, &Problem, &mut Vec<String>) -> Result<Vec<String>>;
+
+/// The checks that apply, each with its name.
+pub fn for_problem(problem: &Problem) -> Vec<(&'static str, Find)> {
+    let talks = problem.interactor.is_some();
+    let judges_outputs =
+        !problem.checkers.is_empty() || problem.probes.iter().any(|probe| probe.output.is_some());
+    let all: [(bool, &str, Find); 5] = [
+        (true, "every case has an answer", answers),
+        (has_validator(problem), "the inputs are valid", inputs),
+        (
+            problem.reference.is_some() && !talks,
+            "the reference prints the same twice",
+            repeatability,
+        ),
+        (talks, "the interactor builds", checker),
+        (
+            judges_outputs && !talks,
+            "the checker accepts answers and rejects junk",
+            checker,
+        ),
+    ];
+    all.into_iter()
+        .filter(|check| check.0)
+        .map(|(_, name, find)| (name, find))
+        .collect()
+}
+
+fn has_validator(problem: &Problem) -> bool {
+    !problem.validators.is_empty() || problem.solver().is_some()
+}
+
+fn inputs(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
     let (known, unknown): (Vec<_>, Vec<_>) = problem
         .validators
         .iter()
@@ -66,23 +95,36 @@ pub fn inputs(
     faults.into_iter().filter_map(Result::transpose).collect()
 }
 
-pub fn answers(problem: &Problem) -> Vec<String> {
+fn answers(_: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+    warnings.extend(super::lint::all(problem));
+    let gaps = [
+        (!has_validator(problem), "input validator, so the inputs"),
+        (
+            problem.reference.is_none() && problem.solutions.is_empty(),
+            "reference or declared solution, so the answers",
+        ),
+    ];
+    warnings.extend(
+        gaps.iter()
+            .filter(|gap| gap.0)
+            .map(|(_, what)| format!("{}: there is no {what} were not checked", problem.name)),
+    );
     let missing = problem
         .cases
         .iter()
         .filter(|case| !case.has_expected && problem.needs_expected());
-    missing
+    Ok(missing
         .map(|case| {
             format!(
                 "{} is missing; write it, or run `casejudge regen --missing`",
                 text::name(&case.expected)
             )
         })
-        .collect()
+        .collect())
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
-pub fn repeatability(engine: &Engine, problem: &Problem) -> Result<Vec<String>> {
+fn repeatability(engine: &Engine, problem: &Problem, _: &mut Vec<String>) -> Result<Vec<String>> {
     let Some(reference) = &problem.reference else {
         return Ok(Vec::new());
     };
@@ -122,11 +164,7 @@ pub fn repeatability(engine: &Engine, problem: &Problem) -> Result<Vec<String>> 
     faults.into_iter().filter_map(Result::transpose).collect()
 }
 
-pub fn checker(
-    engine: &Engine,
-    problem: &Problem,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<String>> {
+fn checker(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
     let tools = engine.with_worker(|worker| engine.tools(worker, problem))?;
     if problem.interactor.is_some() || problem.passes > 1 {
         return Ok(Vec::new());

@@ -4,8 +4,6 @@ mod checks;
 mod expectations;
 pub mod lint;
 
-use anyhow::Result;
-
 use crate::judge::OVERRUN;
 use crate::model::{Check, Event, Report, Shard, Verdict};
 use crate::runner::{Engine, Job, Manner};
@@ -39,35 +37,21 @@ impl<'a> Verification<'a> {
         }
     }
 
-    /// Builds all of a problem's programs side by side, ahead of the checks that need them.
+    /// Builds a problem's tools side by side, and its solutions too if they are to be timed first.
     pub fn build(engine: &Engine, problem: &Problem) {
-        let solutions: Vec<_> = declared(problem)
+        let timed = declared(problem)
             .into_iter()
-            .map(|declared| declared.solution)
-            .collect();
-        engine.build_ahead(problem, &solutions);
+            .filter(|_| problem.timing.derive_step_ms.is_some());
+        engine.build_ahead(
+            problem,
+            &Vec::from_iter(timed.map(|declared| declared.solution)),
+        );
     }
 
     /// The place of the next check, if it is this shard's.
     fn claim(&mut self) -> Option<usize> {
         self.checks += 1;
         Some(self.checks - 1).filter(|&place| self.shard.owns(place))
-    }
-
-    fn check(
-        &mut self,
-        problem: &Problem,
-        name: &str,
-        find: impl FnOnce(&mut Vec<String>) -> Result<Vec<String>>,
-    ) {
-        let Some(place) = self.claim().filter(|_| !self.engine.cancel.is_set()) else {
-            return;
-        };
-        let faults = find(&mut self.report.warnings).unwrap_or_else(|error| {
-            self.has_breakdown = true;
-            vec![format!("{error:#}")]
-        });
-        self.record(problem, name, place, faults);
     }
 
     fn record(&mut self, problem: &Problem, name: &str, place: usize, mut faults: Vec<String>) {
@@ -88,53 +72,30 @@ impl<'a> Verification<'a> {
 
     pub fn verify(&mut self, problem: &Problem, listen: &mut dyn FnMut(Event)) {
         let (engine, all) = (self.engine, declared(problem));
-        self.check(problem, "every case has an answer", |warnings| {
-            warnings.extend(lint::all(problem));
-            warnings.extend(all.is_empty().then(|| format!("{}: there is no reference or declared solution, so the answers were not checked", problem.name)));
-            Ok(checks::answers(problem))
-        });
-        if !problem.validators.is_empty() || problem.solver().is_some() {
-            self.check(problem, "the inputs are valid", |warnings| {
-                checks::inputs(engine, problem, warnings)
-            });
-        } else {
-            self.report.warnings.push(format!(
-                "{}: there is no input validator, so the inputs were not checked",
-                problem.name
-            ));
-        }
-        if problem.reference.is_some() && problem.interactor.is_none() {
-            self.check(problem, "the reference prints the same twice", |_| {
-                checks::repeatability(engine, problem)
-            });
-        }
-        if problem.interactor.is_some() {
-            self.check(problem, "the interactor builds", |warnings| {
-                checks::checker(engine, problem, warnings)
-            });
-        } else if !problem.checkers.is_empty()
-            || problem.probes.iter().any(|probe| probe.output.is_some())
-        {
-            self.check(
-                problem,
-                "the checker accepts answers and rejects junk",
-                |warnings| checks::checker(engine, problem, warnings),
-            );
-        }
+        let parts: Vec<_> = checks::for_problem(problem)
+            .into_iter()
+            .filter_map(|check| Some((self.claim()?, check)))
+            .collect();
         let own: Vec<(usize, usize, &Declared)> = (self.results..)
             .zip(&all)
             .filter_map(|(at, declared)| Some((at, self.claim()?, declared)))
             .collect();
         self.results += all.len();
+        // Solutions go first, since their builds and runs overlap best.
         let jobs: Vec<Job> = own
             .iter()
             .map(|(_, _, declared)| self.job(problem, declared))
             .collect();
+        let results = engine.judge(&jobs, Manner::default(), listen);
+        for (place, (name, find)) in parts.into_iter().filter(|_| !engine.cancel.is_set()) {
+            let faults = find(engine, problem, &mut self.report.warnings).unwrap_or_else(|error| {
+                self.has_breakdown = true;
+                vec![format!("{error:#}")]
+            });
+            self.record(problem, name, place, faults);
+        }
         let info = problem.info();
-        for ((at, place, declared), result) in
-            own.into_iter()
-                .zip(engine.judge(&jobs, Manner::default(), listen))
-        {
+        for ((at, place, declared), result) in own.into_iter().zip(results) {
             self.record(
                 problem,
                 &result.submission,
