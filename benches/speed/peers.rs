@@ -1,6 +1,6 @@
 //! The same work by a shell loop, `xargs -P`, online-judge-tools, BAPCtools and problemtools.
 //!
-//! Every tool that can use all cores does. Each runs once, and casejudge runs confined.
+//! Every tool that can use all cores does, and casejudge runs confined.
 
 use crate::packages::package;
 use crate::support::*;
@@ -29,11 +29,39 @@ fn row(bench: &Bench, work: &str, times: [f64; 6]) {
     }
 }
 
+/// It and problemtools know the same format by different names.
+fn bapctools(bench: &Bench, name: &str, solutions: usize) -> f64 {
+    bench.time(
+        &format!("sed -i s/2023-07-draft/2025-09/ {name}/problem.yaml"),
+        0,
+    );
+    // Its exit code is 1 for a mere warning, so its verdicts are counted instead.
+    let seconds = bench.time(
+        &format!(
+            "cd {name} && TMPDIR=$PWD/../peer-temp bt run -G -B -j {}; true",
+            cores()
+        ),
+        0,
+    );
+    let is_right = |line: &&str| {
+        line.starts_with("accepted/") && line.contains(" AC ")
+            || line.starts_with("wrong_answer/") && line.contains(" WA ")
+    };
+    assert_eq!(
+        bench.log().lines().filter(is_right).count(),
+        solutions,
+        "{}",
+        bench.log()
+    );
+    seconds
+}
+
 /// BAPCtools and problemtools on a package whose solutions all get what their folders declare.
 fn on_package(bench: &Bench, name: &str, solutions: usize) -> [f64; 2] {
     let jobs = cores();
-    let bapc = bench.time(
-        &format!("cd {name} && TMPDIR=$PWD/../peer-temp bt run -G -B -j {jobs}"),
+    let bapc = bapctools(bench, name, solutions);
+    bench.time(
+        &format!("sed -i s/2025-09/2023-07-draft/ {name}/problem.yaml"),
         0,
     );
     let problemtools = bench.time(
@@ -121,13 +149,26 @@ pub fn all(bench: &Bench) {
         "mkdir castle/submissions; cp -r class castle/submissions/accepted",
         0,
     );
-    for (work, ours) in ["the class", "the class again"]
-        .into_iter()
-        .zip(class::ours(bench))
-    {
-        let [looped, spread, oj] = [(1, ""), (cores(), ""), (cores(), "oj test -d cases -c")]
-            .map(|(jobs, tester)| class::script(bench, jobs, tester));
-        let [bapc, problemtools] = on_package(bench, "castle", 60);
-        row(bench, work, [ours, looped, spread, oj, bapc, problemtools]);
-    }
+    let [first, second] = class::ours(bench);
+    let [looped, spread, oj] = [(1, ""), (cores(), ""), (cores(), "oj test -d cases -c")]
+        .map(|(jobs, tester)| class::script(bench, jobs, tester));
+    let [bapc, problemtools] = on_package(bench, "castle", 60);
+    row(
+        bench,
+        "the class",
+        [first, looped, spread, oj, bapc, problemtools],
+    );
+    // Of the peers, only BAPCtools keeps anything from one run to the next.
+    row(
+        bench,
+        "the class again",
+        [
+            second,
+            looped,
+            spread,
+            oj,
+            bapctools(bench, "castle", 60),
+            problemtools,
+        ],
+    );
 }

@@ -23,6 +23,7 @@ pub struct Warmups(Mutex<HashMap<Key, Demand>>);
 #[derive(Default)]
 struct Demand {
     builds: HashSet<Key>,
+    is_begun: bool,
     folder: Once<Option<PathBuf>>,
 }
 
@@ -72,6 +73,14 @@ impl Builder {
             demand.builds.len().max(1) >= warmup.from,
             Arc::clone(&demand.folder),
         );
+        // Rather than wait for another worker's warm-up, a build that can do without it goes ahead.
+        let is_optional = warmup.copy.is_none() && warmup.run_flags.is_empty();
+        if std::mem::replace(&mut demand.is_begun, true)
+            && is_optional
+            && !self.store.has_build(key)
+        {
+            return None;
+        }
         drop(demands);
         let make = || {
             pays.then(|| self.warm_up(key, warmup, recipe, launcher).ok())

@@ -207,14 +207,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     } else {
         "; a validator would let it shrink further"
     };
+    let shrunk = match best.input.len() {
+        after if after < before => format!(", and shrunk from {before} to {after} bytes"),
+        _ => "; nothing shorter was found".to_owned(),
+    };
     show(console, &best);
-    console.wrapped(paint(
-        DIM,
-        format!(
-            "{origin}, and shrunk from {before} to {} bytes{cut}.",
-            best.input.len()
-        ),
-    ));
+    console.wrapped(paint(DIM, format!("{origin}{shrunk}{cut}.")));
     if let Some([input, expected]) = &saved {
         fs::write(expected, &best.expected)
             .and_then(|()| fs::write(input, &best.input))
