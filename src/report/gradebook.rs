@@ -109,6 +109,16 @@ impl Gradebook {
             .iter()
             .find(|row| key(&row[0]) == "pointspossible")
             .map(|row| row[mark].clone());
+        if let Some(most) = most
+            .as_ref()
+            .filter(|most| !most.is_empty() && number(most).is_none())
+        {
+            bail!(
+                "{}: Points Possible for {} is {most:?}, not a number; export the sheet again",
+                path.display(),
+                rows[0][mark]
+            );
+        }
         let ids = columns(|heading| ["id", "sisuserid", "sisloginid"].contains(&&*key(heading)));
         Ok(Self {
             file_name: "canvas.csv",

@@ -61,6 +61,7 @@ impl Roster {
                 .next()
                 .or(Some(joined).filter(|name| !name.is_empty()));
             let mut ids = cells(&ids);
+            ids.retain(|id| !key(id).is_empty());
             ids.extend(
                 name.clone()
                     .filter(|name| ids.is_empty() && name != "Points Possible"),

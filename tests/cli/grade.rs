@@ -356,6 +356,11 @@ fn exported_sheets_are_filled_in_and_scaled() {
         project.read("results/canvas.csv"),
         canvas.replace("3,,", "3,5,").replace("4,,", "4,2.5,")
     );
+    project
+        .file("c.csv", canvas.replace("10,5", "10,#REF!"))
+        .sh("merge results --canvas c.csv --column 'HW 2'")
+        .exits(2)
+        .says("not a number");
     project.sh("merge results --moodle m.csv").exits(0);
     assert!(
         project
