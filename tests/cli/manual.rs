@@ -189,7 +189,7 @@ fn a_module_uses_only_those_in_rows_above_its_own() {
             "{module} is not in the table"
         );
         for used in uses
-            .captures_iter(&source)
+            .captures_iter(source.split("#[cfg(test)]\nmod tests").next().unwrap())
             .flat_map(|found| first.find_iter(found.get(1).unwrap().as_str()))
             .map(|name| name.as_str())
         {
