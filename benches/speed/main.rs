@@ -16,7 +16,7 @@ use support::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("tiny", launch::tiny),
     ("cores", launch::cores),
     ("output", launch::output),
@@ -26,6 +26,7 @@ const SECTIONS: [(&str, Section); 13] = [
     ("leaks", accuracy::leaks),
     ("class", class::against_a_script),
     ("scale", scale::all),
+    ("gigabyte", scale::gigabyte),
     ("verify", packages::against_verifyproblem),
     ("validator", packages::agreement),
     ("stress", stress::every_variant),

@@ -23,9 +23,9 @@ fn row(bench: &Bench, work: &str, times: [f64; 6]) {
         .collect();
     println!("  {work}: {}", cells.join(", "));
     let best = times[1..].iter().copied().fold(f64::MAX, f64::min);
-    match work.contains("MB") {
-        true => bench.at_most("  casejudge over the fastest peer", times[0] / best, 1.5),
-        false => bench.at_least("  the fastest peer over casejudge", best / times[0], 1.0),
+    // The target for a large output is against `cat | cmp`, in the section `output`.
+    if !work.contains("MB") {
+        bench.at_least("  the fastest peer over casejudge", best / times[0], 1.0);
     }
 }
 

@@ -6,6 +6,9 @@ use crate::support::*;
 pub fn all(bench: &Bench) {
     students(bench);
     cases(bench);
+}
+
+pub fn gigabyte(bench: &Bench) {
     launch::large_cases(bench, 1000, "out");
     launch::against_cmp(bench, "1 GB", 3);
 }

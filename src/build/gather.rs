@@ -14,7 +14,9 @@ use crate::{caps, fs, text};
 const HEADERS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "c", "cc", "cpp"];
 
 /// A folder's files; or one file, with the headers and modules beside it that it uses.
-pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
+///
+/// Only the problem's own programs are `trusted` to draw in code from outside their folder.
+pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
     let real = path
         .canonicalize()
         .with_context(|| format!("cannot read {}; check the path", path.display()))?;
@@ -27,6 +29,7 @@ pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
         let folder = fs::parent(path).canonicalize()?;
         return Ok(with_neighbours(
             folder.join(path.file_name().unwrap_or_default()),
+            if trusted { Path::new("/") } else { &folder },
         ));
     }
     let is_wanted =
@@ -45,7 +48,7 @@ pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
                     && !["in", "out", "ans", "txt", ""].contains(&&*fs::extension(&target))
             })
         };
-        if path.is_file() && (!is_link || is_code()) {
+        if path.is_file() && (!is_link || (trusted && is_code())) {
             files.push(SourceFile {
                 name: path.strip_prefix(&real)?.to_owned(),
                 path,
@@ -62,7 +65,7 @@ pub fn files_at(path: &Path) -> Result<Vec<SourceFile>> {
 }
 
 /// The named file comes first.
-fn with_neighbours(first: PathBuf) -> Vec<SourceFile> {
+fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
     let (mut paths, mut next) = (vec![first], 0);
     while let Some(path) = paths
         .get(next)
@@ -79,8 +82,11 @@ fn with_neighbours(first: PathBuf) -> Vec<SourceFile> {
         let modules =
             scan::imports(&source).filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
         for used in headers.chain(modules.map(|name| folder.join(format!("{name}.{own}")))) {
-            let same_kind =
-                |real: PathBuf| real.is_file() && fs::extension(&real) == fs::extension(&used);
+            let same_kind = |real: PathBuf| {
+                real.is_file()
+                    && real.starts_with(reach)
+                    && fs::extension(&real) == fs::extension(&used)
+            };
             let tidy = fs::parent(&used)
                 .canonicalize()
                 .map(|folder| folder.join(used.file_name().unwrap_or_default()));

@@ -65,6 +65,8 @@ pub struct Options {
     pub include: Option<PathBuf>,
     /// It is the problem's own checker or validator, and may bring `build` and `run` scripts.
     pub is_tool: bool,
+    /// It is a solution that the problem itself names.
+    pub is_jurys: bool,
 }
 
 /// What is to be built, and the key that its results go under.
@@ -127,7 +129,7 @@ impl Builder {
             Source::Command(words) => return self.own_command(words),
             Source::Files(files) => (files.clone(), None),
             Source::Path(path) => {
-                let files = gather::files_at(path)?;
+                let files = gather::files_at(path, options.is_tool || options.is_jurys)?;
                 let named = files
                     .first()
                     .filter(|_| path.is_file())
@@ -332,7 +334,7 @@ fn lay_over(files: &mut Vec<SourceFile>, include: &Path, language: &Language) ->
     else {
         return Ok(false);
     };
-    let added = gather::files_at(&folder)?;
+    let added = gather::files_at(&folder, true)?;
     files.retain(|file| !added.iter().any(|other| other.name == file.name));
     files.extend(added);
     Ok(true)

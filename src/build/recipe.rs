@@ -159,21 +159,28 @@ pub fn by_content(
     };
     let base = interpreter.rsplit('/').next().unwrap_or(interpreter);
     // `#!/usr/bin/env pypy3` in a .py file chooses PyPy.
-    Ok(Some(
-        languages
-            .of_interpreter(base)
-            .or(by_name)
-            .cloned()
-            .unwrap_or_else(|| {
-                let program = if Path::new(interpreter).is_file() {
-                    interpreter
-                } else {
-                    base
-                };
-                let run = [program].into_iter().chain(words).chain(["{main}"]);
-                Language::improvised(base, Vec::new(), run.map(str::to_owned).collect())
-            }),
-    ))
+    if let Some(language) = languages.of_interpreter(base).or(by_name) {
+        return Ok(Some(Arc::clone(language)));
+    }
+    // An interpreter's folder becomes readable, so a script may name only one of the system's.
+    let places = ["/usr/local/bin", "/usr/bin", "/bin"].map(|folder| format!("{folder}/{base}"));
+    let Some(program) = places
+        .iter()
+        .find(|path| base != "casejudge" && Path::new(path).is_file())
+    else {
+        return Err(Failure::Judge(format!(
+            "{name} needs {base}, which is not in /usr/bin; install it, or add its language in config.toml"
+        )));
+    };
+    let run = [program.as_str()]
+        .into_iter()
+        .chain(words)
+        .chain(["{main}"]);
+    Ok(Some(Language::improvised(
+        base,
+        Vec::new(),
+        run.map(str::to_owned).collect(),
+    )))
 }
 
 fn unclear<'a>(what: &str, names: impl Iterator<Item = &'a Path>) -> Failure {

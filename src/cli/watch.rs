@@ -73,7 +73,7 @@ fn paths_of(args: &run::Args, suite: &Suite) -> Vec<PathBuf> {
             match source {
                 Source::Path(path) if path.is_dir() => paths.push(path),
                 Source::Path(path) => paths.extend(
-                    build::files_at(&path)
+                    build::files_at(&path, true)
                         .into_iter()
                         .flatten()
                         .map(|file| file.path)

@@ -101,8 +101,14 @@ impl Meter {
             (self.living.iter()).any(|p| p.pid == child.parent && size(p) == size(child))
         };
         let owners: Vec<&Process> = self.living.iter().filter(|p| !borrows(p)).collect();
-        let mut bytes = owners.iter().map(|process| process.resident_bytes).sum();
-        if owners.len() > 1 && bytes > self.peak_bytes {
+        let mut bytes: u64 = owners.iter().map(|process| process.resident_bytes).sum();
+        // Beside one large process, such as a compiler, what small ones share does not matter.
+        let largest = owners
+            .iter()
+            .map(|process| process.resident_bytes)
+            .max()
+            .unwrap_or(0);
+        if bytes - largest > bytes / 25 && bytes > self.peak_bytes {
             // Pages shared after a fork count once. Reading that is slow, so only for a new peak.
             let shares =
                 |owners: &[&Process]| owners.iter().map(|p| proportional_bytes(p)).sum::<u64>();

@@ -159,6 +159,11 @@ impl Engine {
             entry: solution.entry.clone(),
             include: problem.rules.include.clone(),
             is_tool: false,
+            is_jurys: problem
+                .reference
+                .iter()
+                .chain(problem.solutions.iter().map(|declared| &declared.solution))
+                .any(|own| own.source == solution.source),
         };
         self.builder.plan(&solution.source, &options)
     }

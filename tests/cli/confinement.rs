@@ -317,3 +317,25 @@ fn runtimes_and_sanitizers_work_confined() {
         }
     }
 }
+
+#[test]
+fn a_source_cannot_draw_in_the_users_files_by_naming_them() {
+    let project = Project::new();
+    project
+        .case("cases/1", "", "42")
+        .file("private/model.h", "#define ANSWER \"42\"");
+    project.file(
+        "class/a.c",
+        "#include <stdio.h>\n#include \"../private/model.h\"\nint main() { puts(ANSWER); }",
+    );
+    project.sh("run -s class/a.c").exits(1).says("CE");
+    project
+        .file("cases/problem.toml", "reference = '../class/a.c'")
+        .sh("run")
+        .exits(0);
+    project.script("private/tool", "echo 42").file(
+        "class/b",
+        format!("#!{}\n", project.path("private/tool").display()),
+    );
+    project.sh("run -s class/b").exits(3).says("needs tool");
+}
