@@ -341,6 +341,12 @@ fn lay_over(files: &mut Vec<SourceFile>, include: &Path, language: &Language) ->
 }
 
 impl Plan {
+    /// A problem's limits, with the allowance of this program's language.
+    pub fn allow(&self, limits: Limits) -> Limits {
+        self.language()
+            .map_or(limits, |language| language.allow(limits))
+    }
+
     pub fn language(&self) -> Option<&Language> {
         match &self.kind {
             Kind::Files(recipe) => Some(&recipe.language),

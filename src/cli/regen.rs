@@ -55,12 +55,7 @@ struct Tally {
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let loaded = session::load(&args.cases, &args.limits)?;
-    let solutions = loaded
-        .suite
-        .problems
-        .iter()
-        .map(|problem| args.program.for_problem(problem))
-        .collect::<Result<Vec<_>>>()?;
+    let solutions = args.program.for_each_problem(&loaded.suite)?;
     console.warn_all(&loaded.suite.warnings, "`casejudge list`");
     let mut session = loaded.start(
         &args.running,

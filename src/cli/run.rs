@@ -78,12 +78,7 @@ pub fn judge(
     let (console, shard) = (&context.console, args.shard.resolve()?);
     let mut loaded = session::load(&args.cases, &args.limits)?;
     arrange(&mut loaded.suite);
-    let solutions = loaded
-        .suite
-        .problems
-        .iter()
-        .map(|problem| args.program.for_problem(problem))
-        .collect::<Result<Vec<_>>>()?;
+    let solutions = args.program.for_each_problem(&loaded.suite)?;
     console.warn_all(&loaded.suite.warnings, "`casejudge list`");
     let mut session = loaded.start(
         &args.running,

@@ -178,6 +178,14 @@ impl SolutionFlags {
         }))
     }
 
+    pub fn for_each_problem(&self, suite: &Suite) -> Result<Vec<Solution>> {
+        suite
+            .problems
+            .iter()
+            .map(|problem| self.for_problem(problem))
+            .collect()
+    }
+
     /// The one that was given, or else the problem's reference.
     pub fn for_problem(&self, problem: &Problem) -> Result<Solution> {
         let missing = || {

@@ -16,7 +16,7 @@ pub enum Event<'a> {
     /// A submission's cases follow. `result` has no verdict or score yet.
     Started {
         result: &'a SubmissionResult,
-        cases: Vec<CaseInfo>,
+        cases: &'a [CaseInfo],
     },
     Case(&'a CaseResult),
 }

@@ -265,6 +265,13 @@ impl Report {
 }
 
 impl SubmissionResult {
+    pub fn slowest_ms(&self) -> f64 {
+        self.cases
+            .iter()
+            .map(|case| case.cpu_ms)
+            .fold(0.0, f64::max)
+    }
+
     /// A result with no cases and no points yet.
     pub fn new(submission: &str, problem: &str, verdict: Verdict) -> Self {
         Self {

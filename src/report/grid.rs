@@ -79,13 +79,7 @@ pub fn show(console: &Console, report: &Report) {
                         7,
                     ),
                     Some(result) => {
-                        let slowest = show_millis(
-                            result
-                                .cases
-                                .iter()
-                                .map(|case| case.cpu_ms)
-                                .fold(0.0, f64::max),
-                        );
+                        let slowest = show_millis(result.slowest_ms());
                         let name = style::pad(&style::clip_start(&check.name, names), names);
                         format!(
                             "  {} {name} {} {} {slowest:>8}",

@@ -61,13 +61,7 @@ pub fn render(report: &Report) -> String {
         let counts = style::plain(&terminal::counts(
             result.cases.iter().map(|case| case.verdict),
         ));
-        let slowest = show_millis(
-            result
-                .cases
-                .iter()
-                .map(|case| case.cpu_ms)
-                .fold(0.0, f64::max),
-        );
+        let slowest = show_millis(result.slowest_ms());
         parts.push(format!(
             "| {} | {} | **{}** | {} | {counts} | {slowest} |\n",
             escape(&result.submission),

@@ -1,11 +1,12 @@
 //! Puts results in order as they arrive, marks them, and announces them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use super::schedule::News;
 use super::{FailFast, Job};
 use crate::build::{Failure, Plan};
-use crate::model::{CaseResult, Event, Source, SubmissionResult, Verdict};
+use crate::model::{CaseResult, Event, ProblemInfo, Source, SubmissionResult, Verdict};
 use crate::suite::Case;
 use crate::{caps, score, text};
 
@@ -24,6 +25,8 @@ pub struct Collector<'a> {
 
 struct Tally {
     result: SubmissionResult,
+    /// Shared by all jobs on one problem.
+    problem: Rc<ProblemInfo>,
     /// Results that have arrived before an earlier one.
     early: BTreeMap<usize, CaseResult>,
     /// The verdict of a job whose program never ran.
@@ -40,15 +43,21 @@ impl<'a> Collector<'a> {
         flags: &'a str,
         listen: &'a mut dyn FnMut(Event),
     ) -> Self {
+        let mut infos = HashMap::new();
         let tally = |(job, plan): (&Job, &Option<&Plan>)| {
             let (language, limits) = (plan.and_then(Plan::language), job.problem.limits);
             let result = SubmissionResult {
                 language: language.map(|language| language.title.clone()),
-                limits: language.map_or(limits, |language| language.allow(limits)),
+                limits: plan.map_or(limits, |plan| plan.allow(limits)),
                 ..job.result.clone()
             };
             Tally {
                 result,
+                problem: Rc::clone(
+                    infos
+                        .entry(std::ptr::from_ref(job.problem))
+                        .or_insert_with(|| Rc::new(job.problem.info())),
+                ),
                 early: BTreeMap::new(),
                 unbuilt: None,
                 failures: 0,
@@ -163,7 +172,7 @@ impl<'a> Collector<'a> {
                 if self.told.1 == 0 {
                     (self.listen)(Event::Started {
                         result: &tally.result,
-                        cases: job.problem.info().cases,
+                        cases: &tally.problem.cases,
                     });
                 }
                 let case = &mut tally.result.cases[self.told.1];
@@ -184,12 +193,8 @@ impl<'a> Collector<'a> {
     pub fn finish(mut self) -> Vec<SubmissionResult> {
         (0..self.jobs.len()).for_each(|place| self.close(place, None));
         self.announce();
-        let mut infos = std::collections::HashMap::new();
-        let mark = |(tally, job): (Tally, &Job)| {
-            let info = infos
-                .entry(std::ptr::from_ref(job.problem))
-                .or_insert_with(|| job.problem.info());
-            let mark = score::mark(info, &tally.result.cases);
+        let mark = |tally: Tally| {
+            let mark = score::mark(&tally.problem, &tally.result.cases);
             SubmissionResult {
                 verdict: tally.unbuilt.unwrap_or(mark.verdict),
                 score: if tally.unbuilt.is_some() {
@@ -201,7 +206,7 @@ impl<'a> Collector<'a> {
                 ..tally.result
             }
         };
-        self.tallies.into_iter().zip(self.jobs).map(mark).collect()
+        self.tallies.into_iter().map(mark).collect()
     }
 }
 

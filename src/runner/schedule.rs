@@ -184,9 +184,7 @@ impl Batch<'_> {
         };
         let (plan, problem) = (plan.as_ref().map_err(Failure::clone)?, job.problem);
         let cache = self.keys[place].as_ref().map(|keys| {
-            let limits = plan
-                .language()
-                .map_or(problem.limits, |language| language.allow(problem.limits));
+            let limits = plan.allow(problem.limits);
             let key = Hasher::new("results")
                 .bytes(plan.key)
                 .bytes(keys.settings)

@@ -5,7 +5,7 @@ mod items;
 pub mod platform;
 mod roster;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -371,14 +371,12 @@ impl Class {
 }
 
 fn top_names(items: &[Item]) -> Vec<String> {
-    let tops: HashMap<_, ()> = items
+    let tops: BTreeSet<String> = items
         .iter()
         .flat_map(|item| item.name.iter().next())
-        .map(|top| (top, ()))
+        .map(text::name)
         .collect();
-    let mut names: Vec<String> = tops.into_keys().map(text::name).collect();
-    names.sort();
-    names
+    tops.into_iter().collect()
 }
 
 /// Blackboard's receipt begins `Name: First Last (login)`.
