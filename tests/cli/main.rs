@@ -11,6 +11,7 @@ mod packages;
 mod page;
 mod run;
 mod shards;
+mod snapshots;
 mod solve;
 mod stress;
 mod support;
