@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::build::scan;
 use crate::config::{self, Config, Settings};
+use crate::intake::platform::{self, Platform};
+use crate::intake::{Matcher, Roster};
 use crate::model::{Comparison, Mode};
-use crate::submission::platform::{self, Platform};
-use crate::submission::{Matcher, Roster};
-use crate::{archive, compare, diff, report, solvers, stress, suite, text, units};
+use crate::problem::format::layout;
+use crate::workflow::stress;
+use crate::{archive, compare, diff, solvers, text, units, view};
 
 /// The first byte picks the rules, and the first 0xFE parts the expected output from the actual.
 pub fn comparison(data: &[u8]) {
@@ -30,8 +32,8 @@ pub fn comparison(data: &[u8]) {
     };
     compare::plain::check(expected, actual, &rules, usize::from(choice >> 5) + 1);
     if let Ok(Some(mismatch)) = compare::compare(expected, actual, &rules) {
-        let shown = report::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
-        assert!(!report::style::plain(&shown).contains(|c: char| c.is_control() && c != '\n'));
+        let shown = view::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
+        assert!(!view::style::plain(&shown).contains(|c: char| c.is_control() && c != '\n'));
     }
     diff::explain(expected, actual);
 }
@@ -54,7 +56,7 @@ pub fn texts(data: &[u8]) {
     let _ = config::parse_toml::<Config>(Path::new("a"), &text);
     let _ = config::parse_toml::<Settings>(Path::new("a"), &text);
     let _ = config::parse_yaml::<serde_json::Value>(Path::new("a"), &text);
-    let _ = suite::layout::read(
+    let _ = layout::read(
         &Vec::from_iter(text.lines().map(PathBuf::from)),
         &Settings::default(),
     );
@@ -65,7 +67,7 @@ pub fn texts(data: &[u8]) {
     Matcher::new(&[vec!["a"], vec!["a-1"]], &[]).problem_of(Path::new(&*text));
     stress::shrink::candidates(data).take(20).for_each(drop);
     assert!(!text::visible(&text).contains(text::is_invisible));
-    assert!(report::style::width(&report::style::clip(&text, 1)) <= 2);
+    assert!(view::style::width(&view::style::clip(&text, 1)) <= 2);
 }
 
 /// Everything that reads a file.
@@ -76,8 +78,8 @@ pub fn files(data: &[u8]) {
     let _ = (archive::Archive::open(&file).is_ok(), Roster::load(&file));
     let empty = crate::model::Report::new(Default::default(), crate::model::Sandbox::Off);
     for sheet in [
-        report::Gradebook::canvas(&file, None),
-        report::Gradebook::moodle(&file, None),
+        view::Gradebook::canvas(&file, None),
+        view::Gradebook::moodle(&file, None),
     ]
     .into_iter()
     .flatten()

@@ -13,25 +13,23 @@ mod compare;
 mod config;
 mod diff;
 mod exec;
-mod score;
+mod marking;
 mod sheet;
 mod store;
 
+mod intake;
 mod language;
+mod problem;
 mod solvers;
-mod submission;
-mod suite;
 
 mod build;
 mod judge;
 
-mod report;
-mod runner;
+mod engine;
+mod view;
 
 mod doctor;
-mod regen;
-mod stress;
-mod verify;
+mod workflow;
 
 mod cli;
 

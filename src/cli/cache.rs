@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 
 use super::flags::CacheFlag;
 use crate::model::Exit;
-use crate::report::Console;
 use crate::store::Store;
 use crate::text;
 use crate::units::show_size;
+use crate::view::Console;
 
 /// Show the size of the cache, or clear it
 #[derive(clap::Args)]

@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::Context;
 use crate::config::Config;
 use crate::doctor::{self, probes};
+use crate::engine;
 use crate::exec::{self, Confinement, Launcher};
 use crate::language::{Language, Languages};
 use crate::model::{Exit, Sandbox};
-use crate::report::Console;
-use crate::report::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
-use crate::runner;
 use crate::text::visible;
+use crate::view::Console;
+use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 
 /// Show the confinement, toolchains and sources of timing noise on this machine
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     row(
         console,
         "jobs",
-        &format!("{} by default", runner::default_jobs(None)),
+        &format!("{} by default", engine::default_jobs(None)),
     );
     noise.iter().for_each(|(what, remedy)| {
         row(

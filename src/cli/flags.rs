@@ -8,9 +8,9 @@ use clap::ValueEnum;
 
 use crate::config::{self, Config, Overrides};
 use crate::model::{Mode, Sandbox};
-use crate::report::{Format, Gradebook, Outputs};
 use crate::text;
 use crate::units::{self, show_duration};
+use crate::view::{Format, Gradebook, Outputs};
 
 /// What decides which cases there are, and what a program is held to.
 #[derive(clap::Args)]

@@ -9,15 +9,15 @@ use super::session::{self, Loaded, Session};
 use super::shard::{self, ShardFlag};
 use super::{Context, merge, slurm};
 use crate::build::{self, Builder};
+use crate::engine::{FailFast, Job, Manner};
+use crate::intake::{Class, Matcher, Roster, Search, Submission};
 use crate::model::{Exit, ReportKind, Sandbox, Source, SubmissionResult, Verdict};
-use crate::report::style::{self, DIM, paint};
-use crate::report::terminal::Live;
-use crate::report::{Console, ResultsFolder};
-use crate::runner::{FailFast, Job, Manner};
+use crate::problem::{Problem, Solution};
 use crate::store::Hasher;
-use crate::submission::{Class, Matcher, Roster, Search, Submission};
-use crate::suite::{Problem, Solution};
 use crate::units::count;
+use crate::view::style::{self, DIM, paint};
+use crate::view::terminal::Live;
+use crate::view::{Console, ResultsFolder};
 use crate::{solvers, text};
 
 /// Judge a folder or zip of submissions, and write marks, feedback and a page

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::model::Exit;
-use crate::report::Console;
+use crate::view::Console;
 use crate::{fs, text};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");

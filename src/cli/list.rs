@@ -7,12 +7,12 @@ use anyhow::Result;
 use super::flags::CaseFlags;
 use super::session;
 use crate::model::{Comparison, Exit, Mode, Scheme, Scoring};
-use crate::report::Console;
-use crate::report::style::{self, BOLD, CAUTION, DIM, paint};
-use crate::suite::{Case, Problem, Tool};
+use crate::problem::{Case, Problem, Tool};
 use crate::text::{self, visible};
 use crate::units::{count, show_duration, show_score, show_size};
-use crate::verify::lint;
+use crate::view::Console;
+use crate::view::style::{self, BOLD, CAUTION, DIM, paint};
+use crate::workflow::verify::lint;
 
 /// Show the cases found and the settings in force
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use clap::CommandFactory;
 
 use super::Cli;
 use crate::model::Exit;
-use crate::report::Console;
 use crate::text;
+use crate::view::Console;
 
 /// Print shell completions
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result};
 use super::flags::{ReportFlags, SheetFlags};
 use super::{Context, UNSAVED, session};
 use crate::model::{Exit, Report, ReportKind, Verdict};
-use crate::report::{Gradebook, ResultsFolder, class, grid, marks, stored, terminal};
 use crate::text;
+use crate::view::{Gradebook, ResultsFolder, class, grid, marks, stored, terminal};
 
 /// Join the results of shards, or render a stored report again
 #[derive(clap::Args)]

@@ -29,7 +29,7 @@ use crate::doctor::probes;
 use crate::exec::{self, Cancel};
 use crate::judge::Interrupted;
 use crate::model::Exit;
-use crate::report::{Console, Outputs};
+use crate::view::{Console, Outputs};
 
 /// Judge programs on input and expected-output cases
 #[derive(Parser)]

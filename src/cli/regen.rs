@@ -8,10 +8,10 @@ use super::Context;
 use super::flags::{CaseFlags, RunFlags};
 use super::session::{self, SolutionFlags};
 use crate::model::{Exit, Verdict};
-use crate::regen::{self, Change, Request};
-use crate::report::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
-use crate::report::{Console, failure};
 use crate::text;
+use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
+use crate::view::{Console, failure};
+use crate::workflow::regen::{self, Change, Request};
 
 /// Changes whose diff is shown.
 const EXPLAINED: usize = 10;

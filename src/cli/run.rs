@@ -8,14 +8,14 @@ use super::flags::{CaseFlags, ReportFlags, RunFlags};
 use super::session::{self, Session, SolutionFlags};
 use super::shard::{self, ShardFlag};
 use super::{Context, UNSAVED};
+use crate::engine::{FailFast, Job, Manner};
 use crate::model::{Exit, Report, ReportKind, Sandbox, Verdict};
-use crate::report::Console;
-use crate::report::style::{DIM, paint};
-use crate::report::terminal::{self, Live};
-use crate::runner::{FailFast, Job, Manner};
+use crate::problem::Suite;
 use crate::store::Hasher;
-use crate::suite::Suite;
 use crate::text;
+use crate::view::Console;
+use crate::view::style::{DIM, paint};
+use crate::view::terminal::{self, Live};
 
 /// Judge one solution; with none, judge each problem's reference
 #[derive(clap::Args)]

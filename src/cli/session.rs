@@ -8,13 +8,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{CaseFlags, RunFlags};
 use crate::config::Config;
+use crate::engine::{Engine, Setup};
 use crate::exec::Cancel;
 use crate::language::Languages;
 use crate::model::{Exit, Report, ReportKind, Sandbox, Source, Verdict};
-use crate::report::Console;
-use crate::runner::{Engine, Setup};
+use crate::problem::{Problem, Solution, Suite};
 use crate::store::Store;
-use crate::suite::{Problem, Solution, Suite};
+use crate::view::Console;
 use crate::{caps, solvers, text};
 
 pub struct Session {

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::caps;
+use crate::engine::Engine;
 use crate::model::{Digests, Shard, ShardInfo};
-use crate::runner::Engine;
-use crate::suite::Problem;
+use crate::problem::Problem;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::grade;
 use crate::model::Exit;
-use crate::report::{Console, ResultsFolder};
 use crate::text;
+use crate::view::{Console, ResultsFolder};
 
 pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit> {
     let (own, shards) = (

@@ -11,12 +11,12 @@ use super::session::{self, SolutionFlags};
 use super::{Context, Fault, UNSAVED};
 use crate::build::Failure;
 use crate::model::{Exit, Verdict};
-use crate::report::Console;
-use crate::report::failure::{self, Reader};
-use crate::report::style::{self, BOLD, DIM, GOOD, paint};
-use crate::stress::{Finding, Origin, Stress};
-use crate::suite::Problem;
+use crate::problem::Problem;
 use crate::units::{self, count, show_millis};
+use crate::view::Console;
+use crate::view::failure::{self, Reader};
+use crate::view::style::{self, BOLD, DIM, GOOD, paint};
+use crate::workflow::stress::{Finding, Origin, Stress};
 use crate::{fs, text};
 
 const PROBLEM_AT_FAULT: Fault = Fault("the problem is at fault, not the solution");

@@ -8,10 +8,10 @@ use super::flags::{CaseFlags, ReportFlags, RunFlags};
 use super::shard::{self, ShardFlag};
 use super::{Context, UNSAVED, session};
 use crate::model::{Exit, ReportKind, Shard};
-use crate::report::grid;
-use crate::report::terminal::Live;
 use crate::store::Hasher;
-use crate::verify::Verification;
+use crate::view::grid;
+use crate::view::terminal::Live;
+use crate::workflow::verify::Verification;
 
 /// Check a problem itself: its inputs, answers, checker and declared solutions
 #[derive(clap::Args)]

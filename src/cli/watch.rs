@@ -10,8 +10,8 @@ use notify::{RecursiveMode, Watcher};
 
 use super::{Context, run};
 use crate::model::{Exit, Source};
-use crate::report::style::{DIM, paint};
-use crate::suite::Suite;
+use crate::problem::Suite;
+use crate::view::style::{DIM, paint};
 use crate::{build, fs};
 
 /// An editor's save is several events. The run starts when they have stopped for this long.

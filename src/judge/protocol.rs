@@ -8,8 +8,9 @@ use anyhow::{Result, bail};
 use super::Trial;
 use super::tools::{Built, FEEDBACK, Interrupted};
 use crate::exec::{Execution, Stop};
+use crate::marking::score;
 use crate::model::{Credit, Protocol, Scheme, Scoring, Verdict, folders_of};
-use crate::{caps, fs, score, text};
+use crate::{caps, fs, text};
 
 pub const NEXT_PASS: &str = "feedback/nextpass.in";
 

@@ -13,7 +13,7 @@ use super::{Seat, Trial};
 use crate::build::Program;
 use crate::exec::{self, Bounds, Execution, Launcher, Stop};
 use crate::model::{Protocol, Verdict};
-use crate::suite::{Case, Problem, Tool};
+use crate::problem::{Case, Problem, Tool};
 use crate::{caps, fs, text};
 
 /// Names in a checker's working folder.

@@ -10,7 +10,7 @@ use super::facts::Facts;
 use super::{Seat, Tools};
 use crate::build::Program;
 use crate::exec::{self, Bounds, Launcher};
-use crate::suite::{Case, Problem};
+use crate::problem::{Case, Problem};
 use crate::{fs, text};
 
 /// A program is stopped at this many time limits, so that a narrow miss shows as one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cluster, Limits, Sandbox, Scheme, ShardInfo, SuspectCase, Verdict};
+use super::{Cluster, Limits, Sandbox, Scheme, ShardInfo, Student, SuspectCase, Verdict};
 
 pub const SCHEMA: u32 = 1;
 
@@ -114,15 +114,6 @@ pub struct SubmissionResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
     pub cases: Vec<CaseResult>,
-}
-
-/// Who handed a submission in, as far as the download or the roster tells.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Student {
-    pub name: Option<String>,
-    pub id: Option<String>,
-    pub late: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod cases;
 mod checkers;
 mod confinement;
 mod grade;
+mod intake;
 mod languages;
 mod limits;
 mod manual;

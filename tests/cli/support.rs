@@ -321,3 +321,12 @@ pub fn confined_levels() -> Vec<&'static str> {
     }
     levels.clone()
 }
+
+pub const RIGHT: &[u8] = b"cat\n";
+pub const WRONG: &[u8] = b"echo wrong\n";
+
+/// The marks that `grade` gives with these arguments.
+pub fn graded(project: &Project, line: &str) -> Vec<String> {
+    project.sh(&format!("grade {line}")).exits(0);
+    project.marks("results/report.json")
+}

@@ -1,8 +1,8 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
+use crate::marking::score;
 use crate::model::{CaseResult, ProblemInfo, SubmissionResult, Verdict};
-use crate::score;
-use crate::suite::{Declared, Expectation, Problem};
+use crate::problem::{Declared, Expectation, Problem};
 use crate::units::{show_duration, show_millis, show_score};
 
 fn either(verdicts: &[Verdict]) -> String {

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use anyhow::{Context, Result, ensure};
 
 use crate::compare;
+use crate::engine::Engine;
 use crate::fs::Staged;
 use crate::judge::{self, Interrupted, OVERRUN, Trial, Worker};
 use crate::model::{Comparison, Difference, Mode, Verdict};
-use crate::runner::Engine;
-use crate::suite::{Case, Problem, Solution};
+use crate::problem::{Case, Problem, Solution};
 
 #[derive(Clone, Copy)]
 pub struct Request {

@@ -6,8 +6,8 @@ use super::Engine;
 use crate::build::{Failure, Plan};
 use crate::judge::OVERRUN;
 use crate::model::{SubmissionResult, Verdict};
+use crate::problem::{Case, Problem, Solution};
 use crate::store::{Hasher, Key};
-use crate::suite::{Case, Problem, Solution};
 use crate::units::show_size;
 
 pub struct Job<'a> {

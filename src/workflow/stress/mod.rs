@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 
 use crate::build::Program;
+use crate::engine::Engine;
 use crate::judge::{self, Built, Interrupted, OVERRUN, Tools, Trial, Worker};
 use crate::model::{CaseResult, Source, Verdict};
-use crate::runner::Engine;
-use crate::suite::{Case, Problem, Tool};
+use crate::problem::{Case, Problem, Tool};
 use crate::{caps, fs, solvers, text};
 
 /// Sizes climb from 1 to the largest over this many runs, and then start again.

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::failure::{self, Reader};
 use super::{style, terminal};
+use crate::marking::score;
 use crate::model::{ProblemInfo, Report, SubmissionResult, Verdict};
+use crate::text;
 use crate::units::{count, show_millis, show_score, show_size};
-use crate::{score, text};
 
 const COLUMNS: usize = 100;
 const EXPLAINED: usize = 5;

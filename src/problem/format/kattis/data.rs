@@ -10,7 +10,7 @@ use super::yaml::{GroupFile, words};
 use super::{Package, is_ignored};
 use crate::config::parse_tolerance;
 use crate::model::{Comparison, Mode};
-use crate::suite::{Case, CaseOptions, Probe, Problem};
+use crate::problem::{Case, CaseOptions, Probe, Problem};
 use crate::{caps, fs, text};
 
 /// A folder's settings, with those that it inherits.

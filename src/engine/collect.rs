@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::schedule::News;
 use super::{FailFast, Job};
 use crate::build::{Failure, Plan};
+use crate::marking::score;
 use crate::model::{CaseResult, Event, ProblemInfo, Source, SubmissionResult, Verdict};
-use crate::suite::Case;
-use crate::{caps, score, text};
+use crate::problem::Case;
+use crate::{caps, text};
 
 pub struct Collector<'a> {
     jobs: &'a [Job<'a>],

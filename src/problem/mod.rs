@@ -1,9 +1,7 @@
 //! Finds problems and their cases, and resolves their settings.
 
-mod kattis;
-pub mod layout;
-mod plain;
-mod problem;
+pub mod format;
+mod parts;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
@@ -13,7 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
-pub use problem::*;
+use format::{kattis, layout, plain};
+pub use parts::*;
 
 use crate::config::{Config, Overrides, Settings};
 use crate::model::folders_of;

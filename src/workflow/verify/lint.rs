@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use crate::problem::{Case, Problem};
 use crate::store::Hasher;
-use crate::suite::{Case, Problem};
 use crate::{caps, fs, text};
 
 /// Programs get an input's bytes as they are, and these trip many of them.

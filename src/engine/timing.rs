@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Engine, Job, Manner};
 use crate::model::Verdict;
-use crate::suite::{Declared, Problem};
+use crate::problem::{Declared, Problem};
 use crate::{caps, text};
 
 impl Engine {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Case, CaseOptions, Declared, Expectation, Problem, Solution, Tool, layout, walk};
+use super::layout;
 use crate::config::{self, Settings, ToolSettings};
 use crate::model::{Group, Limits, Scheme, Scoring, Source, Verdict, folders_of, lies_in};
+use crate::problem::{Case, CaseOptions, Declared, Expectation, Problem, Solution, Tool, walk};
 use crate::units::GIB;
 use crate::{caps, solvers, text};
 

@@ -4,10 +4,10 @@ mod checks;
 mod expectations;
 pub mod lint;
 
+use crate::engine::{Engine, Job, Manner};
 use crate::judge::OVERRUN;
 use crate::model::{Check, Event, Report, Shard, Verdict};
-use crate::runner::{Engine, Job, Manner};
-use crate::suite::{Declared, Expectation, Problem};
+use crate::problem::{Declared, Expectation, Problem};
 
 pub struct Verification<'a> {
     engine: &'a Engine,

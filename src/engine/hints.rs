@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Engine, Job, Manner};
 use crate::model::{CaseResult, SubmissionResult, Verdict};
-use crate::suite::{Declared, Problem};
+use crate::problem::{Declared, Problem};
 
 /// Less than this is chance as often as not: cases compared, and wrong outputs among them.
 const FEWEST_CASES: usize = 5;

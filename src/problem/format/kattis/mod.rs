@@ -11,9 +11,10 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::{PackageRules, Problem, Timing, Tool, plain};
+use super::plain;
 use crate::config::{self, Settings};
 use crate::model::{Limits, Protocol, Source};
+use crate::problem::{PackageRules, Problem, Timing, Tool};
 use crate::units::{self, GIB, KIB, MIB};
 use crate::{caps, fs, text};
 

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::failure::{self, Reader};
 use super::{feedback, style};
+use crate::marking::score;
 use crate::model::{Report, Verdict};
-use crate::{score, text};
+use crate::text;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
 pub fn results(report: &Report) -> Value {

@@ -11,7 +11,7 @@ use super::Package;
 use super::yaml::{scalar, words};
 use crate::model::Source;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
-use crate::suite::{Declared, Expectation, Solution};
+use crate::problem::{Declared, Expectation, Solution};
 use crate::{caps, fs, text};
 
 type Rules = Map<String, Value>;

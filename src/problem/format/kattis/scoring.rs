@@ -6,7 +6,7 @@ use super::Package;
 use super::data::DataGroup;
 use crate::config::Scalar;
 use crate::model::{Accept, Combine, GraderGroup, Group, Scheme, Scoring, lies_in};
-use crate::suite::Case;
+use crate::problem::Case;
 use crate::text;
 
 pub fn scheme(package: &Package, groups: &[DataGroup], cases: &[Case]) -> Result<Scheme> {

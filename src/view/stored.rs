@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::folder::REPORT;
+use crate::marking::score;
 use crate::model::{Report, ReportKind, SCHEMA, ShardInfo, SubmissionResult, Verdict};
-use crate::{caps, score, text};
+use crate::{caps, text};
 
 pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
     // Indenting a large report would double it, and nobody reads one.

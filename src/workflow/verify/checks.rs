@@ -5,10 +5,10 @@ use std::io::Read;
 use anyhow::Result;
 
 use crate::build::Program;
+use crate::engine::Engine;
 use crate::judge::{self, Built, OVERRUN, Tools, Trial, Worker};
 use crate::model::Verdict;
-use crate::runner::Engine;
-use crate::suite::{Case, Problem};
+use crate::problem::{Case, Problem};
 use crate::text;
 
 /// Outputs that no checker should take.

@@ -19,8 +19,8 @@ use crate::exec::{self, Cancel, Confinement, Launcher};
 use crate::judge::{Built, Tools, Worker};
 use crate::language::Languages;
 use crate::model::Sandbox;
+use crate::problem::{Problem, Solution, Suite, Tool};
 use crate::store::Store;
-use crate::suite::{Problem, Solution, Suite, Tool};
 
 pub struct Engine {
     pub builder: Builder,

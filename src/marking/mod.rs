@@ -1,0 +1,3 @@
+//! Outcomes to marks. Nothing else decides what a student gets.
+
+pub mod score;

@@ -1,0 +1,5 @@
+//! One reader for each way of laying out a problem. Each yields the same `Problem`.
+
+pub mod kattis;
+pub mod layout;
+pub mod plain;
