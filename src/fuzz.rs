@@ -76,7 +76,7 @@ pub fn files(data: &[u8]) {
     let file = folder.path().join("file");
     std::fs::write(&file, data).expect("room for a small file");
     let _ = (archive::Archive::open(&file).is_ok(), Roster::load(&file));
-    let empty = crate::model::Report::new(Default::default(), crate::model::Sandbox::Off);
+    let empty = crate::model::Grading::new(Default::default(), crate::model::Sandbox::Off);
     for sheet in [
         view::Gradebook::canvas(&file, None),
         view::Gradebook::moodle(&file, None),

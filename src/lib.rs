@@ -29,6 +29,8 @@ mod engine;
 mod view;
 
 mod doctor;
+mod report;
+mod results;
 mod workflow;
 
 mod cli;

@@ -23,12 +23,12 @@ const OUTPUT: &str = "program.bin";
 
 /// What the `{names}` in a language's commands stand for.
 #[derive(Default)]
-pub struct Blanks {
+pub struct Placeholders {
     pub sources: Vec<OsString>,
     pub single: Vec<(&'static str, OsString)>,
 }
 
-impl Blanks {
+impl Placeholders {
     /// For a program whose files lie in `folder`. No name can then be taken for a flag.
     pub fn of(recipe: &Recipe, folder: &Path) -> Self {
         let units = recipe.files.iter().filter(|placed| placed.is_unit);
@@ -59,7 +59,7 @@ impl Blanks {
         self
     }
 
-    /// Braces in a file's name are never read as blanks, since each word is passed over once.
+    /// Braces in a file's name are never read as placeholders, since each word is passed over once.
     pub fn fill(&self, words: &[String]) -> Vec<OsString> {
         let fill = |word: &String| {
             let mut pieces = word.split('{');

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::scan;
-use crate::model::SourceFile;
+use crate::model::{SourceFile, SourceText};
 use crate::units::show_size;
 use crate::{caps, fs, text};
 
@@ -157,4 +157,19 @@ pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
 
 pub fn is_header(name: &Path) -> bool {
     HEADERS.contains(&&*fs::extension(name))
+}
+
+/// The text of a submission, as much as a report shows.
+pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
+    let mut room = caps::SHOWN_SOURCE_BYTES;
+    let shown = files.iter().filter_map(|file| {
+        let source = read_text(&file.path).filter(|_| room > 0)?;
+        let text = text::excerpt(source.as_bytes(), room);
+        room = room.saturating_sub(text.len().max(256));
+        Some(SourceText {
+            name: text::name(&file.name),
+            text,
+        })
+    });
+    shown.collect()
 }

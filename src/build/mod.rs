@@ -4,23 +4,26 @@ mod compile;
 mod gather;
 mod recipe;
 pub mod scan;
+mod spec;
 mod warmup;
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 
 use crate::exec::{Command, Launcher};
-use crate::language::{Language, Languages};
-use crate::model::{Limits, Sandbox, Source, SourceFile, SourceText};
+use crate::fs;
+use crate::language::Languages;
+use crate::model::{Hold, Limits, Part, Sandbox, State};
+use crate::solvers::Solver;
 use crate::store::{Hasher, Key, Store};
-use crate::{caps, fs, solvers, text};
-use compile::Blanks;
-pub use gather::files_at;
-use recipe::{Choices, Recipe};
+use compile::Placeholders;
+pub use gather::{files_at, shown_sources};
+use recipe::Recipe;
+pub use spec::{BuildSpec, Options, Role};
+use spec::{Copies, Kind};
 use warmup::Warmups;
 
 /// A failed build's only file. No source has this name, since those with a dot are left out.
@@ -33,7 +36,7 @@ pub enum Failure {
     /// The compiler was stopped at a limit, which on another day it might not reach.
     Strained(String),
     /// The files make no one program. Someone should look.
-    Unclear(String),
+    Unclear(Hold),
     /// Not the author's fault.
     Judge(String),
     Cancelled,
@@ -45,47 +48,43 @@ impl From<anyhow::Error> for Failure {
     }
 }
 
-impl Failure {
-    pub fn message(&self) -> &str {
-        match self {
-            Self::Compile(text)
-            | Self::Strained(text)
-            | Self::Unclear(text)
-            | Self::Judge(text) => text,
-            Self::Cancelled => "interrupted",
+impl From<Failure> for State {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Compile(words) | Failure::Strained(words) => Self::CompileError(words),
+            Failure::Unclear(hold) => Self::Held(hold),
+            Failure::Judge(cause) => Self::Fault(cause),
+            Failure::Cancelled => Self::Unfinished,
         }
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub language: Option<String>,
-    pub entry: Option<String>,
-    /// Holds a folder per language, whose files are laid over the program's.
-    pub include: Option<PathBuf>,
-    /// It is the problem's own checker or validator, and may bring `build` and `run` scripts.
-    pub is_tool: bool,
-    /// It is a solution that the problem itself names.
-    pub is_jurys: bool,
-}
-
-/// What is to be built, and the key that its results go under.
-pub struct Plan {
-    pub key: Key,
-    kind: Kind,
-}
-
-enum Kind {
-    Ready(Command),
-    Files(Recipe),
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Program {
     pub command: Arc<Command>,
     pub limits: Limits,
     /// Where its files lie, which means nothing to its author.
-    pub folder: Option<PathBuf>,
+    pub folder: Option<BuiltFolder>,
+    /// It is part of casejudge, so a run that is not being timed needs no process.
+    pub built_in: Option<(&'static Solver, Part)>,
+}
+
+/// A build in the cache, which someone else may clear at any time.
+#[derive(Clone)]
+pub struct BuiltFolder {
+    pub path: PathBuf,
+    stamp: Key,
+}
+
+impl BuiltFolder {
+    fn new(path: PathBuf) -> Self {
+        let stamp = Hasher::new("built").stamps(&path).finish();
+        Self { path, stamp }
+    }
+
+    pub fn is_intact(&self) -> bool {
+        Self::new(self.path.clone()).stamp == self.stamp
+    }
 }
 
 type Once<T> = Arc<OnceLock<T>>;
@@ -96,159 +95,69 @@ pub struct Builder {
     /// `--allow-read`.
     readable: Vec<PathBuf>,
     /// Stands for all that every build depends on.
-    base: Hasher,
+    surroundings: Key,
+    copies: Copies,
     warmups: Warmups,
-    built: Mutex<HashMap<Key, Once<Result<PathBuf, Failure>>>>,
+    built: Mutex<HashMap<Key, Once<Result<BuiltFolder, Failure>>>>,
 }
 
 impl Builder {
-    pub fn new(languages: Languages, store: Store, level: Sandbox, readable: Vec<PathBuf>) -> Self {
-        let mut base = Hasher::new("build");
-        base.bytes(env!("CARGO_PKG_VERSION"))
-            .value((level, &readable));
+    /// Sources are copied into `private`, which no program may be able to read.
+    pub fn new(
+        languages: Languages,
+        store: Store,
+        level: Sandbox,
+        readable: Vec<PathBuf>,
+        private: &Path,
+    ) -> Self {
+        let mut surroundings = Hasher::new("surroundings");
+        surroundings.value((level, &readable));
         for folder in readable
             .iter()
             .map(PathBuf::as_path)
             .chain([Path::new("/usr/local/include")])
         {
-            base.stamps(folder);
+            surroundings.stamps(folder);
         }
         Self {
             languages,
             store,
             readable,
-            base,
+            surroundings: surroundings.finish(),
+            copies: Copies::new(private),
             warmups: Warmups::default(),
             built: Mutex::default(),
         }
     }
 
-    pub fn plan(&self, source: &Source, options: &Options) -> Result<Plan, Failure> {
-        let (mut files, named) = match source {
-            Source::Builtin(name) => return self.built_in(name),
-            Source::Command(words) => return self.own_command(words),
-            Source::Files(files) => (files.clone(), None),
-            Source::Path(path) => {
-                let files = gather::files_at(path, options.is_tool || options.is_jurys)?;
-                let named = files
-                    .first()
-                    .filter(|_| path.is_file())
-                    .map(|file| text::name(&file.name));
-                (files, named)
-            }
-        };
-        let language = options
-            .language
-            .as_ref()
-            .map(|name| self.languages.named(name))
-            .transpose()?;
-        let mut choices = Choices {
-            language,
-            entry: options.entry.as_deref().or(named.as_deref()),
-            scripts: options.is_tool,
-        };
-        if let Some(include) = &options.include {
-            let language = recipe::language_of(&files, &self.languages, &choices)?.0;
-            if lay_over(&mut files, include, &language)? {
-                choices.entry = options.entry.as_deref();
-            }
-        }
-        let recipe = recipe::recipe(files, &self.languages, &choices)?;
-        let mut key = self.key_for(&recipe.language)?;
-        key.value((&recipe.main, &recipe.class, &recipe.language.run));
-        for placed in &recipe.files {
-            let path = &placed.file.path;
-            key.value(&placed.file.name)
-                .file(path)
-                .with_context(|| format!("cannot read {}", path.display()))?;
-        }
-        Ok(Plan {
-            key: key.finish(),
-            kind: Kind::Files(recipe),
-        })
-    }
-
-    /// Whether a file is a source in a known language, a script, or an executable for any system.
-    pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        languages.of_file(&file.name).is_some()
-            || !matches!(recipe::by_content(file, languages), Ok(None))
-    }
-
-    fn key_for(&self, language: &Language) -> Result<Hasher, Failure> {
-        let mut key = self.base.clone();
-        key.bytes(language.toolchain().map_err(Failure::Judge)?.identity);
-        key.value((&language.compile, &language.env, language.compile_limits));
-        Ok(key)
-    }
-
-    fn built_in(&self, name: &str) -> Result<Plan, Failure> {
-        let name = solvers::find(name)?.name;
-        let own = std::env::current_exe()
-            .and_then(|own| own.canonicalize())
-            .context("cannot find casejudge's own file")?;
-        let key = self.base.clone().bytes(name).stamps(&own).finish();
-        let arguments = ["casejudge", "solve", name].map(OsString::from).into();
-        let command = Command {
-            executable: own.clone().into(),
-            arguments,
-            readable: vec![own],
-            ..Command::default()
-        };
-        Ok(Plan {
-            key,
-            kind: Kind::Ready(command),
-        })
-    }
-
-    fn own_command(&self, words: &[OsString]) -> Result<Plan, Failure> {
-        let name = text::name(&words[0]);
-        let executable = which::which(&words[0]).with_context(|| format!("cannot run {name}"))?;
-        let pair =
-            |(name, value): (OsString, OsString)| OsString::from_iter([name, "=".into(), value]);
-        let command = Command {
-            executable: executable.into(),
-            arguments: words.to_vec(),
-            environment: std::env::vars_os().map(pair).collect(),
-            readable: Vec::new(),
-            folder: Some(
-                std::env::current_dir()
-                    .context("cannot read the current folder")?
-                    .into(),
-            ),
-        };
-        Ok(Plan {
-            key: self.base.clone().value(words).finish(),
-            kind: Kind::Ready(command),
-        })
-    }
-
     /// `limits` are the problem's, before the language's allowance.
     pub fn build(
         &self,
-        plan: &Plan,
+        spec: &BuildSpec,
         limits: Limits,
         launcher: &mut Launcher,
     ) -> Result<Program, Failure> {
-        let recipe = match &plan.kind {
-            Kind::Ready(command) => {
+        let recipe = match &spec.kind {
+            Kind::Files(recipe) => recipe,
+            Kind::Ready {
+                command, built_in, ..
+            } => {
                 return Ok(Program {
-                    command: Arc::new(command.clone()),
+                    command: Arc::clone(command),
                     limits,
                     folder: None,
+                    built_in: *built_in,
                 });
             }
-            Kind::Files(recipe) => recipe,
         };
-        let once = Arc::clone(self.built.lock().unwrap().entry(plan.key).or_default());
-        let folder = once
-            .get_or_init(|| self.folder_for(plan.key, recipe, launcher))
-            .clone()?;
+        let built = self.built_once(spec.key(), recipe, launcher)?;
+        let folder = &built.path;
         let language = &recipe.language;
         let limits = language.allow(limits);
-        let mut words = Blanks::of(recipe, &folder)
+        let mut words = Placeholders::of(recipe, folder)
             .with_memory(limits.memory_bytes)
             .fill(&language.run);
-        let mut readable = Vec::from_iter(self.readable.iter().chain([&folder]).cloned());
+        let mut readable = Vec::from_iter(self.readable.iter().chain([folder]).cloned());
         if let Some(warmup) = language
             .warmup
             .as_ref()
@@ -263,8 +172,26 @@ impl Builder {
         Ok(Program {
             command: Arc::new(command),
             limits,
-            folder: Some(folder),
+            folder: Some(built),
+            built_in: None,
         })
+    }
+
+    fn built_once(
+        &self,
+        key: Key,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<BuiltFolder, Failure> {
+        let mut built = self.built.lock().unwrap();
+        let once = built.entry(key).or_default();
+        if matches!(once.get(), Some(Ok(folder)) if !folder.is_intact()) {
+            *once = Once::default();
+        }
+        let once = Arc::clone(once);
+        drop(built);
+        let build = || self.folder_for(key, recipe, launcher).map(BuiltFolder::new);
+        once.get_or_init(build).clone()
     }
 
     fn folder_for(
@@ -274,6 +201,7 @@ impl Builder {
         launcher: &mut Launcher,
     ) -> Result<PathBuf, Failure> {
         if let Some(folder) = self.store.build(key) {
+            log::debug!("cache hit: build {key}");
             let rejected = std::fs::read_to_string(folder.join(REJECTED));
             return rejected.map_or(Ok(folder), |message| Err(Failure::Compile(message)));
         }
@@ -309,7 +237,7 @@ impl Builder {
     ) -> Result<(), Failure> {
         let (language, folder) = (&recipe.language, compile::prepare(launcher)?);
         compile::lay_out(recipe, &folder).context("cannot copy the sources to a scratch folder")?;
-        let mut words = Blanks::of(recipe, Path::new(".")).fill(&language.compile);
+        let mut words = Placeholders::of(recipe, Path::new(".")).fill(&language.compile);
         let mut readable = self.readable.clone();
         if let Some((shared, warmup)) = shared.zip(language.warmup.as_ref()) {
             warmup::apply(warmup, shared, &mut words, &folder)?;
@@ -323,57 +251,4 @@ impl Builder {
             readable,
         )
     }
-}
-
-/// Returns whether `include` had anything for this language.
-fn lay_over(files: &mut Vec<SourceFile>, include: &Path, language: &Language) -> Result<bool> {
-    let Some(folder) = [language.code(), "default"]
-        .map(|name| include.join(name))
-        .into_iter()
-        .find(|folder| folder.is_dir())
-    else {
-        return Ok(false);
-    };
-    let added = gather::files_at(&folder, true)?;
-    files.retain(|file| !added.iter().any(|other| other.name == file.name));
-    files.extend(added);
-    Ok(true)
-}
-
-impl Plan {
-    /// A problem's limits, with the allowance of this program's language.
-    pub fn allow(&self, limits: Limits) -> Limits {
-        self.language()
-            .map_or(limits, |language| language.allow(limits))
-    }
-
-    pub fn language(&self) -> Option<&Language> {
-        match &self.kind {
-            Kind::Files(recipe) => Some(&recipe.language),
-            Kind::Ready(_) => None,
-        }
-    }
-
-    /// The files that it is made from.
-    pub fn files(&self) -> Vec<&SourceFile> {
-        match &self.kind {
-            Kind::Files(recipe) => recipe.files.iter().map(|placed| &placed.file).collect(),
-            Kind::Ready(_) => Vec::new(),
-        }
-    }
-}
-
-/// The text of a submission, as much as a report shows.
-pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
-    let mut room = caps::SHOWN_SOURCE_BYTES;
-    let shown = files.iter().filter_map(|file| {
-        let source = gather::read_text(&file.path).filter(|_| room > 0)?;
-        let text = text::excerpt(source.as_bytes(), room);
-        room = room.saturating_sub(text.len().max(256));
-        Some(SourceText {
-            name: text::name(&file.name),
-            text,
-        })
-    });
-    shown.collect()
 }

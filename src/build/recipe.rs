@@ -3,15 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
+
 use super::{Failure, gather, scan};
 use crate::language::{Language, Languages};
-use crate::model::SourceFile;
+use crate::model::{Hold, HoldKind, SourceFile};
 use crate::{fs, text};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Recipe {
+    /// A spec holds its identity in place of this.
+    #[serde(skip)]
     pub language: Arc<Language>,
     pub files: Vec<Placed>,
+    #[serde(serialize_with = "as_text")]
     pub main: PathBuf,
     /// The class that Java starts; otherwise the entry file's stem.
     pub class: String,
@@ -19,14 +24,26 @@ pub struct Recipe {
     pub warms: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Placed {
+    #[serde(serialize_with = "name_and_content")]
     pub file: SourceFile,
     /// The name that the compiler sees.
+    #[serde(serialize_with = "as_text")]
     pub name: PathBuf,
     pub is_code: bool,
     /// It is among `{sources}`, and not just included by one of them.
     pub is_unit: bool,
+}
+
+fn as_text<S: Serializer>(name: &Path, to: S) -> Result<S::Ok, S::Error> {
+    text::name(name).serialize(to)
+}
+
+fn name_and_content<S: Serializer>(file: &SourceFile, to: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Content<'a>(#[serde(serialize_with = "crate::store::by_content")] &'a Path);
+    (text::name(&file.name), Content(&file.path)).serialize(to)
 }
 
 #[derive(Default)]
@@ -84,6 +101,7 @@ pub fn language_of<'f>(
             Ok((Arc::clone(first), entry))
         }
         Some(_) => Err(unclear(
+            HoldKind::SeveralPrograms,
             "there are sources in more than one language",
             known.iter().map(|(_, file)| &*file.name),
         )),
@@ -93,8 +111,12 @@ pub fn language_of<'f>(
                 .filter_map(|file| Some((by_content(file, languages).transpose()?, file)));
             match (runnable.next(), runnable.next()) {
                 (Some((language, file)), None) => Ok((language?, Some(file))),
-                _ if files.is_empty() => Err(Failure::Unclear("there are no files in it".into())),
+                _ if files.is_empty() => Err(Failure::Unclear(Hold::new(
+                    HoldKind::NoProgram,
+                    "there are no files in it",
+                ))),
                 _ => Err(unclear(
+                    HoldKind::NoProgram,
                     "there is no source file in a known language (config.toml can add one), and no single executable",
                     files.iter().map(|file| &*file.name),
                 )),
@@ -112,8 +134,9 @@ pub fn by_content(
     let start = fs::read_start(&file.path, 256)
         .map_err(|error| Failure::Judge(format!("cannot read {name}: {error}")))?;
     let foreign = |system: &str| {
-        Err(Failure::Unclear(format!(
-            "{name} was built for {system} and cannot run here; give its source instead"
+        Err(Failure::Unclear(Hold::new(
+            HoldKind::NoProgram,
+            format!("{name} was built for {system} and cannot run here; give its source instead"),
         )))
     };
     let own_machine: u8 = if cfg!(target_arch = "aarch64") {
@@ -183,8 +206,11 @@ pub fn by_content(
     )))
 }
 
-fn unclear<'a>(what: &str, names: impl Iterator<Item = &'a Path>) -> Failure {
-    Failure::Unclear(format!("{what}: {}", text::listed(names.map(text::name))))
+fn unclear<'a>(kind: HoldKind, what: &str, names: impl Iterator<Item = &'a Path>) -> Failure {
+    Failure::Unclear(Hold::new(
+        kind,
+        format!("{what}: {}", text::listed(names.map(text::name))),
+    ))
 }
 
 pub fn recipe(
@@ -192,7 +218,6 @@ pub fn recipe(
     languages: &Languages,
     choices: &Choices,
 ) -> Result<Recipe, Failure> {
-    gather::check_size(&files).map_err(Failure::Unclear)?;
     let (language, entry) = language_of(&files, languages, choices)?;
     let entry = entry.map(|file| file.name.clone());
     let is_own = |name: &Path| {
@@ -319,10 +344,12 @@ fn choose(
     match &starts[..] {
         [only] => Ok(only.clone()),
         [] => Err(unclear(
+            HoldKind::NoProgram,
             &format!("there is no {} source", language.title),
             files.iter().map(|placed| &*placed.file.name),
         )),
         _ => Err(unclear(
+            HoldKind::SeveralPrograms,
             "there is more than one entry point, so keep only one of",
             starts.iter().map(|(at, _)| &*files[*at].file.name),
         )),

@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
-use super::compile::{self, Blanks};
+use super::compile::{self, Placeholders};
 use super::recipe::Recipe;
-use super::{Builder, Failure, Kind, Once, Plan};
+use super::{BuildSpec, Builder, Failure, Kind, Once};
 use crate::config::Warmup;
 use crate::exec::Launcher;
 use crate::fs;
@@ -31,35 +31,40 @@ impl Builder {
     fn warmup_key<'a>(&self, recipe: &'a Recipe) -> Option<(Key, &'a Warmup)> {
         let warmup = recipe.language.warmup.as_ref().filter(|_| recipe.warms)?;
         Some((
-            self.key_for(&recipe.language).ok()?.value(warmup).finish(),
+            Key::of(&(
+                self.surroundings,
+                super::spec::identity(&recipe.language).ok()?,
+                warmup,
+            ))
+            .ok()?,
             warmup,
         ))
     }
 
     /// Announces builds to come, and returns the order to do them in: first one of those that
     /// need each warm-up, then the others, and last the rest, whose warm-up is over by then.
-    pub fn expect(&self, plans: &[Option<&Plan>]) -> Vec<usize> {
+    pub fn expect(&self, specs: &[Option<&Arc<BuildSpec>>]) -> Vec<usize> {
         let mut demands = self.warmups.0.lock().unwrap();
-        let mut rank = |plan: &Plan| {
-            let Kind::Files(recipe) = &plan.kind else {
+        let mut rank = |spec: &Arc<BuildSpec>| {
+            let Kind::Files(recipe) = &spec.kind else {
                 return None;
             };
             let (key, warmup) = self
                 .warmup_key(recipe)
-                .filter(|_| !self.store.has_build(plan.key))?;
+                .filter(|_| !self.store.has_build(spec.key()))?;
             let demand = demands.entry(key).or_default();
-            demand.builds.insert(plan.key);
+            demand.builds.insert(spec.key());
             Some(if demand.builds.len() == 1 {
                 0
             } else {
                 100 - warmup.from.min(98)
             })
         };
-        let ranks: Vec<usize> = plans
+        let ranks: Vec<usize> = specs
             .iter()
-            .map(|plan| plan.and_then(&mut rank).unwrap_or(1))
+            .map(|spec| spec.and_then(&mut rank).unwrap_or(1))
             .collect();
-        let mut order: Vec<usize> = (0..plans.len()).collect();
+        let mut order: Vec<usize> = (0..specs.len()).collect();
         order.sort_by_key(|&at| ranks[at]);
         order
     }
@@ -103,21 +108,21 @@ impl Builder {
             fs::write(&folder.join(name), text.as_bytes())?;
         }
         let output = warmup.output.as_deref().unwrap_or(".tmp/output");
-        let blanks = Blanks {
+        let placeholders = Placeholders {
             sources: warmup.sources.iter().map(OsString::from).collect(),
             single: vec![("output", output.into())],
         };
         let toolchain = language.toolchain().map_err(Failure::Judge)?;
         compile::run(
             launcher,
-            blanks.fill(&language.compile),
+            placeholders.fill(&language.compile),
             language,
             toolchain,
             self.readable.clone(),
         )?;
         if !warmup.then.is_empty() {
             launcher.keep();
-            let mut words = blanks.fill(&warmup.then);
+            let mut words = placeholders.fill(&warmup.then);
             words[0] = which::which(&words[0])
                 .context("cannot find the warm-up's command")?
                 .into();
@@ -144,7 +149,7 @@ pub fn apply(
 }
 
 pub fn filled(flags: &[String], shared: &Path) -> Vec<OsString> {
-    Blanks {
+    Placeholders {
         sources: Vec::new(),
         single: vec![("shared", shared.into())],
     }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Context;
 use crate::config::Config;
 use crate::doctor::{self, probes};
 use crate::engine;
@@ -14,6 +13,7 @@ use crate::model::{Exit, Sandbox};
 use crate::text::visible;
 use crate::view::Console;
 use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
+use crate::workflow::Context;
 
 /// Show the confinement, toolchains and sources of timing noise on this machine
 #[derive(clap::Args)]

@@ -1,16 +1,19 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use crate::config::{self, Config, Overrides};
-use crate::model::{Mode, Sandbox};
-use crate::text;
+use crate::config::{self, Overrides};
+use crate::model::{Mode, Sandbox, Source};
+use crate::problem::Solution;
 use crate::units::{self, show_duration};
 use crate::view::{Format, Gradebook, Outputs};
+use crate::workflow::session::{Machine, Selection};
+use crate::{solvers, text};
 
 /// What decides which cases there are, and what a program is held to.
 #[derive(clap::Args)]
@@ -38,7 +41,7 @@ pub struct CaseFlags {
 
     /// Take only the cases whose name, group or problem matches; may be repeated
     #[arg(long, value_name = "GLOB")]
-    pub filter: Vec<String>,
+    filter: Vec<String>,
 
     /// Read settings from this file [default: ./config.toml]
     #[arg(long, value_name = "FILE")]
@@ -46,15 +49,17 @@ pub struct CaseFlags {
 }
 
 impl CaseFlags {
-    pub fn config(&self) -> Result<Config> {
-        Config::load(self.config.as_deref())
+    pub fn selection(&self, paths: &[PathBuf]) -> Selection {
+        Selection {
+            paths: paths.to_vec(),
+            config: self.config.clone(),
+            overrides: self.overrides(),
+            filter: self.filter.clone(),
+            typed: self.shown(),
+        }
     }
 
-    pub fn config_path(&self) -> PathBuf {
-        self.config.clone().unwrap_or("config.toml".into())
-    }
-
-    pub fn overrides(&self) -> Overrides {
+    fn overrides(&self) -> Overrides {
         Overrides {
             time_limit: self.time_limit,
             memory_limit: self.memory_limit,
@@ -65,7 +70,7 @@ impl CaseFlags {
     }
 
     /// As they would be typed again, each with a space before it.
-    pub fn shown(&self) -> String {
+    fn shown(&self) -> String {
         let size = |bytes: u64| {
             if bytes.is_multiple_of(units::MIB) {
                 format!("{}MiB", bytes / units::MIB)
@@ -146,7 +151,18 @@ pub struct CacheFlag {
 }
 
 impl RunFlags {
-    pub fn sandbox(&self) -> Option<Sandbox> {
+    pub fn machine(&self) -> Machine {
+        Machine {
+            sandbox: self.sandbox(),
+            jobs: self.jobs.map(usize::from),
+            readable: self.allow_read.clone(),
+            cache_dir: self.cache.cache_dir.clone(),
+            no_cache: self.no_cache,
+            typed: self.shown(),
+        }
+    }
+
+    fn sandbox(&self) -> Option<Sandbox> {
         match self.sandbox {
             SandboxChoice::Auto => None,
             SandboxChoice::Full => Some(Sandbox::Full),
@@ -155,7 +171,7 @@ impl RunFlags {
         }
     }
 
-    pub fn shown(&self) -> String {
+    fn shown(&self) -> String {
         let readable = self
             .allow_read
             .iter()
@@ -228,11 +244,7 @@ impl SheetFlags {
             .collect()
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.canvas.iter().chain(&self.moodle)
-    }
-
-    pub fn words(&self) -> Vec<std::ffi::OsString> {
+    pub fn words(&self) -> Vec<OsString> {
         let named = [
             ("--canvas", self.canvas.clone()),
             ("--moodle", self.moodle.clone()),
@@ -243,5 +255,57 @@ impl SheetFlags {
             .filter_map(|(flag, value)| Some([flag.into(), value?.into()]))
             .flatten()
             .collect()
+    }
+}
+
+/// The program that the user names.
+#[derive(clap::Args)]
+pub struct SolutionFlags {
+    /// A source file, an executable, a folder of sources, or builtin:NAME
+    #[arg(short, long, value_name = "SOLUTION", allow_hyphen_values = true)]
+    solution: Option<PathBuf>,
+
+    /// The solution's language, where its extension does not tell, such as pypy
+    #[arg(long, value_name = "NAME", requires = "solution")]
+    language: Option<String>,
+
+    /// Your own command line: run in this folder with your environment, limited but not confined
+    #[arg(last = true, value_name = "COMMAND", conflicts_with = "solution")]
+    command: Vec<OsString>,
+}
+
+impl SolutionFlags {
+    pub fn given(&self) -> Result<Option<Solution>> {
+        let source = match &self.solution {
+            Some(solution) => Source::parse(solution, Path::new("")),
+            None if self.command.is_empty() => return Ok(None),
+            None => Source::Command(self.command.clone()),
+        };
+        match &source {
+            Source::Builtin(name, _) => _ = solvers::find(name)?,
+            Source::Path(path) => {
+                _ = path.metadata().with_context(|| {
+                    format!(
+                        "cannot read the solution {}; check the path",
+                        path.display()
+                    )
+                })?
+            }
+            _ => {
+                let (name, word) = (&self.command[0], text::shell_word(&self.command[0]));
+                ensure!(
+                    which::which(name).is_ok() || !Path::new(name).is_file(),
+                    "{word} is not a command that can be run; use `-s {word}` to build and run it"
+                );
+                ensure!(
+                    which::which(name).is_ok(),
+                    "there is no command {word}; check the name and PATH"
+                );
+            }
+        }
+        Ok(Some(Solution {
+            language: self.language.clone(),
+            ..Solution::new(source.to_string(), source)
+        }))
     }
 }

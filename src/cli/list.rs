@@ -5,13 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::CaseFlags;
-use super::session;
-use crate::model::{Comparison, Exit, Mode, Scheme, Scoring};
-use crate::problem::{Case, Problem, Tool};
-use crate::text::{self, visible};
-use crate::units::{count, show_duration, show_score, show_size};
-use crate::view::Console;
-use crate::view::style::{self, BOLD, CAUTION, DIM, paint};
+use crate::model::Exit;
+use crate::view::{Console, list};
 use crate::workflow::verify::lint;
 
 /// Show the cases found and the settings in force
@@ -28,163 +23,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
-    let suite = session::load(&args.cases, &args.limits)?.suite;
-    let mut warnings = suite.warnings.clone();
+    let suite = args.limits.selection(&args.cases).load()?.suite;
+    suite
+        .problems
+        .iter()
+        .for_each(|problem| list::show(console, problem));
+    suite
+        .warnings
+        .iter()
+        .for_each(|notice| console.warn(&notice.to_string()));
     for problem in &suite.problems {
-        let place = format!(
-            "({} in {})",
-            count(problem.cases.len(), "case"),
-            visible(&text::name(problem.origin()))
-        );
-        console.wrapped(format!(
-            "{} {}",
-            paint(BOLD, visible(&problem.name)),
-            paint(DIM, place)
-        ));
-        for (label, value) in settings(problem)
-            .iter()
-            .filter(|(_, value)| !value.is_empty())
-        {
-            console.line(style::wrap(
-                &format!(
-                    "  {} {}",
-                    paint(DIM, format!("{label:<10}")),
-                    visible(value)
-                ),
-                console.columns,
-                13,
-            ));
+        for remark in lint::input_hazards(problem) {
+            console.warn(&format!("{}: {remark}", problem.name));
         }
-        let row = |case: &Case| {
-            let expected = match case.has_expected || !problem.needs_expected() {
-                true => paint(DIM, if case.hidden { "hidden" } else { "" }),
-                false => paint(CAUTION, "no expected file; see `regen --missing`"),
-            };
-            vec![
-                format!("  {}", style::clip_start(&case.name, console.columns - 22)),
-                format!("{:>9}", show_size(case.input_bytes)),
-                expected,
-            ]
-        };
-        console.line(format!(
-            "\n{}",
-            style::table(&Vec::from_iter(problem.cases.iter().map(row)))
-        ));
-        warnings.extend(lint::input_hazards(problem));
     }
-    warnings.iter().for_each(|warning| console.warn(warning));
     Ok(Exit::Passed)
-}
-
-fn settings(problem: &Problem) -> [(&'static str, String); 11] {
-    let (limits, tool) = (problem.limits, |tool: &Tool| {
-        tool.protocol.map_or(tool.name.clone(), |protocol| {
-            format!("{} ({protocol})", tool.name)
-        })
-    });
-    let time = if problem.timing.derive_step_ms.is_some() {
-        "time derived from the accepted solutions".into()
-    } else {
-        show_duration(limits.time())
-    };
-    let mut comparisons: Vec<String> = problem
-        .cases
-        .iter()
-        .filter(|_| problem.checkers.is_empty() && problem.interactor.is_none())
-        .map(|case| comparison(case.options.comparison))
-        .collect();
-    comparisons.sort();
-    comparisons.dedup();
-    [
-        ("title", problem.title.clone()),
-        ("layout", problem.layout.clone()),
-        (
-            "limits",
-            format!(
-                "{time}, {} of memory, {} of output",
-                show_size(limits.memory_bytes),
-                show_size(limits.output_for(0))
-            ),
-        ),
-        ("compare", comparisons.join("; ")),
-        ("checker", text::listed(problem.checkers.iter().map(tool))),
-        (
-            "interactor",
-            text::listed(problem.interactor.iter().map(tool)),
-        ),
-        (
-            "files",
-            text::listed(problem.input_file.iter().chain(&problem.output_file)),
-        ),
-        (
-            "validator",
-            text::listed(problem.validators.iter().map(tool)),
-        ),
-        (
-            "reference",
-            text::listed(problem.reference.iter().map(|reference| &reference.name)),
-        ),
-        (
-            "solutions",
-            if problem.solutions.is_empty() {
-                String::new()
-            } else {
-                format!("{} declared", problem.solutions.len())
-            },
-        ),
-        ("points", points(&problem.scheme)),
-    ]
-}
-
-fn comparison(comparison: Comparison) -> String {
-    let mode = match comparison.mode {
-        Mode::Kattis {
-            case_sensitive,
-            space_change_sensitive,
-        } => [
-            "the default validator",
-            ", case_sensitive",
-            ", space_change_sensitive",
-        ]
-        .into_iter()
-        .zip([true, case_sensitive, space_change_sensitive])
-        .filter(|(_, is_on)| *is_on)
-        .map(|(words, _)| words)
-        .collect(),
-        mode => format!("{mode:?}").to_lowercase(),
-    };
-    let tolerances = [
-        ("absolute", comparison.absolute_tolerance),
-        ("relative", comparison.relative_tolerance),
-    ];
-    tolerances
-        .iter()
-        .filter_map(|(kind, value)| Some(format!(", {kind} tolerance {:e}", (*value)?)))
-        .fold(mode, |all, part| all + &part)
-}
-
-fn points(scheme: &Scheme) -> String {
-    match scheme {
-        Scheme::Even => "100, shared evenly".into(),
-        Scheme::Grader(_) => "by the package's grader".into(),
-        Scheme::Sum(groups) | Scheme::Lowest(groups) => text::listed(
-            groups
-                .iter()
-                .filter(|group| !group.name.is_empty() || group.points != Some(0.0))
-                .map(|group| {
-                    let how = match group.scoring {
-                        Scoring::Each => "shared",
-                        Scoring::All => "all or nothing",
-                        Scoring::Min => "by the worst case",
-                    };
-                    format!(
-                        "{} {} ({how})",
-                        group.name,
-                        group.points.map_or("unbounded".into(), show_score)
-                    )
-                    .trim()
-                    .to_owned()
-                }),
-        ),
-    }
 }

@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::flags::{ReportFlags, SheetFlags};
-use super::{Context, UNSAVED, session};
-use crate::model::{Exit, Report, ReportKind, Verdict};
-use crate::text;
-use crate::view::{Gradebook, ResultsFolder, class, grid, marks, stored, terminal};
+use crate::model::Exit;
+use crate::workflow::{Context, deliver};
 
 /// Join the results of shards, or render a stored report again
 #[derive(clap::Args)]
@@ -32,75 +30,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (report, sheets) = (stored::merge(&args.sources)?, args.sheets.load()?);
-    deliver(context, report, &ResultsFolder::open(&args.out)?, &sheets)
-}
-
-/// Shows a finished report and writes its results folder.
-pub fn deliver(
-    context: &Context,
-    mut report: Report,
-    folder: &ResultsFolder,
-    sheets: &[Gradebook],
-) -> Result<Exit> {
-    let console = &context.console;
-    if report.command == ReportKind::Grade {
-        class::analyse(&mut report);
-    }
-    let mut warnings = report.warnings.clone();
-    let (written, reported) = (
-        folder.write(&report, sheets, &mut warnings),
-        context.outputs.write(console, &report),
-    );
-    match report.command {
-        ReportKind::Grade => {
-            marks::table(console, &report);
-            marks::overview(console, &report);
-            folder
-                .earlier_marks()
-                .filter(|_| report.complete)
-                .iter()
-                .for_each(|earlier| marks::moved(console, &report, earlier));
-        }
-        ReportKind::Run => terminal::summary(console, &report),
-        ReportKind::Verify => {
-            grid::show(console, &report);
-            grid::summary(console, &report);
-        }
-    }
-    let faults = report
-        .results
-        .iter()
-        .filter(|result| result.verdict == Verdict::Je);
-    let mut causes: Vec<&String> = faults
-        .filter_map(|result| {
-            result.message.as_ref().or(result
-                .cases
-                .iter()
-                .find(|case| case.verdict == Verdict::Je)?
-                .message
-                .as_ref())
-        })
-        .collect();
-    causes.sort();
-    causes.dedup();
-    causes
-        .iter()
-        .take(5)
-        .for_each(|cause| console.warn(&format!("JE, so left unmarked: {cause}")));
-    // The sheets' warnings are in no file, so none of them is cut.
-    let of_sheets = warnings.split_off(report.warnings.len());
-    console.warn_all(&warnings, "the page");
-    of_sheets.iter().for_each(|warning| console.warn(warning));
-    let written = reported.and(written).context(UNSAVED)?;
-    let state = if report.complete {
-        "Results"
-    } else {
-        "Interrupted; the same command carries on. Partial results"
-    };
-    console.wrapped(format!(
-        "{state}: {}, with grades.csv and feedback/ beside it.",
-        text::visible(&text::name(written.join("index.html")))
-    ));
-    Ok(session::exit_for(&report))
+    deliver::merge(&args.sources, &args.out, &args.sheets.load()?, context)
 }

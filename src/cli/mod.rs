@@ -10,13 +10,12 @@ mod manual;
 mod merge;
 mod regen;
 mod run;
-mod session;
+
 mod shard;
 mod slurm;
 mod solve;
 mod stress;
 mod verify;
-mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -30,6 +29,7 @@ use crate::exec::{self, Cancel};
 use crate::judge::Interrupted;
 use crate::model::Exit;
 use crate::view::{Console, Outputs};
+use crate::workflow::{Context, Fault};
 
 /// Judge programs on input and expected-output cases
 #[derive(Parser)]
@@ -77,13 +77,6 @@ enum Command {
     Man(manual::Pages),
 }
 
-/// What a command works with besides its flags.
-struct Context {
-    console: Console,
-    cancel: Arc<Cancel>,
-    outputs: Outputs,
-}
-
 /// Runs the command line of this process and returns its exit code.
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
@@ -108,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => return plainly(manual::completions(args)),
         _ => Outputs(Vec::new()),
     };
+    env_logger::Builder::new().parse_env("CASEJUDGE_LOG").init();
     let cancel = match Cancel::new() {
         Ok(cancel) => Arc::new(cancel),
         Err(error) => return plainly(Err(error.into())),
@@ -139,18 +133,6 @@ pub fn main() -> ExitCode {
     )
 }
 
-/// Marks an error as the fault of the machine or the problem, not of the flags.
-#[derive(Debug)]
-struct Fault(&'static str);
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-const UNSAVED: Fault = Fault("the work is done, but not saved");
-
 fn plainly(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(
         outcome
@@ -161,16 +143,12 @@ fn plainly(outcome: Result<Exit>) -> ExitCode {
 
 fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
     context.outputs.check()?;
-    if !matches!(
-        command,
-        Command::List(_) | Command::Merge(_) | Command::Cache(_)
-    ) {
+    if !matches!(command, Command::List(_) | Command::Cache(_)) {
         context.cancel.catch_signals()?;
     }
     exec::allow_many_files();
     let console = &context.console;
     match command {
-        Command::Run(args) if args.watch => watch::run(args, context),
         Command::Run(args) => run::run(args, context),
         Command::Grade(args) => grade::run(args, context),
         Command::Regen(args) => regen::run(args, context),

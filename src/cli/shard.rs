@@ -3,9 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::caps;
-use crate::engine::Engine;
-use crate::model::{Digests, Shard, ShardInfo};
-use crate::problem::Problem;
+
+use crate::model::Shard;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -92,27 +91,5 @@ fn detect(count: Option<usize>) -> Result<(usize, usize)> {
         None => bail!(
             "--shard auto found no SLURM_ARRAY_TASK_ID, CI_NODE_TOTAL or JOB_COMPLETION_INDEX; give --shard K/N"
         ),
-    }
-}
-
-/// What `merge` needs. `places` are those of this shard's results among all `results`.
-pub fn info(
-    shard: Shard,
-    engine: &Engine,
-    problems: &[Problem],
-    submissions: String,
-    places: Vec<usize>,
-    results: usize,
-) -> ShardInfo {
-    let [cases, settings] = engine.fingerprint(problems);
-    ShardInfo {
-        shard,
-        places,
-        results,
-        digests: Digests {
-            cases,
-            settings,
-            submissions,
-        },
     }
 }

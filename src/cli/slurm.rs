@@ -9,14 +9,14 @@ use anyhow::{Context, Result, ensure};
 use super::grade;
 use crate::model::Exit;
 use crate::text;
-use crate::view::{Console, ResultsFolder};
+use crate::view::Console;
 
 pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit> {
     let (own, shards) = (
         std::env::current_exe()?.into_os_string(),
         args.out.join("shards"),
     );
-    ResultsFolder::open(&args.out)?;
+
     std::fs::create_dir_all(&shards)
         .with_context(|| format!("cannot make {}", shards.display()))?;
     let folders: Vec<_> = (1..=count)

@@ -1,185 +1,108 @@
-//! One solution on one problem, and the keys under which its results are cached.
+//! What a workflow asks of the engine.
 
-use std::io;
+use std::borrow::Cow;
 
-use super::Engine;
-use crate::build::{Failure, Plan};
 use crate::judge::OVERRUN;
-use crate::model::{SubmissionResult, Verdict};
-use crate::problem::{Case, Problem, Solution};
-use crate::store::{Hasher, Key};
-use crate::units::show_size;
+use crate::model::Limits;
+use crate::problem::{Case, Problem, Solution, Tool};
 
+#[derive(Clone)]
+pub enum Task {
+    /// Run a solution, and rule on what it does.
+    Judge(Solution),
+    /// Run a solution, and keep its output.
+    Answer(Solution),
+    /// Run one of the problem's own programs on each case's input and arguments, and keep its output.
+    Call(Tool),
+    Validate(Tool),
+    /// Rule on the output that comes with each case.
+    Check,
+}
+
+/// One task on some cases.
+#[derive(Clone)]
 pub struct Job<'a> {
     pub problem: &'a Problem,
-    /// Without one, `result` already holds the verdict.
-    pub solution: Option<Solution>,
-    /// Where judging starts from: the names, and what else is known.
-    pub result: SubmissionResult,
-    /// The cases to run, by their place. The others are `SKIP`.
+    pub task: Task,
+    pub cases: Cow<'a, [Case]>,
+    /// The cases to run, by their place and in order. The others are `SKIP`.
     pub only: Option<Vec<usize>>,
+    /// Before the language's allowance.
+    pub limits: Limits,
     /// How many time limits the program may run for.
     pub overrun: f64,
     /// Once it has been stopped for its time, its later cases are not run.
     pub until_timeout: bool,
 }
 
+/// How a batch of jobs is run.
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Results are taken from the cache, and added to it. Builds always are.
+    pub reuse: bool,
+    pub fail_fast: FailFast,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FailFast {
+    Never,
+    /// A failure ends its own job.
+    Job,
+    All,
+}
+
+impl Options {
+    pub const CACHED: Self = Self {
+        reuse: true,
+        fail_fast: FailFast::Never,
+    };
+    pub const FRESH: Self = Self {
+        reuse: false,
+        ..Self::CACHED
+    };
+}
+
 impl<'a> Job<'a> {
-    pub fn new(problem: &'a Problem, solution: Solution) -> Self {
-        let result = SubmissionResult::new(&solution.name, &problem.name, Verdict::Skip);
+    pub fn new(problem: &'a Problem, task: Task, cases: impl Into<Cow<'a, [Case]>>) -> Self {
+        let limits = match task {
+            Task::Judge(_) | Task::Answer(_) => problem.limits,
+            Task::Call(_) | Task::Validate(_) | Task::Check => problem.judging.tool_limits,
+        };
         Self {
             problem,
-            solution: Some(solution),
-            result,
+            task,
+            cases: cases.into(),
             only: None,
+            limits,
             overrun: OVERRUN,
             until_timeout: false,
         }
     }
 
-    pub(super) fn plan(&self, engine: &Engine) -> Option<Result<Plan, Failure>> {
-        let plan = engine.plan(self.problem, self.solution.as_ref()?);
-        Some(plan.and_then(|plan| self.admit(&plan).map(|()| plan).map_err(Failure::Compile)))
+    pub fn judging(problem: &'a Problem, solution: Solution) -> Self {
+        Self::new(problem, Task::Judge(solution), &problem.cases)
     }
 
-    /// A package may limit the languages and the size of the code.
-    fn admit(&self, plan: &Plan) -> Result<(), String> {
-        let rules = &self.problem.rules;
-        let is_included = |path: &std::path::Path| {
-            rules
-                .include
-                .iter()
-                .flat_map(|include| include.canonicalize())
-                .any(|include| path.starts_with(include))
-        };
-        let own = plan
-            .files()
-            .into_iter()
-            .filter(|file| rules.code_bytes.is_some() && !is_included(&file.path));
-        let bytes: u64 = own
-            .flat_map(|file| file.path.metadata())
-            .map(|meta| meta.len())
-            .sum();
-        if let Some(limit) = rules.code_bytes.filter(|&limit| bytes > limit) {
-            return Err(format!(
-                "the code is larger than this problem's limit of {}",
-                show_size(limit)
-            ));
-        }
-        match plan.language().filter(|language| {
-            !rules.languages.is_empty()
-                && !rules.languages.iter().any(|code| code == language.code())
-        }) {
-            Some(language) => Err(format!(
-                "this problem does not take {}, only {}",
-                language.title,
-                rules.languages.join(", ")
-            )),
-            None => Ok(()),
+    /// Makes new answers for these cases. The old ones only widen the output limit.
+    pub fn answering(problem: &'a Problem, solution: Solution, cases: &[Case]) -> Self {
+        let largest = cases.iter().map(Case::expected_bytes).max().unwrap_or(0);
+        let unanswered = Vec::from_iter(cases.iter().map(Case::unanswered));
+        let mut job = Self::new(problem, Task::Answer(solution), unanswered);
+        job.limits.output_bytes = Some(job.limits.output_for(largest));
+        job
+    }
+
+    pub fn program_name(&self) -> &str {
+        match &self.task {
+            Task::Judge(solution) | Task::Answer(solution) => &solution.name,
+            Task::Call(tool) | Task::Validate(tool) => &tool.name,
+            Task::Check => "the checker",
         }
     }
-}
 
-/// What a problem's results depend on, apart from the solution.
-pub struct ProblemKeys {
-    pub settings: Key,
-    /// `None` for a case that cannot be read.
-    pub cases: Vec<Option<Key>>,
-}
-
-impl Engine {
-    /// `None` when a checker cannot be read, so that nothing is cached.
-    pub(super) fn keys(&self, problem: &Problem) -> Option<ProblemKeys> {
-        let mut settings = Hasher::new("problem");
-        for tool in problem.checkers.iter().chain(&problem.interactor) {
-            settings.bytes(self.plan_tool(tool).ok()?.key);
-        }
-        let cases = self.map(&problem.cases, |_, case| case_key(case).ok());
-        Some(ProblemKeys {
-            settings: settings.bytes(settings_key(problem)).finish(),
-            cases,
-        })
+    pub(super) fn wants(&self, at: usize) -> bool {
+        self.only
+            .as_ref()
+            .is_none_or(|only| only.binary_search(&at).is_ok())
     }
-
-    /// Digests of the cases and of the settings, which are equal wherever the files lie.
-    pub fn fingerprint(&self, problems: &[Problem]) -> [String; 2] {
-        let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
-        for problem in problems {
-            cases
-                .bytes(&problem.name)
-                .value(self.map(&problem.cases, |_, case| {
-                    (case.name.clone(), content_key(case).ok())
-                }));
-            settings
-                .bytes(settings_key(problem))
-                .value((problem.limits, &problem.scheme));
-            problem
-                .cases
-                .iter()
-                .for_each(|case| _ = settings.value((case.hidden, options_of(case))));
-            for tool in problem.checkers.iter().chain(&problem.interactor) {
-                let plan = self.plan_tool(tool).ok();
-                plan.iter()
-                    .flat_map(Plan::files)
-                    .for_each(|file| _ = settings.file(&file.path));
-            }
-        }
-        for language in self.builder.languages.all() {
-            settings.value((
-                &language.compile,
-                &language.run,
-                &language.extensions,
-                language.allow(crate::model::Limits::default()),
-            ));
-        }
-        [cases, settings].map(|hasher| hasher.finish().to_string())
-    }
-}
-
-fn settings_key(problem: &Problem) -> Key {
-    let (rules, mut key) = (&problem.rules, Hasher::new("rules"));
-    for tool in problem.checkers.iter().chain(&problem.interactor) {
-        key.value((tool.protocol, tool.full_score));
-    }
-    key.value((
-        problem.interactor.is_some(),
-        problem.tool_limits,
-        problem.passes,
-        &problem.input_file,
-        &problem.output_file,
-    ));
-    key.value((
-        rules.is_package,
-        rules.scores,
-        rules.strict.then_some(&problem.scheme),
-    ))
-    .finish()
-}
-
-fn content_key(case: &Case) -> io::Result<Key> {
-    let mut key = Hasher::new("case");
-    key.file(&case.input)?;
-    if case.has_expected {
-        key.file(&case.expected)?;
-    }
-    if let Some(files) = &case.options.files {
-        key.tree(files)?;
-    }
-    Ok(key.finish())
-}
-
-fn options_of(case: &Case) -> impl std::fmt::Debug {
-    (
-        case.options.comparison,
-        &case.options.args,
-        &case.options.checker_args,
-    )
-}
-
-fn case_key(case: &Case) -> io::Result<Key> {
-    Ok(Hasher::new("result")
-        .bytes(content_key(case)?)
-        .bytes(&*case.name)
-        .value(options_of(case))
-        .finish())
 }

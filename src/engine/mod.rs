@@ -1,36 +1,39 @@
-//! Spreads builds and cases over the cores, and announces results in a stable order.
+//! Every workflow hands its jobs to this engine, which plans, caches and schedules them.
 
+mod cache;
 mod collect;
-mod hints;
 mod job;
+mod plan;
 mod schedule;
-mod timing;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
+use tempfile::TempDir;
 
-pub use job::Job;
+pub use job::{FailFast, Job, Options, Task};
 
-use crate::build::{self, Builder, Failure, Plan, Program};
+use crate::build::Builder;
 use crate::exec::{self, Cancel, Confinement, Launcher};
-use crate::judge::{Built, Tools, Worker};
+use crate::fs;
+use crate::judge::Worker;
 use crate::language::Languages;
-use crate::model::Sandbox;
-use crate::problem::{Problem, Solution, Suite, Tool};
+use crate::model::{Kept, Sandbox};
+use crate::problem::Suite;
 use crate::store::Store;
 
 pub struct Engine {
     pub builder: Builder,
     pub cancel: Arc<Cancel>,
     pub jobs: usize,
-    /// The user's flags that bear on a verdict, for commands that are shown.
-    pub flags: String,
+    specs: plan::Specs,
     confinement: Arc<Confinement>,
     /// Workers that no thread is using. Their helpers live on, ready for the next task.
     idle: Mutex<Vec<Worker>>,
+    /// Holds the copies of sources and the outputs that are kept.
+    private: TempDir,
 }
 
 pub struct Setup {
@@ -42,34 +45,17 @@ pub struct Setup {
     pub secrets: Vec<PathBuf>,
     pub languages: Languages,
     pub store: Store,
-    pub flags: String,
-}
-
-/// How a batch of jobs is judged.
-#[derive(Clone, Copy, Default)]
-pub struct Manner {
-    /// Results are taken from the cache, and added to it.
-    pub reuse: bool,
-    pub fail_fast: FailFast,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum FailFast {
-    #[default]
-    Never,
-    /// A failure ends its own job.
-    Job,
-    All,
 }
 
 impl Engine {
     pub fn new(setup: Setup, suite: &Suite, cancel: &Arc<Cancel>) -> Result<Self> {
-        let mut secrets = suite.secrets();
+        let (mut secrets, private) = (suite.secrets(), fs::temporary_folder()?);
         // Casejudge itself holds the built-in solvers and their cases.
         let own = setup
             .secrets
             .into_iter()
             .chain(setup.store.folders())
+            .chain([private.path().to_owned()])
             .chain(std::env::current_exe());
         secrets.extend(own.flat_map(|path| path.canonicalize()));
         for folder in &setup.readable {
@@ -89,12 +75,14 @@ impl Engine {
             Some(level) => start(level).map_err(|error| anyhow!("--sandbox {level} is not available: {error:#}\nRun `casejudge doctor` to see what is, or use --sandbox auto"))?,
             None => start(Sandbox::Full).or_else(|_| start(Sandbox::Basic)).or_else(|_| start(Sandbox::Off))?,
         };
+        log::debug!("sandbox {}", confinement.level);
         Ok(Self {
             builder: Builder::new(
                 setup.languages,
                 setup.store,
                 confinement.level,
                 setup.readable,
+                private.path(),
             ),
             jobs: setup.jobs.unwrap_or_else(|| {
                 default_jobs(
@@ -108,7 +96,8 @@ impl Engine {
             idle: Mutex::new(vec![Worker::new(&confinement, cancel, Some(launcher))]),
             cancel: Arc::clone(cancel),
             confinement,
-            flags: setup.flags,
+            specs: plan::Specs::default(),
+            private,
         })
     }
 
@@ -116,7 +105,19 @@ impl Engine {
         self.confinement.level
     }
 
-    pub fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
+    /// A folder that lasts as long as the engine, and that no program can read.
+    pub fn private(&self) -> &Path {
+        self.private.path()
+    }
+
+    /// Bytes as a file, for a case that is made on the spot.
+    pub fn keep(&self, bytes: &[u8]) -> Result<Kept> {
+        let mut file = tempfile::NamedTempFile::new_in(self.private())?;
+        std::io::Write::write_all(&mut file, bytes)?;
+        Ok(Arc::new(file.into_temp_path()))
+    }
+
+    fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
         let idle = self.idle.lock().unwrap().pop();
         let mut worker = idle.unwrap_or_else(|| Worker::new(&self.confinement, &self.cancel, None));
         let outcome = work(&mut worker);
@@ -151,121 +152,6 @@ impl Engine {
         let mut done = done.into_inner().unwrap();
         done.sort_by_key(|(at, _)| *at);
         done.into_iter().map(|(_, result)| result).collect()
-    }
-
-    pub fn plan(&self, problem: &Problem, solution: &Solution) -> Result<Plan, Failure> {
-        let options = build::Options {
-            language: solution.language.clone(),
-            entry: solution.entry.clone(),
-            include: problem.rules.include.clone(),
-            is_tool: false,
-            is_jurys: problem
-                .reference
-                .iter()
-                .chain(problem.solutions.iter().map(|declared| &declared.solution))
-                .any(|own| own.source == solution.source),
-        };
-        self.builder.plan(&solution.source, &options)
-    }
-
-    /// A solution that the work cannot go on without.
-    pub fn program(
-        &self,
-        worker: &mut Worker,
-        problem: &Problem,
-        solution: &Solution,
-    ) -> Result<Program> {
-        let launcher = worker.solution.confined()?;
-        let built = self
-            .plan(problem, solution)
-            .and_then(|plan| self.builder.build(&plan, problem.limits, launcher));
-        built.map_err(|failure| unbuilt(&solution.name, &failure))
-    }
-
-    fn plan_tool(&self, tool: &Tool) -> Result<Plan, Failure> {
-        self.builder.plan(
-            &tool.source,
-            &build::Options {
-                is_tool: true,
-                ..build::Options::default()
-            },
-        )
-    }
-
-    pub fn tool(&self, worker: &mut Worker, problem: &Problem, tool: &Tool) -> Result<Built> {
-        let launcher = worker.solution.confined()?;
-        let built = self
-            .plan_tool(tool)
-            .and_then(|plan| self.builder.build(&plan, problem.tool_limits, launcher));
-        let place = || problem.origin().join(&tool.name).display().to_string();
-        Ok(Built {
-            tool: tool.clone(),
-            program: built.map_err(|failure| unbuilt(&place(), &failure))?,
-        })
-    }
-
-    /// Builds a problem's tools and these solutions side by side. Failures show when each is needed.
-    pub fn build_ahead(&self, problem: &Problem, solutions: &[Solution]) {
-        let tools = problem
-            .checkers
-            .iter()
-            .chain(&problem.interactor)
-            .chain(&problem.validators);
-        let wanted: Vec<Result<&Tool, &Solution>> =
-            tools.map(Ok).chain(solutions.iter().map(Err)).collect();
-        let plans = self.map(&wanted, |_, program| {
-            program
-                .map_or_else(
-                    |solution| self.plan(problem, solution),
-                    |tool| self.plan_tool(tool),
-                )
-                .ok()
-        });
-        let order = self
-            .builder
-            .expect(&Vec::from_iter(plans.iter().map(Option::as_ref)));
-        self.map(&order, |worker, &at| {
-            self.builder
-                .build(
-                    plans[at].as_ref()?,
-                    problem.limits,
-                    worker.solution.confined().ok()?,
-                )
-                .ok()
-        });
-    }
-
-    /// Whether a tool is in a language that the table has.
-    pub fn knows(&self, tool: &Tool) -> bool {
-        !matches!(self.plan_tool(tool), Err(Failure::Unclear(_)))
-    }
-
-    pub fn tools(&self, worker: &mut Worker, problem: &Problem) -> Result<Tools> {
-        let mut build = |tool| self.tool(worker, problem, tool);
-        Ok(Tools {
-            checkers: problem
-                .checkers
-                .iter()
-                .map(&mut build)
-                .collect::<Result<_>>()
-                .context("the checker cannot be used")?,
-            interactor: problem
-                .interactor
-                .as_ref()
-                .map(build)
-                .transpose()
-                .context("the interactor cannot be used")?,
-        })
-    }
-}
-
-fn unbuilt(name: &str, failure: &Failure) -> anyhow::Error {
-    match failure {
-        Failure::Cancelled => crate::judge::Interrupted.into(),
-        Failure::Compile(words) | Failure::Strained(words) => {
-            anyhow!("{name} does not build:\n{words}")
-        }
-        _ => anyhow!("{name}: {}", failure.message()),
     }
 }
 

@@ -1,51 +1,49 @@
 //! The workers' side of a batch. Each builds a program and runs its cases, and when nothing is
 //! left to build, helps with the cases of the others.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, RwLock};
 
-use super::collect::Collector;
-use super::job::{Job, ProblemKeys};
-use super::{Engine, FailFast, Manner};
-use crate::build::{Failure, Plan, Program};
-use crate::judge::{self, Tools, Trial, Worker};
-use crate::model::{CaseResult, Event, SubmissionResult, Verdict};
-use crate::store::{Hasher, ResultLog};
+use super::cache::{CaseKey, Results};
+use super::collect::{Collector, Update};
+use super::plan::JobSpec;
+use super::{Engine, FailFast, Job, Options};
+use crate::build::Failure;
+use crate::judge::{Action, OVERRUN, Ready, Worker};
+use crate::model::{CaseResult, Event, Outcome, Reason, Verdict};
+use crate::problem::Case;
 use crate::units::millis;
 
-/// What a worker has found out about the job at some place.
-pub enum News {
-    Case(usize, CaseResult),
-    Unbuilt(Failure),
-}
+type Sender = SyncSender<(usize, Update)>;
 
 /// A job that is built and has cases left.
-struct Active {
+struct Active<'a> {
     place: usize,
-    program: Program,
-    tools: Tools,
+    ready: Ready<'a>,
+    time_limit_ms: f64,
     pending: Vec<usize>,
     next: AtomicUsize,
-    log: Option<ResultLog>,
+    results: Option<Results<'a>>,
     timed_out: AtomicBool,
 }
 
 #[derive(Default)]
-struct Board {
+struct Queue<'a> {
     unstarted: VecDeque<usize>,
     starting: usize,
-    active: VecDeque<Arc<Active>>,
+    active: VecDeque<Arc<Active<'a>>>,
 }
 
 struct Batch<'a> {
     engine: &'a Engine,
     jobs: &'a [Job<'a>],
-    plans: &'a [Option<Result<Plan, Failure>>],
-    keys: Vec<Option<Arc<ProblemKeys>>>,
-    manner: Manner,
-    board: Mutex<Board>,
+    specs: &'a [Result<JobSpec<'a>, Failure>],
+    /// For each job, if results are reused.
+    keys: &'a [Arc<[CaseKey]>],
+    options: Options,
+    queue: Mutex<Queue<'a>>,
     changed: Condvar,
     /// Shared by all work. A run that must be alone takes it whole.
     machine: RwLock<()>,
@@ -55,251 +53,226 @@ struct Batch<'a> {
 }
 
 impl Engine {
-    pub fn judge(
+    /// Returns an outcome for each job, in their order.
+    pub fn run(
         &self,
         jobs: &[Job],
-        manner: Manner,
+        options: Options,
         listen: &mut dyn FnMut(Event),
-    ) -> Vec<SubmissionResult> {
+    ) -> Vec<Outcome> {
         listen(Event::Planned {
-            cases: jobs.iter().map(|job| job.problem.cases.len()).sum(),
+            cases: jobs.iter().map(|job| job.cases.len()).sum(),
         });
-        let plans = self.map(jobs, |_, job| job.plan(self));
-        let ready: Vec<Option<&Plan>> = plans
+        let specs = self.map(&Vec::from_iter(jobs), |_, job| self.plan(job));
+        let programs = specs
             .iter()
-            .map(|plan| plan.as_ref()?.as_ref().ok())
-            .collect();
-        let mut known = std::collections::HashMap::new();
-        let mut keys_of = |job: &Job| {
-            known
-                .entry(std::ptr::from_ref(job.problem))
-                .or_insert_with(|| self.keys(job.problem).map(Arc::new))
-                .clone()
+            .map(|spec| spec.as_ref().ok()?.program.as_ref());
+        let unstarted = self.builder.expect(&Vec::from_iter(programs)).into();
+        let keys = if options.reuse {
+            self.case_keys(jobs)
+        } else {
+            Vec::new()
         };
         let batch = Batch {
             engine: self,
             jobs,
-            plans: &plans,
-            keys: jobs
-                .iter()
-                .map(|job| manner.reuse.then(|| keys_of(job)).flatten())
-                .collect(),
-            manner,
-            board: Mutex::new(Board {
-                unstarted: self.builder.expect(&ready).into(),
-                ..Board::default()
+            specs: &specs,
+            keys: &keys,
+            options,
+            queue: Mutex::new(Queue {
+                unstarted,
+                ..Queue::default()
             }),
             changed: Condvar::new(),
             machine: RwLock::default(),
             failed_job: AtomicUsize::new(usize::MAX),
             failed_case: jobs.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
         };
-        let mut collector = Collector::new(jobs, &ready, manner.fail_fast, &self.flags, listen);
+        let mut collector = Collector::new(jobs, &specs, options.fail_fast, listen);
         let (sender, receiver) = mpsc::sync_channel(1024);
         std::thread::scope(|scope| {
             for sender in vec![sender; self.jobs] {
                 let batch = &batch;
                 scope.spawn(move || self.with_worker(|worker| batch.serve(worker, &sender)));
             }
-            receiver
-                .into_iter()
-                .for_each(|(place, news)| collector.hear(place, news));
+            for (place, update) in receiver {
+                collector.hear(place, update);
+            }
         });
         collector.finish()
     }
+
+    /// Jobs that share their cases share the work of hashing them.
+    fn case_keys(&self, jobs: &[Job]) -> Vec<Arc<[CaseKey]>> {
+        let mut known = HashMap::<*const [Case], Arc<[CaseKey]>>::new();
+        let keys = |job: &Job| {
+            let hash = || self.map(&job.cases, |_, case| CaseKey::of(case)).into();
+            Arc::clone(known.entry(&*job.cases).or_insert_with(hash))
+        };
+        jobs.iter().map(keys).collect()
+    }
 }
 
-impl Batch<'_> {
-    fn serve(&self, worker: &mut Worker, sender: &SyncSender<(usize, News)>) {
+impl<'a> Batch<'a> {
+    fn serve(&self, worker: &mut Worker, sender: &Sender) {
         while let Some(active) = self.find_work(worker, sender) {
             while let Some(&at) = active.pending.get(active.next.fetch_add(1, SeqCst)) {
                 let result = self.run_case(worker, &active, at);
-                self.tell(sender, active.place, News::Case(at, result));
+                self.tell(sender, active.place, at, result);
             }
         }
     }
 
-    fn tell(&self, sender: &SyncSender<(usize, News)>, place: usize, news: News) {
-        if let News::Case(at, result) = &news
-            && result.verdict.is_failure()
-        {
+    fn tell(&self, sender: &Sender, place: usize, at: usize, result: CaseResult) {
+        if result.verdict.is_failure() {
             self.failed_job.fetch_min(place, SeqCst);
-            self.failed_case[place].fetch_min(*at, SeqCst);
+            self.failed_case[place].fetch_min(at, SeqCst);
         }
-        let _ = sender.send((place, news));
+        let _ = sender.send((place, Update::Case(at, result)));
     }
 
-    fn find_work(
-        &self,
-        worker: &mut Worker,
-        sender: &SyncSender<(usize, News)>,
-    ) -> Option<Arc<Active>> {
-        let mut board = self.board.lock().unwrap();
+    fn find_work(&self, worker: &mut Worker, sender: &Sender) -> Option<Arc<Active<'a>>> {
+        let mut queue = self.queue.lock().unwrap();
         while !self.engine.cancel.is_set() {
-            board
+            queue
                 .active
                 .retain(|active| active.next.load(SeqCst) < active.pending.len());
             // With few jobs, finishing one before starting the next lets its results be shown sooner.
-            let helps_first = !self.manner.reuse && board.unstarted.len() < self.engine.jobs.max(4);
-            if let Some(active) = board
-                .active
-                .front()
-                .filter(|_| helps_first || board.unstarted.is_empty())
+            let is_small = !self.options.reuse && queue.unstarted.len() < self.engine.jobs.max(4);
+            if let Some(active) = queue.active.front()
+                && (is_small || queue.unstarted.is_empty())
             {
                 return Some(Arc::clone(active));
             }
-            let Some(place) = board.unstarted.pop_front() else {
-                if board.starting == 0 {
+            let Some(place) = queue.unstarted.pop_front() else {
+                if queue.starting == 0 {
                     break;
                 }
-                board = self.changed.wait(board).unwrap();
+                queue = self.changed.wait(queue).unwrap();
                 continue;
             };
-            board.starting += 1;
-            drop(board);
+            queue.starting += 1;
+            drop(queue);
             let started = self.start(worker, place, sender).unwrap_or_else(|failure| {
-                self.tell(sender, place, News::Unbuilt(failure));
+                let failure = if self.engine.cancel.is_set() {
+                    Failure::Cancelled
+                } else {
+                    failure
+                };
+                let _ = sender.send((place, Update::Unbuilt(failure)));
                 None
             });
-            board = self.board.lock().unwrap();
-            board.starting -= 1;
+            queue = self.queue.lock().unwrap();
+            queue.starting -= 1;
             self.changed.notify_all();
             if let Some(active) = started {
-                return Some(Arc::clone(board.active.push_back_mut(Arc::new(active))));
+                return Some(Arc::clone(queue.active.push_back_mut(Arc::new(active))));
             }
         }
         None
     }
 
-    /// Reports what needs no run, and builds the program if any case does.
+    /// Reports what needs no run, and builds the programs if any case does.
     fn start(
         &self,
         worker: &mut Worker,
         place: usize,
-        sender: &SyncSender<(usize, News)>,
-    ) -> Result<Option<Active>, Failure> {
-        let (job, engine) = (&self.jobs[place], self.engine);
-        let Some((plan, solution)) = self.plans[place].as_ref().zip(job.solution.as_ref()) else {
-            return Ok(None);
-        };
-        let (plan, problem) = (plan.as_ref().map_err(Failure::clone)?, job.problem);
-        let cache = self.keys[place].as_ref().map(|keys| {
-            let limits = plan.allow(problem.limits);
-            let key = Hasher::new("results")
-                .bytes(plan.key)
-                .bytes(keys.settings)
-                .value((limits, &solution.args, job.overrun))
-                .finish();
-            let log = engine.builder.store.results(key);
-            (log.read(&keys.cases), log)
-        });
-        let (mut stored, log) =
-            cache.map_or((Vec::new(), None), |(stored, log)| (stored, Some(log)));
+        sender: &Sender,
+    ) -> Result<Option<Active<'a>>, Failure> {
+        let job = &self.jobs[place];
+        let spec = self.specs[place].as_ref().map_err(Failure::clone)?;
+        let results = self
+            .keys
+            .get(place)
+            .and_then(|keys| Results::open(self.engine, spec, keys));
+        let mut stored = results.as_ref().map(Results::read).unwrap_or_default();
         let mut pending = Vec::new();
-        for (at, case) in problem.cases.iter().enumerate() {
-            let result = match stored.get_mut(at).and_then(Option::take) {
-                _ if job
-                    .only
-                    .as_ref()
-                    .is_some_and(|only| only.binary_search(&at).is_err()) =>
-                {
-                    CaseResult::new(&case.name, Verdict::Skip, None)
-                }
-                Some(result) => CaseResult {
-                    name: Arc::clone(&case.name),
-                    cached: true,
-                    ..result
-                },
-                None => {
-                    pending.push(at);
-                    continue;
-                }
-            };
-            self.tell(sender, place, News::Case(at, result));
+        for (at, case) in job.cases.iter().enumerate() {
+            let name = case.name.clone();
+            match stored.get_mut(at).and_then(Option::take) {
+                _ if !job.wants(at) => self.tell(sender, place, at, CaseResult::skipped(&name)),
+                Some(result) => self.tell(sender, place, at, CaseResult { name, ..result }),
+                None => pending.push(at),
+            }
         }
-        if pending.is_empty() {
+        if pending.is_empty() && !job.cases.is_empty() {
             return Ok(None);
         }
         let _shared = self.machine.read().unwrap();
-        let program = engine
-            .builder
-            .build(plan, problem.limits, worker.solution.confined()?);
-        // A broken checker is the problem's fault, and that comes before a compile error.
-        let tools = engine.tools(worker, problem).map_err(|error| {
-            if engine.cancel.is_set() {
-                Failure::Cancelled
-            } else {
-                error.into()
-            }
-        })?;
+        let ready = self.engine.make_ready(spec, worker)?;
+        let _ = sender.send((place, Update::Built));
         Ok(Some(Active {
             place,
-            program: program?,
-            tools,
+            ready,
+            time_limit_ms: millis(spec.limits.time()),
             pending,
             next: AtomicUsize::new(0),
-            log,
+            results,
             timed_out: AtomicBool::new(false),
         }))
     }
 
-    fn run_case(&self, worker: &mut Worker, active: &Active, at: usize) -> CaseResult {
-        let (place, job) = (active.place, &self.jobs[active.place]);
-        let (case, program) = (&job.problem.cases[at], &active.program);
-        let is_moot = match self.manner.fail_fast {
+    /// Whether an earlier failure, or an interruption, has made this case needless.
+    fn is_moot(&self, active: &Active, at: usize) -> bool {
+        let own_failed = self.failed_case[active.place].load(SeqCst) < at;
+        let has_failed = match self.options.fail_fast {
             FailFast::Never => false,
-            scope => {
-                self.failed_case[place].load(SeqCst) < at
-                    || (scope == FailFast::All && self.failed_job.load(SeqCst) < place)
-            }
+            FailFast::Job => own_failed,
+            FailFast::All => own_failed || self.failed_job.load(SeqCst) < active.place,
         };
-        if is_moot
-            || (job.until_timeout && active.timed_out.load(SeqCst))
-            || self.engine.cancel.is_set()
-        {
-            return CaseResult::new(&case.name, Verdict::Skip, None);
+        let has_timed_out = self.jobs[active.place].until_timeout && active.timed_out.load(SeqCst);
+        has_failed || has_timed_out || self.engine.cancel.is_set()
+    }
+
+    fn run_case(&self, worker: &mut Worker, active: &Active, at: usize) -> CaseResult {
+        let case = &self.jobs[active.place].cases[at];
+        if self.is_moot(active, at) {
+            return CaseResult::skipped(&case.name);
         }
-        let args = job
-            .solution
-            .as_ref()
-            .map_or(&[][..], |solution| &solution.args);
-        let trial = Trial {
-            problem: job.problem,
-            case,
-            tools: &active.tools,
-            program,
-            args,
-            overrun: job.overrun,
-        };
-        let shared = self.machine.read().unwrap();
-        let mut result = judge::judge(worker, &trial);
-        drop(shared);
-        let limit = millis(program.limits.time());
-        let is_narrow = result.verdict == Verdict::Tle
-            && result.cpu_ms > limit
-            && result.cpu_ms <= limit * judge::OVERRUN;
-        if result.verdict == Verdict::Tle
-            && (result.cpu_ms <= limit || result.cpu_ms >= limit * job.overrun)
-        {
-            active.timed_out.store(true, SeqCst);
+        let result = self.measure(worker, active, case);
+        let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
+        if result.verdict.is_failure() && !active.ready.is_intact() {
+            return void(Reason::BuildVanished);
         }
-        if is_narrow && self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1) {
-            let _alone = self.machine.write().unwrap();
-            let again = judge::judge(worker, &trial);
-            // An interruption leaves the question open, so the first run must not be cached.
-            if again.cpu_ms < result.cpu_ms {
-                result = again;
-            }
-            result.rerun_alone = true;
-        }
-        if let Some((log, key)) = active
-            .log
-            .as_ref()
-            .zip(self.keys[place].as_ref().and_then(|keys| keys.cases[at]))
-        {
-            // A result that cannot be stored is still true.
-            let _ = log.add(key, &result);
+        match &active.results {
+            Some(results) if !results.is_current(at, case) => return void(Reason::CaseChanged),
+            Some(results) => results.add(at, &result),
+            None => {}
         }
         result
+    }
+
+    /// Runs a case, and runs it again alone if other work may have cost it the time limit.
+    fn measure(&self, worker: &mut Worker, active: &Active, case: &Case) -> CaseResult {
+        let shared = self.machine.read().unwrap();
+        let first = active.ready.perform(worker, case);
+        drop(shared);
+        if first.verdict != Verdict::Tle || *active.ready.action != Action::Judge {
+            return first;
+        }
+        let share = first.cpu_ms / active.time_limit_ms;
+        if share <= 1.0 || share >= active.ready.overrun {
+            active.timed_out.store(true, SeqCst);
+        }
+        let had_company = self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1);
+        if !(had_company && share > 1.0 && share <= OVERRUN) {
+            return first;
+        }
+        log::debug!(
+            "{:?} is narrowly over the time limit, and runs again alone",
+            &*case.name
+        );
+        let _alone = self.machine.write().unwrap();
+        let again = active.ready.perform(worker, case);
+        // An interrupted run has no time, so it wins and leaves the question open.
+        let faster = if again.cpu_ms < first.cpu_ms {
+            again
+        } else {
+            first
+        };
+        CaseResult {
+            rerun_alone: true,
+            ..faster
+        }
     }
 }

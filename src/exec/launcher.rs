@@ -146,6 +146,7 @@ impl Launcher {
             self.prepare(bounds.scratch_bytes)?;
         }
         self.prepared = false;
+        log::debug!("start {:?} {arguments:?}", command.arguments);
         let launch = Launch {
             command: Arc::clone(command),
             extra_arguments: arguments.to_vec(),

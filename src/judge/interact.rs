@@ -10,10 +10,10 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use super::facts::{Facts, fault};
 use super::protocol::{self, Ruling};
 use super::relay::{Relay, Transcript};
-use super::tools::{self, ANSWER, Built, Desk, FEEDBACK, INPUT, OUTPUT};
-use super::{Seat, Trial};
+use super::tools::{self, ANSWER, Built, FEEDBACK, INPUT, OUTPUT, ToolFolder};
+use super::{Station, Trial};
 use crate::exec::{Activity, Bounds, Execution, Running, Stop};
-use crate::model::{Protocol, Verdict};
+use crate::model::{Protocol, Reason, Verdict};
 
 /// After this much silence, both sides are asked what they are doing.
 const QUIET: Duration = Duration::from_millis(50);
@@ -41,21 +41,21 @@ enum Halt {
 }
 
 pub fn run(
-    seat: &mut Seat,
-    desk: &mut Desk,
+    station: &mut Station,
+    folder: &mut ToolFolder,
     trial: &Trial,
     built: &Built,
     transcript: &mut Transcript,
 ) -> Result<(Facts, Ruling)> {
-    let launcher = seat.launcher_for(trial.program)?;
-    let (own, theirs) = (trial.bounds(), desk.keep_for(built));
-    trial.furnish(launcher, own.scratch_bytes)?;
+    let launcher = station.launcher_for(trial.program)?;
+    let (own, theirs) = (trial.bounds(), folder.keep_for(built));
+    trial.place_files(launcher, own.scratch_bytes)?;
     // The helpers' own wall limits are only a last resort here.
     let wall = 4 * (own.wall + theirs.wall);
     let ((program_in, to_program), (from_program, program_out)) = (io::pipe()?, io::pipe()?);
-    let link = Link::new(desk, built, trial)?;
+    let link = Link::new(folder, built, trial)?;
     let streams = link.streams.each_ref().map(AsFd::as_fd);
-    let tool = desk.launcher.connect(
+    let tool = folder.launcher.connect(
         &built.program.command,
         &link.arguments,
         Bounds { wall, ..theirs },
@@ -86,11 +86,11 @@ pub fn run(
         Relay::new(link.from_tool, to_program.into(), None, '<')?,
         theirs.cpu,
     );
-    // In a package, the output limit does not cover what is sent to an interactor.
-    let limit = if trial.problem.rules.is_package {
-        u64::MAX
-    } else {
+
+    let limit = if trial.judging.limits_talk {
         trial.program.limits.output_for(0)
+    } else {
+        u64::MAX
     };
     let accepts = |execution: &Execution| {
         execution.exit_code
@@ -115,28 +115,26 @@ pub fn run(
     }
     let facts = trial.facts(execution, (halt == Some(Halt::Overflow)).then_some(limit));
     let mut printed = Vec::new();
-    desk.file(SCORE)
+    folder
+        .file(SCORE)
         .iter()
         .try_for_each(|file| file.take(4096).read_to_end(&mut printed).map(drop))?;
     let ruling = protocol::read(
         built,
-        "interactor",
-        trial,
+        trial.judging,
+        trial.case,
         &tool_execution,
         &printed,
-        &desk.folder,
+        &folder.path,
     )?;
     let ruling = match (halt, fault(&facts, trial.program.limits)) {
         (Some(Halt::InteractorIdle), _) => Ruling::new(
             Verdict::Je,
             format!("the interactor {} failed: it hangs", built.tool.name),
         ),
-        (Some(Halt::Deadlock), _) => Ruling::new(
-            Verdict::Tle,
-            "deadlock: the program and the interactor each wait for the other; flush the output after every line",
-        ),
+        (Some(Halt::Deadlock), _) => Ruling::failed((Verdict::Tle, Reason::Deadlock)),
         _ if tool_left_first && halt.is_none() && ruling.verdict != Verdict::Ac => ruling,
-        (_, Some((verdict, message))) => Ruling::new(verdict, message),
+        (_, Some(fault)) => Ruling::failed(fault),
         _ => ruling,
     };
     Ok((facts, ruling))
@@ -256,13 +254,13 @@ struct Link {
 }
 
 impl Link {
-    fn new(desk: &Desk, built: &Built, trial: &Trial) -> Result<Self> {
+    fn new(folder: &ToolFolder, built: &Built, trial: &Trial) -> Result<Self> {
         let files = match built.tool.protocol {
-            Some(Protocol::Cms) => return Self::by_named_pipes(desk, trial),
+            Some(Protocol::Cms) => return Self::by_named_pipes(folder, trial),
             Some(Protocol::Testlib) => [INPUT, OUTPUT, ANSWER],
             _ => [INPUT, ANSWER, FEEDBACK],
         };
-        desk.create(OUTPUT)?;
+        folder.create(OUTPUT)?;
         let ((stdin, to_tool), (from_tool, stdout)) = (io::pipe()?, io::pipe()?);
         let arguments = tools::arguments(&files, trial.case);
         Ok(Self {
@@ -275,11 +273,11 @@ impl Link {
     }
 
     /// A CMS manager reads the case on standard input, prints the score, and talks by two named pipes.
-    fn by_named_pipes(desk: &Desk, trial: &Trial) -> Result<Self> {
+    fn by_named_pipes(folder: &ToolFolder, trial: &Trial) -> Result<Self> {
         use rustix::fs::{Mode, OFlags};
         let names = ["from-program", "to-program"];
         let open = |name: &str, access: OFlags| {
-            let path = desk.folder.join(name);
+            let path = folder.path.join(name);
             crate::exec::make_named_pipe(&path)?;
             anyhow::Ok(rustix::fs::open(
                 path,
@@ -289,10 +287,10 @@ impl Link {
         };
         Ok(Self {
             arguments: tools::arguments(&names, trial.case),
-            streams: [desk.file(INPUT)?.into(), desk.create(SCORE)?.into()],
+            streams: [folder.file(INPUT)?.into(), folder.create(SCORE)?.into()],
             to_tool: open(names[0], OFlags::RDWR)?,
             from_tool: open(names[1], OFlags::RDONLY)?,
-            named: Some(desk.folder.join(names[0])),
+            named: Some(folder.path.join(names[0])),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a solution on a case, and turns what happened into a verdict.
 
+mod action;
 mod facts;
 mod interact;
 mod protocol;
@@ -8,28 +9,30 @@ mod tools;
 mod trial;
 mod worker;
 
-use std::io::{self, Read};
+use std::io;
 
 use anyhow::{Context, Result, ensure};
 
-pub use facts::fault;
+pub use action::{Action, Ready};
 use protocol::Ruling;
-pub use tools::{Built, Interrupted, Tools, validate};
-pub use trial::{OVERRUN, Trial, open};
-use worker::Seat;
+pub use tools::{Built, Interrupted, Tools};
+pub use trial::OVERRUN;
+use trial::{Trial, open};
+use worker::Station;
 pub use worker::Worker;
 
-use crate::model::{CaseResult, Detail, Difference, Verdict};
+use crate::model::{CaseResult, Detail, Difference, Reason, Verdict};
 use crate::store::Hasher;
 use crate::units::millis;
 use crate::{caps, compare, diff, fs, text};
-use facts::Facts;
+use facts::{Facts, fault};
 use protocol::NEXT_PASS;
 use relay::Transcript;
-use tools::{Desk, INPUT, OUTPUT};
+use tools::{INPUT, OUTPUT, ToolFolder};
 use trial::Head;
 
-struct Outcome {
+/// One run and its ruling, before they are cut down to a result.
+struct Judged {
     facts: Facts,
     ruling: Ruling,
     difference: Option<Difference>,
@@ -38,42 +41,10 @@ struct Outcome {
     transcript: String,
 }
 
-/// A fault of the grader, the case or the machine gives `JE`.
-pub fn judge(worker: &mut Worker, trial: &Trial) -> CaseResult {
-    match attempt(worker, trial) {
-        Ok(outcome) => outcome.into_result(trial),
-        Err(error) if error.is::<Interrupted>() => {
-            CaseResult::new(&trial.case.name, Verdict::Skip, None)
-        }
-        Err(error) => CaseResult::new(&trial.case.name, Verdict::Je, Some(format!("{error:#}"))),
-    }
-}
-
-/// Rules on an output that no program has just printed.
-pub fn rule_on(worker: &mut Worker, trial: &Trial, output: &mut dyn Read) -> Result<Ruling> {
-    if trial.tools.checkers.is_empty() {
-        let mismatch = compare::compare(
-            open(&trial.case.expected)?,
-            output,
-            &trial.case.options.comparison,
-        )?;
-        return Ok(mismatch.map_or_else(Ruling::accept, |mismatch| {
-            Ruling::new(Verdict::Wa, mismatch.message)
-        }));
-    }
-    let mut desk = Desk::new(
-        &mut worker.tool,
-        trial.case,
-        trial.case.expected.metadata()?.len(),
-    )?;
-    io::copy(output, &mut desk.create(OUTPUT)?)?;
-    desk.check(trial)
-}
-
-fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
+fn judge(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
     let (case, tools) = (trial.case, trial.tools);
     ensure!(
-        case.has_expected || !trial.problem.needs_expected(),
+        case.has_expected || !trial.judging.needs_expected(),
         "there is no expected output {}; write it, or run `casejudge regen --missing`",
         case.expected.display()
     );
@@ -81,11 +52,8 @@ fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
         return with_tools(worker, trial);
     }
     let expected = open(&case.expected)?;
-    let (facts, (mismatch, head)) = trial.produce(
-        &mut worker.solution,
-        open(&case.input)?,
-        expected.metadata()?.len(),
-        |output| {
+    let (facts, (mismatch, head)) =
+        trial.produce(&mut worker.solution, open(&case.input)?, |output| {
             let mut head = Head {
                 inner: output,
                 start: Vec::new(),
@@ -94,17 +62,20 @@ fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
                 compare::compare(&expected, &mut head, &case.options.comparison)?,
                 head.finish()?,
             ))
-        },
-    )?;
+        })?;
     let (ruling, difference) = match (fault(&facts, trial.program.limits), mismatch) {
-        (Some((verdict, message)), _) => (Ruling::new(verdict, message), None),
+        (Some(fault), _) => (Ruling::failed(fault), None),
+        (None, Some(_)) if let Some(name) = facts.unwritten.clone() => (
+            Ruling::failed((Verdict::Wa, Reason::NoOutputFile(name))),
+            None,
+        ),
         (None, Some(mismatch)) => (
             Ruling::new(Verdict::Wa, mismatch.message),
             Some(mismatch.difference),
         ),
         (None, None) => (Ruling::accept(), None),
     };
-    Ok(Outcome {
+    Ok(Judged {
         facts,
         ruling,
         difference,
@@ -113,12 +84,11 @@ fn attempt(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
     })
 }
 
-fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
-    let expected_bytes = trial.case.expected.metadata().map_or(0, |meta| meta.len());
-    let mut desk = Desk::new(
+fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
+    let mut folder = ToolFolder::new(
         &mut worker.tool,
         trial.case,
-        trial.program.limits.output_for(expected_bytes),
+        trial.program.limits.output_for(trial.case.expected_bytes()),
     )?;
     let (mut transcript, mut head, mut most) = (
         Transcript::default(),
@@ -129,29 +99,25 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
         let (mut facts, mut ruling) = match &trial.tools.interactor {
             Some(interactor) => interact::run(
                 &mut worker.solution,
-                &mut desk,
+                &mut folder,
                 trial,
                 interactor,
                 &mut transcript,
             )?,
             None => {
-                let mut file = desk.create(OUTPUT)?;
-                let (facts, _) = trial.produce(
-                    &mut worker.solution,
-                    desk.file(INPUT)?,
-                    expected_bytes,
-                    |output| io::copy(output, &mut file),
-                )?;
-                head = fs::read_start(&desk.folder.join(OUTPUT), caps::WHOLE_OUTPUT_BYTES + 1)?;
-                let ruling = fault(&facts, trial.program.limits)
-                    .map_or_else(Ruling::accept, |(verdict, message)| {
-                        Ruling::new(verdict, message)
-                    });
+                let mut file = folder.create(OUTPUT)?;
+                let (facts, _) =
+                    trial.produce(&mut worker.solution, folder.file(INPUT)?, |output| {
+                        io::copy(output, &mut file)
+                    })?;
+                head = fs::read_start(&folder.path.join(OUTPUT), caps::WHOLE_OUTPUT_BYTES + 1)?;
+                let ruling =
+                    fault(&facts, trial.program.limits).map_or_else(Ruling::accept, Ruling::failed);
                 (facts, ruling)
             }
         };
         if ruling.verdict == Verdict::Ac && !trial.tools.checkers.is_empty() {
-            ruling = desk.check(trial)?;
+            ruling = folder.check(&trial.tools.checkers, trial.judging, trial.case)?;
         }
         // The limits hold for each pass, so the largest figures are the ones that count.
         let run = &mut facts.execution;
@@ -161,8 +127,8 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
             run.memory_bytes.max(most.memory_bytes),
         );
         most = run.clone();
-        if ruling.verdict != Verdict::Ac || !desk.folder.join(NEXT_PASS).exists() {
-            return Ok(Outcome {
+        if ruling.verdict != Verdict::Ac || !folder.path.join(NEXT_PASS).exists() {
+            return Ok(Judged {
                 facts,
                 ruling,
                 difference: None,
@@ -170,28 +136,38 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Outcome> {
                 transcript: transcript.text(),
             });
         }
-        if pass >= trial.problem.passes {
+        if pass >= trial.judging.passes {
             break;
         }
-        std::fs::rename(desk.folder.join(NEXT_PASS), desk.folder.join(INPUT))
+        std::fs::rename(folder.path.join(NEXT_PASS), folder.path.join(INPUT))
             .context("cannot take the next pass's input")?;
     }
     anyhow::bail!(
         "the checker asks for more than {} passes; raise validation_passes, or `passes` in problem.toml",
-        trial.problem.passes
+        trial.judging.passes
     )
 }
 
-impl Outcome {
+impl Judged {
+    fn bare(facts: Facts, ruling: Ruling) -> Self {
+        Self {
+            facts,
+            ruling,
+            difference: None,
+            head: Vec::new(),
+            transcript: String::new(),
+        }
+    }
+
     fn into_result(self, trial: &Trial) -> CaseResult {
         let (case, run, ruling) = (trial.case, self.facts.execution, self.ruling);
         if ruling.verdict == Verdict::Skip {
-            return CaseResult::new(&case.name, Verdict::Skip, None);
+            return CaseResult::skipped(&case.name);
         }
         let start = |path, limit| fs::read_start(path, limit + 1).unwrap_or_default();
         let is_whole = ruling.verdict == Verdict::Wa
             && self.head.len() <= caps::WHOLE_OUTPUT_BYTES
-            && trial.tools.interactor.is_none();
+            && trial.judging.interactor.is_none();
         let detail = ruling.verdict.is_failure().then(|| {
             let expected = (is_whole && self.difference.is_some())
                 .then(|| start(&case.expected, caps::WHOLE_OUTPUT_BYTES));
@@ -231,7 +207,7 @@ impl Outcome {
             ..CaseResult::new(
                 &case.name,
                 ruling.verdict,
-                Some(ruling.message).filter(|message| explains && !message.is_empty()),
+                ruling.reason.filter(|_| explains),
             )
         }
     }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::Trial;
 use super::tools::{Built, FEEDBACK, Interrupted};
 use crate::exec::{Execution, Stop};
 use crate::marking::score;
-use crate::model::{Credit, Protocol, Scheme, Scoring, Verdict, folders_of};
+use crate::model::{Credit, Group, Protocol, Reason, Scoring, Verdict, folders_of};
+use crate::problem::{Case, Judging, ScoreFiles};
 use crate::{caps, fs, text};
 
 pub const NEXT_PASS: &str = "feedback/nextpass.in";
@@ -17,18 +17,27 @@ pub const NEXT_PASS: &str = "feedback/nextpass.in";
 #[derive(Clone, Debug)]
 pub struct Ruling {
     pub verdict: Verdict,
-    pub message: String,
+    pub reason: Option<Reason>,
     pub credit: Option<Credit>,
     pub staff_message: String,
 }
 
 impl Ruling {
-    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+    /// With someone's own words, as one line.
+    pub fn new(verdict: Verdict, words: impl AsRef<str>) -> Self {
+        let line = Vec::from_iter(words.as_ref().lines().map(str::trim)).join(" ");
         Self {
             verdict,
-            message: message.into(),
+            reason: (!line.is_empty()).then_some(Reason::Said(line)),
             credit: None,
             staff_message: String::new(),
+        }
+    }
+
+    pub fn failed((verdict, reason): (Verdict, Reason)) -> Self {
+        Self {
+            reason: Some(reason),
+            ..Self::new(verdict, "")
         }
     }
 
@@ -59,8 +68,8 @@ impl Ruling {
 /// A tool that breaks down or breaks its protocol gives `JE`.
 pub fn read(
     built: &Built,
-    role: &str,
-    trial: &Trial,
+    judging: &Judging,
+    case: &Case,
     execution: &Execution,
     printed: &[u8],
     folder: &Path,
@@ -68,6 +77,7 @@ pub fn read(
     if execution.stop == Some(Stop::Cancelled) {
         bail!(Interrupted);
     }
+    let role = judging.role_of(&built.tool);
     let (code, said, full) = (
         execution.exit_code.unwrap_or(0),
         execution.stderr.trim(),
@@ -86,10 +96,17 @@ pub fn read(
         )
     };
     let ruling = match (built.breakdown(execution), built.tool.protocol) {
-        (Some(how), _) => Err(how),
+        (Some(how), _) => Err(how.to_string()),
         (None, Some(Protocol::Testlib)) => testlib(code, said, full),
         (None, Some(Protocol::Cms)) => cms(code, &text::lossy(printed), said, full),
-        (None, _) => kattis(code, &note, trial, full, folder.join(NEXT_PASS).exists()),
+        (None, _) => kattis(
+            code,
+            &note,
+            &judging.score_files,
+            case,
+            full,
+            folder.join(NEXT_PASS).exists(),
+        ),
     };
     let is_private = ruling.is_err() || built.tool.protocol == Some(Protocol::Kattis);
     let mut ruling = ruling.unwrap_or_else(|how| {
@@ -111,14 +128,8 @@ pub fn read(
             .collect::<Vec<_>>()
             .join("\n");
     }
-    ruling.message = ruling
-        .message
-        .lines()
-        .map(str::trim)
-        .collect::<Vec<_>>()
-        .join(" ");
-    if ruling.verdict == Verdict::Wa && ruling.message.is_empty() {
-        ruling.message = format!("the {role} rejects the output");
+    if ruling.verdict == Verdict::Wa && ruling.reason.is_none() {
+        ruling.reason = Some(format!("the {role} rejects the output").into());
     }
     Ok(ruling)
 }
@@ -186,7 +197,8 @@ fn cms(code: i32, printed: &str, said: &str, full: Option<f64>) -> Result<Ruling
 fn kattis(
     code: i32,
     note: &dyn Fn(&str) -> Option<String>,
-    trial: &Trial,
+    score_files: &ScoreFiles,
+    case: &Case,
     full: Option<f64>,
     goes_on: bool,
 ) -> Result<Ruling, String> {
@@ -203,8 +215,7 @@ fn kattis(
         }
     };
     let mut ruling = Ruling::new(verdict, note("teammessage.txt").unwrap_or_default());
-    let rules = &trial.problem.rules;
-    if goes_on || (rules.is_package && !rules.scores) {
+    if goes_on || matches!(score_files, ScoreFiles::Ignored) {
         return Ok(ruling);
     }
     let number = |name: &str| {
@@ -226,20 +237,22 @@ fn kattis(
         })),
         (_, part) => part.map(Credit::Fraction),
     };
-    if rules.strict {
-        check_credit(credit, verdict, trial)?;
+    if let ScoreFiles::Checked(groups) = score_files {
+        check_credit(credit, verdict, groups, case)?;
     }
     ruling.credit = credit.filter(|_| verdict == Verdict::Ac);
     Ok(ruling)
 }
 
 /// The rules of 2025-09 on which score a case may get.
-fn check_credit(credit: Option<Credit>, verdict: Verdict, trial: &Trial) -> Result<(), String> {
-    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &trial.problem.scheme else {
-        return Ok(());
-    };
-    let Some(group) = folders_of(&trial.case.name)
-        .find_map(|folder| groups.iter().find(|group| group.name == folder))
+fn check_credit(
+    credit: Option<Credit>,
+    verdict: Verdict,
+    groups: &[Group],
+    case: &Case,
+) -> Result<(), String> {
+    let Some(group) =
+        folders_of(&case.name).find_map(|folder| groups.iter().find(|group| group.name == folder))
     else {
         return Ok(());
     };

@@ -7,10 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::facts::Facts;
-use super::{Seat, Tools};
+use super::{Station, Tools};
 use crate::build::Program;
 use crate::exec::{self, Bounds, Launcher};
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Judging};
 use crate::{fs, text};
 
 /// A program is stopped at this many time limits, so that a narrow miss shows as one.
@@ -18,7 +18,7 @@ pub const OVERRUN: f64 = 1.25;
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    pub problem: &'a Problem,
+    pub judging: &'a Judging,
     pub case: &'a Case,
     pub tools: &'a Tools,
     pub program: &'a Program,
@@ -46,11 +46,11 @@ impl Trial<'_> {
     }
 
     /// Puts down the files that come with the case.
-    pub(super) fn furnish(&self, launcher: &mut Launcher, scratch_bytes: u64) -> Result<()> {
-        let (problem, files) = (self.problem, &self.case.options.files);
+    pub(super) fn place_files(&self, launcher: &mut Launcher, scratch_bytes: u64) -> Result<()> {
+        let (judging, files) = (self.judging, &self.case.options.files);
         if self.program.command.folder.is_some() {
             let uses_files =
-                files.is_some() || problem.input_file.is_some() || problem.output_file.is_some();
+                files.is_some() || judging.input_file.is_some() || judging.output_file.is_some();
             ensure!(
                 !uses_files,
                 "this problem gives the program files in a folder of its own; name the program with -s, not after --"
@@ -67,23 +67,22 @@ impl Trial<'_> {
     /// Runs the solution, and gives its output to `consume`, which need not read it all.
     pub fn produce<T>(
         &self,
-        seat: &mut Seat,
+        station: &mut Station,
         mut input: File,
-        expected_bytes: u64,
         consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<(Facts, T)> {
-        let (problem, launcher) = (self.problem, seat.launcher_for(self.program)?);
+        let (judging, launcher) = (self.judging, station.launcher_for(self.program)?);
         let (limit, mut bounds) = (
-            self.program.limits.output_for(expected_bytes),
+            self.program.limits.output_for(self.case.expected_bytes()),
             self.bounds(),
         );
-        bounds.scratch_bytes += problem
+        bounds.scratch_bytes += judging
             .input_file
             .as_ref()
             .map_or(0, |_| self.case.input_bytes);
-        bounds.scratch_bytes += problem.output_file.as_ref().map_or(0, |_| limit);
-        self.furnish(launcher, bounds.scratch_bytes)?;
-        let stdin = match &problem.input_file {
+        bounds.scratch_bytes += judging.output_file.as_ref().map_or(0, |_| limit);
+        self.place_files(launcher, bounds.scratch_bytes)?;
+        let stdin = match &judging.input_file {
             Some(name) => {
                 io::copy(&mut input, &mut File::create(launcher.folder().join(name))?)?;
                 File::open("/dev/null")?
@@ -97,7 +96,8 @@ impl Trial<'_> {
             &stdin,
             limit,
         )?;
-        let (execution, bytes, consumed) = match &problem.output_file {
+        let mut unwritten = None;
+        let (execution, bytes, consumed) = match &judging.output_file {
             None => {
                 let consumed = consume(&mut output)?;
                 let (execution, bytes) = output.finish()?;
@@ -105,8 +105,9 @@ impl Trial<'_> {
             }
             Some(name) => {
                 let (execution, printed) = output.finish()?;
-                let file = fs::open_plain(&launcher.folder().join(name))
-                    .map_or_else(|| File::open("/dev/null"), Ok)?;
+                let file = fs::open_plain(&launcher.folder().join(name));
+                unwritten = file.is_none().then(|| name.clone());
+                let file = file.map_or_else(|| File::open("/dev/null"), Ok)?;
                 (
                     execution,
                     printed.max(file.metadata()?.len()),
@@ -115,15 +116,13 @@ impl Trial<'_> {
             }
         };
         let counted = bytes
-            + if problem.rules.strict {
+            + if judging.limits_stderr {
                 execution.stderr_bytes
             } else {
                 0
             };
-        Ok((
-            self.facts(execution, (counted > limit).then_some(limit)),
-            consumed,
-        ))
+        let facts = self.facts(execution, (counted > limit).then_some(limit));
+        Ok((Facts { unwritten, ..facts }, consumed))
     }
 
     pub(super) fn facts(&self, mut execution: exec::Execution, overflowed: Option<u64>) -> Facts {
@@ -133,11 +132,14 @@ impl Trial<'_> {
             .as_ref()
             .filter(|_| !execution.stderr.is_empty())
         {
-            execution.stderr = execution.stderr.replace(&(text::name(folder) + "/"), "");
+            execution.stderr = execution
+                .stderr
+                .replace(&(text::name(&folder.path) + "/"), "");
         }
         Facts {
             execution,
             overflowed,
+            unwritten: None,
         }
     }
 }

@@ -9,12 +9,13 @@ use crate::exec::{Cancel, Confinement, Launcher};
 use crate::model::Sandbox;
 
 pub struct Worker {
-    pub solution: Seat,
+    pub solution: Station,
     /// For the problem's own programs. They share no file with a solution.
-    pub tool: Seat,
+    pub tool: Station,
 }
 
-pub struct Seat {
+/// Where one kind of program is started.
+pub struct Station {
     confinement: Arc<Confinement>,
     cancel: Arc<Cancel>,
     confined: Option<Launcher>,
@@ -28,20 +29,20 @@ impl Worker {
         cancel: &Arc<Cancel>,
         ready: Option<Launcher>,
     ) -> Self {
-        let seat = |confined| Seat {
+        let station = |confined| Station {
             confinement: Arc::clone(confinement),
             cancel: Arc::clone(cancel),
             confined,
             open: None,
         };
         Self {
-            solution: seat(ready),
-            tool: seat(None),
+            solution: station(ready),
+            tool: station(None),
         }
     }
 }
 
-impl Seat {
+impl Station {
     pub fn confined(&mut self) -> Result<&mut Launcher> {
         working(&mut self.confined, || {
             Launcher::new(&self.confinement, &self.cancel)

@@ -1,8 +1,8 @@
-//! What the runner announces while it works.
+//! What the engine announces while it works.
 
-use super::{CaseInfo, CaseResult, SubmissionResult};
+use super::{CaseId, CaseResult, Limits, Outcome, ProblemId};
 
-/// `Started` and `Case` come in report order, whatever order the work is done in.
+/// `Started`, `Case` and `Ended` come in the jobs' order, whatever order the work is done in.
 #[derive(Clone, Debug)]
 pub enum Event<'a> {
     /// Comes first.
@@ -13,10 +13,13 @@ pub enum Event<'a> {
     Progress {
         cases: usize,
     },
-    /// A submission's cases follow. `result` has no verdict or score yet.
     Started {
-        result: &'a SubmissionResult,
-        cases: &'a [CaseInfo],
+        problem: &'a ProblemId,
+        program: &'a str,
+        limits: Limits,
+        cases: Vec<&'a CaseId>,
     },
     Case(&'a CaseResult),
+    /// The job at this place is over.
+    Ended(usize, &'a Outcome),
 }

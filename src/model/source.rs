@@ -4,18 +4,30 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// `builtin:NAME`.
-    Builtin(String),
+    Builtin(String, Part),
     /// A source file, an executable or a folder of sources, as the user named it.
     Path(PathBuf),
     /// Files picked from a submission.
     Files(Vec<SourceFile>),
     /// The user's own command line: under the limits, but not confined.
     Command(Vec<OsString>),
+}
+
+/// The programs that a built-in problem brings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Part {
+    Solver,
+    Generator,
+    Validator,
+    /// Prints the valid inputs that are one step simpler than its own, with a zero byte after each.
+    Shrinker,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +42,7 @@ impl Source {
     /// Reads `builtin:NAME`, or a path relative to `base`.
     pub fn parse(text: &Path, base: &Path) -> Self {
         match text.to_str().and_then(|text| text.strip_prefix("builtin:")) {
-            Some(name) => Self::Builtin(name.to_owned()),
+            Some(name) => Self::Builtin(name.to_owned(), Part::Solver),
             None => Self::Path(base.join(text)),
         }
     }
@@ -39,7 +51,7 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words: Vec<String> = match self {
-            Self::Builtin(name) => vec![format!("builtin:{name}")],
+            Self::Builtin(name, _) => vec![format!("builtin:{name}")],
             Self::Path(path) => vec![text::name(path)],
             Self::Files(files) => files.iter().map(|file| text::name(&file.name)).collect(),
             Self::Command(words) => words.iter().map(text::shell_word).collect(),
@@ -49,7 +61,7 @@ impl fmt::Display for Source {
 }
 
 /// How a checker, an interactor or an input validator is called, and how it answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Protocol {
     Testlib,
     Kattis,

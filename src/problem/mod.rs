@@ -1,38 +1,50 @@
-//! Finds problems and their cases, and resolves their settings.
+//! A problem with every setting resolved. Nothing past `format` asks which layout it came from.
 
+mod building;
+mod case;
 pub mod format;
-mod parts;
+mod judging;
+mod jury;
+mod notice;
+mod settings;
+mod suite;
 mod walk;
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use globset::{Glob, GlobSetBuilder};
-use tempfile::TempDir;
+pub use building::Building;
+pub use case::{Case, CaseOptions};
+pub use judging::{Judging, ScoreFiles, Tool};
+pub use jury::{Declared, Expectation, Jury, Probe, Solution, Timing};
+pub use notice::Notice;
+pub use suite::Suite;
 
-use format::{kattis, layout, plain};
-pub use parts::*;
+use crate::config::Settings;
+use crate::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
+use format::layout;
 
-use crate::config::{Config, Overrides, Settings};
-use crate::model::folders_of;
-use crate::{archive, caps, fs, text};
-
-#[derive(Default)]
-pub struct Suite {
-    pub problems: Vec<Problem>,
-    pub warnings: Vec<String>,
-    /// Unpacked zips, and programs with constants filled in.
-    temporary: Vec<TempDir>,
-}
-
-/// A problem's folder, and the part of it that was asked for.
-struct Found {
-    folder: PathBuf,
-    depth: usize,
-    /// Files and folders without links; empty for the whole problem.
-    parts: Vec<PathBuf>,
-    archive: Option<PathBuf>,
+#[derive(Clone, Debug, Default)]
+pub struct Problem {
+    pub name: ProblemId,
+    pub title: String,
+    /// Other names that a submission's file may go by, such as `17135`.
+    pub aliases: Vec<String>,
+    /// Where its files lie; a temporary folder for a zip.
+    pub folder: PathBuf,
+    /// The zip that it came from, as the user named it.
+    pub archive: Option<PathBuf>,
+    /// How its cases are laid out, in words.
+    pub layout: String,
+    /// In case order.
+    pub cases: Vec<Case>,
+    /// The cases that were not asked for. They still bear on a derived time limit.
+    pub left_out: Vec<Case>,
+    pub limits: Limits,
+    pub timing: Timing,
+    pub scheme: Scheme,
+    pub building: Building,
+    pub judging: Judging,
+    pub jury: Jury,
 }
 
 impl Problem {
@@ -55,271 +67,29 @@ impl Problem {
             .or_else(by_layout)
             .unwrap_or_else(|| input.with_extension("out"))
     }
-}
 
-impl Suite {
-    pub fn load(
-        paths: &[PathBuf],
-        config: &Config,
-        flags: &Overrides,
-        filters: &[String],
-    ) -> Result<Self> {
-        let default = [config.cases().to_owned()];
-        ensure!(
-            !paths.is_empty() || default[0].exists(),
-            "there is no folder {}; name the folder of the cases, or start one with `casejudge init`",
-            default[0].display()
-        );
-        let paths = if paths.is_empty() { &default } else { paths };
-        let (mut suite, mut all) = (Self::default(), Vec::<Found>::new());
-        for path in paths {
-            for found in suite.find(path)? {
-                match all
-                    .iter_mut()
-                    .find(|old| old.folder.canonicalize().ok() == found.folder.canonicalize().ok())
-                {
-                    Some(old) if old.parts.is_empty() || found.parts.is_empty() => {
-                        (old.parts, old.depth) = (Vec::new(), caps::ARCHIVE_DEPTH)
-                    }
-                    Some(old) => old.parts.extend(found.parts),
-                    None => all.push(found),
-                }
-            }
-        }
-        for found in &all {
-            let problem = suite.read(found, config, flags)?;
-            suite.problems.push(problem);
-        }
-        suite.name_apart();
-        suite.filter(filters)?;
-        Ok(suite)
-    }
-
-    fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
-        path.metadata()
-            .with_context(|| format!("cannot read {}; check the path", path.display()))?;
-        let whole = |folder: PathBuf| Found {
-            folder,
-            depth: caps::ARCHIVE_DEPTH,
-            parts: Vec::new(),
-            archive: None,
+    pub fn info(&self) -> ProblemInfo {
+        let info = |case: &Case| CaseInfo {
+            name: case.name.clone(),
+            hidden: case.hidden,
+            input_bytes: case.input_bytes,
         };
-        if path.is_file() && (archive::is_zip(path) || fs::extension(path) == "kpp") {
-            let temporary = fs::temporary_folder()?;
-            let mut root = temporary.path().join(path.file_stem().unwrap_or_default());
-            std::fs::create_dir(&root)?;
-            archive::unpack(path, &root)?;
-            self.temporary.push(temporary);
-            if let [only] = &fs::list(&root)?[..]
-                && only.is_dir()
-                && !only.ends_with("in")
-                && !only.ends_with("input")
-            {
-                root = only.clone();
-            }
-            let found = self.find(&root)?.into_iter();
-            return Ok(found
-                .map(|found| Found {
-                    archive: Some(path.to_owned()),
-                    ..found
-                })
-                .collect());
-        }
-        if path.is_dir() && !walk::is_problem(&path.canonicalize()?) {
-            let (loose, problems) = walk::scan(path, caps::ARCHIVE_DEPTH)?;
-            if !problems.is_empty() {
-                let loose = loose
-                    .iter()
-                    .filter(|file| fs::extension(file) == "in")
-                    .map(|file| text::name(path.join(file)));
-                let loose = text::listed(loose);
-                self.warnings.extend(
-                    (!loose.is_empty())
-                        .then(|| format!("in no problem's folder, so not judged: {loose}")),
-                );
-                return Ok(problems.into_iter().map(whole).collect());
-            }
-        }
-        let real = match path.is_dir() {
-            true => path.canonicalize()?,
-            false => fs::parent(path)
-                .canonicalize()?
-                .join(path.file_name().unwrap_or_default()),
-        };
-        Ok(vec![match walk::enclosing_problem(path) {
-            Some(folder) if folder.canonicalize()? == real => whole(folder),
-            Some(folder) => Found {
-                parts: vec![real],
-                ..whole(folder)
-            },
-            None if path.is_dir() => whole(path.to_owned()),
-            None => {
-                let folder = fs::parent(path);
-                let is_split = ["in", "input"].iter().any(|name| folder.ends_with(name));
-                let (folder, depth) = if is_split {
-                    (fs::parent(folder), 2)
-                } else {
-                    (folder, 1)
-                };
-                Found {
-                    depth,
-                    parts: vec![real],
-                    ..whole(folder.to_owned())
-                }
-            }
-        }])
-    }
-
-    fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<Problem> {
-        let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
-        let own = if file.exists() {
-            Settings::load(&file)?
-        } else {
-            Settings::default()
-        };
-        let chosen = Settings::from(flags).over(&own);
-        let mut warnings = Vec::new();
-        let (mut problem, settings) = if walk::is_package(folder) {
-            (
-                kattis::load(folder, &config.defaults, &mut warnings, &mut self.temporary)?,
-                chosen,
-            )
-        } else {
-            let settings = chosen.over(&config.defaults);
-            (
-                plain::load(folder, found.depth, &settings, &mut warnings)?,
-                settings,
-            )
-        };
-        let real = folder.canonicalize()?;
-        problem.name = text::name(
-            folder
-                .file_name()
-                .or(real.file_name())
-                .unwrap_or("cases".as_ref()),
-        );
-        problem.archive = found.archive.clone();
-        plain::check_groups(&problem, &own).with_context(|| text::name(&file))?;
-        plain::apply(&mut problem, &settings)
-            .with_context(|| format!("the settings of {}", problem.origin().display()))?;
-        plain::adopt_solver(&mut problem);
-        if found.parts.is_empty() {
-            self.warnings.extend(warnings);
-        } else {
-            let asked = |case: &Case| {
-                case.input.strip_prefix(folder).is_ok_and(|rest| {
-                    found
-                        .parts
-                        .iter()
-                        .any(|part| real.join(rest).starts_with(part))
-                })
-            };
-            problem.cases.retain(asked);
-        }
-        if problem.cases.is_empty() {
-            let seen = walk::files(folder, found.depth)?;
-            let seen = if seen.is_empty() {
-                "no files".into()
-            } else {
-                text::listed(seen.iter().map(text::name))
-            };
-            let place = found
-                .parts
-                .first()
-                .map_or(problem.origin(), PathBuf::as_path);
-            bail!(
-                "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
-                 For other names, set input_pattern and expected_pattern in problem.toml",
-                place.display()
-            );
-        }
-        Ok(problem)
-    }
-
-    /// Problems whose folders have one name go by their paths.
-    fn name_apart(&mut self) {
-        let mut seen = HashSet::new();
-        let repeated: HashSet<String> = self
-            .problems
-            .iter()
-            .map(|p| p.name.clone())
-            .filter(|name| !seen.insert(name.clone()))
-            .collect();
-        for problem in self
-            .problems
-            .iter_mut()
-            .filter(|problem| repeated.contains(&problem.name))
-        {
-            problem.name = text::name(&problem.folder);
+        ProblemInfo {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            limits: self.limits,
+            scheme: self.scheme.clone(),
+            cases: self.cases.iter().map(info).collect(),
         }
     }
 
-    fn filter(&mut self, filters: &[String]) -> Result<()> {
-        if filters.is_empty() {
-            return Ok(());
-        }
-        let mut globs = GlobSetBuilder::new();
-        for filter in filters {
-            globs.add(
-                Glob::new(filter.trim_end_matches('/'))
-                    .with_context(|| format!("--filter {filter:?} is not a pattern"))?,
-            );
-        }
-        let globs = globs.build()?;
-        let seen = text::listed(
-            self.problems
-                .iter()
-                .flat_map(|problem| &problem.cases)
-                .map(|case| &case.name),
-        );
-        for problem in &mut self.problems {
-            problem.cases.retain(|case| {
-                let full = format!("{}/{}", problem.name, case.name);
-                let own = [
-                    &*case.name,
-                    &full,
-                    case.name.rsplit('/').next().unwrap_or_default(),
-                ];
-                own.into_iter()
-                    .chain(folders_of(&case.name))
-                    .chain(folders_of(&full))
-                    .any(|name| !name.is_empty() && globs.is_match(name))
-            });
-        }
-        self.problems.retain(|problem| !problem.cases.is_empty());
-        ensure!(
-            !self.problems.is_empty(),
-            "--filter {} matches no case; the cases are {seen}",
-            filters.join(", ")
-        );
-        Ok(())
+    /// The folder or zip, for commands that are shown.
+    pub fn origin(&self) -> &Path {
+        self.archive.as_ref().unwrap_or(&self.folder)
     }
 
-    /// Where the cases really lie, links followed. No program may read these.
-    pub fn secrets(&self) -> Vec<PathBuf> {
-        let mut places = BTreeSet::new();
-        for problem in &self.problems {
-            places.extend([&*problem.folder, problem.origin()]);
-            for file in problem
-                .cases
-                .iter()
-                .flat_map(|case| [&case.input, &case.expected])
-            {
-                places.insert(if file.is_symlink() {
-                    file
-                } else {
-                    fs::parent(file)
-                });
-            }
-        }
-        let mut secrets: Vec<PathBuf> = places.into_iter().flat_map(Path::canonicalize).collect();
-        secrets.extend(
-            self.temporary
-                .iter()
-                .flat_map(|folder| folder.path().canonicalize()),
-        );
-        secrets.sort();
-        secrets.dedup_by(|inner, outer| inner.starts_with(outer));
-        secrets
+    fn keep_cases(&mut self, is_wanted: impl Fn(&Case) -> bool) {
+        self.left_out
+            .extend(self.cases.extract_if(.., |case| !is_wanted(case)));
     }
 }

@@ -15,6 +15,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::caps::GENERATOR_SIZE;
+use crate::model::Part;
 use crate::text;
 use input::Numbers;
 
@@ -96,6 +97,21 @@ impl Solver {
                     parse::<P>(input)?.simpler().iter().map(P::to_string),
                 ))
             },
+        }
+    }
+
+    /// Does what a program of its own would do with these arguments and this standard input.
+    pub fn serve(&self, part: Part, arguments: &[String], input: &[u8]) -> Result<String> {
+        match (part, arguments) {
+            (Part::Solver, _) => self.solve(input),
+            (Part::Validator, _) => self.validate(input).map(|()| String::new()),
+            (Part::Shrinker, _) => Ok(self
+                .shrink(input)?
+                .iter()
+                .map(|simpler| format!("{simpler}\0"))
+                .collect()),
+            (Part::Generator, [seed, size]) => Ok(self.generate(seed.parse()?, size.parse()?)),
+            (Part::Generator, _) => Err(anyhow!("the generator takes a seed and a size")),
         }
     }
 

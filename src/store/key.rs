@@ -6,10 +6,48 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use serde::ser::{Error, Serialize, Serializer};
 use walkdir::WalkDir;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key([u8; 16]);
+
+impl Key {
+    /// The hash of a spec's serialised form, so that nothing in the spec can be left out.
+    /// It fails only when a file of the spec cannot be read.
+    pub fn of(spec: &impl Serialize) -> io::Result<Self> {
+        let mut hasher = Hasher::new(env!("CARGO_PKG_VERSION"));
+        Ok(hasher.bytes(serde_json::to_vec(spec)?).finish())
+    }
+}
+
+impl Serialize for Key {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
+/// Every path in a spec is serialised with this: by what it holds, not by where it lies.
+pub fn by_content<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    let mut hasher = Hasher::new("content");
+    let hashed = match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return to.serialize_none(),
+        Ok(meta) if meta.is_dir() => hasher.tree(path),
+        _ => hasher.file(path),
+    };
+    let failed = |error| S::Error::custom(format!("cannot read {}: {error}", path.display()));
+    hashed.map_err(failed)?.finish().serialize(to)
+}
+
+pub fn by_content_if_any<S: Serializer>(
+    path: &Option<std::path::PathBuf>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    match path {
+        Some(path) => by_content(path, to),
+        None => to.serialize_bool(false),
+    }
+}
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -78,7 +116,10 @@ impl Hasher {
             if let Ok(meta) = entry.path().metadata()
                 && meta.is_file()
             {
-                self.value((entry.path(), meta.len(), meta.mtime(), meta.mtime_nsec()));
+                self.bytes(entry.path().as_os_str().as_encoded_bytes());
+                for number in [meta.len() as i64, meta.mtime(), meta.mtime_nsec()] {
+                    self.bytes(number.to_le_bytes());
+                }
             }
         }
         self

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-pub use key::{Hasher, Key};
+pub use key::{Hasher, Key, by_content, by_content_if_any};
 pub use results::ResultLog;
 
 /// Only these folders are ours, so that clearing a cache never takes a file of the user's.

@@ -18,7 +18,7 @@ impl ResultLog {
     }
 
     /// The stored result for each of these keys. A torn or damaged line is passed over.
-    pub fn read(&self, keys: &[Option<Key>]) -> Vec<Option<CaseResult>> {
+    pub fn read(&self, keys: impl Iterator<Item = Option<Key>>) -> Vec<Option<CaseResult>> {
         let lines = File::open(&self.path)
             .into_iter()
             .flat_map(|file| BufReader::new(file).split(b'\n'));
@@ -31,9 +31,8 @@ impl ResultLog {
                 stored.insert(key.to_owned(), json.to_owned());
             }
         }
-        let find =
-            |key: &Option<Key>| serde_json::from_str(stored.get(&key.as_ref()?.to_string())?).ok();
-        keys.iter().map(find).collect()
+        let find = |key: Option<Key>| serde_json::from_str(stored.get(&key?.to_string())?).ok();
+        keys.map(find).collect()
     }
 
     pub fn add(&self, key: Key, result: &CaseResult) -> io::Result<()> {

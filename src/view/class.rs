@@ -2,61 +2,63 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Cluster, ProblemInfo, Report, SubmissionResult, SuspectCase, Verdict};
+use crate::model::{
+    Cluster, Entry, Grading, ProblemInfo, State, Status, StudentId, SuspectCase, Work,
+};
 
 /// Fewer than this who agree may have copied from each other.
 const FEWEST_AGREEING: usize = 3;
 
-pub fn analyse(report: &mut Report) {
+type Judged<'a> = (&'a Entry, &'a Work);
+
+pub fn analyse(grading: &mut Grading) {
     let (mut clusters, mut suspects) = (Vec::new(), Vec::new());
-    for problem in &report.problems {
-        let was_run = |result: &&SubmissionResult| {
-            result.problem == problem.name
-                && result.cases.len() == problem.cases.len()
-                && result.message.is_none()
-                && !matches!(
-                    result.verdict,
-                    Verdict::Je | Verdict::Missing | Verdict::Skip
-                )
+    for problem in &grading.problems {
+        let was_run = |(_, work): &Judged| {
+            work.problem == problem.name
+                && work.outcome.cases.len() == problem.cases.len()
+                && work.outcome.state == State::Judged
+                && work.mark.status == Status::Final
         };
-        let results: Vec<&SubmissionResult> = report.results.iter().filter(was_run).collect();
+        let results: Vec<Judged> = grading.works().filter(was_run).collect();
         clusters.extend(cluster(problem, &results));
         suspects.extend(suspect(problem, &results));
     }
-    (report.clusters, report.suspect_cases) = (clusters, suspects);
+    (grading.clusters, grading.suspect_cases) = (clusters, suspects);
 }
 
-fn failed(result: &SubmissionResult) -> impl Iterator<Item = usize> {
-    (0..result.cases.len()).filter(|&at| result.cases[at].verdict.is_failure())
+fn failed(work: &Work) -> impl Iterator<Item = usize> {
+    (0..work.outcome.cases.len()).filter(|&at| work.outcome.cases[at].verdict.is_failure())
 }
 
-fn cluster(problem: &ProblemInfo, results: &[&SubmissionResult]) -> Vec<Cluster> {
-    let mut alike = BTreeMap::<Vec<_>, Vec<&SubmissionResult>>::new();
-    for &result in results {
-        let way = failed(result).map(|at| {
+fn cluster(problem: &ProblemInfo, results: &[Judged]) -> Vec<Cluster> {
+    let mut alike = BTreeMap::<Vec<_>, Vec<Judged>>::new();
+    for &(entry, work) in results {
+        let way = failed(work).map(|at| {
             (
                 at,
-                result.cases[at].verdict,
-                result.cases[at].output_digest.as_deref(),
+                work.outcome.cases[at].verdict,
+                work.outcome.cases[at].output_digest.as_deref(),
             )
         });
-        alike.entry(way.collect()).or_default().push(result);
+        alike.entry(way.collect()).or_default().push((entry, work));
     }
-    let describe = |(way, members): (Vec<(usize, _, _)>, Vec<&SubmissionResult>)| {
+    let describe = |(way, members): (Vec<(usize, _, _)>, Vec<Judged>)| {
         let smallest = way
             .iter()
             .map(|(at, ..)| &problem.cases[*at])
             .min_by_key(|case| case.input_bytes)?;
-        let shared = members[0]
-            .hints
-            .iter()
-            .filter(|hint| members.iter().all(|member| member.hints.contains(hint)));
+        let shared = members[0].1.outcome.hints.iter().filter(|hint| {
+            members
+                .iter()
+                .all(|(_, work)| work.outcome.hints.contains(hint))
+        });
         (members.len() > 1).then(|| Cluster {
             problem: problem.name.clone(),
-            verdict: members[0].verdict,
+            verdict: members[0].1.verdict,
             submissions: members
                 .iter()
-                .map(|member| member.submission.clone())
+                .map(|(entry, _)| entry.name.clone())
                 .collect(),
             failed_cases: way.len(),
             smallest_case: smallest.name.clone(),
@@ -69,29 +71,32 @@ fn cluster(problem: &ProblemInfo, results: &[&SubmissionResult]) -> Vec<Cluster>
 }
 
 /// A submission is otherwise right when it passes all but a tenth of the other cases.
-fn suspect(problem: &ProblemInfo, results: &[&SubmissionResult]) -> Vec<SuspectCase> {
+fn suspect(problem: &ProblemInfo, results: &[Judged]) -> Vec<SuspectCase> {
     let allowed = problem.cases.len() / 10;
     let counted: Vec<_> = results
         .iter()
-        .map(|&result| (result, failed(result).count()))
+        .map(|&(entry, work)| ((entry, work), failed(work).count()))
         .collect();
     let examine = |at: usize| {
-        let is_right = |(result, failures): &&(&SubmissionResult, usize)| {
-            failures - usize::from(result.cases[at].verdict.is_failure()) <= allowed
+        let is_right = |((_, work), failures): &&(Judged, usize)| {
+            failures - usize::from(work.outcome.cases[at].verdict.is_failure()) <= allowed
         };
-        let right: Vec<&SubmissionResult> = counted
+        let right: Vec<Judged> = counted
             .iter()
             .filter(is_right)
-            .map(|(result, _)| *result)
+            .map(|(judged, _)| *judged)
             .collect();
-        let mut by_output = BTreeMap::<&str, Vec<String>>::new();
-        for result in &right {
-            result.cases[at].output_digest.iter().for_each(|digest| {
-                by_output
-                    .entry(digest)
-                    .or_default()
-                    .push(result.submission.clone())
-            });
+        let mut by_output = BTreeMap::<&str, Vec<StudentId>>::new();
+        for (entry, work) in &right {
+            work.outcome.cases[at]
+                .output_digest
+                .iter()
+                .for_each(|digest| {
+                    by_output
+                        .entry(digest)
+                        .or_default()
+                        .push(entry.name.clone())
+                });
         }
         let agreeing = by_output
             .into_values()

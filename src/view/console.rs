@@ -11,7 +11,7 @@ use super::style::{self, BAD, CAUTION};
 use crate::text;
 
 pub struct Console {
-    /// Standard output carries a report, and nothing else.
+    /// Standard output carries a grading, and nothing else.
     uses_stderr: bool,
     pub columns: usize,
     /// The reader has gone, as `head` does.

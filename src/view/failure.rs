@@ -17,15 +17,18 @@ const LABEL: usize = 12;
 pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     let message = match (case.verdict, reader) {
         (Verdict::Je, Reader::Student) => {
-            "the grader could not judge this case, which is not your fault"
+            "the grader could not judge this case, which is not your fault".into()
         }
-        _ => case.message.as_deref().unwrap_or(case.verdict.meaning()),
+        _ => case
+            .message
+            .as_ref()
+            .map_or(case.verdict.meaning().into(), ToString::to_string),
     };
     let head = format!(
         "{} {}: {}",
         style::verdict(case.verdict),
         paint(BOLD, text::visible(&case.name)),
-        text::visible(message)
+        text::visible(&message)
     );
     let mut out = style::wrap(&head, columns, 2) + "\n";
     if case.rerun_alone {

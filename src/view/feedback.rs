@@ -1,11 +1,12 @@
 //! What one student may see: nothing of hidden cases but how many passed, and nothing of others.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use super::failure::{self, Reader};
-use super::{style, terminal};
+use super::{style, words};
 use crate::marking::score;
-use crate::model::{ProblemInfo, Report, SubmissionResult, Verdict};
+use crate::model::{Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work};
 use crate::text;
 use crate::units::{count, show_millis, show_score, show_size};
 
@@ -13,9 +14,9 @@ const COLUMNS: usize = 100;
 const EXPLAINED: usize = 5;
 
 /// A file name for each student, distinct even where letter case does not count.
-pub fn file_names<'a>(submissions: impl Iterator<Item = &'a str>) -> Vec<String> {
+pub fn file_names(grading: &Grading) -> Vec<PathBuf> {
     let mut taken = HashSet::new();
-    let name = |submission: &str| {
+    let mut name = |submission: &str| {
         let safe: String = submission
             .chars()
             .map(|c| {
@@ -43,25 +44,31 @@ pub fn file_names<'a>(submissions: impl Iterator<Item = &'a str>) -> Vec<String>
             .find(|name| taken.insert(name.to_lowercase()))
             .unwrap_or_default()
     };
-    submissions.map(name).collect()
+    grading
+        .entries
+        .iter()
+        .map(|entry| Path::new("feedback").join(name(&entry.name)))
+        .collect()
 }
 
-pub fn for_student(report: &Report, results: &[SubmissionResult]) -> String {
-    let student = results[0].student.clone().unwrap_or_default();
-    let mut out = format!(
-        "Feedback for {}\n",
-        text::visible(student.name.as_ref().unwrap_or(&results[0].submission))
-    );
+pub fn for_student(grading: &Grading, entry: &Entry) -> String {
+    let student = entry.student.clone().unwrap_or_default();
+    let name = student.name.as_deref().unwrap_or(&entry.name);
+    let mut out = format!("Feedback for {}\n", text::visible(name));
     if student.late {
         out += "Handed in late.\n";
     }
-    if !report.complete {
-        out += "Grading was interrupted, so this is not final.\n";
+    for gap in grading.coverage.gaps() {
+        out += match gap {
+            Gap::Interrupted => "Grading was interrupted, so this is not final.\n",
+            Gap::Cases(_) => "Only some of the cases were judged, and this covers only those.\n",
+            Gap::Students(_) | Gap::Shard(_) => "",
+        };
     }
-    for (result, problem) in results
-        .iter()
-        .filter_map(|result| Some((result, report.problem(&result.problem)?)))
-    {
+    for work in &entry.works {
+        let Some(problem) = grading.problem(&work.problem) else {
+            continue;
+        };
         let title = text::visible(if problem.title.is_empty() {
             &problem.name
         } else {
@@ -70,48 +77,43 @@ pub fn for_student(report: &Report, results: &[SubmissionResult]) -> String {
         out += &format!(
             "\n{title}\n{}\n{}",
             "=".repeat(style::width(&title)),
-            outcome(result)
+            outcome(work)
         );
-        if result.message.is_none() && result.verdict != Verdict::Missing {
-            out += &cases(problem, result);
+        if work.outcome.state.has_run() {
+            out += &cases(problem, work);
         }
     }
     style::plain(&out)
 }
 
-/// The verdict and score, with the compiler's words or the likely cause.
-pub fn outcome(result: &SubmissionResult) -> String {
-    if result.verdict == Verdict::Je {
-        return "Not marked: the grader had a fault, which is not yours. Tell your teacher.\n"
-            .into();
+/// The verdict and the mark, with the compiler's words or the likely cause.
+pub fn outcome(work: &Work) -> String {
+    match work.mark.status {
+        Status::NotJudged if work.verdict == Verdict::Je => {
+            return "Not marked: the grader had a fault, which is not yours. Tell your teacher.\n"
+                .into();
+        }
+        Status::NotJudged => return "Not marked: not every case has been run yet.\n".into(),
+        Status::Held => {
+            return "Not marked yet: a teacher will look at what you handed in.\n".into();
+        }
+        Status::Final | Status::Missing => {}
     }
-    let mut out = format!(
-        "{} ({}), score {}\n",
-        result.verdict,
-        result.verdict.meaning(),
-        terminal::score(result)
-    );
-    out.extend(
-        result
-            .message
-            .iter()
-            .map(|message| format!("\n{}\n", text::visible_lines(message))),
-    );
-    out.extend(result.hints.iter().map(|hint| {
-        format!(
-            "\n{}\n",
-            style::wrap(
-                &format!("Likely cause: {}", text::visible(hint)),
-                COLUMNS,
-                2
-            )
-        )
-    }));
+    let (verdict, mark) = (work.verdict, words::out_of(work.mark));
+    let mut out = format!("{verdict} ({}), score {mark}\n", verdict.meaning());
+    if let Some(message) = work.outcome.state.message() {
+        out += &format!("\n{}\n", text::visible_lines(message));
+    }
+    for hint in &work.outcome.hints {
+        let cause = format!("Likely cause: {}", text::visible(hint));
+        out += &format!("\n{}\n", style::wrap(&cause, COLUMNS, 2));
+    }
     out
 }
 
-fn cases(problem: &ProblemInfo, result: &SubmissionResult) -> String {
-    let (hidden, open): (Vec<_>, Vec<_>) = result
+fn cases(problem: &ProblemInfo, work: &Work) -> String {
+    let (hidden, open): (Vec<_>, Vec<_>) = work
+        .outcome
         .cases
         .iter()
         .zip(&problem.cases)
@@ -138,15 +140,17 @@ fn cases(problem: &ProblemInfo, result: &SubmissionResult) -> String {
             count(hidden.len(), "hidden case")
         );
     }
-    let groups = score::group_points(problem, &result.cases)
+    let groups = score::group_points(problem, &work.outcome.cases)
         .into_iter()
-        .filter(|(name, points)| !name.is_empty() && points.max_score > 0.0);
+        .filter(|(name, points)| {
+            work.mark.points().is_some() && !name.is_empty() && points.max > 0.0
+        });
     out.extend(groups.map(|(name, points)| {
         format!(
             "  Group {}: {} of {} points\n",
             text::visible(&name),
-            show_score(points.score),
-            show_score(points.max_score)
+            show_score(points.rounded()),
+            show_score(points.max)
         )
     }));
     let failed = open

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::failure::{self, Reader};
 use super::{Console, markdown, style, terminal};
-use crate::model::{Report, ReportKind, Verdict};
+use crate::model::{Grading, Verdict, Workflow};
 use crate::text;
 
 /// GitHub shows no more of each kind for a step.
@@ -66,10 +66,10 @@ fn annotation(level: &str, file: &str, title: &str, message: &str) -> String {
     )
 }
 
-pub fn publish(console: &Console, report: &Report) {
+pub fn publish(console: &Console, grading: &Grading) {
     let mut errors = Vec::new();
-    for check in &report.checks {
-        errors.extend(check.faults.iter().map(|fault| {
+    for check in &grading.checks {
+        errors.extend(check.faults().iter().map(|fault| {
             annotation(
                 "error",
                 "",
@@ -80,33 +80,29 @@ pub fn publish(console: &Console, report: &Report) {
     }
     // A student's wrong answer is not a failure of the job.
     let is_error = |verdict| {
-        report.command == ReportKind::Run
-            || (report.command == ReportKind::Grade && verdict == Verdict::Je)
+        grading.workflow == Workflow::Run
+            || (grading.workflow == Workflow::Grade && verdict == Verdict::Je)
     };
-    for result in report
-        .results
-        .iter()
-        .filter(|result| is_error(result.verdict))
-    {
-        errors.extend(terminal::unbuilt(result).map(|why| {
+    for (entry, work) in grading.works().filter(|(_, work)| is_error(work.verdict)) {
+        errors.extend(terminal::unbuilt(entry, work).map(|why| {
             annotation(
                 "error",
                 "",
-                &format!("{} {}", result.verdict, result.submission),
+                &format!("{} {}", work.verdict, entry.name),
                 &why,
             )
         }));
-        errors.extend(terminal::telling(result, SHOWN).into_iter().map(|case| {
+        errors.extend(terminal::telling(work, SHOWN).into_iter().map(|case| {
             let file = case.detail.as_ref().map_or("", |detail| &detail.input_path);
             annotation(
                 "error",
                 file,
-                &format!("{} {}/{}", case.verdict, result.problem, case.name),
+                &format!("{} {}/{}", case.verdict, work.problem, case.name),
                 &failure::explain(case, Reader::Staff, 120),
             )
         }));
     }
-    let warnings = report
+    let warnings = grading
         .warnings
         .iter()
         .map(|warning| annotation("warning", "", "casejudge", &text::visible_lines(warning)));
@@ -123,7 +119,7 @@ pub fn publish(console: &Console, report: &Report) {
             .create(true)
             .open(&path);
         if let Err(error) =
-            file.and_then(|mut file| file.write_all(markdown::render(report).as_bytes()))
+            file.and_then(|mut file| file.write_all(markdown::render(grading).as_bytes()))
         {
             console.warn(&format!(
                 "cannot write the job summary {}: {error}",

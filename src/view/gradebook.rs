@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::total;
-use crate::model::Report;
+use crate::model::Grading;
 use crate::sheet::{self, key, name_keys};
 use crate::text;
 use crate::units::show_score;
@@ -14,7 +13,7 @@ use crate::units::show_score;
 pub struct Gradebook {
     /// Its name in the results folder.
     pub file_name: &'static str,
-    path: PathBuf,
+    pub path: PathBuf,
     /// From the header on.
     rows: Vec<Vec<String>>,
     /// Columns that hold a student's ids and name, and the one for the mark.
@@ -171,7 +170,7 @@ impl Gradebook {
     }
 
     /// The filled sheet. Marks are scaled to what the assignment is worth there.
-    pub fn fill(&self, report: &Report, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    pub fn fill(&self, grading: &Grading, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
         let (mut rows, sheet) = (self.rows.clone(), self.path.display());
         let (mut by_id, mut by_name) = (
             HashMap::<String, Vec<usize>>::new(),
@@ -196,10 +195,10 @@ impl Gradebook {
             .chain(by_name.values_mut())
             .for_each(Vec::dedup);
         let mut owners = HashMap::new();
-        for results in report.by_submission() {
+        for entry in &grading.entries {
             let (who, student) = (
-                &results[0].submission,
-                results[0].student.clone().unwrap_or_default(),
+                &entry.name.to_string(),
+                entry.student.clone().unwrap_or_default(),
             );
             let ids = student.id.iter().chain([who]).map(|id| (key(id), &by_id));
             let mut found = ids
@@ -218,7 +217,7 @@ impl Gradebook {
                 ));
                 continue;
             };
-            if let Some(other) = owners.insert(at, who) {
+            if let Some(other) = owners.insert(at, &entry.name) {
                 rows[at][self.mark].clone_from(&self.rows[at][self.mark]);
                 warnings.push(format!(
                     "{other} and {who} fit the same row of {sheet}; enter that mark by hand"
@@ -226,9 +225,7 @@ impl Gradebook {
                 continue;
             }
             let is_excused = rows[at][self.mark].eq_ignore_ascii_case("EX");
-            let Some(score) = total(results)
-                .filter(|_| !is_excused && !results.iter().any(|result| result.needs_review))
-            else {
+            let Some(points) = entry.mark.points().filter(|_| !is_excused) else {
                 warnings.push(format!(
                     "{who} {}, so that row of {} is as it was",
                     if is_excused {
@@ -240,19 +237,18 @@ impl Gradebook {
                 ));
                 continue;
             };
-            let own_most: f64 = results.iter().map(|result| result.max_score).sum();
-            let scale = self
+            let most = self
                 .most
                 .as_deref()
                 .and_then(number)
-                .filter(|&most| most > 0.0 && own_most > 0.0)
-                .map_or(1.0, |most| most / own_most);
+                .filter(|&most| most > 0.0 && points.max > 0.0);
+            let score = most.map_or(points, |most| points.out_of(most)).rounded();
             let point = if self.most.as_ref().is_some_and(|most| most.contains(',')) {
                 ","
             } else {
                 "."
             };
-            rows[at][self.mark] = show_score(score * scale).replace('.', point);
+            rows[at][self.mark] = show_score(score).replace('.', point);
         }
         // The teacher's own cells go back as they came, or the platform would not know them.
         let mut out = csv::Writer::from_writer(Vec::new());

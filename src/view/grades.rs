@@ -4,16 +4,16 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::{marks, total};
-use crate::model::{Report, Verdict};
+use super::{marks, words};
+use crate::model::Grading;
 use crate::sheet::inert;
 use crate::units::show_score;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
+pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     // Without a byte-order mark, Excel reads UTF-8 as the local code page.
     out.write_all("\u{feff}".as_bytes())?;
     let mut sheet = csv::WriterBuilder::new().flexible(true).from_writer(out);
-    let problems = report.problems.iter().flat_map(|problem| {
+    let problems = grading.problems.iter().flat_map(|problem| {
         [
             inert(&problem.name),
             inert(&format!("{} verdict", problem.name)),
@@ -25,33 +25,26 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
             .chain(problems)
             .chain(fixed(&["total", "max", "late", "notes"])),
     )?;
-    for results in report.by_submission() {
-        let student = results[0].student.clone().unwrap_or_default();
+    for entry in &grading.entries {
+        let student = entry.student.clone().unwrap_or_default();
         let mut row = vec![
-            inert(&results[0].submission),
+            inert(&entry.name),
             inert(&student.name.unwrap_or_default()),
             inert(&student.id.unwrap_or_default()),
         ];
-        for result in results {
-            // A fault of the grader, or an interruption, is no mark of zero.
-            let is_marked = !matches!(result.verdict, Verdict::Je | Verdict::Skip);
-            row.extend([
-                if is_marked {
-                    show_score(result.score)
-                } else {
-                    String::new()
-                },
-                result.verdict.to_string(),
-            ]);
+        for work in &entry.works {
+            row.extend([words::number(work.mark), work.verdict.to_string()]);
         }
-        let notes: Vec<String> = marks::notes(results)
-            .into_iter()
-            .filter(|note| note != "late")
-            .collect();
-        row.push(total(results).map(show_score).unwrap_or_default());
-        row.push(show_score(
-            results.iter().map(|result| result.max_score).sum(),
-        ));
+        let mut notes = marks::notes(entry);
+        notes.retain(|note| note != "late");
+        notes.extend(
+            grading
+                .coverage
+                .gaps()
+                .iter()
+                .map(|gap| format!("partial: {gap}")),
+        );
+        row.extend([words::number(entry.mark), show_score(entry.mark.max())]);
         row.extend([
             if student.late { "yes" } else { "" }.to_owned(),
             inert(&notes.join("; ")),

@@ -5,24 +5,24 @@ use serde_json::{Value, json};
 use super::failure::{self, Reader};
 use super::{feedback, style};
 use crate::marking::score;
-use crate::model::{Report, Verdict};
+use crate::model::{Grading, Points, Verdict};
 use crate::text;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
-pub fn results(report: &Report) -> Value {
+pub fn results(grading: &Grading) -> Value {
     let (mut tests, mut output) = (Vec::new(), String::new());
-    for (result, problem) in report
-        .results
-        .iter()
-        .filter_map(|result| Some((result, report.problem(&result.problem)?)))
-    {
+    for (_, work) in grading.works() {
+        let Some(problem) = grading.problem(&work.problem) else {
+            continue;
+        };
         output += &format!(
             "{}: {}\n",
             text::visible(&problem.name),
-            feedback::outcome(result)
+            feedback::outcome(work)
         );
-        let points = score::case_points(problem, &result.cases);
-        for (at, ((case, info), points)) in result
+        let points = score::case_points(problem, &work.outcome.cases);
+        for (at, ((case, info), points)) in work
+            .outcome
             .cases
             .iter()
             .zip(&problem.cases)
@@ -40,7 +40,7 @@ pub fn results(report: &Report) -> Value {
                 "name": text::visible(&format!("{}: {name}", problem.name)),
                 "name_format": "text",
                 "score": points.score,
-                "max_score": points.max_score,
+                "max_score": points.max,
                 "status": if case.verdict == Verdict::Ac { "passed" } else { "failed" },
                 "output": explanation.unwrap_or_default(),
                 "output_format": "text",
@@ -48,8 +48,12 @@ pub fn results(report: &Report) -> Value {
             }));
         }
     }
-    // Without a score, Gradescope reports that the autograder failed, which is the truth of a `JE`.
-    match super::total(&report.results).filter(|_| report.complete) {
+    // Without a score, Gradescope records no zero.
+    let marks = grading.entries.iter().map(|entry| entry.mark.points());
+    match marks
+        .map(|points| points.map(Points::rounded))
+        .sum::<Option<f64>>()
+    {
         Some(score) => {
             json!({ "score": score, "output": output, "output_format": "text", "stdout_visibility": "hidden", "tests": tests })
         }

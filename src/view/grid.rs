@@ -2,12 +2,12 @@
 
 use super::Console;
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use crate::model::{CaseResult, Check, Report, SubmissionResult, Verdict};
+use crate::model::{CaseResult, Check, Grading, Verdict, Work};
 use crate::text::{self, visible};
 use crate::units::{count, show_duration, show_millis};
 
 fn tick(check: &Check) -> String {
-    if check.faults.is_empty() {
+    if check.faults().is_empty() {
         paint(GOOD, "ok  ")
     } else {
         paint(BAD.bold(), "FAIL")
@@ -15,7 +15,7 @@ fn tick(check: &Check) -> String {
 }
 
 fn faults(console: &Console, check: &Check) {
-    for fault in &check.faults {
+    for fault in check.faults() {
         text::visible_lines(fault)
             .lines()
             .take(30)
@@ -26,17 +26,17 @@ fn faults(console: &Console, check: &Check) {
 }
 
 /// With more cases than columns, a cell shows the worst of several.
-fn cells(result: &SubmissionResult, each: usize) -> String {
+fn cells(work: &Work, each: usize) -> String {
     let cell = |cases: &[CaseResult]| match cases.iter().map(|case| case.verdict).min() {
         Some(Verdict::Ac) => paint(GOOD, "."),
         Some(Verdict::Skip) | None => " ".to_owned(),
         Some(verdict) => paint(style::of(verdict), &verdict.code()[..1]),
     };
-    result.cases.chunks(each).map(cell).collect()
+    work.outcome.cases.chunks(each).map(cell).collect()
 }
 
-pub fn show(console: &Console, report: &Report) {
-    for problem in &report.problems {
+pub fn show(console: &Console, grading: &Grading) {
+    for problem in &grading.problems {
         let facts = format!(
             "({}, time limit {})",
             count(problem.cases.len(), "case"),
@@ -47,14 +47,13 @@ pub fn show(console: &Console, report: &Report) {
             paint(BOLD, visible(&problem.name)),
             paint(DIM, facts)
         ));
-        let results: Vec<&SubmissionResult> = report
-            .results
-            .iter()
-            .filter(|result| result.problem == problem.name)
+        let results: Vec<_> = grading
+            .works()
+            .filter(|(_, work)| work.problem == problem.name)
             .collect();
         let names = results
             .iter()
-            .map(|result| style::width(&visible(&result.submission)))
+            .map(|(entry, _)| style::width(&visible(&entry.name)))
             .max()
             .unwrap_or(0)
             .min(console.columns * 2 / 5);
@@ -63,29 +62,26 @@ pub fn show(console: &Console, report: &Report) {
             .len()
             .div_ceil(console.columns.saturating_sub(names + 22).max(4))
             .max(1);
-        for check in report
+        for check in grading
             .checks
             .iter()
             .filter(|check| check.problem == problem.name)
         {
             console.line(
-                match results
-                    .iter()
-                    .find(|result| result.submission == check.name)
-                {
+                match results.iter().find(|(entry, _)| *entry.name == check.name) {
                     None => style::wrap(
                         &format!("  {} {}", tick(check), visible(&check.name)),
                         console.columns,
                         7,
                     ),
-                    Some(result) => {
-                        let slowest = show_millis(result.slowest_ms());
+                    Some((_, work)) => {
+                        let slowest = show_millis(work.outcome.slowest_ms());
                         let name = style::pad(&style::clip_start(&check.name, names), names);
                         format!(
                             "  {} {name} {} {} {slowest:>8}",
                             tick(check),
-                            style::pad(&style::verdict(result.verdict), 3),
-                            cells(result, each)
+                            style::pad(&style::verdict(work.verdict), 3),
+                            cells(work, each)
                         )
                     }
                 },
@@ -107,24 +103,24 @@ pub fn show(console: &Console, report: &Report) {
     }
 }
 
-pub fn summary(console: &Console, report: &Report) {
-    let failed = report
+pub fn summary(console: &Console, grading: &Grading) {
+    let failed = grading
         .checks
         .iter()
-        .filter(|check| !check.faults.is_empty())
+        .filter(|check| !check.faults().is_empty())
         .count();
     let outcome = match failed {
-        _ if !report.complete => paint(BOLD, "Interrupted"),
+        _ if grading.coverage.is_interrupted => paint(BOLD, "Interrupted"),
         0 => paint(GOOD.bold(), "Verified"),
         _ => paint(BAD.bold(), "Not verified"),
     };
     let (passed, warnings) = (
-        report.checks.len() - failed,
-        count(report.warnings.len(), "warning"),
+        grading.checks.len() - failed,
+        count(grading.warnings.len(), "warning"),
     );
     console.wrapped(format!(
         "{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.",
-        count(report.checks.len(), "check"),
-        report.sandbox
+        count(grading.checks.len(), "check"),
+        grading.sandbox
     ));
 }

@@ -8,23 +8,23 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::failure::{self, Reader};
 use super::{style, terminal};
-use crate::model::{Report, ReportKind, SubmissionResult, Verdict};
+use crate::model::{Entry, Grading, Verdict, Work, Workflow};
 use crate::text::visible;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
+pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     let mut junit = quick_junit::Report::new("casejudge");
-    for result in &report.results {
+    for (entry, work) in grading.works() {
         // GitLab keeps only the first of two tests with one class and name.
-        let name = if report.command == ReportKind::Run {
-            result.problem.clone()
+        let name = if grading.workflow == Workflow::Run {
+            work.problem.to_string()
         } else {
-            format!("{}.{}", result.problem, result.submission.replace('.', "_"))
+            format!("{}.{}", work.problem, entry.name.replace('.', "_"))
         };
         let mut suite = TestSuite::new(&*visible(&name));
-        for mut test in if report.command == ReportKind::Verify {
+        for mut test in if grading.workflow == Workflow::Verify {
             Vec::new()
         } else {
-            tests(result)
+            tests(entry, work)
         } {
             test.set_classname(&*visible(&name));
             suite.add_test_case(test);
@@ -33,13 +33,13 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
     }
     // In `verify` a wrong solution is meant to fail, so the checks are the tests.
     let mut checks = TestSuite::new("verify");
-    for check in &report.checks {
+    for check in &grading.checks {
         let mut test = TestCase::new(
             &*visible(&check.name),
             status(
                 check.verdict(),
-                check.faults.first().map_or("", String::as_str),
-                &crate::text::visible_lines(&check.faults.join("\n")),
+                check.faults().first().map_or("", String::as_str),
+                &crate::text::visible_lines(&check.faults().join("\n")),
             ),
         );
         test.set_classname(&*visible(&check.problem));
@@ -49,14 +49,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
     Ok(junit.serialize(out)?)
 }
 
-fn tests(result: &SubmissionResult) -> Vec<TestCase> {
-    let build = terminal::unbuilt(result).map(|why| {
-        TestCase::new(
-            "build",
-            status(result.verdict, result.verdict.meaning(), &why),
-        )
-    });
-    let cases = result.cases.iter().map(|case| {
+fn tests(entry: &Entry, work: &Work) -> Vec<TestCase> {
+    let build = terminal::unbuilt(entry, work)
+        .map(|why| TestCase::new("build", status(work.verdict, work.verdict.meaning(), &why)));
+    let cases = work.outcome.cases.iter().map(|case| {
         let explanation = if case.verdict.is_failure() {
             failure::explain(case, Reader::Staff, 200)
         } else {
@@ -64,11 +60,7 @@ fn tests(result: &SubmissionResult) -> Vec<TestCase> {
         };
         let mut test = TestCase::new(
             &*visible(&case.name),
-            status(
-                case.verdict,
-                case.message.as_deref().unwrap_or_default(),
-                &explanation,
-            ),
+            status(case.verdict, &case.words(), &explanation),
         );
         test.set_time(Duration::try_from_secs_f64(case.cpu_ms / 1000.0).unwrap_or_default());
         test

@@ -1,8 +1,8 @@
-//! A Markdown report, which is also the job summary on GitHub Actions.
+//! A Markdown grading, which is also the job summary on GitHub Actions.
 
 use super::failure::{self, Reader};
-use super::{style, terminal};
-use crate::model::{Report, ReportKind};
+use super::{style, terminal, words};
+use crate::model::{Grading, Workflow};
 use crate::text;
 use crate::units::show_millis;
 
@@ -28,18 +28,18 @@ fn fenced(styled: &str) -> String {
     )
 }
 
-pub fn render(report: &Report) -> String {
-    let state = if report.complete {
-        ""
-    } else {
-        " The run was interrupted."
-    };
+pub fn render(grading: &Grading) -> String {
+    let gaps = grading.coverage.gaps();
+    let state: String = gaps
+        .iter()
+        .map(|gap| format!(" Not whole: {gap}."))
+        .collect();
     let mut parts = vec![format!(
         "## casejudge\n\nSandbox: {}.{state}\n\n",
-        report.sandbox
+        grading.sandbox
     )];
-    for check in &report.checks {
-        let outcome = if check.faults.is_empty() {
+    for check in &grading.checks {
+        let outcome = if check.faults().is_empty() {
             "passed"
         } else {
             "**failed**"
@@ -51,53 +51,52 @@ pub fn render(report: &Report) -> String {
         ));
         parts.extend(
             check
-                .faults
+                .faults()
                 .iter()
                 .map(|fault| format!("  - {}\n", escape(fault))),
         );
     }
     parts.push("\n| Submission | Problem | Verdict | Score | Cases | Slowest |\n|---|---|---|--:|---|--:|\n".into());
-    for result in &report.results {
+    for (entry, work) in grading.works() {
         let counts = style::plain(&terminal::counts(
-            result.cases.iter().map(|case| case.verdict),
+            work.outcome.cases.iter().map(|case| case.verdict),
         ));
-        let slowest = show_millis(result.slowest_ms());
+        let slowest = show_millis(work.outcome.slowest_ms());
         parts.push(format!(
             "| {} | {} | **{}** | {} | {counts} | {slowest} |\n",
-            escape(&result.submission),
-            escape(&result.problem),
-            result.verdict,
-            terminal::score(result)
+            escape(&entry.name),
+            escape(&work.problem),
+            work.verdict,
+            words::out_of(work.mark)
         ));
     }
     parts.extend(
-        report
+        grading
             .warnings
             .iter()
             .take(50)
             .map(|warning| format!("\nWarning: {}\n", escape(warning))),
     );
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.verdict.is_failure() && report.command != ReportKind::Verify)
+    for (entry, work) in grading
+        .works()
+        .filter(|(_, work)| work.verdict.is_failure() && grading.workflow != Workflow::Verify)
     {
         parts.push(format!(
             "\n### {} on {}\n",
-            escape(&result.submission),
-            escape(&result.problem)
+            escape(&entry.name),
+            escape(&work.problem)
         ));
         parts.extend(
-            result
+            work.outcome
                 .hints
                 .iter()
                 .map(|hint| format!("\nLikely cause: {}\n", escape(hint))),
         );
-        let cases = terminal::telling(result, 3)
+        let cases = terminal::telling(work, 3)
             .into_iter()
             .map(|case| failure::explain(case, Reader::Staff, 100));
         parts.extend(
-            terminal::unbuilt(result)
+            terminal::unbuilt(entry, work)
                 .into_iter()
                 .chain(cases)
                 .map(|explanation| fenced(&explanation)),

@@ -3,47 +3,41 @@
 use std::collections::HashMap;
 
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
-use super::{Console, terminal, total};
-use crate::model::{Report, SubmissionResult, Verdict};
+use super::{Console, terminal, words};
+use crate::model::{Entry, Grading, Points, State, Status, Verdict, Work};
 use crate::text::{self, visible};
 use crate::units::{count, show_score};
 
 /// What a teacher should know of one student's work, in a few words.
-pub fn notes(results: &[SubmissionResult]) -> Vec<String> {
-    let late = results[0]
-        .student
-        .as_ref()
-        .is_some_and(|student| student.late)
-        .then(|| "late".to_owned());
-    let note = |result: &SubmissionResult| {
-        let cause = result.message.as_ref().or(result
-            .cases
-            .iter()
-            .find(|case| case.verdict == Verdict::Je)
-            .and_then(|case| case.message.as_ref()));
-        let what = match result.verdict {
-            Verdict::Je => "not marked",
-            _ if result.needs_review => "review",
-            _ => return None,
+pub fn notes(entry: &Entry) -> Vec<String> {
+    let is_late = entry.student.as_ref().is_some_and(|student| student.late);
+    let mut notes = Vec::from_iter(is_late.then(|| "late".to_owned()));
+    for work in &entry.works {
+        let (what, cause) = match (&work.outcome.state, work.outcome.fault()) {
+            (State::Held(hold), _) => ("review", hold.finding.clone()),
+            (_, Some(cause)) => ("not marked", cause),
+            _ => continue,
         };
-        Some(format!(
+        notes.push(format!(
             "{what}: {}",
-            cause
-                .and_then(|cause| cause.lines().next())
-                .unwrap_or_default()
-        ))
-    };
-    let mut notes: Vec<String> = late
-        .into_iter()
-        .chain(results.iter().filter_map(note))
-        .collect();
+            cause.lines().next().unwrap_or_default()
+        ));
+    }
     notes.dedup();
     notes
 }
 
-pub fn table(console: &Console, report: &Report) {
-    let several = report.problems.len() > 1;
-    let names = report
+/// A held student has no verdict yet, whatever the report has to call it.
+fn verdict_and_mark(work: &Work) -> (String, String) {
+    match work.mark.status {
+        Status::Held => (paint(CAUTION.bold(), "held"), String::new()),
+        _ => (style::verdict(work.verdict), words::number(work.mark)),
+    }
+}
+
+pub fn table(console: &Console, grading: &Grading) {
+    let several = grading.problems.len() > 1;
+    let names = grading
         .problems
         .iter()
         .map(|problem| style::clip(&problem.name, 20));
@@ -56,44 +50,38 @@ pub fn table(console: &Console, report: &Report) {
             .map(|heading| paint(DIM, heading))
             .collect::<Vec<_>>(),
     ];
-    for results in report.by_submission() {
-        let cell = |result: &SubmissionResult| match result.verdict {
-            Verdict::Je => style::verdict(result.verdict),
-            _ => format!(
-                "{} {:>6}",
-                style::pad(&style::verdict(result.verdict), 7),
-                show_score(result.score)
-            ),
+    for entry in &grading.entries {
+        let cell = |work: &Work| {
+            let (verdict, mark) = verdict_and_mark(work);
+            format!("{} {mark:>6}", style::pad(&verdict, 7))
         };
-        let sum =
-            several.then(|| format!("{:>6}", total(results).map(show_score).unwrap_or_default()));
+        let sum = several.then(|| format!("{:>6}", words::number(entry.mark)));
         rows.push(
-            [style::clip(
-                &results[0].submission,
-                (console.columns / 3).max(10),
-            )]
-            .into_iter()
-            .chain(results.iter().map(cell))
-            .chain(sum)
-            .collect(),
+            [style::clip(&entry.name, (console.columns / 3).max(10))]
+                .into_iter()
+                .chain(entry.works.iter().map(cell))
+                .chain(sum)
+                .collect(),
         );
     }
     let table = style::table(&rows);
     let used = table.lines().map(style::width).max().unwrap_or(0);
-    let remarks = report.by_submission().map(|results| {
-        let cached = results
+    let remarks = grading.entries.iter().map(|entry| {
+        let cached = entry
+            .works
             .iter()
-            .flat_map(|result| &result.cases)
+            .flat_map(|work| &work.outcome.cases)
             .filter(|case| case.verdict != Verdict::Skip)
             .map(|case| case.cached)
             .reduce(|a, b| a && b);
-        let languages = results
+        let languages = entry
+            .works
             .iter()
-            .flat_map(|result| result.language.clone())
+            .flat_map(|work| work.outcome.language.clone())
             .take(usize::from(!several));
         languages
             .chain(cached.filter(|&all| all).map(|_| "cached".into()))
-            .chain(notes(results))
+            .chain(notes(entry))
             .collect::<Vec<_>>()
             .join(", ")
     });
@@ -114,18 +102,18 @@ pub fn table(console: &Console, report: &Report) {
     }
 }
 
-pub fn overview(console: &Console, report: &Report) {
+pub fn overview(console: &Console, grading: &Grading) {
     let of = |problem: &str| {
-        if report.problems.len() > 1 {
+        if grading.problems.len() > 1 {
             format!("{}: ", visible(problem))
         } else {
             String::new()
         }
     };
-    if !report.clusters.is_empty() {
+    if !grading.clusters.is_empty() {
         console.line(format!("\n{}", paint(BOLD, "Failing alike")));
     }
-    for cluster in report.clusters.iter().take(10) {
+    for cluster in grading.clusters.iter().take(10) {
         let who = text::listed(cluster.submissions.iter().map(|name| visible(name)));
         let what = format!(
             "{} on {}, the smallest {}",
@@ -146,60 +134,81 @@ pub fn overview(console: &Console, report: &Report) {
         });
     }
     console.line("");
-    for suspect in &report.suspect_cases {
+    for suspect in &grading.suspect_cases {
         let (agreeing, right) = (suspect.agreeing.len(), suspect.otherwise_right);
         let head = paint(CAUTION.bold(), "Check the expected output of");
         console.wrapped(format!("{head} {}{}: {agreeing} of {right} otherwise right submissions agree on another answer.", of(&suspect.problem), visible(&suspect.case)));
     }
-    let totals: Vec<f64> = report
-        .by_submission()
-        .filter(|results| {
-            results
-                .iter()
-                .any(|result| result.verdict != Verdict::Missing)
-        })
-        .filter_map(total)
-        .collect();
-    let mean = (!totals.is_empty()).then(|| {
+    let finals = grading
+        .entries
+        .iter()
+        .filter(|entry| entry.mark.status == Status::Final);
+    let totals: Vec<Points> = finals.filter_map(|entry| entry.mark.points()).collect();
+    let mean = totals.first().map(|first| {
+        let score = totals.iter().map(|total| total.score).sum::<f64>() / totals.len() as f64;
         format!(
             "; mean score {}",
-            show_score(totals.iter().sum::<f64>() / totals.len() as f64)
+            show_score(Points { score, ..*first }.rounded())
         )
     });
-    let verdicts = terminal::counts(report.results.iter().map(|result| result.verdict));
+    let (held, others): (Vec<_>, Vec<_>) = grading
+        .works()
+        .partition(|(_, work)| work.mark.status == Status::Held);
+    let verdicts = terminal::counts(others.iter().map(|(_, work)| work.verdict));
+    let verdicts = match (held.len(), others.len()) {
+        (0, _) => verdicts,
+        (held, 0) => format!("{held} held"),
+        (held, _) => format!("{verdicts}, {held} held"),
+    };
     console.wrapped(format!(
         "{}: {verdicts}{}",
-        paint(BOLD, count(report.by_submission().count(), "student")),
+        paint(BOLD, count(grading.entries.len(), "student")),
         mean.unwrap_or_default()
     ));
 }
 
-/// The marks of an earlier report, by submission and problem.
-pub type Earlier = HashMap<(String, String), (Verdict, f64)>;
-
-pub fn moved(console: &Console, report: &Report, earlier: &Earlier) {
-    let change = |result: &SubmissionResult| {
-        let &(verdict, score) = earlier
-            .get(&(result.submission.clone(), result.problem.clone()))
-            .filter(|&&old| old != (result.verdict, result.score))?;
-        let [old, new] = [(verdict, score), (result.verdict, result.score)]
-            .map(|(verdict, score)| format!("{} {}", style::verdict(verdict), show_score(score)));
-        Some(vec![
-            format!("  {}", visible(&result.submission)),
-            visible(&result.problem).into_owned(),
-            format!("{old} → {new}"),
-        ])
+/// Lists every mark that differs from an earlier grading's, also to or from no mark.
+pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
+    let shown = |work: &Work| {
+        let (verdict, mark) = verdict_and_mark(work);
+        format!(
+            "{verdict} {}",
+            if mark.is_empty() { "(no mark)" } else { &mark }
+        )
     };
-    let rows: Vec<_> = report.results.iter().filter_map(change).collect();
-    match rows.len() {
-        0 => console.line("No mark moved since the last run."),
-        moved => console.print(&format!(
-            "{}\n{}",
-            paint(
-                BOLD,
-                format!("{} moved since the last run:", count(moved, "mark"))
-            ),
-            style::table(&rows)
-        )),
+    let mut old: HashMap<_, _> = earlier
+        .works()
+        .map(|(entry, work)| ((&entry.name, &work.problem), shown(work)))
+        .collect();
+    let mut rows = Vec::new();
+    let mut note = |entry: &Entry, work: &Work, from: Option<String>, to: Option<String>| {
+        if from != to {
+            let [from, to] = [from, to].map(|side| side.unwrap_or("not listed".into()));
+            rows.push(vec![
+                format!("  {}", visible(&entry.name)),
+                visible(&work.problem).into_owned(),
+                format!("{from} → {to}"),
+            ]);
+        }
+    };
+    for (entry, work) in grading.works() {
+        note(
+            entry,
+            work,
+            old.remove(&(&entry.name, &work.problem)),
+            Some(shown(work)),
+        );
     }
+    for (entry, work) in earlier.works() {
+        note(entry, work, old.remove(&(&entry.name, &work.problem)), None);
+    }
+    if rows.is_empty() {
+        return console.line("No mark moved since the last run.");
+    }
+    let heading = format!("{} moved since the last run:", count(rows.len(), "mark"));
+    console.print(&format!(
+        "{}\n{}",
+        paint(BOLD, heading),
+        style::table(&rows)
+    ));
 }

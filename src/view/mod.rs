@@ -1,22 +1,24 @@
-//! Views of a report, one to a file. Each escapes users' text for its own medium.
+//! Views of a grading, one to a file. Each escapes users' text for its own medium.
 
 pub mod class;
 mod console;
 pub mod failure;
-mod feedback;
-mod folder;
+pub mod feedback;
 mod github;
 mod gradebook;
-mod grades;
+pub mod grades;
 mod gradescope;
 pub mod grid;
 mod junit;
+pub mod list;
 mod markdown;
 pub mod marks;
-mod page;
-pub mod stored;
+pub mod page;
+pub mod regen;
+pub mod stress;
 pub mod style;
 pub mod terminal;
+pub mod words;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -24,11 +26,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use console::Console;
-pub use folder::ResultsFolder;
+
 pub use gradebook::Gradebook;
 
-use crate::fs;
-use crate::model::{Report, SubmissionResult, Verdict};
+use crate::model::Grading;
+use crate::{fs, report};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -69,27 +71,27 @@ impl Outputs {
     }
 
     /// One report's failure does not cost the others.
-    pub fn write(&self, console: &Console, report: &Report) -> Result<()> {
+    pub fn write(&self, console: &Console, grading: &Grading) -> Result<()> {
         if github::is_active() {
-            github::publish(console, report);
+            github::publish(console, grading);
         }
         let outcomes: Vec<Result<()>> = self
             .0
             .iter()
-            .map(|(format, path)| write_one(*format, path, report))
+            .map(|(format, path)| write_one(*format, path, grading))
             .collect();
         outcomes.into_iter().collect()
     }
 }
 
-fn write_one(format: Format, path: &Path, report: &Report) -> Result<()> {
+fn write_one(format: Format, path: &Path, grading: &Grading) -> Result<()> {
     let fill = |out: &mut dyn Write| match format {
-        Format::Json => stored::write(out, report),
-        Format::Junit => junit::write(out, report),
-        Format::Markdown => Ok(out.write_all(markdown::render(report).as_bytes())?),
+        Format::Json => report::write(out, grading),
+        Format::Junit => junit::write(out, grading),
+        Format::Markdown => Ok(out.write_all(markdown::render(grading).as_bytes())?),
         Format::Gradescope => Ok(serde_json::to_writer_pretty(
             out,
-            &gradescope::results(report),
+            &gradescope::results(grading),
         )?),
     };
     if path != Path::new("-") {
@@ -118,14 +120,4 @@ impl Write for UntilClosed {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// A student's mark over all problems; `None` while any part of it is not known.
-fn total(results: &[SubmissionResult]) -> Option<f64> {
-    results
-        .iter()
-        .map(|result| {
-            (!matches!(result.verdict, Verdict::Je | Verdict::Skip)).then_some(result.score)
-        })
-        .sum()
 }

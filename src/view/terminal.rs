@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Console;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
-use crate::model::{CaseResult, Event, Report, SubmissionResult, Verdict};
+use super::{Console, words};
+use crate::model::{CaseResult, Entry, Event, Grading, Verdict, Work};
 use crate::text;
-use crate::units::{count, show_duration, show_millis, show_score, show_size};
+use crate::units::{count, show_duration, show_millis, show_size};
 
 /// Failures that are explained in full.
 const EXPLAINED: usize = 3;
@@ -34,29 +34,35 @@ impl<'a> Live<'a> {
         match event {
             Event::Planned { cases } => self.console.begin(cases, "cases"),
             Event::Progress { cases } => self.console.advance(cases),
-            Event::Started { result, cases } if !self.quiet => {
+            Event::Started {
+                problem,
+                program,
+                limits,
+                cases,
+            } if !self.quiet => {
                 let longest = cases
                     .iter()
-                    .map(|case| style::width(&text::visible(&case.name)))
+                    .map(|case| style::width(&text::visible(case)))
                     .max();
                 self.name_columns = longest
                     .unwrap_or(0)
                     .min(self.console.columns.saturating_sub(27).clamp(8, 60));
                 let limits = format!(
                     "({}, {})",
-                    show_duration(result.limits.time()),
-                    show_size(result.limits.memory_bytes)
+                    show_duration(limits.time()),
+                    show_size(limits.memory_bytes)
                 );
                 self.console.wrapped(format!(
                     "{}: {} {}",
-                    paint(BOLD, text::visible(&result.problem)),
-                    text::visible(&result.submission),
+                    paint(BOLD, text::visible(problem)),
+                    text::visible(program),
                     paint(DIM, limits)
                 ));
             }
             Event::Case(case) if !self.quiet && case.verdict != Verdict::Skip => {
                 self.console.line(self.line(case))
             }
+            Event::Ended(place, outcome) => log::debug!("job {place} ends: {:?}", outcome.state),
             _ => {}
         }
     }
@@ -80,11 +86,12 @@ impl<'a> Live<'a> {
             style::pad(&style::verdict(case.verdict), 3)
         );
         let room = self.console.columns.saturating_sub(self.name_columns + 28);
-        let note = case.message.as_deref().or(case
+        let alone = case
             .rerun_alone
-            .then_some("run again alone; the faster run counts"));
+            .then(|| "run again alone; the faster run counts".to_owned());
+        let note = case.message.as_ref().map(ToString::to_string).or(alone);
         if let Some(note) = note.filter(|_| room >= 16) {
-            line += &format!("  {}", paint(DIM, style::clip(note, room)));
+            line += &format!("  {}", paint(DIM, style::clip(&note, room)));
         }
         line
     }
@@ -101,22 +108,11 @@ pub fn counts(verdicts: impl Iterator<Item = Verdict>) -> String {
     parts.join(", ")
 }
 
-pub fn score(result: &SubmissionResult) -> String {
-    if result.max_score > 0.0 {
-        format!(
-            "{}/{}",
-            show_score(result.score),
-            show_score(result.max_score)
-        )
-    } else {
-        show_score(result.score)
-    }
-}
-
 /// The first failure of each verdict, then the next ones, in case order.
-pub fn telling(result: &SubmissionResult, most: usize) -> Vec<&CaseResult> {
+pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
     let mut seen = std::collections::HashSet::new();
-    let mut failed: Vec<_> = result
+    let mut failed: Vec<_> = work
+        .outcome
         .cases
         .iter()
         .enumerate()
@@ -130,23 +126,23 @@ pub fn telling(result: &SubmissionResult, most: usize) -> Vec<&CaseResult> {
 }
 
 /// Why nothing ran, if so.
-pub fn unbuilt(result: &SubmissionResult) -> Option<String> {
-    let lines: String = text::visible_lines(result.message.as_ref()?)
+pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
+    let lines: String = text::visible_lines(work.outcome.state.message()?)
         .lines()
         .map(|line| format!("  {line}\n"))
         .collect();
     Some(format!(
         "{} {}: {}\n{lines}",
-        style::verdict(result.verdict),
-        paint(BOLD, text::visible(&result.submission)),
-        result.verdict.meaning()
+        style::verdict(work.verdict),
+        paint(BOLD, text::visible(&entry.name)),
+        work.verdict.meaning()
     ))
 }
 
-pub fn failures(console: &Console, report: &Report, all: bool) {
-    for result in &report.results {
-        let shown = telling(result, if all { usize::MAX } else { EXPLAINED });
-        unbuilt(result)
+pub fn failures(console: &Console, grading: &Grading, all: bool) {
+    for (entry, work) in grading.works() {
+        let shown = telling(work, if all { usize::MAX } else { EXPLAINED });
+        unbuilt(entry, work)
             .iter()
             .for_each(|why| console.print(&format!("\n{why}")));
         shown.iter().for_each(|case| {
@@ -155,7 +151,8 @@ pub fn failures(console: &Console, report: &Report, all: bool) {
                 failure::explain(case, Reader::Staff, console.columns)
             ))
         });
-        let more = result
+        let more = work
+            .outcome
             .cases
             .iter()
             .filter(|case| case.verdict.is_failure())
@@ -174,38 +171,42 @@ pub fn failures(console: &Console, report: &Report, all: bool) {
     }
 }
 
-pub fn summary(console: &Console, report: &Report) {
+pub fn summary(console: &Console, grading: &Grading) {
     console.line("");
     let cases = || {
-        report
-            .results
-            .iter()
-            .flat_map(|result| result.cases.iter().map(move |case| (result, case)))
+        grading
+            .works()
+            .flat_map(|(_, work)| work.outcome.cases.iter().map(move |case| (work, case)))
     };
-    let name = |(result, case): (&SubmissionResult, &CaseResult)| match report.results.len() {
+    let name = |(work, case): (&Work, &CaseResult)| match grading.problems.len() {
         1 => text::visible(&case.name).into_owned(),
-        _ => text::visible(&format!("{}/{}", result.problem, case.name)).into_owned(),
+        _ => text::visible(&format!("{}/{}", work.problem, case.name)).into_owned(),
     };
-    for result in &report.results {
-        result.hints.iter().for_each(|hint| {
+    for (_, work) in grading.works() {
+        work.outcome.hints.iter().for_each(|hint| {
             console.wrapped(format!(
                 "{} {}",
                 paint(NOTE.bold(), "Likely cause:"),
                 text::visible(hint)
             ))
         });
-        let counts = counts(result.cases.iter().map(|case| case.verdict));
+        let counts = counts(work.outcome.cases.iter().map(|case| case.verdict));
         console.wrapped(format!(
-            "{} {}: {counts}; score {}",
-            style::verdict(result.verdict),
-            paint(BOLD, text::visible(&result.problem)),
-            score(result)
+            "{} {}: {counts}; {}{}",
+            style::verdict(work.verdict),
+            paint(BOLD, text::visible(&work.problem)),
+            if work.mark.points().is_some() {
+                "score "
+            } else {
+                ""
+            },
+            words::out_of(work.mark)
         ));
     }
-    let nearness = |(result, case): (&SubmissionResult, &CaseResult)| {
+    let nearness = |(work, case): (&Work, &CaseResult)| {
         let (time, memory) = (
-            case.cpu_ms / result.limits.time_ms as f64,
-            case.memory_bytes as f64 / result.limits.memory_bytes as f64,
+            case.cpu_ms / work.outcome.limits.time_ms as f64,
+            case.memory_bytes as f64 / work.outcome.limits.memory_bytes as f64,
         );
         let (part, limit) = if time > memory {
             (time, "time")
@@ -215,7 +216,7 @@ pub fn summary(console: &Console, report: &Report) {
         (case.verdict == Verdict::Ac && part >= CLOSE).then(|| {
             format!(
                 "{} ({:.0}% of the {limit})",
-                name((result, case)),
+                name((work, case)),
                 part * 100.0
             )
         })
@@ -229,17 +230,25 @@ pub fn summary(console: &Console, report: &Report) {
         .max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms));
     let slowest =
         slowest.map(|pair| format!("Slowest: {} ({}). ", name(pair), show_millis(pair.1.cpu_ms)));
-    let interrupted = if report.complete {
-        ""
-    } else {
-        " Interrupted before the end."
-    };
+    let gaps = grading.coverage.gaps();
+    let gaps: String = gaps
+        .iter()
+        .map(|gap| format!(" Not whole: {gap}."))
+        .collect();
     console.wrapped(paint(
         DIM,
         format!(
-            "{}Sandbox: {}.{interrupted}",
+            "{}Sandbox: {}.{gaps}",
             slowest.unwrap_or_default(),
-            report.sandbox
+            grading.sandbox
         ),
+    ));
+}
+
+pub fn suggest_stress(console: &Console, words: &str) {
+    console.line(format!(
+        "{}\n  casejudge stress{}",
+        paint(DIM, "To shrink a failing input:"),
+        text::visible(words)
     ));
 }

@@ -1,155 +1,166 @@
-//! Rewrites expected outputs from a solution. A file changes only after a clean run, all at once.
+//! `regen`: rewrites expected outputs. A file changes only to what a clean run has produced.
 
 use std::fs::File;
-use std::io::{self, Seek};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::io;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::compare;
-use crate::engine::Engine;
+use super::session::{Machine, Selection};
+use super::{Context, given_or_reference, must_have_run};
+use crate::engine::{Engine, Job, Options, Task};
 use crate::fs::Staged;
-use crate::judge::{self, Interrupted, OVERRUN, Trial, Worker};
-use crate::model::{Comparison, Difference, Mode, Verdict};
+use crate::model::{CaseResult, Comparison, Event, Exit, Mode, Verdict};
 use crate::problem::{Case, Problem, Solution};
+use crate::view::regen::{Change, Tally};
+use crate::view::terminal::Live;
+use crate::{caps, compare};
 
-#[derive(Clone, Copy)]
 pub struct Request {
+    pub selection: Selection,
+    pub machine: Machine,
+    /// `None` takes each problem's reference.
+    pub solution: Option<Solution>,
     /// Nothing is written.
     pub check: bool,
     /// Only cases without an expected file are run.
     pub missing: bool,
 }
 
-pub enum Change {
-    None,
-    Added,
-    /// The old file is the difference's expected side.
-    Replaced(Difference),
-    Failed {
-        verdict: Verdict,
-        message: String,
-        stderr: String,
-    },
-    Skipped,
+pub fn run(request: &Request, context: &Context) -> Result<Exit> {
+    let (console, given, mut loaded) = (
+        &context.console,
+        request.solution.as_ref(),
+        request.selection.load()?,
+    );
+    let mut solutions = Vec::new();
+    for problem in &mut loaded.suite.problems {
+        let origin = problem.origin().display();
+        ensure!(
+            !problem.judging.is_dialogue(),
+            "{origin} is interactive or multi-pass, so no single output is its answer"
+        );
+        ensure!(
+            problem.archive.is_none() || request.check,
+            "files within {origin} cannot be rewritten; unpack it first"
+        );
+        solutions.push(given_or_reference(given, problem)?);
+        problem
+            .cases
+            .retain(|case| !(request.missing && case.has_expected));
+        // A limit cannot be derived from answers that may be stale.
+        if problem.timing.derive_step_ms.is_some() {
+            problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
+        }
+    }
+    loaded.check_language(given)?;
+    loaded.show_warnings(console);
+    let session = loaded.start(&request.machine, context)?;
+    let (mut live, mut tally) = (Live::new(console, true), Tally::new(console, request.check));
+    for (problem, solution) in session.suite.problems.iter().zip(solutions) {
+        let answers = answer(&session.engine, problem, solution, &mut |event| {
+            live.hear(event)
+        })?;
+        let changes = changes(&session.engine, problem, &answers)?;
+        console.end();
+        for ((case, answer), mut change) in problem.cases.iter().zip(&answers).zip(changes) {
+            if let (Change::Added | Change::Replaced(_), Some(fresh), false) =
+                (&change, &answer.output, request.check)
+                && let Err(error) = replace(&case.expected, fresh)
+            {
+                change = broken(case, format!("cannot write it: {error}"));
+            }
+            tally.show(&case.expected, change);
+        }
+    }
+    Ok(tally.finish())
 }
 
-/// What became of each case, in case order.
-pub fn regenerate(
+fn answer(
     engine: &Engine,
     problem: &Problem,
-    solution: &Solution,
-    request: Request,
-    progress: &(dyn Fn(usize) + Sync),
-) -> Result<Vec<Change>> {
+    solution: Solution,
+    listen: &mut dyn FnMut(Event),
+) -> Result<Vec<CaseResult>> {
+    let job = [Job::answering(problem, solution, &problem.cases)];
+    let name = job[0].program_name();
+    let answers = must_have_run(name, engine.run(&job, Options::CACHED, listen).remove(0))?.cases;
+    let is_empty = |answer: &CaseResult| {
+        answer
+            .output
+            .as_ref()
+            .is_some_and(|output| output.metadata().is_ok_and(|meta| meta.len() == 0))
+    };
     ensure!(
-        problem.interactor.is_none() && problem.passes == 1,
-        "{} is interactive or multi-pass, so no single output is its answer",
+        !answers.iter().all(is_empty)
+            || problem.cases.iter().all(|case| case.expected_bytes() == 0),
+        "{name} prints nothing on any case of {}, so no answer is replaced; if it writes a file, set output_file, \
+         and if the answers are meant to be empty, remove the old ones first",
         problem.origin().display()
     );
-    ensure!(
-        problem.archive.is_none() || request.check,
-        "files within {} cannot be rewritten; unpack it first",
-        problem.origin().display()
+    Ok(answers)
+}
+
+/// A file is not stale for being another answer that the checker takes.
+fn changes(engine: &Engine, problem: &Problem, answers: &[CaseResult]) -> Result<Vec<Change>> {
+    let pairs = Vec::from_iter(problem.cases.iter().zip(answers));
+    let mut changes = engine.map(&pairs, |_, &(case, answer)| match &answer.output {
+        None => Change::Failed(answer.clone()),
+        Some(_) if !case.has_expected => Change::Added,
+        Some(fresh) => difference(case, fresh)
+            .unwrap_or_else(|error| broken(case, format!("cannot read it: {error}"))),
+    });
+    let is_in_doubt = |at: &usize| {
+        matches!(changes[*at], Change::Replaced(_)) && !problem.judging.checkers.is_empty()
+    };
+    let doubtful: Vec<usize> = (0..changes.len()).filter(is_in_doubt).collect();
+    let with_output =
+        |&at: &usize| Some(problem.cases[at].with_output(answers[at].output.as_ref()?));
+    let job = Job::new(
+        problem,
+        Task::Check,
+        Vec::from_iter(doubtful.iter().filter_map(with_output)),
     );
-    let (program, tools) = engine.with_worker(|worker| {
-        anyhow::Ok((
-            engine.program(worker, problem, solution)?,
-            engine.tools(worker, problem)?,
-        ))
-    })?;
-    let done = AtomicUsize::new(0);
-    Ok(engine.map(&problem.cases, |worker, case| {
-        progress(done.fetch_add(1, Relaxed));
-        if engine.cancel.is_set() || (request.missing && case.has_expected) {
-            return Change::Skipped;
+    let rulings = must_have_run(
+        &problem.name,
+        engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0),
+    )?;
+    for (at, ruling) in doubtful.into_iter().zip(rulings.cases) {
+        if ruling.verdict == Verdict::Ac {
+            changes[at] = Change::None;
         }
-        let trial = Trial {
-            problem,
-            case,
-            tools: &tools,
-            program: &program,
-            args: &solution.args,
-            overrun: OVERRUN,
-        };
-        renew(worker, &trial, request).unwrap_or_else(|error| match error.is::<Interrupted>() {
-            true => Change::Skipped,
-            false => Change::Failed {
-                verdict: Verdict::Je,
-                message: format!("{error:#}"),
-                stderr: String::new(),
-            },
-        })
+    }
+    Ok(changes)
+}
+
+/// Line ends alone make no difference, unless the comparison counts them.
+fn difference(case: &Case, fresh: &Path) -> io::Result<Change> {
+    let own = case.options.comparison;
+    let mode = match own.mode {
+        Mode::Exact
+        | Mode::Kattis {
+            space_change_sensitive: true,
+            ..
+        } => Mode::Exact,
+        _ => Mode::Lines,
+    };
+    let mismatch = compare::compare(
+        File::open(&case.expected)?,
+        File::open(fresh)?,
+        &Comparison { mode, ..own },
+    )?;
+    Ok(mismatch.map_or(Change::None, |mismatch| {
+        Change::Replaced(mismatch.difference)
     }))
 }
 
-fn renew(worker: &mut Worker, trial: &Trial, request: Request) -> Result<Change> {
-    let case = trial.case;
-    let mut fresh = tempfile::tempfile()
-        .context("cannot make a temporary file; set TMPDIR to a folder with room")?;
-    let old_bytes = case.expected.metadata().map_or(0, |meta| meta.len());
-    let (facts, _) = trial.produce(
-        &mut worker.solution,
-        judge::open(&case.input)?,
-        old_bytes,
-        |output| io::copy(output, &mut fresh),
-    )?;
-    let change = match judge::fault(&facts, trial.program.limits) {
-        Some((Verdict::Skip, _)) => return Ok(Change::Skipped),
-        Some((verdict, message)) => {
-            return Ok(Change::Failed {
-                verdict,
-                message,
-                stderr: facts.execution.stderr,
-            });
-        }
-        None if case.has_expected => staleness(worker, trial, &mut fresh)?,
-        None => Change::Added,
-    };
-    if !request.check && !matches!(change, Change::None) {
-        replace(case, &mut fresh)
-            .with_context(|| format!("cannot write {}", case.expected.display()))?;
-    }
-    Ok(change)
+fn broken(case: &Case, cause: String) -> Change {
+    Change::Failed(CaseResult::new(&case.name, Verdict::Je, Some(cause.into())))
 }
 
-/// A file is not stale for its line ends alone, nor for being another answer that the checker takes.
-fn staleness(worker: &mut Worker, trial: &Trial, fresh: &mut File) -> Result<Change> {
-    let own = trial.case.options.comparison;
-    let is_strict = matches!(
-        own.mode,
-        Mode::Exact
-            | Mode::Kattis {
-                space_change_sensitive: true,
-                ..
-            }
-    );
-    fresh.rewind()?;
-    let comparison = Comparison {
-        mode: if is_strict { Mode::Exact } else { Mode::Lines },
-        ..own
-    };
-    let Some(mismatch) =
-        compare::compare(judge::open(&trial.case.expected)?, &*fresh, &comparison)?
-    else {
-        return Ok(Change::None);
-    };
-    if trial.tools.checkers.is_empty() {
-        return Ok(Change::Replaced(mismatch.difference));
-    }
-    fresh.rewind()?;
-    let accepts = judge::rule_on(worker, trial, fresh)?.verdict == Verdict::Ac;
-    Ok(if accepts {
-        Change::None
-    } else {
-        Change::Replaced(mismatch.difference)
-    })
-}
-
-fn replace(case: &Case, fresh: &mut File) -> io::Result<()> {
-    let staged = Staged::new(&case.expected)?;
-    fresh.rewind()?;
-    io::copy(fresh, &mut staged.file())?;
+fn replace(expected: &Path, fresh: &Path) -> io::Result<()> {
+    let staged = Staged::new(expected)?;
+    io::copy(&mut File::open(fresh)?, &mut staged.file())?;
     // A crash of the machine must not leave an empty file under the old name.
     staged.file().sync_data()?;
     staged.commit()

@@ -1,35 +1,19 @@
-//! Cases' results to a mark.
+//! Cases' results to points.
 
 mod grader;
 
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Credit, Group, ProblemInfo, Scheme, Scoring, Verdict, folders_of, lies_in,
+    CaseResult, Credit, Group, Points, ProblemInfo, Scheme, Scoring, Verdict, folders_of, lies_in,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mark {
-    pub verdict: Verdict,
-    pub score: f64,
-    /// 0 for a problem whose score has no upper bound.
-    pub max_score: f64,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Points {
-    pub score: f64,
-    pub max_score: f64,
-}
-
 /// `cases` is parallel to `problem.cases`. Cases beyond its end earn nothing.
-pub fn mark(problem: &ProblemInfo, cases: &[CaseResult]) -> Mark {
-    let Points { score, max_score } = total(problem, cases);
-    let absent = (cases.len() < problem.cases.len()).then_some(Verdict::Skip);
-    Mark {
-        verdict: Verdict::overall(cases.iter().map(|case| case.verdict).chain(absent)),
+pub fn points(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
+    let Points { score, max } = total(problem, cases);
+    Points {
         score: tidy(score),
-        max_score: tidy(max_score),
+        max: tidy(max),
     }
 }
 
@@ -65,7 +49,7 @@ pub fn group_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<(String,
 pub fn is_accepted(problem: &ProblemInfo, cases: &[CaseResult]) -> bool {
     match &problem.scheme {
         Scheme::Grader(groups) => grader::grade(groups, problem, cases).is_some(),
-        _ => mark(problem, cases).verdict == Verdict::Ac,
+        _ => Verdict::overall(cases.iter().map(|case| case.verdict)) == Verdict::Ac,
     }
 }
 
@@ -74,11 +58,11 @@ fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
         let totals = tallies(groups, problem, cases).map(|tally| tally.total());
         let joined = totals.reduce(|a, b| Points {
             score: join(a.score, b.score),
-            max_score: join(a.max_score, b.max_score),
+            max: join(a.max, b.max),
         });
         let mut points = joined.unwrap_or_default();
         if groups.iter().any(|group| group.points.is_none()) {
-            points.max_score = 0.0;
+            points.max = 0.0;
         }
         points
     };
@@ -88,7 +72,7 @@ fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
         Scheme::Lowest(groups) => fold(groups, f64::min),
         Scheme::Grader(groups) => Points {
             score: grader::grade(groups, problem, cases).unwrap_or(0.0),
-            max_score: grader::best(groups, problem),
+            max: grader::best(groups, problem),
         },
     }
 }
@@ -159,7 +143,10 @@ fn earned(group: &Group, result: Option<&CaseResult>) -> Points {
         None if case.verdict == Verdict::Ac => max_score,
         None => 0.0,
     });
-    Points { score, max_score }
+    Points {
+        score,
+        max: max_score,
+    }
 }
 
 impl Tally<'_> {
@@ -179,7 +166,10 @@ impl Tally<'_> {
             Scoring::All => 0.0,
             Scoring::Min => scores.fold(f64::MAX, f64::min),
         };
-        Points { score, max_score }
+        Points {
+            score,
+            max: max_score,
+        }
     }
 }
 
@@ -187,7 +177,7 @@ impl Points {
     fn part_of(self, parts: usize) -> Self {
         Self {
             score: self.score / parts as f64,
-            max_score: self.max_score / parts as f64,
+            max: self.max / parts as f64,
         }
     }
 }

@@ -43,9 +43,9 @@ fn partial_credit_counts_except_in_an_all_or_nothing_group() {
         let cases = [("a/1", true), ("a/2", false), ("ab/1", true)];
         let (problem, mut results) = judged(scheme, &cases);
         results[1].credit = Some(Credit::Fraction(0.5));
-        assert_eq!(mark(&problem, &results).score, score);
-        let nothing = mark(&problem, &[]);
-        assert_eq!((nothing.score, nothing.max_score), (0.0, 40.0));
+        assert_eq!(points(&problem, &results).score, score);
+        let nothing = points(&problem, &[]);
+        assert_eq!((nothing.score, nothing.max), (0.0, 40.0));
     }
 }
 
@@ -55,7 +55,7 @@ fn a_group_earns_nothing_until_those_it_requires_pass() {
     hard.requires = vec!["easy".to_owned()];
     let scheme = Scheme::Sum(vec![group("easy", 30.0, Scoring::All, 1), hard]);
     let (problem, results) = judged(scheme, &[("easy/1", false), ("hard/1", true)]);
-    assert_eq!(mark(&problem, &results).score, 0.0);
+    assert_eq!(points(&problem, &results).score, 0.0);
 }
 
 #[test]
@@ -85,8 +85,8 @@ fn the_legacy_grader_stops_at_a_rejection_and_drops_rejected_groups() {
         ("secret/b/2", false),
     ];
     let (problem, results) = judged(scheme, &cases);
-    let mark = mark(&problem, &results);
-    assert_eq!((mark.score, mark.max_score), (5.0, 30.0));
+    let mark = points(&problem, &results);
+    assert_eq!((mark.score, mark.max), (5.0, 30.0));
     assert!(is_accepted(&problem, &results));
 }
 
@@ -106,9 +106,9 @@ proptest! {
         });
         let scheme = if even { Scheme::Even } else { Scheme::Sum(groups.collect()) };
         let (problem, results) = judged(scheme, &cases);
-        let mark = mark(&problem, &results);
-        prop_assert!(passes.len() < 3 || mark.max_score == 100.0);
-        prop_assert_eq!(mark.score == mark.max_score, !passes.contains(&false));
+        let mark = points(&problem, &results);
+        prop_assert!(passes.len() < 3 || mark.max == 100.0);
+        prop_assert_eq!(mark.score == mark.max, !passes.contains(&false));
         let parts: f64 = case_points(&problem, &results).iter().map(|p| p.score).sum();
         prop_assert!((parts - mark.score).abs() < 1e-5);
     }

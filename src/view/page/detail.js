@@ -62,7 +62,7 @@ async function openDetail(student, problem, chosen) {
   const numbered = (text) => make("div", { class: "source" }, text.split("\n").map((line) => make("span", {}, `${line}\n`)));
   byId("detail-title").textContent = student.label + (student.name ? ` (${student.name})` : "");
   byId("detail-body").replaceChildren(make("div", {},
-    make("p", {}, badge(result.verdict), ` ${[result.verdict !== "JE" && `${rounded(result.score)} of ${rounded(result.max)}`, result.language, ...student.notes].filter(Boolean).join(" · ")}`),
+    make("p", {}, badge(result.verdict), ` ${[result.score !== null && `${rounded(result.score)} of ${rounded(result.max)}`, result.language, ...student.notes].filter(Boolean).join(" · ")}`),
     result.hints.map((hint) => make("p", {}, make("b", {}, "Likely cause: "), hint)),
     !part && make("p", {}, "The details are in the folder index_files, which has to stay beside this page."),
     part?.message && titled(result.verdict === "CE" ? "Compiler" : "Cause", part.message),

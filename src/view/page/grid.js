@@ -10,7 +10,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 function sortKey(student, column) {
   const result = resultOf(student);
   if (column >= FIXED) return result.cases[column - FIXED] ?? "";
-  return [student.label, result.language ?? "", result.verdict, result.score][column];
+  return [student.label, result.language ?? "", result.verdict, result.score ?? -1][column];
 }
 
 function matchingStudents() {
@@ -38,7 +38,7 @@ function studentRow(student, cases) {
     make("th", { scope: "row", title: student.name }, student.label, notes && make("small", { class: "soft" }, ` ${notes}`)),
     make("td", {}, result.language),
     make("td", {}, badge(result.verdict)),
-    make("td", { class: "number" }, result.verdict === "JE" ? "–" : rounded(result.score)),
+    make("td", { class: "number" }, result.score === null ? "–" : rounded(result.score)),
     cases.map(cell));
 }
 

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{marks, total};
+use super::marks;
 use crate::diff::{self, Line};
-use crate::model::{CaseResult, ProblemInfo, Report, SubmissionResult, Verdict};
+use crate::model::{CaseResult, Entry, Grading, Points, ProblemInfo, Verdict, Work};
 use crate::text::{visible, visible_lines};
 
 /// Students' details go into the page up to this size. The rest are files beside it, read on a click.
@@ -18,11 +18,11 @@ pub fn part_name(student: usize) -> PathBuf {
     format!("index_files/{student}.js").into()
 }
 
-pub fn write(report: &Report, add: &mut dyn FnMut(PathBuf, &str) -> Result<()>) -> Result<()> {
-    let mut blocks = block("class", &overview(report).to_string());
+pub fn write(grading: &Grading, add: &mut dyn FnMut(PathBuf, &str) -> Result<()>) -> Result<()> {
+    let mut blocks = block("class", &overview(grading).to_string());
     let budget = blocks.len() + INLINE_BYTES;
-    for (at, results) in report.by_submission().enumerate() {
-        let part = Value::from_iter(results.iter().map(details)).to_string();
+    for (at, entry) in grading.entries.iter().enumerate() {
+        let part = Value::from_iter(entry.works.iter().map(details)).to_string();
         match blocks.len() + part.len() <= budget {
             true => blocks += &block(&format!("part-{at}"), &part),
             false => add(part_name(at), &format!("receivePart({at}, {part});\n"))?,
@@ -51,58 +51,59 @@ fn block(id: &str, json: &str) -> String {
     )
 }
 
-fn overview(report: &Report) -> Value {
-    let student = |results: &[SubmissionResult]| {
-        let known = results[0].student.clone().unwrap_or_default();
-        let brief = |result: &SubmissionResult| {
+fn overview(grading: &Grading) -> Value {
+    let student = |entry: &Entry| {
+        let known = entry.student.clone().unwrap_or_default();
+        let brief = |work: &Work| {
             // One letter to a case: the verdicts of cases all begin differently.
-            let letters: String = result
+            let letters: String = work
+                .outcome
                 .cases
                 .iter()
                 .map(|case| &case.verdict.code()[..1])
                 .collect();
-            let problem = report
+            let problem = grading
                 .problems
                 .iter()
-                .position(|problem| problem.name == result.problem);
-            json!({ "problem": problem, "verdict": result.verdict, "score": result.score, "max": result.max_score, "language": result.language, "cases": letters, "hints": result.hints })
+                .position(|problem| problem.name == work.problem);
+            json!({ "problem": problem, "verdict": work.verdict, "status": work.mark.status, "score": work.mark.points().map(Points::rounded), "max": work.mark.max(), "language": work.outcome.language, "cases": letters, "hints": work.outcome.hints })
         };
         json!({
-            "key": results[0].submission,
-            "label": visible(&results[0].submission),
+            "key": entry.name,
+            "label": visible(&entry.name),
             "name": known.name.as_deref().map(visible),
-            "total": total(results),
-            "notes": marks::notes(results).iter().map(|note| visible(note)).collect::<Vec<_>>(),
-            "results": Value::from_iter(results.iter().map(brief)),
+            "total": entry.mark.points().map(Points::rounded),
+            "notes": marks::notes(entry).iter().map(|note| visible(note)).collect::<Vec<_>>(),
+            "results": Value::from_iter(entry.works.iter().map(brief)),
         })
     };
     json!({
-        "complete": report.complete,
-        "sandbox": report.sandbox,
-        "warnings": report.warnings.iter().map(|warning| visible(warning)).collect::<Vec<_>>(),
-        "clusters": report.clusters,
-        "suspects": report.suspect_cases,
-        "problems": Value::from_iter(report.problems.iter().map(|problem| statistics(report, problem))),
-        "students": Value::from_iter(report.by_submission().map(student)),
+        "gaps": Value::from_iter(grading.coverage.gaps().iter().map(ToString::to_string)),
+        "sandbox": grading.sandbox,
+        "warnings": grading.warnings.iter().map(|warning| visible(warning)).collect::<Vec<_>>(),
+        "clusters": grading.clusters,
+        "suspects": grading.suspect_cases,
+        "problems": Value::from_iter(grading.problems.iter().map(|problem| statistics(grading, problem))),
+        "students": Value::from_iter(grading.entries.iter().map(student)),
     })
 }
 
 /// For each case: its name, whether it is hidden, passes, runs, and the median and the longest
 /// time as parts of each program's own limit.
-fn statistics(report: &Report, problem: &ProblemInfo) -> Value {
-    let results: Vec<&SubmissionResult> = report
-        .results
-        .iter()
-        .filter(|result| result.problem == problem.name)
+fn statistics(grading: &Grading, problem: &ProblemInfo) -> Value {
+    let results: Vec<&Work> = grading
+        .works()
+        .map(|(_, work)| work)
+        .filter(|work| work.problem == problem.name)
         .collect();
     let case = |(at, info): (usize, &crate::model::CaseInfo)| {
-        let runs = results.iter().filter_map(|result| {
+        let runs = results.iter().filter_map(|work| {
             Some((
-                result
+                work.outcome
                     .cases
                     .get(at)
                     .filter(|case| !matches!(case.verdict, Verdict::Skip | Verdict::Je))?,
-                result.limits.time_ms,
+                work.outcome.limits.time_ms,
             ))
         });
         let passes = runs
@@ -125,12 +126,12 @@ fn statistics(report: &Report, problem: &ProblemInfo) -> Value {
     json!({ "name": problem.name, "title": problem.title, "limitMs": problem.limits.time_ms, "cases": Value::from_iter(problem.cases.iter().enumerate().map(case)) })
 }
 
-fn details(result: &SubmissionResult) -> Value {
+fn details(work: &Work) -> Value {
     json!({
-        "message": result.message.as_deref().map(visible_lines),
-        "limitMs": result.limits.time_ms,
-        "sources": Value::from_iter(result.sources.iter().map(|source| json!([visible(&source.name), visible_lines(&source.text)]))),
-        "cases": Value::from_iter(result.cases.iter().map(case_details)),
+        "message": work.outcome.state.message().map(visible_lines),
+        "limitMs": work.outcome.limits.time_ms,
+        "sources": Value::from_iter(work.outcome.sources.iter().map(|source| json!([visible(&source.name), visible_lines(&source.text)]))),
+        "cases": Value::from_iter(work.outcome.cases.iter().map(case_details)),
     })
 }
 
@@ -156,7 +157,9 @@ fn case_details(case: &CaseResult) -> Value {
     json!([
         case.cpu_ms,
         case.memory_bytes,
-        case.message.as_deref().map(visible),
+        case.message
+            .as_ref()
+            .map(|_| visible(&case.words()).into_owned()),
         detail,
         case.rerun_alone
     ])

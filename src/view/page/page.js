@@ -3,7 +3,7 @@
 const CASE_ROWS = 200;
 
 function drawSpread() {
-  const results = data.students.map(resultOf).filter((result) => result && !["MISSING", "JE", "SKIP"].includes(result.verdict));
+  const results = data.students.map(resultOf).filter((result) => result && result.status === "final");
   const scores = results.map((result) => result.score).sort((a, b) => a - b);
   const most = results[0]?.max || scores.at(-1) || 1;
   const bins = Array(11).fill(0);
@@ -50,7 +50,7 @@ function showProblem(at) {
   const problem = data.problems[at];
   document.title = byId("title").textContent = `Results: ${problem.title || problem.name}`;
   byId("facts").textContent = [
-    !data.complete && "Interrupted, so not final", counted(data.students.length, "student"), counted(problem.cases.length, "case"),
+    ...data.gaps.map((gap) => `Not whole: ${gap}`), counted(data.students.length, "student"), counted(problem.cases.length, "case"),
     `time limit ${duration(problem.limitMs)}`, `sandbox ${data.sandbox}`,
   ].filter(Boolean).join(" · ");
   [...byId("tabs").children].forEach((tab, place) => tab.setAttribute("aria-pressed", place === at));

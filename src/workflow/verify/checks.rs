@@ -1,15 +1,16 @@
 //! The checks of a problem's own parts: its inputs, its reference and its checker.
 
-use std::io::Read;
+use anyhow::{Result, bail};
 
-use anyhow::Result;
-
-use crate::build::Program;
-use crate::engine::Engine;
-use crate::judge::{self, Built, OVERRUN, Tools, Trial, Worker};
-use crate::model::Verdict;
-use crate::problem::{Case, Problem};
-use crate::text;
+use super::{Question, lint};
+use crate::build::Failure;
+use crate::engine::{Engine, Job, Task};
+use crate::fs;
+use crate::model::{CaseResult, Outcome, Verdict};
+use crate::problem::{Case, Probe, Problem, Solution};
+use crate::store::Hasher;
+use crate::view::words::{Fault, Remark};
+use crate::workflow::must_have_run;
 
 /// Outputs that no checker should take.
 const JUNK: [(&str, &[u8]); 3] = [
@@ -20,240 +21,246 @@ const JUNK: [(&str, &[u8]); 3] = [
 /// Junk is tried on this many cases.
 const JUNK_CASES: usize = 3;
 
-/// Returns its faults, and adds to the warnings. An error is a tool that broke down.
-type Find = fn(&Engine, &Problem, &mut Vec<String>) -> Result<Vec<String>>;
-
-/// The checks that apply, each with its name.
-pub fn for_problem(problem: &Problem) -> Vec<(&'static str, Find)> {
-    let talks = problem.interactor.is_some();
-    let judges_outputs =
-        !problem.checkers.is_empty() || problem.probes.iter().any(|probe| probe.output.is_some());
-    let all: [(bool, &str, Find); 5] = [
-        (true, "every case has an answer", answers),
-        (has_validator(problem), "the inputs are valid", inputs),
-        (
-            problem.reference.is_some() && !talks,
-            "the reference prints the same twice",
-            repeatability,
-        ),
-        (talks, "the interactor builds", checker),
-        (
-            judges_outputs && !talks,
-            "the checker accepts answers and rejects junk",
-            checker,
-        ),
-    ];
-    all.into_iter()
-        .filter(|check| check.0)
-        .map(|(_, name, find)| (name, find))
-        .collect()
+pub fn for_problem<'p>(engine: &Engine, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
+    let (judging, jury, mut questions) = (&problem.judging, &problem.jury, vec![answers(problem)]);
+    if !jury.validators.is_empty() {
+        questions.push(inputs(engine, problem));
+    }
+    if judging.interactor.is_some() {
+        questions.push(builds("the interactor builds", problem));
+        return Ok(questions);
+    }
+    questions.extend(
+        jury.reference
+            .as_ref()
+            .map(|reference| repeatability(problem, reference)),
+    );
+    if judging.is_dialogue() {
+        questions.push(builds("the checker builds", problem));
+    } else if !judging.checkers.is_empty()
+        || jury.probes.iter().any(|probe| probe.case.output.is_some())
+    {
+        questions.push(checker(engine, problem)?);
+    }
+    Ok(questions)
 }
 
-fn has_validator(problem: &Problem) -> bool {
-    !problem.validators.is_empty() || problem.solver().is_some()
+/// The results of a job whose program belongs to the problem. One that breaks down is an error.
+fn results(name: &str, outcome: Outcome) -> Result<Vec<CaseResult>> {
+    Ok(must_have_run(name, outcome)?.cases)
 }
 
-fn inputs(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+fn answers(problem: &Problem) -> Question<'_> {
+    Question::new("every case has an answer", Vec::new(), |_, answer| {
+        let jury = &problem.jury;
+        lint::all(problem)
+            .into_iter()
+            .for_each(|remark| answer.warn(remark));
+        if jury.validators.is_empty() {
+            answer.warn(Remark::NoValidator);
+        }
+        if jury.reference.is_none() && jury.solutions.is_empty() {
+            answer.warn(Remark::NoSolution);
+        }
+        for case in problem
+            .cases
+            .iter()
+            .filter(|case| !case.has_expected && problem.judging.needs_expected())
+        {
+            answer.fail(Fault::NoAnswer(&case.expected));
+        }
+        Ok(())
+    })
+}
+
+fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
+    let is_known = |tool: &_| !matches!(engine.tool_spec(problem, tool), Err(Failure::Unclear(_)));
     let (known, unknown): (Vec<_>, Vec<_>) = problem
+        .jury
         .validators
         .iter()
-        .partition(|tool| engine.knows(tool));
-    let refusals = unknown.iter().map(|tool| format!("the input validator {} is not supported and was not run; add its language in config.toml", tool.name));
-    if known.is_empty() && !unknown.is_empty() {
-        return Ok(refusals.collect());
-    }
-    warnings.extend(refusals.map(|refusal| format!("{}: {refusal}", problem.name)));
-    let validators: Vec<Built> = engine
-        .map(&known, |worker, tool| engine.tool(worker, problem, tool))
-        .into_iter()
-        .collect::<Result<_>>()?;
+        .partition(|tool| is_known(tool));
+    let is_case = |probe: &&Probe| {
+        probe.case.output.is_some()
+            && problem
+                .cases
+                .iter()
+                .any(|case| case.input == probe.case.input)
+    };
     let probes = problem
+        .jury
         .probes
         .iter()
-        .map(|probe| (&probe.case, probe.output.is_some()));
-    let cases: Vec<(&Case, bool)> = problem
+        .filter(|probe| !is_case(probe))
+        .map(|probe| (probe.case.clone(), probe.case.output.is_some()));
+    let (cases, are_valid): (Vec<Case>, Vec<bool>) = problem
         .cases
         .iter()
-        .map(|case| (case, true))
+        .map(|case| (case.clone(), true))
         .chain(probes)
-        .collect();
-    let faults = engine.map(&cases, |worker, &(case, is_valid)| {
-        Ok(
-            match judge::validate(&mut worker.tool, problem, &validators, case)? {
-                Some(complaint) if is_valid => Some(format!(
-                    "{} is not valid: {complaint}",
-                    text::name(&case.input)
-                )),
-                None if !is_valid => Some(format!(
-                    "{} is meant to be invalid, but every validator passes it",
-                    text::name(&case.input)
-                )),
-                _ => None,
-            },
-        )
-    });
-    faults.into_iter().filter_map(Result::transpose).collect()
-}
-
-fn answers(_: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    warnings.extend(super::lint::all(problem));
-    let gaps = [
-        (!has_validator(problem), "input validator, so the inputs"),
-        (
-            problem.reference.is_none() && problem.solutions.is_empty(),
-            "reference or declared solution, so the answers",
-        ),
-    ];
-    warnings.extend(
-        gaps.iter()
-            .filter(|gap| gap.0)
-            .map(|(_, what)| format!("{}: there is no {what} were not checked", problem.name)),
-    );
-    let missing = problem
-        .cases
+        .unzip();
+    let jobs = known
         .iter()
-        .filter(|case| !case.has_expected && problem.needs_expected());
-    Ok(missing
-        .map(|case| {
-            format!(
-                "{} is missing; write it, or run `casejudge regen --missing`",
-                text::name(&case.expected)
-            )
-        })
-        .collect())
+        .map(|&tool| Job::new(problem, Task::Validate(tool.clone()), cases.clone()));
+    Question::new(
+        "the inputs are valid",
+        jobs.collect(),
+        move |outcomes, answer| {
+            for refusal in unknown
+                .iter()
+                .map(|tool| Fault::UnsupportedValidator(&tool.name))
+            {
+                if known.is_empty() {
+                    answer.fail(refusal)
+                } else {
+                    answer.warn(refusal)
+                }
+            }
+            let by_tool = known
+                .iter()
+                .zip(outcomes)
+                .map(|(tool, outcome)| results(&tool.name, outcome));
+            let by_tool = by_tool.collect::<Result<Vec<_>>>()?;
+            for (at, case) in cases.iter().enumerate().filter(|_| !known.is_empty()) {
+                match by_tool
+                    .iter()
+                    .map(|results| &results[at])
+                    .find(|result| result.verdict != Verdict::Ac)
+                {
+                    Some(result) if result.verdict == Verdict::Je => bail!(result.words()),
+                    Some(result) if are_valid[at] => {
+                        answer.fail(Fault::InvalidInput(&case.input, result))
+                    }
+                    None if !are_valid[at] => answer.fail(Fault::PassedInvalidInput(&case.input)),
+                    _ => {}
+                }
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
-fn repeatability(engine: &Engine, problem: &Problem, _: &mut Vec<String>) -> Result<Vec<String>> {
-    let Some(reference) = &problem.reference else {
-        return Ok(Vec::new());
-    };
-    let program = engine.with_worker(|worker| engine.program(worker, problem, reference))?;
-    let faults = engine.map(&problem.cases, |worker, case| {
-        let trial = Trial {
-            problem,
-            case,
-            tools: &Tools::default(),
-            program: &program,
-            args: &reference.args,
-            overrun: OVERRUN,
-        };
-        let mut run = || {
-            let hash =
-                |output: &mut dyn Read| Ok(blake3::Hasher::new().update_reader(output)?.finalize());
-            let (facts, hash) = trial.produce(
-                &mut worker.solution,
-                judge::open(&case.input)?,
-                case.expected.metadata().map_or(0, |meta| meta.len()),
-                hash,
-            )?;
-            anyhow::Ok(
-                judge::fault(&facts, program.limits)
-                    .is_none()
-                    .then_some(hash),
-            )
-        };
-        let Some(first) = run()? else { return Ok(None) };
-        Ok(run()?.filter(|second| *second != first).map(|_| {
-            format!(
-                "{} prints different outputs on two runs of {}",
-                reference.name, case.name
-            )
-        }))
-    });
-    faults.into_iter().filter_map(Result::transpose).collect()
+fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<'p> {
+    let jobs = vec![Job::answering(problem, reference.clone(), &problem.cases); 2];
+    Question::new(
+        "the reference prints the same twice",
+        jobs,
+        |mut outcomes, answer| {
+            let (reference, hash) = (&reference.name, |result: &CaseResult| {
+                Some(
+                    Hasher::new("output")
+                        .file(result.output.as_ref()?)
+                        .ok()?
+                        .finish(),
+                )
+            });
+            let first = results(reference, outcomes.remove(0))?;
+            for (first, second) in first.iter().zip(&results(reference, outcomes.remove(0))?) {
+                if hash(first)
+                    .zip(hash(second))
+                    .is_some_and(|(first, second)| first != second)
+                {
+                    answer.fail(Fault::Unsteady {
+                        reference,
+                        case: &first.name,
+                    });
+                }
+            }
+            Ok(())
+        },
+    )
 }
 
-fn checker(engine: &Engine, problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    let tools = engine.with_worker(|worker| engine.tools(worker, problem))?;
-    if problem.interactor.is_some() || problem.passes > 1 {
-        return Ok(Vec::new());
-    }
-    // No solution is run here.
-    let program = Program {
-        command: Default::default(),
-        limits: problem.limits,
-        folder: None,
-    };
-    let rule = |worker: &mut Worker, case: &Case, output: &mut dyn Read| {
-        judge::rule_on(
-            worker,
-            &Trial {
-                problem,
-                case,
-                tools: &tools,
-                program: &program,
-                args: &[],
-                overrun: OVERRUN,
-            },
-            output,
-        )
-    };
-    // In a package, only a sample's answer has to be an output too.
-    let answered = problem
-        .cases
-        .iter()
-        .filter(|case| case.has_expected && !tools.checkers.is_empty());
-    let shown = |case: &Case| {
-        Some(case.input.with_extension("out"))
-            .filter(|out| problem.rules.is_package && out.exists())
-            .unwrap_or(case.expected.clone())
-    };
-    let answers = answered
-        .clone()
-        .filter(|case| !problem.rules.is_package || case.name.starts_with("sample/"))
-        .map(|case| (case, shown(case), true));
-    let probes = problem
-        .probes
-        .iter()
-        .filter_map(|probe| Some((&probe.case, probe.output.clone()?, probe.is_valid)));
-    let outcomes = engine.map(
-        &Vec::from_iter(answers.chain(probes)),
-        |worker, (case, output, is_right)| {
-            let ruling = rule(worker, case, &mut judge::open(output)?)?;
-            let wanted = if *is_right { Verdict::Ac } else { Verdict::Wa };
-            Ok((ruling.verdict != wanted).then(|| {
-                format!(
-                    "{} should get {wanted}, but gets {}: {} {}",
-                    text::name(output),
-                    ruling.verdict,
-                    ruling.message,
-                    ruling.staff_message
-                )
-            }))
-        },
-    );
-    let mut faults: Vec<String> = outcomes
-        .into_iter()
-        .filter_map(Result::transpose)
-        .collect::<Result<_>>()?;
-    let has_words = |case: &&Case| {
-        crate::fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty())
-    };
-    let tried: Vec<&Case> = answered.filter(has_words).take(JUNK_CASES).collect();
-    for (what, junk) in JUNK {
-        let rulings = engine
-            .map(&tried, |worker, case| rule(worker, case, &mut &*junk))
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
-        let accepted: Vec<_> = tried
+fn builds<'p>(name: &str, problem: &'p Problem) -> Question<'p> {
+    let jobs = vec![Job::new(problem, Task::Check, Vec::new())];
+    Question::new(name, jobs, |mut outcomes, _| {
+        results(&problem.name, outcomes.remove(0)).map(drop)
+    })
+}
+
+fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
+    let has_checker = !problem.judging.checkers.is_empty();
+    let answered = || {
+        problem
+            .cases
             .iter()
-            .zip(&rulings)
-            .filter(|(_, ruling)| ruling.verdict == Verdict::Ac)
-            .map(|(case, _)| &case.name)
-            .collect();
-        faults.extend(
-            rulings
-                .iter()
-                .find(|ruling| ruling.verdict == Verdict::Je)
-                .map(|ruling| format!("on {what}, {}", ruling.message)),
-        );
-        let finding = format!("the checker accepts {what} for {}", text::listed(&accepted));
-        match accepted.len() {
-            0 => {}
-            all if all == tried.len() => faults.push(finding),
-            _ => warnings.push(format!("{}: {finding}", problem.name)),
-        }
+            .filter(|case| case.has_expected && has_checker)
+    };
+    let as_probe = |case: &Case| Probe {
+        case: case.with_output(&case.expected),
+        is_valid: true,
+    };
+    let mut probes: Vec<Probe> = answered()
+        .filter(|_| !problem.jury.answers_are_data)
+        .map(as_probe)
+        .collect();
+    probes.extend(
+        problem
+            .jury
+            .probes
+            .iter()
+            .filter(|probe| probe.case.output.is_some())
+            .cloned(),
+    );
+    let mut jobs = vec![Job::new(
+        problem,
+        Task::Check,
+        Vec::from_iter(probes.iter().map(|probe| probe.case.clone())),
+    )];
+
+    let has_words = |case: &&Case| {
+        fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty())
+    };
+    let junk_files = JUNK
+        .iter()
+        .map(|(_, junk)| engine.keep(junk))
+        .collect::<Result<Vec<_>>>()?;
+    for junk in &junk_files {
+        let cases = answered()
+            .filter(has_words)
+            .take(JUNK_CASES)
+            .map(|case| case.with_output(junk));
+        jobs.push(Job::new(problem, Task::Check, Vec::from_iter(cases)));
     }
-    Ok(faults)
+    Ok(Question::new(
+        "the checker accepts answers and rejects junk",
+        jobs,
+        move |mut outcomes, answer| {
+            drop(junk_files);
+            for (probe, got) in probes
+                .iter()
+                .zip(&results(&problem.name, outcomes.remove(0))?)
+            {
+                let wanted = if probe.is_valid {
+                    Verdict::Ac
+                } else {
+                    Verdict::Wa
+                };
+                if let Some(output) = &probe.case.output
+                    && got.verdict != wanted
+                {
+                    answer.fail(Fault::Misjudged {
+                        output,
+                        wanted,
+                        got,
+                    });
+                }
+            }
+            for ((what, _), Outcome { cases: rulings, .. }) in JUNK.into_iter().zip(outcomes) {
+                if let Some(broken) = rulings.iter().find(|ruling| ruling.verdict == Verdict::Je) {
+                    answer.fail(Fault::FailsOnJunk(what, broken));
+                }
+                let accepted = rulings
+                    .iter()
+                    .filter(|ruling| ruling.verdict == Verdict::Ac);
+                match Vec::from_iter(accepted.map(|ruling| &ruling.name)) {
+                    none if none.is_empty() => {}
+                    all if all.len() == rulings.len() => answer.fail(Fault::AcceptsJunk(what, all)),
+                    some => answer.warn(Fault::AcceptsJunk(what, some)),
+                }
+            }
+            Ok(())
+        },
+    ))
 }

@@ -1,7 +1,7 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
 use crate::marking::score;
-use crate::model::{CaseResult, ProblemInfo, SubmissionResult, Verdict};
+use crate::model::{CaseResult, ProblemInfo, Verdict, Work};
 use crate::problem::{Declared, Expectation, Problem};
 use crate::units::{show_duration, show_millis, show_score};
 
@@ -13,15 +13,15 @@ fn either(verdicts: &[Verdict]) -> String {
         .join(" or ")
 }
 
-fn covered<'a>(rule: &Expectation, result: &'a SubmissionResult) -> Vec<&'a CaseResult> {
-    result
+fn covered<'a>(rule: &Expectation, work: &'a Work) -> Vec<&'a CaseResult> {
+    work.outcome
         .cases
         .iter()
         .filter(|case| case.verdict != Verdict::Skip && rule.covers(&case.name))
         .collect()
 }
 
-pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult) -> Vec<String> {
+pub fn faults(declared: &Declared, info: &ProblemInfo, work: &Work) -> Vec<String> {
     let describe = |case: &CaseResult| {
         format!(
             "{} on {}{}",
@@ -33,16 +33,21 @@ pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult
                 .unwrap_or_default()
         )
     };
-    if let Some(message) = &result.message {
+    if let Some(message) = work.outcome.state.message() {
         let is_meant = declared
             .expectations
             .iter()
-            .any(|rule| rule.required.contains(&result.verdict));
+            .any(|rule| rule.required.contains(&work.verdict));
         return Vec::from_iter(
-            (!is_meant).then(|| format!("{}: {message}", result.verdict.meaning())),
+            (!is_meant).then(|| format!("{}: {message}", work.verdict.meaning())),
         );
     }
-    if let Some(case) = result.cases.iter().find(|case| case.verdict == Verdict::Je) {
+    if let Some(case) = work
+        .outcome
+        .cases
+        .iter()
+        .find(|case| case.verdict == Verdict::Je)
+    {
         let said = case
             .detail
             .iter()
@@ -55,7 +60,7 @@ pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult
     }
     let mut faults = Vec::new();
     for rule in &declared.expectations {
-        let cases = covered(rule, result);
+        let cases = covered(rule, work);
         let scope = rule
             .cases
             .as_ref()
@@ -96,8 +101,8 @@ pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult
                 }),
         );
         if let Some((lowest, highest)) = rule.score {
-            let groups = score::group_points(info, &result.cases).into_iter();
-            let earned = rule.cases.as_ref().map_or(result.score, |_| {
+            let groups = score::group_points(info, &work.outcome.cases).into_iter();
+            let earned = rule.cases.as_ref().map_or(work.mark.earned_so_far(), |_| {
                 groups
                     .filter(|(name, _)| rule.covers(name))
                     .map(|(_, points)| points.score)
@@ -118,12 +123,13 @@ pub fn faults(declared: &Declared, info: &ProblemInfo, result: &SubmissionResult
             );
         }
         if rule.partial
-            && (!score::is_accepted(info, &result.cases) || result.score == result.max_score)
+            && (!score::is_accepted(info, &work.outcome.cases)
+                || work.mark.earned_so_far() == work.mark.max())
         {
             faults.push(format!(
                 "should be accepted with part of the score, but gets {} and {}",
-                result.verdict,
-                show_score(result.score)
+                work.verdict,
+                show_score(work.mark.earned_so_far())
             ));
         }
     }
@@ -134,14 +140,10 @@ pub fn must_time_out(rule: &Expectation) -> bool {
     rule.required == [Verdict::Tle]
 }
 
-pub fn timing_warning(
-    problem: &Problem,
-    declared: &Declared,
-    result: &SubmissionResult,
-) -> Option<String> {
-    let (limit, timing) = (result.limits.time_ms as f64, problem.timing);
+pub fn timing_warning(problem: &Problem, declared: &Declared, work: &Work) -> Option<String> {
+    let (limit, timing) = (work.outcome.limits.time_ms as f64, problem.timing);
     declared.expectations.iter().find_map(|rule| {
-        let cases = covered(rule, result);
+        let cases = covered(rule, work);
         let slowest = cases.iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))?;
         let is_idle = cases
             .iter()
@@ -172,11 +174,11 @@ pub fn timing_warning(
         };
         let (time, limit) = (
             show_millis(slowest.cpu_ms),
-            show_duration(result.limits.time()),
+            show_duration(work.outcome.limits.time()),
         );
         Some(format!(
-            "{}: {} takes {time} on {}, too close to the time limit of {limit}; {advice}",
-            problem.name, result.submission, slowest.name
+            "{} takes {time} on {}, too close to the time limit of {limit}; {advice}",
+            declared.solution.name, slowest.name
         ))
     })
 }

@@ -6,31 +6,26 @@ use std::path::Path;
 
 use crate::problem::{Case, Problem};
 use crate::store::Hasher;
+use crate::view::words::{Oddity, Remark};
 use crate::{caps, fs, text};
 
 /// Programs get an input's bytes as they are, and these trip many of them.
-pub fn input_hazards(problem: &Problem) -> Vec<String> {
+pub fn input_hazards(problem: &Problem) -> Vec<Remark> {
     grouped(problem, |case| {
         let start = fs::read_start(&case.input, 4096).unwrap_or_default();
         match text::sniff(&start) {
-            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
-                Some("inputs in UTF-16, which programs get as they are; save them as UTF-8")
-            }
-            Some(_) => Some(
-                "inputs with a byte-order mark, which programs get as it is; save them without one",
-            ),
-            None => start.contains(&b'\r').then_some(
-                "inputs with CRLF line ends, which programs get as they are; save them with LF",
-            ),
+            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => Some(Oddity::Utf16),
+            Some(_) => Some(Oddity::ByteOrderMark),
+            None => start.contains(&b'\r').then_some(Oddity::Crlf),
         }
     })
 }
 
-pub fn all(problem: &Problem) -> Vec<String> {
+pub fn all(problem: &Problem) -> Vec<Remark> {
     let mut warnings = input_hazards(problem);
     warnings.extend(grouped(problem, |case| odd_spacing(&case.input)));
     warnings.extend(grouped(problem, |case| {
-        passes_a_neighbour(case).filter(|_| problem.checkers.is_empty())
+        passes_a_neighbour(case).filter(|_| problem.judging.checkers.is_empty())
     }));
     let mut first = HashMap::new();
     let repeats = problem
@@ -46,16 +41,14 @@ pub fn all(problem: &Problem) -> Vec<String> {
             let earlier = *first.entry(key).or_insert(&case.name);
             (*earlier != case.name).then(|| format!("{} = {earlier}", case.name))
         });
-    let repeats = text::listed(repeats);
-    warnings.extend(
-        (!repeats.is_empty()).then(|| format!("{}: duplicate inputs: {repeats}", problem.name)),
-    );
+    let repeats: Vec<String> = repeats.collect();
+    warnings.extend((!repeats.is_empty()).then_some(Remark::Odd(Oddity::Duplicate, repeats)));
     warnings
 }
 
 /// One warning for each finding, with the cases that have it.
-fn grouped(problem: &Problem, find: impl Fn(&Case) -> Option<&'static str>) -> Vec<String> {
-    let mut found = BTreeMap::<&str, Vec<String>>::new();
+fn grouped(problem: &Problem, find: impl Fn(&Case) -> Option<Oddity>) -> Vec<Remark> {
+    let mut found = BTreeMap::<Oddity, Vec<String>>::new();
     for (finding, case) in problem
         .cases
         .iter()
@@ -69,20 +62,20 @@ fn grouped(problem: &Problem, find: impl Fn(&Case) -> Option<&'static str>) -> V
     }
     found
         .into_iter()
-        .map(|(finding, names)| format!("{}: {finding}: {}", problem.name, text::listed(names)))
+        .map(|(finding, names)| Remark::Odd(finding, names))
         .collect()
 }
 
-fn odd_spacing(input: &Path) -> Option<&'static str> {
+fn odd_spacing(input: &Path) -> Option<Oddity> {
     let (mut reader, mut before) = (BufReader::new(std::fs::File::open(input).ok()?), [0, 0]);
     while let chunk = reader.fill_buf().ok()?
         && !chunk.is_empty()
     {
         for &byte in chunk.iter().filter(|&&byte| byte != b'\r') {
             match (before[1], byte) {
-                (b' ', b'\n') => return Some("odd white space, a blank at the end of a line"),
+                (b' ', b'\n') => return Some(Oddity::BlankAtLineEnd),
                 (_, b'\t') | (0xc2, 0xa0) => {
-                    return Some("odd white space, a tab or a no-break space");
+                    return Some(Oddity::TabOrNoBreakSpace);
                 }
                 _ => before = [before[1], byte],
             }
@@ -91,13 +84,13 @@ fn odd_spacing(input: &Path) -> Option<&'static str> {
         reader.consume(length);
     }
     match before {
-        [b'\n', b'\n'] => Some("odd white space, an empty line at the end"),
+        [b'\n', b'\n'] => Some(Oddity::EmptyLastLine),
         [_, 0 | b'\n'] => None,
-        _ => Some("odd white space, no line end after the last line"),
+        _ => Some(Oddity::NoLastLineEnd),
     }
 }
 
-fn passes_a_neighbour(case: &Case) -> Option<&'static str> {
+fn passes_a_neighbour(case: &Case) -> Option<Oddity> {
     let comparison = case.options.comparison;
     let (absolute, relative) = (comparison.absolute_tolerance, comparison.relative_tolerance);
     absolute.or(relative)?;
@@ -112,5 +105,5 @@ fn passes_a_neighbour(case: &Case) -> Option<&'static str> {
         .split_whitespace()
         .flat_map(str::parse)
         .any(is_loose);
-    found.then_some("the tolerance is so wide that a neighbour of an expected integer passes")
+    found.then_some(Oddity::WideTolerance)
 }

@@ -1,154 +1,291 @@
-//! Answers "can this problem be trusted?".
+//! `verify`: can this problem be trusted? Each question is some jobs, and a reading of their outcomes.
 
 mod checks;
 mod expectations;
 pub mod lint;
 
-use crate::engine::{Engine, Job, Manner};
-use crate::judge::OVERRUN;
-use crate::model::{Check, Event, Report, Shard, Verdict};
-use crate::problem::{Declared, Expectation, Problem};
+use std::fmt::Display;
 
-pub struct Verification<'a> {
-    engine: &'a Engine,
-    shard: Shard,
+use anyhow::{Context as _, Result};
+
+use super::session::{Machine, Selection, Session};
+use super::{Context, UNSAVED, exit_for, rerun};
+use crate::engine::{Job, Options};
+use crate::judge::OVERRUN;
+use crate::marking;
+use crate::model::{
+    Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
+};
+use crate::problem::{Declared, Expectation, Problem};
+use crate::store::Hasher;
+use crate::view::grid;
+use crate::view::terminal::Live;
+
+/// Faults that one check lists.
+const LISTED: usize = 20;
+
+pub struct Request {
+    pub selection: Selection,
+    pub machine: Machine,
+    pub shard: Option<Shard>,
     /// A too-slow solution runs on after its first timeout.
     pub every_case: bool,
-    pub report: Report,
-    /// Where each of the report's results stands among those of all shards, and how many those are.
-    pub places: Vec<usize>,
-    pub results: usize,
-    checks: usize,
-    /// A tool could not be built or run.
-    pub has_breakdown: bool,
+    pub fail_fast: bool,
+}
+
+/// An error means that one of the problem's programs broke down.
+type Reading<'p> = Box<dyn FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p>;
+
+struct Question<'p> {
+    name: String,
+    jobs: Vec<Job<'p>>,
+    read: Reading<'p>,
+}
+
+#[derive(Default)]
+struct Answer {
+    faults: Vec<String>,
+    warnings: Vec<String>,
+    /// A declared solution's result, and its place among those of all shards.
+    work: Option<(Work, usize)>,
+}
+
+impl<'p> Question<'p> {
+    fn new(
+        name: &str,
+        jobs: Vec<Job<'p>>,
+        read: impl FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            jobs,
+            read: Box::new(read),
+        }
+    }
+}
+
+impl Answer {
+    fn fail(&mut self, fault: impl Display) {
+        self.faults.push(fault.to_string());
+    }
+
+    fn warn(&mut self, remark: impl Display) {
+        self.warnings.push(remark.to_string());
+    }
+}
+
+/// The grading so far, and the counts by which shards deal out the work.
+struct Verification<'a> {
+    request: &'a Request,
+    session: &'a Session,
+    grading: Grading,
+    questions: usize,
+    solutions: usize,
+    places: Vec<usize>,
+}
+
+pub fn run(request: &Request, context: &Context) -> Result<Exit> {
+    let console = &context.console;
+    let mut session = request.selection.load()?.start(&request.machine, context)?;
+    console.begin(session.suite.problems.len(), "problems built");
+    for (done, problem) in session
+        .suite
+        .problems
+        .iter()
+        .enumerate()
+        .filter(|_| request.shard.is_none())
+    {
+        console.advance(done);
+        // Solutions are built ahead only if some are to be timed before the rest can run.
+        let timed = problem
+            .jury
+            .solutions
+            .iter()
+            .filter(|_| problem.timing.derive_step_ms.is_some());
+        session.engine.build_ahead(
+            problem,
+            &Vec::from_iter(timed.map(|declared| &declared.solution)),
+        );
+    }
+    session.settle_time_limits()?;
+    let mut verification = Verification {
+        request,
+        session: &session,
+        grading: session.grading(Workflow::Verify),
+        questions: 0,
+        solutions: 0,
+        places: Vec::new(),
+    };
+    let mut live = Live::new(console, true);
+    for (at, problem) in session.suite.problems.iter().enumerate() {
+        verification.verify(problem, &mut |event| live.hear(event))?;
+        if request.fail_fast && exit_for(&verification.grading) != Exit::Passed {
+            verification.grading.problems.truncate(at + 1);
+            break;
+        }
+    }
+    console.end();
+    let Verification {
+        mut grading,
+        solutions,
+        places,
+        ..
+    } = verification;
+    grading.coverage.is_interrupted = context.cancel.is_set();
+    grading.coverage.shard = request.shard.map(|shard| {
+        let mut names = Hasher::new("solutions");
+        for declared in session
+            .suite
+            .problems
+            .iter()
+            .flat_map(|problem| &problem.jury.solutions)
+        {
+            names.bytes(&declared.solution.name);
+        }
+        ShardInfo {
+            shard,
+            places,
+            results: solutions,
+            digests: session.digests(&names),
+        }
+    });
+    grid::show(console, &grading);
+    grading
+        .warnings
+        .iter()
+        .for_each(|warning| console.warn(warning));
+    grid::summary(console, &grading);
+    context.outputs.write(console, &grading).context(UNSAVED)?;
+    Ok(exit_for(&grading))
 }
 
 impl<'a> Verification<'a> {
-    pub fn new(engine: &'a Engine, report: Report, shard: Shard) -> Self {
-        Self {
-            engine,
-            shard,
-            every_case: false,
-            report,
-            places: Vec::new(),
-            results: 0,
-            checks: 0,
-            has_breakdown: false,
-        }
-    }
-
-    /// Builds a problem's tools side by side, and its solutions too if they are to be timed first.
-    pub fn build(engine: &Engine, problem: &Problem) {
-        let timed = declared(problem)
-            .into_iter()
-            .filter(|_| problem.timing.derive_step_ms.is_some());
-        engine.build_ahead(
-            problem,
-            &Vec::from_iter(timed.map(|declared| declared.solution)),
+    /// All jobs run as one batch. A question is answered if its own have finished, whatever the rest did.
+    fn verify(&mut self, problem: &'a Problem, listen: &mut dyn FnMut(Event)) -> Result<()> {
+        let mut all = checks::for_problem(&self.session.engine, problem)?;
+        all.extend(
+            declared(problem)
+                .into_iter()
+                .map(|declared| self.solution(problem, declared)),
         );
-    }
-
-    /// The place of the next check, if it is this shard's.
-    fn claim(&mut self) -> Option<usize> {
-        self.checks += 1;
-        Some(self.checks - 1).filter(|&place| self.shard.owns(place))
-    }
-
-    fn record(&mut self, problem: &Problem, name: &str, place: usize, mut faults: Vec<String>) {
-        const KEPT: usize = 20;
-        if faults.len() > KEPT {
-            let more = faults.drain(KEPT..).count();
-            faults.push(format!("and {more} more"));
-        }
-        if !self.engine.cancel.is_set() {
-            self.report.checks.push(Check {
-                problem: problem.name.clone(),
-                name: name.to_owned(),
-                faults,
-                place,
-            });
-        }
-    }
-
-    pub fn verify(&mut self, problem: &Problem, listen: &mut dyn FnMut(Event)) {
-        let (engine, all) = (self.engine, declared(problem));
-        let parts: Vec<_> = checks::for_problem(problem)
-            .into_iter()
-            .filter_map(|check| Some((self.claim()?, check)))
-            .collect();
-        let own: Vec<(usize, usize, &Declared)> = (self.results..)
-            .zip(&all)
-            .filter_map(|(at, declared)| Some((at, self.claim()?, declared)))
-            .collect();
-        self.results += all.len();
-        // Solutions go first, since their builds and runs overlap best.
+        let first = self.questions;
+        self.questions += all.len();
+        let is_own = |(place, _): &(usize, Question)| {
+            self.request.shard.is_none_or(|shard| shard.owns(*place))
+        };
+        let own: Vec<(usize, Question)> = (first..).zip(all).filter(is_own).collect();
         let jobs: Vec<Job> = own
             .iter()
-            .map(|(_, _, declared)| self.job(problem, declared))
+            .flat_map(|(_, question)| question.jobs.clone())
             .collect();
-        let results = engine.judge(&jobs, Manner::default(), listen);
-        for (place, (name, find)) in parts.into_iter().filter(|_| !engine.cancel.is_set()) {
-            let faults = find(engine, problem, &mut self.report.warnings).unwrap_or_else(|error| {
-                self.has_breakdown = true;
-                vec![format!("{error:#}")]
-            });
-            self.record(problem, name, place, faults);
+        let mut outcomes = self
+            .session
+            .engine
+            .run(&jobs, Options::FRESH, listen)
+            .into_iter();
+        for (place, question) in own {
+            let outcomes: Vec<Outcome> = outcomes.by_ref().take(question.jobs.len()).collect();
+            if outcomes
+                .iter()
+                .all(|outcome| outcome.state != State::Unfinished)
+            {
+                self.record(problem, place, question, outcomes);
+            }
         }
-        let info = problem.info();
-        for ((at, place, declared), result) in own.into_iter().zip(results) {
-            self.record(
-                problem,
-                &result.submission,
-                place,
-                expectations::faults(declared, &info, &result),
-            );
-            self.report
-                .warnings
-                .extend(expectations::timing_warning(problem, declared, &result));
-            self.places.push(at);
-            self.report.results.push(result);
-        }
+        Ok(())
     }
 
-    fn job<'p>(&self, problem: &'p Problem, declared: &Declared) -> Job<'p> {
-        let rules = &declared.expectations;
-        let is_slow = rules.iter().any(expectations::must_time_out);
-        let needs_every_case = rules.iter().any(|rule| {
+    fn record(
+        &mut self,
+        problem: &Problem,
+        place: usize,
+        question: Question,
+        outcomes: Vec<Outcome>,
+    ) {
+        let mut answer = Answer::default();
+        let read = (question.read)(outcomes, &mut answer);
+        if answer.faults.len() > LISTED {
+            let more = answer.faults.drain(LISTED..).count();
+            answer.fail(format!("and {more} more"));
+        }
+        let finding = match read {
+            Ok(()) => Finding::of(answer.faults),
+            Err(error) => Finding::Breakdown(format!("{error:#}")),
+        };
+        let grading = &mut self.grading;
+        grading.warnings.extend(
+            answer
+                .warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}", problem.name)),
+        );
+        if let Some((work, place)) = answer.work {
+            grading.entries.push(marking::entry(
+                question.name.as_str().into(),
+                None,
+                vec![work],
+            ));
+            self.places.push(place);
+        }
+        grading.checks.push(Check {
+            problem: problem.name.clone(),
+            name: question.name,
+            finding,
+            place,
+        });
+    }
+
+    fn solution(&mut self, problem: &'a Problem, declared: Declared) -> Question<'a> {
+        let rules = || declared.expectations.iter();
+        let needs_every_case = rules().any(|rule| {
             rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some()
         });
-        Job {
-            overrun: if is_slow {
-                problem.timing.below_slow.max(OVERRUN)
-            } else {
-                OVERRUN
-            },
-            until_timeout: !self.every_case
-                && !needs_every_case
-                && rules
-                    .iter()
-                    .any(|rule| rule.required.contains(&Verdict::Tle)),
-            ..Job::new(problem, declared.solution.clone())
+        let mut job = Job::judging(problem, declared.solution.clone());
+        if rules().any(expectations::must_time_out) {
+            job.overrun = problem.timing.below_slow.max(OVERRUN);
         }
+        job.until_timeout = !self.request.every_case
+            && !needs_every_case
+            && rules().any(|rule| rule.required.contains(&Verdict::Tle));
+        let (name, place, typed) = (
+            declared.solution.name.clone(),
+            self.solutions,
+            &self.session.typed,
+        );
+        self.solutions += 1;
+        Question::new(&name, vec![job], move |mut outcomes, answer| {
+            rerun::add(problem, &declared.solution, typed, &mut outcomes[0]);
+            let info = problem.info();
+            let work = marking::work(&info, outcomes.remove(0));
+            answer.faults = expectations::faults(&declared, &info, &work);
+            answer
+                .warnings
+                .extend(expectations::timing_warning(problem, &declared, &work));
+            answer.work = Some((work, place));
+            Ok(())
+        })
     }
 }
 
 /// The reference, which must be right, and then the declared solutions.
 fn declared(problem: &Problem) -> Vec<Declared> {
-    let undeclared = problem.reference.iter().filter(|reference| {
-        !problem
-            .solutions
-            .iter()
-            .any(|declared| declared.solution == **reference)
-    });
-    let right = Expectation {
-        permitted: vec![Verdict::Ac],
-        bounds_limit: true,
-        ..Expectation::default()
-    };
-    let reference = undeclared.map(|solution| Declared {
-        solution: solution.clone(),
-        expectations: vec![right.clone()],
-        hint: None,
-    });
-    reference.chain(problem.solutions.iter().cloned()).collect()
+    let mut all = problem.jury.solutions.clone();
+    if let Some(reference) = &problem.jury.reference
+        && !all.iter().any(|declared| declared.solution == *reference)
+    {
+        let right = Expectation {
+            permitted: vec![Verdict::Ac],
+            bounds_limit: true,
+            ..Expectation::default()
+        };
+        all.insert(
+            0,
+            Declared {
+                solution: reference.clone(),
+                expectations: vec![right],
+                hint: None,
+            },
+        );
+    }
+    all
 }

@@ -198,12 +198,7 @@ fn files_are_matched_to_problems_by_name_alias_or_number() {
     assert_eq!(
         project.marks("results/report.json"),
         [
-            "a AC 100",
-            "a WA 0",
-            "a AC 100",
-            "b MISSING 0",
-            "b MISSING 0",
-            "b AC 100"
+            "a AC 100", "a WA 0", "a AC 100", "b CE 0", "b CE 0", "b AC 100"
         ]
     );
     assert_eq!(

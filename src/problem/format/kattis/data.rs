@@ -10,7 +10,7 @@ use super::yaml::{GroupFile, words};
 use super::{Package, is_ignored};
 use crate::config::parse_tolerance;
 use crate::model::{Comparison, Mode};
-use crate::problem::{Case, CaseOptions, Probe, Problem};
+use crate::problem::{Case, CaseOptions, Notice, Probe, Problem};
 use crate::{caps, fs, text};
 
 /// A folder's settings, with those that it inherits.
@@ -25,7 +25,7 @@ struct Reader<'a> {
     /// `validator_flags`, which come before a group's own.
     flags: &'a str,
     problem: &'a mut Problem,
-    warnings: &'a mut Vec<String>,
+    warnings: &'a mut Vec<Notice>,
     groups: Vec<DataGroup>,
 }
 
@@ -33,7 +33,7 @@ pub fn read(
     package: &Package,
     flags: &str,
     problem: &mut Problem,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Notice>,
 ) -> Result<Vec<DataGroup>> {
     let data = package.folder.join("data");
     ensure!(
@@ -108,10 +108,7 @@ impl Reader<'_> {
                     self.case(&below(path.file_stem()), path, options, &settings);
                 }
             } else if extension == "ans" && !path.with_extension("in").exists() {
-                self.warnings.push(format!(
-                    "{} has no input, so it is not a case",
-                    path.display()
-                ));
+                self.warnings.push(Notice::NoInput(path));
             }
         }
         Ok(())
@@ -133,20 +130,33 @@ impl Reader<'_> {
             ..Case::new(name, input, answer, options)
         };
         let (output, is_valid) = match top {
-            "sample" | "secret" => return self.problem.cases.push(case),
+            "sample" | "secret" => {
+                // Only a sample's answer, or the output shown in its place, has to be a right output.
+                if top == "sample" && case.has_expected && !self.problem.judging.checkers.is_empty()
+                {
+                    let shown = if output.exists() {
+                        &output
+                    } else {
+                        &case.expected
+                    };
+                    self.problem.jury.probes.push(Probe {
+                        case: case.with_output(shown),
+                        is_valid: true,
+                    });
+                }
+                return self.problem.cases.push(case);
+            }
             "invalid_input" | "invalid_inputs" | "bad" => (None, false),
             "invalid_output" => (Some(output), false),
             "valid_output" => (Some(output), true),
             _ => {
-                return self.warnings.push(format!(
-                    "{} is outside data/sample and data/secret, so it is not a case",
-                    case.input.display()
-                ));
+                return self
+                    .warnings
+                    .push(Notice::OutsideSampleAndSecret(case.input));
             }
         };
-        self.problem.probes.push(Probe {
-            case,
-            output,
+        self.problem.jury.probes.push(Probe {
+            case: Case { output, ..case },
             is_valid,
         });
     }
@@ -159,7 +169,8 @@ impl Reader<'_> {
             .map(str::to_owned)
             .chain(own)
             .collect();
-        let is_default = self.problem.checkers.is_empty() && self.problem.interactor.is_none();
+        let is_default =
+            self.problem.judging.checkers.is_empty() && self.problem.judging.interactor.is_none();
         let place = if settings.output_validator_args.is_some() {
             file
         } else {

@@ -11,10 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::plain;
 use crate::config::{self, Settings};
-use crate::model::{Limits, Protocol, Source};
-use crate::problem::{PackageRules, Problem, Timing, Tool};
+use crate::model::{Limits, Protocol, Scheme, Source};
+use crate::problem::{Building, Judging, Jury, Notice, Problem, ScoreFiles, Timing, Tool};
 use crate::units::{self, GIB, KIB, MIB};
 use crate::{caps, fs, text};
 
@@ -30,7 +29,7 @@ struct Package<'a> {
 pub fn load(
     folder: &Path,
     defaults: &Settings,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Notice>,
     temporary: &mut Vec<TempDir>,
 ) -> Result<Problem> {
     let file = folder.join("problem.yaml");
@@ -79,11 +78,15 @@ pub fn load(
         .with_context(|| text::name(&file))?;
     let flags = metadata.validator_flags.unwrap_or_default().0;
     let groups = data::read(&package, &flags, &mut problem, warnings)?;
-    if problem.rules.scores {
+    if matches!(problem.judging.score_files, ScoreFiles::Taken) {
         problem.scheme = scoring::scheme(&package, &groups, &problem.cases)?;
+        if let Scheme::Sum(groups) | Scheme::Lowest(groups) = &problem.scheme {
+            problem.judging.score_files = ScoreFiles::Checked(groups.clone());
+        }
     }
-    problem.solutions = submissions::read(&package, warnings)?;
+    problem.jury.solutions = submissions::read(&package, warnings)?;
     let right = problem
+        .jury
         .solutions
         .iter()
         .filter(|declared| declared.expectations.iter().any(|rule| rule.is_right()));
@@ -91,7 +94,7 @@ pub fn load(
     let reference = right.min_by_key(|declared| {
         !["c", "cc", "cpp"].contains(&&*fs::extension(Path::new(&declared.solution.name)))
     });
-    problem.reference = reference.map(|declared| declared.solution.clone());
+    problem.jury.reference = reference.map(|declared| declared.solution.clone());
     Ok(problem)
 }
 
@@ -168,7 +171,7 @@ impl Package<'_> {
         &self,
         metadata: &yaml::Metadata,
         defaults: &Settings,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Notice>,
     ) -> Result<Problem> {
         let kinds = metadata
             .kinds
@@ -210,9 +213,8 @@ impl Package<'_> {
             _ => self.tools_in(&["output_validators"])?,
         };
         if self.is_legacy && !has("custom") && !std::mem::take(&mut checkers).is_empty() {
-            warnings.push(format!(
-                "{} is not used without `validation: custom`",
-                self.folder.join("output_validators").display()
+            warnings.push(Notice::UnusedValidators(
+                self.folder.join("output_validators"),
             ));
         }
         ensure!(
@@ -251,16 +253,29 @@ impl Package<'_> {
                 "Kattis package ({})",
                 if self.is_legacy { "legacy" } else { "2025-09" }
             ),
-            interactor: checkers.pop_if(|_| has("interactive")),
-            checkers,
-            passes: if has("multi-pass") {
-                limits.validation_passes.unwrap_or(2)
-            } else {
-                1
+            judging: Judging {
+                interactor: checkers.pop_if(|_| has("interactive")),
+                checkers,
+                passes: if has("multi-pass") {
+                    limits.validation_passes.unwrap_or(2)
+                } else {
+                    1
+                },
+                limits_stderr: !self.is_legacy,
+                limits_talk: false,
+                score_files: if has("scoring") {
+                    ScoreFiles::Taken
+                } else {
+                    ScoreFiles::Ignored
+                },
+                ..Judging::default()
             },
-            validators: self.tools_in(&["input_validators", "input_format_validators"])?,
-            rules: PackageRules {
-                is_package: true,
+            jury: Jury {
+                validators: self.tools_in(&["input_validators", "input_format_validators"])?,
+                answers_are_data: true,
+                ..Jury::default()
+            },
+            building: Building {
                 include: include
                     .is_dir()
                     .then(|| self.program(&include))
@@ -270,15 +285,13 @@ impl Package<'_> {
                     .map(str::to_owned)
                     .collect(),
                 code_bytes: amount("code", limits.code, KIB)?,
-                strict: !self.is_legacy,
-                scores: has("scoring"),
             },
-            ..plain::blank()
+            ..Problem::default()
         };
         if limits.compilation_time > Some(caps::COMPILER_SECONDS as f64)
             || limits.compilation_memory > Some((caps::COMPILER_MEMORY_BYTES / MIB) as f64)
         {
-            warnings.push(format!("{} asks for higher compilation limits than the default; set compile_time_limit and compile_memory_limit in config.toml", self.folder.display()));
+            warnings.push(Notice::HigherCompileLimits(self.folder.to_owned()));
         }
         self.set_limits(&mut problem, limits, defaults)?;
         Ok(problem)
@@ -301,9 +314,9 @@ impl Package<'_> {
                 .or(defaults.output_limit)
                 .or(Some(8 * MIB)),
         };
-        problem.tool_limits.time_ms =
+        problem.judging.tool_limits.time_ms =
             amount("validation_time", limits.validation_time, 1000)?.unwrap_or(60_000);
-        problem.tool_limits.memory_bytes =
+        problem.judging.tool_limits.memory_bytes =
             amount("validation_memory", limits.validation_memory, MIB)?.unwrap_or(2 * GIB);
         let newer = limits.time_multipliers.as_ref();
         let factor = |name, value, usual| {

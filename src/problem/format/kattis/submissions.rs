@@ -11,12 +11,12 @@ use super::Package;
 use super::yaml::{scalar, words};
 use crate::model::Source;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
-use crate::problem::{Declared, Expectation, Solution};
+use crate::problem::{Declared, Expectation, Notice, Solution};
 use crate::{caps, fs, text};
 
 type Rules = Map<String, Value>;
 
-pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declared>> {
+pub fn read(package: &Package, warnings: &mut Vec<Notice>) -> Result<Vec<Declared>> {
     let file = package.folder.join("submissions/submissions.yaml");
     let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
     let mut all = Vec::new();
@@ -28,10 +28,7 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
         let kind = text::name(folder.file_name().unwrap_or_default());
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
-                warnings.push(format!(
-                    "{} is switched off by its extension, so it is not checked",
-                    path.display()
-                ));
+                warnings.push(Notice::SwitchedOff(path));
                 continue;
             }
             let name = format!(
@@ -58,10 +55,7 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Declare
                 apply().with_context(|| format!("{}: under `{pattern}`", file.display()))?;
             }
             match declared.expectations.is_empty() {
-                true => warnings.push(format!(
-                    "{} is in a folder that declares no verdict, so it is not checked",
-                    path.display()
-                )),
+                true => warnings.push(Notice::NoDeclaredVerdict(path)),
                 false => all.push(declared),
             }
         }

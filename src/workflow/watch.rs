@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use notify::{RecursiveMode, Watcher};
 
-use super::{Context, run};
-use crate::model::{Exit, Source};
+use super::{Context, given_or_reference, run};
+use crate::model::{Exit, Source, Verdict};
 use crate::problem::Suite;
 use crate::view::style::{DIM, paint};
 use crate::{build, fs};
@@ -50,8 +50,14 @@ fn real(path: &Path) -> Option<PathBuf> {
     })
 }
 
-fn paths_of(args: &run::Args, suite: &Suite) -> Vec<PathBuf> {
-    let mut paths = vec![args.limits.config_path()];
+fn paths_of(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
+    let mut paths = vec![
+        request
+            .selection
+            .config
+            .clone()
+            .unwrap_or("config.toml".into()),
+    ];
     for problem in &suite.problems {
         paths.extend(["problem.toml", "problem.yaml"].map(|name| problem.folder.join(name)));
         paths.extend(
@@ -60,15 +66,9 @@ fn paths_of(args: &run::Args, suite: &Suite) -> Vec<PathBuf> {
                 .iter()
                 .flat_map(|case| [case.input.clone(), case.expected.clone()]),
         );
-        let tools = problem
-            .checkers
-            .iter()
-            .chain(&problem.interactor)
-            .map(|tool| tool.source.clone());
+        let tools = problem.judging.tools().map(|tool| tool.source.clone());
         for source in tools.chain(
-            args.program
-                .for_problem(problem)
-                .map(|solution| solution.source),
+            given_or_reference(request.solution.as_ref(), problem).map(|solution| solution.source),
         ) {
             match source {
                 Source::Path(path) if path.is_dir() => paths.push(path),
@@ -92,7 +92,7 @@ fn paths_of(args: &run::Args, suite: &Suite) -> Vec<PathBuf> {
     paths.iter().filter_map(|path| real(path)).collect()
 }
 
-pub fn run(args: &run::Args, context: &Context) -> Result<Exit> {
+pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
     let (console, cancel) = (&context.console, &context.cancel);
     let written = context
         .outputs
@@ -121,8 +121,9 @@ pub fn run(args: &run::Args, context: &Context) -> Result<Exit> {
     .context("cannot watch files; raise fs.inotify.max_user_instances")?;
     let (mut failed, mut watched) = (HashSet::new(), HashSet::new());
     loop {
-        let outcome = run::judge(args, context, &mut |suite| {
-            for path in paths_of(args, suite) {
+        let outcome = request.selection.load().and_then(|mut loaded| {
+            let suite = &mut loaded.suite;
+            for path in paths_of(request, suite) {
                 // The folder is watched, not the file, which an editor may replace by another.
                 let (folder, mode) = if path.is_dir() {
                     (&*path, RecursiveMode::Recursive)
@@ -141,24 +142,21 @@ pub fn run(args: &run::Args, context: &Context) -> Result<Exit> {
                     !failed.contains(&(problem.name.clone(), case.name.clone()))
                 });
             }
+            run::judge(request, loaded, context)
         });
         match outcome {
-            Ok((session, report)) if report.complete => {
-                let cases = report
-                    .results
-                    .iter()
-                    .flat_map(|result| result.cases.iter().map(move |case| (result, case)));
-                for (result, case) in
-                    cases.filter(|(_, case)| case.verdict != crate::model::Verdict::Skip)
-                {
-                    let key = (result.problem.clone(), case.name.clone());
-                    if case.verdict.is_failure() {
-                        failed.insert(key)
-                    } else {
-                        failed.remove(&key)
-                    };
+            Ok((session, grading)) if !grading.coverage.is_interrupted => {
+                for (_, work) in grading.works() {
+                    for case in &work.outcome.cases {
+                        let key = (work.problem.clone(), case.name.clone());
+                        match case.verdict {
+                            Verdict::Ac => _ = failed.remove(&key),
+                            Verdict::Skip => {}
+                            _ => _ = failed.insert(key),
+                        }
+                    }
                 }
-                run::conclude(args, context, &session, &report)?;
+                run::conclude(request, context, &session, &grading)?;
             }
             Ok(_) => {}
             Err(error) if watched.is_empty() => return Err(error),

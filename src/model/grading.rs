@@ -1,0 +1,180 @@
+//! All that one command judged, with its marks. The views show this, and `report` stores it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    CaseId, Cluster, Limits, Mark, Outcome, ProblemId, Sandbox, Scheme, Shard, ShardInfo, Student,
+    StudentId, SuspectCase, Verdict,
+};
+
+#[derive(Clone, Debug)]
+pub struct Grading {
+    pub workflow: Workflow,
+    pub sandbox: Sandbox,
+    pub coverage: Coverage,
+    pub problems: Vec<ProblemInfo>,
+    pub entries: Vec<Entry>,
+    /// What was not understood, or was chosen on the user's behalf. For staff only.
+    pub warnings: Vec<String>,
+    /// Largest first within each problem. For staff only.
+    pub clusters: Vec<Cluster>,
+    pub suspect_cases: Vec<SuspectCase>,
+    /// What `verify` looked at.
+    pub checks: Vec<Check>,
+    /// Equal for two gradings on the same cases with the same settings.
+    pub basis: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Workflow {
+    #[default]
+    Run,
+    Grade,
+    Verify,
+}
+
+/// How much of the whole job a grading covers.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub is_interrupted: bool,
+    pub cases_left_out: usize,
+    pub students_left_out: usize,
+    pub shard: Option<ShardInfo>,
+}
+
+/// One way in which a grading is less than whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gap {
+    Interrupted,
+    Cases(usize),
+    Students(usize),
+    Shard(Shard),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProblemInfo {
+    pub name: ProblemId,
+    pub title: String,
+    pub limits: Limits,
+    pub scheme: Scheme,
+    pub cases: Vec<CaseInfo>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseInfo {
+    pub name: CaseId,
+    /// Students see nothing of this case's data.
+    pub hidden: bool,
+    pub input_bytes: u64,
+}
+
+/// One student; in `run` and `verify`, one solution.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: StudentId,
+    pub student: Option<Student>,
+    /// In `grade`, one for each problem, in their order.
+    pub works: Vec<Work>,
+    pub mark: Mark,
+}
+
+/// One student's work on one problem.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub problem: ProblemId,
+    pub outcome: Outcome,
+    pub verdict: Verdict,
+    pub mark: Mark,
+}
+
+/// One question that `verify` asked about a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub problem: ProblemId,
+    pub name: String,
+    pub finding: Finding,
+    /// Where it stands among the checks of a whole run.
+    pub place: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    Sound,
+    Faults(Vec<String>),
+    /// One of the problem's own programs could not be built or run.
+    Breakdown(String),
+}
+
+impl Grading {
+    pub fn new(workflow: Workflow, sandbox: Sandbox) -> Self {
+        Self {
+            workflow,
+            sandbox,
+            coverage: Coverage::default(),
+            problems: Vec::new(),
+            entries: Vec::new(),
+            warnings: Vec::new(),
+            clusters: Vec::new(),
+            suspect_cases: Vec::new(),
+            checks: Vec::new(),
+            basis: None,
+        }
+    }
+
+    pub fn works(&self) -> impl Iterator<Item = (&Entry, &Work)> + Clone {
+        self.entries
+            .iter()
+            .flat_map(|entry| entry.works.iter().map(move |work| (entry, work)))
+    }
+
+    pub fn problem(&self, name: &ProblemId) -> Option<&ProblemInfo> {
+        self.problems.iter().find(|problem| problem.name == *name)
+    }
+}
+
+impl Coverage {
+    pub fn gaps(&self) -> Vec<Gap> {
+        let gaps = [
+            self.is_interrupted.then_some(Gap::Interrupted),
+            (self.cases_left_out > 0).then_some(Gap::Cases(self.cases_left_out)),
+            (self.students_left_out > 0).then_some(Gap::Students(self.students_left_out)),
+            self.shard.as_ref().map(|info| Gap::Shard(info.shard)),
+        ];
+        gaps.into_iter().flatten().collect()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.gaps().is_empty()
+    }
+}
+
+impl Finding {
+    pub fn of(faults: Vec<String>) -> Self {
+        if faults.is_empty() {
+            Self::Sound
+        } else {
+            Self::Faults(faults)
+        }
+    }
+}
+
+impl Check {
+    pub fn faults(&self) -> &[String] {
+        match &self.finding {
+            Finding::Sound => &[],
+            Finding::Faults(faults) => faults,
+            Finding::Breakdown(cause) => std::slice::from_ref(cause),
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.finding {
+            Finding::Sound => Verdict::Ac,
+            Finding::Faults(_) => Verdict::Wa,
+            Finding::Breakdown(_) => Verdict::Je,
+        }
+    }
+}

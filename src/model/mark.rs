@@ -1,0 +1,70 @@
+//! What a student gets. `marking` decides it, and the views only print it.
+
+use serde::{Deserialize, Serialize};
+
+/// Of a student's several results, the first of these decides the student's own status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    NotJudged,
+    Held,
+    Final,
+    Missing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Points {
+    pub score: f64,
+    /// 0 where the score has no upper bound.
+    pub max: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mark {
+    pub status: Status,
+    earned: Points,
+}
+
+impl Mark {
+    pub fn new(status: Status, earned: Points) -> Self {
+        Self { status, earned }
+    }
+
+    /// `None` where there is no mark, so that no view can show a number.
+    pub fn points(self) -> Option<Points> {
+        matches!(self.status, Status::Final | Status::Missing).then_some(self.earned)
+    }
+
+    pub fn max(self) -> f64 {
+        self.earned.max
+    }
+
+    /// What the cases that did run have earned. It is the report's `score`, and not for showing.
+    pub fn earned_so_far(self) -> f64 {
+        self.earned.score
+    }
+}
+
+impl Points {
+    /// To two decimals, but never up to the full mark.
+    pub fn rounded(self) -> f64 {
+        let round = |points: f64| (points * 100.0).round();
+        let (score, max) = (round(self.score), round(self.max));
+        let falls_short = self.score < self.max * (1.0 - 1e-9);
+        let hundredths = if falls_short {
+            score.min((max - 1.0).max(0.0))
+        } else {
+            score
+        };
+        // Adding zero turns a negative zero into a plain one.
+        hundredths / 100.0 + 0.0
+    }
+
+    /// The same share of another maximum.
+    pub fn out_of(self, max: f64) -> Self {
+        Self {
+            score: self.score / self.max * max,
+            max,
+        }
+    }
+}

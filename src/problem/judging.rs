@@ -1,0 +1,104 @@
+//! How a run is judged. `judge` sees nothing else of a problem, and all of it is in the cache's key.
+
+use serde::Serialize;
+
+use crate::caps;
+use crate::model::{Group, Limits, Protocol, Source};
+use crate::units::GIB;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Judging {
+    /// Every one must accept. With none, each case's comparison decides.
+    pub checkers: Vec<Tool>,
+    pub interactor: Option<Tool>,
+    /// Of checkers, interactors, validators and generators.
+    pub tool_limits: Limits,
+    /// How often the checker may have the program run, each time on an input of its making.
+    pub passes: u32,
+    /// The program reads this file in its working folder, in place of standard input.
+    pub input_file: Option<String>,
+    /// The program writes this file in its working folder, in place of standard output.
+    pub output_file: Option<String>,
+    pub limits_stderr: bool,
+    /// What is sent to an interactor counts towards the output limit.
+    pub limits_talk: bool,
+    pub score_files: ScoreFiles,
+}
+
+/// What becomes of the score files that a checker of the Kattis protocol leaves.
+#[derive(Clone, Debug, Serialize)]
+pub enum ScoreFiles {
+    Ignored,
+    Taken,
+    /// Taken, if the score fits what the case's group allows.
+    Checked(Vec<Group>),
+}
+
+/// A program that belongs to the problem: a checker, an interactor, a validator or a generator.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Tool {
+    /// Its path below the problem.
+    pub name: String,
+    /// A spec holds the tool's build in place of this.
+    #[serde(skip)]
+    pub source: Source,
+    /// A validator may have none: it then passes an input with exit code 0 or 42.
+    pub protocol: Option<Protocol>,
+    /// The score with which a checker says "wholly right".
+    pub full_score: Option<f64>,
+}
+
+impl Tool {
+    pub fn new(name: impl Into<String>, source: Source) -> Self {
+        Self {
+            name: name.into(),
+            source,
+            protocol: None,
+            full_score: None,
+        }
+    }
+}
+
+impl Default for Judging {
+    fn default() -> Self {
+        Self {
+            checkers: Vec::new(),
+            interactor: None,
+            tool_limits: Limits {
+                time_ms: caps::TOOL_SECONDS * 1000,
+                memory_bytes: 2 * GIB,
+                output_bytes: None,
+            },
+            passes: 1,
+            input_file: None,
+            output_file: None,
+            limits_stderr: false,
+            limits_talk: true,
+            score_files: ScoreFiles::Taken,
+        }
+    }
+}
+
+impl Judging {
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.checkers.iter().chain(&self.interactor)
+    }
+
+    pub fn role_of(&self, tool: &Tool) -> &str {
+        if self.interactor.as_ref() == Some(tool) {
+            "interactor"
+        } else {
+            "checker"
+        }
+    }
+
+    /// Whether a case cannot be judged without its expected file.
+    pub fn needs_expected(&self) -> bool {
+        self.interactor.is_none()
+    }
+
+    /// Whether the program is answered as it goes, so that no single output is its answer.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.passes > 1
+    }
+}

@@ -1,0 +1,365 @@
+//! Finds problems and their cases, and resolves their settings.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use globset::{Glob, GlobSetBuilder};
+use tempfile::TempDir;
+
+use super::format::{built_in, kattis, plain};
+use super::{Case, Notice, Problem, settings, walk};
+
+use crate::config::{Config, Overrides, Settings};
+use crate::model::folders_of;
+use crate::{archive, caps, fs, text};
+
+#[derive(Default)]
+pub struct Suite {
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Notice>,
+    /// How many cases were not asked for, those of problems that are left out included.
+    pub left_out: usize,
+    /// Unpacked zips, and programs with constants filled in.
+    temporary: Vec<TempDir>,
+}
+
+/// A problem's folder, and the part of it that was asked for.
+struct Found {
+    folder: PathBuf,
+    depth: usize,
+    /// Files and folders without links; empty for the whole problem.
+    parts: Vec<PathBuf>,
+    archive: Option<PathBuf>,
+}
+
+impl Suite {
+    pub fn load(
+        paths: &[PathBuf],
+        config: &Config,
+        flags: &Overrides,
+        filters: &[String],
+    ) -> Result<Self> {
+        let default = [config.cases().to_owned()];
+        ensure!(
+            !paths.is_empty() || default[0].exists(),
+            "there is no folder {}; name the folder of the cases, or start one with `casejudge init`",
+            default[0].display()
+        );
+        let paths = if paths.is_empty() { &default } else { paths };
+        let (mut suite, mut all) = (Self::default(), Vec::<Found>::new());
+        for path in paths {
+            for found in suite.find(path)? {
+                match all
+                    .iter_mut()
+                    .find(|old| old.folder.canonicalize().ok() == found.folder.canonicalize().ok())
+                {
+                    Some(old) if old.parts.is_empty() || found.parts.is_empty() => {
+                        (old.parts, old.depth) = (Vec::new(), caps::ARCHIVE_DEPTH)
+                    }
+                    Some(old) => old.parts.extend(found.parts),
+                    None => all.push(found),
+                }
+            }
+        }
+        for found in &all {
+            let problem = suite.read(found, config, flags)?;
+            suite.problems.push(problem);
+        }
+        suite.name_apart();
+        let found: usize = suite
+            .problems
+            .iter()
+            .map(|problem| problem.cases.len() + problem.left_out.len())
+            .sum();
+        suite.filter(filters)?;
+        suite.left_out = found - suite.case_count();
+        Ok(suite)
+    }
+
+    pub fn case_count(&self) -> usize {
+        self.problems
+            .iter()
+            .map(|problem| problem.cases.len())
+            .sum()
+    }
+
+    fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
+        path.metadata()
+            .with_context(|| format!("cannot read {}; check the path", path.display()))?;
+        let whole = |folder: PathBuf| Found {
+            folder,
+            depth: caps::ARCHIVE_DEPTH,
+            parts: Vec::new(),
+            archive: None,
+        };
+        if path.is_file() && (archive::is_zip(path) || fs::extension(path) == "kpp") {
+            let temporary = fs::temporary_folder()?;
+            let mut root = temporary.path().join(path.file_stem().unwrap_or_default());
+            std::fs::create_dir(&root)?;
+            archive::unpack(path, &root)?;
+            self.temporary.push(temporary);
+            if let [only] = &fs::list(&root)?[..]
+                && only.is_dir()
+                && !only.ends_with("in")
+                && !only.ends_with("input")
+            {
+                root = only.clone();
+            }
+            let found = self.find(&root)?.into_iter();
+            return Ok(found
+                .map(|found| Found {
+                    archive: Some(path.to_owned()),
+                    ..found
+                })
+                .collect());
+        }
+        if path.is_dir() && !walk::is_problem(&path.canonicalize()?) {
+            let (loose, problems) = walk::scan(path, caps::ARCHIVE_DEPTH)?;
+            if !problems.is_empty() {
+                let loose = loose
+                    .iter()
+                    .filter(|file| fs::extension(file) == "in")
+                    .map(|file| path.join(file));
+                let loose = Vec::from_iter(loose);
+                if !loose.is_empty() {
+                    self.warnings.push(Notice::OutsideProblems(loose));
+                }
+                return Ok(problems.into_iter().map(whole).collect());
+            }
+        }
+        let real = match path.is_dir() {
+            true => path.canonicalize()?,
+            false => fs::parent(path)
+                .canonicalize()?
+                .join(path.file_name().unwrap_or_default()),
+        };
+        Ok(vec![match walk::enclosing_problem(path) {
+            Some(folder) if folder.canonicalize()? == real => whole(folder),
+            Some(folder) => Found {
+                parts: vec![real],
+                ..whole(folder)
+            },
+            None if path.is_dir() => whole(path.to_owned()),
+            None => {
+                let folder = fs::parent(path);
+                let is_split = ["in", "input"].iter().any(|name| folder.ends_with(name));
+                let (folder, depth) = if is_split {
+                    (fs::parent(folder), 2)
+                } else {
+                    (folder, 1)
+                };
+                Found {
+                    depth,
+                    parts: vec![real],
+                    ..whole(folder.to_owned())
+                }
+            }
+        }])
+    }
+
+    fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<Problem> {
+        let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
+        let own = if file.exists() {
+            Settings::load(&file)?
+        } else {
+            Settings::default()
+        };
+        let chosen = Settings::from(flags).over(&own);
+        let mut warnings = Vec::new();
+        let (mut problem, settings) = if walk::is_package(folder) {
+            (
+                kattis::load(folder, &config.defaults, &mut warnings, &mut self.temporary)?,
+                chosen,
+            )
+        } else {
+            let settings = chosen.over(&config.defaults);
+            (
+                plain::load(folder, found.depth, &settings, &mut warnings)?,
+                settings,
+            )
+        };
+        let real = folder.canonicalize()?;
+        problem.name = text::name(
+            folder
+                .file_name()
+                .or(real.file_name())
+                .unwrap_or("cases".as_ref()),
+        )
+        .into();
+        problem.archive = found.archive.clone();
+        settings::check_groups(&problem, &own).with_context(|| text::name(&file))?;
+        settings::apply(&mut problem, &settings)
+            .with_context(|| format!("the settings of {}", problem.origin().display()))?;
+        built_in::adopt(&mut problem);
+        if found.parts.is_empty() {
+            self.warnings.extend(warnings);
+        } else {
+            let asked = |case: &Case| {
+                case.input.strip_prefix(folder).is_ok_and(|rest| {
+                    found
+                        .parts
+                        .iter()
+                        .any(|part| real.join(rest).starts_with(part))
+                })
+            };
+            problem.keep_cases(asked);
+        }
+        if problem.cases.is_empty() {
+            let seen = walk::files(folder, found.depth)?;
+            let seen = if seen.is_empty() {
+                "no files".into()
+            } else {
+                text::listed(seen.iter().map(text::name))
+            };
+            let place = found
+                .parts
+                .first()
+                .map_or(problem.origin(), PathBuf::as_path);
+            bail!(
+                "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
+                 For other names, set input_pattern and expected_pattern in problem.toml",
+                place.display()
+            );
+        }
+        Ok(problem)
+    }
+
+    /// Problems whose folders have one name go by their paths.
+    fn name_apart(&mut self) {
+        let mut seen = HashSet::new();
+        let repeated: HashSet<_> = self
+            .problems
+            .iter()
+            .map(|p| p.name.clone())
+            .filter(|name| !seen.insert(name.clone()))
+            .collect();
+        for problem in self
+            .problems
+            .iter_mut()
+            .filter(|problem| repeated.contains(&problem.name))
+        {
+            problem.name = text::name(&problem.folder).into();
+        }
+    }
+
+    fn filter(&mut self, filters: &[String]) -> Result<()> {
+        if filters.is_empty() {
+            return Ok(());
+        }
+        let mut globs = GlobSetBuilder::new();
+        for filter in filters {
+            globs.add(
+                Glob::new(filter.trim_end_matches('/'))
+                    .with_context(|| format!("--filter {filter:?} is not a pattern"))?,
+            );
+        }
+        let globs = globs.build()?;
+        let seen = text::listed(
+            self.problems
+                .iter()
+                .flat_map(|problem| &problem.cases)
+                .map(|case| &case.name),
+        );
+        for problem in &mut self.problems {
+            let name = problem.name.clone();
+            problem.keep_cases(|case| {
+                let full = format!("{name}/{}", case.name);
+                let own = [
+                    &*case.name,
+                    &full,
+                    case.name.rsplit('/').next().unwrap_or_default(),
+                ];
+                own.into_iter()
+                    .chain(folders_of(&case.name))
+                    .chain(folders_of(&full))
+                    .any(|name| !name.is_empty() && globs.is_match(name))
+            });
+        }
+        self.problems.retain(|problem| !problem.cases.is_empty());
+        ensure!(
+            !self.problems.is_empty(),
+            "--filter {} matches no case; the cases are {seen}",
+            filters.join(", ")
+        );
+        Ok(())
+    }
+
+    /// Where the cases really lie, links followed. No program may read these.
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        let mut places = BTreeSet::new();
+        for problem in &self.problems {
+            places.extend([&*problem.folder, problem.origin()]);
+            for file in problem
+                .cases
+                .iter()
+                .flat_map(|case| [&case.input, &case.expected])
+            {
+                places.insert(if file.is_symlink() {
+                    file
+                } else {
+                    fs::parent(file)
+                });
+            }
+        }
+        let mut secrets: Vec<PathBuf> = places.into_iter().flat_map(Path::canonicalize).collect();
+        secrets.extend(
+            self.temporary
+                .iter()
+                .flat_map(|folder| folder.path().canonicalize()),
+        );
+        secrets.sort();
+        secrets.dedup_by(|inner, outer| inner.starts_with(outer));
+        secrets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(files: &[&str], filters: &[String]) -> Suite {
+        let folder = tempfile::tempdir().unwrap();
+        for file in files {
+            fs::write(&folder.path().join(file), b"").unwrap();
+        }
+        let paths = [folder.path().to_owned()];
+        Suite::load(&paths, &Config::default(), &Overrides::default(), filters).unwrap()
+    }
+
+    #[test]
+    fn cases_are_paired_in_natural_order_and_strays_are_named() {
+        let suite = load(
+            &[
+                "10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in",
+            ],
+            &[],
+        );
+        let cases = suite.problems[0]
+            .cases
+            .iter()
+            .map(|case| (&*case.name, case.has_expected));
+        assert_eq!(
+            Vec::from_iter(cases),
+            [("2", true), ("3", false), ("10", true)]
+        );
+        assert!(matches!(&suite.warnings[..], [Notice::Stray(file, _)] if file.ends_with("4.out")));
+    }
+
+    #[test]
+    fn a_filter_counts_what_it_leaves_out_of_every_problem() {
+        let files = [
+            "a/problem.toml",
+            "a/x/1.in",
+            "a/y/1.in",
+            "b/problem.toml",
+            "b/1.in",
+        ];
+        let suite = load(&files, &["x".into()]);
+        assert_eq!(
+            (suite.problems.len(), suite.case_count(), suite.left_out),
+            (1, 1, 2)
+        );
+        assert_eq!(&*suite.problems[0].left_out[0].name, "y/1");
+    }
+}

@@ -1,0 +1,51 @@
+//! Tells staff how to run a failed case again.
+
+use crate::model::{Outcome, Source};
+use crate::problem::{Case, Problem, Solution};
+use crate::text;
+
+/// `typed` are the flags that bear on a verdict.
+pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Outcome) {
+    for (result, case) in outcome.cases.iter_mut().zip(&problem.cases) {
+        let Some(detail) = &mut result.detail else {
+            continue;
+        };
+        if problem.archive.is_none() {
+            detail.input_path = text::name(&case.input);
+        }
+        if let Some(program) = program_words(solution) {
+            detail.rerun = format!(
+                "casejudge run {}{typed} {program}",
+                case_words(problem, case)
+            );
+        }
+    }
+}
+
+fn case_words(problem: &Problem, case: &Case) -> String {
+    let Some(archive) = &problem.archive else {
+        return text::shell_path(&case.input);
+    };
+    let name = globset::escape(&format!("{}/{}", problem.name, case.name));
+    format!(
+        "{} --filter {}",
+        text::shell_path(archive),
+        text::shell_word(name)
+    )
+}
+
+/// `None` for a program that a command line cannot name.
+fn program_words(solution: &Solution) -> Option<String> {
+    let language = solution
+        .language
+        .as_ref()
+        .map(|name| format!("--language {} ", text::shell_word(name)));
+    let program = match &solution.source {
+        _ if !solution.args.is_empty() => return None,
+        Source::Files(_) => return None,
+        Source::Path(path) => format!("-s {}", text::shell_path(path)),
+        source @ Source::Builtin(..) => format!("-s {source}"),
+        source @ Source::Command(_) => format!("-- {source}"),
+    };
+    Some(language.unwrap_or_default() + &program)
+}

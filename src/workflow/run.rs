@@ -1,0 +1,151 @@
+//! `run`: one solution on each problem.
+
+use anyhow::{Context as _, Result};
+
+use super::session::{Loaded, Machine, Selection, Session};
+use super::{Context, UNSAVED, exit_for, given_or_reference, hints, rerun};
+use crate::engine::{FailFast, Job, Options};
+use crate::marking;
+use crate::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
+use crate::problem::Solution;
+use crate::store::Hasher;
+use crate::view::terminal::{self, Live};
+
+pub struct Request {
+    pub selection: Selection,
+    pub machine: Machine,
+    /// `None` judges each problem's reference.
+    pub solution: Option<Solution>,
+    pub shard: Option<Shard>,
+    pub fail_fast: bool,
+    pub verbose: bool,
+    pub quiet: bool,
+}
+
+pub fn run(request: &Request, context: &Context) -> Result<Exit> {
+    let (session, grading) = judge(request, request.selection.load()?, context)?;
+    conclude(request, context, &session, &grading)
+}
+
+pub fn judge(request: &Request, loaded: Loaded, context: &Context) -> Result<(Session, Grading)> {
+    let (console, given) = (&context.console, request.solution.as_ref());
+    let solutions = loaded
+        .suite
+        .problems
+        .iter()
+        .map(|problem| given_or_reference(given, problem));
+    let solutions = solutions.collect::<Result<Vec<_>>>()?;
+    loaded.check_language(given)?;
+    loaded.show_warnings(console);
+    let mut session = loaded.start(&request.machine, context)?;
+    session.settle_time_limits()?;
+    let (engine, problems) = (&session.engine, &session.suite.problems);
+
+    let (mut jobs, mut dealt) = (Vec::new(), 0);
+    for (problem, solution) in problems.iter().zip(&solutions) {
+        let own = |shard: Shard| {
+            Vec::from_iter((0..problem.cases.len()).filter(|at| shard.owns(dealt + at)))
+        };
+        jobs.push(Job {
+            only: request.shard.map(own),
+            ..Job::judging(problem, solution.clone())
+        });
+        dealt += problem.cases.len();
+    }
+    let fail_fast = if request.fail_fast {
+        FailFast::All
+    } else {
+        FailFast::Never
+    };
+    let mut live = Live::new(console, request.quiet);
+    let outcomes = engine.run(
+        &jobs,
+        Options {
+            fail_fast,
+            ..Options::FRESH
+        },
+        &mut |event| {
+            live.hear(event);
+            if console.is_closed() && context.outputs.0.is_empty() {
+                context.cancel.cancel();
+            }
+        },
+    );
+    console.end();
+
+    let mut grading = session.grading(Workflow::Run);
+    grading.coverage.is_interrupted = context.cancel.is_set();
+    if given.is_some_and(|given| matches!(given.source, Source::Command(_))) {
+        grading.sandbox = Sandbox::Off;
+    }
+    let mut rows = Vec::new();
+    for (at, mut outcome) in outcomes.into_iter().enumerate() {
+        hints::add(engine, &problems[at], vec![&mut outcome]);
+        rerun::add(&problems[at], &solutions[at], &session.typed, &mut outcome);
+        rows.push((
+            solutions[at].name.as_str().into(),
+            None,
+            marking::work(&grading.problems[at], outcome),
+        ));
+    }
+    grading.entries = marking::entries(rows);
+    grading.coverage.shard = request
+        .shard
+        .map(|shard| shard_info(shard, &session, &solutions));
+    Ok((session, grading))
+}
+
+fn shard_info(shard: Shard, session: &Session, solutions: &[Solution]) -> ShardInfo {
+    let mut programs = Hasher::new("solutions");
+    for (problem, solution) in session.suite.problems.iter().zip(solutions) {
+        let spec = session.engine.solution_spec(problem, solution);
+        match spec.as_ref().map(|spec| spec.files()) {
+            Ok(files) if !files.is_empty() => {
+                files.iter().for_each(|file| _ = programs.file(&file.path))
+            }
+            _ => _ = programs.bytes(&solution.name),
+        }
+    }
+    ShardInfo {
+        shard,
+        places: (0..solutions.len()).collect(),
+        results: solutions.len(),
+        digests: session.digests(&programs),
+    }
+}
+
+pub fn conclude(
+    request: &Request,
+    context: &Context,
+    session: &Session,
+    grading: &Grading,
+) -> Result<Exit> {
+    let console = &context.console;
+    terminal::failures(console, grading, request.verbose);
+    terminal::summary(console, grading);
+    if let Some(words) = words_for_stress(session, grading) {
+        terminal::suggest_stress(console, words);
+    }
+    context.outputs.write(console, grading).context(UNSAVED)?;
+    Ok(exit_for(grading))
+}
+
+/// The arguments with which `stress` could shrink the smallest failing input.
+fn words_for_stress<'a>(session: &Session, grading: &'a Grading) -> Option<&'a str> {
+    let mut judged = session.suite.problems.iter().zip(grading.works());
+    judged.find_map(|(problem, (_, work))| {
+        let jury = &problem.jury;
+        if jury.reference.is_none() || (jury.generator.is_none() && jury.validators.is_empty()) {
+            return None;
+        }
+        let results = work.outcome.cases.iter().zip(&problem.cases);
+        let failed =
+            results.filter(|(result, _)| matches!(result.verdict, Verdict::Wa | Verdict::Re));
+        let (smallest, _) = failed.min_by_key(|(_, case)| case.input_bytes)?;
+        smallest
+            .detail
+            .as_ref()?
+            .rerun
+            .strip_prefix("casejudge run")
+    })
+}

@@ -1,0 +1,189 @@
+//! What every command that judges sets up first.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+
+use super::{Context, timing};
+use crate::caps;
+use crate::config::{Config, Overrides};
+use crate::engine::{Engine, Setup};
+use crate::language::Languages;
+use crate::model::{Digests, Grading, Limits, Sandbox, Workflow};
+use crate::problem::{Problem, Suite};
+use crate::store::{Hasher, Key, Store};
+use crate::view::Console;
+
+/// Which cases there are, and what a program is held to.
+pub struct Selection {
+    pub paths: Vec<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub overrides: Overrides,
+    pub filter: Vec<String>,
+    /// The flags that bear on a verdict, as they would be typed again.
+    pub typed: String,
+}
+
+/// How programs are run.
+pub struct Machine {
+    /// `None` takes the best there is.
+    pub sandbox: Option<Sandbox>,
+    pub jobs: Option<usize>,
+    pub readable: Vec<PathBuf>,
+    pub cache_dir: Option<PathBuf>,
+    pub no_cache: bool,
+    pub typed: String,
+}
+
+/// The problems and the settings, before anything is started.
+pub struct Loaded {
+    pub suite: Suite,
+    pub languages: Languages,
+    pub config: Config,
+    typed: String,
+    /// Out of programs' reach, besides the cases.
+    pub secrets: Vec<PathBuf>,
+}
+
+pub struct Session {
+    pub suite: Suite,
+    pub engine: Engine,
+    pub typed: String,
+    cache_limit: u64,
+}
+
+impl Selection {
+    pub fn load(&self) -> Result<Loaded> {
+        let config = Config::load(self.config.as_deref())?;
+        let suite = Suite::load(&self.paths, &config, &self.overrides, &self.filter)?;
+        Ok(Loaded {
+            suite,
+            languages: Languages::new(&config)?,
+            config,
+            typed: self.typed.clone(),
+            secrets: Vec::new(),
+        })
+    }
+}
+
+impl Loaded {
+    pub fn start(self, machine: &Machine, context: &Context) -> Result<Session> {
+        let real = |folder: &PathBuf| {
+            folder.canonicalize().with_context(|| {
+                format!(
+                    "--allow-read {}: cannot read it; check the path",
+                    folder.display()
+                )
+            })
+        };
+        let setup = Setup {
+            sandbox: machine.sandbox,
+            jobs: machine.jobs,
+            readable: machine.readable.iter().map(real).collect::<Result<_>>()?,
+            secrets: self.secrets,
+            languages: self.languages,
+            store: store(machine, &context.console)?,
+        };
+        let engine = Engine::new(setup, &self.suite, &context.cancel)?;
+        if engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
+            context.console.warn("no confinement is available here, so the sandbox is off; `casejudge doctor` says why");
+        }
+        Ok(Session {
+            suite: self.suite,
+            engine,
+            typed: self.typed + &machine.typed,
+            cache_limit: self.config.cache_limit.unwrap_or(caps::CACHE_BYTES),
+        })
+    }
+
+    /// Refuses a `--language` that is none.
+    pub fn check_language(&self, given: Option<&crate::problem::Solution>) -> Result<()> {
+        let named = given.and_then(|solution| solution.language.as_ref());
+        named.map_or(Ok(()), |name| self.languages.named(name).map(drop))
+    }
+
+    pub fn show_warnings(&self, console: &Console) {
+        let warnings = self.suite.warnings.iter().map(ToString::to_string);
+        console.warn_all(&Vec::from_iter(warnings), "`casejudge list`");
+    }
+}
+
+fn store(machine: &Machine, console: &Console) -> Result<Store> {
+    match &machine.cache_dir {
+        _ if machine.no_cache => Store::temporary(),
+        Some(folder) => Store::open(folder),
+        None => Store::default_root()
+            .context("there is no home folder for a cache")
+            .and_then(|folder| Store::open(&folder))
+            .or_else(|error| {
+                console.warn(&format!("{error:#}; going on without one"));
+                Store::temporary()
+            }),
+    }
+}
+
+impl Session {
+    /// Gives a time limit to each package that has none.
+    pub fn settle_time_limits(&mut self) -> Result<()> {
+        self.suite
+            .problems
+            .iter_mut()
+            .try_for_each(|problem| timing::settle(&self.engine, problem))
+    }
+
+    /// A grading of these problems, with nothing in it yet.
+    pub fn grading(&self, workflow: Workflow) -> Grading {
+        let mut grading = Grading::new(workflow, self.engine.sandbox());
+        grading.problems = self.suite.problems.iter().map(Problem::info).collect();
+        grading.warnings = self
+            .suite
+            .warnings
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        grading.coverage.cases_left_out = self.suite.left_out;
+        grading
+    }
+
+    /// Equal for the same cases, settings and programs, wherever the files lie.
+    pub fn digests(&self, submissions: &Hasher) -> Digests {
+        let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
+        for problem in &self.suite.problems {
+            let keys = self
+                .engine
+                .map(&problem.cases, |_, case| Key::of(case).ok());
+            cases.bytes(&*problem.name).value(keys);
+            settings.value(Key::of(&(problem.info(), &problem.judging)).ok());
+            for tool in problem
+                .judging
+                .tools()
+                .flat_map(|tool| self.engine.tool_spec(problem, tool))
+            {
+                tool.files()
+                    .iter()
+                    .for_each(|file| _ = settings.file(&file.path));
+            }
+        }
+        for language in self.engine.builder.languages.all() {
+            settings.value((
+                &language.compile,
+                &language.run,
+                &language.extensions,
+                language.allow(Limits::default()),
+            ));
+        }
+        let [cases, settings, submissions] =
+            [&cases, &settings, submissions].map(|hasher| hasher.finish().to_string());
+        Digests {
+            cases,
+            settings,
+            submissions,
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.engine.builder.store.trim(self.cache_limit);
+    }
+}

@@ -1,0 +1,169 @@
+//! Finds an input on which a solution fails, and makes it as small as it can.
+//!
+//! Inputs are tried in parallel, but the earliest that fails always wins, so `-j` changes nothing.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::attempt::{Attempt, Batch, Bench};
+use super::shrink;
+use crate::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
+use crate::engine::{FailFast, Job, Task};
+use crate::model::{CaseResult, Verdict};
+use crate::problem::Case;
+use crate::view::stress::Origin;
+
+/// Sizes climb from 1 to the largest over this many runs, and then start again.
+const CLIMB: usize = 600;
+/// Seeds that are tried at each smaller size.
+const SEEDS: usize = 12;
+
+pub struct Search<'a> {
+    pub bench: &'a Bench<'a>,
+    pub tried: Cell<usize>,
+    /// It is asked between batches, and told how many inputs have been tried.
+    pub goes_on: &'a dyn Fn(usize) -> bool,
+}
+
+/// How a run fails. A smaller input counts only if it fails in the same way.
+fn way(result: &CaseResult) -> impl PartialEq + use<> {
+    (
+        result.verdict,
+        (result.verdict == Verdict::Re).then_some((result.signal, result.exit_code)),
+    )
+}
+
+impl Search<'_> {
+    /// The earliest attempt that fails. In shrinking, which gives `like`, one that cannot be used is
+    /// passed over; otherwise that is an error.
+    fn first<I>(
+        &self,
+        mut items: impl Iterator<Item = I>,
+        like: Option<&CaseResult>,
+        make: impl Fn(Vec<I>) -> Result<Batch>,
+    ) -> Result<Option<Attempt>> {
+        let jobs = self.bench.engine.jobs;
+        let (mut size, fail_fast) = (
+            jobs,
+            if like.is_some() {
+                FailFast::Never
+            } else {
+                FailFast::Job
+            },
+        );
+        while let next = Vec::from_iter(items.by_ref().take(size))
+            && !next.is_empty()
+            && (self.goes_on)(self.tried.get())
+        {
+            let (started, mut batch) = (Instant::now(), make(next)?);
+            self.bench.try_all(&mut batch, fail_fast)?;
+            for attempt in batch {
+                self.tried.set(self.tried.get() + 1);
+                match (attempt, like) {
+                    (Err(error), None) => return Err(error),
+                    (Ok(attempt), None) if attempt.result.verdict.is_failure() => {
+                        return Ok(Some(attempt));
+                    }
+                    (Ok(attempt), Some(like)) if way(&attempt.result) == way(like) => {
+                        return Ok(Some(attempt));
+                    }
+                    _ => {}
+                }
+            }
+            if started.elapsed() < Duration::from_millis(100) {
+                size = (2 * size).min(64 * jobs);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Attempt>> {
+        let climb = runs.clamp(2, CLIMB);
+        let size =
+            |run: usize| 1 + (GENERATOR_SIZE - 1) * (run % climb).pow(2) / (climb - 1).pow(2);
+        let wanted = (0..runs).map(|run| (seed_of(seed, run), size(run)));
+        self.first(wanted, None, |wanted| self.bench.generate(&wanted))
+    }
+
+    /// The first of the problem's own cases that fails, smallest first.
+    pub fn among_cases(&self) -> Result<Option<Attempt>> {
+        let mut cases = self.bench.problem.cases.clone();
+        cases.retain(|case| case.input_bytes <= GENERATED_INPUT_BYTES);
+        cases.sort_by_key(|case| case.input_bytes);
+        let attempt = |case: Case| Ok(Attempt::of(case.clone(), Origin::Case(case.name)));
+        self.first(cases.into_iter(), None, |cases| {
+            Ok(cases.into_iter().map(attempt).collect())
+        })
+    }
+
+    /// A generated input that is shorter and fails alike.
+    pub fn regenerate_smaller(&self, best: &Attempt, seed: u64) -> Result<Option<Attempt>> {
+        let reached = match best.origin {
+            Origin::Generated { size, .. } => size,
+            Origin::Case(_) => GENERATOR_SIZE,
+        };
+        let sizes = std::iter::successors(Some(1), |size| Some(size + 1 + size / 3))
+            .take_while(|&size| size <= reached);
+        let wanted = sizes
+            .flat_map(|size| (0..SEEDS).map(move |at| (seed_of(!seed, size * SEEDS + at), size)));
+        self.first(wanted, Some(&best.result), |wanted| {
+            let mut batch = self.bench.generate(&wanted)?;
+            batch.retain(|made| {
+                made.as_ref()
+                    .is_ok_and(|made| made.case.input_bytes < best.case.input_bytes)
+            });
+            Ok(batch)
+        })
+    }
+
+    /// An input that is one step simpler, has not been `seen` and fails alike.
+    pub fn simplify(
+        &self,
+        best: &Attempt,
+        seen: &mut HashSet<blake3::Hash>,
+    ) -> Result<Option<Attempt>> {
+        let (bench, input) = (self.bench, std::fs::read(&best.case.input)?);
+        seen.insert(blake3::hash(&input));
+        let candidates: Box<dyn Iterator<Item = Vec<u8>>> = match &bench.problem.jury.shrinker {
+            None => Box::new(shrink::candidates(&input)),
+            Some(shrinker) => {
+                let job = Job::new(
+                    bench.problem,
+                    Task::Call(shrinker.clone()),
+                    vec![best.case.clone()],
+                );
+                let printed = bench.run(job, FailFast::Never)?.remove(0).output;
+                let printed = printed.map_or(Ok(Vec::new()), |file| std::fs::read(&*file))?;
+                let inputs = printed
+                    .split(|&byte| byte == 0)
+                    .filter(|input| !input.is_empty());
+                Box::new(Vec::from_iter(inputs.map(<[u8]>::to_vec)).into_iter())
+            }
+        };
+        let (mut drawn, before) = (Vec::new(), self.tried.get());
+        let fresh = candidates
+            .filter(|input| !seen.contains(&blake3::hash(input)))
+            .inspect(|input| drawn.push(blake3::hash(input)));
+        let attempt = |input: &Vec<u8>| {
+            Ok(Attempt::like(
+                &best.case,
+                bench.engine.keep(input)?,
+                best.origin.clone(),
+            ))
+        };
+        let found = self.first(fresh, Some(&best.result), |inputs| {
+            Ok(inputs.iter().map(attempt).collect())
+        })?;
+        // What was drawn after the winner depends on -j, and so is not remembered.
+        seen.extend(drawn.into_iter().take(self.tried.get() - before));
+        Ok(found)
+    }
+}
+
+/// Within 31 bits, so that a generator in any language can read it.
+fn seed_of(seed: u64, run: usize) -> u64 {
+    seed.wrapping_mul(1_000_003).wrapping_add(run as u64) % (1 << 31)
+}
