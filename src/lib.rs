@@ -13,6 +13,7 @@ mod compare;
 mod config;
 mod diff;
 mod exec;
+mod lexer;
 mod marking;
 mod sheet;
 mod store;
