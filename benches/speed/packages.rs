@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
+use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use crate::class;
 use crate::support::*;

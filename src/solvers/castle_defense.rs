@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use anstyle::AnsiColor;
 use anyhow::Result;
 use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
 
 use super::{Numbers, Puzzle, Solver, changed, grown, spaced};
 

@@ -11,8 +11,8 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, ensure};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use crate::caps::GENERATOR_SIZE;
 use crate::model::Part;

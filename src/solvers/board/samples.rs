@@ -1,7 +1,7 @@
 //! Random boards for `stress`, and the steps that make a board simpler.
 
 use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
 
 use super::{Board, Colour, Direction, Game, PIECES, Piece, Rule, SIDES};
 use crate::solvers::{changed, grown};
