@@ -145,7 +145,8 @@ impl Engine {
         };
         std::thread::scope(|scope| {
             for _ in 1..self.jobs.min(items.len()) {
-                scope.spawn(|| self.with_worker(serve));
+                // Where the machine has no thread to spare, this one does all the work.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, || self.with_worker(serve));
             }
             self.with_worker(serve);
         });

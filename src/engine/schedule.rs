@@ -91,9 +91,21 @@ impl Engine {
         let mut collector = Collector::new(jobs, &specs, options.fail_fast, listen);
         let (sender, receiver) = mpsc::sync_channel(1024);
         std::thread::scope(|scope| {
+            let mut refusals = Vec::new();
             for sender in vec![sender; self.jobs] {
                 let batch = &batch;
-                scope.spawn(move || self.with_worker(|worker| batch.serve(worker, &sender)));
+                let serve = move || self.with_worker(|worker| batch.serve(worker, &sender));
+                refusals.extend(std::thread::Builder::new().spawn_scoped(scope, serve).err());
+            }
+            // Fewer workers are only slower, but none can judge nothing.
+            if refusals.len() == self.jobs {
+                let cause = format!(
+                    "cannot start a thread: {}; raise `ulimit -u`, or end some processes",
+                    refusals[0]
+                );
+                for place in 0..jobs.len() {
+                    collector.hear(place, Update::Unbuilt(Failure::Judge(cause.clone())));
+                }
             }
             for (place, update) in receiver {
                 collector.hear(place, update);
@@ -229,7 +241,14 @@ impl<'a> Batch<'a> {
         if self.is_moot(active, at) {
             return CaseResult::skipped(&case.name);
         }
-        let result = self.measure(worker, active, case);
+        let mut result = self.measure(worker, active, case);
+        if result.verdict == Verdict::Je {
+            log::debug!(
+                "{:?} met a fault that may pass, and is tried again",
+                &*case.name
+            );
+            result = self.measure(worker, active, case);
+        }
         let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
         if result.verdict.is_failure() && !active.ready.is_intact() {
             return void(Reason::BuildVanished);

@@ -160,8 +160,12 @@ impl Console {
             );
             self.bar.set_length(length as u64);
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            self.bar
-                .enable_steady_tick(std::time::Duration::from_millis(250));
+            // Ticking takes a thread, and would panic where none can be had.
+            let trial = std::thread::Builder::new().spawn(|| {});
+            if trial.is_ok_and(|thread| thread.join().is_ok()) {
+                self.bar
+                    .enable_steady_tick(std::time::Duration::from_millis(250));
+            }
         }
     }
 
