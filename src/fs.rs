@@ -1,8 +1,10 @@
 //! Reading with a bound, and writing so that a file is never seen half written.
 
-use std::fs::{File, Permissions};
+pub mod leftovers;
+pub mod tree;
+
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -22,10 +24,7 @@ impl Staged {
         let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
         let folder = parent(&target);
         std::fs::create_dir_all(folder)?;
-        let file = tempfile::Builder::new()
-            .prefix(".casejudge-")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
+        let file = leftovers::file_in(folder)?;
         if let Ok(existing) = target.metadata() {
             file.as_file().set_permissions(existing.permissions())?;
         }
@@ -101,11 +100,7 @@ pub fn is_litter(name: &std::ffi::OsStr) -> bool {
 
 /// A folder that only this user can enter, and that goes when it is dropped.
 pub fn temporary_folder() -> Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    let made = builder
-        .prefix("casejudge-")
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir();
+    let made = leftovers::folder_in(&std::env::temp_dir());
     made.context("cannot make a temporary folder; set TMPDIR to a folder with room")
 }
 

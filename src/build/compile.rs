@@ -121,6 +121,7 @@ pub fn command(
             .collect(),
         readable,
         folder: None,
+        start: Default::default(),
     }
 }
 

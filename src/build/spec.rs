@@ -239,6 +239,7 @@ fn own_command(words: &[OsString]) -> Result<Kind> {
             environment: std::env::vars_os().map(pair).collect(),
             readable: Vec::new(),
             folder: Some(folder.into()),
+            ..Command::default()
         }),
         built_in: None,
     })

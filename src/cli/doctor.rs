@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::doctor::{self, probes};
+use crate::doctor;
+use crate::doctor::probes::{self, Finding};
 use crate::engine;
 use crate::exec::{self, Confinement, Launcher};
 use crate::language::{Language, Languages};
-use crate::model::{Exit, Sandbox};
+use crate::model::{Exit, Limits, Sandbox};
 use crate::text::visible;
 use crate::view::Console;
 use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
@@ -42,20 +43,24 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     // Read before our own work adds to the load.
     let noise = doctor::noise();
     let holds = confinement(context)?;
+    inherited_limits(console);
     console.line(format!("\n{}", paint(BOLD, "Toolchains")));
     std::thread::scope(|scope| {
+        let ask =
+            |language| std::thread::Builder::new().spawn_scoped(scope, move || describe(language));
         let asked: Vec<_> = languages
             .all()
             .iter()
-            .map(|language| (language, scope.spawn(|| describe(language))))
+            .map(|language| ask(language))
             .collect();
-        asked.into_iter().for_each(|(language, answer)| {
-            row(
-                console,
-                &visible(&language.title),
-                &answer.join().unwrap_or_default(),
-            )
-        });
+        for (language, answer) in languages.all().iter().zip(asked) {
+            // Where no thread is to be had, this one asks.
+            let answer = answer.map_or_else(
+                |_| describe(language),
+                |thread| thread.join().unwrap_or_default(),
+            );
+            row(console, &visible(&language.title), &answer);
+        }
     });
     console.line(format!("\n{}", paint(BOLD, "Timing")));
     row(
@@ -76,40 +81,59 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(if holds { Exit::Passed } else { Exit::Failed })
 }
 
-/// Returns whether every probe was stopped at every level that is available.
+/// Returns whether no probe got through at any level that is available.
 fn confinement(context: &Context) -> Result<bool> {
     let (console, mut best, mut holds) = (&context.console, Sandbox::Off, true);
     console.line(paint(BOLD, "Confinement"));
     for level in [Sandbox::Full, Sandbox::Basic] {
-        if let Err(error) = Launcher::new(&Confinement::new(level, Vec::new()), &context.cancel) {
-            row(
-                console,
-                &level.to_string(),
-                &format!(
-                    "{}: {}",
-                    paint(CAUTION, "not available"),
-                    visible(&format!("{error:#}"))
-                ),
-            );
-            continue;
-        }
-        best = best.max(level);
-        row(console, &level.to_string(), &paint(GOOD, "available"));
-        for probe in probes::run(level, &context.cancel)? {
-            holds &= probe.is_stopped;
-            let outcome = match (probe.is_stopped, probe.works_unconfined) {
-                (true, true) => paint(GOOD, "stopped"),
-                (true, false) => paint(CAUTION, "not proved, since it fails unconfined too"),
-                (false, _) => paint(BAD.bold(), "NOT STOPPED"),
+        let label = level.to_string();
+        let mut launcher =
+            match Launcher::new(&Confinement::new(level, Vec::new()), &context.cancel) {
+                Ok(launcher) => launcher,
+                Err(error) => {
+                    let cause = visible(&format!("{error:#}")).to_string();
+                    row(
+                        console,
+                        &label,
+                        &format!("{}: {cause}", paint(CAUTION, "not available")),
+                    );
+                    continue;
+                }
             };
-            row(console, "", &format!("{outcome}: {}", probe.attempt));
+        best = best.max(level);
+        row(console, &label, &paint(GOOD, "available"));
+        for probe in probes::run(&mut launcher, &context.cancel)? {
+            holds &= probe.finding != Finding::NotStopped;
+            let finding = match probe.finding {
+                Finding::Stopped => paint(GOOD, "stopped"),
+                Finding::NotStopped => paint(BAD.bold(), "NOT STOPPED"),
+                Finding::Unproved => paint(CAUTION, "not proved, since the probe itself fails"),
+                Finding::Works => paint(GOOD, "works"),
+                Finding::Fails => paint(CAUTION, "fails"),
+            };
+            row(console, "", &format!("{finding}: {}", probe.attempt));
+        }
+        for gap in launcher.gaps() {
+            row(console, "", &format!("{}: {gap}", paint(CAUTION, "kernel")));
         }
     }
     row(console, "auto", &format!("takes {}", paint(BOLD, best)));
-    exec::kernel_notes(&Confinement::new(best, Vec::new()))
-        .iter()
-        .for_each(|note| row(console, "kernel", note));
     Ok(holds)
+}
+
+fn inherited_limits(console: &Console) {
+    console.line(format!("\n{}", paint(BOLD, "Inherited limits")));
+    let low = exec::low_limits(Limits::default());
+    for limit in &low {
+        row(console, "low", &paint(CAUTION, limit));
+    }
+    if low.is_empty() {
+        row(
+            console,
+            "none",
+            "is too low for the default time and memory limits",
+        );
+    }
 }
 
 fn describe(language: &Language) -> String {

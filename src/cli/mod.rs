@@ -146,7 +146,7 @@ fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
     if !matches!(command, Command::List(_) | Command::Cache(_)) {
         context.cancel.catch_signals()?;
     }
-    exec::allow_many_files();
+    exec::prepare_process();
     let console = &context.console;
     match command {
         Command::Run(args) => run::run(args, context),

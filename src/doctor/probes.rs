@@ -1,9 +1,13 @@
-//! Proves confinement: a small program tries forbidden things on files and a server made for it.
+//! Proves confinement: a small program tries forbidden things on files and a server made for it,
+//! and then things that ordinary programs do.
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
+use std::io;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -19,35 +23,44 @@ const REFUSED: u8 = 9;
 
 pub struct Probe {
     pub attempt: &'static str,
-    /// Unless it succeeds unconfined, its failure proves nothing.
-    pub works_unconfined: bool,
-    pub is_stopped: bool,
+    pub finding: Finding,
 }
 
-pub fn run(level: Sandbox, cancel: &Cancel) -> Result<Vec<Probe>> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Finding {
+    Stopped,
+    NotStopped,
+    /// It fails unconfined too, or the probe did not run to its end.
+    Unproved,
+    /// Of something that a program may do.
+    Works,
+    Fails,
+}
+
+pub fn run(confined: &mut Launcher, cancel: &Cancel) -> Result<Vec<Probe>> {
     let folder = fs::temporary_folder()?;
-    let file = folder.path().join("expected.out");
-    std::fs::write(&file, "42\n")?;
-    let server = TcpListener::bind("127.0.0.1:0")
-        .and_then(|server| Ok((server.local_addr()?.port(), server)));
-    let attempts = [
-        ("read a file of yours", "read", file.display().to_string()),
-        (
-            "create a file outside its folder",
-            "write",
-            folder.path().join("new").display().to_string(),
-        ),
-        ("change a file's mode", "chmod", file.display().to_string()),
-        (
-            "connect to a local server",
-            "connect",
-            server.as_ref().map_or(0, |(port, _)| *port).to_string(),
-        ),
+    let path = |name| folder.path().join(name).display().to_string();
+    std::fs::write(path("expected.out"), "42\n")?;
+    let server = TcpListener::bind("127.0.0.1:0");
+    let address = server
+        .as_ref()
+        .ok()
+        .and_then(|server| server.local_addr().ok());
+    let port = address.map_or(0, |address| address.port());
+    let forbidden = [
+        ("read a file of yours", "read", path("expected.out")),
+        ("create a file outside its folder", "write", path("new")),
+        ("change a file's mode", "chmod", path("expected.out")),
+        ("connect to a local server", "connect", port.to_string()),
         (
             "signal another process",
             "signal",
             std::process::id().to_string(),
         ),
+    ];
+    let allowed = [
+        ("make a file of its own executable", "own-chmod"),
+        ("connect to a socket of its own", "own-socket"),
     ];
     let own = std::env::current_exe()?.canonicalize()?;
     let command = Arc::new(Command {
@@ -56,29 +69,31 @@ pub fn run(level: Sandbox, cancel: &Cancel) -> Result<Vec<Probe>> {
         readable: vec![own],
         ..Command::default()
     });
-    let exit_codes = |level| {
-        let mut launcher = Launcher::new(&Confinement::new(level, Vec::new()), cancel)?;
-        let attempt = |(_, kind, target): &(&str, &str, String)| {
-            let output = launcher.start(
-                &command,
-                &[(*kind).to_owned(), target.clone()],
-                Limits::default().into(),
-                &File::open("/dev/null")?,
-                1024,
-            )?;
-            anyhow::Ok(output.finish()?.0.exit_code)
+    let exit_code = |launcher: &mut Launcher, kind: &str, target: &str| {
+        let arguments = [kind.to_owned(), target.to_owned()];
+        let (bounds, nothing) = (Limits::default().into(), File::open("/dev/null")?);
+        let output = launcher.start(&command, &arguments, bounds, &nothing, 1024)?;
+        anyhow::Ok(output.finish()?.0.exit_code)
+    };
+    let mut open = Launcher::new(&Confinement::new(Sandbox::Off, Vec::new()), cancel)?;
+    let mut probes = Vec::new();
+    for (attempt, kind, target) in forbidden {
+        let works_unconfined = exit_code(&mut open, kind, &target)? == Some(0);
+        let finding = match exit_code(confined, kind, &target)? {
+            Some(0) => Finding::NotStopped,
+            Some(code) if code == i32::from(REFUSED) && works_unconfined => Finding::Stopped,
+            _ => Finding::Unproved,
         };
-        attempts.iter().map(attempt).collect::<Result<Vec<_>>>()
-    };
-    let outcomes = exit_codes(Sandbox::Off)?
-        .into_iter()
-        .zip(exit_codes(level)?);
-    let probe = |((attempt, ..), (open, confined)): (&(&'static str, _, _), _)| Probe {
-        attempt,
-        works_unconfined: open == Some(0),
-        is_stopped: confined == Some(REFUSED.into()),
-    };
-    Ok(attempts.iter().zip(outcomes).map(probe).collect())
+        probes.push(Probe { attempt, finding });
+    }
+    for (attempt, kind) in allowed {
+        let finding = match exit_code(confined, kind, "own")? {
+            Some(0) => Finding::Works,
+            _ => Finding::Fails,
+        };
+        probes.push(Probe { attempt, finding });
+    }
+    Ok(probes)
 }
 
 /// The probe itself. Its signal is number 0, which asks for leave and sends nothing.
@@ -89,16 +104,25 @@ pub fn attempt(arguments: &[OsString]) -> ExitCode {
     let number: i32 = target.to_string_lossy().parse().unwrap_or(0);
     let succeeded = match kind.to_str() {
         Some("read") => std::fs::read(target).is_ok(),
-        Some("write") => File::options()
-            .append(true)
-            .create(true)
-            .open(target)
-            .is_ok(),
-        Some("chmod") => std::fs::set_permissions(target, Permissions::from_mode(0o600)).is_ok(),
+        Some("write") => File::create(target).is_ok(),
+        Some("chmod") => changes_mode(target.as_ref()).unwrap_or(false),
         Some("connect") => TcpStream::connect(("127.0.0.1", number as u16)).is_ok(),
         Some("signal") => rustix::process::Pid::from_raw(number.max(0))
             .is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok()),
+        Some("own-chmod") => {
+            File::create(target).is_ok() && changes_mode(target.as_ref()).unwrap_or(false)
+        }
+        Some("own-socket") => {
+            UnixListener::bind(target).is_ok_and(|_server| UnixStream::connect(target).is_ok())
+        }
         _ => return ExitCode::FAILURE,
     };
     ExitCode::from(if succeeded { 0 } else { REFUSED })
+}
+
+/// It looks at the file afterwards, since the call may be told that it succeeded.
+fn changes_mode(file: &Path) -> io::Result<bool> {
+    let before = file.metadata()?.permissions().mode();
+    std::fs::set_permissions(file, Permissions::from_mode(before ^ 0o100))?;
+    Ok(file.metadata()?.permissions().mode() != before)
 }

@@ -2,22 +2,28 @@
 
 use std::cell::Cell;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-#[cfg(target_os = "linux")]
 use super::confine::Jail;
+use super::forker::Forker;
 use super::scratch::Scratch;
+use super::spawn::{self, Child};
+use super::supervise::{self, Audience};
+use super::surroundings::Ceilings;
+use super::terminal::Typist;
+use super::trouble::{Doubt, Evidence};
 use super::wire::{Reply, Request, Wire};
-use super::{Confinement, Launch, processes, spawn, supervise};
-use crate::model::Sandbox;
+use super::{Bounds, Confinement, Execution, Launch, Start, Streams, machine};
+use crate::model::{Inherited, KernelGap, Sandbox, Shortage};
 
 /// The argument that makes this executable a helper.
 pub const HELPER_ARGUMENT: &str = "__helper";
+const NOT_RECEIVED: &str = "no more files may be open; raise `ulimit -n`, or lower -j";
 
 pub struct Helper {
     pub wire: Wire,
@@ -29,8 +35,9 @@ pub struct Helper {
     pub level: Sandbox,
     /// The kernel's count when it was last read.
     pub memory_kills: Cell<u64>,
-    #[cfg(target_os = "linux")]
+    ceilings: Ceilings,
     jail: Option<Jail>,
+    forker: Forker,
 }
 
 /// Serves the grader on standard input until it is gone, however it goes.
@@ -42,35 +49,34 @@ pub fn serve() -> ExitCode {
     match Helper::set_up(&wire) {
         Ok(mut helper) => {
             let served = helper.serve();
-            if helper.level != Sandbox::Full {
-                helper.scratch.remove();
-            }
+            helper.scratch.remove();
             match served {
                 Err(error) if error.kind() != ErrorKind::UnexpectedEof => ExitCode::FAILURE,
                 _ => ExitCode::SUCCESS,
             }
         }
         Err(error) => {
-            let _ = wire.send(&Reply::Failed(format!("{error:#}")), &[]);
+            let _ = wire.send(&failed(error), &[]);
             ExitCode::FAILURE
         }
     }
 }
 
+fn failed(error: anyhow::Error) -> Reply {
+    Reply::Failed(super::explain(&error))
+}
+
 impl Helper {
     fn set_up(wire: &Wire) -> Result<Self> {
         let (confinement, mut files): (Confinement, _) = wire.receive()?;
-        let cancel = files.pop().context("nothing to watch for cancellation")?;
+        let cancel = files.pop().context(NOT_RECEIVED)?;
+        let ceilings = Ceilings::read();
         spawn::prepare_parent()?;
-        #[cfg(target_os = "linux")]
         let (scratch, jail) = match confinement.level {
             Sandbox::Off => (Scratch::create(Path::new(&confinement.temp))?, None),
-            _ => Jail::enter(&confinement).map(|(scratch, jail)| (scratch, Some(jail)))?,
-        };
-        #[cfg(not(target_os = "linux"))]
-        let scratch = match confinement.level {
-            Sandbox::Off => Scratch::create(Path::new(&confinement.temp))?,
-            _ => bail!("confinement needs Linux"),
+            _ => {
+                Jail::enter(&confinement, &ceilings).map(|(scratch, jail)| (scratch, Some(jail)))?
+            }
         };
         let (endings, notifier) = UnixStream::pair()?;
         endings.set_nonblocking(true)?;
@@ -82,62 +88,130 @@ impl Helper {
             endings,
             scratch,
             level: confinement.level,
-            memory_kills: Cell::new(processes::memory_kills()),
-            #[cfg(target_os = "linux")]
+            memory_kills: Cell::new(machine::memory_kills()),
+            ceilings,
             jail,
+            forker: Forker::default(),
         })
     }
 
+    fn gaps(&self) -> &[KernelGap] {
+        self.jail.as_ref().map_or(&[], Jail::gaps)
+    }
+
     fn serve(&mut self) -> io::Result<()> {
-        let ready = Reply::Ready(self.scratch.path().into());
+        let ready = Reply::Ready(self.scratch.path().into(), self.gaps().to_vec());
         self.wire.send(&ready, &[self.scratch.as_fd()])?;
         loop {
             let (request, files) = self.wire.receive()?;
             // The grader wakes when its pipe closes, so that is left until the reply is there.
             let mut files = files.into_iter().map(Some).collect::<Vec<_>>();
             let reply = match request {
-                Request::Launch(launch) => self.run(&launch, &mut files),
-                Request::Reserve(bytes) => self.reserve(bytes),
+                Request::Launch(launch) => self.run(&launch, &mut files).map(Reply::Finished),
+                Request::Reserve(bytes) => self.reserve(bytes).map(|()| Reply::Reserved),
                 // These crossed with the end of the run that they were meant for.
                 Request::Probe | Request::Kill => continue,
             };
-            let reply = reply.unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
-            self.wire.send(&reply, &[])?;
+            self.wire.send(&reply.unwrap_or_else(failed), &[])?;
         }
     }
 
-    fn reserve(&self, bytes: u64) -> Result<Reply> {
-        #[cfg(target_os = "linux")]
-        if let Some(jail) = &self.jail {
-            jail.reserve(bytes)?;
-            return Ok(Reply::Reserved);
-        }
-        bail!("cannot set aside {bytes} bytes without namespaces")
+    fn reserve(&self, bytes: u64) -> Result<()> {
+        self.jail
+            .as_ref()
+            .map_or(Ok(()), |jail| jail.reserve(bytes))
     }
 
-    fn run(&mut self, launch: &Launch, streams: &mut [Option<OwnedFd>]) -> Result<Reply> {
-        let [Some(stdin), Some(stdout)] = &*streams else {
-            bail!("a program's streams did not arrive; raise the limit on open files");
+    fn run(&mut self, launch: &Launch, files: &mut [Option<OwnedFd>]) -> Result<Execution> {
+        let [input, output, keyboard @ ..] = files else {
+            bail!(NOT_RECEIVED);
         };
+        let input = input.take().context(NOT_RECEIVED)?;
         let (errors, stderr) = io::pipe()?;
-        #[cfg(target_os = "linux")]
-        let rules = (self.jail.as_mut())
-            .map(|jail| jail.rules_for(&launch.command.readable, &self.scratch))
-            .transpose()?;
-        #[cfg(not(target_os = "linux"))]
-        let rules = None;
-        let standard = [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()];
-        let child = spawn::start(launch, standard, self.scratch.path(), rules)?;
-        streams[0] = None;
-        if !launch.drained {
-            streams[1] = None;
+        let (child, audience) = match launch.streams {
+            Streams::Terminal => {
+                let terminal = output.as_ref().context(NOT_RECEIVED)?.as_fd();
+                let keyboard = keyboard.first_mut().and_then(Option::take);
+                let keyboard = keyboard.context(NOT_RECEIVED)?;
+                let typist = Typist::new(input.into(), keyboard.into(), terminal)?;
+                let child =
+                    self.start(launch, terminal.try_clone_to_owned()?, terminal, terminal)?;
+                (child, Audience::Terminal(typist))
+            }
+            Streams::Drained => {
+                let pipe = output.as_ref().context(NOT_RECEIVED)?.as_fd();
+                (
+                    self.start(launch, input, pipe, stderr.as_fd())?,
+                    Audience::Grader(pipe),
+                )
+            }
+            Streams::Connected => {
+                let pipe = output.take().context(NOT_RECEIVED)?;
+                (
+                    self.start(launch, input, pipe.as_fd(), stderr.as_fd())?,
+                    Audience::Program,
+                )
+            }
+        };
+        let mut execution = supervise::watch(self, child, &launch.bounds, &errors, audience)?;
+        if launch.command.folder.is_some() {
+            // It had no use for the scratch folder.
+            execution.trouble.shortage = None;
+            // The user's own command may change their files, so it is not repeated lightly.
+            execution
+                .trouble
+                .doubt
+                .take_if(|doubt| *doubt == Doubt::Children);
         }
-        let stdout = streams[1].as_ref().map(AsFd::as_fd);
-        let execution = supervise::watch(self, child, &launch.bounds, &errors, stdout)?;
+        let shortage = self.shortage(&execution, &launch.bounds);
+        execution.trouble.shortage = execution.trouble.shortage.or(shortage);
         if execution.wall >= supervise::TICK {
             // Measuring it has brought more of our own code into memory.
             spawn::shed_memory();
         }
-        Ok(Reply::Finished(execution))
+        Ok(execution)
+    }
+
+    fn start(
+        &mut self,
+        launch: &Launch,
+        mut stdin: OwnedFd,
+        stdout: BorrowedFd,
+        stderr: BorrowedFd,
+    ) -> Result<Child> {
+        let command = &launch.command;
+        let bonds = match &mut self.jail {
+            Some(jail) => Some(jail.admit(&command.readable, &self.scratch, &mut stdin)?),
+            None => None,
+        };
+        let streams = [stdin.as_fd(), stdout, stderr];
+        let plan = spawn::plan(launch, streams, self.scratch.path(), bonds);
+        // The waiting interpreter's streams were set up for a file as input and pipes as output.
+        let may_fork = command.start == Start::ForkedPython
+            && launch.streams == Streams::Drained
+            && rustix::fs::tell(&stdin) == Ok(0);
+        if may_fork && let Some(child) = self.forker.start(&plan, &command.readable) {
+            return Ok(child);
+        }
+        spawn::start(&plan)
+    }
+
+    /// What a run that has just ended may have lacked.
+    fn shortage(&self, run: &Execution, bounds: &Bounds) -> Option<Shortage> {
+        let limits_files = self.ceilings.has(Inherited::FileSize);
+        let evidence = Evidence {
+            run,
+            demand: self.jail.as_ref().and_then(Jail::take_demand),
+            largest_file_bytes: match limits_files {
+                true => self.scratch.usage().largest_file_bytes,
+                false => 0,
+            },
+        };
+        let mut low = self.ceilings.below(bounds).into_iter();
+        if let Some(limit) = low.find(|&limit| evidence.may_have_met(limit)) {
+            return Some(Shortage::Limit(limit));
+        }
+        (self.gaps().contains(&KernelGap::Listener) && evidence.was_refused())
+            .then_some(Shortage::Listener)
     }
 }

@@ -1,7 +1,7 @@
 //! The grader's side of a helper.
 
 use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -11,15 +11,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::running::{Output, Running};
 use super::scratch::Scratch;
+use super::terminal::{self, Session, Terminal};
+use super::trouble::{Doubt, Trouble};
 use super::wire::{Reply, Request, Wire};
-use super::{Activity, Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch};
-use crate::caps;
-use crate::model::Sandbox;
+use super::{
+    Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch, Streams, surroundings,
+};
+use crate::model::{KernelGap, Sandbox, Shortage};
+use crate::{caps, text};
 
 /// Runs one program at a time.
 pub struct Launcher {
-    wire: Wire,
+    pub(super) wire: Wire,
     helper: Child,
     level: Sandbox,
     scratch: Option<Scratch>,
@@ -29,10 +34,19 @@ pub struct Launcher {
     /// The files in the working folder are meant for the next program.
     prepared: bool,
     broken: bool,
+    gaps: Vec<KernelGap>,
+    trouble: Trouble,
+    /// How often the grader had been resumed when the last program started.
+    resumptions: u64,
 }
 
 impl Launcher {
     pub fn new(confinement: &Confinement, cancel: &Cancel) -> Result<Self> {
+        Self::start_helper(confinement, cancel)
+            .map_err(|error| anyhow!(surroundings::explain(&error)))
+    }
+
+    fn start_helper(confinement: &Confinement, cancel: &Cancel) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         // This name still works when the file has been replaced by a newer build.
         let own = match cfg!(target_os = "linux") {
@@ -57,19 +71,63 @@ impl Launcher {
             used: false,
             prepared: false,
             broken: false,
+            gaps: Vec::new(),
+            trouble: Trouble::default(),
+            resumptions: 0,
         };
         launcher.wire.send(confinement, &[cancel.watched()])?;
         match launcher.receive()? {
-            (Reply::Ready(path), mut files) if files.len() == 1 => {
-                launcher.scratch = Some(Scratch::adopt(files.remove(0), path.into()));
+            (Reply::Ready(path, gaps), mut files) if files.len() == 1 => {
+                launcher.scratch = Some(Scratch::adopt(
+                    files.remove(0),
+                    path.into(),
+                    confinement.level,
+                ));
+                launcher.gaps = gaps;
             }
-            _ => bail!("the helper process did not get ready"),
+            _ => bail!("the helper process did not get ready; raise `ulimit -n`, or lower -j"),
         }
         Ok(launcher)
     }
 
     pub fn level(&self) -> Sandbox {
         self.level
+    }
+
+    /// What its confinement has to do without on this machine.
+    pub fn gaps(&self) -> &[KernelGap] {
+        &self.gaps
+    }
+
+    /// What may be to blame for a failure of the programs that ran since [`Self::forget_trouble`].
+    pub fn trouble(&self) -> Trouble {
+        let quota = || self.scratch().is_past_quota().then_some(Shortage::Disk);
+        Trouble {
+            shortage: self.trouble.shortage.or_else(quota),
+            ..self.trouble
+        }
+    }
+
+    pub fn forget_trouble(&mut self) {
+        self.trouble = Trouble::default();
+    }
+
+    /// Does `work` until it succeeds, or fails with nothing outside it to blame, or has had its tries.
+    ///
+    /// The outer error is what the machine lacked when it failed.
+    pub fn settle<T, E>(
+        &mut self,
+        mut work: impl FnMut(&mut Self) -> Result<T, E>,
+    ) -> Result<Result<T, E>, Shortage> {
+        let mut tries = 0;
+        loop {
+            self.forget_trouble();
+            let outcome = work(self);
+            tries += 1;
+            if outcome.is_ok() || !self.trouble().calls_for_another(tries)? {
+                return Ok(outcome);
+            }
+        }
     }
 
     /// Whether the helper is gone, so that a new launcher is needed.
@@ -113,13 +171,37 @@ impl Launcher {
         output_limit: u64,
     ) -> Result<Output<'_>> {
         let (pipe, stdout) = io::pipe().context("cannot make a pipe")?;
-        let streams = [stdin.as_fd(), stdout.as_fd()];
-        Ok(Output {
-            running: self.launch(command, arguments, bounds, streams, true)?,
-            pipe,
-            bytes: 0,
-            limit: output_limit,
-            ended: false,
+        let files = [stdin.as_fd(), stdout.as_fd()];
+        let running = self.launch(command, arguments, bounds, &files, Streams::Drained)?;
+        Ok(running.with_output(pipe.into(), output_limit))
+    }
+
+    /// Runs a program on a terminal. Each line of `input` is typed when the program waits for one.
+    pub fn converse(
+        &mut self,
+        command: &Arc<Command>,
+        arguments: &[String],
+        bounds: Bounds,
+        input: &File,
+        output_limit: u64,
+    ) -> Result<Session> {
+        let Terminal { outer, inner } = Terminal::open().context("cannot open a terminal")?;
+        let files = [input.as_fd(), inner.as_fd(), outer.as_fd()];
+        let running = self.launch(command, arguments, bounds, &files, Streams::Terminal)?;
+        drop(inner);
+        let mut output = running.with_output(outer.into(), output_limit);
+        let mut sent = Vec::new();
+        output.read_to_end(&mut sent)?;
+        let (mut execution, bytes) = output.finish()?;
+        let text = terminal::plain(&sent);
+        if execution.stop.is_none() && execution.exit_code != Some(0) {
+            // Its last words went to the terminal like the rest.
+            execution.stderr = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
+        }
+        Ok(Session {
+            execution,
+            text,
+            bytes,
         })
     }
 
@@ -131,7 +213,7 @@ impl Launcher {
         bounds: Bounds,
         streams: [BorrowedFd; 2],
     ) -> Result<Running<'_>> {
-        self.launch(command, arguments, bounds, streams, false)
+        self.launch(command, arguments, bounds, &streams, Streams::Connected)
     }
 
     fn launch(
@@ -139,8 +221,8 @@ impl Launcher {
         command: &Arc<Command>,
         arguments: &[String],
         bounds: Bounds,
-        streams: [BorrowedFd; 2],
-        drained: bool,
+        files: &[BorrowedFd],
+        streams: Streams,
     ) -> Result<Running<'_>> {
         if !self.prepared && command.folder.is_none() {
             self.prepare(bounds.scratch_bytes)?;
@@ -151,30 +233,37 @@ impl Launcher {
             command: Arc::clone(command),
             extra_arguments: arguments.to_vec(),
             bounds,
-            drained,
+            streams,
         };
-        self.send(&Request::Launch(launch), &streams)?;
-        Ok(Running {
-            launcher: self,
-            outcome: None,
-            collected: false,
-        })
+        self.resumptions = surroundings::resumptions();
+        self.send(&Request::Launch(launch), files)?;
+        Ok(Running::new(self))
+    }
+
+    pub(super) fn note_end(&mut self, execution: &Execution) {
+        self.trouble.add(execution.trouble);
+        if surroundings::resumptions() != self.resumptions {
+            self.trouble.doubt = Some(Doubt::Paused);
+        }
+        if self.gaps.contains(&KernelGap::Modes) {
+            self.scratch().mark_executables();
+        }
     }
 
     fn scratch(&self) -> &Scratch {
         self.scratch.as_ref().expect("set by `new`")
     }
 
-    fn send(&mut self, request: &Request, files: &[BorrowedFd]) -> Result<()> {
+    pub(super) fn send(&mut self, request: &Request, files: &[BorrowedFd]) -> Result<()> {
         let sent = self.wire.send(request, files);
         self.broken |= sent.is_err();
         sent.context("the helper process is gone")
     }
 
-    fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+    pub(super) fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
         let received = self.wire.receive();
         self.broken |= received.is_err();
-        match received.context("the helper process is gone; the machine may be out of memory")? {
+        match received.context("the helper process is gone; it was killed from outside, or the machine is out of memory")? {
             (Reply::Failed(cause), _) => Err(anyhow!(cause)),
             reply => Ok(reply),
         }
@@ -184,111 +273,10 @@ impl Launcher {
 impl Drop for Launcher {
     fn drop(&mut self) {
         let _ = self.wire.0.shutdown(std::net::Shutdown::Both);
-        let clean = self.helper.wait().is_ok_and(|status| status.success());
-        if let Some(scratch) = self
-            .scratch
-            .take()
-            .filter(|_| !clean && self.level != Sandbox::Full)
-        {
+        let _ = self.helper.wait();
+        // A helper that was killed has left its folder.
+        if let Some(scratch) = &self.scratch {
             scratch.remove();
         }
-    }
-}
-
-/// A program that has been started. Dropping it kills the program.
-pub struct Running<'a> {
-    launcher: &'a mut Launcher,
-    outcome: Option<Result<Execution>>,
-    collected: bool,
-}
-
-impl Running<'_> {
-    pub fn kill(&mut self) {
-        let _ = self.launcher.send(&Request::Kill, &[]);
-    }
-
-    /// `None` once it has ended.
-    pub fn activity(&mut self) -> Option<Activity> {
-        if self.outcome.is_some() {
-            return None;
-        }
-        let _ = self.launcher.send(&Request::Probe, &[]);
-        self.next_reply()
-    }
-
-    /// Becomes readable when the program has ended.
-    pub fn ending(&self) -> BorrowedFd<'_> {
-        self.launcher.wire.as_fd()
-    }
-
-    pub fn wait(&mut self) -> Result<Execution> {
-        loop {
-            if let Some(outcome) = self.outcome.take() {
-                self.collected = true;
-                return outcome;
-            }
-            self.next_reply();
-        }
-    }
-
-    fn next_reply(&mut self) -> Option<Activity> {
-        match self.launcher.receive() {
-            Ok((Reply::Activity(activity), _)) => return Some(activity),
-            Ok((Reply::Finished(execution), _)) => self.outcome = Some(Ok(execution)),
-            Ok(_) => self.outcome = Some(Err(anyhow!("the helper process is out of step"))),
-            Err(error) => self.outcome = Some(Err(error)),
-        }
-        None
-    }
-}
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        if !self.collected {
-            self.kill();
-            let _ = self.wait();
-        }
-    }
-}
-
-/// A running program's standard output. It ends early, and kills the program, past the limit.
-pub struct Output<'a> {
-    running: Running<'a>,
-    pipe: PipeReader,
-    bytes: u64,
-    limit: u64,
-    ended: bool,
-}
-
-impl Read for Output<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        const WIDE_PIPE_AFTER: u64 = 1 << 16;
-        if self.ended || buffer.is_empty() {
-            return Ok(0);
-        }
-        let read = rustix::io::retry_on_intr(|| rustix::io::read(&self.pipe, &mut *buffer))?;
-        let before = self.bytes;
-        self.bytes += read as u64;
-        if before < WIDE_PIPE_AFTER && self.bytes >= WIDE_PIPE_AFTER {
-            // A wider pipe means fewer switches between the two sides. It is only a gain.
-            #[cfg(target_os = "linux")]
-            let _ = rustix::pipe::fcntl_setpipe_size(&self.pipe, 1 << 20);
-        }
-        if self.bytes > self.limit {
-            self.running.kill();
-        }
-        self.ended = read == 0 || self.bytes > self.limit;
-        Ok(read)
-    }
-}
-
-impl Output<'_> {
-    /// Drains what is left. Returns the facts, and how many bytes were read.
-    pub fn finish(mut self) -> Result<(Execution, u64)> {
-        if !self.ended {
-            let mut rest = vec![0; 1 << 16];
-            while self.read(&mut rest)? > 0 {}
-        }
-        Ok((self.running.wait()?, self.bytes))
     }
 }

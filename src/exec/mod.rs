@@ -5,14 +5,24 @@
 #![allow(unsafe_code)]
 
 mod cancel;
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), path = "confine/absent.rs")]
 mod confine;
+mod forker;
 mod helper;
+mod input;
 mod launcher;
+mod machine;
+mod meter;
 mod processes;
+mod running;
 mod scratch;
 mod spawn;
+mod stderr;
 mod supervise;
+mod surroundings;
+mod terminal;
+mod tripwire;
+mod trouble;
 mod wire;
 
 use std::ffi::OsString;
@@ -24,9 +34,14 @@ use serde::{Deserialize, Serialize};
 
 pub use cancel::Cancel;
 pub use helper::{HELPER_ARGUMENT, serve};
-pub use launcher::{Launcher, Running};
-pub use processes::available_memory;
-pub use scratch::{input_for, make_named_pipe};
+pub use input::input_for;
+pub use launcher::Launcher;
+pub use machine::available_memory;
+pub use running::Running;
+pub use scratch::make_named_pipe;
+pub use surroundings::{explain, low_limits, prepare_process};
+pub use terminal::Session;
+pub use trouble::Trouble;
 
 use crate::caps;
 use crate::model::{Limits, Sandbox};
@@ -72,6 +87,15 @@ pub struct Command {
     pub readable: Vec<PathBuf>,
     /// Where it runs, in place of a scratch folder.
     pub folder: Option<OsString>,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Start {
+    #[default]
+    Fresh,
+    /// As a fork of a waiting CPython where that can be done, and otherwise fresh.
+    ForkedPython,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -101,8 +125,17 @@ struct Launch {
     command: Arc<Command>,
     extra_arguments: Vec<String>,
     bounds: Bounds,
+    streams: Streams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Streams {
     /// Standard output is a pipe that the grader drains, and that stays open until the end.
-    drained: bool,
+    Drained,
+    /// Another program is at their other ends.
+    Connected,
+    /// All three are a terminal, on which the helper types the input.
+    Terminal,
 }
 
 /// What became of one run.
@@ -119,6 +152,10 @@ pub struct Execution {
     pub stderr: String,
     /// Of all its standard error, kept or not.
     pub stderr_bytes: u64,
+    /// It ended by itself while a process that it had started still ran. That was killed.
+    pub left_running: bool,
+    /// As the helper saw it. [`Launcher::trouble`] knows more.
+    pub trouble: Trouble,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,25 +186,4 @@ impl Execution {
     pub fn succeeded(&self) -> bool {
         self.stop.is_none() && self.exit_code == Some(0)
     }
-}
-
-/// Each worker holds a dozen files open, which on a large machine is past the usual soft limit.
-pub fn allow_many_files() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let limit = getrlimit(Resource::Nofile);
-    let _ = setrlimit(
-        Resource::Nofile,
-        Rlimit {
-            current: limit.maximum,
-            ..limit
-        },
-    );
-}
-
-/// What this kernel's Landlock cannot do, and what is done about it.
-pub fn kernel_notes(confinement: &Confinement) -> Vec<String> {
-    #[cfg(target_os = "linux")]
-    return confine::notes(confinement);
-    #[cfg(not(target_os = "linux"))]
-    return vec![format!("{} is all there is here", confinement.level)];
 }

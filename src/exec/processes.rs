@@ -1,9 +1,9 @@
 //! What the system says of a helper's descendants while they run.
 
-use std::collections::HashMap;
 use std::fs::read_to_string;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal};
@@ -14,137 +14,37 @@ use crate::model::Sandbox;
 
 /// One process at one moment.
 #[derive(Default)]
-struct Process {
-    pid: i32,
-    parent: i32,
-    group: i32,
+pub struct Process {
+    pub pid: i32,
+    pub parent: i32,
+    pub group: i32,
     /// Tells it from an earlier process with the same id.
-    born: u64,
-    cpu: Duration,
-    /// Of the children that it has waited for.
-    children_cpu: Duration,
-    resident_bytes: u64,
-    virtual_bytes: u64,
-    threads: Vec<i32>,
-}
-
-#[derive(Default)]
-pub struct Sample {
-    /// Of the living processes, and those that they have waited for.
+    pub born: u64,
+    pub is_stopped: bool,
     pub cpu: Duration,
-    pub tasks: u64,
-    /// The longest that one thread has waited for a core since the last sample.
-    pub queued: Duration,
-    /// A thread could run, but has had no core since the last sample.
-    pub starved: bool,
+    /// Of the children that it has waited for.
+    pub children_cpu: Duration,
+    pub has_waited: bool,
+    pub resident_bytes: u64,
+    pub virtual_bytes: u64,
+    pub threads: Vec<i32>,
 }
 
-#[derive(Default)]
-pub struct Meter {
-    pub peak_bytes: u64,
-    living: Vec<Process>,
-    /// Of processes that are gone. A parent that ignores SIGCHLD leaves no other trace of them.
-    gone_cpu: Duration,
-    /// Each thread's nanoseconds on a core and waiting for one.
-    scheduled: HashMap<i32, (u64, u64)>,
-}
+/// A child of the helper that is no program's, or 0.
+static APART: AtomicI32 = AtomicI32::new(0);
 
-impl Meter {
-    pub fn sample(&mut self, leader: Pid) -> Sample {
-        let living = if cfg!(target_os = "linux") {
-            descendants()
-        } else {
-            Vec::from_iter(leader_alone(leader))
-        };
-        let is_alive = |old: &Process| {
-            living
-                .iter()
-                .any(|p| (p.pid, p.born) == (old.pid, old.born))
-        };
-        self.gone_cpu += self
-            .living
-            .iter()
-            .filter(|old| !is_alive(old))
-            .map(|old| old.cpu)
-            .sum();
-        self.living = living;
-        self.note_memory();
-        let mut sample = Sample::default();
-        let before = std::mem::take(&mut self.scheduled);
-        for process in &self.living {
-            sample.cpu += process.cpu + process.children_cpu;
-            sample.tasks += process.threads.len().max(1) as u64;
-            for &thread in &process.threads {
-                let Some(now) = scheduled(process.pid, thread) else {
-                    continue;
-                };
-                let earlier = before.get(&thread).copied().unwrap_or_default();
-                let queued = Duration::from_nanos(now.1.saturating_sub(earlier.1));
-                sample.queued = sample.queued.max(queued);
-                sample.starved |=
-                    now.0 == earlier.0 && thread == process.pid && is_runnable(process.pid, thread);
-                self.scheduled.insert(thread, now);
-            }
-        }
-        sample
-    }
-
-    /// The CPU time that samples have shown, whether or not anyone waited for the processes.
-    pub fn cpu_seen(&self) -> Duration {
-        self.gone_cpu + self.living.iter().map(|process| process.cpu).sum()
-    }
-
-    fn note_memory(&mut self) {
-        // Between vfork and exec, a child is its parent's memory under another id.
-        let borrows = |child: &Process| {
-            let size = |p: &Process| (p.virtual_bytes, p.resident_bytes);
-            (self.living.iter()).any(|p| p.pid == child.parent && size(p) == size(child))
-        };
-        let owners: Vec<&Process> = self.living.iter().filter(|p| !borrows(p)).collect();
-        let mut bytes: u64 = owners.iter().map(|process| process.resident_bytes).sum();
-        // Beside one large process, such as a compiler, what small ones share does not matter.
-        let largest = owners
-            .iter()
-            .map(|process| process.resident_bytes)
-            .max()
-            .unwrap_or(0);
-        if bytes - largest > bytes / 25 && bytes > self.peak_bytes {
-            // Pages shared after a fork count once. Reading that is slow, so only for a new peak.
-            let shares =
-                |owners: &[&Process]| owners.iter().map(|p| proportional_bytes(p)).sum::<u64>();
-            // A process that ends between two readings hands its share to one not yet read.
-            bytes = shares(&owners);
-            if bytes > self.peak_bytes {
-                bytes = bytes.min(shares(&owners));
-            }
-        }
-        self.peak_bytes = self.peak_bytes.max(bytes);
-    }
-
-    /// The size of the files below `folder` that were deleted but are still open.
-    pub fn unnamed_file_bytes(&self, folder: &Path) -> u64 {
-        let mut sizes = HashMap::new();
-        let lists = self
-            .living
-            .iter()
-            .flat_map(|p| std::fs::read_dir(format!("/proc/{}/fd", p.pid)));
-        for link in lists.flatten().flatten().map(|entry| entry.path()) {
-            if link
-                .read_link()
-                .is_ok_and(|target| target.starts_with(folder))
-                && let Ok(meta) = link.metadata()
-                && meta.nlink() == 0
-            {
-                sizes.insert(meta.ino(), meta.blocks() * 512);
-            }
-        }
-        sizes.values().sum()
-    }
+pub fn set_apart(child: Option<Pid>) {
+    APART.store(Pid::as_raw(child), SeqCst);
 }
 
 /// Parents before their children. The walk stops a little past the limit on tasks.
-fn descendants() -> Vec<Process> {
+pub fn descendants() -> Vec<Process> {
+    static LISTS_CHILDREN: LazyLock<bool> =
+        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     let own = std::process::id() as i32;
+    if !*LISTS_CHILDREN {
+        return descendants_among_all();
+    }
     let mut pending = children(own, &[own]);
     let mut found = Vec::new();
     while let Some(pid) = pending
@@ -157,6 +57,26 @@ fn descendants() -> Vec<Process> {
         }
     }
     found
+}
+
+/// The slow way, for a kernel that was built without lists of children.
+fn descendants_among_all() -> Vec<Process> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let all = ids
+        .filter(|&pid| is_descendant(pid))
+        .filter_map(read_process);
+    // A program has a session of its own, which the children of our other threads have not.
+    let own_group = read_process(std::process::id() as i32).map(|own| own.group);
+    all.filter(|process| Some(process.group) != own_group)
+        .collect()
+}
+
+/// The ids of all the descendants' threads.
+#[cfg(target_os = "linux")]
+pub fn threads() -> Vec<i32> {
+    let all = descendants().into_iter();
+    all.flat_map(|process| process.threads).collect()
 }
 
 fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
@@ -185,7 +105,7 @@ fn stat_fields(path: &str) -> Option<Vec<String>> {
     )
 }
 
-fn read_process(pid: i32) -> Option<Process> {
+pub fn read_process(pid: i32) -> Option<Process> {
     let fields = stat_fields(&format!("/proc/{pid}/stat"))?;
     // Numbered as in proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
@@ -213,6 +133,9 @@ fn read_process(pid: i32) -> Option<Process> {
         parent: field(4)? as i32,
         group: field(5).unwrap_or(0) as i32,
         born: field(22)?,
+        is_stopped: fields[0] == "T",
+        // No child lives without a page fault.
+        has_waited: field(11)? > 0,
         cpu: ticks(field(14)? + field(15)?),
         children_cpu: ticks(field(16)? + field(17)?),
         virtual_bytes: field(23)?,
@@ -222,29 +145,12 @@ fn read_process(pid: i32) -> Option<Process> {
 }
 
 /// A value in kB from a file of `Name: value` lines.
-fn kilobytes(table: &str, name: &str) -> Option<u64> {
+pub fn kilobytes(table: &str, name: &str) -> Option<u64> {
     let line = table.lines().find_map(|line| line.strip_prefix(name))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
 
-fn proportional_bytes(process: &Process) -> u64 {
-    let thread = process.threads.last().unwrap_or(&process.pid);
-    match read_to_string(format!("/proc/{thread}/smaps_rollup")) {
-        Ok(table) => kilobytes(&table, "Pss:").unwrap_or(0),
-        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
-            process.resident_bytes
-        }
-        Err(_) => 0,
-    }
-}
-
-fn scheduled(pid: i32, thread: i32) -> Option<(u64, u64)> {
-    let line = read_to_string(format!("/proc/{pid}/task/{thread}/schedstat")).ok()?;
-    let mut numbers = line.split(' ').flat_map(str::parse);
-    numbers.next().zip(numbers.next())
-}
-
-fn is_runnable(pid: i32, thread: i32) -> bool {
+pub fn is_runnable(pid: i32, thread: i32) -> bool {
     stat_fields(&format!("/proc/{pid}/task/{thread}/stat"))
         .is_some_and(|fields| fields[0] != "S" && fields[0] != "Z" && fields[0] != "T")
 }
@@ -289,10 +195,9 @@ pub fn kill_descendants(level: Sandbox) -> bool {
 }
 
 /// Whether a process or thread was started by a program of this helper.
-#[cfg(target_os = "linux")]
 pub fn is_descendant(mut pid: i32) -> bool {
     let own = std::process::id() as i32;
-    while pid > 1 {
+    while pid > 1 && pid != APART.load(SeqCst) {
         let fields = stat_fields(&format!("/proc/{pid}/stat")).unwrap_or_default();
         pid = fields
             .get(1)
@@ -305,44 +210,14 @@ pub fn is_descendant(mut pid: i32) -> bool {
     false
 }
 
-/// How many processes the kernel has killed for want of memory.
-pub fn memory_kills() -> u64 {
-    let table = read_to_string("/proc/vmstat").unwrap_or_default();
-    table
-        .lines()
-        .find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
-        .unwrap_or(0)
-}
-
 pub fn own_cpu() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     Duration::try_from(time).unwrap_or_default()
 }
 
-/// The memory that programs can have, within the limit of any control group around us.
-pub fn available_memory() -> Option<u64> {
-    let mut available = kilobytes(&read_to_string("/proc/meminfo").ok()?, "MemAvailable:")?;
-    for line in read_to_string("/proc/self/cgroup")
-        .unwrap_or_default()
-        .lines()
-    {
-        let (mount, file, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("/sys/fs/cgroup", "memory.max", group),
-            [_, "memory", group] => ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", group),
-            _ => continue,
-        };
-        for group in Path::new(group).ancestors() {
-            let limit = read_to_string(format!("{mount}{}/{file}", group.display()));
-            let limit = limit.ok().and_then(|limit| limit.trim().parse().ok());
-            available = available.min(limit.unwrap_or(u64::MAX));
-        }
-    }
-    Some(available)
-}
-
 /// Without `/proc`, only the first process can be measured while it runs.
 #[cfg(target_vendor = "apple")]
-fn leader_alone(leader: Pid) -> Option<Process> {
+pub fn leader_alone(leader: Pid) -> Option<Process> {
     let pid = leader.as_raw_pid();
     // SAFETY: all zeros is valid for both structures, and each call is given its own.
     #[allow(deprecated)]
@@ -364,6 +239,6 @@ fn leader_alone(leader: Pid) -> Option<Process> {
 }
 
 #[cfg(not(target_vendor = "apple"))]
-fn leader_alone(_: Pid) -> Option<Process> {
+pub fn leader_alone(_: Pid) -> Option<Process> {
     None
 }

@@ -1,61 +1,74 @@
-//! The only place where a program may write, and the read-only copy of its input.
+//! The only place where a program may write.
 
-use std::ffi::{CStr, CString};
-use std::fs::File;
-use std::io;
+use std::ffi::CString;
+use std::fs::Permissions;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatVfsMountFlags};
-use rustix::io::Errno;
+use rustix::fs::{AtFlags, Mode, StatVfsMountFlags};
 use walkdir::os::unix::MetadataExt;
 
+use crate::fs::leftovers;
+use crate::fs::tree::{empty_folder, names, open_folder, remove, remove_tree};
 use crate::model::Sandbox;
-use crate::units::GIB;
+use crate::units::{GIB, MIB};
+use crate::{caps, fs};
 
 /// The working folder's name within the scratch space. Temporary files lie beside it.
 pub const WORK: &str = "box";
+pub const IN_MEMORY: &str = "/dev/shm";
+/// With less room than this, a program can fill the disk and free it again between two looks.
+const NEARLY_FULL_BYTES: u64 = 16 * MIB;
+const NEARLY_FULL_FILES: u64 = 64;
 
 pub struct Scratch {
     root: OwnedFd,
     /// As programs see it.
     path: PathBuf,
+    /// It is a file system of its own, with others mounted in it, not a folder of the machine's.
+    is_private: bool,
+}
+
+#[derive(Default)]
+pub struct Usage {
+    pub bytes: u64,
+    /// Counting stops past the limit.
+    pub files: u64,
+    pub largest_file_bytes: u64,
 }
 
 impl Scratch {
     /// A new folder, in memory if there is room: making and removing files there is far quicker.
     pub fn create(temp: &Path) -> Result<Self> {
-        let memory = Path::new("/dev/shm");
+        let memory = Path::new(IN_MEMORY);
         let roomy = rustix::fs::statvfs(memory).is_ok_and(|space| {
             space.f_bavail * space.f_frsize >= 2 * GIB
                 && !space.f_flag.intersects(unusable_mounts())
         });
         let make = |parent: &Path| {
-            let mut builder = tempfile::Builder::new();
-            builder
-                .prefix("casejudge-")
-                .tempdir_in(parent.canonicalize()?)
+            let (folder, lock) = leftovers::locked_folder_in(&parent.canonicalize()?)?;
+            let scratch = Self::adopt(lock.into(), folder.path().to_owned(), Sandbox::Basic);
+            scratch.empty()?;
+            let _ = folder.keep();
+            io::Result::Ok(scratch)
         };
-        let folder = (roomy.then(|| make(memory).ok()).flatten())
+        (roomy.then(|| make(memory).ok()).flatten())
             .map_or_else(|| make(temp), Ok)
             .with_context(|| {
                 let temp = temp.display();
                 format!("cannot make a scratch folder in {temp}; set TMPDIR to a folder with room")
-            })?;
-        std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        Self::at(&folder.keep())
+            })
     }
 
-    pub fn at(path: &Path) -> Result<Self> {
-        let scratch = Self::adopt(File::open(path)?.into(), path.to_owned());
-        scratch.empty()?;
-        Ok(scratch)
-    }
-
-    pub fn adopt(root: OwnedFd, path: PathBuf) -> Self {
-        Self { root, path }
+    pub fn adopt(root: OwnedFd, path: PathBuf, level: Sandbox) -> Self {
+        Self {
+            root,
+            path,
+            is_private: level == Sandbox::Full,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -84,7 +97,7 @@ impl Scratch {
                 // On a disk, keeping the folder saves more than a whole launch costs.
                 empty_folder(open_folder(root, &name)?.as_fd())?;
                 has_work = true;
-            } else if stat.st_dev == own.st_dev {
+            } else if !self.is_private || stat.st_dev == own.st_dev {
                 remove(root, &name)?;
             }
         }
@@ -94,26 +107,64 @@ impl Scratch {
         Ok(())
     }
 
-    /// The bytes and the number of files in it. Counting stops past `most_files`.
-    pub fn usage(&self, most_files: u64) -> (u64, u64) {
-        let entries = walkdir::WalkDir::new(&self.path).into_iter();
-        let sizes = entries.take(most_files as usize + 1).map(|entry| {
+    pub fn usage(&self) -> Usage {
+        let mut usage = Usage::default();
+        let entries = walkdir::WalkDir::new(&self.path).same_file_system(true);
+        for entry in entries.into_iter().take(caps::SCRATCH_FILES as usize + 1) {
+            usage.files += 1;
             match entry.and_then(|entry| entry.metadata()) {
-                Ok(meta) => meta.blocks() * 512,
+                Ok(file) => {
+                    usage.bytes = usage.bytes.saturating_add(file.blocks() * 512);
+                    if file.is_file() {
+                        usage.largest_file_bytes = usage.largest_file_bytes.max(file.len());
+                    }
+                }
                 // What cannot be seen, such as a path too long to name, could be of any size.
-                Err(error) => match error.io_error().and_then(io::Error::raw_os_error) {
-                    Some(libc::ENAMETOOLONG) => u64::MAX,
-                    _ => 0,
-                },
+                Err(error) => {
+                    let errno = error.io_error().and_then(io::Error::raw_os_error);
+                    if errno == Some(libc::ENAMETOOLONG) {
+                        usage.bytes = u64::MAX;
+                    }
+                }
             }
-        });
-        sizes.fold((0, 0), |(bytes, files), size| {
-            (size.saturating_add(bytes), files + 1)
-        })
+        }
+        usage
     }
 
-    pub fn remove(self) {
-        let _ = remove_tree(&self.path);
+    /// Whether the machine's disk has next to no room. A private space is the program's to fill.
+    pub fn is_nearly_full(&self) -> bool {
+        !self.is_private
+            && rustix::fs::fstatvfs(&self.root).is_ok_and(|disk| {
+                (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < NEARLY_FULL_BYTES)
+                    || (disk.f_files > 0 && disk.f_favail < NEARLY_FULL_FILES)
+            })
+    }
+
+    /// Whether the user's quota is used up, which shows only to a write.
+    pub fn is_past_quota(&self) -> bool {
+        let write = || tempfile::tempfile_in(&self.path)?.write_all(&[0; 1 << 16]);
+        !self.is_private && write().is_err_and(|error| error.kind() == io::ErrorKind::QuotaExceeded)
+    }
+
+    /// Makes the programs and scripts in the working folder executable, for a linker that could not.
+    pub fn mark_executables(&self) {
+        for entry in walkdir::WalkDir::new(self.working_folder())
+            .into_iter()
+            .flatten()
+        {
+            let is_executable = entry.file_type().is_file()
+                && fs::read_start(entry.path(), 4)
+                    .is_ok_and(|start| start == b"\x7fELF" || start.starts_with(b"#!"));
+            if is_executable {
+                let _ = std::fs::set_permissions(entry.path(), Permissions::from_mode(0o755));
+            }
+        }
+    }
+
+    pub fn remove(&self) {
+        if !self.is_private {
+            let _ = remove_tree(&self.path);
+        }
     }
 }
 
@@ -130,76 +181,6 @@ fn unusable_mounts() -> StatVfsMountFlags {
     return StatVfsMountFlags::RDONLY;
 }
 
-/// Removes a folder, whatever the modes and the depth of what it holds. Links are not followed.
-pub fn remove_tree(path: &Path) -> io::Result<()> {
-    let name = CString::new(path.as_os_str().as_encoded_bytes())?;
-    remove(rustix::fs::CWD, &name)
-}
-
-fn remove(parent: BorrowedFd, name: &CStr) -> io::Result<()> {
-    if !unlink(parent, name)? {
-        empty_folder(open_folder(parent, name)?.as_fd())?;
-        rustix::fs::unlinkat(parent, name, AtFlags::REMOVEDIR)?;
-    }
-    Ok(())
-}
-
-/// Deeper folders are moved up rather than entered, so depth costs neither stack nor descriptors.
-fn empty_folder(top: BorrowedFd) -> io::Result<()> {
-    let mut pending = names(top)?;
-    let mut moved = 0u64;
-    while let Some(name) = pending.pop() {
-        if unlink(top, &name)? {
-            continue;
-        }
-        let folder = open_folder(top, &name)?;
-        for inner in names(folder.as_fd())? {
-            if unlink(folder.as_fd(), &inner)? {
-                continue;
-            }
-            let free = loop {
-                moved += 1;
-                let free = CString::new(format!(".{moved}"))?;
-                if rustix::fs::statat(top, &free, AtFlags::SYMLINK_NOFOLLOW).is_err() {
-                    break free;
-                }
-            };
-            rustix::fs::renameat(&folder, &inner, top, &free)?;
-            pending.push(free);
-        }
-        rustix::fs::unlinkat(top, &name, AtFlags::REMOVEDIR)?;
-    }
-    Ok(())
-}
-
-/// Removes anything but a folder. A folder is only opened up to its owner, and gives false.
-fn unlink(parent: BorrowedFd, name: &CStr) -> io::Result<bool> {
-    match rustix::fs::unlinkat(parent, name, AtFlags::empty()) {
-        Ok(()) | Err(Errno::NOENT) => Ok(true),
-        Err(Errno::ISDIR | Errno::PERM) => {
-            let _ = rustix::fs::chmodat(parent, name, Mode::RWXU, AtFlags::empty());
-            Ok(false)
-        }
-        Err(error) => Err(error.into()),
-    }
-}
-
-fn open_folder(parent: BorrowedFd, name: &CStr) -> io::Result<OwnedFd> {
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    Ok(rustix::fs::openat(parent, name, flags, Mode::empty())?)
-}
-
-fn names(folder: BorrowedFd) -> io::Result<Vec<CString>> {
-    let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
-        let entry = entry?;
-        if !matches!(entry.file_name().to_bytes(), b"." | b"..") {
-            names.push(entry.file_name().to_owned());
-        }
-    }
-    Ok(names)
-}
-
 pub fn make_named_pipe(path: &Path) -> io::Result<()> {
     let name = CString::new(path.as_os_str().as_encoded_bytes())?;
     // SAFETY: the name ends in a zero, and outlives the call.
@@ -209,31 +190,4 @@ pub fn make_named_pipe(path: &Path) -> io::Result<()> {
     } else {
         Err(io::Error::last_os_error())
     }
-}
-
-/// Standard input for a program at this level.
-///
-/// A confined program gets a sealed copy. It can seek, map and reopen that, and learns nothing of
-/// where the case lies.
-pub fn input_for(level: Sandbox, mut input: File) -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    if level != Sandbox::Off {
-        use rustix::fs::{MemfdFlags, SealFlags};
-        let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-        let mut copy = File::from(rustix::fs::memfd_create("input", flags)?);
-        loop {
-            match rustix::fs::sendfile(&copy, &input, None, 1 << 30) {
-                Ok(0) => break,
-                Ok(_) | Err(Errno::INTR) => {}
-                Err(_) => break io::copy(&mut input, &mut copy).map(drop)?,
-            }
-        }
-        let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
-        rustix::fs::fcntl_add_seals(&copy, seals)?;
-        // Older kernels refuse a shared mapping of a sealed file that is open for writing.
-        return File::open(format!("/proc/self/fd/{}", copy.as_raw_fd()));
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = (level, &mut input);
-    Ok(input)
 }

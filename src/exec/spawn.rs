@@ -10,29 +10,48 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Launch, SCRATCH, scratch};
+use super::{Launch, SCRATCH, Streams, scratch, surroundings};
 use crate::caps;
 
 pub struct Child {
     /// Also the id of its process group.
     pub pid: Pid,
     pub started: Instant,
+    pub head: Head,
+}
+
+/// What a fork is spared, and a fresh start would have spent. It is charged all the same.
+#[derive(Clone, Copy, Default)]
+pub struct Head {
+    pub cpu: Duration,
+    pub memory_bytes: u64,
+}
+
+/// What a confined child puts on itself. The rest it inherits from the helper.
+#[derive(Clone, Copy)]
+pub struct Bonds<'a> {
+    /// A Landlock ruleset.
+    pub rules: BorrowedFd<'a>,
+    /// Nothing else checks where its signals go.
+    pub signals_itself_only: bool,
 }
 
 /// Everything that the child needs, made beforehand because it may not allocate.
-struct Plan<'a> {
-    executable: &'a OsStr,
-    arguments: Vec<OsString>,
-    environment: Vec<OsString>,
-    folder: OsString,
-    streams: [BorrowedFd<'a>; 3],
-    limits: Vec<(Resource, Rlimit)>,
-    /// A Landlock ruleset.
-    rules: Option<BorrowedFd<'a>>,
+pub struct Plan<'a> {
+    pub executable: &'a OsStr,
+    pub arguments: Vec<OsString>,
+    pub environment: Vec<OsString>,
+    pub folder: OsString,
+    pub streams: [BorrowedFd<'a>; 3],
+    pub limits: Vec<(Resource, Rlimit)>,
+    pub bonds: Option<Bonds<'a>>,
+    /// Its streams are a terminal, which becomes its controlling one.
+    pub takes_terminal: bool,
 }
 
 /// Sets what all children inherit.
 pub fn prepare_parent() -> Result<()> {
+    surroundings::reset_signals();
     set_limit(Resource::Core, 0)?;
     set_limit(Resource::Nofile, caps::OPEN_FILES)?;
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
@@ -59,12 +78,12 @@ pub fn shed_memory() {
     linux::shed_memory();
 }
 
-pub fn start(
-    launch: &Launch,
-    streams: [BorrowedFd; 3],
+pub fn plan<'a>(
+    launch: &'a Launch,
+    streams: [BorrowedFd<'a>; 3],
     scratch: &Path,
-    rules: Option<BorrowedFd>,
-) -> Result<Child> {
+    bonds: Option<Bonds<'a>>,
+) -> Plan<'a> {
     let (command, bounds) = (&launch.command, &launch.bounds);
     let work = scratch.join(scratch::WORK).into_os_string();
     let own = command.folder.is_some();
@@ -84,25 +103,37 @@ pub fn start(
     if !own {
         limits.push(limit(Resource::Fsize, bounds.scratch_bytes));
     }
-    let plan = Plan {
+    let takes_terminal = launch.streams == Streams::Terminal;
+    let mut environment: Vec<_> = command.environment.iter().map(fill).collect();
+    if takes_terminal {
+        // Line editors then print a prompt once, and do not move the cursor about.
+        environment.retain(|pair| !pair.as_encoded_bytes().starts_with(b"TERM="));
+        environment.push("TERM=dumb".into());
+    }
+    Plan {
         executable: &command.executable,
         arguments: command.arguments.iter().map(fill).chain(extra).collect(),
-        environment: command.environment.iter().map(fill).collect(),
+        environment,
         folder: command.folder.clone().unwrap_or(work.clone()),
         streams,
         limits,
-        rules,
-    };
+        bonds,
+        takes_terminal,
+    }
+}
+
+pub fn start(plan: &Plan) -> Result<Child> {
     let mut tries = 0;
     loop {
         let started = Instant::now();
-        match start_once(&plan) {
+        match start_once(plan) {
             // A process forked by another thread holds a new executable open until it execs.
             Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && tries < 200 => tries += 1,
             outcome => {
                 let name = Path::new(plan.executable).display();
                 let pid = outcome.with_context(|| format!("cannot start {name}"))?;
-                return Ok(Child { pid, started });
+                let head = Head::default();
+                return Ok(Child { pid, started, head });
             }
         }
         std::thread::sleep(Duration::from_millis(10));
@@ -136,7 +167,7 @@ fn start_once(plan: &Plan) -> io::Result<Pid> {
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::process::CommandExt;
 
-    debug_assert!(plan.rules.is_none());
+    debug_assert!(plan.bonds.is_none());
     let variables = plan.environment.iter().filter_map(|pair| {
         let mut parts = pair.as_bytes().splitn(2, |&byte| byte == b'=');
         Some((
@@ -148,14 +179,17 @@ fn start_once(plan: &Plan) -> io::Result<Pid> {
     (command.arg0(&plan.arguments[0]).args(&plan.arguments[1..]))
         .envs(variables)
         .current_dir(&plan.folder)
-        .process_group(0)
         .stdin(plan.streams[0].try_clone_to_owned()?)
         .stdout(plan.streams[1].try_clone_to_owned()?)
         .stderr(plan.streams[2].try_clone_to_owned()?);
-    let limits = plan.limits.clone();
+    let (limits, takes_terminal) = (plan.limits.clone(), plan.takes_terminal);
     // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
     unsafe {
         command.pre_exec(move || {
+            rustix::process::setsid()?;
+            if takes_terminal {
+                rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
+            }
             for &(resource, limit) in &limits {
                 let _ = setrlimit(resource, limit);
             }

@@ -150,12 +150,19 @@ fn become_program(shared: &Shared) -> io::Result<Infallible> {
     rustix::stdio::dup2_stdin(plan.streams[0])?;
     rustix::stdio::dup2_stdout(plan.streams[1])?;
     rustix::stdio::dup2_stderr(plan.streams[2])?;
+    if plan.takes_terminal {
+        rustix::process::ioctl_tiocsctty(plan.streams[0])?;
+    }
     rustix::process::chdir(shared.folder)?;
     for &(resource, limit) in &plan.limits {
         rustix::process::setrlimit(resource, limit)?;
     }
-    if let Some(rules) = plan.rules {
+    if let Some(bonds) = plan.bonds {
         drop_capabilities()?;
+        if bonds.signals_itself_only {
+            crate::exec::confine::allow_signals_to_self_only()?;
+        }
+        let rules = bonds.rules;
         // SAFETY: the call takes a descriptor and flags, and no memory.
         if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } != 0 {
             return Err(io::Error::last_os_error());

@@ -1,6 +1,5 @@
 //! Watches one program from its start until the last of its processes is gone.
 
-use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
@@ -9,28 +8,50 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
 use super::helper::Helper;
-use super::processes::{self, Meter};
+use super::meter::Meter;
 use super::spawn::Child;
+use super::stderr::Ends;
+use super::terminal::Typist;
+use super::tripwire::Tripwires;
+use super::trouble::Doubt;
 use super::wire::{Reply, Request};
-use super::{Bounds, Execution, Stop};
-use crate::model::Sandbox;
-use crate::{caps, text};
+use super::{Bounds, Execution, Stop, machine, processes};
+use crate::caps;
+use crate::model::{Sandbox, Shortage, may_be_from_outside};
 
-/// How often a running program is measured. One that ends sooner costs no reading of `/proc`.
+/// How often a running program is measured.
 pub const TICK: Duration = Duration::from_millis(10);
 /// Time that was not held against a program still ends it, at this many wall limits.
 const PATIENCE: u32 = 50;
+/// A measurement this late means that the helper itself stood still.
+const STANDSTILL: Duration = Duration::from_millis(500);
+/// Children of the helper's other threads are no programs.
+#[cfg(target_os = "linux")]
+const OWN_CHILDREN: i32 = libc::__WNOTHREAD;
+#[cfg(not(target_os = "linux"))]
+const OWN_CHILDREN: i32 = 0;
+
+/// Who takes a program's output.
+pub enum Audience<'a> {
+    Grader(BorrowedFd<'a>),
+    Terminal(Typist<'a>),
+    Program,
+}
 
 struct Watch<'a> {
     helper: &'a Helper,
     child: Child,
     bounds: &'a Bounds,
+    audience: Audience<'a>,
     meter: Meter,
+    tripwires: Tripwires,
     /// Of the processes that have been reaped.
     execution: Execution,
     ended: bool,
     /// Time for which the machine or the grader, not the program, was the hold-up.
     excused: Duration,
+    /// Time for which the helper stood still, and most likely the program too.
+    paused: Duration,
     stderr: Ends,
 }
 
@@ -39,44 +60,34 @@ pub fn watch(
     child: Child,
     bounds: &Bounds,
     errors: &PipeReader,
-    drained: Option<BorrowedFd>,
+    audience: Audience,
 ) -> io::Result<Execution> {
     let mut watch = Watch {
         helper,
+        execution: Execution {
+            cpu: child.head.cpu,
+            ..Execution::default()
+        },
         child,
         bounds,
+        audience,
         meter: Meter::default(),
-        execution: Execution::default(),
+        tripwires: Tripwires::default(),
         ended: false,
         excused: Duration::ZERO,
+        paused: Duration::ZERO,
         stderr: Ends::new(bounds.stderr_bytes),
     };
-    let stop = watch.until_over(errors, drained);
-    let wall = watch.child.started.elapsed();
+    watch.guard(&[watch.child.pid.as_raw_pid()]);
+    let stop = watch.until_over(errors);
+    watch.execution.wall = watch.child.started.elapsed();
     watch.kill_the_rest();
     while is_ready(errors.as_fd(), PollFlags::IN) && watch.stderr.read_from(errors)? > 0 {}
-    let execution = watch.execution;
-    let starved = execution.signal == Some(libc::SIGKILL) && {
-        let kills = processes::memory_kills();
-        kills > helper.memory_kills.replace(kills)
-    };
-    Ok(Execution {
-        stop: stop?.or(starved.then_some(Stop::Machine)),
-        stderr_bytes: watch.stderr.total,
-        wall,
-        cpu: execution.cpu.max(watch.meter.cpu_seen()),
-        memory_bytes: execution.memory_bytes.max(watch.meter.peak_bytes),
-        stderr: watch.stderr.text(),
-        ..execution
-    })
+    Ok(watch.conclude(stop?))
 }
 
 impl Watch<'_> {
-    fn until_over(
-        &mut self,
-        errors: &PipeReader,
-        drained: Option<BorrowedFd>,
-    ) -> io::Result<Option<Stop>> {
+    fn until_over(&mut self, errors: &PipeReader) -> io::Result<Option<Stop>> {
         let helper = self.helper;
         let (mut measured, mut pause) = (self.child.started, TICK);
         loop {
@@ -87,16 +98,29 @@ impl Watch<'_> {
                 helper.cancel.as_fd(),
             ];
             let mut polled = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let left = Timespec::try_from(pause.saturating_sub(measured.elapsed())).ok();
-            let _ = rustix::event::poll(&mut polled, left.as_ref());
+            let mut left = pause.saturating_sub(measured.elapsed());
+            if let Audience::Terminal(typist) = &self.audience {
+                left = left.min(typist.pause());
+            }
+            let _ = rustix::event::poll(&mut polled, Timespec::try_from(left).ok().as_ref());
             let [ending, error, request, cancel] = polled.map(|fd| !fd.revents().is_empty());
+            if measured.elapsed() > pause + STANDSTILL {
+                self.paused += measured.elapsed() - pause;
+                self.doubt(Doubt::Paused);
+                measured = Instant::now() - pause;
+            }
             if error {
                 self.stderr.read_from(errors)?;
             }
             if ending {
                 let _ = (&helper.endings).read(&mut [0; 256]);
-                self.reap(libc::WNOHANG);
+                let leader = processes::read_process(self.child.pid.as_raw_pid());
+                if leader.is_some_and(|leader| leader.has_waited) {
+                    self.doubt(Doubt::Children);
+                }
+                let others_run = self.reap(libc::WNOHANG);
                 if self.ended {
+                    self.execution.left_running = others_run;
                     return Ok(None);
                 }
             }
@@ -112,10 +136,15 @@ impl Watch<'_> {
                     _ => return Ok(Some(Stop::Killed)),
                 }
             }
-            if measured.elapsed() >= pause {
-                let (since, cost) = (measured.elapsed(), processes::own_cpu());
-                measured = Instant::now();
-                if let Some(stop) = self.measure(since, drained) {
+            if let Audience::Terminal(typist) = &mut self.audience {
+                self.excused += typist.attend(self.child.pid)?;
+            }
+            let since = measured.elapsed();
+            // After a standstill in the steps above, the next round must account for it first.
+            if (pause..=pause + STANDSTILL).contains(&since) {
+                let cost = processes::own_cpu();
+                measured += since;
+                if let Some(stop) = self.measure(since) {
                     return Ok(Some(stop));
                 }
                 // Measuring many processes must not take a core from them.
@@ -124,15 +153,81 @@ impl Watch<'_> {
         }
     }
 
-    fn measure(&mut self, since: Duration, drained: Option<BorrowedFd>) -> Option<Stop> {
+    fn conclude(mut self, stop: Option<Stop>) -> Execution {
+        let (run, head) = (&self.execution, self.child.head);
+        let starved = stop.is_none() && run.signal == Some(libc::SIGKILL) && {
+            let kills = machine::memory_kills();
+            kills > self.helper.memory_kills.replace(kills)
+        };
+        self.check_disk();
+        let (mut run, stderr_bytes, stderr) =
+            (self.execution, self.stderr.total, self.stderr.text());
+        // While Python starts, it turns SIGINT into an ordinary error.
+        let was_signalled =
+            may_be_from_outside(run.exit_code, run.signal) || stderr.contains("KeyboardInterrupt");
+        if stop.is_none() && was_signalled {
+            run.trouble.doubt = run.trouble.doubt.max(Some(Doubt::Signalled));
+        }
+        match stop {
+            // No dead child explains these. They are also the failures that cost most to repeat.
+            Some(Stop::Cpu | Stop::Memory | Stop::Tasks) => {
+                run.trouble.doubt.take_if(|doubt| *doubt == Doubt::Children);
+            }
+            Some(Stop::Scratch) => run.trouble.shortage = None,
+            _ => {}
+        }
+        let mut memory_bytes = run.memory_bytes.max(self.meter.peak_bytes);
+        if memory_bytes + head.memory_bytes > self.bounds.memory_bytes {
+            // A fork lacks the pages that only starting touches. That must not get it under the limit.
+            memory_bytes += head.memory_bytes;
+        }
+        Execution {
+            stop: stop.or(starved.then_some(Stop::Machine)),
+            stderr_bytes,
+            wall: run.wall.saturating_sub(self.paused) + head.cpu,
+            cpu: run.cpu.max(self.meter.cpu_seen()),
+            memory_bytes: memory_bytes.max(head.memory_bytes),
+            stderr,
+            ..run
+        }
+    }
+
+    fn doubt(&mut self, doubt: Doubt) {
+        let trouble = &mut self.execution.trouble;
+        trouble.doubt = trouble.doubt.max(Some(doubt));
+    }
+
+    fn guard(&mut self, groups: &[i32]) {
+        if self.helper.level != Sandbox::Full {
+            self.tripwires.guard(groups);
+        }
+    }
+
+    fn check_disk(&mut self) {
+        if self.helper.scratch.is_nearly_full() {
+            self.execution.trouble.shortage = Some(Shortage::Disk);
+        }
+    }
+
+    fn measure(&mut self, since: Duration) -> Option<Stop> {
         let sample = self.meter.sample(self.child.pid);
-        let unread = drained.is_some_and(|pipe| !is_ready(pipe, PollFlags::OUT));
+        self.guard(&sample.groups);
+        self.check_disk();
+        if sample.stopped {
+            self.doubt(Doubt::Signalled);
+        }
+        let unread = match &self.audience {
+            Audience::Grader(pipe) => !is_ready(*pipe, PollFlags::OUT),
+            Audience::Terminal(typist) => typist.is_unread(),
+            Audience::Program => false,
+        };
         self.excused += if unread {
             since
         } else {
             sample.queued.min(since)
         };
-        let (bounds, wall) = (self.bounds, self.child.started.elapsed());
+        let bounds = self.bounds;
+        let wall = self.child.started.elapsed().saturating_sub(self.paused);
         let cpu = (self.execution.cpu + sample.cpu).max(self.meter.cpu_seen());
         // A program that has a core to wait for is not idle, and its CPU limit will end it.
         let idle = wall.saturating_sub(self.excused) > bounds.wall && !sample.starved;
@@ -153,9 +248,10 @@ impl Watch<'_> {
 
     fn overflows_scratch(&self) -> bool {
         let scratch = &self.helper.scratch;
-        let (bytes, files) = scratch.usage(caps::SCRATCH_FILES);
+        let usage = scratch.usage();
         let unnamed = self.meter.unnamed_file_bytes(scratch.path());
-        files > caps::SCRATCH_FILES || bytes.saturating_add(unnamed) > self.bounds.scratch_bytes
+        usage.files > caps::SCRATCH_FILES
+            || usage.bytes.saturating_add(unnamed) > self.bounds.scratch_bytes
     }
 
     /// Collects the children that have ended. Returns whether any are left.
@@ -165,10 +261,19 @@ impl Watch<'_> {
             // SAFETY: all zeros is a valid `rusage`, and both pointers are to live locals.
             let (pid, usage) = unsafe {
                 let mut usage: libc::rusage = std::mem::zeroed();
-                (libc::wait4(-1, &mut status, flags, &mut usage), usage)
+                (
+                    libc::wait4(-1, &mut status, flags | OWN_CHILDREN, &mut usage),
+                    usage,
+                )
             };
             if pid <= 0 {
                 return pid == 0 || io::Error::last_os_error().raw_os_error() == Some(libc::EINTR);
+            }
+            flags = libc::WNOHANG;
+            if libc::WIFSTOPPED(status) {
+                // It has asked its parent to trace it. It has not ended, and gets its signal.
+                untrace(pid, libc::WSTOPSIG(status));
+                continue;
             }
             let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
             let unit = if cfg!(target_os = "linux") { 1024 } else { 1 };
@@ -179,8 +284,9 @@ impl Watch<'_> {
                 self.ended = true;
                 execution.exit_code = libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status));
                 execution.signal = libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status));
+            } else if !self.ended {
+                self.doubt(Doubt::Children);
             }
-            flags = libc::WNOHANG;
         }
     }
 
@@ -198,50 +304,18 @@ impl Watch<'_> {
     }
 }
 
-fn is_ready(fd: BorrowedFd, flags: PollFlags) -> bool {
+#[cfg(target_os = "linux")]
+fn untrace(pid: i32, signal: i32) {
+    // SAFETY: this request takes a signal's number in place of a pointer, and touches no memory.
+    unsafe { libc::ptrace(libc::PTRACE_DETACH, pid, 0usize, signal as usize) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn untrace(_: i32, _: i32) {}
+
+pub fn is_ready(fd: BorrowedFd, flags: PollFlags) -> bool {
     let mut polled = [PollFd::from_borrowed_fd(fd, flags)];
     let now = Timespec::default();
     let _ = rustix::io::retry_on_intr(|| rustix::event::poll(&mut polled, Some(&now)));
     polled[0].revents().contains(flags)
-}
-
-/// The start and the end of a stream.
-struct Ends {
-    keep: usize,
-    start: Vec<u8>,
-    end: VecDeque<u8>,
-    total: u64,
-}
-
-impl Ends {
-    fn new(keep: usize) -> Self {
-        Self {
-            keep,
-            start: Vec::new(),
-            end: VecDeque::new(),
-            total: 0,
-        }
-    }
-
-    fn read_from(&mut self, pipe: &PipeReader) -> io::Result<usize> {
-        let mut buffer = [0; 1 << 15];
-        let read = rustix::io::retry_on_intr(|| rustix::io::read(pipe, &mut buffer))?;
-        let (first, rest) = buffer[..read].split_at(read.min(self.keep - self.start.len()));
-        self.start.extend(first);
-        self.end
-            .extend(&rest[rest.len().saturating_sub(self.keep)..]);
-        self.end.drain(..self.end.len().saturating_sub(self.keep));
-        self.total += read as u64;
-        Ok(read)
-    }
-
-    fn text(mut self) -> String {
-        let dropped = self.total - (self.start.len() + self.end.len()) as u64;
-        if dropped > 0 {
-            self.start
-                .extend(format!("\n… {dropped} bytes left out …\n").bytes());
-        }
-        self.start.extend(self.end);
-        text::lossy(&self.start)
-    }
 }

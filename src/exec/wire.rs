@@ -13,10 +13,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Activity, Execution, Launch};
+use crate::model::KernelGap;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// With standard input and output attached.
+    /// With the input and standard output attached, and then the keyboard of any terminal.
     Launch(Launch),
     /// Sets the size of the scratch space.
     Reserve(u64),
@@ -27,7 +28,7 @@ pub enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     /// With the scratch space attached, and its path.
-    Ready(std::ffi::OsString),
+    Ready(std::ffi::OsString, Vec<KernelGap>),
     Reserved,
     Activity(Activity),
     Finished(Execution),
@@ -41,22 +42,13 @@ impl Wire {
         let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
         let length = bytes.len() as u32 - 4;
         bytes[..4].copy_from_slice(&length.to_le_bytes());
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-        let mut attached = SendAncillaryBuffer::new(&mut space);
-        if !files.is_empty() {
-            attached.push(SendAncillaryMessage::ScmRights(files));
-        }
-        let slices = [IoSlice::new(&bytes)];
-        let sent = rustix::io::retry_on_intr(|| {
-            rustix::net::sendmsg(&self.0, &slices, &mut attached, SendFlags::empty())
-        })?;
-        (&self.0).write_all(&bytes[sent..])
+        send_bytes(&self.0, &bytes, files)
     }
 
     /// Fails with `UnexpectedEof` when the other side is gone.
     pub fn receive<T: DeserializeOwned>(&self) -> io::Result<(T, Vec<OwnedFd>)> {
         let mut length = [0; 4];
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
         let mut attached = RecvAncillaryBuffer::new(&mut space);
         #[cfg(target_os = "linux")]
         let flags = RecvFlags::CMSG_CLOEXEC;
@@ -82,6 +74,20 @@ impl Wire {
         let message = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
         Ok((message, files))
     }
+}
+
+/// Sends bytes as they are, with up to four files attached to the first.
+pub fn send_bytes(mut socket: &UnixStream, bytes: &[u8], files: &[BorrowedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    if !files.is_empty() {
+        attached.push(SendAncillaryMessage::ScmRights(files));
+    }
+    let slices = [IoSlice::new(bytes)];
+    let sent = rustix::io::retry_on_intr(|| {
+        rustix::net::sendmsg(socket, &slices, &mut attached, SendFlags::empty())
+    })?;
+    socket.write_all(&bytes[sent..])
 }
 
 impl AsFd for Wire {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::build::Program;
-use crate::exec::{Cancel, Confinement, Launcher};
-use crate::model::Sandbox;
+use crate::exec::{Cancel, Confinement, Launcher, Trouble};
+use crate::model::{CaseResult, Reason, Sandbox, Verdict};
 
 pub struct Worker {
     pub solution: Station,
@@ -40,9 +40,39 @@ impl Worker {
             tool: station(None),
         }
     }
+
+    /// Judges a case so that nothing outside the solution is charged to it. A failure that a signal
+    /// or a pause may have caused is tried again, and one that a shortage may have caused is `JE`.
+    pub fn settle(&mut self, mut judge: impl FnMut(&mut Self) -> CaseResult) -> CaseResult {
+        let mut tries = 0;
+        loop {
+            self.solution.launchers().for_each(Launcher::forget_trouble);
+            let result = judge(self);
+            tries += 1;
+            if !result.verdict.is_failure() {
+                return result;
+            }
+            let mut trouble = Trouble::default();
+            for launcher in self.solution.launchers() {
+                trouble.add(launcher.trouble());
+            }
+            match trouble.calls_for_another(tries) {
+                Ok(true) => log::debug!("{:?} may have been disturbed: {trouble:?}", &*result.name),
+                Ok(false) => return result,
+                Err(shortage) => {
+                    let reason = Some(Reason::Shortage(shortage));
+                    return CaseResult::new(&result.name, Verdict::Je, reason);
+                }
+            }
+        }
+    }
 }
 
 impl Station {
+    fn launchers(&mut self) -> impl Iterator<Item = &mut Launcher> {
+        self.confined.iter_mut().chain(&mut self.open)
+    }
+
     pub fn confined(&mut self) -> Result<&mut Launcher> {
         working(&mut self.confined, || {
             Launcher::new(&self.confinement, &self.cancel)

@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Shortage;
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "String")]
 pub enum Reason {
     /// The words of a comparison, a checker, an error or a stored result.
     Said(String),
     MachineOutOfMemory,
+    Shortage(Shortage),
     Stopped {
         limit: Duration,
     },

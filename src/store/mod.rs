@@ -16,6 +16,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use crate::fs::leftovers;
 pub use key::{Hasher, Key, by_content, by_content_if_any};
 pub use results::ResultLog;
 
@@ -108,7 +109,8 @@ impl Store {
         let (builds, entry) = (self.root.join(PARTS[0]), self.entry(key));
         let add = || {
             std::fs::create_dir_all(&builds)?;
-            let staged = tempfile::tempdir_in(&builds)?;
+            leftovers::sweep_once(&builds);
+            let (staged, _lock) = leftovers::locked_folder_in(&builds)?;
             std::fs::create_dir(staged.path().join(FILES))?;
             fill(&staged.path().join(FILES))?;
             std::fs::write(staged.path().join(SEAL), seal(staged.path())?)?;

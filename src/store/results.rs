@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use super::{Hasher, Key};
-use crate::model::{CaseResult, Verdict};
+use crate::model::{CaseResult, Verdict, may_be_from_outside};
 
 pub struct ResultLog {
     path: PathBuf,
@@ -36,7 +36,9 @@ impl ResultLog {
     }
 
     pub fn add(&self, key: Key, result: &CaseResult) -> io::Result<()> {
-        if matches!(result.verdict, Verdict::Je | Verdict::Skip) {
+        // Were someone to kill every try, their kills must not outlast them.
+        let was_killed = may_be_from_outside(result.exit_code, result.signal);
+        if was_killed || matches!(result.verdict, Verdict::Je | Verdict::Skip) {
             return Ok(());
         }
         let record = format!("{key} {}", serde_json::to_string(result)?);

@@ -96,6 +96,7 @@ fn forbidden_acts_work_only_unconfined() {
                 on("create", "new"),
                 on("unix", "socket"),
                 "rewrite-input".into(),
+                "ioctl".into(),
             ];
             for act in [
                 "read", "change", "truncate", "chmod", "chown", "touch", "link", "delete",
@@ -137,6 +138,8 @@ fn ordinary_programs_do_not_notice() {
             "own-file",
             "locked-folder",
             "own-child",
+            "own-socket",
+            "reopen",
             "shell",
             "threads 1",
         ]);

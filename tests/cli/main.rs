@@ -7,6 +7,7 @@ mod grade;
 mod intake;
 mod languages;
 mod limits;
+mod machine;
 mod manual;
 mod packages;
 mod page;

@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -28,6 +30,8 @@ static void *spin(void *unused) {
     } while (now.tv_sec * 1000 + now.tv_nsec / 1000000 < number);
     return unused;
 }
+
+static void *rest(void *unused) { return sleep(10), unused; }
 
 static void *hold(long mib) {
     volatile char *memory = malloc(mib << 20);
@@ -63,6 +67,23 @@ static int uses_resources(void) {
         return wait(0) > 0;
     }
     if (is("reserve")) return mmap(0, number << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+    if (is("threads-at-once")) {
+        while (number--)
+            if (pthread_create(&other, 0, rest, 0)) return 0;
+        return 1;
+    }
+    if (is("files")) {
+        while (number--)
+            if (open("/dev/null", O_RDONLY) < 0) return 0;
+        return 1;
+    }
+    if (is("write")) {
+        int file = open("large", O_WRONLY | O_CREAT, 0600);
+        signal(SIGXFSZ, SIG_IGN);
+        while (number--)
+            if (write(file, block, sizeof block) < (long)sizeof block) return 0;
+        return 1;
+    }
     if (is("recurse")) return deep(number) >= 0;
     if (is("sleep")) return !sleep(number);
     if (is("print") || is("complain")) {
@@ -98,6 +119,10 @@ static int reaches_out(void) {
     if (is("chown")) return !chown(word, getuid(), getgid());
     if (is("touch")) return !utimensat(AT_FDCWD, word, 0, 0);
     if (is("rewrite-input")) return write(open("/proc/self/fd/0", O_WRONLY | O_APPEND), "\n", 1) == 1;
+    if (is("chmod-input")) return !fchmod(0, 0666);
+    if (is("locate-input")) return readlink("/proc/self/fd/0", block, 4096) > 0 && strstr(block, "cases/");
+    /* Asks for a file's block size, the most harmless of the requests that go to a file system. */
+    if (is("ioctl")) return !ioctl(open("/bin/sh", O_RDONLY), _IO(0, 2), block);
     if (is("environment")) return getenv(word) != 0;
     if (is("signal")) return !kill(number, SIGCONT);
     if (is("trace")) return sprintf(word, "/proc/%ld/environ", number), open(word, O_RDONLY) >= 0;
@@ -124,6 +149,18 @@ static int is_ordinary(void) {
     if (is("semaphore")) return sprintf(word, "/act%d", getpid()), sem_open(word, O_CREAT | O_EXCL, 0600, 1) && !sem_unlink(word);
     if (is("own-file")) return open("mine", O_CREAT | O_EXCL, 0600) >= 0 && !chmod("mine", 0) && !utimensat(AT_FDCWD, "mine", 0, 0);
     if (is("locked-folder")) return !mkdir("a", 0700) && !mkdir("a/b", 0700) && !chmod("a", 0) && !chmod(".", 0);
+    if (is("reopen")) return read(open("/dev/stdin", O_RDONLY), block, 1) == 1 && *block == 'r';
+    if (is("own-socket")) {
+        struct sockaddr_un at = {AF_UNIX, "socket"};
+        int server = socket(AF_UNIX, SOCK_STREAM, 0);
+        return !bind(server, (void *)&at, sizeof at) && !listen(server, 1) && connects(AF_UNIX, &at, sizeof at) && accept(server, 0, 0) >= 0;
+    }
+    if (is("usual-signals")) {
+        sigset_t blocked;
+        for (int at = 1; at < 32; at++)
+            if (signal(at, SIG_DFL) == SIG_IGN) return 0;
+        return !sigprocmask(SIG_BLOCK, 0, &blocked) && sigisemptyset(&blocked);
+    }
     if (is("own-child")) {
         int child = fork();
         return child ? !kill(child, SIGKILL) && wait(0) == child : sleep(10);
@@ -132,12 +169,20 @@ static int is_ordinary(void) {
     return -1;
 }
 
-int main(void) {
+int main(int count, char **words) {
     alarm(90);
+    if (count > 1 && !strcmp(words[1], "named")) return number = 400, spin(0), puts("ok"), 0;
     if (scanf("%63s %4095s", act, word) < 1) return 2;
     number = atol(word);
     if (is("exit")) return puts("ok"), number;
     if (is("crash")) return puts(word), fflush(stdout), raise(SIGSEGV);
+    if (is("raise")) return raise(number), puts("ok"), 0;
+    if (is("traced-crash")) return puts("ok"), fflush(stdout), ptrace(PTRACE_TRACEME, 0, 0, 0), raise(SIGSEGV);
+    if (is("work-as")) {
+        /* The word is a name by which the test finds the process. */
+        char *again[] = {word, "named", NULL};
+        return execv("/proc/self/exe", again);
+    }
     if (is("then-spin")) return puts("ok"), fflush(stdout), !!spin(0);
     if (is("leave") || is("linger")) {
         /* The word is a name by which the test finds the processes. */

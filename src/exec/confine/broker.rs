@@ -1,23 +1,18 @@
 //! A thread of the helper that answers the calls which a filter alone cannot decide.
-//!
-//! A program can change its arguments after they have been read. So a call that Landlock would
-//! not stop is never let through on the strength of a path: the broker does it, on its own copy.
 
-use std::ffi::{CStr, CString, OsStr};
-use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
+use std::sync::{Arc, mpsc};
 
 use libc::*;
-use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+use rustix::fs::OFlags;
 
+use super::caller::Caller;
+use super::demand::Demands;
 use super::filters::FCHMODAT2;
-use crate::exec::processes::is_descendant;
-use crate::exec::scratch::Scratch;
+use super::own_files::{OwnFiles, change_mode, change_times};
+use crate::exec::processes::{descendants, is_descendant};
 use crate::exec::spawn;
 
 /// Calls that act on the process named by their first argument.
@@ -38,38 +33,49 @@ pub const SIGNALLING: [c_long; 5] = [
     SYS_rt_tgsigqueueinfo,
 ];
 
-enum Answer {
+pub enum Answer {
     /// The kernel carries on, with Landlock's checks.
     Proceed,
     Done,
-    Opened(OwnedFd, OFlags),
+    /// The caller gets this file, as the call's result or in place of one that it has.
+    Opened {
+        file: OwnedFd,
+        flags: OFlags,
+        replaces: Option<u32>,
+    },
 }
 
 struct Broker {
     listener: OwnedFd,
-    scratch: OwnedFd,
-    scratch_path: PathBuf,
+    files: OwnFiles,
+    demands: Arc<Demands>,
+}
+
+/// Whether the broker would be allowed to read a program's arguments.
+pub fn can_read_callers() -> bool {
+    let rule = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
+    !matches!(rule.unwrap_or_default().trim(), "2" | "3")
 }
 
 /// Starts the thread before there is a filter for it to inherit. It waits for the listener.
-pub fn start(scratch: &Scratch) -> io::Result<mpsc::Sender<OwnedFd>> {
+pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<OwnedFd>> {
     let (sender, receiver) = mpsc::channel();
-    let (scratch_path, scratch) = (
-        scratch.path().to_owned(),
-        scratch.as_fd().try_clone_to_owned()?,
-    );
+    let (announce, announced) = mpsc::channel();
+    let work = move || {
+        let _ = announce.send(spawn::drop_capabilities());
+        if let Ok(listener) = receiver.recv() {
+            Broker {
+                listener,
+                files,
+                demands,
+            }
+            .serve();
+        }
+    };
     std::thread::Builder::new()
         .stack_size(1 << 18)
-        .spawn(move || {
-            if let (Ok(listener), Ok(())) = (receiver.recv(), spawn::drop_capabilities()) {
-                Broker {
-                    listener,
-                    scratch,
-                    scratch_path,
-                }
-                .serve();
-            }
-        })?;
+        .spawn(work)?;
+    announced.recv().map_err(io::Error::other)??;
     Ok(sender)
 }
 
@@ -96,20 +102,20 @@ impl Broker {
         let outcome = self.answer(call).and_then(|answer| match answer {
             Answer::Proceed => Ok((0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)),
             Answer::Done => Ok((0, 0)),
-            Answer::Opened(file, flags) => {
-                let (srcfd, newfd_flags) =
-                    (file.as_raw_fd() as u32, (flags & OFlags::CLOEXEC).bits());
+            Answer::Opened {
+                file,
+                flags,
+                replaces,
+            } => {
                 let mut gift = seccomp_notif_addfd {
                     id: call.id,
-                    flags: 0,
-                    srcfd,
-                    newfd: 0,
-                    newfd_flags,
+                    flags: replaces.map_or(0, |_| SECCOMP_ADDFD_FLAG_SETFD as u32),
+                    srcfd: file.as_raw_fd() as u32,
+                    newfd: replaces.unwrap_or(0),
+                    newfd_flags: (flags & OFlags::CLOEXEC).bits(),
                 };
-                Ok((
-                    self.control(SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift)?.into(),
-                    0,
-                ))
+                let fd = self.control(SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift)?;
+                Ok((if replaces.is_some() { 0 } else { fd.into() }, 0))
             }
         });
         match outcome {
@@ -143,8 +149,11 @@ impl Broker {
         }
         let (caller, here) = (Caller(call.pid), AT_FDCWD as u64);
         let [a, b, c, d, e, _] = call.data.args;
-        let own = |folder, path, flags| self.own_file(&caller, folder, path, flags);
-        match c_long::from(call.data.nr) {
+        let (files, number) = (&self.files, c_long::from(call.data.nr));
+        let own = |folder, path, flags| files.find(&caller, folder, &caller.text(path)?, flags);
+        let is_watched = self.demands.note(call.pid, number, call.data.args);
+        match number {
+            SYS_connect => files.connect(&caller, a as u32, b, c),
             SYS_fchmod => change_mode(&own(a, 0, 0)?, b),
             SYS_fchmodat => change_mode(&own(a, b, 0)?, c),
             FCHMODAT2 => change_mode(&own(a, b, d)?, c),
@@ -152,9 +161,9 @@ impl Broker {
             // There is only one owner to be had, so there is nothing to change.
             SYS_fchown => own(a, 0, 0).map(|_| Answer::Done),
             SYS_fchownat => own(a, b, e).map(|_| Answer::Done),
-            SYS_openat => self.open(&caller, b, c, d),
-            SYS_linkat => self.link(&caller, b, d),
-            SYS_unlinkat => self.unlink(&caller, b),
+            SYS_openat => files.open(&caller, b, c, d),
+            SYS_linkat => files.link(&caller, b, d),
+            SYS_unlinkat => files.unlink(&caller, b),
             #[cfg(target_arch = "x86_64")]
             SYS_chmod => change_mode(&own(here, a, 0)?, b),
             #[cfg(target_arch = "x86_64")]
@@ -162,147 +171,40 @@ impl Broker {
                 own(here, a, AT_SYMLINK_NOFOLLOW as u64).map(|_| Answer::Done)
             }
             #[cfg(target_arch = "x86_64")]
-            SYS_open => self.open(&caller, a, b, c),
+            SYS_open => files.open(&caller, a, b, c),
             #[cfg(target_arch = "x86_64")]
-            SYS_link => self.link(&caller, a, b),
+            SYS_link => files.link(&caller, a, b),
             #[cfg(target_arch = "x86_64")]
-            SYS_unlink => self.unlink(&caller, a),
+            SYS_unlink => files.unlink(&caller, a),
             SYS_setpriority if a as c_int == 0 => own_process(b as i32),
             SYS_ioprio_set if a as c_int == 1 => own_process(b as i32),
-            // A negative id is the group that this process leads.
-            SYS_kill => own_process((a as i32).saturating_abs()),
+            SYS_kill if (a as i32) < 0 => own_group((a as i32).saturating_abs()),
             call if TUNING.contains(&call) || SIGNALLING.contains(&call) => own_process(a as i32),
+            _ if is_watched => Ok(Answer::Proceed),
             _ => Err(refusal()),
         }
     }
-
-    /// The file that a call names, if it is in the scratch space.
-    fn own_file(&self, caller: &Caller, folder: u64, path: u64, flags: u64) -> io::Result<OwnedFd> {
-        let process = PathBuf::from(format!("/proc/{}", caller.0));
-        let mut name = match folder as c_int {
-            AT_FDCWD => process.join("cwd"),
-            fd => process.join(format!("fd/{fd}")),
-        };
-        let mut how = OFlags::PATH | OFlags::CLOEXEC;
-        let path = if path == 0 {
-            CString::default()
-        } else {
-            caller.text(path)?
-        };
-        if !path.is_empty() {
-            let path = Path::new(OsStr::from_bytes(path.to_bytes()));
-            name = path
-                .strip_prefix("/proc/self")
-                .map_or_else(|_| name.join(path), |rest| process.join(rest));
-            how.set(OFlags::NOFOLLOW, flags as c_int & AT_SYMLINK_NOFOLLOW != 0);
-        }
-        let file = rustix::fs::open(name, how, Mode::empty())?;
-        let same_device =
-            rustix::fs::fstat(&file)?.st_dev == rustix::fs::fstat(&self.scratch)?.st_dev;
-        let place = name_of(&file).read_link()?;
-        // The top folder itself is shared by one run and the next.
-        let inside = place.starts_with(&self.scratch_path) && place != self.scratch_path;
-        if same_device && inside {
-            Ok(file)
-        } else {
-            Err(refusal())
-        }
-    }
-
-    fn open(&self, caller: &Caller, path: u64, flags: u64, mode: u64) -> io::Result<Answer> {
-        let Some(name) = caller.temporary_name(path) else {
-            return Ok(Answer::Proceed);
-        };
-        let flags = OFlags::from_bits_retain(flags as u32);
-        let careful = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let file = rustix::fs::openat(&self.scratch, name, careful, permissions(mode))?;
-        Ok(Answer::Opened(file, flags))
-    }
-
-    fn link(&self, caller: &Caller, old: u64, new: u64) -> io::Result<Answer> {
-        let Some((old, new)) = caller.temporary_name(old).zip(caller.temporary_name(new)) else {
-            return Ok(Answer::Proceed);
-        };
-        rustix::fs::linkat(&self.scratch, old, &self.scratch, new, AtFlags::empty())?;
-        Ok(Answer::Done)
-    }
-
-    fn unlink(&self, caller: &Caller, path: u64) -> io::Result<Answer> {
-        let Some(name) = caller.temporary_name(path) else {
-            return Ok(Answer::Proceed);
-        };
-        rustix::fs::unlinkat(&self.scratch, name, AtFlags::empty())?;
-        Ok(Answer::Done)
-    }
 }
 
-/// The thread that waits for an answer.
-struct Caller(u32);
-
-impl Caller {
-    fn read(&self, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        File::open(format!("/proc/{}/mem", self.0))?.read_at(buffer, address)
-    }
-
-    fn text(&self, address: u64) -> io::Result<CString> {
-        let mut buffer = [0; PATH_MAX as usize];
-        let read = self.read(address, &mut buffer)?;
-        CStr::from_bytes_until_nul(&buffer[..read])
-            .map(CStr::to_owned)
-            .map_err(|_| refusal())
-    }
-
-    /// The last part of a path that lies directly in the machine's temporary folders.
-    fn temporary_name(&self, address: u64) -> Option<CString> {
-        let path = self.text(address).ok()?;
-        let folders = [&b"/tmp"[..], b"/dev/shm"];
-        match folders
-            .iter()
-            .find_map(|folder| path.to_bytes().strip_prefix(*folder))?
-        {
-            b"" | b"/" => Some(c".".to_owned()),
-            [b'/', name @ ..] if !name.contains(&b'/') && name != b".." => CString::new(name).ok(),
-            _ => None,
-        }
-    }
-}
-
-fn refusal() -> io::Error {
+pub fn refusal() -> io::Error {
     io::Error::from_raw_os_error(EPERM)
-}
-
-fn name_of(file: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
-}
-
-fn permissions(mode: u64) -> Mode {
-    Mode::from_raw_mode(mode as u32 & 0o777)
 }
 
 fn own_process(pid: i32) -> io::Result<Answer> {
     if pid == 0 || is_descendant(pid) {
         Ok(Answer::Proceed)
-    } else {
+    } else if Path::new(&format!("/proc/{pid}")).exists() {
         Err(refusal())
+    } else {
+        // Libraries expect this when they signal a child that has just ended.
+        Err(io::Error::from_raw_os_error(ESRCH))
     }
 }
 
-fn change_mode(file: &OwnedFd, mode: u64) -> io::Result<Answer> {
-    rustix::fs::chmod(name_of(file), permissions(mode))?;
-    Ok(Answer::Done)
-}
-
-fn change_times(file: &OwnedFd, caller: &Caller, address: u64) -> io::Result<Answer> {
-    let mut words = [0, UTIME_NOW, 0, UTIME_NOW].map(i64::to_ne_bytes);
-    if address != 0 {
-        caller.read(address, words.as_flattened_mut())?;
+/// A group is named after the process that began it, which may be gone.
+fn own_group(group: i32) -> io::Result<Answer> {
+    match descendants().iter().any(|process| process.group == group) {
+        true => Ok(Answer::Proceed),
+        false => own_process(group),
     }
-    let [a, b, c, d] = words.map(i64::from_ne_bytes);
-    let time = |tv_sec, tv_nsec| Timespec { tv_sec, tv_nsec };
-    let times = Timestamps {
-        last_access: time(a, b),
-        last_modification: time(c, d),
-    };
-    rustix::fs::utimensat(CWD, name_of(file), &times, AtFlags::empty())?;
-    Ok(Answer::Done)
 }

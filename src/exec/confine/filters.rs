@@ -1,62 +1,21 @@
 //! The seccomp filters. The helper puts them on itself once, and every program inherits them.
 
-use std::collections::BTreeMap;
-use std::io;
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use libc::*;
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule, sock_filter,
-};
+use seccompiler::SeccompCmpOp::{Eq, Ne};
 
-use super::{NAMED_SOCKETS, SIGNALS, TRUNCATION, broker};
+use super::demand::Demands;
+use super::own_files::{self, OwnFiles};
+use super::seccomp::{self, Calls, masked};
+use super::{NAMED_SOCKETS, SIGNALS, TRUNCATION, broker, namespaces};
 use crate::exec::scratch::Scratch;
 use crate::model::Sandbox;
 
 /// These have one number on every architecture, and no name in `libc` yet.
 pub const FCHMODAT2: c_long = 452;
 const NEW_ATTRIBUTE_CALLS: [c_long; 3] = [463, 466, 469];
-
-/// Each call with the tests on its arguments, any of which catches it. With no test, all is caught.
-#[derive(Default)]
-struct Calls(BTreeMap<c_long, Vec<SeccompRule>>);
-
-impl Calls {
-    fn always(&mut self, calls: &[c_long]) {
-        self.0.extend(calls.iter().map(|&call| (call, Vec::new())));
-    }
-
-    fn when(&mut self, call: c_long, argument: u8, test: SeccompCmpOp, value: c_int) -> Result<()> {
-        let value = u64::from(value as u32);
-        let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
-        self.0
-            .entry(call)
-            .or_default()
-            .push(SeccompRule::new(vec![condition])?);
-        Ok(())
-    }
-
-    /// Catches an `open` whose flags, within `mask`, are `flags`.
-    fn opening(&mut self, mask: c_int, flags: c_int) -> Result<()> {
-        #[cfg(target_arch = "x86_64")]
-        self.when(SYS_open, 1, masked(mask), flags)?;
-        self.when(SYS_openat, 2, masked(mask), flags)
-    }
-
-    fn compile(&self, action: SeccompAction) -> Result<BpfProgram> {
-        let machine = std::env::consts::ARCH.try_into()?;
-        Ok(
-            SeccompFilter::new(self.0.clone(), SeccompAction::Allow, action, machine)?
-                .try_into()?,
-        )
-    }
-}
-
-fn masked(mask: c_int) -> SeccompCmpOp {
-    SeccompCmpOp::MaskedEq(u64::from(mask as u32))
-}
 
 /// Calls that a program is told do not exist, so that libraries fall back on older ones.
 fn absent() -> Calls {
@@ -92,7 +51,6 @@ fn absent() -> Calls {
 }
 
 fn refused(abi: i32) -> Result<Calls> {
-    use SeccompCmpOp::{Eq, Ne};
     let mut calls = Calls::default();
     calls.always(&[
         SYS_unshare,
@@ -125,35 +83,21 @@ fn refused(abi: i32) -> Result<Calls> {
         masked(FALLOC_FL_KEEP_SIZE),
         FALLOC_FL_KEEP_SIZE,
     )?;
-    // These change a file that is open only for reading: its flags, attributes, version, verity.
-    for request in [
-        FS_IOC_SETFLAGS as c_int,
-        0x401c_5820,
-        FS_IOC_SETVERSION as c_int,
-        0x4080_6685,
-    ] {
-        calls.when(SYS_ioctl, 1, Eq, request)?;
-    }
+    // These two type on a terminal, and load a driver for it.
+    calls.when(SYS_ioctl, 1, Eq, TIOCSTI as c_int)?;
+    calls.when(SYS_ioctl, 1, Eq, TIOCSETD as c_int)?;
     calls.when(SYS_fcntl, 1, Eq, F_SETLEASE)?;
     calls.when(SYS_socketpair, 0, Ne, AF_UNIX)?;
-    if abi >= NAMED_SOCKETS {
-        calls.when(SYS_socket, 0, Ne, AF_UNIX)?;
-    } else {
-        // Even one of a pair can send to any named socket, if it is for datagrams.
-        calls.always(&[SYS_socket]);
+    calls.when(SYS_socket, 0, Ne, AF_UNIX)?;
+    if abi < NAMED_SOCKETS {
+        // A socket for datagrams, even one of a pair, can send to any other without connecting.
+        calls.unless(SYS_socket, 1, 0xf, SOCK_STREAM)?;
         calls.when(SYS_socketpair, 1, masked(0xe), SOCK_DGRAM)?;
     }
     if abi < SIGNALS {
-        // The owner of a file gets its SIGIO: F_SETOWN_EX, FIOSETOWN and SIOCSPGRP.
+        const F_SETOWN_EX: c_int = 15;
         calls.always(&[SYS_pidfd_send_signal]);
-        for (call, request) in [
-            (SYS_fcntl, F_SETOWN),
-            (SYS_fcntl, 15),
-            (SYS_ioctl, 0x8901),
-            (SYS_ioctl, 0x8902),
-        ] {
-            calls.when(call, 1, Eq, request)?;
-        }
+        calls.when(SYS_fcntl, 1, Eq, F_SETOWN_EX)?;
     }
     if abi < TRUNCATION {
         calls.always(&[SYS_truncate]);
@@ -163,22 +107,60 @@ fn refused(abi: i32) -> Result<Calls> {
     Ok(calls)
 }
 
-/// Calls that Landlock does not cover, and that are fine on a program's own files and processes.
-fn checked(level: Sandbox, abi: i32) -> Result<Calls> {
+/// Each file system has requests of its own, which change files that are open only for reading,
+/// set space aside, or make new folders. So only those for terminals and streams are known here.
+fn unknown_requests() -> Result<Calls> {
     let mut calls = Calls::default();
-    calls.always(&[
-        SYS_fchmod,
-        SYS_fchmodat,
-        FCHMODAT2,
-        SYS_fchown,
-        SYS_fchownat,
-        SYS_utimensat,
-    ]);
+    calls.unless(SYS_ioctl, 1, 0xff00, c_int::from(b'T') << 8)?;
+    Ok(calls)
+}
+
+/// Changes of mode, owner and times, which Landlock does not cover.
+const ATTRIBUTES: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    FCHMODAT2,
+    SYS_fchown,
+    SYS_fchownat,
+    SYS_utimensat,
     #[cfg(target_arch = "x86_64")]
-    calls.always(&[SYS_chmod, SYS_chown, SYS_lchown]);
+    SYS_chmod,
+    #[cfg(target_arch = "x86_64")]
+    SYS_chown,
+    #[cfg(target_arch = "x86_64")]
+    SYS_lchown,
+];
+
+/// Other calls that are fine only on a program's own processes and sockets.
+fn checked(abi: i32) -> Result<Calls> {
+    let mut calls = Calls::default();
     calls.always(&[SYS_setpriority, SYS_ioprio_set]);
     for call in broker::TUNING {
-        calls.when(call, 0, SeccompCmpOp::Ne, 0)?;
+        calls.when(call, 0, Ne, 0)?;
+    }
+    if abi < NAMED_SOCKETS {
+        calls.always(&[SYS_connect]);
+    }
+    if abi < SIGNALS {
+        // The owner of a file gets its SIGIO. Only the helper may name one.
+        calls.when(SYS_fcntl, 1, Eq, F_SETOWN)?;
+    }
+    Ok(calls)
+}
+
+/// All that the broker decides, does, or takes note of.
+fn brokered(level: Sandbox, abi: i32, demands: &Demands) -> Result<Calls> {
+    let mut calls = checked(abi)?;
+    calls.always(ATTRIBUTES);
+    demands.add_calls(&mut calls)?;
+    if level == Sandbox::Basic {
+        // The C library makes temporary files in folders that it does not let us choose.
+        for (mask, flags) in own_files::TEMPORARY {
+            calls.opening(mask, flags)?;
+        }
+        calls.always(&[SYS_linkat, SYS_unlinkat]);
+        #[cfg(target_arch = "x86_64")]
+        calls.always(&[SYS_link, SYS_unlink]);
     }
     if level == Sandbox::Basic && abi < SIGNALS {
         calls.always(&broker::SIGNALLING);
@@ -186,85 +168,34 @@ fn checked(level: Sandbox, abi: i32) -> Result<Calls> {
     Ok(calls)
 }
 
-/// How the C library makes temporary files and semaphores, in folders that it does not let us choose.
-fn add_redirected(calls: &mut Calls) -> Result<()> {
-    calls.opening(O_EXCL, O_EXCL)?;
-    calls.opening(O_TMPFILE, O_TMPFILE)?;
-    calls.opening(O_NOFOLLOW | O_ACCMODE, O_NOFOLLOW | O_RDWR)?;
-    calls.always(&[SYS_linkat, SYS_unlinkat]);
-    #[cfg(target_arch = "x86_64")]
-    calls.always(&[SYS_link, SYS_unlink]);
-    Ok(())
-}
-
-pub fn install(level: Sandbox, abi: i32, scratch: &Scratch) -> Result<()> {
-    let broker = broker::start(scratch)?;
-    let errno = |number: c_int| SeccompAction::Errno(number as u32);
-    let mut first = absent().compile(errno(ENOSYS))?;
-    first.splice(0..0, x32_guard());
-    seccompiler::apply_filter(&first)?;
-    seccompiler::apply_filter(&refused(abi)?.compile(errno(EPERM))?)?;
-    let mut calls = checked(level, abi)?;
-    let without_broker = calls.compile(errno(EPERM))?;
-    if level == Sandbox::Basic {
-        add_redirected(&mut calls)?;
+/// Returns whether there is a broker. A process can have one listener above it, and under WSL and
+/// in some containers that place is taken.
+pub fn install(
+    level: Sandbox,
+    abi: i32,
+    scratch: &Scratch,
+    demands: &Arc<Demands>,
+) -> Result<bool> {
+    let broker = broker::start(OwnFiles::new(scratch, level)?, Arc::clone(demands))
+        .context("cannot start a thread")?;
+    seccomp::answer_with(&absent(), ENOSYS)
+        .context("this kernel or container refuses seccomp filters")?;
+    seccomp::answer_with(&refused(abi)?, EPERM)?;
+    seccomp::answer_with(&unknown_requests()?, ENOTTY)?;
+    if broker::can_read_callers()
+        && let Ok(listener) = seccomp::listen(&brokered(level, abi, demands)?)
+    {
+        broker.send(listener)?;
+        return Ok(true);
     }
-    match listen(calls.compile(SeccompAction::Trace(0))?) {
-        Ok(listener) => broker.send(listener)?,
-        // A process can have one listener above it, and some containers have taken that place.
-        // The helper could not then kill its programs, were signals among the refused calls.
-        Err(_) if level == Sandbox::Full || abi >= SIGNALS => {
-            seccompiler::apply_filter(&without_broker)?
-        }
-        Err(error) => return Err(error.into()),
+    seccomp::answer_with(&checked(abi)?, EPERM)?;
+    if level == Sandbox::Full {
+        namespaces::freeze().context("cannot make the machine's files read-only")?;
+    } else {
+        // Copying a file sets the copy's mode, and must not fail for that.
+        let mut ignored = Calls::default();
+        ignored.always(ATTRIBUTES);
+        seccomp::answer_with(&ignored, 0)?;
     }
-    Ok(())
-}
-
-/// On x86-64 every call has a second number, with bit 30 set, which the lists above would miss.
-fn x32_guard() -> [sock_filter; 3] {
-    let step = |code: u32, k, jf| sock_filter {
-        code: code as u16,
-        jt: 0,
-        jf,
-        k,
-    };
-    [
-        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
-        step(BPF_JMP | BPF_JGE | BPF_K, 1 << 30, 1),
-        step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0),
-    ]
-}
-
-/// Installs a filter whose traced calls go to the returned listener. `seccompiler` has no such action.
-fn listen(mut program: BpfProgram) -> io::Result<OwnedFd> {
-    for step in &mut program {
-        if u32::from(step.code) == BPF_RET | BPF_K && step.k == SECCOMP_RET_TRACE {
-            step.k = SECCOMP_RET_USER_NOTIF;
-        }
-    }
-    let program = sock_fprog {
-        len: program.len() as u16,
-        filter: program.as_mut_ptr().cast(),
-    };
-    let install = |flags: c_ulong| {
-        // SAFETY: both crates lay out an instruction as the kernel does, which copies the program.
-        // A result that is not negative is a new descriptor.
-        unsafe {
-            let fd = syscall(
-                SYS_seccomp,
-                SECCOMP_SET_MODE_FILTER,
-                flags,
-                &raw const program,
-            );
-            if fd < 0 {
-                Err(io::Error::last_os_error())
-            } else {
-                Ok(OwnedFd::from_raw_fd(fd as c_int))
-            }
-        }
-    };
-    // Without the second flag, of Linux 5.19, a signal can make the broker do a call twice.
-    install(SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-        .or_else(|_| install(SECCOMP_FILTER_FLAG_NEW_LISTENER))
+    Ok(false)
 }

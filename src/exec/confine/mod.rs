@@ -1,63 +1,101 @@
 //! What a confined program cannot do. All that can be shared is set up once per helper.
 
 mod broker;
+mod caller;
+mod demand;
 mod filters;
 mod namespaces;
+mod own_files;
 mod rules;
+mod seccomp;
 
+use std::fs::File;
+use std::io::IsTerminal;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::{FileType, SealFlags};
 
-use super::Confinement;
+pub use seccomp::allow_signals_to_self_only;
+
 use super::scratch::Scratch;
-use crate::model::Sandbox;
+use super::spawn::{self, Bonds};
+use super::surroundings::Ceilings;
+use super::trouble::Demand;
+use super::{Confinement, input};
+use crate::model::{KernelGap, Sandbox};
+use demand::Demands;
 use namespaces::Mounts;
 
 /// The versions of Landlock that brought what we rely on.
+const MOVING: i32 = 2;
 const TRUNCATION: i32 = 3;
 const SIGNALS: i32 = 6;
 const NAMED_SOCKETS: i32 = 9;
 
 pub struct Jail {
     abi: i32,
+    gaps: Vec<KernelGap>,
     secrets: Vec<PathBuf>,
     mounts: Option<Mounts>,
-    /// The last ruleset, and what it was made for. A worker runs one program many times.
-    current: Option<(Vec<PathBuf>, OwnedFd)>,
+    /// Where there is a broker to take note of them.
+    demands: Option<Arc<Demands>>,
+    /// A worker runs one program many times.
+    last: Option<Access>,
+    /// For one run whose standard input needs a rule of its own.
+    single_use: Option<OwnedFd>,
+}
+
+/// What one program may read, and the ruleset for that.
+struct Access {
+    /// Rules and mounts stick to files, not to names. So a folder that was made anew needs new ones.
+    made_for: Vec<(PathBuf, Option<(u64, u64)>)>,
+    allowed: Vec<PathBuf>,
+    ruleset: OwnedFd,
 }
 
 impl Jail {
     /// At `full`, this returns in a new process, which is the first of its own namespaces.
-    pub fn enter(confinement: &Confinement) -> Result<(Scratch, Self)> {
-        let abi = abi(confinement);
+    pub fn enter(confinement: &Confinement, ceilings: &Ceilings) -> Result<(Scratch, Self)> {
+        let level = confinement.level;
+        let reported = rules::reported_version().min(confinement.landlock_cap.unwrap_or(i32::MAX));
         ensure!(
-            abi > 0,
+            reported > 0,
             "this kernel does not offer Landlock; it needs Linux 5.13 or later with `landlock` \
              in its `lsm=` list, and in a container, Docker 23 or later"
         );
-        let (scratch, mounts) = if confinement.level == Sandbox::Full {
+        let abi = rules::working_version(reported)?;
+        let (scratch, mounts) = if level == Sandbox::Full {
             let mounts = namespaces::enter()?;
-            (Scratch::at(Path::new(namespaces::TEMP))?, Some(mounts))
+            let root = File::open(namespaces::TEMP)?;
+            let scratch = Scratch::adopt(root.into(), namespaces::TEMP.into(), level);
+            scratch.empty()?;
+            (scratch, Some(mounts))
         } else {
             (Scratch::create(Path::new(&confinement.temp))?, None)
         };
         // When memory runs out, the kernel is to take a program before anything of the user's.
         let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-        if let Err(error) = filters::install(confinement.level, abi, &scratch) {
-            if mounts.is_none() {
-                scratch.remove();
-            }
-            return Err(error).context("this kernel or container refuses seccomp filters");
-        }
+        let demands = Arc::new(Demands::new(ceilings));
+        let has_broker =
+            filters::install(level, abi, &scratch, &demands).inspect_err(|_| scratch.remove())?;
         let jail = Self {
             abi,
+            gaps: gaps(level, reported, abi, has_broker),
             secrets: confinement.secrets.clone(),
             mounts,
-            current: None,
+            demands: has_broker.then_some(demands),
+            last: None,
+            single_use: None,
         };
         Ok((scratch, jail))
+    }
+
+    pub fn gaps(&self) -> &[KernelGap] {
+        &self.gaps
     }
 
     pub fn reserve(&self, bytes: u64) -> Result<()> {
@@ -66,74 +104,108 @@ impl Jail {
             .map_or(Ok(()), |_| namespaces::resize(bytes))
     }
 
-    /// The Landlock ruleset for a program that may read these paths.
-    pub fn rules_for(&mut self, readable: &[PathBuf], scratch: &Scratch) -> Result<BorrowedFd<'_>> {
-        let current = match self
-            .current
-            .take()
-            .filter(|(made_for, _)| made_for == readable)
-        {
-            Some(current) => current,
+    /// What programs have asked for since the last call.
+    pub fn take_demand(&self) -> Option<Demand> {
+        self.demands.as_deref().map(Demands::take)
+    }
+
+    /// Makes ready for a program that may read these paths. It may replace its standard input.
+    pub fn admit(
+        &mut self,
+        readable: &[PathBuf],
+        scratch: &Scratch,
+        stdin: &mut OwnedFd,
+    ) -> Result<Bonds<'_>> {
+        let identify = |path: &PathBuf| {
+            let file = self.locate(path).metadata().ok();
+            (path.clone(), file.map(|file| (file.dev(), file.ino())))
+        };
+        let wanted: Vec<_> = readable.iter().map(identify).collect();
+        let access = match self.last.take().filter(|last| last.made_for == wanted) {
+            Some(last) => last,
             None => {
-                let locate = |path: &Path| match &self.mounts {
-                    Some(mounts) => mounts.uncovered(path),
-                    None => path.to_owned(),
-                };
-                let allowed = rules::allowed(readable, &self.secrets, &locate);
+                let allowed = rules::allowed(readable, &self.secrets, &|path| self.locate(path));
                 if let Some(mounts) = &mut self.mounts {
-                    mounts
-                        .expose(&allowed)
-                        .context("cannot mount the program's files")?;
+                    let exposed = mounts.expose(&allowed);
+                    exposed.context("cannot mount the program's files")?;
                 }
-                let ruleset = rules::ruleset(self.abi, &allowed, scratch);
-                super::spawn::shed_memory();
-                (
-                    readable.to_vec(),
-                    ruleset.context("cannot make the Landlock rules")?,
-                )
+                let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)?;
+                spawn::shed_memory();
+                Access {
+                    made_for: wanted,
+                    allowed,
+                    ruleset,
+                }
             }
         };
-        Ok(self.current.insert(current).1.as_fd())
+        // Programs open their input again by the name /dev/stdin.
+        self.single_use = match self.shield(stdin)? || stdin.is_terminal() {
+            true => Some(rules::ruleset(
+                self.abi,
+                &access.allowed,
+                scratch,
+                Some(stdin.as_fd()),
+            )?),
+            false => None,
+        };
+        let usual = &self.last.insert(access).ruleset;
+        Ok(Bonds {
+            rules: self.single_use.as_ref().unwrap_or(usual).as_fd(),
+            signals_itself_only: self.gaps.contains(&KernelGap::Signals),
+        })
+    }
+
+    /// The name by which a path can be reached just now.
+    fn locate(&self, path: &Path) -> PathBuf {
+        match &self.mounts {
+            Some(mounts) => mounts.uncovered(path),
+            None => path.to_owned(),
+        }
+    }
+
+    /// Replaces a file of the user's with a view of it, and returns true, or else with a copy.
+    fn shield(&self, stdin: &mut OwnedFd) -> Result<bool> {
+        if !is_users_file(stdin.as_fd())? {
+            return Ok(false);
+        }
+        let view = self
+            .mounts
+            .as_ref()
+            .and_then(|mounts| mounts.view(stdin.as_fd()).ok());
+        let is_view = view.is_some();
+        *stdin = match view {
+            Some(view) => view.into(),
+            None => input::sealed_copy(stdin.try_clone()?.into())
+                .context("cannot copy the input")?
+                .into(),
+        };
+        Ok(is_view)
     }
 }
 
-/// The version of Landlock to use; 0 or less without one.
-fn abi(confinement: &Confinement) -> i32 {
-    const ASK_VERSION: u32 = 1;
-    // SAFETY: with this flag the call takes a null pointer and only returns a number.
-    let version = unsafe {
-        libc::syscall(
-            libc::SYS_landlock_create_ruleset,
-            0usize,
-            0usize,
-            ASK_VERSION,
-        )
-    };
-    (version as i32).min(confinement.landlock_cap.unwrap_or(i32::MAX))
+fn is_users_file(file: BorrowedFd) -> Result<bool> {
+    let is_sealed = rustix::fs::fcntl_get_seals(file).is_ok_and(|s| s.contains(SealFlags::WRITE));
+    Ok(!is_sealed && FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_file())
 }
 
-pub fn notes(confinement: &Confinement) -> Vec<String> {
-    let abi = abi(confinement);
-    let gaps = [
+fn gaps(level: Sandbox, reported: i32, abi: i32, has_broker: bool) -> Vec<KernelGap> {
+    let is_bare = !has_broker && level == Sandbox::Basic;
+    let all = [
         (
-            2,
-            "a program cannot move or link a file between its own folders",
+            KernelGap::Landlock {
+                reported,
+                used: abi,
+            },
+            abi < reported,
         ),
-        (
-            TRUNCATION,
-            "truncating a file by name is refused, in the scratch folder too",
-        ),
-        (
-            SIGNALS,
-            "under basic, the helper checks each signal that a program sends",
-        ),
-        (
-            NAMED_SOCKETS,
-            "named Unix sockets are refused, so Python's multiprocessing works only by fork",
-        ),
+        (KernelGap::MovingFiles, abi < MOVING),
+        (KernelGap::Truncating, abi < TRUNCATION),
+        (KernelGap::Listener, !has_broker),
+        (KernelGap::NamedSockets, !has_broker && abi < NAMED_SOCKETS),
+        (KernelGap::Modes, is_bare),
+        (KernelGap::TemporaryFiles, is_bare),
+        (KernelGap::Signals, is_bare && abi < SIGNALS),
     ];
-    let missing = gaps.iter().filter(|(since, _)| (1..*since).contains(&abi));
-    missing
-        .map(|(since, effect)| format!("Landlock {abi} is older than {since}: {effect}"))
-        .collect()
+    let present = all.into_iter().filter(|&(_, is_present)| is_present);
+    present.map(|(gap, _)| gap).collect()
 }

@@ -1,12 +1,13 @@
 //! The namespaces of `full`, and the in-memory `/tmp` that is a program's scratch space there.
 
 use std::fs::File;
-use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::io::{self, Seek, SeekFrom};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::CWD;
+use rustix::fs::{CWD, OFlags};
 use rustix::mount::{
     self, MountFlags, MountPropagationFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags,
 };
@@ -15,6 +16,7 @@ use rustix::thread::UnshareFlags;
 
 use crate::caps;
 use crate::exec::{scratch, spawn};
+use crate::fs::tree::remove_tree;
 
 pub const TEMP: &str = "/tmp";
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -31,7 +33,7 @@ pub fn enter() -> Result<Mounts> {
     let denied = "user namespaces are not allowed here, as is usual in containers and on \
                   Ubuntu 24.04 (see kernel.apparmor_restrict_unprivileged_userns)";
     unshare().context(denied)?;
-    become_first_process()?;
+    become_first_process().context("cannot start a process")?;
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
     mount::mount_change("/", private).context(denied)?;
     mount::mount("proc", "/proc", "proc", PLAIN | MountFlags::NOEXEC, None)
@@ -50,6 +52,8 @@ pub fn enter() -> Result<Mounts> {
         mount::mount_change(TEMP, MountPropagationFlags::SHARED)?;
         mount::mount_bind(TEMP, SHARED_MEMORY)?;
     }
+    // Programs are given their files this way, and some containers allow only the older calls.
+    read_only_copy(Path::new(TEMP)).context("mounts cannot be copied here")?;
     Ok(Mounts {
         covered,
         exposed: Vec::new(),
@@ -99,7 +103,8 @@ fn limit_tasks() -> Result<()> {
         .take(2)
         .flat_map(str::parse)
         .collect();
-    // Before these versions, both limits were shared with the rest of the machine.
+    // Before these versions, both limits were shared with the rest of the machine. This is the
+    // one thing that cannot be tried: the trial would set the machine's own limit.
     if version >= vec![5, 14] {
         spawn::set_limit(Resource::Nproc, caps::TASKS + 16)?;
     }
@@ -115,7 +120,39 @@ pub fn resize(bytes: u64) -> Result<()> {
     mount::mount_remount(TEMP, PLAIN, options).context("cannot size the scratch space")
 }
 
+/// Makes every file outside the scratch space read-only, so that no mode or owner can be changed.
+pub fn freeze() -> io::Result<()> {
+    set_read_only(File::open("/")?.as_fd(), true)?;
+    for own in [TEMP, SHARED_MEMORY, "/proc"]
+        .into_iter()
+        .flat_map(File::open)
+    {
+        set_read_only(own.as_fd(), false)?;
+    }
+    Ok(())
+}
+
 impl Mounts {
+    /// The same file, opened through a read-only mount of it alone, which shows no path.
+    pub fn view(&self, file: BorrowedFd) -> Result<File> {
+        let name = |fd: BorrowedFd| PathBuf::from(format!("/proc/self/fd/{}", fd.as_raw_fd()));
+        let source = self.uncovered(&name(file).read_link()?);
+        let mount = read_only_copy(&source)?;
+        let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+        let mut view = File::options()
+            .read(true)
+            .custom_flags(flags)
+            .open(name(mount.as_fd()))?;
+        let (given, found) = (rustix::fs::fstat(file)?, rustix::fs::fstat(&view)?);
+        ensure!(
+            (given.st_dev, given.st_ino) == (found.st_dev, found.st_ino),
+            "its name leads to another file"
+        );
+        rustix::fs::fcntl_setfl(&view, OFlags::empty())?;
+        view.seek(SeekFrom::Start(rustix::fs::tell(file)?))?;
+        Ok(view)
+    }
+
     /// The covered folder that holds `path`, and the rest of the path.
     fn split<'a>(&self, path: &'a Path) -> Option<(&File, &'a Path)> {
         (self.covered.iter())
@@ -133,7 +170,7 @@ impl Mounts {
     pub fn expose(&mut self, allowed: &[PathBuf]) -> Result<()> {
         for top in std::mem::take(&mut self.exposed) {
             mount::unmount(&top, UnmountFlags::DETACH)?;
-            scratch::remove_tree(&top)?;
+            remove_tree(&top)?;
         }
         let mut skeletons = Vec::new();
         for path in allowed {
@@ -182,9 +219,19 @@ fn read_only_copy(source: &Path) -> io::Result<OwnedFd> {
         | OpenTreeFlags::OPEN_TREE_CLOEXEC
         | OpenTreeFlags::AT_RECURSIVE;
     let tree = mount::open_tree(CWD, source, flags)?;
+    set_read_only(tree.as_fd(), true)?;
+    Ok(tree)
+}
+
+/// For a mount and all those below it.
+fn set_read_only(tree: BorrowedFd, is_read_only: bool) -> io::Result<()> {
+    let (attr_set, attr_clr) = match is_read_only {
+        true => (libc::MOUNT_ATTR_RDONLY, 0),
+        false => (0, libc::MOUNT_ATTR_RDONLY),
+    };
     let change = libc::mount_attr {
-        attr_set: libc::MOUNT_ATTR_RDONLY,
-        attr_clr: 0,
+        attr_set,
+        attr_clr,
         propagation: 0,
         userns_fd: 0,
     };
@@ -204,7 +251,7 @@ fn read_only_copy(source: &Path) -> io::Result<OwnedFd> {
         )
     };
     if failed == 0 {
-        Ok(tree)
+        Ok(())
     } else {
         Err(io::Error::last_os_error())
     }

@@ -1,14 +1,15 @@
 //! Which files a program may read and write, as a Landlock ruleset.
 
-use std::fs::File;
-use std::os::fd::OwnedFd;
+use std::io::{ErrorKind, IsTerminal};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use landlock::{
-    ABI, Access, AccessFs, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
-    path_beneath_rules,
+    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, Scope,
 };
+use rustix::fs::{Mode, OFlags};
 
 use crate::exec::scratch::Scratch;
 
@@ -22,7 +23,8 @@ const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store \
 const SETTINGS: &str = "alternatives crypto-policies debian_version group java kotlin ld- ld.so \
     locale localtime mime.types mono nsswitch.conf os-release passwd perl php pypy python \
     timezone";
-const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
+/// A program has a session of its own, so `/dev/tty` is no terminal but one that was made for it.
+const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/tty"];
 
 /// The paths that may be read. `locate` gives the name by which a path can be listed just now.
 pub fn allowed(
@@ -69,16 +71,76 @@ pub fn allowed(
     allowed
 }
 
-pub fn ruleset(abi: i32, allowed: &[PathBuf], scratch: &Scratch) -> Result<OwnedFd> {
-    let version = ABI::from(abi);
-    let everything = AccessFs::from_all(version);
-    let mut ruleset = Ruleset::default().handle_access(everything)?;
+/// The version of Landlock that the kernel says it has; 0 or less without one.
+pub fn reported_version() -> i32 {
+    const ASK_VERSION: u32 = 1;
+    let call = libc::SYS_landlock_create_ruleset;
+    // SAFETY: with this flag the call takes a null pointer and only returns a number.
+    unsafe { libc::syscall(call, 0usize, 0usize, ASK_VERSION) as i32 }
+}
+
+/// The latest version whose rules the kernel really takes. Some report one that they have in part.
+pub fn working_version(reported: i32) -> Result<i32> {
+    let mut abi = reported;
+    loop {
+        match empty_ruleset(abi) {
+            Ok(_) => return Ok(abi),
+            Err(_) if abi > 1 => abi -= 1,
+            Err(error) => return Err(error).context("this kernel refuses Landlock's rules"),
+        }
+    }
+}
+
+fn empty_ruleset(abi: i32) -> Result<RulesetCreated> {
+    let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(ABI::from(abi)))?;
     if abi >= super::SIGNALS {
         ruleset = ruleset.scope(Scope::Signal | Scope::AbstractUnixSocket)?;
     }
-    let own = PathBeneath::new(File::open(scratch.path())?, everything);
-    let created = (ruleset.create()?.add_rule(own)?)
-        .add_rules(path_beneath_rules(allowed, AccessFs::from_read(version)))?
-        .add_rules(path_beneath_rules(SINKS, everything))?;
-    Option::from(created).context("Landlock is not enabled")
+    Ok(ruleset.create()?)
+}
+
+/// `stdin` is a terminal or a file that the program may open again.
+pub fn ruleset(
+    abi: i32,
+    allowed: &[PathBuf],
+    scratch: &Scratch,
+    stdin: Option<BorrowedFd>,
+) -> Result<OwnedFd> {
+    let version = ABI::from(abi);
+    let everything = AccessFs::from_all(version);
+    let make = || {
+        let mut ruleset = empty_ruleset(abi)?.add_rule(PathBeneath::new(scratch, everything))?;
+        for path in allowed {
+            ruleset = allow(ruleset, path, AccessFs::from_read(version))?;
+        }
+        for device in DEVICES {
+            ruleset = allow(ruleset, device.as_ref(), everything)?;
+        }
+        if let Some(stdin) = stdin {
+            let access = match stdin.is_terminal() {
+                true => AccessFs::from_file(version),
+                false => AccessFs::ReadFile.into(),
+            };
+            ruleset = ruleset.add_rule(PathBeneath::new(stdin, access))?;
+        }
+        Option::from(ruleset).context("Landlock is not enabled")
+    };
+    make().context("cannot make the Landlock rules")
+}
+
+/// A path that is not there needs no rule. Any other trouble must not pass in silence, or a
+/// program would fail for want of its own files.
+fn allow(
+    ruleset: RulesetCreated,
+    path: &Path,
+    access: BitFlags<AccessFs>,
+) -> Result<RulesetCreated> {
+    use ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    match rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
+        Ok(file) => Ok(ruleset.add_rule(PathBeneath::new(file, access))?),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => {
+            Ok(ruleset)
+        }
+        Err(error) => Err(error.into()),
+    }
 }

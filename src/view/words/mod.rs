@@ -1,5 +1,6 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
+mod machine;
 mod problem;
 mod reason;
 mod results;

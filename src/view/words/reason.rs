@@ -15,6 +15,7 @@ impl fmt::Display for Reason {
                 "the machine ran out of memory and killed the program; free some, or lower -j"
                     .into()
             }
+            Self::Shortage(shortage) => shortage.to_string(),
             Self::Stopped { limit } => format!(
                 "still running past the limit of {}, and stopped",
                 show_duration(limit)

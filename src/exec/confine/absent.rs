@@ -1,0 +1,37 @@
+//! Stands in for confinement on systems other than Linux, which have none to offer.
+
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Confinement;
+use super::scratch::Scratch;
+use super::spawn::Bonds;
+use super::surroundings::Ceilings;
+use super::trouble::Demand;
+use crate::model::KernelGap;
+
+pub enum Jail {}
+
+impl Jail {
+    pub fn enter(_: &Confinement, _: &Ceilings) -> Result<(Scratch, Self)> {
+        bail!("confinement needs Linux")
+    }
+
+    pub fn gaps(&self) -> &[KernelGap] {
+        match *self {}
+    }
+
+    pub fn reserve(&self, _: u64) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn take_demand(&self) -> Option<Demand> {
+        match *self {}
+    }
+
+    pub fn admit(&mut self, _: &[PathBuf], _: &Scratch, _: &mut OwnedFd) -> Result<Bonds<'_>> {
+        match *self {}
+    }
+}

@@ -1,0 +1,249 @@
+//! The quick start for Python: a fork of an interpreter that has started and run nothing.
+//!
+//! Each helper keeps one such interpreter. It runs `forker.py`, which says how a fork comes to
+//! look like a fresh start. Whatever goes wrong here, the caller starts the program afresh.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
+
+use super::spawn::{self, Child, Head, Plan};
+use super::{processes, wire};
+
+const SOURCE: &str = include_str!("forker.py");
+/// How long the interpreter may take over any one step.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Settings of Python that neither find code nor change how a script is started.
+const HARMLESS: [&str; 5] = [
+    "PYTHONHASHSEED=",
+    "PYTHONDONTWRITEBYTECODE=",
+    "PYTHONUNBUFFERED=",
+    "PYTHONIOENCODING=",
+    "PYTHONUTF8=",
+];
+
+/// All that an interpreter takes in as it starts.
+#[derive(Clone, PartialEq)]
+struct Interpreter {
+    executable: OsString,
+    name: OsString,
+    environment: Vec<OsString>,
+    stack: Vec<(Resource, Rlimit)>,
+    is_confined: bool,
+}
+
+#[derive(Default)]
+pub struct Forker {
+    /// With no server, this interpreter has proved unable to be one.
+    current: Option<(Interpreter, Option<Server>)>,
+}
+
+impl Forker {
+    /// `readable` are the program's own folders and its toolchain's.
+    pub fn start(&mut self, plan: &Plan, readable: &[PathBuf]) -> Option<Child> {
+        if !is_plain_script(plan, readable) {
+            return None;
+        }
+        let stack = plan
+            .limits
+            .iter()
+            .filter(|(kind, _)| *kind == Resource::Stack);
+        let interpreter = Interpreter {
+            executable: plan.executable.to_owned(),
+            name: plan.arguments[0].clone(),
+            environment: plan.environment.clone(),
+            stack: stack.copied().collect(),
+            is_confined: plan.bonds.is_some(),
+        };
+        if let Some((current, server)) = &self.current
+            && *current == interpreter
+            && let Ok(child) = server.as_ref()?.fork(plan)
+        {
+            return Some(child);
+        }
+        // The last one may have been killed along with what a program left running.
+        self.current = None;
+        let server = Server::start(interpreter.clone()).ok();
+        let child = server.as_ref().and_then(|server| server.fork(plan).ok());
+        self.current = Some((interpreter, server.filter(|_| child.is_some())));
+        child
+    }
+}
+
+/// Whether this is `python SCRIPT`, with nothing of the program's in what the interpreter loads.
+///
+/// The waiting interpreter is under no Landlock rules, since each fork needs its own.
+fn is_plain_script(plan: &Plan, readable: &[PathBuf]) -> bool {
+    let Some(script) = plan.arguments.get(1).map(Path::new) else {
+        return false;
+    };
+    let executable = Path::new(plan.executable);
+    let sets = |start: &str| {
+        let mut pairs = plan.environment.iter();
+        pairs.any(|pair| pair.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let finds_code = |pair: &OsString| {
+        let begins = |start: &&str| pair.as_encoded_bytes().starts_with(start.as_bytes());
+        ["PYTHON", "LD_"].iter().any(begins) && !HARMLESS.iter().any(begins)
+    };
+    let holds_both =
+        |folder: &PathBuf| script.starts_with(folder) && executable.starts_with(folder);
+    cfg!(target_os = "linux")
+        && plan.bonds.is_none_or(|bonds| !bonds.signals_itself_only)
+        && script.is_absolute()
+        && script.symlink_metadata().is_ok_and(|file| file.is_file())
+        && executable.is_absolute()
+        && !executable.starts_with(&plan.folder)
+        && !readable.iter().any(holds_both)
+        && !plan.environment.iter().any(finds_code)
+        // Every fork has the same seed, so it must be one that was asked for.
+        && sets("PYTHONHASHSEED=")
+        && !sets("PYTHONHASHSEED=random")
+        // The working folder is the home folder, where Python looks for the user's packages.
+        && Path::new(&plan.folder).join(".local").symlink_metadata().is_err()
+}
+
+struct Server {
+    socket: UnixStream,
+    head: Head,
+    _parent: Parent,
+}
+
+impl Server {
+    fn start(interpreter: Interpreter) -> Result<Self> {
+        let (socket, theirs) = pair()?;
+        let (parent, pid) = Parent::of(interpreter, theirs.into())?;
+        let mut greeting = [0; 13];
+        (&socket).read_exact(&mut greeting)?;
+        // Anything else is an error, or was printed by an installed package, as it would be in each run.
+        let nanoseconds = greeting.strip_prefix(b"ready").context("no greeting")?;
+        let process = processes::read_process(pid.as_raw_pid()).context("it has ended")?;
+        let memory_bytes = process.resident_bytes;
+        ensure!(
+            process.threads.len() == 1,
+            "a fork would lack its other threads"
+        );
+        let cpu = Duration::from_nanos(u64::from_le_bytes(nanoseconds.try_into()?));
+        Ok(Self {
+            socket,
+            head: Head { cpu, memory_bytes },
+            _parent: parent,
+        })
+    }
+
+    fn fork(&self, plan: &Plan) -> Result<Child> {
+        let (channel, theirs) = pair()?;
+        wire::send_bytes(&self.socket, b"+", &[theirs.as_fd()])?;
+        drop(theirs);
+        // The last byte comes once the fork is our child.
+        let mut answer = [0; 5];
+        (&channel).read_exact(&mut answer)?;
+        let [a, b, c, d, _] = answer;
+        let pid = Pid::from_raw(i32::from_le_bytes([a, b, c, d]).max(0)).context("no fork")?;
+        let started = Instant::now();
+        hand_over(plan, pid, &channel).inspect_err(|_| end(pid))?;
+        Ok(Child {
+            pid,
+            started,
+            head: self.head,
+        })
+    }
+}
+
+fn hand_over(plan: &Plan, pid: Pid, mut channel: &UnixStream) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    for &(resource, limit) in &plan.limits {
+        rustix::process::prlimit(Some(pid), resource, limit)?;
+    }
+    let words = [&plan.folder].into_iter().chain(&plan.arguments);
+    let words = Vec::from_iter(words.map(|word| word.as_encoded_bytes()));
+    if words.iter().any(|word| word.contains(&0)) {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let mut files = plan.streams.to_vec();
+    files.extend(plan.bonds.map(|bonds| bonds.rules));
+    wire::send_bytes(channel, &words.join(&0), &files)?;
+    channel.shutdown(Shutdown::Write)?;
+    channel.read_exact(&mut [0])
+}
+
+fn pair() -> io::Result<(UnixStream, UnixStream)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    ours.set_read_timeout(Some(PATIENCE))?;
+    ours.set_write_timeout(Some(PATIENCE))?;
+    Ok((ours, theirs))
+}
+
+fn end(child: Pid) {
+    let _ = rustix::process::kill_process(child, Signal::KILL);
+    let _ =
+        rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(child), WaitOptions::empty()));
+}
+
+/// The thread whose child the interpreter is, so that it counts as no program's process.
+struct Parent {
+    dismiss: mpsc::Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Parent {
+    fn of(interpreter: Interpreter, socket: OwnedFd) -> Result<(Self, Pid)> {
+        let (dismiss, dismissed) = mpsc::channel();
+        let (announce, announced) = mpsc::channel();
+        let keep = move || {
+            if let Ok(pid) = interpreter.start(socket) {
+                processes::set_apart(Some(pid));
+                let _ = announce.send(pid);
+                let _ = dismissed.recv();
+                processes::set_apart(None);
+                end(pid);
+            }
+        };
+        let thread = Some(
+            std::thread::Builder::new()
+                .stack_size(1 << 18)
+                .spawn(keep)?,
+        );
+        Ok((Self { dismiss, thread }, announced.recv()?))
+    }
+}
+
+impl Drop for Parent {
+    fn drop(&mut self) {
+        let _ = self.dismiss.send(());
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Interpreter {
+    /// Python sets its streams up by what they are: an input that can seek, and outputs that cannot.
+    fn start(self, socket: OwnedFd) -> Result<Pid> {
+        let input = File::open("/dev/null")?;
+        // For this thread alone, and so for the interpreter.
+        #[cfg(target_os = "linux")]
+        if self.is_confined {
+            spawn::drop_capabilities()?;
+        }
+        let plan = Plan {
+            executable: &self.executable,
+            arguments: vec![self.name, "-c".into(), SOURCE.into()],
+            environment: self.environment,
+            folder: "/".into(),
+            streams: [input.as_fd(), socket.as_fd(), socket.as_fd()],
+            limits: self.stack,
+            bonds: None,
+            takes_terminal: false,
+        };
+        Ok(spawn::start(&plan)?.pid)
+    }
+}

@@ -1,0 +1,121 @@
+//! A pseudo-terminal for a program. The helper types on it, and the grader reads the session.
+
+mod typist;
+mod waiting;
+
+use std::ffi::{CStr, OsStr};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::sync::Mutex;
+
+pub(super) use typist::Typist;
+
+use super::Execution;
+
+/// So wide that no line editor wraps a line.
+const COLUMNS: u16 = 1000;
+
+/// One run on a terminal.
+pub struct Session {
+    pub execution: Execution,
+    /// All that the terminal showed, with line feeds for line ends and no control sequences.
+    pub text: Vec<u8>,
+    /// How many bytes the terminal was sent. Reading stops soon after the limit on output.
+    pub bytes: u64,
+}
+
+pub(super) struct Terminal {
+    /// The side with the keyboard and the screen.
+    pub outer: File,
+    /// The program's side.
+    pub inner: File,
+}
+
+impl Terminal {
+    pub fn open() -> io::Result<Self> {
+        /// `ptsname` answers in a buffer of its own.
+        static NAMING: Mutex<()> = Mutex::new(());
+        let mut options = File::options();
+        options.read(true).write(true).custom_flags(libc::O_NOCTTY);
+        let outer = options.open("/dev/ptmx")?;
+        let fd = outer.as_raw_fd();
+        let naming = NAMING.lock().unwrap();
+        // SAFETY: the descriptor is open. The name is checked for null, and is used under the lock.
+        let name = unsafe {
+            succeeds(libc::grantpt(fd))?;
+            succeeds(libc::unlockpt(fd))?;
+            let name = libc::ptsname(fd);
+            if name.is_null() {
+                return Err(io::Error::last_os_error());
+            }
+            CStr::from_ptr(name)
+        };
+        let inner = options.open(OsStr::from_bytes(name.to_bytes()))?;
+        drop(naming);
+        let mut modes = modes(inner.as_fd())?;
+        modes.c_oflag &= !libc::OPOST;
+        modes.c_iflag = modes.c_iflag & !libc::IXON | libc::IUTF8;
+        let size = libc::winsize {
+            ws_row: 24,
+            ws_col: COLUMNS,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
+        // SAFETY: each call only reads the structure that it is defined with.
+        unsafe {
+            succeeds(libc::tcsetattr(inner.as_raw_fd(), libc::TCSANOW, &modes))?;
+            succeeds(libc::ioctl(fd, libc::TIOCSWINSZ, &raw const size))?;
+        }
+        Ok(Self { outer, inner })
+    }
+}
+
+fn modes(terminal: BorrowedFd) -> io::Result<libc::termios> {
+    // SAFETY: all zeros is a valid `termios`, which the call fills in.
+    unsafe {
+        let mut modes = std::mem::zeroed();
+        succeeds(libc::tcgetattr(terminal.as_raw_fd(), &mut modes))?;
+        Ok(modes)
+    }
+}
+
+fn succeeds(result: i32) -> io::Result<()> {
+    match result {
+        0.. => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// What a reader of the screen would copy down.
+pub(super) fn plain(sent: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(sent.len());
+    let mut rest = sent;
+    while let [byte, after @ ..] = rest {
+        rest = after;
+        match (byte, after) {
+            // A control sequence: parameters, and then one letter or sign.
+            (0x1b, [b'[', sequence @ ..]) => {
+                let parameters = sequence.iter().take_while(|b| (0x20..0x40).contains(*b));
+                rest = sequence.get(parameters.count() + 1..).unwrap_or_default();
+            }
+            (b'\n', _) => {
+                while text.pop_if(|last| *last == b'\r').is_some() {}
+                text.push(b'\n');
+            }
+            _ => text.push(*byte),
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_session_loses_its_carriage_returns_and_control_sequences() {
+        let sent = b"\x1b[1G\x1b[0JName? \x1b[7GAda\r\r\n\x1b[1;31mHi\x1b[0m\r\n\x1b[";
+        assert_eq!(super::plain(sent), b"Name? Ada\nHi\n");
+    }
+}
