@@ -229,7 +229,19 @@ impl Builder {
         })?)
     }
 
+    /// A compiler that may have been disturbed runs again. One that lacked something gives `JE`.
     fn compile(
+        &self,
+        recipe: &Recipe,
+        shared: Option<&Path>,
+        launcher: &mut Launcher,
+    ) -> Result<(), Failure> {
+        let settled = launcher.settle(|launcher| self.compile_once(recipe, shared, launcher));
+        settled
+            .map_err(|shortage| Failure::Judge(format!("the compiler failed, and {shortage}")))?
+    }
+
+    fn compile_once(
         &self,
         recipe: &Recipe,
         shared: Option<&Path>,

@@ -84,6 +84,17 @@ impl Loaded {
             languages: self.languages,
             store: store(machine, &context.console)?,
         };
+        if let Some(limits) = self
+            .suite
+            .problems
+            .iter()
+            .map(|problem| problem.limits)
+            .max_by_key(|limits| limits.memory_bytes)
+        {
+            for low in crate::exec::low_limits(limits) {
+                context.console.warn(&low.to_string());
+            }
+        }
         let engine = Engine::new(setup, &self.suite, &context.cancel)?;
         if engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
             context.console.warn("no confinement is available here, so the sandbox is off; `casejudge doctor` says why");
