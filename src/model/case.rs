@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Reason, Verdict};
+use super::{CaseId, Cause, Reason, Verdict};
 
 /// A file that lasts for as long as something refers to it.
 pub type Kept = Arc<tempfile::TempPath>;
@@ -34,6 +34,8 @@ pub struct CaseResult {
     pub output_digest: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Box<Cause>>,
     /// The whole output, where it was asked for.
     #[serde(skip)]
     pub output: Option<Kept>,
@@ -136,6 +138,7 @@ impl CaseResult {
             rerun_alone: false,
             output_digest: None,
             detail: None,
+            cause: None,
             output: None,
         }
     }

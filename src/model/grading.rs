@@ -69,6 +69,12 @@ pub struct CaseInfo {
     /// Students see nothing of this case's data.
     pub hidden: bool,
     pub input_bytes: u64,
+    /// What it tests. Students see it even when the case is hidden.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// The teacher's advice for those who fail it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hint: String,
 }
 
 /// One student; in `run` and `verify`, one solution.

@@ -1,6 +1,7 @@
 //! The words that every other module shares: verdicts, limits, outcomes and marks.
 
 mod case;
+mod cause;
 mod class;
 mod decision;
 mod event;
@@ -18,6 +19,7 @@ mod student;
 mod verdict;
 
 pub use case::*;
+pub use cause::*;
 pub use class::*;
 pub use decision::*;
 pub use event::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Decision, Hold, Limits, Verdict};
+use super::{CaseResult, Cause, Decision, Hold, Limits, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -16,6 +16,10 @@ pub struct Outcome {
     pub hints: Vec<String>,
     pub decisions: Vec<Decision>,
     pub sources: Vec<SourceText>,
+    /// Why it does not compile.
+    pub cause: Option<Cause>,
+    /// What the compiler warned of, kept for a program that fails.
+    pub warnings: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -73,6 +73,7 @@ impl Problem {
             name: case.name.clone(),
             hidden: case.hidden,
             input_bytes: case.input_bytes,
+            ..CaseInfo::default()
         };
         ProblemInfo {
             name: self.name.clone(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::marking;
 use crate::model::{
-    CaseInfo, CaseResult, Check, Cluster, Coverage, Decision, Entry, Finding, Grading, Hold,
+    CaseInfo, CaseResult, Cause, Check, Cluster, Coverage, Decision, Entry, Finding, Grading, Hold,
     HoldKind, Limits, Mark, Outcome, Points, ProblemId, ProblemInfo, Sandbox, ShardInfo,
     SourceText, State, Status, Student, StudentId, SuspectCase, Verdict, Work, Workflow,
 };
@@ -65,6 +65,10 @@ struct StoredResult<'a> {
     message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     language: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    compiler_warnings: String,
     #[serde(default)]
     limits: Limits,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -198,6 +202,8 @@ impl<'a> StoredResult<'a> {
             decisions: outcome.decisions.clone(),
             message: outcome.state.message().map(str::to_owned),
             language: outcome.language.clone(),
+            cause: outcome.cause.clone(),
+            compiler_warnings: outcome.warnings.clone(),
             limits: outcome.limits,
             student: entry.student.clone(),
             needs_review: work.mark.status == Status::Held,
@@ -245,6 +251,8 @@ impl<'a> StoredResult<'a> {
             state,
             cases: self.cases.into_owned(),
             language: self.language,
+            cause: self.cause,
+            warnings: self.compiler_warnings,
             limits: self.limits,
             hints: self.hints,
             decisions: self.decisions,
