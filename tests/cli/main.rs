@@ -11,6 +11,7 @@ mod machine;
 mod manual;
 mod packages;
 mod page;
+mod results;
 mod run;
 mod shards;
 mod snapshots;
