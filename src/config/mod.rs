@@ -1,7 +1,9 @@
 //! `config.toml`, `problem.toml` and the flags that override them.
 
+mod case;
 mod language;
 mod parse;
+mod rules;
 mod settings;
 mod values;
 
@@ -15,8 +17,10 @@ use serde::Deserialize;
 use crate::fs;
 use crate::model::Mode;
 
+pub use case::{CaseSettings, Content};
 pub use language::{LanguageSettings, Warmup};
-pub use parse::{nearest, parse_toml, parse_yaml, read_text};
+pub use parse::{Step, fault_at, nearest, parse_toml, parse_yaml, read_text};
+pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
 

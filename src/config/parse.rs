@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
 
 use crate::{caps, fs, text};
 
@@ -38,6 +39,34 @@ pub fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Res
         let message = misspelling(message).unwrap_or_else(|| message.to_owned());
         located(path, text, line, &message)
     })
+}
+
+/// One step on the way to a value in a TOML file.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    Key(&'a str),
+    Item(usize),
+}
+
+/// An error about a value that was read well, at its line or that of the nearest table around it.
+pub fn fault_at(file: &Path, steps: &[Step], message: &str) -> anyhow::Error {
+    let text = read_text(file).unwrap_or_default();
+    let line = start_of(&text, steps).map(|at| text[..at].matches('\n').count() + 1);
+    located(file, &text, line, message)
+}
+
+fn start_of(text: &str, steps: &[Step]) -> Option<usize> {
+    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+    let (mut value, mut start) = (&root, None);
+    for step in steps {
+        let inner = match *step {
+            Step::Key(key) => value.get(key),
+            Step::Item(index) => value.get(index),
+        };
+        let Some(inner) = inner else { break };
+        (value, start) = (inner.get_ref(), Some(inner.span().start));
+    }
+    start
 }
 
 fn located(path: &Path, text: &str, line: Option<usize>, message: &str) -> anyhow::Error {

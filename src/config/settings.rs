@@ -7,9 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::rules::table_with_rules;
 use super::values::{self, OneOrMany, Scalar, Word};
-use super::{Overrides, parse_toml, read_text};
-use crate::model::{Mode, Protocol, Scoring, Source, Verdict};
+use super::{CaseSettings, LanguageSettings, Overrides, Rules, parse_toml, read_text};
+use crate::model::{Protocol, Scoring, Source, Verdict};
 use crate::text;
 
 /// The keys that people put at the top of `config.toml` by mistake.
@@ -24,45 +25,53 @@ pub(super) const KEYS: &[&str] = &[
     "groups",
 ];
 
-/// One layer of settings. What it leaves out comes from the layer below.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub title: Option<String>,
-    pub aliases: Option<Vec<Scalar>>,
-    pub reference: Option<Program>,
-    #[serde(deserialize_with = "values::duration")]
-    pub time_limit: Option<Duration>,
-    #[serde(deserialize_with = "values::size")]
-    pub memory_limit: Option<u64>,
-    #[serde(deserialize_with = "values::size")]
-    pub output_limit: Option<u64>,
-    pub compare: Option<Word<Mode>>,
-    #[serde(deserialize_with = "values::tolerance")]
-    pub tolerance: Option<f64>,
-    #[serde(deserialize_with = "values::text_or_table")]
-    pub checker: Option<ToolSettings>,
-    #[serde(deserialize_with = "values::text_or_table")]
-    pub interactor: Option<ToolSettings>,
-    #[serde(deserialize_with = "values::duration")]
-    pub checker_time_limit: Option<Duration>,
-    #[serde(deserialize_with = "values::size")]
-    pub checker_memory_limit: Option<u64>,
-    pub passes: Option<u32>,
-    pub generator: Option<Program>,
-    #[serde(deserialize_with = "values::text_or_table")]
-    pub validator: Option<ToolSettings>,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-    pub layout: Option<String>,
-    pub input_pattern: Option<String>,
-    pub expected_pattern: Option<String>,
-    #[serde(deserialize_with = "values::points")]
-    pub points: Option<f64>,
-    pub scoring: Option<Word<Scoring>>,
-    pub hidden: Option<bool>,
-    pub groups: BTreeMap<String, GroupSettings>,
-    pub solutions: Vec<SolutionSettings>,
+table_with_rules! {
+    /// One layer of settings. What it leaves out comes from the layer below.
+    pub struct Settings {
+        /// The file that the topmost layer was read from.
+        #[serde(skip)]
+        pub file: Option<PathBuf>,
+        /// The flags, which also win over groups and cases.
+        #[serde(skip)]
+        pub flags: Rules,
+        pub title: Option<String>,
+        pub aliases: Option<Vec<Scalar>>,
+        pub reference: Option<Program>,
+        pub accept: Option<OneOrMany<String>>,
+        #[serde(deserialize_with = "values::command")]
+        pub build: Option<Vec<String>>,
+        #[serde(deserialize_with = "values::command")]
+        pub run: Option<Vec<String>>,
+        pub provide: Option<OneOrMany<PathBuf>>,
+        pub driver: Option<PathBuf>,
+        pub student_file: Option<String>,
+        pub prelude: Option<PathBuf>,
+        pub languages: BTreeMap<String, LanguageSettings>,
+        #[serde(deserialize_with = "values::text_or_table")]
+        pub checker: Option<ToolSettings>,
+        #[serde(deserialize_with = "values::text_or_table")]
+        pub interactor: Option<ToolSettings>,
+        #[serde(deserialize_with = "values::duration")]
+        pub checker_time_limit: Option<Duration>,
+        #[serde(deserialize_with = "values::size")]
+        pub checker_memory_limit: Option<u64>,
+        pub passes: Option<u32>,
+        pub generator: Option<Program>,
+        #[serde(deserialize_with = "values::text_or_table")]
+        pub validator: Option<ToolSettings>,
+        pub input_file: Option<String>,
+        pub output_file: Option<String>,
+        pub raw_input: Option<bool>,
+        pub layout: Option<String>,
+        pub input_pattern: Option<String>,
+        pub expected_pattern: Option<String>,
+        #[serde(deserialize_with = "values::points")]
+        pub points: Option<f64>,
+        pub scoring: Option<Word<Scoring>>,
+        pub groups: BTreeMap<String, GroupSettings>,
+        pub cases: Vec<CaseSettings>,
+        pub solutions: Vec<SolutionSettings>,
+    }
 }
 
 /// A program as a settings file names it.
@@ -83,13 +92,17 @@ pub struct ToolSettings {
     pub full_score: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GroupSettings {
-    #[serde(deserialize_with = "values::points")]
-    pub points: Option<f64>,
-    pub scoring: Option<Word<Scoring>>,
-    pub hidden: Option<bool>,
+table_with_rules! {
+    /// What holds for the cases in one folder.
+    pub struct GroupSettings {
+        #[serde(deserialize_with = "values::points")]
+        pub points: Option<f64>,
+        pub scoring: Option<Word<Scoring>>,
+        /// It earns nothing unless every case of these groups passes.
+        pub requires: Option<OneOrMany<String>>,
+        #[serde(deserialize_with = "values::words")]
+        pub validator_args: Option<Vec<String>>,
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -101,6 +114,9 @@ pub struct SolutionSettings {
     pub expect: Option<OneOrMany<Word<Verdict>>>,
     #[serde(default, deserialize_with = "values::points")]
     pub score: Option<f64>,
+    /// The verdict that it should get on each of these groups.
+    #[serde(default)]
+    pub groups: BTreeMap<String, OneOrMany<Word<Verdict>>>,
     pub hint: Option<String>,
 }
 
@@ -129,6 +145,7 @@ impl From<&Overrides> for Settings {
             output_limit: flags.output_limit,
             compare: flags.compare.map(Word),
             tolerance: flags.tolerance,
+            flags: flags.into(),
             ..Self::default()
         }
     }
@@ -152,6 +169,14 @@ impl Settings {
         for program in programs {
             program.source = Source::parse(Path::new(&program.written), folder);
         }
+        let provided = self.provide.iter_mut().flat_map(|list| &mut list.0);
+        for path in provided.chain(&mut self.driver).chain(&mut self.prelude) {
+            *path = folder.join(&path);
+        }
+        for case in &mut self.cases {
+            case.anchor(folder);
+        }
+        self.file = Some(file.to_owned());
         let groups = std::mem::take(&mut self.groups).into_iter();
         let tidy = |(name, group): (String, _)| (name.trim_matches('/').to_owned(), group);
         self.groups = groups.map(tidy).collect();
@@ -207,7 +232,7 @@ impl Settings {
     pub fn over(self, below: &Self) -> Self {
         let mut below = below.clone();
         // A choice made here also cancels what could not go with it below.
-        if self.compare == Some(Word(Mode::Exact)) {
+        if self.compare.is_some_and(|word| !word.0.takes_tolerance()) {
             below.tolerance = None;
         }
         if self.layout.is_some() || self.input_pattern.is_some() {
@@ -215,15 +240,33 @@ impl Settings {
         }
         for (name, group) in self.groups {
             let old = below.groups.entry(name).or_default();
-            old.points = group.points.or(old.points);
-            old.scoring = group.scoring.or(old.scoring);
-            old.hidden = group.hidden.or(old.hidden);
+            *old = group.over(std::mem::take(old));
+        }
+        below.languages.extend(self.languages);
+        if !self.cases.is_empty() {
+            below.cases = self.cases;
         }
         if !self.solutions.is_empty() {
             below.solutions = self.solutions;
         }
         Self {
+            file: self.file.or(below.file),
+            flags: self.flags.over(&below.flags),
             title: self.title.or(below.title),
+            accept: self.accept.or(below.accept),
+            build: self.build.or(below.build),
+            run: self.run.or(below.run),
+            provide: self.provide.or(below.provide),
+            driver: self.driver.or(below.driver),
+            student_file: self.student_file.or(below.student_file),
+            prelude: self.prelude.or(below.prelude),
+            mode: self.mode.or(below.mode),
+            ignore_case: self.ignore_case.or(below.ignore_case),
+            extract: self.extract.or(below.extract),
+            exit_code: self.exit_code.or(below.exit_code),
+            args: self.args.or(below.args),
+            hint: self.hint.or(below.hint),
+            raw_input: self.raw_input.or(below.raw_input),
             aliases: self.aliases.or(below.aliases),
             reference: self.reference.or(below.reference),
             time_limit: self.time_limit.or(below.time_limit),
@@ -246,8 +289,33 @@ impl Settings {
             points: self.points.or(below.points),
             scoring: self.scoring.or(below.scoring),
             hidden: self.hidden.or(below.hidden),
+            languages: below.languages,
             groups: below.groups,
+            cases: below.cases,
             solutions: below.solutions,
+        }
+    }
+}
+
+impl GroupSettings {
+    fn over(self, below: Self) -> Self {
+        Self {
+            mode: self.mode.or(below.mode),
+            compare: self.compare.or(below.compare),
+            ignore_case: self.ignore_case.or(below.ignore_case),
+            extract: self.extract.or(below.extract),
+            tolerance: self.tolerance.or(below.tolerance),
+            exit_code: self.exit_code.or(below.exit_code),
+            time_limit: self.time_limit.or(below.time_limit),
+            memory_limit: self.memory_limit.or(below.memory_limit),
+            output_limit: self.output_limit.or(below.output_limit),
+            args: self.args.or(below.args),
+            hidden: self.hidden.or(below.hidden),
+            hint: self.hint.or(below.hint),
+            points: self.points.or(below.points),
+            scoring: self.scoring.or(below.scoring),
+            requires: self.requires.or(below.requires),
+            validator_args: self.validator_args.or(below.validator_args),
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::de::{
     Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
 };
 
-use crate::model::{Mode, Protocol, Scoring, Verdict};
+use crate::model::{ExitRule, Mode, Pattern, Protocol, RunMode, Scoring, Verdict};
 use crate::units;
 
 /// Text, or a number read as text.
@@ -41,6 +41,14 @@ impl Vocabulary for Mode {
         ("lines", Self::Lines),
         ("tokens", Self::Tokens),
         ("exact", Self::Exact),
+    ];
+}
+
+impl Vocabulary for RunMode {
+    const WORDS: &[(&str, Self)] = &[
+        ("pipe", Self::Pipe),
+        ("terminal", Self::Terminal),
+        ("call", Self::Call),
     ];
 }
 
@@ -110,6 +118,56 @@ pub fn factor<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
         factor.ok_or_else(|| format!("{text:?} is not a factor from 0.01 to 100"))
     };
     from.deserialize_any(Parsed(parse)).map(Some)
+}
+
+pub fn pattern<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pattern>, D::Error> {
+    from.deserialize_any(Parsed(Pattern::new)).map(Some)
+}
+
+pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitRule>, D::Error> {
+    let parse = |text: &str| match text.trim().to_lowercase().as_str() {
+        "nonzero" | "non-zero" => Ok(ExitRule::Nonzero),
+        "any" => Ok(ExitRule::Any),
+        number => number.parse().map(ExitRule::Code).map_err(|_| {
+            format!("{text:?} is not an exit code; write 0 to 255, \"nonzero\" or \"any\"")
+        }),
+    };
+    from.deserialize_any(Parsed(parse)).map(Some)
+}
+
+/// Arguments: a list, or one text that is split as a shell would split it.
+pub fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    let words = from.deserialize_any(Words)?;
+    match words.iter().any(|word| word.contains('\0')) {
+        true => Err(Error::custom("an argument cannot hold a zero byte")),
+        false => Ok(Some(words)),
+    }
+}
+
+pub fn command<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    match words(from)? {
+        Some(words) if !words.is_empty() => Ok(Some(words)),
+        _ => Err(Error::custom("a command needs at least a program's name")),
+    }
+}
+
+struct Words;
+
+impl<'de> Visitor<'de> for Words {
+    type Value = Vec<String>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of words, such as [\"--sum\", \"4\"]")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Vec<String>, E> {
+        shlex::split(text).ok_or_else(|| E::custom("a quote is left open; write a list of words"))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<String>, A::Error> {
+        let words = Vec::<Scalar>::deserialize(SeqAccessDeserializer::new(list))?;
+        Ok(words.into_iter().map(|word| word.0).collect())
+    }
 }
 
 /// Parses inside the visitor, so that an error carries the value's own line.

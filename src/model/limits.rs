@@ -85,3 +85,39 @@ pub enum Mode {
         space_change_sensitive: bool,
     },
 }
+
+impl Mode {
+    pub fn takes_tolerance(self) -> bool {
+        self != Self::Exact
+    }
+}
+
+/// How a program gets its input and gives its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum RunMode {
+    #[default]
+    Pipe,
+    /// Each line is typed when the program waits for one, and the whole session is the output.
+    Terminal,
+    /// The input is a Python expression, and its value is the output.
+    Call,
+}
+
+/// The exit codes that a case accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum ExitRule {
+    Code(u8),
+    Nonzero,
+    Any,
+}
+
+/// A regular expression that is known to be valid.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Pattern(String);
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, String> {
+        regex::bytes::Regex::new(text).map_err(|error| error.to_string())?;
+        Ok(Self(text.to_owned()))
+    }
+}

@@ -19,6 +19,8 @@ pub struct Judging {
     pub input_file: Option<String>,
     /// The program writes this file in its working folder, in place of standard output.
     pub output_file: Option<String>,
+    /// The inputs' bytes are meant as they are, however they look.
+    pub raw_input: bool,
     pub limits_stderr: bool,
     /// What is sent to an interactor counts towards the output limit.
     pub limits_talk: bool,
@@ -72,6 +74,7 @@ impl Default for Judging {
             passes: 1,
             input_file: None,
             output_file: None,
+            raw_input: false,
             limits_stderr: false,
             limits_talk: true,
             score_files: ScoreFiles::Taken,

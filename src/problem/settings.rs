@@ -39,6 +39,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
         .timing
         .derive_step_ms
         .take_if(|_| settings.time_limit.is_some());
+    problem.judging.raw_input = settings.raw_input.unwrap_or(problem.judging.raw_input);
     problem.judging.passes = settings.passes.unwrap_or(problem.judging.passes);
     if let Some(reference) = &settings.reference {
         problem.jury.reference = Some(Solution::new(&reference.written, reference.source.clone()));
