@@ -33,6 +33,7 @@ pub struct Config {
     cases: Option<PathBuf>,
     #[serde(deserialize_with = "values::size")]
     pub cache_limit: Option<u64>,
+    quick_paths: Option<bool>,
     pub defaults: Settings,
     pub languages: BTreeMap<String, LanguageSettings>,
 }
@@ -60,6 +61,11 @@ impl Config {
         config.defaults.anchor(path)?;
         config.path = Some(path.to_owned());
         Ok(config)
+    }
+
+    /// Whether toolchains may be started in ways that are quicker and give the same results.
+    pub fn quick_paths(&self) -> bool {
+        self.quick_paths.unwrap_or(true)
     }
 
     /// Where cases are looked for when the command names none.
