@@ -58,6 +58,10 @@ impl Trial<'_> {
             return Ok(());
         }
         let folder = launcher.prepare(scratch_bytes)?;
+        let named = judging.input_file.iter().chain(&judging.output_file);
+        self.program
+            .place_files(&folder, &Vec::from_iter(named.map(Path::new)))
+            .context("cannot copy the program's own files")?;
         files
             .iter()
             .try_for_each(|files| fs::copy_tree(files, &folder, &[]))

@@ -285,6 +285,7 @@ impl Package<'_> {
                     .map(str::to_owned)
                     .collect(),
                 code_bytes: amount("code", limits.code, KIB)?,
+                ..Building::default()
             },
             ..Problem::default()
         };

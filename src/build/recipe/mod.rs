@@ -1,5 +1,7 @@
 //! Works out a program's language and entry point from its files. It never chooses in silence.
 
+mod working;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
