@@ -2,11 +2,12 @@
 
 use crate::support::*;
 
-/// Compiles and diffs one submission, with the flags of `src/language/builtin.toml`.
+/// Compiles and diffs one submission, with the flags of `src/language/builtin.toml` less the warnings.
 /// `$2`, if given, is the command that tests a program in place of the loop.
-const SCRIPT: &str = r#"out=built/$(basename $1); rm -rf $out; mkdir -p $out
+pub const SCRIPT: &str = r#"out=built/$(basename $1); rm -rf $out; mkdir -p $out
 case $(ls $1) in
 *.cpp) g++ -O2 -std=gnu++20 -pipe -pthread -DONLINE_JUDGE -o $out/a $1/*.cpp; run=$out/a ;;
+*.c) gcc -O2 -std=gnu17 -pipe -pthread -DONLINE_JUDGE -w -o $out/a $1/*.c -lm; run=$out/a ;;
 *.java) javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none -d $out $1/*.java
         run="java -XX:+UseSerialGC -XX:-UsePerfData -Xss256m -Xms256m -Xmx512m -XX:NewRatio=8 -cp $out Main" ;;
 *) run="python3 $1/main.py" ;;
@@ -78,11 +79,15 @@ pub fn script(bench: &Bench, jobs: usize, tester: &str) -> f64 {
 /// The first grading, from an empty cache, and the second.
 pub fn ours(bench: &Bench) -> [f64; 2] {
     bench.time("rm -rf cache results", 0);
-    [(); 2].map(|()| {
-        let seconds = bench.time("casejudge grade class --time-limit 10s", 0);
-        assert!(bench.log().contains("60 AC"), "{}", bench.log());
-        seconds
-    })
+    [(); 2].map(|()| grade(bench, 60))
+}
+
+/// Grades `class`, all of whose `students` have to pass.
+pub fn grade(bench: &Bench, students: usize) -> f64 {
+    let seconds = bench.time("casejudge grade class --time-limit 10s", 0);
+    let log = bench.log();
+    assert!(log.contains(&format!("{students} AC")), "{log}");
+    seconds
 }
 
 pub fn against_a_script(bench: &Bench) {
@@ -92,7 +97,7 @@ pub fn against_a_script(bench: &Bench) {
         bench.at_least(
             &format!("xargs -P script {theirs:.1} s over casejudge, confined, {first:.1} s"),
             theirs / first,
-            1.5,
+            2.2,
         );
         bench.at_least(
             &format!("the first grading over the regrade's {second:.2} s"),

@@ -100,7 +100,7 @@ pub fn against_cmp(bench: &Bench, size: &str, rounds: usize) {
         bench.at_most(
             &format!("{size}, {name}, confined: {ours:.3} s over cat | cmp's {piped:.3} s"),
             ours / piped,
-            1.5,
+            1.2,
         );
         bench.at_most(
             &format!("{size}, {name}: the grader's memory in MiB"),

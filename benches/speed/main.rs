@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod class;
+mod courses;
 mod launch;
 mod packages;
 mod peers;
@@ -16,7 +17,7 @@ use support::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: [(&str, Section); 19] = [
     ("tiny", launch::tiny),
     ("cores", launch::cores),
     ("output", launch::output),
@@ -25,6 +26,11 @@ const SECTIONS: [(&str, Section); 14] = [
     ("load", accuracy::under_load),
     ("leaks", accuracy::leaks),
     ("class", class::against_a_script),
+    ("python", courses::python),
+    ("java", courses::java),
+    ("cpp", courses::cpp),
+    ("c", courses::c),
+    ("regrade", courses::regrade),
     ("scale", scale::all),
     ("gigabyte", scale::gigabyte),
     ("verify", packages::against_verifyproblem),

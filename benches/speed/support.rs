@@ -24,6 +24,11 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Rounds for work that takes minutes. `ROUNDS=3` gives steadier figures.
+pub fn rounds() -> usize {
+    std::env::var("ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+}
+
 pub struct Bench {
     folder: tempfile::TempDir,
     pub missed: Cell<bool>,

@@ -1,5 +1,6 @@
 //! Runs a language's commands: the compiler in a scratch folder, the program from the cache.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
 use std::io::{self, Read};
@@ -12,8 +13,8 @@ use anyhow::{Context, Result};
 use super::recipe::Recipe;
 use super::{Failure, gather};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
-use crate::language::{Language, Toolchain};
-use crate::model::{Limits, Sandbox};
+use crate::language::Language;
+use crate::model::Limits;
 use crate::units::{MIB, show_duration, show_size};
 use crate::{caps, fs, text};
 
@@ -90,38 +91,40 @@ impl Placeholders {
     }
 }
 
-/// A command with nothing of the user's environment.
-pub fn command(
-    mut words: Vec<OsString>,
-    language: &Language,
-    toolchain: &Toolchain,
-    temp: &str,
-    mut readable: Vec<PathBuf>,
-) -> Command {
-    if let Some(tool) = words[0].to_str().and_then(|word| toolchain.tools.get(word)) {
-        words[0] = tool.into();
-    }
-    let usual = [
-        ("PATH", &*toolchain.search_path()),
-        ("HOME", temp),
-        ("TMPDIR", temp),
-        ("LANG", "C.UTF-8"),
-    ];
-    let mut environment = std::collections::BTreeMap::from(
-        usual.map(|(name, value)| (name.to_owned(), value.to_owned())),
-    );
-    environment.extend(language.env.clone());
-    readable.extend_from_slice(&toolchain.folders);
-    Command {
-        executable: words[0].clone(),
-        arguments: words,
-        environment: environment
-            .iter()
-            .map(|(name, value)| format!("{name}={value}").into())
-            .collect(),
-        readable,
-        folder: None,
-        start: Default::default(),
+/// One of a language's commands, with its placeholders filled.
+#[derive(Clone)]
+pub struct Invocation {
+    pub words: Vec<OsString>,
+    /// What it may read, besides the toolchain.
+    pub readable: Vec<PathBuf>,
+}
+
+impl Invocation {
+    /// It has nothing of the user's environment.
+    pub fn command(mut self, language: &Language, temp: &str) -> Result<Command, Failure> {
+        let toolchain = language.toolchain().map_err(Failure::Judge)?;
+        let first = self.words[0].to_str();
+        if let Some(tool) = first.and_then(|word| toolchain.tools.get(word)) {
+            self.words[0] = tool.into();
+        }
+        let mut environment = BTreeMap::from([
+            ("PATH", &*toolchain.search_path),
+            ("HOME", temp),
+            ("TMPDIR", temp),
+            ("LANG", "C.UTF-8"),
+        ]);
+        for (name, value) in toolchain.env.iter().chain(&language.env) {
+            environment.insert(name, value);
+        }
+        let pair = |(name, value)| format!("{name}={value}").into();
+        self.readable.extend_from_slice(&toolchain.folders);
+        Ok(Command {
+            executable: self.words[0].clone(),
+            arguments: self.words,
+            environment: environment.into_iter().map(pair).collect(),
+            readable: self.readable,
+            ..Command::default()
+        })
     }
 }
 
@@ -145,22 +148,14 @@ pub fn prepare(launcher: &mut Launcher) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Runs the compiler on what is in the launcher's working folder.
+/// Runs the compiler on what is in the launcher's working folder, and returns what it said.
 pub fn run(
     launcher: &mut Launcher,
-    words: Vec<OsString>,
+    invocation: Invocation,
     language: &Language,
-    toolchain: &Toolchain,
-    readable: Vec<PathBuf>,
-) -> Result<(), Failure> {
+) -> Result<String, Failure> {
     let limits = language.compile_limits;
-    let command = Arc::new(command(
-        words,
-        language,
-        toolchain,
-        &format!("{SCRATCH}/{TEMP}"),
-        readable,
-    ));
+    let command = Arc::new(invocation.command(language, &format!("{SCRATCH}/{TEMP}"))?);
     let bounds = Bounds {
         scratch_bytes: caps::COMPILER_SCRATCH_BYTES,
         stderr_bytes: caps::COMPILER_MESSAGE_BYTES,
@@ -176,32 +171,21 @@ pub fn run(
             .read_to_end(&mut printed)?;
         anyhow::Ok((output.finish()?.0, printed))
     };
-    let (mut execution, printed) = start().context("cannot run the compiler")?;
-    if execution.succeeded() {
-        return Ok(());
+    let (execution, printed) = start().context("cannot run the compiler")?;
+    let said = (text::lossy(&printed) + &execution.stderr)
+        .trim_end()
+        .to_owned();
+    match execution.succeeded() {
+        true => Ok(said),
+        false => Err(failure(&execution, said, limits)),
     }
-    let said = text::lossy(&printed) + &execution.stderr;
-    if launcher.level() == Sandbox::Full && said.contains("No space left on device") {
-        // At this level the space is the compiler's own, not the machine's.
-        execution.stop.get_or_insert(Stop::Scratch);
-    }
-    Err(failure(&execution, &said, limits))
 }
 
-fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {
-    let said = said.trim_end();
+/// Goes by how the compiler ended, and never by its words, which a source can dictate.
+fn failure(execution: &Execution, said: String, limits: Limits) -> Failure {
     let stopped = |cause: String| {
-        Failure::Strained(
-            format!("the compiler was stopped: {cause}\n{said}")
-                .trim_end()
-                .to_owned(),
-        )
-    };
-    // A line that quotes the source is indented, so a source cannot pass these words off as the tool's.
-    let reports = |words: &str| {
-        said.lines().any(|line| {
-            !line.starts_with(' ') && !line.contains("error: #") && line.contains(words)
-        })
+        let message = format!("the compiler was stopped: {cause}\n{said}");
+        Failure::Strained(message.trim_end().to_owned())
     };
     match execution.stop {
         Some(Stop::Cancelled) => Failure::Cancelled,
@@ -216,27 +200,14 @@ fn failure(execution: &Execution, said: &str, limits: Limits) -> Failure {
         Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => {
             stopped("it made too many processes or files, or too much output".into())
         }
-        Some(Stop::Machine) | None
-            if execution.signal == Some(libc::SIGKILL) || reports("Killed signal terminated") =>
-        {
-            Failure::Judge(
-                "the compiler was killed from outside; the machine may be out of memory".into(),
-            )
+        Some(Stop::Machine) => {
+            Failure::Judge("the compiler was killed, as the machine ran out of memory".into())
         }
-        None if [
-            "No space left on device",
-            "error while loading shared libraries",
-            "cannot execute '",
-        ]
-        .into_iter()
-        .any(reports) =>
-        {
-            Failure::Judge(format!(
-                "the compiler could not do its work; free some space, or see `casejudge doctor`\n{said}"
-            ))
-        }
+        None if execution.signal == Some(libc::SIGKILL) => Failure::Judge(
+            "the compiler was killed from outside; the machine may be out of memory".into(),
+        ),
         None if said.is_empty() => Failure::Compile("the compiler failed and said nothing".into()),
-        _ => Failure::Compile(said.to_owned()),
+        None => Failure::Compile(said),
     }
 }
 

@@ -2,32 +2,36 @@
 
 mod compile;
 mod gather;
+mod program;
+mod quick;
 mod recipe;
+mod rejections;
 pub mod scan;
 mod spec;
-mod warmup;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 
-use crate::exec::{Command, Launcher};
+use crate::exec::Launcher;
 use crate::fs;
 use crate::language::Languages;
-use crate::model::{Hold, Limits, Part, Sandbox, State};
-use crate::solvers::Solver;
+use crate::model::{Hold, Limits, Sandbox, State};
 use crate::store::{Hasher, Key, Store};
-use compile::Placeholders;
+use compile::{Invocation, Placeholders};
 pub use gather::{files_at, shown_sources};
+pub use program::{BuiltFolder, Program};
+use quick::Sharing;
 use recipe::Recipe;
+use rejections::{REJECTED, Rejections};
 pub use spec::{BuildSpec, Options, Role};
 use spec::{Copies, Kind};
-use warmup::Warmups;
 
-/// A failed build's only file. No source has this name, since those with a dot are left out.
-const REJECTED: &str = ".rejected";
+/// What the compiler said of a program that it built. No source has a name that begins with a dot.
+const WARNINGS: &str = ".warnings";
 
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -59,34 +63,6 @@ impl From<Failure> for State {
     }
 }
 
-#[derive(Clone)]
-pub struct Program {
-    pub command: Arc<Command>,
-    pub limits: Limits,
-    /// Where its files lie, which means nothing to its author.
-    pub folder: Option<BuiltFolder>,
-    /// It is part of casejudge, so a run that is not being timed needs no process.
-    pub built_in: Option<(&'static Solver, Part)>,
-}
-
-/// A build in the cache, which someone else may clear at any time.
-#[derive(Clone)]
-pub struct BuiltFolder {
-    pub path: PathBuf,
-    stamp: Key,
-}
-
-impl BuiltFolder {
-    fn new(path: PathBuf) -> Self {
-        let stamp = Hasher::new("built").stamps(&path).finish();
-        Self { path, stamp }
-    }
-
-    pub fn is_intact(&self) -> bool {
-        Self::new(self.path.clone()).stamp == self.stamp
-    }
-}
-
 type Once<T> = Arc<OnceLock<T>>;
 
 pub struct Builder {
@@ -97,7 +73,8 @@ pub struct Builder {
     /// Stands for all that every build depends on.
     surroundings: Key,
     copies: Copies,
-    warmups: Warmups,
+    sharing: Sharing,
+    rejections: Rejections,
     built: Mutex<HashMap<Key, Once<Result<BuiltFolder, Failure>>>>,
 }
 
@@ -109,6 +86,7 @@ impl Builder {
         level: Sandbox,
         readable: Vec<PathBuf>,
         private: &Path,
+        jobs: usize,
     ) -> Self {
         let mut surroundings = Hasher::new("surroundings");
         surroundings.value((level, &readable));
@@ -125,7 +103,8 @@ impl Builder {
             readable,
             surroundings: surroundings.finish(),
             copies: Copies::new(private),
-            warmups: Warmups::default(),
+            sharing: Sharing::new(jobs),
+            rejections: Rejections::default(),
             built: Mutex::default(),
         }
     }
@@ -137,44 +116,24 @@ impl Builder {
         limits: Limits,
         launcher: &mut Launcher,
     ) -> Result<Program, Failure> {
-        let recipe = match &spec.kind {
-            Kind::Files(recipe) => recipe,
+        match &spec.kind {
             Kind::Ready {
                 command, built_in, ..
-            } => {
-                return Ok(Program {
-                    command: Arc::clone(command),
-                    limits,
-                    folder: None,
-                    built_in: *built_in,
-                });
+            } => Ok(Program {
+                built_in: *built_in,
+                ..Program::ready(Arc::clone(command), limits)
+            }),
+            Kind::Files(recipe) => {
+                let built = self.built_once(spec.key(), recipe, launcher)?;
+                let language = &recipe.language;
+                let helps_runs =
+                    (language.warmup.as_ref()).is_some_and(|warmup| !warmup.run_flags.is_empty());
+                let warm = helps_runs
+                    .then(|| self.warm(spec.key(), recipe, launcher))
+                    .flatten();
+                Program::of(recipe, built, warm, language.allow(limits), &self.readable)
             }
-        };
-        let built = self.built_once(spec.key(), recipe, launcher)?;
-        let folder = &built.path;
-        let language = &recipe.language;
-        let limits = language.allow(limits);
-        let mut words = Placeholders::of(recipe, folder)
-            .with_memory(limits.memory_bytes)
-            .fill(&language.run);
-        let mut readable = Vec::from_iter(self.readable.iter().chain([folder]).cloned());
-        if let Some(warmup) = language
-            .warmup
-            .as_ref()
-            .filter(|warmup| !warmup.run_flags.is_empty())
-            && let Some(shared) = self.warm_folder(recipe, launcher)
-        {
-            words.splice(1..1, warmup::filled(&warmup.run_flags, &shared));
-            readable.push(shared);
         }
-        let toolchain = language.toolchain().map_err(Failure::Judge)?;
-        let command = compile::command(words, language, toolchain, crate::exec::SCRATCH, readable);
-        Ok(Program {
-            command: Arc::new(command),
-            limits,
-            folder: Some(built),
-            built_in: None,
-        })
     }
 
     fn built_once(
@@ -200,67 +159,85 @@ impl Builder {
         recipe: &Recipe,
         launcher: &mut Launcher,
     ) -> Result<PathBuf, Failure> {
+        let language = &recipe.language;
+        self.finish_batch(key, recipe, launcher);
         if let Some(folder) = self.store.build(key) {
             log::debug!("cache hit: build {key}");
             let rejected = std::fs::read_to_string(folder.join(REJECTED));
             return rejected.map_or(Ok(folder), |message| Err(Failure::Compile(message)));
         }
-        if recipe.language.compile.is_empty() {
-            return Ok(self
-                .store
-                .add_build(key, |folder| compile::lay_out(recipe, folder))?);
+        if language.compile.is_empty() {
+            let lay_out = |folder: &Path| compile::lay_out(recipe, folder);
+            return Ok(self.store.add_build(key, lay_out)?);
         }
-        let shared = self.warm_folder(recipe, launcher);
-        let mut outcome = self.compile(recipe, shared.as_deref(), launcher);
-        if shared.is_some() && matches!(outcome, Err(Failure::Compile(_))) {
-            // A warm-up must never be the reason why something does not compile.
-            outcome = self.compile(recipe, None, launcher);
-        }
-        if let Err(Failure::Compile(message)) = &mut outcome {
-            *message = compile::with_own_names(message, recipe);
-            self.store.add_build(key, |folder| {
-                std::fs::write(folder.join(REJECTED), &*message)
-            })?;
-        }
-        outcome?;
+        let said = match self.compile(key, recipe, launcher) {
+            Ok(said) => compile::with_own_names(&said, recipe),
+            Err(Failure::Compile(message)) => {
+                let message = compile::with_own_names(&message, recipe);
+                self.rejections.add(language, key, &message, &self.store);
+                return Err(Failure::Compile(message));
+            }
+            Err(failure) => return Err(failure),
+        };
+        self.rejections.compiler_works(language, &self.store);
         let built = launcher.folder();
         Ok(self.store.add_build(key, |folder| {
-            fs::copy_tree(&built, folder, &[compile::TEMP, REJECTED])
+            fs::copy_tree(&built, folder, &[compile::TEMP, REJECTED, WARNINGS])?;
+            if language.has_warnings() && !said.is_empty() {
+                std::fs::write(folder.join(WARNINGS), &said)?;
+            }
+            Ok(())
         })?)
     }
 
-    /// A compiler that may have been disturbed runs again. One that lacked something gives `JE`.
+    /// Returns what the compiler said. A failure counts only if it is the plain command's, and
+    /// nothing disturbed the compiler. One that lacked something of the machine gives `JE`.
     fn compile(
         &self,
+        key: Key,
         recipe: &Recipe,
-        shared: Option<&Path>,
         launcher: &mut Launcher,
-    ) -> Result<(), Failure> {
-        let settled = launcher.settle(|launcher| self.compile_once(recipe, shared, launcher));
-        settled
-            .map_err(|shortage| Failure::Judge(format!("the compiler failed, and {shortage}")))?
+    ) -> Result<String, Failure> {
+        let warm = self.warm(key, recipe, launcher);
+        let mut is_first_try = true;
+        loop {
+            let mut was_quick = false;
+            let settled = launcher.settle(|launcher| {
+                let mut compiler = self.prepare(recipe, launcher)?;
+                was_quick = false;
+                if std::mem::take(&mut is_first_try) {
+                    was_quick = quick::lean_link(recipe, &mut compiler.words);
+                    if let Some(warm) = &warm {
+                        was_quick |= warm.help_compiler(recipe, &mut compiler, &launcher.folder());
+                    }
+                }
+                compile::run(launcher, compiler, &recipe.language)
+            });
+            match settled {
+                Ok(Ok(said)) => return Ok(said),
+                _ if was_quick => {}
+                Ok(failure) => return failure,
+                Err(shortage) => {
+                    return Err(Failure::Judge(format!(
+                        "the compiler failed, and {shortage}"
+                    )));
+                }
+            }
+        }
     }
 
-    fn compile_once(
-        &self,
-        recipe: &Recipe,
-        shared: Option<&Path>,
-        launcher: &mut Launcher,
-    ) -> Result<(), Failure> {
-        let (language, folder) = (&recipe.language, compile::prepare(launcher)?);
+    /// Puts the sources in the working folder, and returns the plain command that compiles them.
+    fn prepare(&self, recipe: &Recipe, launcher: &mut Launcher) -> Result<Invocation, Failure> {
+        let folder = compile::prepare(launcher)?;
         compile::lay_out(recipe, &folder).context("cannot copy the sources to a scratch folder")?;
-        let mut words = Placeholders::of(recipe, Path::new(".")).fill(&language.compile);
-        let mut readable = self.readable.clone();
-        if let Some((shared, warmup)) = shared.zip(language.warmup.as_ref()) {
-            warmup::apply(warmup, shared, &mut words, &folder)?;
-            readable.push(shared.to_owned());
-        }
-        compile::run(
-            launcher,
+        let words = recipe.language.compile_command().map_err(Failure::Judge)?;
+        Ok(self.invocation(Placeholders::of(recipe, Path::new(".")).fill(&words)))
+    }
+
+    fn invocation(&self, words: Vec<OsString>) -> Invocation {
+        Invocation {
             words,
-            language,
-            language.toolchain().map_err(Failure::Judge)?,
-            readable,
-        )
+            readable: self.readable.clone(),
+        }
     }
 }

@@ -91,18 +91,6 @@ impl Copies {
     }
 }
 
-/// All about a language and its toolchain that can change a build or a run.
-pub(super) fn identity(language: &Language) -> Result<impl Serialize, Failure> {
-    let toolchain = language.toolchain().map_err(Failure::Judge)?.identity;
-    Ok((
-        toolchain,
-        &language.compile,
-        &language.run,
-        &language.env,
-        language.compile_limits,
-    ))
-}
-
 impl Builder {
     pub fn spec(&self, source: &Source, options: &Options) -> Result<BuildSpec, Failure> {
         let kind = match source {
@@ -119,7 +107,7 @@ impl Builder {
             }
         };
         let language = match &kind {
-            Kind::Files(recipe) => Some(identity(&recipe.language)?),
+            Kind::Files(recipe) => Some(recipe.language.identity().map_err(Failure::Judge)?),
             Kind::Ready { .. } => None,
         };
         let key =

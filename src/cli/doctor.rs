@@ -40,6 +40,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         &context.console,
         Languages::new(&Config::load(args.config.as_deref())?)?,
     );
+    languages.stop_on(&context.cancel);
     // Read before our own work adds to the load.
     let noise = doctor::noise();
     let holds = confinement(context)?;

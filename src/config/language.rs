@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::values;
 
@@ -35,10 +36,58 @@ pub struct LanguageSettings {
     #[serde(deserialize_with = "values::size")]
     pub compile_memory_limit: Option<u64>,
     pub warmup: Option<Warmup>,
+    pub known_right: Option<KnownRight>,
+}
+
+impl LanguageSettings {
+    /// These settings, with what they leave out taken from `base`.
+    pub fn over(self, mut base: Self) -> Self {
+        base.env.extend(self.env);
+        Self {
+            title: self.title.or(base.title),
+            extensions: self.extensions.or(base.extensions),
+            interpreters: self.interpreters.or(base.interpreters),
+            compile: self.compile.or(base.compile),
+            run: self.run.or(base.run),
+            env: base.env,
+            entry: self.entry.or(base.entry),
+            entry_words: self.entry_words.or(base.entry_words),
+            home: self.home.or(base.home),
+            version: self.version.or(base.version),
+            slow_version: self.slow_version.or(base.slow_version),
+            time_factor: self.time_factor.or(base.time_factor),
+            extra_time: self.extra_time.or(base.extra_time),
+            memory_factor: self.memory_factor.or(base.memory_factor),
+            extra_memory: self.extra_memory.or(base.extra_memory),
+            compile_time_limit: self.compile_time_limit.or(base.compile_time_limit),
+            compile_memory_limit: self.compile_memory_limit.or(base.compile_memory_limit),
+            warmup: self.warmup.or(base.warmup),
+            known_right: self.known_right.or(base.known_right),
+        }
+    }
+}
+
+/// A program that reads a line and prints `ok`. Where it fails, the fault is not a student's.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownRight {
+    #[serde(deserialize_with = "file_name")]
+    pub file: String,
+    pub source: String,
+}
+
+fn file_name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    let name = String::deserialize(input)?;
+    if name.is_empty() || name.starts_with('.') || name.contains(['/', '\0']) {
+        return Err(D::Error::custom(
+            "give the file a plain name with no folder, such as \"ok.rb\"",
+        ));
+    }
+    Ok(name)
 }
 
 /// One run of the compiler on files of our own, whose leavings make later runs quicker.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Warmup {
     /// It pays from this many builds on.

@@ -18,7 +18,7 @@ use crate::fs;
 use crate::model::Mode;
 
 pub use case::{CaseSettings, Content};
-pub use language::{LanguageSettings, Warmup};
+pub use language::{KnownRight, LanguageSettings, Warmup};
 pub use parse::{Step, fault_at, nearest, parse_toml, parse_yaml, read_text};
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};

@@ -3,6 +3,7 @@
 mod cache;
 mod collect;
 mod job;
+mod paths;
 mod plan;
 mod schedule;
 
@@ -76,6 +77,13 @@ impl Engine {
             None => start(Sandbox::Full).or_else(|_| start(Sandbox::Basic)).or_else(|_| start(Sandbox::Off))?,
         };
         log::debug!("sandbox {}", confinement.level);
+        let most_memory = suite
+            .problems
+            .iter()
+            .map(|problem| problem.limits.memory_bytes)
+            .max();
+        let jobs = setup.jobs.unwrap_or_else(|| default_jobs(most_memory));
+        setup.languages.stop_on(cancel);
         Ok(Self {
             builder: Builder::new(
                 setup.languages,
@@ -83,16 +91,9 @@ impl Engine {
                 confinement.level,
                 setup.readable,
                 private.path(),
+                jobs,
             ),
-            jobs: setup.jobs.unwrap_or_else(|| {
-                default_jobs(
-                    suite
-                        .problems
-                        .iter()
-                        .map(|problem| problem.limits.memory_bytes)
-                        .max(),
-                )
-            }),
+            jobs,
             idle: Mutex::new(vec![Worker::new(&confinement, cancel, Some(launcher))]),
             cancel: Arc::clone(cancel),
             confinement,

@@ -8,10 +8,11 @@ use std::sync::{Arc, Condvar, Mutex, RwLock};
 
 use super::cache::{CaseKey, Results};
 use super::collect::{Collector, Update};
+use super::paths::Paths;
 use super::plan::JobSpec;
 use super::{Engine, FailFast, Job, Options};
 use crate::build::Failure;
-use crate::judge::{Action, OVERRUN, Ready, Worker};
+use crate::judge::{Action, OVERRUN, Worker};
 use crate::model::{CaseResult, Event, Outcome, Reason, Verdict};
 use crate::problem::Case;
 use crate::units::millis;
@@ -21,7 +22,7 @@ type Sender = SyncSender<(usize, Update)>;
 /// A job that is built and has cases left.
 struct Active<'a> {
     place: usize,
-    ready: Ready<'a>,
+    paths: Paths<'a>,
     time_limit_ms: f64,
     pending: Vec<usize>,
     next: AtomicUsize,
@@ -215,7 +216,7 @@ impl<'a> Batch<'a> {
         let _ = sender.send((place, Update::Built));
         Ok(Some(Active {
             place,
-            ready,
+            paths: Paths::new(ready),
             time_limit_ms: millis(spec.limits.time()),
             pending,
             next: AtomicUsize::new(0),
@@ -250,7 +251,7 @@ impl<'a> Batch<'a> {
             result = self.measure(worker, active, case);
         }
         let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
-        if result.verdict.is_failure() && !active.ready.is_intact() {
+        if result.verdict.is_failure() && !active.paths.usual.is_intact() {
             return void(Reason::BuildVanished);
         }
         match &active.results {
@@ -264,13 +265,13 @@ impl<'a> Batch<'a> {
     /// Runs a case, and runs it again alone if other work may have cost it the time limit.
     fn measure(&self, worker: &mut Worker, active: &Active, case: &Case) -> CaseResult {
         let shared = self.machine.read().unwrap();
-        let first = active.ready.perform(worker, case);
+        let first = active.paths.perform(worker, case);
         drop(shared);
-        if first.verdict != Verdict::Tle || *active.ready.action != Action::Judge {
+        if first.verdict != Verdict::Tle || *active.paths.usual.action != Action::Judge {
             return first;
         }
         let share = first.cpu_ms / active.time_limit_ms;
-        if share <= 1.0 || share >= active.ready.overrun {
+        if share <= 1.0 || share >= active.paths.usual.overrun {
             active.timed_out.store(true, SeqCst);
         }
         let had_company = self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1);
@@ -282,7 +283,7 @@ impl<'a> Batch<'a> {
             &*case.name
         );
         let _alone = self.machine.write().unwrap();
-        let again = active.ready.perform(worker, case);
+        let again = active.paths.perform(worker, case);
         // An interrupted run has no time, so it wins and leaves the question open.
         let faster = if again.cpu_ms < first.cpu_ms {
             again

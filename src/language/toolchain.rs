@@ -2,118 +2,213 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use super::Language;
+use super::probe::{Answer, Question, Trust};
 use crate::store::{Hasher, Key};
 use crate::{fs, text};
 
-#[derive(Debug)]
+/// A tool that lies in `HOME/bin`, with this in `HOME`, is no shim. These are slow to ask.
+const LANDMARKS: [(&str, &str); 3] = [
+    ("java", "release"),
+    ("node", "include/node"),
+    ("go", "VERSION"),
+];
+
+#[derive(Clone, Debug)]
 pub struct Toolchain {
-    /// The real file for the first word of each command.
+    /// The real file for each word that names a tool.
     pub tools: BTreeMap<String, PathBuf>,
     /// What its programs need to read.
     pub folders: Vec<PathBuf>,
+    /// Variables that its programs need in order to find their libraries.
+    pub env: BTreeMap<String, String>,
+    /// `PATH` for its programs.
+    pub search_path: String,
     /// Changes when the toolchain does.
-    pub identity: Key,
+    pub(super) identity: Key,
+}
+
+/// What the `home` commands printed.
+#[derive(Default)]
+struct Homes {
+    /// The first holds the tools.
+    folders: Vec<PathBuf>,
+    env: BTreeMap<String, String>,
 }
 
 impl Toolchain {
     pub(super) fn find(language: &Language) -> Result<Self, String> {
-        let firsts = [language.compile.first(), language.run.first()]
-            .into_iter()
-            .flatten();
-        let mut tools = BTreeMap::new();
-        for word in firsts.filter(|word| !word.starts_with('{')) {
-            let found = which::which(word)
-                .ok()
-                .and_then(|path| std::path::absolute(path).ok());
-            let missing = || {
-                format!(
-                    "{word} is not installed or not on PATH; install it, or name another in config.toml"
-                )
-            };
-            tools.insert(word.clone(), found.ok_or_else(missing)?);
+        let mut tools = tools_on_path(language)?;
+        let homes = homes(language, &tools)?;
+        let mut identity = Hasher::new("toolchain");
+        for home in &homes.folders {
+            // Installing a package changes the time of the folder that holds it.
+            identity.value(home.metadata().and_then(|meta| meta.modified()).ok());
         }
-        let homes = ask(&language.home).unwrap_or_default();
-        let homes = homes
-            .lines()
-            .map(Path::new)
-            .filter(|home| home.is_absolute());
-        let mut roots: Vec<PathBuf> = homes.flat_map(Path::canonicalize).collect();
-        let home = roots.first().cloned();
-        let (mut identity, mut folders) = (Hasher::new("toolchain"), Vec::new());
+        let (mut roots, mut folders) = (homes.folders.clone(), Vec::new());
         for (word, tool) in &mut tools {
-            let at_home = home.as_ref().map(|home| home.join("bin").join(word));
-            if let Some(real) = at_home.filter(|real| real.is_file()) {
-                *tool = real;
-            }
-            // The last name is kept, since programs such as `clang++` act on it.
-            let folder = fs::parent(tool)
-                .canonicalize()
-                .map_err(|error| error.to_string())?;
-            *tool = folder.join(tool.file_name().unwrap_or_default());
-            let real = tool
-                .canonicalize()
-                .map_err(|error| format!("cannot read {word}: {error}"))?;
+            let cannot_read = |error| format!("cannot read {word}: {error}");
+            *tool = behind_shim(word, tool, homes.folders.first()).map_err(cannot_read)?;
+            let real = tool.canonicalize().map_err(cannot_read)?;
             identity.stamps(&real);
-            if fs::parent(&real).ends_with("bin") {
-                roots.extend(real.ancestors().nth(2).map(Path::to_owned));
-            }
-            if !roots.iter().any(|root| tool.starts_with(root)) {
+            roots.extend(installations_of(&real));
+            let folder = fs::parent(tool);
+            if !roots.iter().any(|root| tool.starts_with(root)) && !is_broad(folder) {
                 // The link to a tool has to be there too.
-                folders.extend([folder].into_iter().filter(|folder| !is_broad(folder)));
+                folders.push(folder.to_owned());
             }
             folders.push(real);
         }
-        if !language.slow_version && !language.version.is_empty() {
-            let version = ask(&with_tools(&language.version, &tools));
-            identity.bytes(version.map_err(|cause| format!("{cause}; repair or reinstall it"))?);
-        }
-        for root in roots {
-            match is_broad(&root) {
-                true => folders.extend(
-                    ["bin", "lib", "libexec", "include"]
-                        .iter()
-                        .flat_map(|part| root.join(part).canonicalize()),
-                ),
-                false => folders.push(root),
-            }
-        }
+        folders.extend(roots.into_iter().flat_map(toolchains_part));
         folders.sort();
         folders.dedup();
+        let search_path = search_path(&tools);
+        let tools = BTreeMap::from_iter(tools);
+        if let Some(question) = language.version.as_ref().filter(|_| !language.slow_version) {
+            // A wrapper's own file stays the same when the compiler behind it changes.
+            match ask(language, question, &tools)? {
+                Answer::Said(version) => _ = identity.bytes(version),
+                Answer::Refused(_) if question.is_optional => {}
+                Answer::Refused(cause) => return Err(cause),
+            }
+        }
+        identity.value((&tools, &folders, &homes.env));
         Ok(Self {
             tools,
             folders,
+            env: homes.env,
+            search_path,
             identity: identity.finish(),
         })
     }
 
-    /// `PATH` for its programs.
-    pub fn search_path(&self) -> String {
-        let own = self.tools.values().map(|tool| text::name(fs::parent(tool)));
-        let mut folders: Vec<String> = own
-            .chain(["/usr/local/bin:/usr/bin:/bin".to_owned()])
-            .collect();
-        folders.dedup();
-        folders.join(":")
-    }
-
     /// The first line of what the toolchain says of its version.
     pub fn version(&self, language: &Language) -> Result<String, String> {
-        let answer = ask(&with_tools(&language.version, &self.tools))?;
-        let line = answer.lines().find(|line| !line.contains("warning"));
-        Ok(line
-            .unwrap_or_default()
-            .trim_start_matches("info: ")
-            .to_owned())
+        // An optional question is put to a tool that the language may not use at all.
+        let Some(question) = language.version.as_ref().filter(|q| !q.is_optional) else {
+            return Ok(String::new());
+        };
+        match ask(language, question, &self.tools)? {
+            Answer::Said(said) => {
+                let line = said.lines().find(|line| !line.contains("warning"));
+                Ok(line.unwrap_or_default().trim_start_matches("info: ").into())
+            }
+            Answer::Refused(cause) => Err(cause),
+        }
     }
 }
 
-fn with_tools(words: &[String], tools: &BTreeMap<String, PathBuf>) -> Vec<PathBuf> {
-    words
-        .iter()
-        .map(|word| tools.get(word).cloned().unwrap_or(word.into()))
+pub(super) fn ask(
+    language: &Language,
+    question: &Question,
+    tools: &BTreeMap<String, PathBuf>,
+) -> Result<Answer, String> {
+    let Some(prober) = &language.prober else {
+        return Err(format!("{} has no toolchain to ask", language.title));
+    };
+    // A `home` from a settings file can lead to any file as the tool, so that is not trusted either.
+    let mut question = question.clone();
+    if !tools.is_empty()
+        && language
+            .homes
+            .iter()
+            .any(|home| home.trust == Trust::Confined)
+    {
+        question.trust = Trust::Confined;
+    }
+    prober.ask(&question, tools.get(&question.words[0]))
+}
+
+pub(super) fn on_path(word: &str) -> Option<PathBuf> {
+    std::path::absolute(which::which(word).ok()?).ok()
+}
+
+pub(super) fn not_installed(word: &str) -> String {
+    if word == "pyctd" {
+        return "checktestdata is not installed or not on PATH; `pip install checktestdata` gives it".to_owned();
+    }
+    format!("{word} is not installed or not on PATH; install it, or name another in config.toml")
+}
+
+/// The compiler and the interpreter, and then any wrappers that the commands begin with.
+fn tools_on_path(language: &Language) -> Result<Vec<(String, PathBuf)>, String> {
+    let commands = [&language.compile, &language.run];
+    let firsts = commands.into_iter().filter_map(|words| words.first());
+    let mut tools: Vec<(String, PathBuf)> = Vec::new();
+    for word in language.tools.iter().chain(firsts) {
+        if word.starts_with('{') || tools.iter().any(|(known, _)| known == word) {
+            continue;
+        }
+        match on_path(word) {
+            Some(file) => tools.push((word.clone(), file)),
+            None if commands.iter().any(|words| words.contains(word)) => {
+                return Err(not_installed(word));
+            }
+            None => {}
+        }
+    }
+    Ok(tools)
+}
+
+fn homes(language: &Language, tools: &[(String, PathBuf)]) -> Result<Homes, String> {
+    let mut homes = Homes::default();
+    for question in &language.homes {
+        if question.trust == Trust::BuiltIn
+            && let Some(home) = tools.first().and_then(home_by_landmark)
+        {
+            homes.folders.push(home);
+            continue;
+        }
+        // If the tool is broken, the question of its version says so.
+        let Answer::Said(said) = ask(language, question, &BTreeMap::new())? else {
+            continue;
+        };
+        for line in said.lines() {
+            if Path::new(line).is_absolute() {
+                homes.folders.extend(Path::new(line).canonicalize());
+            } else if let Some((name, value)) = line.split_once('=') {
+                homes.env.insert(name.to_owned(), value.to_owned());
+            }
+        }
+    }
+    Ok(homes)
+}
+
+fn home_by_landmark((word, file): &(String, PathBuf)) -> Option<PathBuf> {
+    let (tool, landmark) = LANDMARKS.iter().find(|(tool, _)| tool == word)?;
+    let real = file.canonicalize().ok()?;
+    let home = real.ancestors().nth(2)?;
+    let is_home = real == home.join("bin").join(tool) && home.join(landmark).exists();
+    is_home.then(|| home.to_owned())
+}
+
+/// The tool in the toolchain's own `bin`, or else where it was found.
+fn behind_shim(word: &str, found: &Path, home: Option<&PathBuf>) -> std::io::Result<PathBuf> {
+    let at_home = home.map(|home| home.join("bin").join(word));
+    let tool = at_home.as_deref().filter(|tool| tool.is_file());
+    let tool = tool.unwrap_or(found);
+    // The last name is kept, since programs such as `clang++` act on it.
+    let folder = fs::parent(tool).canonicalize()?;
+    Ok(folder.join(tool.file_name().unwrap_or_default()))
+}
+
+/// The folder whose `bin` holds a tool, and a conda environment around it, whose libraries it loads.
+fn installations_of(real: &Path) -> Vec<PathBuf> {
+    let own = real.ancestors().nth(2);
+    let own = own.filter(|_| fs::parent(real).ends_with("bin"));
+    let conda = real.ancestors().find(|at| at.join("conda-meta").is_dir());
+    own.into_iter().chain(conda).map(Path::to_owned).collect()
+}
+
+/// All of a folder, unless that holds the user's own files too.
+fn toolchains_part(root: PathBuf) -> Vec<PathBuf> {
+    if !is_broad(&root) {
+        return vec![root];
+    }
+    let parts = ["bin", "lib", "libexec", "include"].iter();
+    parts
+        .flat_map(|part| root.join(part).canonicalize())
         .collect()
 }
 
@@ -133,28 +228,11 @@ fn is_broad(folder: &Path) -> bool {
         .any(|inner| inner.starts_with(folder))
 }
 
-/// What one of the user's own tools prints. Shims choose by the user's folder and environment.
-fn ask(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<String, String> {
-    let Some((program, arguments)) = words.split_first() else {
-        return Ok(String::new());
-    };
-    let output = Command::new(program)
-        .args(arguments)
-        .stdin(Stdio::null())
-        .output();
-    let output =
-        output.map_err(|error| format!("{} does not start: {error}", text::name(program)))?;
-    let said = text::lossy(if output.stdout.is_empty() {
-        &output.stderr
-    } else {
-        &output.stdout
-    });
-    match output.status.success() {
-        true => Ok(said),
-        false => Err(format!(
-            "{} does not work: {}",
-            text::name(program),
-            said.lines().next().unwrap_or_default()
-        )),
-    }
+/// In the tools' order, so that a wrapper finds the user's compiler before the system's.
+fn search_path(tools: &[(String, PathBuf)]) -> String {
+    let own = tools.iter().map(|(_, tool)| text::name(fs::parent(tool)));
+    let mut folders: Vec<String> = own.collect();
+    folders.push("/usr/local/bin:/usr/bin:/bin".to_owned());
+    folders.dedup();
+    folders.join(":")
 }

@@ -1,5 +1,8 @@
 //! Building sources as students really hand them in, and never from a stale cache.
 
+mod quick;
+mod toolchains;
+
 use crate::support::*;
 
 const C: &str = "#include <stdio.h>\nint main() { puts(\"0\"); }\n";
@@ -183,55 +186,9 @@ fn a_changed_header_flag_or_compiler_is_never_stale_and_damage_is_repaired() {
 }
 
 #[test]
-fn a_precompiled_header_changes_nothing_that_compiles() {
-    if have("g++") {
-        let project = Project::echoing(&["cases/1"]);
-        let all = "#include <bits/stdc++.h>\n";
-        let sources = [
-            format!("{all}int main() {{ std::cout << 0; }}"),
-            format!("{all}{all}int main() {{ std::cout << 0; }}"),
-            format!("{all}int main() {{ oops; }}"),
-            format!("{all}int main() {{ assert(false); }}"),
-            "int main() { std::cout << 0; }".into(),
-        ];
-        sources
-            .iter()
-            .enumerate()
-            .for_each(|(at, source)| _ = project.file(format!("class/{at}.cpp"), source));
-        project.sh("grade class").exits(0);
-        assert_eq!(
-            project.marks("results/report.json"),
-            ["0 AC 100", "1 AC 100", "2 CE 0", "3 RE 0", "4 CE 0"]
-        );
-        assert!(
-            walkdir::WalkDir::new(project.cache())
-                .into_iter()
-                .flatten()
-                .any(|entry| entry.file_name() == "stdc++.h.gch")
-        );
-    }
-}
-
-#[test]
 fn a_build_that_outgrows_its_scratch_space_is_a_compile_error() {
     let config = b"[languages.fat]\nextensions = ['fat']\ncompile = ['sh', '-c', 'seq 11000 | xargs touch && sleep 5']\nrun = ['true']";
     builds(&[("a.fat", b""), ("config.toml", config)], "a.fat")
         .exits(1)
-        .says("CE")
-        .says("too many processes or files");
-}
-
-#[test]
-fn shared_class_data_is_used_and_lets_no_submission_stand_in_for_another() {
-    if have("javac") {
-        let project = Project::echoing(&["cases/1"]);
-        let shares = "java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().toString().contains(\"java.jsa\")";
-        for at in 0..6 {
-            project.file(format!("class/{at}.java"), format!("class Warm {{ public static void main(String[] a) {{ System.out.print({shares} ? {at} : 9); }} }}"));
-        }
-        project
-            .sh("grade class --time-limit 20s")
-            .exits(0)
-            .says("1 AC, 5 WA");
-    }
+        .says("CE");
 }

@@ -1,0 +1,77 @@
+//! Fits our own flags to the installed compiler, by trying them. The user's flags are never changed.
+
+use super::Language;
+use super::probe::{Answer, Question, Trust};
+use super::toolchain::ask;
+
+/// A default flag that an old tool refuses, and what takes its place, best first. `""` leaves it out.
+const FALLBACKS: [(&str, &[&str]); 5] = [
+    ("-std=gnu17", &["-std=gnu11"]),
+    (
+        "-std=gnu++20",
+        &[
+            "-std=gnu++2a",
+            "-std=gnu++17",
+            "-std=gnu++14",
+            "-std=gnu++11",
+        ],
+    ),
+    ("--edition=2021", &["--edition=2018"]),
+    ("-Cstrip=debuginfo", &[""]),
+    ("-I", &["-E"]),
+];
+
+impl Language {
+    /// `compile`, with the default flags in the form that this machine's compiler takes.
+    pub fn compile_command(&self) -> Result<Vec<String>, String> {
+        if !self.has_default_flags {
+            return Ok(self.compile.clone());
+        }
+        let mut words = Vec::new();
+        for word in &self.compile {
+            let fallbacks = FALLBACKS.iter().find(|(flag, _)| flag == word);
+            let fitted = match fallbacks {
+                Some((flag, older)) => self.first_accepted(flag, older)?,
+                None => word,
+            };
+            if !fitted.is_empty() {
+                words.push(fitted.to_owned());
+            }
+        }
+        Ok(words)
+    }
+
+    /// A compiler that refuses all of them is broken, and keeps `flag` for its message.
+    fn first_accepted<'a>(&self, flag: &'a str, older: &[&'a str]) -> Result<&'a str, String> {
+        for &candidate in [flag].iter().chain(older) {
+            if self.accepts(&[candidate])? {
+                return Ok(candidate);
+            }
+        }
+        Ok(flag)
+    }
+
+    /// Whether the compiler takes these flags of ours without a word, on an empty program.
+    pub fn accepts(&self, flags: &[&str]) -> Result<bool, String> {
+        let (usual, empty_program): (_, &[&str]) = match &*self.name {
+            "c" => ("gcc", &["-Werror", "-fsyntax-only", "-xc", "/dev/null"]),
+            "cpp" => ("g++", &["-Werror", "-fsyntax-only", "-xc++", "/dev/null"]),
+            "rust" => ("rustc", &["--print", "sysroot"]),
+            "python" => ("python3", &["-S", "-c", "pass"]),
+            "pypy" => ("pypy3", &["-S", "-c", "pass"]),
+            _ => return Ok(false),
+        };
+        let Some(compiler) = self.compile.first() else {
+            return Ok(false);
+        };
+        let mut words = [&[usual], flags, empty_program].concat();
+        words.retain(|word| !word.is_empty());
+        let words = words.into_iter().map(str::to_owned).collect();
+        let mut question = Question::new(words, Trust::BuiltIn);
+        if compiler != usual {
+            question = question.put_to(compiler);
+        }
+        let answer = ask(self, &question, &self.toolchain()?.tools)?;
+        Ok(matches!(answer, Answer::Said(_)))
+    }
+}

@@ -1,0 +1,75 @@
+//! A language with one thing changed, and the same toolchain.
+
+use std::sync::{Arc, OnceLock};
+
+use super::define::is_like;
+use super::{Language, QuickPaths};
+
+/// They come last, and so override the language's own. `-w` undoes a teacher's `-Werror`.
+const SANITIZER_FLAGS: [&str; 7] = [
+    "-g",
+    "-O0",
+    "-w",
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-omit-frame-pointer",
+    "-D_GLIBCXX_ASSERTIONS",
+];
+
+const SANITIZER_ENV: [(&str, &str); 2] = [
+    ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+];
+
+impl Language {
+    /// C or C++, built to stop at the first invalid access or undefined operation and name its line.
+    ///
+    /// `None` for other languages, and for a `compile` to which flags cannot simply be added.
+    pub fn sanitized(&self) -> Option<Arc<Self>> {
+        let calls_compiler = self.compile.iter().any(|word| is_like(word, "gcc"));
+        if !matches!(&*self.name, "c" | "cpp") || !calls_compiler {
+            return None;
+        }
+        let mut variant = self.plain();
+        variant.compile.extend(SANITIZER_FLAGS.map(str::to_owned));
+        for (name, value) in SANITIZER_ENV {
+            variant.env.insert(name.to_owned(), value.to_owned());
+        }
+        Some(Arc::new(variant))
+    }
+
+    pub fn with_env(&self, name: &str, value: &str) -> Arc<Self> {
+        let mut variant = self.clone();
+        variant.env.insert(name.to_owned(), value.to_owned());
+        Arc::new(variant)
+    }
+
+    /// With a problem's own commands. They find the language's tools on `PATH`.
+    pub fn with_commands(
+        &self,
+        compile: Option<Vec<String>>,
+        run: Option<Vec<String>>,
+    ) -> Arc<Self> {
+        let mut variant = self.plain();
+        // Such commands expect the assignment's files, so no program of ours proves them.
+        variant.known_right = None;
+        variant.toolchain = OnceLock::new();
+        if let Some(compile) = compile {
+            variant.compile = compile;
+            variant.has_default_flags = false;
+        }
+        if let Some(run) = run {
+            variant.run = run;
+            variant.has_default_run = false;
+        }
+        Arc::new(variant)
+    }
+
+    fn plain(&self) -> Self {
+        Self {
+            warmup: None,
+            quick: QuickPaths::default(),
+            ..self.clone()
+        }
+    }
+}
