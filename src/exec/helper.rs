@@ -1,6 +1,7 @@
 //! The helper process: sets up confinement once, then runs what the grader asks for.
 
 use std::cell::Cell;
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -106,13 +107,20 @@ impl Helper {
             let (request, files) = self.wire.receive()?;
             // The grader wakes when its pipe closes, so that is left until the reply is there.
             let mut files = files.into_iter().map(Some).collect::<Vec<_>>();
+            let mut view = None;
             let reply = match request {
                 Request::Launch(launch) => self.run(&launch, &mut files).map(Reply::Finished),
-                Request::Reserve(bytes) => self.reserve(bytes).map(|()| Reply::Reserved),
+                Request::Reserve(bytes) => self.reserve(bytes).map(|()| Reply::Done),
+                Request::View => self.view(&files).map(|file| {
+                    view = Some(file);
+                    Reply::Done
+                }),
                 // These crossed with the end of the run that they were meant for.
                 Request::Probe | Request::Kill => continue,
             };
-            self.wire.send(&reply.unwrap_or_else(failed), &[])?;
+            let attached = view.as_ref().map(AsFd::as_fd);
+            self.wire
+                .send(&reply.unwrap_or_else(failed), attached.as_slice())?;
         }
     }
 
@@ -120,6 +128,13 @@ impl Helper {
         self.jail
             .as_ref()
             .map_or(Ok(()), |jail| jail.reserve(bytes))
+    }
+
+    fn view(&self, files: &[Option<OwnedFd>]) -> Result<File> {
+        let (Some(jail), [Some(file)]) = (&self.jail, files) else {
+            bail!(NOT_RECEIVED);
+        };
+        jail.view(file.as_fd())
     }
 
     fn run(&mut self, launch: &Launch, files: &mut [Option<OwnedFd>]) -> Result<Execution> {
@@ -175,13 +190,13 @@ impl Helper {
     fn start(
         &mut self,
         launch: &Launch,
-        mut stdin: OwnedFd,
+        stdin: OwnedFd,
         stdout: BorrowedFd,
         stderr: BorrowedFd,
     ) -> Result<Child> {
         let command = &launch.command;
         let bonds = match &mut self.jail {
-            Some(jail) => Some(jail.admit(&command.readable, &self.scratch, &mut stdin)?),
+            Some(jail) => Some(jail.admit(&command.readable, &self.scratch, stdin.as_fd())?),
             None => None,
         };
         let streams = [stdin.as_fd(), stdout, stderr];

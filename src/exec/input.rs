@@ -3,6 +3,9 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+
+use rustix::fs::FileType;
 
 use crate::model::Sandbox;
 use crate::units::MIB;
@@ -14,10 +17,23 @@ const HANDED_OVER_BYTES: u64 = MIB;
 pub fn input_for(level: Sandbox, input: File) -> io::Result<File> {
     match level {
         Sandbox::Off => Ok(input),
-        // The helper gives the program this very file, through a read-only mount with no name.
-        Sandbox::Full if input.metadata()?.len() >= HANDED_OVER_BYTES => Ok(input),
+        // The launcher gives the program this very file, through a read-only mount with no name.
+        Sandbox::Full if is_large_file(input.as_fd()) => Ok(input),
         _ => sealed_copy(input),
     }
+}
+
+/// Whether it is worth handing over. A sealed copy needs no more care.
+pub(super) fn is_large_file(file: BorrowedFd) -> bool {
+    #[cfg(target_os = "linux")]
+    if rustix::fs::fcntl_get_seals(file)
+        .is_ok_and(|seals| seals.contains(rustix::fs::SealFlags::WRITE))
+    {
+        return false;
+    }
+    rustix::fs::fstat(file).is_ok_and(|file| {
+        FileType::from_raw_mode(file.st_mode).is_file() && file.st_size as u64 >= HANDED_OVER_BYTES
+    })
 }
 
 #[cfg(target_os = "linux")]

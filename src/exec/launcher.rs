@@ -17,7 +17,8 @@ use super::terminal::{self, Session, Terminal};
 use super::trouble::{Doubt, Trouble};
 use super::wire::{Reply, Request, Wire};
 use super::{
-    Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch, Streams, surroundings,
+    Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch, Streams, input,
+    surroundings,
 };
 use crate::model::{KernelGap, Sandbox, Shortage};
 use crate::{caps, text};
@@ -235,9 +236,25 @@ impl Launcher {
             bounds,
             streams,
         };
+        let is_handed_over = self.level == Sandbox::Full && input::is_large_file(files[0]);
+        let stdin = is_handed_over
+            .then(|| self.view_or_copy(files[0]))
+            .transpose()?;
+        let mut files = files.to_vec();
+        files[0] = stdin.as_ref().map_or(files[0], AsFd::as_fd);
         self.resumptions = surroundings::resumptions();
-        self.send(&Request::Launch(launch), files)?;
+        self.send(&Request::Launch(launch), &files)?;
         Ok(Running::new(self))
+    }
+
+    /// There is no view of a file that the helper cannot find by its name.
+    fn view_or_copy(&mut self, file: BorrowedFd) -> Result<OwnedFd> {
+        self.send(&Request::View, &[file])?;
+        if let Some(view) = self.receive().ok().and_then(|(_, mut files)| files.pop()) {
+            return Ok(view);
+        }
+        let copy = input::sealed_copy(file.try_clone_to_owned()?.into());
+        Ok(copy.context("cannot copy the input")?.into())
     }
 
     pub(super) fn note_end(&mut self, execution: &Execution) {

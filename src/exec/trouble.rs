@@ -75,8 +75,8 @@ impl Evidence<'_> {
         match (limit.kind, self.demand) {
             (Inherited::Stack, _) => self.faulted(),
             (Inherited::CpuTime, _) => {
-                run.stop != Some(Stop::Cpu)
-                    && run.cpu + Duration::from_millis(100) >= Duration::from_secs(limit.value)
+                // The kernel counts by ticks for this limit, which on a busy machine is far from exact.
+                run.stop != Some(Stop::Cpu) && run.cpu >= Duration::from_secs(limit.value) / 2
             }
             (Inherited::FileSize, _) => {
                 self.largest_file_bytes >= limit.value

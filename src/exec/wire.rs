@@ -21,6 +21,8 @@ pub enum Request {
     Launch(Launch),
     /// Sets the size of the scratch space.
     Reserve(u64),
+    /// Asks for a safe view of the attached file.
+    View,
     Probe,
     Kill,
 }
@@ -29,7 +31,8 @@ pub enum Request {
 pub enum Reply {
     /// With the scratch space attached, and its path.
     Ready(std::ffi::OsString, Vec<KernelGap>),
-    Reserved,
+    /// With the view attached, if one was asked for.
+    Done,
     Activity(Activity),
     Finished(Execution),
     Failed(String),

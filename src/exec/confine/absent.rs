@@ -1,6 +1,7 @@
 //! Stands in for confinement on systems other than Linux, which have none to offer.
 
-use std::os::fd::OwnedFd;
+use std::fs::File;
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -27,11 +28,15 @@ impl Jail {
         match *self {}
     }
 
+    pub fn view(&self, _: BorrowedFd) -> Result<File> {
+        match *self {}
+    }
+
     pub fn take_demand(&self) -> Option<Demand> {
         match *self {}
     }
 
-    pub fn admit(&mut self, _: &[PathBuf], _: &Scratch, _: &mut OwnedFd) -> Result<Bonds<'_>> {
+    pub fn admit(&mut self, _: &[PathBuf], _: &Scratch, _: BorrowedFd) -> Result<Bonds<'_>> {
         match *self {}
     }
 }

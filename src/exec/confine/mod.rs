@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::{FileType, SealFlags};
 
 pub use seccomp::allow_signals_to_self_only;
 
@@ -109,12 +108,12 @@ impl Jail {
         self.demands.as_deref().map(Demands::take)
     }
 
-    /// Makes ready for a program that may read these paths. It may replace its standard input.
+    /// Makes ready for a program that may read these paths.
     pub fn admit(
         &mut self,
         readable: &[PathBuf],
         scratch: &Scratch,
-        stdin: &mut OwnedFd,
+        stdin: BorrowedFd,
     ) -> Result<Bonds<'_>> {
         let identify = |path: &PathBuf| {
             let file = self.locate(path).metadata().ok();
@@ -139,12 +138,12 @@ impl Jail {
             }
         };
         // Programs open their input again by the name /dev/stdin.
-        self.single_use = match self.shield(stdin)? || stdin.is_terminal() {
+        self.single_use = match input::is_large_file(stdin) || stdin.is_terminal() {
             true => Some(rules::ruleset(
                 self.abi,
                 &access.allowed,
                 scratch,
-                Some(stdin.as_fd()),
+                Some(stdin),
             )?),
             false => None,
         };
@@ -163,29 +162,13 @@ impl Jail {
         }
     }
 
-    /// Replaces a file of the user's with a view of it, and returns true, or else with a copy.
-    fn shield(&self, stdin: &mut OwnedFd) -> Result<bool> {
-        if !is_users_file(stdin.as_fd())? {
-            return Ok(false);
-        }
-        let view = self
-            .mounts
+    /// The same file, read-only and with no path to be seen.
+    pub fn view(&self, file: BorrowedFd) -> Result<File> {
+        self.mounts
             .as_ref()
-            .and_then(|mounts| mounts.view(stdin.as_fd()).ok());
-        let is_view = view.is_some();
-        *stdin = match view {
-            Some(view) => view.into(),
-            None => input::sealed_copy(stdin.try_clone()?.into())
-                .context("cannot copy the input")?
-                .into(),
-        };
-        Ok(is_view)
+            .context("that needs namespaces")?
+            .view(file)
     }
-}
-
-fn is_users_file(file: BorrowedFd) -> Result<bool> {
-    let is_sealed = rustix::fs::fcntl_get_seals(file).is_ok_and(|s| s.contains(SealFlags::WRITE));
-    Ok(!is_sealed && FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_file())
 }
 
 fn gaps(level: Sandbox, reported: i32, abi: i32, has_broker: bool) -> Vec<KernelGap> {
