@@ -202,6 +202,7 @@ impl Language {
             homes,
             version,
             slow_version: all.slow_version.unwrap_or(false),
+            origins: Vec::new(),
             prober,
             toolchain: OnceLock::new(),
         }

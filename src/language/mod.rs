@@ -48,6 +48,8 @@ pub struct Language {
     homes: Vec<Question>,
     version: Option<Question>,
     slow_version: bool,
+    /// The settings files that have changed it, for messages.
+    origins: Vec<String>,
     /// `None` for a language outside the table, which has no questions.
     prober: Option<Arc<Prober>>,
     toolchain: OnceLock<Result<Toolchain, String>>,
@@ -161,6 +163,7 @@ impl Language {
             homes: _,
             version: _,
             slow_version: _,
+            origins: _,
             prober: _,
             toolchain: _,
         } = self;

@@ -66,7 +66,7 @@ impl Question {
 #[derive(Clone)]
 pub enum Answer {
     Said(String),
-    /// The tool is not there, or ended in failure. This says so, in a sentence.
+    /// The tool is not there, or ended in failure. This says which.
     Refused(String),
 }
 
@@ -92,7 +92,9 @@ impl Prober {
     pub fn ask(&self, question: &Question, tool: Option<&PathBuf>) -> Result<Answer, String> {
         let name = &question.words[0];
         let Some(tool) = tool.cloned().or_else(|| super::toolchain::on_path(name)) else {
-            return Ok(Answer::Refused(super::toolchain::not_installed(name)));
+            return Ok(Answer::Refused(format!(
+                "{name} is not installed or not on PATH"
+            )));
         };
         let key = (tool.clone(), question.clone());
         let slot = Arc::clone(self.answers.lock().unwrap().entry(key).or_default());
@@ -174,9 +176,7 @@ fn understand(name: &str, execution: &Execution, printed: &[u8]) -> Result<Answe
         (None, Some(code)) => {
             let words = execution.stderr.lines().chain(said.lines()).next();
             let cause = words.map_or_else(|| format!("exit code {code}"), str::to_owned);
-            Ok(Answer::Refused(format!(
-                "{name} does not work: {cause}; repair or reinstall it"
-            )))
+            Ok(Answer::Refused(format!("{name} does not work: {cause}")))
         }
         (Some(Stop::Cpu | Stop::Wall), _) => Err(format!(
             "{name} gave no answer within {} when asked about itself; try it by hand",

@@ -36,7 +36,9 @@ impl Languages {
             prober: Arc::default(),
         };
         let built_in = languages.built_in.keys();
-        languages.all = built_in.map(|name| languages.define(name)).collect();
+        languages.all = built_in
+            .map(|name| Arc::new(languages.define(name)))
+            .collect();
         languages.with(&config.languages, &config.path.clone().unwrap_or_default())
     }
 
@@ -52,7 +54,7 @@ impl Languages {
             let earlier = changed.changes.remove(name).unwrap_or_default();
             let merged = table.clone().over(earlier);
             changed.changes.insert(name.clone(), merged);
-            let language = changed.define(name);
+            let mut language = changed.define(name);
             ensure!(
                 !language.run.is_empty() && !language.extensions.is_empty(),
                 "{}: [languages.{name}] needs `extensions` and `run`; or did you mean the built-in [languages.{}]?",
@@ -61,15 +63,16 @@ impl Languages {
             );
             let old_place = changed.all.iter().position(|old| old.name == *name);
             if let Some(at) = old_place {
-                changed.all.remove(at);
+                language.origins = changed.all.remove(at).origins.clone();
             }
+            language.origins.push(text::name(origin));
             let place = old_place.filter(|_| table.extensions.is_none());
-            changed.all.insert(place.unwrap_or(0), language);
+            changed.all.insert(place.unwrap_or(0), Arc::new(language));
         }
         Ok(changed)
     }
 
-    fn define(&self, name: &str) -> Arc<Language> {
+    fn define(&self, name: &str) -> Language {
         let table = |tables: &Tables| tables.get(name).cloned().unwrap_or_default();
         let (own, mut built_in) = (table(&self.changes), table(&self.built_in));
         if let Some([tool, ..]) = built_in.run.as_deref_mut()
@@ -79,7 +82,7 @@ impl Languages {
             *tool = "pyctd".to_owned();
         }
         let prober = Some(Arc::clone(&self.prober));
-        Arc::new(Language::new(name, own, built_in, self.quick_paths, prober))
+        Language::new(name, own, built_in, self.quick_paths, prober)
     }
 
     pub fn all(&self) -> &[Arc<Language>] {

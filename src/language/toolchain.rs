@@ -70,7 +70,7 @@ impl Toolchain {
             match ask(language, question, &tools)? {
                 Answer::Said(version) => _ = identity.bytes(version),
                 Answer::Refused(_) if question.is_optional => {}
-                Answer::Refused(cause) => return Err(cause),
+                Answer::Refused(cause) => return Err(with_remedy(language, question, &cause)),
             }
         }
         identity.value((&tools, &folders, &homes.env));
@@ -94,7 +94,7 @@ impl Toolchain {
                 let line = said.lines().find(|line| !line.contains("warning"));
                 Ok(line.unwrap_or_default().trim_start_matches("info: ").into())
             }
-            Answer::Refused(cause) => Err(cause),
+            Answer::Refused(cause) => Err(with_remedy(language, question, &cause)),
         }
     }
 }
@@ -120,11 +120,22 @@ pub(super) fn ask(
     prober.ask(&question, tools.get(&question.words[0]))
 }
 
+fn with_remedy(language: &Language, question: &Question, cause: &str) -> String {
+    match question.trust {
+        Trust::BuiltIn => format!("{cause}; repair or reinstall it"),
+        Trust::Confined => format!(
+            "{cause}; it was asked for its version, confined, because of [languages.{}] in {}",
+            language.name,
+            language.origins.join(" and ")
+        ),
+    }
+}
+
 pub(super) fn on_path(word: &str) -> Option<PathBuf> {
     std::path::absolute(which::which(word).ok()?).ok()
 }
 
-pub(super) fn not_installed(word: &str) -> String {
+fn not_installed(word: &str) -> String {
     if word == "pyctd" {
         return "checktestdata is not installed or not on PATH; `pip install checktestdata` gives it".to_owned();
     }

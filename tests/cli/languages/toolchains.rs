@@ -189,7 +189,7 @@ fn no_question_that_a_settings_file_shapes_can_write() {
             "[languages.kotlin]\nrun = ['sh']\ncompile = []\nversion = ['sh', '-c', '{touch}']"
         ),
     );
-    project.sh("doctor").says("Permission denied");
+    project.sh("doctor").says("Permission").says("config.toml");
     assert!(!mark.exists());
 }
 
