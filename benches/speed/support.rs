@@ -29,6 +29,18 @@ pub fn rounds() -> usize {
     std::env::var("ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
 }
 
+/// With `PROCESSOR_TIME=1` this stands for the clock, which says little on a busy machine.
+fn childrens_processor_seconds() -> f64 {
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let after_name = stat.rsplit(") ").next().unwrap_or_default();
+    let ticks = after_name
+        .split(' ')
+        .skip(13)
+        .take(2)
+        .flat_map(str::parse::<f64>);
+    ticks.sum::<f64>() / rustix::param::clock_ticks_per_second() as f64
+}
+
 pub struct Bench {
     folder: tempfile::TempDir,
     pub missed: Cell<bool>,
@@ -93,17 +105,18 @@ impl Bench {
 
     /// Seconds. The line has to end with this exit code, or its time would mean nothing.
     pub fn time(&self, line: &str, code: i32) -> f64 {
-        let (log, started) = (
-            std::fs::File::create(self.path("log")).unwrap(),
-            Instant::now(),
-        );
+        let log = std::fs::File::create(self.path("log")).unwrap();
+        let (started, used) = (Instant::now(), childrens_processor_seconds());
         let status = self
             .shell(line)
             .stdout(log.try_clone().unwrap())
             .stderr(log)
             .status()
             .unwrap();
-        let seconds = started.elapsed().as_secs_f64();
+        let seconds = match std::env::var_os("PROCESSOR_TIME") {
+            Some(_) => childrens_processor_seconds() - used,
+            None => started.elapsed().as_secs_f64(),
+        };
         assert_eq!(
             status.code(),
             Some(code),
