@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::build::scan;
 use crate::config::{self, Config, Settings};
-use crate::intake::platform::{self, Platform};
+use crate::intake::platform;
 use crate::intake::{Matcher, Roster};
 use crate::model::{Comparison, Mode};
 use crate::problem::format::layout;
@@ -61,8 +61,8 @@ pub fn texts(data: &[u8]) {
         &Settings::default(),
     );
     let _ = (
-        Platform::of(&[text.to_string()]),
-        platform::first_upload_name(&text),
+        platform::is_a_hand_ins_name(&text),
+        platform::canvas::first_upload_name(&text),
     );
     Matcher::new(&[vec!["a"], vec!["a-1"]], &[]).problem_of(Path::new(&*text));
     stress::shrink::candidates(data).take(20).for_each(drop);
@@ -75,8 +75,11 @@ pub fn files(data: &[u8]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let file = folder.path().join("file");
     std::fs::write(&file, data).expect("room for a small file");
-    let _ = (archive::Archive::open(&file).is_ok(), Roster::load(&file));
     let empty = crate::model::Grading::new(Default::default(), crate::model::Sandbox::Off);
+    let _ = (
+        archive::Archive::open(&file, &file, 1 << 20).is_ok(),
+        Roster::load(&file),
+    );
     for sheet in [
         view::Gradebook::canvas(&file, None),
         view::Gradebook::moodle(&file, None),

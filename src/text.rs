@@ -4,40 +4,35 @@ use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fmt::Write;
 
-use encoding_rs::{EUC_KR, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 
-/// The encoding that the first bytes of a file announce, and the length of its byte-order mark.
-///
-/// UTF-16 without a mark shows in the zero halves of its first characters.
+/// The encoding that a file's byte-order mark announces, and the length of that mark.
 pub fn sniff(start: &[u8]) -> Option<(&'static Encoding, usize)> {
-    Encoding::for_bom(start).or(match start {
-        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, 0)),
-        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, 0)),
-        _ => None,
-    })
+    Encoding::for_bom(start)
 }
 
-/// Reads a text file in UTF-8, UTF-16, CP949 or Windows-1252, without its byte-order mark.
+/// The encoding of a text file, or of its start. Unless it is Unicode, this is a guess.
+pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    if let Some((announced, _)) = sniff(bytes) {
+        return announced;
+    }
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, false);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The name of an encoding that had to be guessed, which the user should be told.
+pub fn guessed(encoding: &'static Encoding) -> Option<&'static str> {
+    (encoding.output_encoding() != UTF_8).then(|| encoding.name())
+}
+
+/// Reads a text file in any encoding, without its byte-order mark.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some((encoding, mark)) = sniff(bytes) {
-        return encoding.decode_without_bom_handling(&bytes[mark..]).0;
-    }
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    korean(bytes).unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
-}
-
-/// Reads CP949, where the bytes are plainly that.
-///
-/// An accented Latin letter before a plain one is valid CP949 too, but only as a rare syllable
-/// whose second byte is ASCII. Real Korean is mostly pairs of high bytes.
-pub fn korean(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let text = EUC_KR.decode_without_bom_handling_and_without_replacement(bytes)?;
-    let wide = text.chars().filter(|c| !c.is_ascii()).count();
-    let high = bytes.iter().filter(|byte| !byte.is_ascii()).count();
-    let hangul = text.chars().any(|c| ('가'..='힣').contains(&c));
-    (hangul && high * 4 >= wide * 7).then_some(text)
+    encoding_of(bytes).decode(bytes).0
 }
 
 /// Bytes as text, with `\xNN` for each byte that is not UTF-8. Control characters stay.
@@ -144,8 +139,8 @@ mod tests {
     fn saved_files_decode() {
         assert_eq!(decode(b"\xef\xbb\xbfa"), "a");
         assert_eq!(decode(b"\xff\xfea\0b\0"), "ab");
-        assert_eq!(decode(b"a\0b\0"), "ab");
-        assert_eq!(decode(b"// \xc7\xd1\xb1\xdb"), "// 한글");
+        assert_eq!(decode(b"1,\xc8\xe2\xe0\xed\xee\xe2\n"), "1,Иванов\n");
+        assert_eq!(decode(b"1,\xb1\xe8\xb9\xce\xc1\xd8\n"), "1,김민준\n");
         assert_eq!(decode(b"M\xfcller \xc4rger"), "Müller Ärger");
     }
 

@@ -55,6 +55,7 @@ impl CaseFlags {
             config: self.config.clone(),
             overrides: self.overrides(),
             filter: self.filter.clone(),
+            each_folder: false,
             typed: self.shown(),
         }
     }

@@ -7,8 +7,13 @@ use anyhow::Result;
 use super::flags::{CaseFlags, ReportFlags, RunFlags, SheetFlags};
 use super::shard::ShardFlag;
 use super::slurm;
-use crate::model::Exit;
+use crate::fs;
+use crate::model::{Exit, Platform};
+use crate::workflow::session::Selection;
 use crate::workflow::{Context, grade};
+
+/// Without a score, Gradescope records no zero.
+const UNFINISHED: &str = r#"{"output": "The grader stopped before it could mark your work. That is not your fault: tell your teacher.", "output_format": "text", "stdout_visibility": "hidden"}"#;
 
 /// Judge a folder or zip of submissions, and write marks, feedback and a page
 #[derive(clap::Args)]
@@ -18,12 +23,20 @@ use crate::workflow::{Context, grade};
   casejudge grade download.zip --canvas exported.csv --column 'Homework 3'
   casejudge grade submissions --slurm 8")]
 pub struct Args {
-    /// A folder or zip with a file, folder or zip per student, or a course platform's download
+    /// A folder or archive with a file, folder or archive per student, or a course platform's download
     submissions: PathBuf,
 
     /// The cases; may be repeated [default: `cases` in config.toml, else ./cases]
     #[arg(long, value_name = "CASES")]
     cases: Vec<PathBuf>,
+
+    /// Take each subfolder of CASES as a problem, not as a group of cases
+    #[arg(long)]
+    each_folder: bool,
+
+    /// How the hand-ins are named; auto detects the platform from the names
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    platform: PlatformChoice,
 
     /// Where the results go; {shard} stands for the shard's number
     #[arg(long, value_name = "DIR", default_value = "results")]
@@ -33,11 +46,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
 
+    /// A CSV of your decisions: teams, extensions, manual points, overrides [default: `adjust` in config.toml]
+    #[arg(long, value_name = "FILE")]
+    adjust: Option<PathBuf>,
+
+    /// Exit with 1 while any work is held
+    #[arg(long)]
+    pub strict: bool,
+
     /// Grade only this student, and keep everyone else's results in --out; may be repeated
     #[arg(long, value_name = "STUDENT", conflicts_with_all = ["shard", "slurm", "gradescope"])]
     only: Vec<String>,
 
-    /// Show who was found and what would be built, and stop
+    /// Show who was found, what would be built and what is still open, and stop
     #[arg(long)]
     dry_run: bool,
 
@@ -69,7 +90,42 @@ pub struct Args {
     pub reports: ReportFlags,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PlatformChoice {
+    Auto,
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+    Classroom,
+    Autolab,
+}
+
+impl PlatformChoice {
+    fn stated(self) -> Option<Platform> {
+        Some(match self {
+            Self::Auto => return None,
+            Self::Plain => Platform::Plain,
+            Self::Canvas => Platform::Canvas,
+            Self::Moodle => Platform::Moodle,
+            Self::Blackboard => Platform::Blackboard,
+            Self::Brightspace => Platform::Brightspace,
+            Self::Classroom => Platform::Classroom,
+            Self::Autolab => Platform::Autolab,
+        })
+    }
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
+    // Gradescope needs its file even when the grading is refused or killed.
+    if let Some(file) = args
+        .gradescope
+        .as_ref()
+        .filter(|file| *file != "-" && !args.dry_run)
+    {
+        fs::write(file, UNFINISHED.as_bytes())?;
+    }
     let shard = args.shard.resolve()?;
     let out = match shard.zip(args.out.to_str()) {
         Some((shard, out)) => out.replace("{shard}", &shard.index.to_string()).into(),
@@ -79,7 +135,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         submissions: args.submissions.clone(),
         is_single: args.gradescope.is_some(),
         roster: args.roster.clone(),
-        selection: args.limits.selection(&args.cases),
+        adjust: args.adjust.clone(),
+        platform: args.platform.stated(),
+        strict: args.strict,
+        selection: Selection {
+            each_folder: args.each_folder,
+            ..args.limits.selection(&args.cases)
+        },
         machine: args.running.machine(),
         out,
         sheets: args.sheets.load()?,

@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use super::flags::{ReportFlags, SheetFlags};
 use crate::model::Exit;
-use crate::workflow::{Context, deliver};
+use crate::workflow::Context;
+use crate::workflow::grade::merge;
 
-/// Join the results of shards, or render a stored report again
+/// Apply a changed policy or decisions to stored results, or join the results of shards
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  casejudge merge results --adjust adjust.csv
   casejudge merge shards/1 shards/2 shards/3 --out results
   casejudge merge results --out results --canvas exported.csv")]
 pub struct Args {
@@ -22,6 +24,18 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "results")]
     out: PathBuf,
 
+    /// Replace the stored policy with this file's [grading], and read the sheet that it names
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Replace the stored decisions with those in this CSV
+    #[arg(long, value_name = "FILE")]
+    adjust: Option<PathBuf>,
+
+    /// Exit with 1 while any work is held
+    #[arg(long)]
+    strict: bool,
+
     #[command(flatten)]
     sheets: SheetFlags,
 
@@ -30,5 +44,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    deliver::merge(&args.sources, &args.out, &args.sheets.load()?, context)
+    let request = merge::Request {
+        sources: args.sources.clone(),
+        out: args.out.clone(),
+        sheets: args.sheets.load()?,
+        config: args.config.clone(),
+        adjust: args.adjust.clone(),
+        strict: args.strict,
+    };
+    merge::run(&request, context)
 }

@@ -55,6 +55,7 @@ pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit>
     let merge = [own, "merge".into(), "--out".into(), args.out.clone().into()]
         .into_iter()
         .chain(args.sheets.words())
+        .chain(args.strict.then(|| "--strict".into()))
         .chain(folders.into_iter().map(OsString::from));
     // `afterany`, since a shard with a JE ends with 3, and `merge` names any shard that is missing.
     let options = [

@@ -1,6 +1,7 @@
 //! `config.toml`, `problem.toml` and the flags that override them.
 
 mod case;
+mod grading;
 mod language;
 mod parse;
 mod rules;
@@ -35,6 +36,7 @@ pub struct Config {
     pub cache_limit: Option<u64>,
     quick_paths: Option<bool>,
     pub defaults: Settings,
+    pub grading: grading::GradingSettings,
     pub languages: BTreeMap<String, LanguageSettings>,
 }
 
@@ -59,6 +61,7 @@ impl Config {
         let folder = path.parent().unwrap_or(fs::parent(path));
         config.cases = config.cases.map(|cases| folder.join(cases));
         config.defaults.anchor(path)?;
+        config.grading.settle(path)?;
         config.path = Some(path.to_owned());
         Ok(config)
     }

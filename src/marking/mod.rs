@@ -1,9 +1,11 @@
 //! Outcomes to marks. Nothing else decides what a student gets, and nothing here has an effect.
 
+pub mod policy;
 pub mod score;
 
 use crate::model::{
-    Entry, Mark, Outcome, Points, ProblemInfo, State, Status, Student, StudentId, Verdict, Work,
+    CaseResult, Entry, Mark, Outcome, Points, ProblemInfo, Standing, State, Status, Student,
+    StudentId, Verdict, Work,
 };
 
 /// One student's mark on one problem.
@@ -16,6 +18,7 @@ pub fn work(problem: &ProblemInfo, outcome: Outcome) -> Work {
         State::Judged | State::Unfinished => {
             Verdict::overall(outcome.cases.iter().map(|case| case.verdict))
         }
+        State::Held(ref hold) if hold.kind.is_about_an_absentee() => Verdict::Missing,
         State::CompileError(_) | State::Held(_) => Verdict::Ce,
         State::Fault(_) => Verdict::Je,
         State::Missing => Verdict::Missing,
@@ -38,8 +41,28 @@ pub fn status(outcome: &Outcome) -> Status {
     }
 }
 
-/// One student's mark over all problems. There is none while any problem has none.
-pub fn entry(name: StudentId, student: Option<Student>, works: Vec<Work>) -> Entry {
+/// The outcome of work of which no case is run.
+pub fn unrun(problem: &ProblemInfo, state: State) -> Outcome {
+    let cases = problem
+        .cases
+        .iter()
+        .map(|case| CaseResult::skipped(&case.name))
+        .collect();
+    Outcome {
+        state,
+        cases,
+        limits: problem.limits,
+        ..Outcome::default()
+    }
+}
+
+/// What a problem is worth; 0 if there is no bound.
+pub fn max_of(problem: &ProblemInfo) -> f64 {
+    work(problem, unrun(problem, State::Missing)).mark.max()
+}
+
+/// The tests' points over all problems. There are none while any problem has none.
+fn total(works: &[Work]) -> Mark {
     let marks = || works.iter().map(|work| work.mark);
     let status = marks()
         .map(|mark| mark.status)
@@ -49,11 +72,17 @@ pub fn entry(name: StudentId, student: Option<Student>, works: Vec<Work>) -> Ent
         score: marks().map(Mark::earned_so_far).sum(),
         max: marks().map(Mark::max).sum(),
     };
+    Mark::new(status, earned)
+}
+
+/// A student whose mark is the tests' points, until [`policy::apply`] says otherwise.
+pub fn entry(name: StudentId, student: Option<Student>, works: Vec<Work>) -> Entry {
     Entry {
         name,
         student,
+        mark: total(&works),
         works,
-        mark: Mark::new(status, earned),
+        standing: Standing::default(),
     }
 }
 
@@ -77,7 +106,7 @@ pub fn entries(rows: impl IntoIterator<Item = (StudentId, Option<Student>, Work)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{CaseInfo, CaseResult, Hold, HoldKind};
+    use crate::model::{CaseInfo, Hold, HoldKind};
     use Verdict::{Ac, Je, Skip, Wa};
 
     fn marked(state: State, verdicts: &[Verdict]) -> Work {

@@ -30,10 +30,43 @@ pub enum HoldKind {
     SeveralPrograms,
     /// No file is named for this problem, but some are named for none.
     Unmatched,
+    /// The teacher's `entry` names no single file.
+    Entry,
+    /// The teacher's `entry` came after the work was judged.
+    NewEntry,
+    /// It is not known which attempt is the latest.
+    Attempts,
+    /// Nothing bears the student's name, but something may be theirs.
+    Owner,
+    /// The student handed in nothing, but may be in a team.
+    Team,
+    /// Several members of a team handed in, and it is not known which work counts.
+    TeamHandIns,
+    /// The penalty depends on a time that is not known.
+    Time,
+    /// Staff have not yet given the points of a manual part.
+    Manual,
     /// A stored report does not say, or says something that this release does not know.
     #[default]
     #[serde(other)]
     Other,
+}
+
+impl Decision {
+    pub fn new(about: &str, chose: impl Into<String>, why: impl Into<String>) -> Self {
+        Self {
+            about: about.to_owned(),
+            chose: chose.into(),
+            why: why.into(),
+        }
+    }
+}
+
+impl HoldKind {
+    /// Whether the student has no hand-in of their own.
+    pub fn is_about_an_absentee(self) -> bool {
+        matches!(self, Self::Owner | Self::Team)
+    }
 }
 
 impl Hold {

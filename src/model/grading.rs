@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CaseId, Cluster, Limits, Mark, Outcome, ProblemId, Sandbox, Scheme, Shard, ShardInfo, Student,
-    StudentId, SuspectCase, Verdict,
+    CaseId, Cluster, Hold, Limits, Mark, Outcome, Policy, ProblemId, Sandbox, Scheme, Shard,
+    ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
 };
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,7 @@ pub struct Grading {
     pub coverage: Coverage,
     pub problems: Vec<ProblemInfo>,
     pub entries: Vec<Entry>,
+    pub policy: Policy,
     /// What was not understood, or was chosen on the user's behalf. For staff only.
     pub warnings: Vec<String>,
     /// Largest first within each problem. For staff only.
@@ -84,6 +85,8 @@ pub struct Entry {
     pub student: Option<Student>,
     /// In `grade`, one for each problem, in their order.
     pub works: Vec<Work>,
+    pub standing: Standing,
+    /// After the teacher's policy.
     pub mark: Mark,
 }
 
@@ -122,6 +125,7 @@ impl Grading {
             coverage: Coverage::default(),
             problems: Vec::new(),
             entries: Vec::new(),
+            policy: Policy::default(),
             warnings: Vec::new(),
             clusters: Vec::new(),
             suspect_cases: Vec::new(),
@@ -138,6 +142,56 @@ impl Grading {
 
     pub fn problem(&self, name: &ProblemId) -> Option<&ProblemInfo> {
         self.problems.iter().find(|problem| problem.name == *name)
+    }
+}
+
+impl Entry {
+    pub fn team(&self) -> Option<&str> {
+        self.standing.adjustment.team_of(self.student.as_ref())
+    }
+
+    /// After extensions and the grace.
+    pub fn is_late(&self) -> bool {
+        self.standing.sum.lateness != super::Lateness::OnTime
+    }
+
+    /// Whether the student handed anything in themselves.
+    pub fn has_own_hand_in(&self) -> bool {
+        let own = self
+            .standing
+            .shared
+            .as_ref()
+            .map_or(&self.works, |shared| &shared.own);
+        own.iter().any(|work| match &work.outcome.state {
+            State::Missing => false,
+            State::Held(hold) => !hold.kind.is_about_an_absentee(),
+            _ => true,
+        })
+    }
+
+    /// All that the teacher has still to settle.
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
+        let of_works = self
+            .works
+            .iter()
+            .filter_map(|work| match &work.outcome.state {
+                State::Held(hold) => Some(hold),
+                _ => None,
+            });
+        of_works
+            .chain(&self.standing.holds)
+            .filter(|_| !self.standing.is_decided())
+    }
+
+    /// The status of one of the works, after the teacher's policy.
+    pub fn status_of(&self, work: &Work) -> Status {
+        if self.standing.is_decided() {
+            self.mark.status
+        } else if self.standing.holds.is_empty() {
+            work.mark.status
+        } else {
+            work.mark.status.min(Status::Held)
+        }
     }
 }
 

@@ -10,6 +10,8 @@ pub enum Status {
     Held,
     Final,
     Missing,
+    /// Only the teacher gives it, and only to a whole student.
+    Excused,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,16 +50,20 @@ impl Mark {
 impl Points {
     /// To two decimals, but never up to the full mark.
     pub fn rounded(self) -> f64 {
-        let round = |points: f64| (points * 100.0).round();
-        let (score, max) = (round(self.score), round(self.max));
+        self.rounded_to(2)
+    }
+
+    pub fn rounded_to(self, decimals: u8) -> f64 {
+        let scale = 10f64.powi(decimals.into());
+        let (score, max) = ((self.score * scale).round(), (self.max * scale).round());
         let falls_short = self.score < self.max * (1.0 - 1e-9);
-        let hundredths = if falls_short {
+        let steps = if falls_short {
             score.min((max - 1.0).max(0.0))
         } else {
             score
         };
         // Adding zero turns a negative zero into a plain one.
-        hundredths / 100.0 + 0.0
+        steps / scale + 0.0
     }
 
     /// The same share of another maximum.

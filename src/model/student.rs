@@ -2,11 +2,122 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Who handed a submission in, as far as the download or the roster tells.
+use super::Moment;
+
+/// Who handed a submission in and when, as far as the download and the sheets tell.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Student {
     pub name: Option<String>,
+    /// The id that is shown.
     pub id: Option<String>,
+    /// The platform says that the work is late.
     pub late: bool,
+    /// Every id that is known. Release 0.1 stored none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ids: Vec<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    /// The platform's name for the team. Its members share one hand-in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<Moment>,
+    /// The platform's due time for this student.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Moment>,
+    /// The least and the most seconds by which Moodle's words say that the work is late.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_by: Option<(i64, i64)>,
+    /// The platform marks late work, so `late` can be believed when it is false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub marks_late_work: bool,
+    /// The start of the path under which the platform takes a file of feedback.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_to: Option<String>,
+}
+
+impl Student {
+    pub fn id_of(&self, kind: IdKind) -> Option<&str> {
+        self.ids
+            .iter()
+            .find(|id| id.kind == kind)
+            .map(|id| &*id.value)
+    }
+
+    /// The kind of `id` in a report of 0.1, which named a platform's student `NAME_ID`.
+    pub fn kind_in_old_report(&self, row: &str) -> IdKind {
+        let name = self
+            .id
+            .as_ref()
+            .and_then(|id| row.strip_suffix(id)?.strip_suffix('_'));
+        match name {
+            Some(name) if name.contains(|c: char| c.is_uppercase() || c == ' ') => {
+                IdKind::Participant
+            }
+            Some(_) => IdKind::Canvas,
+            None => IdKind::Unsaid,
+        }
+    }
+
+    /// The fields of release 0.1, which stand in each of a report's results.
+    pub fn brief(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            id: self.id.clone(),
+            late: self.late,
+            ..Self::default()
+        }
+    }
+}
+
+/// How a download names what was handed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    /// A file, folder or archive for each student.
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+    /// GitHub Classroom.
+    Classroom,
+    Autolab,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Id {
+    pub kind: IdKind,
+    pub value: String,
+}
+
+impl Id {
+    pub fn new(kind: IdKind, value: impl Into<String>) -> Self {
+        Self {
+            kind,
+            value: value.into(),
+        }
+    }
+}
+
+/// Who gave an id out. Equal ids from different hands belong to different people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IdKind {
+    /// The school's student number.
+    Number,
+    Login,
+    Email,
+    /// A folder's name, or a column that is only headed `ID`.
+    Unsaid,
+    Github,
+    Repository,
+    Canvas,
+    /// Canvas's code for a student during anonymous grading.
+    Anonymous,
+    /// Moodle's number for a student within one assignment.
+    Participant,
+    MoodleGroup,
+    Brightspace,
 }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::student::StoredStudent;
 use crate::marking;
 use crate::model::{
     CaseInfo, CaseResult, Cause, Check, Cluster, Coverage, Decision, Entry, Finding, Grading, Hold,
-    HoldKind, Limits, Mark, Outcome, Points, ProblemId, ProblemInfo, Sandbox, ShardInfo,
+    HoldKind, Limits, Mark, Outcome, Points, Policy, ProblemId, ProblemInfo, Sandbox, ShardInfo,
     SourceText, State, Status, Student, StudentId, SuspectCase, Verdict, Work, Workflow,
 };
 
@@ -24,9 +25,10 @@ pub struct Report<'a> {
     #[serde(default)]
     problems: Cow<'a, [ProblemInfo]>,
     results: Vec<StoredResult<'a>>,
-    /// It follows from the rest, so it is not read back.
-    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
-    students: Vec<Total<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    students: Vec<StoredStudent<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    policy: Policy,
     #[serde(default)]
     warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -47,13 +49,16 @@ pub struct Report<'a> {
 
 /// One submission on one problem.
 #[derive(Serialize, Deserialize)]
-struct StoredResult<'a> {
+pub(super) struct StoredResult<'a> {
     submission: StudentId,
     problem: ProblemId,
     verdict: Verdict,
     /// Release 0.1 stored none.
     #[serde(default)]
     status: Option<Status>,
+    /// The status before the teacher's policy, where that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    own_status: Option<Status>,
     score: f64,
     max_score: f64,
     #[serde(default)]
@@ -82,14 +87,6 @@ struct StoredResult<'a> {
     cases: Cow<'a, [CaseResult]>,
 }
 
-#[derive(Serialize)]
-struct Total<'a> {
-    submission: &'a StudentId,
-    status: Status,
-    total: Option<f64>,
-    max: f64,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct StoredCheck {
@@ -101,18 +98,12 @@ struct StoredCheck {
     broke_down: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
 impl<'a> Report<'a> {
     pub fn of(grading: &'a Grading) -> Self {
-        let total = |entry: &'a Entry| Total {
-            submission: &entry.name,
-            status: entry.mark.status,
-            total: entry.mark.points().map(Points::rounded),
-            max: entry.mark.max(),
-        };
         let check = |check: &Check| StoredCheck {
             problem: check.problem.clone(),
             name: check.name.clone(),
@@ -131,7 +122,8 @@ impl<'a> Report<'a> {
             command: grading.workflow,
             problems: Cow::Borrowed(&grading.problems),
             results: grading.works().map(StoredResult::of).collect(),
-            students: students.map(total).collect(),
+            students: students.map(StoredStudent::of).collect(),
+            policy: grading.policy.clone(),
             warnings: grading.warnings.clone(),
             clusters: grading.clusters.clone(),
             suspect_cases: grading.suspect_cases.clone(),
@@ -168,7 +160,11 @@ impl<'a> Report<'a> {
             name: check.name,
             place: check.place,
         };
-        Grading {
+        let mut entries = marking::entries(rows);
+        for (entry, stored) in entries.iter_mut().zip(self.students) {
+            stored.restore(entry, may_be_cut_short);
+        }
+        let mut grading = Grading {
             workflow: self.command,
             sandbox: self.sandbox,
             coverage: Coverage {
@@ -178,24 +174,30 @@ impl<'a> Report<'a> {
                 shard: self.shard,
             },
             problems,
-            entries: marking::entries(rows),
+            entries,
+            policy: self.policy,
             warnings: self.warnings,
             clusters: self.clusters,
             suspect_cases: self.suspect_cases,
             checks: self.checks.into_iter().map(check).collect(),
             basis: self.basis,
+        };
+        if grading.workflow == Workflow::Grade {
+            marking::policy::apply(&mut grading);
         }
+        grading
     }
 }
 
 impl<'a> StoredResult<'a> {
-    fn of((entry, work): (&Entry, &'a Work)) -> Self {
-        let outcome = &work.outcome;
+    pub(super) fn of((entry, work): (&Entry, &'a Work)) -> Self {
+        let (outcome, status) = (&work.outcome, entry.status_of(work));
         Self {
             submission: entry.name.clone(),
             problem: work.problem.clone(),
             verdict: work.verdict,
-            status: Some(work.mark.status),
+            status: Some(status),
+            own_status: Some(work.mark.status).filter(|&own| own != status),
             score: work.mark.earned_so_far(),
             max_score: work.mark.max(),
             hints: outcome.hints.clone(),
@@ -205,8 +207,8 @@ impl<'a> StoredResult<'a> {
             cause: outcome.cause.clone(),
             compiler_warnings: outcome.warnings.clone(),
             limits: outcome.limits,
-            student: entry.student.clone(),
-            needs_review: work.mark.status == Status::Held,
+            student: entry.student.as_ref().map(Student::brief),
+            needs_review: status == Status::Held,
             held_for: match &outcome.state {
                 State::Held(hold) => hold.kind,
                 _ => HoldKind::default(),
@@ -231,17 +233,17 @@ impl<'a> StoredResult<'a> {
     }
 
     /// The stored score stands, since a bare report does not hold what it was worked out from.
-    fn into_work(self, may_be_cut_short: bool) -> Work {
+    pub(super) fn into_work(self, may_be_cut_short: bool) -> Work {
         let has_gaps = self.cases.iter().any(|case| case.verdict == Verdict::Skip);
-        let is_unfinished = match self.status {
+        let status = self.own_status.or(self.status);
+        let is_held = status.map_or(self.needs_review, |status| status == Status::Held);
+        let is_unfinished = match status {
             Some(status) => has_gaps && status == Status::NotJudged,
             None => self.verdict == Verdict::Skip || (has_gaps && may_be_cut_short),
         };
         let state = match (self.verdict, self.message) {
             (Verdict::Je, Some(cause)) => State::Fault(cause),
-            (_, Some(finding)) if self.needs_review => {
-                State::Held(Hold::new(self.held_for, finding))
-            }
+            (_, Some(finding)) if is_held => State::Held(Hold::new(self.held_for, finding)),
             (Verdict::Ce, words) => State::CompileError(words.unwrap_or_default()),
             (Verdict::Missing, _) => State::Missing,
             _ if is_unfinished => State::Unfinished,

@@ -2,6 +2,7 @@
 
 mod format;
 mod shards;
+mod student;
 
 use std::fs::File;
 use std::io::{BufReader, Write};

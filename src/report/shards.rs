@@ -37,9 +37,10 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
         problems: first.problems.clone(),
         coverage: first.coverage.clone(),
         basis: first.basis.clone(),
+        policy: first.policy.clone(),
         ..Grading::new(first.workflow, first.sandbox)
     };
-    let mut placed = BTreeMap::new();
+    let (mut placed, mut standings) = (BTreeMap::new(), BTreeMap::new());
     for (_, info, part) in shards {
         whole.sandbox = whole.sandbox.min(part.sandbox);
         let known: HashSet<String> = whole.warnings.iter().cloned().collect();
@@ -51,6 +52,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
         whole.checks.extend(part.checks);
         let mut places = info.places.into_iter();
         for entry in part.entries {
+            standings.insert(entry.name.clone(), entry.standing);
             for (work, place) in entry.works.into_iter().zip(places.by_ref()) {
                 match placed.entry(place) {
                     Entry::Vacant(free) => {
@@ -72,6 +74,9 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
         placed.len()
     );
     whole.entries = marking::entries(placed.into_values());
+    for entry in &mut whole.entries {
+        entry.standing = standings.remove(&entry.name).unwrap_or_default();
+    }
     whole.checks.sort_by_key(|check| check.place);
     Ok(whole)
 }
@@ -125,7 +130,10 @@ fn check(shards: &[(&PathBuf, ShardInfo, Grading)]) -> Result<()> {
             (shard.2.workflow != usual.2.workflow, "another command"),
             (own.cases != theirs.cases, "other cases"),
             (own.settings != theirs.settings, "other settings"),
-            (own.submissions != theirs.submissions, "other submissions"),
+            (
+                own.submissions != theirs.submissions,
+                "other submissions or decisions",
+            ),
         ];
         if let Some((_, what)) = differences.iter().find(|(differs, _)| *differs) {
             bail!(

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::model::Grading;
+use crate::model::{Grading, Workflow};
+use crate::view::gradebook::{returns, template};
 use crate::view::words::Delivery;
 use crate::view::{Gradebook, feedback, grades, page};
 use crate::{fs, report};
@@ -81,20 +82,21 @@ impl ResultsFolder {
         })
     }
 
-    /// Returns the folder that was written.
+    /// Returns the folder that was written. `adjust` is the sheet of decisions that is in use.
     pub fn write(
         &self,
         grading: &Grading,
         sheets: &[Gradebook],
+        adjust: Option<&Path>,
         notices: &mut Vec<Delivery>,
     ) -> Result<PathBuf> {
         if !self.takes(grading) {
             notices.push(Delivery::EarlierKept(self.path.clone()));
             return Self::open(&self.path.join(PARTIAL), &mut || Ok(()))?
-                .write(grading, sheets, notices);
+                .write(grading, sheets, adjust, notices);
         }
         let staged = stage(&publish::staging(&self.path), grading, sheets, notices);
-        let written = staged.and_then(|names| self.replace_with(&names, notices));
+        let written = staged.and_then(|names| self.replace_with(names, adjust, notices));
         written
             .inspect_err(|_| _ = publish::finish(&self.path))
             .with_context(|| {
@@ -106,8 +108,41 @@ impl ResultsFolder {
         Ok(self.path.clone())
     }
 
-    fn replace_with(&self, new: &[PathBuf], notices: &mut Vec<Delivery>) -> Result<()> {
+    /// A template that has been filled in is the teacher's, and is never overwritten.
+    fn disown_edited_template(
+        &self,
+        old: &mut Vec<PathBuf>,
+        new: &mut Vec<PathBuf>,
+        adjust: Option<&Path>,
+        notices: &mut Vec<Delivery>,
+    ) {
+        let path = self.path.join(template::FILE_NAME);
+        let Ok(present) = std::fs::read(&path) else {
+            return;
+        };
+        if self
+            .earlier
+            .as_ref()
+            .and_then(|earlier| template::template(earlier).ok())
+            != Some(present)
+        {
+            old.retain(|name| name != template::FILE_NAME);
+        }
+        if adjust.is_some_and(|sheet| sheet.canonicalize().ok() == path.canonicalize().ok()) {
+            old.retain(|name| name != template::FILE_NAME);
+            new.retain(|name| name != template::FILE_NAME);
+            notices.push(Delivery::TemplateInUse(path));
+        }
+    }
+
+    fn replace_with(
+        &self,
+        mut new: Vec<PathBuf>,
+        adjust: Option<&Path>,
+        notices: &mut Vec<Delivery>,
+    ) -> Result<()> {
         let mut old = own_files(&self.path, self.earlier.as_ref());
+        self.disown_edited_template(&mut old, &mut new, adjust, notices);
         let partial = self.path.join(PARTIAL);
         let of_partial = own_files(&partial, report::read(&partial).ok().as_ref());
         old.extend(of_partial.iter().map(|name| Path::new(PARTIAL).join(name)));
@@ -136,7 +171,7 @@ impl ResultsFolder {
                 notices.push(Delivery::MovedAside(path, aside));
             }
         }
-        publish::swap(&self.path, &old, new)
+        publish::swap(&self.path, &old, &new)
     }
 }
 
@@ -194,13 +229,26 @@ fn stage(
     let coverage = &grading.coverage;
     for sheet in sheets {
         if coverage.is_interrupted || coverage.shard.is_some() {
-            notices.push(Delivery::SheetNotFilled(sheet.file_name));
+            notices.push(Delivery::SheetNotFilled(sheet.file_name()));
             continue;
         }
         let mut remarks = Vec::new();
-        add_bytes(sheet.file_name.into(), &sheet.fill(grading, &mut remarks)?)?;
+        add_bytes(
+            sheet.file_name().into(),
+            &sheet.fill(grading, &mut remarks)?,
+        )?;
         notices.extend(remarks.into_iter().map(Delivery::Row));
-        notices.extend((!coverage.is_whole()).then_some(Delivery::SheetOfPart(sheet.file_name)));
+        notices.extend((!coverage.is_whole()).then_some(Delivery::SheetOfPart(sheet.file_name())));
+    }
+    if grading.workflow == Workflow::Grade {
+        add_bytes(template::FILE_NAME.into(), &template::template(grading)?)?;
+        let mut remarks = Vec::new();
+        if coverage.is_whole()
+            && let Some((name, zip)) = returns::zip(grading, &mut remarks)?
+        {
+            add_bytes(name.into(), &zip)?;
+        }
+        notices.extend(remarks.into_iter().map(Delivery::Row));
     }
     page::write(grading, &mut |name, text| add_bytes(name, text.as_bytes()))?;
     names.push(LIST.into());

@@ -55,9 +55,7 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
     let student = entry.student.clone().unwrap_or_default();
     let name = student.name.as_deref().unwrap_or(&entry.name);
     let mut out = format!("Feedback for {}\n", text::visible(name));
-    if student.late {
-        out += "Handed in late.\n";
-    }
+    out += &words::feedback_head(entry);
     for gap in grading.coverage.gaps() {
         out += match gap {
             Gap::Interrupted => "Grading was interrupted, so this is not final.\n",
@@ -69,6 +67,9 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
         let Some(problem) = grading.problem(&work.problem) else {
             continue;
         };
+        if entry.standing.is_decided() && work.mark.points().is_none() {
+            continue;
+        }
         let title = text::visible(if problem.title.is_empty() {
             &problem.name
         } else {
@@ -97,7 +98,7 @@ pub fn outcome(work: &Work) -> String {
         Status::Held => {
             return "Not marked yet: a teacher will look at what you handed in.\n".into();
         }
-        Status::Final | Status::Missing => {}
+        Status::Final | Status::Missing | Status::Excused => {}
     }
     let (verdict, mark) = (work.verdict, words::out_of(work.mark));
     let mut out = format!("{verdict} ({}), score {mark}\n", verdict.meaning());

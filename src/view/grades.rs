@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{marks, words};
-use crate::model::Grading;
+use crate::model::{Entry, Grading, Points};
 use crate::sheet::inert;
 use crate::units::show_score;
 
@@ -23,8 +23,10 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     sheet.write_record(
         fixed(&["submission", "name", "id"])
             .chain(problems)
-            .chain(fixed(&["total", "max", "late", "notes"])),
+            .chain(fixed(&["total", "max", "late", "notes"]))
+            .chain(sum_headings(grading)),
     )?;
+    let has_policy = words::has_policy(grading);
     for entry in &grading.entries {
         let student = entry.student.clone().unwrap_or_default();
         let mut row = vec![
@@ -46,10 +48,39 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
         );
         row.extend([words::number(entry.mark), show_score(entry.mark.max())]);
         row.extend([
-            if student.late { "yes" } else { "" }.to_owned(),
+            if entry.is_late() { "yes" } else { "" }.to_owned(),
             inert(&notes.join("; ")),
         ]);
+        if has_policy {
+            row.extend(sum_cells(entry));
+        }
         sheet.write_record(row)?;
     }
     Ok(sheet.flush()?)
+}
+
+/// The parts of the mark come last, so that the other columns keep their places.
+fn sum_headings(grading: &Grading) -> Vec<String> {
+    if !words::has_policy(grading) {
+        return Vec::new();
+    }
+    let manual = grading.policy.manual.keys().map(String::as_str);
+    ["tests"]
+        .into_iter()
+        .chain(manual)
+        .chain(["penalty", "override"])
+        .map(inert)
+        .collect()
+}
+
+fn sum_cells(entry: &Entry) -> Vec<String> {
+    let sum = &entry.standing.sum;
+    let manual = sum.manual.iter().map(|(_, points)| *points);
+    let parts = [sum.tests.map(Points::rounded)]
+        .into_iter()
+        .chain(manual)
+        .chain([sum.penalty, entry.standing.adjustment.final_mark]);
+    parts
+        .map(|points| points.map(show_score).unwrap_or_default())
+        .collect()
 }

@@ -3,14 +3,15 @@
 use serde_json::{Value, json};
 
 use super::failure::{self, Reader};
-use super::{feedback, style};
+use super::{feedback, style, words};
 use crate::marking::score;
 use crate::model::{Grading, Points, Verdict};
 use crate::text;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
 pub fn results(grading: &Grading) -> Value {
-    let (mut tests, mut output) = (Vec::new(), String::new());
+    let mut tests = Vec::new();
+    let mut output: String = grading.entries.iter().map(words::feedback_head).collect();
     for (_, work) in grading.works() {
         let Some(problem) = grading.problem(&work.problem) else {
             continue;

@@ -5,7 +5,7 @@ mod console;
 pub mod failure;
 pub mod feedback;
 mod github;
-mod gradebook;
+pub mod gradebook;
 pub mod grades;
 mod gradescope;
 pub mod grid;

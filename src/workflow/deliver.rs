@@ -1,17 +1,19 @@
 //! How `grade` and `merge` end: the results folder, the reports and the summary.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Once;
 
 use anyhow::{Context as _, Result, bail};
 
+use super::grade::terms;
 use super::{Context, UNSAVED, exit_for};
+use crate::intake::Notice;
 use crate::judge::Interrupted;
 use crate::model::{Exit, Grading, Workflow};
 use crate::results::ResultsFolder;
-use crate::view::{Gradebook, class, grid, marks, terminal};
-use crate::{report, text};
+use crate::text;
+use crate::view::{Gradebook, class, grid, marks, terminal, words};
 
 /// Waits for any other command that is writing there.
 pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
@@ -30,34 +32,35 @@ pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
     })
 }
 
-/// Joins the reports of shards, or renders one report again.
-pub fn merge(
-    sources: &[PathBuf],
-    out: &Path,
-    sheets: &[Gradebook],
-    context: &Context,
-) -> Result<Exit> {
-    // A folder that is also a source must not change while it is read. Bad sources make no new one.
-    let existing = out.is_dir().then(|| open(out, context)).transpose()?;
-    let grading = report::merge(sources)?;
-    let folder = existing.map_or_else(|| open(out, context), Ok)?;
-    deliver(context, grading, &folder, sheets)
+/// What goes with a grading into the results.
+pub struct Handover<'a> {
+    pub sheets: &'a [Gradebook],
+    /// The sheet of decisions that was read.
+    pub adjust: Option<&'a Path>,
+    /// Held work is a failure.
+    pub strict: bool,
+    /// About this command's settings, so they are shown but not stored.
+    pub notices: Vec<Notice>,
 }
 
 pub fn deliver(
     context: &Context,
     mut grading: Grading,
     folder: &ResultsFolder,
-    sheets: &[Gradebook],
+    mut handover: Handover,
 ) -> Result<Exit> {
     let (console, mut notices) = (&context.console, Vec::new());
     if grading.workflow == Workflow::Grade {
+        terms::apply(&mut grading, folder.earlier.as_ref(), &mut handover.notices);
         class::analyse(&mut grading);
     }
-    let written = folder.write(&grading, sheets, &mut notices);
+    let written = folder.write(&grading, handover.sheets, handover.adjust, &mut notices);
     let reported = context.outputs.write(console, &grading);
     show(context, &grading, folder);
     // These are in no file, so none of them is cut.
+    for notice in &handover.notices {
+        console.warn(&notice.to_string());
+    }
     notices
         .iter()
         .for_each(|notice| console.warn(&notice.to_string()));
@@ -74,7 +77,18 @@ pub fn deliver(
         "{heading}: {}, with grades.csv and feedback/ beside it.",
         text::visible(&page)
     ));
-    Ok(exit_for(&grading))
+    if grading.workflow == Workflow::Grade {
+        marks::held(console, &grading);
+        marks::nobody_passes(console, &grading);
+    }
+    let is_held = grading
+        .entries
+        .iter()
+        .any(|entry| entry.holds().next().is_some());
+    Ok(match exit_for(&grading) {
+        Exit::Passed if handover.strict && is_held => Exit::Failed,
+        exit => exit,
+    })
 }
 
 fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
@@ -107,4 +121,9 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
         console.warn(&format!("JE, so left unmarked: {cause}"));
     }
     console.warn_all(&grading.warnings, "the page");
+    for entry in &grading.entries {
+        if let Some(moved) = words::moved_under_override(entry) {
+            console.warn(&format!("{}: {moved}", entry.name));
+        }
+    }
 }

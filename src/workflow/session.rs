@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, timing};
-use crate::caps;
 use crate::config::{Config, Overrides};
 use crate::engine::{Engine, Setup};
 use crate::language::Languages;
@@ -13,6 +12,7 @@ use crate::model::{Digests, Grading, Limits, Sandbox, Workflow};
 use crate::problem::{Problem, Suite};
 use crate::store::{Hasher, Key, Store};
 use crate::view::Console;
+use crate::{caps, fs};
 
 /// Which cases there are, and what a program is held to.
 pub struct Selection {
@@ -20,6 +20,8 @@ pub struct Selection {
     pub config: Option<PathBuf>,
     pub overrides: Overrides,
     pub filter: Vec<String>,
+    /// Each subfolder of the paths is a problem.
+    pub each_folder: bool,
     /// The flags that bear on a verdict, as they would be typed again.
     pub typed: String,
 }
@@ -54,8 +56,16 @@ pub struct Session {
 
 impl Selection {
     pub fn load(&self) -> Result<Loaded> {
-        let config = Config::load(self.config.as_deref())?;
-        let suite = Suite::load(&self.paths, &config, &self.overrides, &self.filter)?;
+        self.load_with(Config::load(self.config.as_deref())?)
+    }
+
+    pub fn load_with(&self, config: Config) -> Result<Loaded> {
+        let paths = if self.each_folder {
+            &self.subfolders(&config)?
+        } else {
+            &self.paths
+        };
+        let suite = Suite::load(paths, &config, &self.overrides, &self.filter)?;
         Ok(Loaded {
             suite,
             languages: Languages::new(&config)?,
@@ -63,6 +73,32 @@ impl Selection {
             typed: self.typed.clone(),
             secrets: Vec::new(),
         })
+    }
+
+    fn subfolders(&self, config: &Config) -> Result<Vec<PathBuf>> {
+        let (usual, mut all) = ([config.cases().to_owned()], Vec::new());
+        for parent in if self.paths.is_empty() {
+            &usual[..]
+        } else {
+            &self.paths
+        } {
+            let (folders, files): (Vec<_>, Vec<_>) = fs::list(parent)?
+                .into_iter()
+                .partition(|path| path.is_dir());
+            ensure!(
+                !folders.is_empty(),
+                "--each-folder: {} has no folders; name the folder that holds one for each problem",
+                parent.display()
+            );
+            if let Some(stray) = files.iter().find(|file| fs::extension(file) == "in") {
+                bail!(
+                    "--each-folder: {} is in no problem's folder; move it into one",
+                    stray.display()
+                );
+            }
+            all.extend(folders);
+        }
+        Ok(all)
     }
 }
 

@@ -1,11 +1,17 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
+mod gradebook;
+mod intake;
 mod machine;
+mod policy;
 mod problem;
 mod reason;
 mod results;
 mod verify;
 
+pub use gradebook::RowRemark;
+pub use intake::form;
+pub use policy::{feedback_head, has_policy, moved_under_override, remedy, staff_notes, sum};
 pub use results::Delivery;
 pub use verify::{Fault, Oddity, Remark};
 
@@ -25,6 +31,7 @@ pub fn number_or_status(mark: Mark) -> String {
     match mark.status {
         Status::NotJudged => "no mark".into(),
         Status::Held => "held".into(),
+        Status::Excused => "excused".into(),
         Status::Final | Status::Missing => number(mark),
     }
 }

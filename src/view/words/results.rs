@@ -24,8 +24,9 @@ pub enum Delivery {
     SheetStale(PathBuf),
     SheetNotFilled(&'static str),
     SheetOfPart(&'static str),
-    /// A gradebook's remark on one of its rows.
-    Row(String),
+    Row(super::RowRemark),
+    /// The teacher has edited the template, and gave it as the sheet of decisions.
+    TemplateInUse(PathBuf),
 }
 
 impl fmt::Display for Delivery {
@@ -61,7 +62,12 @@ impl fmt::Display for Delivery {
                 f,
                 "{sheet} is filled from only a part of the grading; check that you mean to import it"
             ),
-            Self::Row(remark) => f.write_str(remark),
+            Self::Row(remark) => remark.fmt(f),
+            Self::TemplateInUse(sheet) => write!(
+                f,
+                "{} holds your decisions, so it is left as it is; move it out of the results to get a fresh one",
+                sheet.display()
+            ),
         }
     }
 }

@@ -6,12 +6,21 @@ use anyhow::{Context, Result};
 
 use super::Request;
 use crate::build::Builder;
-use crate::intake::{Class, Matcher, Roster, Search, Submission};
-use crate::model::{Hold, HoldKind, Shard, Source, SourceFile, State};
+use crate::intake::{Class, Found, Matcher, Notice, Roster, Search, Share, Submission};
+use crate::language::Languages;
+use crate::model::{Decision, Hold, Shard, Source, State};
 use crate::problem::Solution;
 use crate::store::Hasher;
 use crate::workflow::session::Loaded;
 use crate::{solvers, text};
+
+/// What one student handed in for one problem.
+pub struct Task {
+    pub hand_in: HandIn,
+    pub decisions: Vec<Decision>,
+    /// It holds the work unless that earns the full mark.
+    pub doubt: Option<Hold>,
+}
 
 pub enum HandIn {
     Program(Solution),
@@ -34,57 +43,96 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
     let own = problems
         .iter()
         .map(|problem| problem.origin())
-        .chain([&*request.out])
-        .chain(request.roster.as_deref())
-        .chain(request.machine.cache_dir.as_deref());
+        .chain(request.machine.cache_dir.as_deref())
+        .chain(request.selection.paths.iter().map(PathBuf::as_path))
+        .chain(teachers_files(request, loaded));
     let skip: Vec<PathBuf> = own.flat_map(Path::canonicalize).collect();
-    let search = Search {
-        single: request.is_single,
-        skip: &skip,
-        matcher: &matcher,
-        is_program: &|file| Builder::is_program(&loaded.languages, file),
-    };
     let roster = request
         .roster
         .as_deref()
         .map(Roster::load)
         .transpose()
         .context("cannot use the roster")?;
+    // A gradebook knows the platform's ids and teams, so it comes first.
+    let rosters: Vec<&Roster> = request
+        .sheets
+        .iter()
+        .map(|sheet| &sheet.roster)
+        .chain(&roster)
+        .collect();
+    let search = Search {
+        is_program: &|file| Builder::is_program(&loaded.languages, file),
+        platform: request.platform,
+        single: request.is_single,
+        skip: &skip,
+        matcher: Some(&matcher),
+        rosters: &rosters,
+    };
     let mut class = Class::find(&request.submissions, &search)?;
-    roster.iter().for_each(|roster| roster.complete(&mut class));
+    class
+        .notices
+        .extend(rosters.iter().flat_map(|roster| roster.notices()));
+    class.notices.dedup();
     Ok((class, matcher))
 }
 
-pub fn hand_ins(
+/// They are no submissions, and no program may read them.
+pub fn teachers_files<'a>(
+    request: &'a Request,
+    loaded: &'a Loaded,
+) -> impl Iterator<Item = &'a Path> {
+    let given = [
+        &request.roster,
+        &request.adjust,
+        &loaded.config.grading.adjust,
+    ];
+    let given = given
+        .into_iter()
+        .flatten()
+        .chain([&request.out])
+        .map(PathBuf::as_path);
+    given.chain(request.sheets.iter().map(|sheet| sheet.path()))
+}
+
+/// One for each problem. `entry` is the teacher's cell in `adjust.csv`.
+pub fn tasks(
     submission: &Submission,
+    entry: &str,
     matcher: &Matcher,
-    warnings: &mut Vec<String>,
-) -> Vec<HandIn> {
-    let (name, (shares, rest)) = (&submission.name, matcher.assign(submission));
-    let unmatched = text::listed(rest.iter().map(|file| text::name(&file.name)));
-    if !rest.is_empty() {
-        warnings.push(format!(
-            "{name}: not matched to a problem, so not graded: {unmatched}"
-        ));
-    }
-    if let Some(refusal) = &submission.refusal {
-        warnings.push(format!("{name} was refused: {}", refusal.cause));
-    }
-    let held = |kind, finding| HandIn::Settled(State::Held(Hold::new(kind, finding)));
-    let hand_in = |files: Vec<SourceFile>| match &submission.refusal {
-        Some(refusal) if refusal.is_authors => held(
-            HoldKind::Unreadable,
-            format!("the submission was refused: {}", refusal.cause),
-        ),
-        Some(refusal) => HandIn::Settled(State::Fault(refusal.cause.clone())),
-        None if !files.is_empty() => HandIn::Program(Solution::new(name, Source::Files(files))),
-        None if rest.is_empty() => HandIn::Settled(State::Missing),
-        None => held(
-            HoldKind::Unmatched,
-            format!("no file is named for this problem; there is {unmatched}"),
-        ),
+    languages: &Languages,
+    notices: &mut Vec<Notice>,
+) -> Vec<Task> {
+    let task = |Share { found, decisions }| {
+        let (hand_in, doubt) = match found {
+            Found::Files {
+                files,
+                entry,
+                doubt,
+            } => {
+                let solution = Solution {
+                    entry: entry.map(text::name),
+                    ..Solution::new(&*submission.name, Source::Files(files))
+                };
+                (HandIn::Program(solution), doubt)
+            }
+            Found::Nothing => (HandIn::Settled(State::Missing), None),
+            Found::Held(hold) => (HandIn::Settled(State::Held(hold)), None),
+            Found::Fault(cause) => (HandIn::Settled(State::Fault(cause)), None),
+        };
+        Task {
+            hand_in,
+            decisions,
+            doubt,
+        }
     };
-    shares.into_iter().map(hand_in).collect()
+    let entry = Some(entry).filter(|entry| !entry.is_empty());
+    let shares = submission.shares(
+        matcher,
+        &|file| Builder::is_program(languages, file),
+        entry,
+        notices,
+    );
+    shares.into_iter().map(task).collect()
 }
 
 /// Only shards have to agree on the submissions, so no others pay for reading them.
@@ -92,10 +140,9 @@ pub fn digest(class: &Class, shard: Option<Shard>) -> Hasher {
     let mut hasher = Hasher::new("submissions");
     for submission in class.submissions.iter().filter(|_| shard.is_some()) {
         hasher.value((&submission.name, &submission.student));
-        submission
-            .files
-            .iter()
-            .for_each(|file| _ = hasher.value(&file.name).file(&file.path));
+        for file in &submission.hand_in.files {
+            _ = hasher.value(&file.name).file(&file.path);
+        }
     }
     hasher
 }

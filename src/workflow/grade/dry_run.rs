@@ -1,46 +1,122 @@
-//! `grade --dry-run`: who was found, and what would be built.
+//! `grade --dry-run`: what was read, what would be built, and what is still open.
 
 use super::Row;
-use super::class::HandIn;
-use crate::model::{State, Verdict};
-use crate::text;
-use crate::view::Console;
-use crate::view::style::{self, DIM, paint};
+use super::class::{HandIn, Task};
+use crate::marking;
+use crate::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
+use crate::problem::Problem;
+use crate::text::visible;
+use crate::view::style::{self, BOLD, DIM, paint};
+use crate::view::{Console, marks};
 use crate::workflow::session::Session;
 
-pub fn show(console: &Console, session: &Session, rows: &[Row], warnings: &[String]) {
+/// Returns whether any work would be held.
+pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Grading) -> bool {
+    let mut planned = Vec::new();
+    for row in rows {
+        let plans = row
+            .tasks
+            .iter()
+            .zip(&session.suite.problems)
+            .map(|(task, problem)| plan(session, problem, task));
+        let (states, words): (Vec<State>, Vec<String>) = plans.unzip();
+        let outcomes = states
+            .into_iter()
+            .zip(&row.tasks)
+            .zip(&grading.problems)
+            .map(|((state, task), problem)| Outcome {
+                decisions: task.decisions.clone(),
+                ..marking::unrun(problem, state)
+            });
+        let entry = row.entry(&grading.problems, outcomes.collect::<Vec<_>>());
+        grading.entries.push(entry);
+        planned.push(words);
+    }
+    marking::policy::apply(&mut grading);
+    for entry in &mut grading.entries {
+        // Nobody marks by hand before the first grading.
+        entry
+            .standing
+            .holds
+            .retain(|hold| hold.kind != HoldKind::Manual);
+    }
+    table(console, &grading, &planned);
+    decisions(console, &grading);
+    grading
+        .warnings
+        .iter()
+        .for_each(|warning| console.warn(warning));
+    marks::held(console, &grading);
+    grading
+        .entries
+        .iter()
+        .any(|entry| entry.holds().next().is_some())
+}
+
+fn plan(session: &Session, problem: &Problem, task: &Task) -> (State, String) {
+    let state = match &task.hand_in {
+        HandIn::Settled(state) => state.clone(),
+        HandIn::Program(solution) => match session.engine.solution_spec(problem, solution) {
+            Ok(spec) => {
+                let language = spec.language().map_or("", |language| &language.title);
+                return (State::Judged, format!("{language}: {}", solution.source));
+            }
+            Err(failure) => failure.into(),
+        },
+    };
+    let why_not = state
+        .message()
+        .unwrap_or(Verdict::Missing.meaning())
+        .to_owned();
+    (state, why_not)
+}
+
+fn table(console: &Console, grading: &Grading, planned: &[Vec<String>]) {
     let headings = ["submission", "name", "", "problem", "would be built"];
     let mut table = vec![Vec::from(headings.map(|heading| paint(DIM, heading)))];
-    let why_not = |state: &State| {
-        state
-            .message()
-            .unwrap_or(Verdict::Missing.meaning())
-            .to_owned()
-    };
-    for row in rows {
-        let student = row.submission.student.clone().unwrap_or_default();
-        for (hand_in, problem) in row.hand_ins.iter().zip(&session.suite.problems) {
-            let what = match hand_in {
-                HandIn::Settled(state) => why_not(state),
-                HandIn::Program(solution) => {
-                    match session.engine.solution_spec(problem, solution) {
-                        Ok(spec) => format!(
-                            "{}: {}",
-                            spec.language().map_or("", |language| &language.title),
-                            solution.source
-                        ),
-                        Err(failure) => why_not(&failure.into()),
-                    }
-                }
-            };
-            let (name, late) = (
+    for (entry, planned) in grading.entries.iter().zip(planned) {
+        let student = entry.student.clone().unwrap_or_default();
+        let late = entry.is_late().then(|| "late".to_owned());
+        let when =
+            Vec::from_iter(student.submitted.map(String::from).into_iter().chain(late)).join(" ");
+        for (problem, own) in grading.problems.iter().zip(planned) {
+            let shared = entry
+                .standing
+                .shared
+                .as_ref()
+                .map(|shared| format!("the work of {}", shared.from));
+            let cells = [
+                &*entry.name,
                 student.name.as_deref().unwrap_or_default(),
-                if student.late { "late" } else { "" },
-            );
-            let cells = [&*row.submission.name, name, late, &problem.name, &what];
-            table.push(cells.map(|cell| text::visible(cell).into_owned()).into());
+                &when,
+                &problem.name,
+                shared.as_ref().unwrap_or(own),
+            ];
+            table.push(cells.map(|cell| visible(cell).into_owned()).into());
         }
     }
     console.print(&style::table(&table));
-    warnings.iter().for_each(|warning| console.warn(warning));
+}
+
+fn decisions(console: &Console, grading: &Grading) {
+    let has_own = |entry: &&Entry| entry.standing.shared.is_none();
+    let mut lines = Vec::new();
+    for entry in grading.entries.iter().filter(has_own) {
+        let start = lines.len();
+        for decision in entry.works.iter().flat_map(|work| &work.outcome.decisions) {
+            let line = format!(
+                "  {}: {}: {} ({})",
+                entry.name, decision.about, decision.chose, decision.why
+            );
+            if !lines[start..].contains(&line) {
+                lines.push(line);
+            }
+        }
+    }
+    if !lines.is_empty() {
+        console.line(format!("\n{}", paint(BOLD, "Chosen or set aside")));
+    }
+    lines
+        .iter()
+        .for_each(|line| console.line(style::wrap(&visible(line), console.columns, 4)));
 }

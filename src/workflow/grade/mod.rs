@@ -2,29 +2,37 @@
 
 mod class;
 mod dry_run;
+mod judge;
+pub mod merge;
 mod only;
+pub(super) mod terms;
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::session::{Machine, Selection, Session};
-use super::{Context, deliver, hints, rerun};
-use crate::engine::{FailFast, Job, Options};
-use crate::intake::Submission;
-use crate::model::{CaseResult, Entry, Exit, Outcome, Sandbox, Shard, ShardInfo, Source, Workflow};
-use crate::problem::{Problem, Solution};
+use super::deliver::{self, Handover};
+use super::session::{Loaded, Machine, Selection, Session};
+use super::{Context, verify};
+use crate::intake::{Class, Notice, Submission, adjust};
+use crate::marking;
+use crate::model::{
+    Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
+    Workflow,
+};
 use crate::units::count;
-use crate::view::Gradebook;
-use crate::view::terminal::Live;
-use crate::{build, marking};
-use class::HandIn;
+use crate::view::{Gradebook, words};
+use class::Task;
 
 pub struct Request {
     pub submissions: PathBuf,
+    /// Without it, the names tell.
+    pub platform: Option<Platform>,
     /// `submissions` is one student's work.
     pub is_single: bool,
     pub roster: Option<PathBuf>,
+    pub adjust: Option<PathBuf>,
     pub selection: Selection,
     pub machine: Machine,
     pub out: PathBuf,
@@ -35,78 +43,142 @@ pub struct Request {
     pub shard: Option<Shard>,
     pub dry_run: bool,
     pub fail_fast: bool,
+    pub strict: bool,
 }
 
 /// One student, with what they handed in for each problem.
 struct Row<'a> {
     submission: &'a Submission,
-    hand_ins: Vec<HandIn>,
+    adjustment: &'a Adjustment,
+    tasks: Vec<Task>,
+}
+
+impl Row<'_> {
+    fn entry(&self, problems: &[ProblemInfo], outcomes: Vec<Outcome>) -> Entry {
+        let works = problems
+            .iter()
+            .zip(outcomes)
+            .map(|(problem, outcome)| marking::work(problem, outcome));
+        let mut entry = marking::entry(
+            self.submission.name.clone(),
+            self.submission.student.clone(),
+            works.collect(),
+        );
+        entry.standing.adjustment = self.adjustment.clone();
+        entry
+            .standing
+            .judged_entry
+            .clone_from(&self.adjustment.entry);
+        entry
+    }
 }
 
 /// Fails as the grading would before it judges anything.
 pub fn check(request: &Request, context: &Context) -> Result<()> {
-    class::find(request, &request.selection.load()?)?;
+    let (loaded, notices) = (load(request, context)?, &mut Vec::new());
+    let (class, _) = class::find(request, &loaded)?;
+    let policy = terms::policy(&loaded.config, notices)?;
+    if let Some(sheet) = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices) {
+        adjust::read(&sheet, &class.people(), &policy, None, notices)?;
+    }
     deliver::open(&request.out, context).map(drop)
 }
 
+/// A `config.toml` among the submissions may be a student's, and settings can name commands.
+fn load(request: &Request, context: &Context) -> Result<Loaded> {
+    let (usual, submissions) = (Path::new("config.toml"), request.submissions.canonicalize());
+    let is_inside = submissions.is_ok_and(|submissions| {
+        std::env::current_dir().is_ok_and(|here| here.starts_with(submissions))
+    });
+    if request.selection.config.is_none() && is_inside && usual.symlink_metadata().is_ok() {
+        context
+            .console
+            .warn(&Notice::ConfigAmongSubmissions.to_string());
+        return request.selection.load_with(Default::default());
+    }
+    request.selection.load()
+}
+
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
-    let mut loaded = request.selection.load()?;
+    let (mut loaded, mut notices) = (load(request, context)?, Vec::new());
     let (class, matcher) = class::find(request, &loaded)?;
-    let chosen = only::choose(&class, &request.only, request.shard)?;
+    let policy = terms::policy(&loaded.config, &mut notices)?;
+    let sheet = terms::sheet(
+        request.adjust.as_deref(),
+        Some(&loaded.config),
+        &mut notices,
+    );
     let folder = (!request.dry_run)
         .then(|| deliver::open(&request.out, context))
         .transpose()?;
-    loaded.secrets.extend(
-        [&request.submissions, &request.out]
-            .into_iter()
-            .chain(&request.roster)
-            .cloned(),
-    );
-    loaded
-        .secrets
-        .extend(request.sheets.iter().map(|sheet| sheet.path.clone()));
-    loaded.secrets.push(class.temporary.path().to_owned());
-    let mut session = loaded.start(&request.machine, context)?;
-    if !request.dry_run {
-        let is_allowed =
-            session.engine.sandbox() != Sandbox::Off || request.machine.sandbox.is_some();
-        ensure!(
-            is_allowed,
-            "refusing to run other people's programs unconfined; if you trust them all, give --sandbox off"
-        );
-        session.settle_time_limits()?;
-    }
+    let private = class::teachers_files(request, &loaded)
+        .chain([&request.submissions, class.temporary.path()]);
+    let private: Vec<PathBuf> = private
+        .filter(|path| path.exists())
+        .map(Path::to_owned)
+        .collect();
+    loaded.secrets.extend(private);
+    let session = start(request, loaded, context)?;
 
-    let mut grading = session.grading(Workflow::Grade);
-    grading.warnings.extend_from_slice(&class.warnings);
+    let mut grading = Grading {
+        policy,
+        ..session.grading(Workflow::Grade)
+    };
+    let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
+    let adjustments = match &sheet {
+        Some(sheet) => adjust::read(
+            sheet,
+            &class.people(),
+            &grading.policy,
+            terms::max(&grading),
+            &mut notices,
+        )?,
+        None => terms::kept(earlier, &grading, &class.people(), &mut notices),
+    };
+    let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
+    let mut of_the_class = class.notices.clone();
     let row = |&at: &usize| {
-        let submission = &class.submissions[at];
+        let (submission, adjustment) = (&class.submissions[at], &adjustments[at]);
+        let tasks = class::tasks(
+            submission,
+            &adjustment.entry,
+            &matcher,
+            &session.engine.builder.languages,
+            &mut of_the_class,
+        );
         Row {
             submission,
-            hand_ins: class::hand_ins(submission, &matcher, &mut grading.warnings),
+            adjustment,
+            tasks,
         }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
-    let part = request.shard.map(|shard| format!(", shard {shard}"));
-    context.console.wrapped(format!(
-        "{} ({}), {}, sandbox {}{}\n",
-        count(class.submissions.len(), "student"),
-        class.form,
-        count(session.suite.case_count(), "case"),
-        grading.sandbox,
-        part.unwrap_or_default()
-    ));
+    grading
+        .warnings
+        .extend(of_the_class.iter().map(Notice::to_string));
+    grading.warnings.extend(oddities(&session));
+    announce(request, &class, &session, context);
     let Some(folder) = folder else {
-        dry_run::show(&context.console, &session, &rows, &grading.warnings);
-        return Ok(Exit::Passed);
+        grading
+            .warnings
+            .extend(notices.iter().map(Notice::to_string));
+        let is_held = dry_run::show(&context.console, &session, &rows, grading);
+        return Ok(if is_held && request.strict {
+            Exit::Failed
+        } else {
+            Exit::Passed
+        });
     };
-    let digests = session.digests(&class::digest(&class, request.shard));
+    let digests = session.digests(
+        class::digest(&class, request.shard)
+            .value(serde_json::to_string(&(&grading.policy, &adjustments))?),
+    );
     grading.basis = Some(format!("{}{}", digests.cases, digests.settings));
     let kept = (!request.only.is_empty())
         .then(|| only::earlier(&folder, &grading))
         .transpose()?;
 
-    grading.entries = judge(request, context, &session, &rows);
+    grading.entries = judge::entries(request, context, &session, &rows);
     grading.coverage.is_interrupted = context.cancel.is_set();
     let each = grading.problems.len();
     grading.coverage.shard = request.shard.map(|shard| ShardInfo {
@@ -120,101 +192,57 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     });
     if let Some(earlier) = kept {
         only::keep_the_rest(&mut grading, earlier, &class);
+        // Those who were not graded again are still subject to today's sheet.
+        let names = class.submissions.iter().map(|submission| &submission.name);
+        let by_name: HashMap<_, _> = names.zip(&adjustments).collect();
+        for entry in &mut grading.entries {
+            if let Some(&adjustment) = by_name.get(&entry.name) {
+                entry.standing.adjust(adjustment.clone());
+            }
+        }
     }
-    deliver::deliver(context, grading, &folder, &request.sheets)
+    let handover = Handover {
+        sheets: &request.sheets,
+        adjust: sheet.as_deref(),
+        strict: request.strict,
+        notices,
+    };
+    deliver::deliver(context, grading, &folder, handover)
 }
 
-fn judge(request: &Request, context: &Context, session: &Session, rows: &[Row]) -> Vec<Entry> {
-    let (engine, problems) = (&session.engine, &session.suite.problems);
-    let hand_ins = || {
-        rows.iter()
-            .flat_map(|row| row.hand_ins.iter().zip(problems))
-    };
-    let job = |(hand_in, problem): (&HandIn, _)| match hand_in {
-        HandIn::Program(solution) => Some(Job::judging(problem, solution.clone())),
-        HandIn::Settled(_) => None,
-    };
-    let jobs: Vec<Job> = hand_ins().filter_map(job).collect();
-    let fail_fast = if request.fail_fast {
-        FailFast::Job
-    } else {
-        FailFast::Never
-    };
-    let mut live = Live::new(&context.console, true);
-    let mut judged = engine
-        .run(
-            &jobs,
-            Options {
-                fail_fast,
-                ..Options::CACHED
-            },
-            &mut |event| live.hear(event),
-        )
-        .into_iter();
-    let outcome = |(hand_in, problem): (&HandIn, &Problem)| match hand_in {
-        HandIn::Program(solution) => with_sources(
-            session,
-            problem,
-            solution,
-            judged.next().unwrap_or_default(),
-        ),
-        HandIn::Settled(state) => Outcome {
-            state: state.clone(),
-            cases: problem
-                .cases
+fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session> {
+    let mut session = loaded.start(&request.machine, context)?;
+    if !request.dry_run {
+        ensure!(
+            session.engine.sandbox() != Sandbox::Off || request.machine.sandbox.is_some(),
+            "refusing to run other people's programs unconfined; if you trust them all, give --sandbox off"
+        );
+        session.settle_time_limits()?;
+    }
+    Ok(session)
+}
+
+/// What `verify` would remark on in the cases, since it may cost a whole class its marks.
+fn oddities(session: &Session) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for problem in &session.suite.problems {
+        warnings.extend(
+            verify::lint::all(problem)
                 .iter()
-                .map(|case| CaseResult::skipped(&case.name))
-                .collect(),
-            limits: problem.limits,
-            ..Outcome::default()
-        },
-    };
-    let mut outcomes: Vec<Outcome> = hand_ins().map(outcome).collect();
-    for (at, problem) in problems.iter().enumerate() {
-        hints::add(
-            engine,
-            problem,
-            outcomes
-                .iter_mut()
-                .skip(at)
-                .step_by(problems.len())
-                .collect(),
+                .map(|remark| format!("{}: {remark}", problem.name)),
         );
     }
-    context.console.end();
-
-    let (infos, mut outcomes) = (
-        Vec::from_iter(problems.iter().map(Problem::info)),
-        outcomes.into_iter(),
-    );
-    let entry = |row: &Row| {
-        let works = infos
-            .iter()
-            .zip(outcomes.by_ref())
-            .map(|(info, outcome)| marking::work(info, outcome));
-        marking::entry(
-            row.submission.name.as_str().into(),
-            row.submission.student.clone(),
-            works.collect(),
-        )
-    };
-    rows.iter().map(entry).collect()
+    warnings
 }
 
-fn with_sources(
-    session: &Session,
-    problem: &Problem,
-    solution: &Solution,
-    mut outcome: Outcome,
-) -> Outcome {
-    if let Source::Files(files) = &solution.source
-        && let Ok(copies) = session.engine.builder.copied(files.clone())
-    {
-        outcome.sources = build::shown_sources(&copies);
-    }
-    for decision in &outcome.decisions {
-        log::debug!("{:?}: {decision:?}", solution.name);
-    }
-    rerun::add(problem, solution, &session.typed, &mut outcome);
-    outcome
+fn announce(request: &Request, class: &Class, session: &Session, context: &Context) {
+    let part = request.shard.map(|shard| format!(", shard {shard}"));
+    context.console.wrapped(format!(
+        "{} ({}), {}, sandbox {}{}\n",
+        count(class.submissions.len(), "student"),
+        words::form(class.platform),
+        count(session.suite.case_count(), "case"),
+        session.engine.sandbox(),
+        part.unwrap_or_default()
+    ));
 }

@@ -1,57 +1,44 @@
 //! `grade --only`: some students are graded again, and everyone else's results stay.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::intake::{Class, Submission};
-use crate::model::{Entry, Grading, ProblemInfo, Shard, Workflow};
+use crate::intake::Class;
+use crate::intake::adjust::Directory;
+use crate::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, Workflow};
+use crate::report;
 use crate::results::ResultsFolder;
-use crate::{config, report, text};
 
-/// The places in the class of those who are to be graded.
-pub fn choose(class: &Class, only: &[String], shard: Option<Shard>) -> Result<Vec<usize>> {
-    let (all, places) = (&class.submissions, 0..class.submissions.len());
+/// The places in the class of those who are to be graded. A team is graded together.
+pub fn choose(
+    class: &Class,
+    adjustments: &[Adjustment],
+    only: &[String],
+    shard: Option<Shard>,
+) -> Result<Vec<usize>> {
+    let places = 0..class.submissions.len();
     if only.is_empty() {
         return Ok(places
             .filter(|&at| shard.is_none_or(|shard| shard.owns(at)))
             .collect());
     }
-    let mut chosen = Vec::new();
-    for wanted in only {
-        let exact = places.clone().filter(|&at| all[at].name == *wanted);
-        let mut fitting: Vec<usize> = exact.collect();
-        if fitting.is_empty() {
-            fitting.extend(
-                places
-                    .clone()
-                    .filter(|&at| names_of(&all[at]).any(|name| name.eq_ignore_ascii_case(wanted))),
-            );
-        }
-        match fitting[..] {
-            [at] => chosen.push(at),
-            [] => bail!(
-                "--only {wanted}: there is no such student; the nearest is {}",
-                config::nearest(wanted, all.iter().flat_map(names_of)).unwrap_or_default()
-            ),
-            _ => bail!(
-                "--only {wanted} fits several students; give one of {}",
-                text::listed(fitting.iter().map(|&at| &all[at].name))
-            ),
-        }
-    }
-    chosen.sort();
-    chosen.dedup();
-    Ok(chosen)
-}
-
-fn names_of(submission: &Submission) -> impl Iterator<Item = &str> {
-    let known = submission
-        .student
-        .iter()
-        .flat_map(|student| student.id.iter().chain(&student.name));
-    [&submission.name]
-        .into_iter()
-        .chain(known)
-        .map(String::as_str)
+    let people = class.people();
+    let directory = Directory::of(&people);
+    let find = |wanted: &String| {
+        directory
+            .find(wanted)
+            .with_context(|| format!("--only {wanted}"))
+    };
+    let named = only.iter().map(find).collect::<Result<Vec<usize>>>()?;
+    let team = |at: usize| {
+        adjustments[at]
+            .team_of(people[at].student)
+            .map(str::to_lowercase)
+    };
+    let is_with =
+        |at: usize, other: usize| at == other || (team(at).is_some() && team(at) == team(other));
+    Ok(places
+        .filter(|&at| named.iter().any(|&other| is_with(at, other)))
+        .collect())
 }
 
 /// The results that are to be kept, if there are any. Marks on other cases or limits do not mix.
@@ -119,8 +106,5 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
 /// A student who had handed in nothing went by the roster's id, and now goes by a file's name.
 fn is_same_student(old: &Entry, new: &Entry) -> bool {
     let id = |entry: &Entry| entry.student.as_ref()?.id.clone();
-    old.name == new.name
-        || (old.mark.status == crate::model::Status::Missing
-            && id(old).is_some()
-            && id(old) == id(new))
+    old.name == new.name || (!old.has_own_hand_in() && id(old).is_some() && id(old) == id(new))
 }

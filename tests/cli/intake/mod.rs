@@ -1,5 +1,9 @@
 //! `grade`: who is found, and whose row of a gradebook a mark goes to.
 
+mod gradebooks;
+mod held;
+mod week;
+
 use crate::support::*;
 
 #[test]
@@ -145,7 +149,7 @@ fn a_bad_zip_or_a_link_costs_only_its_own_submission() {
     project
         .sh("grade class")
         .exits(0)
-        .says("b was refused")
+        .says("b: the submission was refused")
         .says("64 MiB")
         .says("links are not followed: g.sh");
     assert_eq!(
@@ -235,44 +239,4 @@ fn rosters_read_alike_however_they_are_saved() {
         .sh("grade class --roster r.xlsx")
         .exits(2)
         .says("save the sheet as CSV");
-}
-
-#[test]
-fn exported_sheets_are_filled_in_and_scaled() {
-    let project = Project::echoing(&["cases/1", "cases/2"]);
-    project.zip(
-        "d.zip",
-        &[
-            ("one_11_1_a.sh", RIGHT),
-            ("two_12_2_a.sh", b"echo 0"),
-            ("three_99_3_a.sh", RIGHT),
-        ],
-    );
-    let canvas = "Student,ID,Section,HW 1 (7),HW 2 (8),Total\nPoints Possible,,,10,5,(read only)\n\"A, One\",11,X,3,,\nTwo,12,X,4,,\nAbsent,13,X,,,\n";
-    let moodle = "Titel;;\nID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert\nTeilnehmer/in11;One;x;;5,00;-\nTeilnehmer/in12;Two;x;;5,00;-\n";
-    project
-        .file("c.csv", canvas)
-        .file("m.csv", moodle)
-        .sh("grade d.zip --canvas c.csv")
-        .exits(2)
-        .says("--column: HW 1 (7), HW 2 (8)");
-    project
-        .sh("grade d.zip --canvas c.csv --column 'hw 2'")
-        .exits(0)
-        .says("three_99 fits no single row");
-    assert_eq!(
-        project.read("results/canvas.csv"),
-        canvas.replace("3,,", "3,5,").replace("4,,", "4,2.5,")
-    );
-    project
-        .file("c.csv", canvas.replace("10,5", "10,#REF!"))
-        .sh("merge results --canvas c.csv --column 'HW 2'")
-        .exits(2)
-        .says("not a number");
-    project.sh("merge results --moodle m.csv").exits(0);
-    assert!(
-        project
-            .read("results/moodle.csv")
-            .ends_with("One,x,5,\"5,00\",-\nTeilnehmer/in12,Two,x,\"2,5\",\"5,00\",-\n")
-    );
 }

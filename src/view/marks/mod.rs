@@ -1,28 +1,30 @@
 //! `grade` in a terminal: the table of marks, and what deserves the teacher's attention.
 
+mod held;
+
 use std::collections::HashMap;
+
+pub use held::held;
 
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, terminal, words};
-use crate::model::{Entry, Grading, Points, State, Status, Verdict, Work};
+use crate::model::{Entry, Grading, Points, Status, Verdict, Work};
 use crate::text::{self, visible};
 use crate::units::{count, show_score};
 
 /// What a teacher should know of one student's work, in a few words.
 pub fn notes(entry: &Entry) -> Vec<String> {
-    let is_late = entry.student.as_ref().is_some_and(|student| student.late);
-    let mut notes = Vec::from_iter(is_late.then(|| "late".to_owned()));
-    for work in &entry.works {
-        let (what, cause) = match (&work.outcome.state, work.outcome.fault()) {
-            (State::Held(hold), _) => ("review", hold.finding.clone()),
-            (_, Some(cause)) => ("not marked", cause),
-            _ => continue,
-        };
-        notes.push(format!(
-            "{what}: {}",
-            cause.lines().next().unwrap_or_default()
-        ));
-    }
+    let first_line = |cause: &str| cause.lines().next().unwrap_or_default().to_owned();
+    let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
+    notes.extend(words::sum(entry));
+    notes.extend(
+        entry
+            .holds()
+            .map(|hold| format!("review: {}", first_line(&hold.finding))),
+    );
+    let faults = entry.works.iter().filter_map(|work| work.outcome.fault());
+    notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
+    notes.extend(words::staff_notes(entry));
     notes.dedup();
     notes
 }
@@ -37,6 +39,7 @@ fn verdict_and_mark(work: &Work) -> (String, String) {
 
 pub fn table(console: &Console, grading: &Grading) {
     let several = grading.problems.len() > 1;
+    let has_total = several || words::has_policy(grading);
     let names = grading
         .problems
         .iter()
@@ -44,7 +47,7 @@ pub fn table(console: &Console, grading: &Grading) {
     let headings = ["submission".to_owned()]
         .into_iter()
         .chain(names)
-        .chain(several.then(|| "total".into()));
+        .chain(has_total.then(|| "total".into()));
     let mut rows = vec![
         headings
             .map(|heading| paint(DIM, heading))
@@ -55,7 +58,7 @@ pub fn table(console: &Console, grading: &Grading) {
             let (verdict, mark) = verdict_and_mark(work);
             format!("{} {mark:>6}", style::pad(&verdict, 7))
         };
-        let sum = several.then(|| format!("{:>6}", words::number(entry.mark)));
+        let sum = has_total.then(|| format!("{:>7}", words::number_or_status(entry.mark)));
         rows.push(
             [style::clip(&entry.name, (console.columns / 3).max(10))]
                 .into_iter()
@@ -66,40 +69,54 @@ pub fn table(console: &Console, grading: &Grading) {
     }
     let table = style::table(&rows);
     let used = table.lines().map(style::width).max().unwrap_or(0);
-    let remarks = grading.entries.iter().map(|entry| {
-        let cached = entry
-            .works
-            .iter()
-            .flat_map(|work| &work.outcome.cases)
-            .filter(|case| case.verdict != Verdict::Skip)
-            .map(|case| case.cached)
-            .reduce(|a, b| a && b);
-        let languages = entry
-            .works
-            .iter()
-            .flat_map(|work| work.outcome.language.clone())
-            .take(usize::from(!several));
-        languages
-            .chain(cached.filter(|&all| all).map(|_| "cached".into()))
-            .chain(notes(entry))
-            .collect::<Vec<_>>()
-            .join(", ")
-    });
-    for (line, remark) in table
-        .lines()
-        .zip([String::new()].into_iter().chain(remarks))
-    {
-        let room = console.columns.saturating_sub(used + 2);
-        console.line(if remark.is_empty() || room < 6 {
-            line.to_owned()
-        } else {
-            format!(
+    let mut lines = table.lines();
+    console.line(lines.next().unwrap_or_default());
+    let room = console.columns.saturating_sub(used + 2);
+    for (line, entry) in lines.zip(&grading.entries) {
+        let (remark, sum) = (
+            remark(entry, several),
+            words::sum(entry).filter(|_| entry.mark.points().is_some()),
+        );
+        console.line(match remark.is_empty() || room < 6 {
+            true => line.to_owned(),
+            false => format!(
                 "{}  {}",
                 style::pad(line, used),
                 paint(DIM, style::clip(&remark, room))
-            )
+            ),
         });
+        // A sum is never cut short.
+        if let Some(sum) = sum.filter(|sum| style::width(sum) + 1 > room) {
+            console.line(paint(DIM, format!("  {}", visible(&sum))));
+        }
     }
+}
+
+/// The sum if there is one, then the language and the notes.
+fn remark(entry: &Entry, has_several_problems: bool) -> String {
+    let sum = words::sum(entry);
+    let mut parts = Vec::from_iter(sum.clone().filter(|_| entry.mark.points().is_some()));
+    if !has_several_problems {
+        parts.extend(
+            entry
+                .works
+                .iter()
+                .flat_map(|work| work.outcome.language.clone()),
+        );
+    }
+    let cases = entry.works.iter().flat_map(|work| &work.outcome.cases);
+    let mut run = cases
+        .filter(|case| case.verdict != Verdict::Skip)
+        .peekable();
+    if run.peek().is_some() && run.all(|case| case.cached) {
+        parts.push("cached".into());
+    }
+    parts.extend(
+        notes(entry)
+            .into_iter()
+            .filter(|note| Some(note) != sum.as_ref()),
+    );
+    parts.join(", ")
 }
 
 pub fn overview(console: &Console, grading: &Grading) {
@@ -202,6 +219,9 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
     for (entry, work) in earlier.works() {
         note(entry, work, old.remove(&(&entry.name, &work.problem)), None);
     }
+    if words::has_policy(grading) || words::has_policy(earlier) {
+        rows.extend(moved_totals(grading, earlier));
+    }
     if rows.is_empty() {
         return console.line("No mark moved since the last run.");
     }
@@ -211,4 +231,63 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
         paint(BOLD, heading),
         style::table(&rows)
     ));
+}
+
+fn moved_totals(grading: &Grading, earlier: &Grading) -> Vec<Vec<String>> {
+    let old: HashMap<_, _> = earlier
+        .entries
+        .iter()
+        .map(|entry| (&entry.name, entry.mark))
+        .collect();
+    let moved = |entry: &Entry| {
+        let [from, to] = [*old.get(&entry.name)?, entry.mark].map(words::number_or_status);
+        (from != to).then(|| {
+            vec![
+                format!("  {}", visible(&entry.name)),
+                "total".into(),
+                format!("{from} → {to}"),
+            ]
+        })
+    };
+    grading.entries.iter().filter_map(moved).collect()
+}
+
+/// When a whole class fails, the cause is more likely with the cases or the settings.
+pub fn nobody_passes(console: &Console, grading: &Grading) {
+    for problem in &grading.problems {
+        let is_judged = |(entry, work): &(&Entry, &Work)| {
+            work.problem == problem.name
+                && work.mark.status == Status::Final
+                && entry.standing.shared.is_none()
+        };
+        let works: Vec<&Work> = grading
+            .works()
+            .filter(is_judged)
+            .map(|(_, work)| work)
+            .collect();
+        let passes_a_case = |work: &&Work| {
+            work.outcome
+                .cases
+                .iter()
+                .any(|case| case.verdict == Verdict::Ac)
+        };
+        if works.len() < 2 || works.iter().any(passes_a_case) {
+            continue;
+        }
+        let (name, all) = (visible(&problem.name), count(works.len(), "submission"));
+        let (finding, suspects) = match works.iter().all(|work| work.verdict == Verdict::Ce) {
+            true => (
+                format!("None of the {all} for {name} compiles."),
+                "the compiler and its flags",
+            ),
+            false => (
+                format!("No student passes any case of {name}, out of {all}."),
+                "the cases, the limits and the settings",
+            ),
+        };
+        console.wrapped(format!(
+            "\n{} Check {suspects} before you use these marks.",
+            paint(CAUTION.bold(), finding)
+        ));
+    }
 }

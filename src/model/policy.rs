@@ -1,0 +1,174 @@
+//! The teacher's rules for the class, the decisions on each student, and the sum that they give.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Hold, Moment, Points, Student, StudentId, Work};
+
+/// The columns of `adjust.csv`, besides the manual parts. `name` is only there for the teacher to read.
+pub const ADJUST_COLUMNS: [&str; 10] = [
+    "student",
+    "name",
+    "team",
+    "due",
+    "submitted",
+    "entry",
+    "override",
+    "reason",
+    "excused",
+    "comment",
+];
+
+/// `[grading]` in `config.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub due: Option<Moment>,
+    /// The zone of every time that gives no offset.
+    pub time_zone: Option<String>,
+    pub late: Option<LateRule>,
+    /// The parts that staff mark, with their points.
+    pub manual: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LateRule {
+    pub grace_seconds: i64,
+    pub flat: Option<Amount>,
+    /// For each started 24 hours.
+    pub per_day: Option<Amount>,
+    pub cutoff_seconds: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Amount {
+    /// Of the maximum.
+    Percent(f64),
+    Points(f64),
+}
+
+/// One student's row in `adjust.csv`. An empty text was not filled in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Adjustment {
+    pub team: String,
+    pub due: Option<Moment>,
+    pub submitted: Option<Moment>,
+    pub entry: String,
+    pub manual: BTreeMap<String, f64>,
+    #[serde(rename = "override")]
+    pub final_mark: Option<f64>,
+    /// For staff only.
+    pub reason: String,
+    pub excused: bool,
+    /// For the student.
+    pub comment: String,
+}
+
+/// What stands between a student's tests and their mark.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub adjustment: Adjustment,
+    /// The `entry` that was in force when the work was judged.
+    pub judged_entry: String,
+    /// The automatic mark at the time when the override was first applied.
+    pub overridden: Option<Overridden>,
+    /// The works are a teammate's.
+    pub shared: Option<Shared>,
+    /// What the policy still needs from the teacher.
+    pub holds: Vec<Hold>,
+    pub sum: Sum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overridden {
+    /// `None` if there was no mark.
+    pub automatic: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shared {
+    pub from: StudentId,
+    /// What the student would have without the team.
+    pub own: Vec<Work>,
+}
+
+/// The parts of a mark. Each is `None` while it is not known.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sum {
+    pub tests: Option<Points>,
+    pub manual: Vec<(String, Option<f64>)>,
+    pub lateness: Lateness,
+    pub penalty: Option<f64>,
+    /// The mark without any override.
+    pub automatic: Option<Points>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Lateness {
+    /// Or within the grace, or nothing says otherwise.
+    #[default]
+    OnTime,
+    /// With the started days, where they are known.
+    Late(Option<i64>),
+    PastCutoff,
+}
+
+impl Policy {
+    pub fn zone(&self) -> Option<jiff::tz::TimeZone> {
+        jiff::tz::TimeZone::get(self.time_zone.as_deref().unwrap_or("UTC")).ok()
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.due.is_some() || !self.manual.is_empty()
+    }
+}
+
+impl Adjustment {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The teacher's word for the team, or else the platform's.
+    pub fn team_of<'a>(&'a self, student: Option<&'a Student>) -> Option<&'a str> {
+        let stated = Some(&*self.team).filter(|team| !team.is_empty());
+        stated.or_else(|| student?.team.as_deref())
+    }
+
+    /// A new reason shows that the teacher has looked again, even if the mark stays.
+    pub fn has_same_override(&self, other: &Self) -> bool {
+        self.final_mark == other.final_mark && self.reason == other.reason
+    }
+}
+
+impl Amount {
+    pub fn of(self, max: f64) -> f64 {
+        match self {
+            Self::Percent(percent) => max * percent / 100.0,
+            Self::Points(points) => points,
+        }
+    }
+}
+
+impl Standing {
+    /// Replaces the teacher's decisions. A new override is measured against the mark of today.
+    pub fn adjust(&mut self, new: Adjustment) {
+        self.overridden
+            .take_if(|_| !self.adjustment.has_same_override(&new));
+        self.adjustment = new;
+    }
+
+    /// Whether the teacher has given the mark, or said that there is none.
+    pub fn is_decided(&self) -> bool {
+        self.adjustment.excused || self.adjustment.final_mark.is_some()
+    }
+
+    /// What the automatic mark was when it was overridden, if it is something else now.
+    pub fn moved_under_override(&self) -> Option<Overridden> {
+        self.overridden
+            .filter(|then| then.automatic != self.sum.automatic.map(Points::rounded))
+    }
+}

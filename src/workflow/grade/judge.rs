@@ -1,0 +1,105 @@
+//! Has the engine judge every program of the class, and gives each student an entry.
+
+use super::class::{HandIn, Task};
+use super::{Request, Row};
+use crate::engine::{FailFast, Job, Options};
+use crate::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
+use crate::problem::{Problem, Solution};
+use crate::view::terminal::Live;
+use crate::workflow::session::Session;
+use crate::workflow::{Context, hints, rerun};
+use crate::{build, marking};
+
+pub fn entries(
+    request: &Request,
+    context: &Context,
+    session: &Session,
+    rows: &[Row],
+) -> Vec<Entry> {
+    let (engine, problems) = (&session.engine, &session.suite.problems);
+    let infos: Vec<ProblemInfo> = problems.iter().map(Problem::info).collect();
+    let tasks = || rows.iter().flat_map(|row| row.tasks.iter().enumerate());
+    let job = |(at, task): (usize, &Task)| match &task.hand_in {
+        HandIn::Program(solution) => Some(Job::judging(&problems[at], solution.clone())),
+        HandIn::Settled(_) => None,
+    };
+    let jobs: Vec<Job> = tasks().filter_map(job).collect();
+    let fail_fast = if request.fail_fast {
+        FailFast::Job
+    } else {
+        FailFast::Never
+    };
+    let mut live = Live::new(&context.console, true);
+    let options = Options {
+        fail_fast,
+        ..Options::CACHED
+    };
+    let mut judged = engine
+        .run(&jobs, options, &mut |event| live.hear(event))
+        .into_iter();
+
+    let mut outcomes = Vec::new();
+    for (at, task) in tasks() {
+        let outcome = match &task.hand_in {
+            HandIn::Program(solution) => with_sources(
+                session,
+                &problems[at],
+                solution,
+                judged.next().unwrap_or_default(),
+            ),
+            HandIn::Settled(state) => marking::unrun(&infos[at], state.clone()),
+        };
+        outcomes.push(with_intake(task, outcome));
+    }
+    for (at, problem) in problems.iter().enumerate() {
+        hints::add(
+            engine,
+            problem,
+            outcomes
+                .iter_mut()
+                .skip(at)
+                .step_by(problems.len())
+                .collect(),
+        );
+    }
+    context.console.end();
+
+    let mut outcomes = outcomes.into_iter();
+    rows.iter()
+        .map(|row| row.entry(&infos, outcomes.by_ref().take(infos.len()).collect()))
+        .collect()
+}
+
+/// Adds what intake chose, and holds work that fell short while a part of it could not be read.
+fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
+    outcome
+        .decisions
+        .splice(..0, task.decisions.iter().cloned());
+    for decision in &outcome.decisions {
+        log::debug!("{decision:?}");
+    }
+    let passes_all = outcome.state == State::Judged
+        && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac);
+    if let Some(doubt) = &task.doubt
+        && !passes_all
+        && marking::status(&outcome) == Status::Final
+    {
+        outcome.state = State::Held(doubt.clone());
+    }
+    outcome
+}
+
+fn with_sources(
+    session: &Session,
+    problem: &Problem,
+    solution: &Solution,
+    mut outcome: Outcome,
+) -> Outcome {
+    if let Source::Files(files) = &solution.source
+        && let Ok(copies) = session.engine.builder.copied(files.clone())
+    {
+        outcome.sources = build::shown_sources(&copies);
+    }
+    rerun::add(problem, solution, &session.typed, &mut outcome);
+    outcome
+}

@@ -1,0 +1,119 @@
+//! `merge`: joins shards, or gives a stored grading new marks and views. Nothing is run.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::terms;
+use crate::config::Config;
+use crate::intake::roster::Who;
+use crate::intake::{Notice, Submission, adjust};
+use crate::model::{Exit, Grading, State, Workflow};
+use crate::view::Gradebook;
+use crate::workflow::Context;
+use crate::workflow::deliver::{self, Handover};
+use crate::{marking, report};
+
+pub struct Request {
+    pub sources: Vec<PathBuf>,
+    pub out: PathBuf,
+    pub sheets: Vec<Gradebook>,
+    /// Its `[grading]` replaces the stored policy.
+    pub config: Option<PathBuf>,
+    /// It replaces the stored decisions.
+    pub adjust: Option<PathBuf>,
+    pub strict: bool,
+}
+
+pub fn run(request: &Request, context: &Context) -> Result<Exit> {
+    let (out, mut notices) = (&request.out, Vec::new());
+    // A folder that is also a source must not change while it is read. Bad sources make no new one.
+    let existing = out
+        .is_dir()
+        .then(|| deliver::open(out, context))
+        .transpose()?;
+    let mut grading = report::merge(&request.sources)?;
+    let mut sheet = None;
+    if grading.workflow == Workflow::Grade {
+        for gradebook in &request.sheets {
+            learn_from(gradebook, &mut grading, &mut notices);
+        }
+        sheet = replace_terms(request, &mut grading, &mut notices)?;
+    } else {
+        ensure!(
+            request.config.is_none() && request.adjust.is_none(),
+            "--config and --adjust apply only to the results of `grade`"
+        );
+    }
+    let folder = existing.map_or_else(|| deliver::open(out, context), Ok)?;
+    let handover = Handover {
+        sheets: &request.sheets,
+        adjust: sheet.as_deref(),
+        strict: request.strict,
+        notices,
+    };
+    deliver::deliver(context, grading, &folder, handover)
+}
+
+/// Returns the sheet of decisions that was read.
+fn replace_terms(
+    request: &Request,
+    grading: &mut Grading,
+    notices: &mut Vec<Notice>,
+) -> Result<Option<PathBuf>> {
+    let config = request
+        .config
+        .as_deref()
+        .map(|path| Config::load(Some(path)))
+        .transpose()?;
+    if let Some(config) = &config {
+        grading.policy = terms::policy(config, notices)?;
+    }
+    let Some(sheet) = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices) else {
+        terms::check_stored(grading)?;
+        return Ok(None);
+    };
+    let class = Vec::from_iter(grading.entries.iter().map(|entry| Who {
+        label: &entry.name,
+        student: entry.student.as_ref(),
+    }));
+    let adjustments = adjust::read(
+        &sheet,
+        &class,
+        &grading.policy,
+        terms::max(grading),
+        notices,
+    )?;
+    for (entry, new) in grading.entries.iter_mut().zip(adjustments) {
+        entry.standing.adjust(new);
+    }
+    Ok(Some(sheet))
+}
+
+/// A gradebook that comes after the grading still tells the students' ids, times and teams.
+fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Notice>) {
+    let known = |entry: &crate::model::Entry| Submission {
+        name: entry.name.clone(),
+        student: entry.student.clone(),
+        ..Submission::default()
+    };
+    let mut class: Vec<Submission> = grading.entries.iter().map(known).collect();
+    notices.extend(gradebook.roster.notices());
+    gradebook.roster.complete(&mut class, notices);
+    let mut class = class.into_iter();
+    for (entry, submission) in grading.entries.iter_mut().zip(class.by_ref()) {
+        (entry.name, entry.student) = (submission.name, submission.student);
+    }
+    for member in class {
+        let works = grading
+            .problems
+            .iter()
+            .map(|problem| marking::work(problem, marking::unrun(problem, State::Missing)));
+        grading
+            .entries
+            .push(marking::entry(member.name, member.student, works.collect()));
+    }
+    grading
+        .entries
+        .sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+}

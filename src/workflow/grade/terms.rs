@@ -1,0 +1,182 @@
+//! The teacher's policy and decisions: where they come from, and how they pass from one grading to the next.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::tz::TimeZone;
+
+use crate::config::Config;
+use crate::intake::Notice;
+use crate::intake::adjust::{self, Directory};
+use crate::intake::roster::Who;
+use crate::marking;
+use crate::model::{Adjustment, Entry, Grading, Platform, Policy, StudentId};
+
+pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
+    let mut policy = config.grading.policy();
+    // The zone is stored, so that the marks stay the same on another machine.
+    if policy.due.is_some() && policy.time_zone.is_none() {
+        let zone = TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
+        notices.push(Notice::MachineZone(zone.clone()));
+        policy.time_zone = Some(zone);
+    }
+    if let (Some(due), Some(file)) = (policy.due, &config.path) {
+        adjust::check_due(due, &policy).with_context(|| file.display().to_string())?;
+    }
+    Ok(policy)
+}
+
+/// The sheet that `--adjust` names, or else the settings. Theirs need not exist before the first grading.
+pub fn sheet(
+    flag: Option<&Path>,
+    config: Option<&Config>,
+    notices: &mut Vec<Notice>,
+) -> Option<PathBuf> {
+    let set = config.and_then(|config| config.grading.adjust.clone());
+    match (flag, set) {
+        (Some(flag), _) => Some(flag.to_owned()),
+        (None, Some(set)) if !set.exists() => {
+            notices.push(Notice::NoAdjustSheet(set));
+            None
+        }
+        (None, set) => set,
+    }
+}
+
+/// The most that a mark can be, if this grading tells.
+pub fn max(grading: &Grading) -> Option<f64> {
+    let each = grading
+        .problems
+        .iter()
+        .map(|problem| Some(marking::max_of(problem)).filter(|&max| max > 0.0));
+    let tests: f64 = each
+        .sum::<Option<f64>>()
+        .filter(|_| grading.coverage.cases_left_out == 0)?;
+    Some(tests + grading.policy.manual.values().sum::<f64>())
+}
+
+/// Without a sheet, the decisions of an earlier grading of the same assignment still hold.
+pub fn kept(
+    earlier: Option<&Grading>,
+    grading: &Grading,
+    class: &[Who],
+    notices: &mut Vec<Notice>,
+) -> Vec<Adjustment> {
+    let none = vec![Adjustment::default(); class.len()];
+    let Some(earlier) = earlier else { return none };
+    let decided: Vec<&Entry> = earlier
+        .entries
+        .iter()
+        .filter(|entry| !entry.standing.adjustment.is_empty())
+        .collect();
+    if decided.is_empty() {
+        return none;
+    }
+    let directory = Directory::of(class);
+    let carry = || {
+        let mut adjustments = none.clone();
+        for old in &decided {
+            let id = old
+                .student
+                .as_ref()
+                .and_then(|student| student.id.as_deref());
+            let at = directory
+                .find(&old.name)
+                .or_else(|_| directory.find(id.unwrap_or_default()))
+                .ok()?;
+            adjust::check(&old.standing.adjustment, &grading.policy, max(grading)).ok()?;
+            adjustments[at] = old.standing.adjustment.clone();
+        }
+        Some(adjustments)
+    };
+    let carried = is_same_assignment(earlier, grading).then(carry).flatten();
+    notices.push(Notice::EarlierDecisions {
+        students: decided.len(),
+        are_kept: carried.is_some(),
+    });
+    carried.unwrap_or(none)
+}
+
+/// The next assignment may well have the same names, but most of its inputs differ.
+fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
+    let cases = |grading: &Grading| -> std::collections::HashSet<_> {
+        let each = grading.problems.iter().flat_map(|problem| {
+            problem
+                .cases
+                .iter()
+                .map(|case| (problem.name.clone(), case.name.clone(), case.input_bytes))
+        });
+        each.collect()
+    };
+    let (old, new) = (cases(earlier), cases(grading));
+    old.intersection(&new).count() * 2 >= old.len().min(new.len())
+}
+
+/// Stored decisions must still be possible under a new policy.
+pub fn check_stored(grading: &Grading) -> Result<()> {
+    let max = max(grading);
+    for entry in &grading.entries {
+        adjust::check(&entry.standing.adjustment, &grading.policy, max).with_context(|| {
+            format!(
+                "the stored decision on {} no longer fits; give a sheet with --adjust",
+                entry.name
+            )
+        })?;
+    }
+    ensure!(
+        grading.policy.zone().is_some(),
+        "the report's time zone is not known here; give another with --config"
+    );
+    Ok(())
+}
+
+/// Gives every student their mark, and says what in the policy deserves a second look.
+pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec<Notice>) {
+    let before: HashMap<&StudentId, &Entry> = earlier
+        .iter()
+        .flat_map(|earlier| &earlier.entries)
+        .map(|old| (&old.name, old))
+        .collect();
+    for entry in &mut grading.entries {
+        let (new, old) = (
+            &mut entry.standing,
+            before.get(&entry.name).map(|old| &old.standing),
+        );
+        // An override stays tied to the mark that the teacher saw, until it or its reason is changed.
+        let old = old.filter(|old| old.adjustment.has_same_override(&new.adjustment));
+        new.overridden = new.overridden.or(old.and_then(|old| old.overridden));
+    }
+    marking::policy::apply(grading);
+
+    let mut teams = HashMap::<String, usize>::new();
+    for team in grading.entries.iter().filter_map(Entry::team) {
+        *teams.entry(team.to_lowercase()).or_default() += 1;
+    }
+    for entry in grading
+        .entries
+        .iter()
+        .filter(|_| grading.coverage.is_whole())
+    {
+        let team = &entry.standing.adjustment.team;
+        if teams.get(&team.to_lowercase()) == Some(&1) {
+            notices.push(Notice::TeamOfOne {
+                who: entry.name.clone(),
+                team: team.clone(),
+            });
+        }
+    }
+    let is_penalised_on_canvas = |entry: &Entry| {
+        let is_canvas = entry
+            .student
+            .as_ref()
+            .is_some_and(|student| student.platform == Some(Platform::Canvas));
+        is_canvas && entry.standing.sum.penalty != Some(0.0)
+    };
+    if grading.entries.iter().any(is_penalised_on_canvas) {
+        notices.push(Notice::SecondPenalty);
+    }
+    if earlier.is_some_and(|earlier| earlier.policy.is_set()) && !grading.policy.is_set() {
+        notices.push(Notice::PolicyGone);
+    }
+}
