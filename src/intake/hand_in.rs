@@ -1,13 +1,13 @@
 //! All that one student handed in: archives unpacked, wrapping folders taken off, the rest accounted for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::IsProgram;
 use super::aside::Reason;
-use super::items::{self, Content, Item, Room};
+use super::items::{self, Content, Item, Room, Unpacked};
 use crate::model::{Decision, Hold, HoldKind, SourceFile};
 use crate::units::MIB;
 use crate::{archive, caps, text};
@@ -93,7 +93,7 @@ impl HandIn {
         };
         let (mut done, mut batches, mut opened) = (Vec::new(), vec![(items, 0)], 0);
         while let Some((batch, depth)) = batches.pop() {
-            let mut taken: std::collections::HashSet<PathBuf> = batch
+            let mut taken: HashSet<PathBuf> = batch
                 .iter()
                 .flat_map(|item| item.name.ancestors())
                 .map(Path::to_owned)
@@ -108,7 +108,9 @@ impl HandIn {
                 };
                 opened += 1;
                 let unpacked = match depth < NESTING && opened <= ARCHIVES {
-                    true => items::in_archive(path, &item.name, temporary, &mut room),
+                    true => {
+                        items::in_archive(path, &item.name, temporary, &mut room).and_then(whole)
+                    }
                     false => Err(archive::Error::Archive(format!(
                         "only {ARCHIVES} archives are opened, at most {NESTING} within each other"
                     ))),
@@ -125,9 +127,7 @@ impl HandIn {
                         while !taken.insert(folder.clone()) {
                             folder.as_mut_os_string().push(" copy");
                         }
-                        if unpacked.items.is_empty() {
-                            self.refused.push(format!("{name}: it is empty"));
-                        }
+
                         for inner in &mut unpacked.items {
                             inner.name = folder.join(&inner.name);
                         }
@@ -188,7 +188,17 @@ impl HandIn {
 
     /// A part could not be read. It may hold the real work, so only the full mark is certain.
     pub fn doubt(&self) -> Option<Hold> {
-        let cause = self.refused.first()?;
+        let Some(cause) = self.refused.first() else {
+            let (link, _) = self
+                .set_aside
+                .iter()
+                .find(|(_, reason)| *reason == Reason::Link)?;
+            let finding = format!(
+                "{} is a link, which is not followed, and the program may need it",
+                text::name(link)
+            );
+            return Some(Hold::new(HoldKind::Unreadable, finding));
+        };
         Some(Hold::new(
             HoldKind::Unreadable,
             format!("a part of the submission was refused: {cause}"),
@@ -212,6 +222,24 @@ impl HandIn {
             ));
         }
         decisions
+    }
+}
+
+/// A student's archive is taken whole or not at all.
+fn whole(unpacked: Unpacked) -> Result<Unpacked, archive::Error> {
+    for item in &unpacked.items {
+        if let Content::Refused(cause) = &item.content {
+            return Err(archive::Error::Archive(cause.clone()));
+        }
+    }
+    match unpacked.items.iter().all(|item| {
+        matches!(
+            item.content,
+            Content::Folder | Content::Aside(Reason::Litter)
+        )
+    }) {
+        true => Err(archive::Error::Archive("it is empty".into())),
+        false => Ok(unpacked),
     }
 }
 
