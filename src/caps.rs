@@ -10,6 +10,8 @@ pub const INPUT_EXCERPT_BYTES: usize = 600;
 pub const STDERR_EXCERPT_BYTES: usize = KIB as usize;
 /// An output up to this size is kept whole while it is judged, so that hints can look at it.
 pub const WHOLE_OUTPUT_BYTES: usize = 64 * KIB as usize;
+/// What is read of a test framework's report, or of a check's output.
+pub const CAPTURED_BYTES: u64 = 256 * KIB;
 /// Lines of each side that a diff keeps before the first difference.
 pub const DIFF_LINES_BEFORE: usize = 2;
 /// Lines of each side that a diff keeps after the line of the first difference.

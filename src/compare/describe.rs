@@ -83,7 +83,7 @@ impl Pair<'_, '_> {
             actual: window(actual, expected),
             marks: match self.spacing {
                 _ if self.has_tolerance || self.ignores_case => Marks::First,
-                Spacing::Any => Marks::Words,
+                Spacing::Any | Spacing::WithinLines => Marks::Words,
                 Spacing::LineEnds | Spacing::Exact => Marks::Text,
             },
         }

@@ -2,10 +2,16 @@
 //!
 //! Equal bytes match in every mode, so they are skipped at the speed of `memcmp`. A mode's rules
 //! are consulted only where the two sides part, and either bring them together again or not.
+//! The comparisons that pick parts out of an output need all of it, and start from [`Rule`].
 
+mod contains;
 mod describe;
+mod extract;
 mod number;
+mod numbers;
+mod rule;
 mod stream;
+mod whole;
 mod window;
 
 #[cfg(any(test, fuzzing))]
@@ -21,12 +27,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::caps::NUMBER_BYTES;
 use crate::model::{Comparison, Difference, Mode};
 use crate::text;
+pub use rule::Rule;
 use stream::{Stream, common_prefix};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {
     /// One line, which quotes both sides.
     pub message: String,
+    /// Empty where no one place is at fault, as for a pattern.
     pub difference: Difference,
 }
 
@@ -69,6 +77,7 @@ pub fn compare(
 enum Spacing {
     Exact,
     LineEnds,
+    WithinLines,
     Any,
 }
 
@@ -96,7 +105,10 @@ fn is_blank(byte: u8) -> bool {
 impl<'e, 'a> Pair<'e, 'a> {
     fn new(expected: Stream<'e>, actual: Stream<'a>, comparison: &Comparison) -> Self {
         let (spacing, ignores_case) = match comparison.mode {
-            Mode::Lines => (Spacing::LineEnds, false),
+            Mode::Lines | Mode::Numbers | Mode::Contains | Mode::Pattern => {
+                (Spacing::LineEnds, false)
+            }
+            Mode::LineTokens => (Spacing::WithinLines, false),
             Mode::Tokens => (Spacing::Any, false),
             Mode::Exact => (Spacing::Exact, false),
             Mode::Kattis {
@@ -196,10 +208,13 @@ impl<'e, 'a> Pair<'e, 'a> {
         if self.spacing == Spacing::Exact {
             return Ok(false);
         }
-        if self.spacing == Spacing::LineEnds {
+        if self.spacing != Spacing::Any {
             let (expected, actual) = (self.expected.skip(is_blank)?, self.actual.skip(is_blank)?);
             let line_ends = |byte| matches!(byte, None | Some(b'\n'));
             if expected == Some(b'\n') && actual == Some(b'\n') {
+                return Ok(true);
+            }
+            if self.spacing == Spacing::WithinLines && !line_ends(expected) && !line_ends(actual) {
                 return Ok(true);
             }
             if expected.is_some() && actual.is_some() {

@@ -48,12 +48,12 @@ fn pieces(text: &[u8], comparison: &Comparison) -> Vec<Vec<u8>> {
         text = lines.join(&b'\n');
     }
     let spaces_count = match comparison.mode {
-        Mode::Lines | Mode::Exact => true,
         Mode::Tokens => false,
         Mode::Kattis {
             space_change_sensitive,
             ..
         } => space_change_sensitive,
+        _ => true,
     };
     let runs = text.chunk_by(|&a, &b| is_space(a) == is_space(b));
     let counted = runs.filter(|run| spaces_count || !is_space(run[0]));

@@ -32,7 +32,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn after(self, bytes: &[u8]) -> Self {
+    pub fn after(self, bytes: &[u8]) -> Self {
         let lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
         let line_end = (lines > 0).then(|| memchr::memrchr(b'\n', bytes));
         Self {

@@ -9,7 +9,7 @@ use crate::model::Window;
 use crate::text;
 
 /// How far to look each way. It is fixed, so that the sizes of reads cannot change a report.
-const REACH: usize = 4096;
+pub const REACH: usize = 4096;
 
 /// What one side holds around its cursor.
 pub struct Scene {

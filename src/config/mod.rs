@@ -4,6 +4,7 @@ mod case;
 mod grading;
 mod language;
 mod parse;
+mod rewrite;
 mod rules;
 mod settings;
 mod values;
@@ -20,7 +21,8 @@ use crate::model::Mode;
 
 pub use case::{CaseSettings, Content};
 pub use language::{KnownRight, LanguageSettings, Warmup};
-pub use parse::{Step, fault_at, nearest, parse_toml, parse_yaml, read_text};
+pub use parse::{Refusal, nearest, parse_toml, parse_yaml, read_text};
+pub use rewrite::write_answer;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
@@ -60,6 +62,10 @@ impl Config {
         let mut config: Self = parse_toml(path, &read_text(path)?)?;
         let folder = path.parent().unwrap_or(fs::parent(path));
         config.cases = config.cases.map(|cases| folder.join(cases));
+        if !config.defaults.cases.is_empty() {
+            let message = "cases belong to one problem; move them to its problem.toml";
+            return Err(Refusal::at(&["defaults", "cases"], message).in_file(path));
+        }
         config.defaults.anchor(path)?;
         config.grading.settle(path)?;
         config.path = Some(path.to_owned());

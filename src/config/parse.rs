@@ -41,33 +41,56 @@ pub fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Res
     })
 }
 
-/// One step on the way to a value in a TOML file.
-#[derive(Clone, Copy)]
-pub enum Step<'a> {
-    Key(&'a str),
-    Item(usize),
+/// A value that was read well and cannot be used. Its keys lead to its line.
+#[derive(Debug)]
+pub struct Refusal {
+    /// From the top of the file; a number picks an item of a list.
+    keys: Vec<String>,
+    message: String,
 }
 
-/// An error about a value that was read well, at its line or that of the nearest table around it.
-pub fn fault_at(file: &Path, steps: &[Step], message: &str) -> anyhow::Error {
-    let text = read_text(file).unwrap_or_default();
-    let line = start_of(&text, steps).map(|at| text[..at].matches('\n').count() + 1);
-    located(file, &text, line, message)
-}
-
-fn start_of(text: &str, steps: &[Step]) -> Option<usize> {
-    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let (mut value, mut start) = (&root, None);
-    for step in steps {
-        let inner = match *step {
-            Step::Key(key) => value.get(key),
-            Step::Item(index) => value.get(index),
-        };
-        let Some(inner) = inner else { break };
-        (value, start) = (inner.get_ref(), Some(inner.span().start));
+impl Refusal {
+    pub fn at(keys: &[&str], message: impl Into<String>) -> Self {
+        Self {
+            keys: keys.iter().map(|key| (*key).to_owned()).collect(),
+            message: message.into(),
+        }
     }
-    start
+
+    pub fn of_case(index: usize, key: &str, message: impl Into<String>) -> Self {
+        Self::at(&["cases", &index.to_string(), key], message)
+    }
+
+    /// The error at the value's line in `file`, or at that of the nearest table around it.
+    pub fn in_file(&self, file: &Path) -> anyhow::Error {
+        let text = read_text(file).unwrap_or_default();
+        let line = self
+            .start_in(&text)
+            .map(|at| text[..at].matches('\n').count() + 1);
+        located(file, &text, line, &self.message)
+    }
+
+    fn start_in(&self, text: &str) -> Option<usize> {
+        let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+        let (mut value, mut start) = (&root, None);
+        for key in &self.keys {
+            let item = || value.get(key.parse::<usize>().ok()?);
+            let Some(inner) = value.get(key.as_str()).or_else(item) else {
+                break;
+            };
+            (value, start) = (inner.get_ref(), Some(inner.span().start));
+        }
+        start
+    }
 }
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
 
 fn located(path: &Path, text: &str, line: Option<usize>, message: &str) -> anyhow::Error {
     let path = text::name(path);
@@ -136,6 +159,8 @@ fn toml_advice(line: &str) -> Option<&'static str> {
         Some("write straight quotes (\"), not curly ones")
     } else if line.contains(['\u{a0}', '\u{3000}', '\u{200b}', '\u{feff}']) {
         Some("the line holds an unusual space; type it again")
+    } else if line.contains('\\') && ["extract", "expected"].iter().any(|key| line.contains(key)) {
+        Some("put a regular expression in single quotes, as in '\\d+'")
     } else if line.contains('\\') {
         Some("write / between the parts of a path")
     } else if value.is_some_and(|value| value.starts_with(char::is_alphanumeric)) {

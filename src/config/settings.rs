@@ -23,6 +23,11 @@ pub(super) const KEYS: &[&str] = &[
     "reference",
     "checker",
     "groups",
+    "mode",
+    "ignore_case",
+    "extract",
+    "exit_code",
+    "accept",
 ];
 
 table_with_rules! {
@@ -197,14 +202,17 @@ impl Settings {
                 "the {key}'s full_score must be above 0"
             );
         }
-        for name in [&self.input_file, &self.output_file].into_iter().flatten() {
+        // An empty name stands for the standard stream.
+        let named = [&self.input_file, &self.output_file].into_iter().flatten();
+        let named = Vec::from_iter(named.filter(|name| !name.is_empty()));
+        for &name in &named {
             ensure!(
                 Path::new(name).file_name().is_some_and(|n| n == &**name) && !name.contains('\0'),
                 "{name:?} is not a plain file name; write input_file and output_file like \"input.txt\""
             );
         }
         ensure!(
-            self.input_file.is_none() || self.input_file != self.output_file,
+            named.len() < 2 || self.input_file != self.output_file,
             "input_file and output_file must be different files"
         );
         ensure!(

@@ -41,6 +41,10 @@ impl Vocabulary for Mode {
         ("lines", Self::Lines),
         ("tokens", Self::Tokens),
         ("exact", Self::Exact),
+        ("line-tokens", Self::LineTokens),
+        ("numbers", Self::Numbers),
+        ("contains", Self::Contains),
+        ("pattern", Self::Pattern),
     ];
 }
 

@@ -151,6 +151,10 @@ impl Engine {
         }
         let interactor = checkers.pop_if(|_| judging.interactor.is_some());
         Ok(Ready {
+            build: spec
+                .program
+                .as_deref()
+                .map(|build| (&self.builder, build, spec.base_limits)),
             action: &spec.action,
             judging,
             tools: Tools {

@@ -270,7 +270,10 @@ impl<'a> Batch<'a> {
         if first.verdict != Verdict::Tle || *active.paths.usual.action != Action::Judge {
             return first;
         }
-        let share = first.cpu_ms / active.time_limit_ms;
+        let limit_ms = first
+            .limits
+            .map_or(active.time_limit_ms, |own| own.time_ms as f64);
+        let share = first.cpu_ms / limit_ms;
         if share <= 1.0 || share >= active.paths.usual.overrun {
             active.timed_out.store(true, SeqCst);
         }

@@ -11,11 +11,11 @@ use super::facts::{Facts, fault};
 use super::protocol::Ruling;
 use super::tools::{OUTPUT, ToolFolder};
 use super::{Interrupted, Judged, Tools, Trial, Worker, open};
-use crate::build::Program;
+use crate::build::{BuildSpec, Builder, Program};
 use crate::exec::Execution;
-use crate::model::{CaseResult, Detail, Protocol, Reason, Verdict};
+use crate::model::{CaseResult, Detail, Limits, OwnLimits, Protocol, Reason, Verdict};
 use crate::problem::{Case, Judging, Tool};
-use crate::{caps, compare, fs, text};
+use crate::{caps, fs, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Action {
@@ -23,6 +23,8 @@ pub enum Action {
     Judge,
     /// Run the program, and keep its output. `AC` is a clean run.
     Keep,
+    /// Run the program, and put what it prints in the result. `AC` is any exit of its own accord.
+    Capture,
     /// Run the program as this input validator. `WA` is an input that is not valid.
     Validate(Tool),
     /// Run no program, and rule on the output that comes with the case.
@@ -35,6 +37,8 @@ pub struct Ready<'a> {
     pub judging: &'a Judging,
     pub tools: Tools,
     pub program: Option<Program>,
+    /// How `program` was made, and from which limits.
+    pub build: Option<(&'a Builder, &'a BuildSpec, Limits)>,
     pub args: &'a [String],
     pub overrun: f64,
     /// Where outputs are kept.
@@ -78,11 +82,45 @@ impl Ready<'_> {
             args: self.args,
             overrun: self.overrun,
         };
-        match self.action {
-            Action::Validate(validator) => validate(worker, trial, validator),
-            Action::Keep => self.keep(worker, &trial),
-            Action::Judge | Action::Check => Ok(super::judge(worker, &trial)?.into_result(&trial)),
+        if let Action::Validate(validator) = self.action {
+            let case = &case.for_tool();
+            return validate(worker, Trial { case, ..trial }, validator);
         }
+        let own = self.under_own_limits(worker, program, case)?;
+        let trial = Trial {
+            program: own.as_ref().unwrap_or(program),
+            ..trial
+        };
+        let mut result = match self.action {
+            Action::Keep => self.keep(worker, &trial)?,
+            Action::Capture => capture(worker, &trial)?,
+            _ => super::judge(worker, &trial)?.into_result(&trial),
+        };
+        result.limits = own.map(|own| own.limits);
+        Ok(result)
+    }
+
+    /// The program as a case with limits of its own starts it. A language adds its allowance to
+    /// those too, and may have the memory limit in its command.
+    fn under_own_limits(
+        &self,
+        worker: &mut Worker,
+        usual: &Program,
+        case: &Case,
+    ) -> Result<Option<Program>> {
+        let own = case.options.limits;
+        let Some((builder, spec, limits)) = self.build.filter(|_| own != OwnLimits::default())
+        else {
+            return Ok(None);
+        };
+        let built = builder.build(spec, own.over(limits), worker.solution.confined()?);
+        let mut program = built
+            .ok()
+            .context("the program could not be made ready for this case's limits")?;
+        if usual.plain.is_none() {
+            program.make_plain();
+        }
+        Ok(Some(program))
     }
 
     fn keep(&self, worker: &mut Worker, trial: &Trial) -> Result<CaseResult> {
@@ -95,7 +133,8 @@ impl Ready<'_> {
             .unwritten
             .clone()
             .map(|name| (Verdict::Wa, Reason::NoOutputFile(name)));
-        let ruling = fault(&facts, trial.program.limits)
+        let ruling = trial
+            .fault(&facts)
             .or(unwritten)
             .map_or_else(Ruling::accept, Ruling::failed);
         let output = (ruling.verdict == Verdict::Ac).then(|| Arc::new(file.into_temp_path()));
@@ -112,8 +151,10 @@ impl Ready<'_> {
                 .context("the case has no output to check")?,
         )?;
         let ruling = if self.tools.checkers.is_empty() {
-            let mismatch =
-                compare::compare(open(&case.expected)?, output, &case.options.comparison)?;
+            let mismatch = case
+                .options
+                .rule()
+                .check(&open(&case.expected)?, &mut output)?;
             mismatch.map_or_else(Ruling::accept, |mismatch| {
                 Ruling::new(Verdict::Wa, mismatch.message)
             })
@@ -131,6 +172,26 @@ impl Ready<'_> {
             ..CaseResult::new(&case.name, ruling.verdict, ruling.reason)
         })
     }
+}
+
+fn capture(worker: &mut Worker, trial: &Trial) -> Result<CaseResult> {
+    let mut printed = Vec::new();
+    let (facts, _) = trial.produce(&mut worker.solution, open(&trial.case.input)?, |output| {
+        output.take(caps::CAPTURED_BYTES).read_to_end(&mut printed)
+    })?;
+    let detail = Detail {
+        output: text::lossy(&printed),
+        stderr: facts.execution.stderr.clone(),
+        ..Detail::default()
+    };
+    let ruling = match fault(&facts, trial.program.limits) {
+        None | Some((_, Reason::ExitCode(_))) => Ruling::accept(),
+        Some(fault) => Ruling::failed(fault),
+    };
+    Ok(CaseResult {
+        detail: Some(Box::new(detail)),
+        ..Judged::bare(facts, ruling).into_result(trial)
+    })
 }
 
 /// Runs a program for its output alone, which a built-in one gives without a process.

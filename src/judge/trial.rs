@@ -6,10 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::facts::Facts;
-use super::{Station, Tools};
+use super::facts::{Facts, fault};
+use super::{Station, Tools, call, files};
 use crate::build::Program;
-use crate::exec::{self, Bounds, Launcher};
+use crate::exec::{self, Bounds, Execution, Launcher};
+use crate::model::{ExitRule, Reason, RunMode, Verdict};
 use crate::problem::{Case, Judging};
 use crate::{fs, text};
 
@@ -45,26 +46,32 @@ impl Trial<'_> {
         [self.args, &self.case.options.args].concat()
     }
 
-    /// Puts down the files that come with the case.
+    /// Puts down the program's own files, and over them those that come with the case.
     pub(super) fn place_files(&self, launcher: &mut Launcher, scratch_bytes: u64) -> Result<()> {
-        let (judging, files) = (self.judging, &self.case.options.files);
+        let (judging, case) = (self.judging, self.case);
+        let named = judging.input_file.iter().chain(&judging.output_file);
+        let prelude = (judging.prelude.as_ref()).filter(|_| case.options.mode == RunMode::Call);
         if self.program.command.folder.is_some() {
-            let uses_files =
-                files.is_some() || judging.input_file.is_some() || judging.output_file.is_some();
             ensure!(
-                !uses_files,
+                !case.uses_files() && named.count() == 0 && prelude.is_none(),
                 "this problem gives the program files in a folder of its own; name the program with -s, not after --"
             );
             return Ok(());
         }
         let folder = launcher.prepare(scratch_bytes)?;
-        let named = judging.input_file.iter().chain(&judging.output_file);
+        let own = case.scene.files.iter().chain(&case.scene.expected_files);
+        let reserved = named.chain(own.map(|file| &file.name)).map(Path::new);
         self.program
-            .place_files(&folder, &Vec::from_iter(named.map(Path::new)))
+            .place_files(&folder, &Vec::from_iter(reserved))
             .context("cannot copy the program's own files")?;
-        files
-            .iter()
-            .try_for_each(|files| fs::copy_tree(files, &folder, &[]))
+        if let Some(prelude) = prelude {
+            std::fs::copy(prelude, folder.join(call::PRELUDE))
+                .context("cannot copy the prelude")?;
+        }
+        let shared = case.options.files.as_ref();
+        shared
+            .map_or(Ok(()), |files| fs::copy_tree(files, &folder, &[]))
+            .and_then(|()| files::place(&case.scene.files, &folder))
             .context("cannot copy the case's files")
     }
 
@@ -72,61 +79,103 @@ impl Trial<'_> {
     pub fn produce<T>(
         &self,
         station: &mut Station,
-        mut input: File,
+        input: File,
         consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<(Facts, T)> {
-        let (judging, launcher) = (self.judging, station.launcher_for(self.program)?);
-        let (limit, mut bounds) = (
-            self.program.limits.output_for(self.case.expected_bytes()),
-            self.bounds(),
-        );
-        bounds.scratch_bytes += judging
-            .input_file
-            .as_ref()
-            .map_or(0, |_| self.case.input_bytes);
-        bounds.scratch_bytes += judging.output_file.as_ref().map_or(0, |_| limit);
+        let (facts, _, consumed) = self.produce_counted(station, input, consume)?;
+        Ok((facts, consumed))
+    }
+
+    /// As [`Self::produce`], and also tells the size of the output.
+    pub(super) fn produce_counted<T>(
+        &self,
+        station: &mut Station,
+        mut input: File,
+        consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
+    ) -> Result<(Facts, u64, T)> {
+        let (judging, case) = (self.judging, self.case);
+        let launcher = station.launcher_for(self.program)?;
+        let limit = self.program.limits.output_for(case.expected_bytes());
+        let answer_file = case.answer_file.as_ref().or(judging.output_file.as_ref());
+        let mut bounds = self.bounds();
+        bounds.scratch_bytes += judging.input_file.as_ref().map_or(0, |_| case.input_bytes);
+        bounds.scratch_bytes += answer_file.map_or(0, |_| limit);
+        bounds.scratch_bytes +=
+            files::size(&case.scene.files) + files::size(&case.scene.expected_files);
         self.place_files(launcher, bounds.scratch_bytes)?;
-        let stdin = match &judging.input_file {
-            Some(name) => {
-                io::copy(&mut input, &mut File::create(launcher.folder().join(name))?)?;
-                File::open("/dev/null")?
-            }
-            None => exec::input_for(launcher.level(), input).context("cannot copy the input")?,
-        };
-        let mut output = launcher.start(
-            &self.program.command,
-            &self.arguments(),
-            bounds,
-            &stdin,
-            limit,
-        )?;
+        if let Some(name) = &judging.input_file {
+            io::copy(&mut input, &mut File::create(launcher.folder().join(name))?)?;
+            input = File::open("/dev/null")?;
+        }
         let mut unwritten = None;
-        let (execution, bytes, consumed) = match &judging.output_file {
-            None => {
-                let consumed = consume(&mut output)?;
-                let (execution, bytes) = output.finish()?;
-                (execution, bytes, consumed)
-            }
+        let (execution, bytes, consumed) = match answer_file {
+            None => self.run(launcher, input, bounds, limit, consume)?,
             Some(name) => {
-                let (execution, printed) = output.finish()?;
-                let file = fs::open_plain(&launcher.folder().join(name));
+                let (execution, printed, ()) =
+                    self.run(launcher, input, bounds, limit, |_| Ok(()))?;
+                let file = files::open_left(&launcher.folder(), name);
                 unwritten = file.is_none().then(|| name.clone());
                 let file = file.map_or_else(|| File::open("/dev/null"), Ok)?;
-                (
-                    execution,
-                    printed.max(file.metadata()?.len()),
-                    consume(&mut file.take(limit))?,
-                )
+                let bytes = printed.max(file.metadata()?.len());
+                (execution, bytes, consume(&mut file.take(limit))?)
             }
         };
-        let counted = bytes
-            + if judging.limits_stderr {
-                execution.stderr_bytes
-            } else {
-                0
-            };
-        let facts = self.facts(execution, (counted > limit).then_some(limit));
-        Ok((Facts { unwritten, ..facts }, consumed))
+        let stderr_bytes = if judging.limits_stderr {
+            execution.stderr_bytes
+        } else {
+            0
+        };
+        let facts = self.facts(execution, (bytes + stderr_bytes > limit).then_some(limit));
+        Ok((Facts { unwritten, ..facts }, bytes, consumed))
+    }
+
+    /// Starts the program in the case's mode, and waits for its end.
+    fn run<T>(
+        &self,
+        launcher: &mut Launcher,
+        input: File,
+        bounds: Bounds,
+        limit: u64,
+        consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
+    ) -> Result<(Execution, u64, T)> {
+        let (mode, arguments) = (self.case.options.mode, self.arguments());
+        let command = match mode {
+            RunMode::Pipe => &self.program.command,
+            RunMode::Call => &call::command(&self.program.command)?,
+            RunMode::Terminal => {
+                let session =
+                    launcher.converse(&self.program.command, &arguments, bounds, &input, limit)?;
+                return Ok((
+                    session.execution,
+                    session.bytes,
+                    consume(&mut &session.text[..])?,
+                ));
+            }
+        };
+        let stdin = match self.judging.input_file {
+            Some(_) => input,
+            None => exec::input_for(launcher.level(), input).context("cannot copy the input")?,
+        };
+        let mut output = launcher.start(command, &arguments, bounds, &stdin, limit)?;
+        let opening = match mode {
+            RunMode::Call => call::read_opening(&mut output),
+            _ => Ok(()),
+        };
+        let consumed = consume(&mut output)?;
+        let (execution, bytes) = output.finish()?;
+        opening.map(|()| (execution, bytes, consumed))
+    }
+
+    /// Why a run fails whatever it printed, given the exit code that the case asks for.
+    pub(super) fn fault(&self, facts: &Facts) -> Option<(Verdict, Reason)> {
+        let wanted = self.case.options.exit_code;
+        let code = match fault(facts, self.program.limits) {
+            None => 0,
+            Some((_, Reason::ExitCode(code))) if wanted != ExitRule::default() => code,
+            other => return other,
+        };
+        let wrong = || format!("ended with exit code {code}, where {wanted} is expected");
+        (!wanted.admits(code)).then(|| (Verdict::Wa, wrong().into()))
     }
 
     pub(super) fn facts(&self, mut execution: exec::Execution, overflowed: Option<u64>) -> Facts {

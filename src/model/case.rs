@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Cause, Reason, Verdict};
+use super::{CaseId, Cause, Limits, Reason, Verdict};
 
 /// A file that lasts for as long as something refers to it.
 pub type Kept = Arc<tempfile::TempPath>;
@@ -29,6 +29,15 @@ pub struct CaseResult {
     /// It was narrowly over the time limit beside other work, and was run again alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun_alone: bool,
+    /// What it was held to, where that is not the problem's limits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limits: Option<Limits>,
+    /// The program ended while processes that it had started were still running.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub left_running: bool,
+    /// It was judged on a copy of the input with plain line ends and encoding.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clean_input: bool,
     /// For `WA`: equal for outputs that have the same words. Absent for a large output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_digest: Option<String>,
@@ -59,6 +68,22 @@ pub struct Detail {
     /// How the output differs as a whole, such as in order only. It quotes neither side.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
+    /// How many lines of the expected text and of the output follow the difference's windows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines_after: Option<[u64; 2]>,
+    /// The start of the expected text, where there is no `difference` to show it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    /// The case's arguments, as a shell would take them.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub arguments: String,
+    /// The name and the start of the first few files that the program was given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub input_bytes: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub output_bytes: u64,
     /// The start of the input.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
@@ -80,6 +105,10 @@ pub struct Detail {
     /// The shell command that runs this case again. Never shown to students.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub rerun: String,
+}
+
+fn is_zero(size: &u64) -> bool {
+    *size == 0
 }
 
 /// The first difference, with a few short lines of each side around it.
@@ -136,6 +165,9 @@ impl CaseResult {
             signal: None,
             credit: None,
             rerun_alone: false,
+            limits: None,
+            left_running: false,
+            clean_input: false,
             output_digest: None,
             detail: None,
             cause: None,

@@ -78,7 +78,15 @@ pub enum Mode {
     Lines,
     /// Ignores all differences of white space.
     Tokens,
+    /// Ignores how much space lies between the words of a line, but counts line breaks.
+    LineTokens,
     Exact,
+    /// The numbers on both sides, in order.
+    Numbers,
+    /// Each expected line occurs in the output, in that order.
+    Contains,
+    /// The expected text is a regular expression, searched for in the output.
+    Pattern,
     /// The default output validator of Kattis packages.
     Kattis {
         case_sensitive: bool,
@@ -88,7 +96,12 @@ pub enum Mode {
 
 impl Mode {
     pub fn takes_tolerance(self) -> bool {
-        self != Self::Exact
+        !matches!(self, Self::Exact | Self::Contains | Self::Pattern)
+    }
+
+    /// Whether it passes over text that the expected output does not have.
+    pub fn is_selective(self) -> bool {
+        matches!(self, Self::Numbers | Self::Contains | Self::Pattern)
     }
 }
 
@@ -111,13 +124,46 @@ pub enum ExitRule {
     Any,
 }
 
-/// A regular expression that is known to be valid.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Pattern(String);
+impl Default for ExitRule {
+    fn default() -> Self {
+        Self::Code(0)
+    }
+}
 
-impl Pattern {
-    pub fn new(text: &str) -> Result<Self, String> {
-        regex::bytes::Regex::new(text).map_err(|error| error.to_string())?;
-        Ok(Self(text.to_owned()))
+impl ExitRule {
+    pub fn admits(self, code: i32) -> bool {
+        match self {
+            Self::Code(wanted) => code == i32::from(wanted),
+            Self::Nonzero => code != 0,
+            Self::Any => true,
+        }
+    }
+}
+
+impl fmt::Display for ExitRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Nonzero => f.write_str("an exit code other than 0"),
+            Self::Any => f.write_str("any exit code"),
+        }
+    }
+}
+
+/// The limits that a case or its group sets, in place of the problem's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct OwnLimits {
+    pub time_ms: Option<u64>,
+    pub memory_bytes: Option<u64>,
+    pub output_bytes: Option<u64>,
+}
+
+impl OwnLimits {
+    pub fn over(self, limits: Limits) -> Limits {
+        Limits {
+            time_ms: self.time_ms.unwrap_or(limits.time_ms),
+            memory_bytes: self.memory_bytes.unwrap_or(limits.memory_bytes),
+            output_bytes: self.output_bytes.or(limits.output_bytes),
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! How a run is judged. `judge` sees nothing else of a problem, and all of it is in the cache's key.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use crate::caps;
 use crate::model::{Group, Limits, Protocol, Source};
+use crate::store::by_content_if_any;
 use crate::units::GIB;
 
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +24,11 @@ pub struct Judging {
     pub output_file: Option<String>,
     /// The inputs' bytes are meant as they are, however they look.
     pub raw_input: bool,
+    /// For `mode = "call"`: run before the student's code.
+    #[serde(serialize_with = "by_content_if_any")]
+    pub prelude: Option<PathBuf>,
+    /// A case that passes keeps its standard error too.
+    pub keeps_stderr: bool,
     pub limits_stderr: bool,
     /// What is sent to an interactor counts towards the output limit.
     pub limits_talk: bool,
@@ -75,6 +83,8 @@ impl Default for Judging {
             input_file: None,
             output_file: None,
             raw_input: false,
+            prelude: None,
+            keeps_stderr: false,
             limits_stderr: false,
             limits_talk: true,
             score_files: ScoreFiles::Taken,

@@ -1,11 +1,15 @@
 //! A problem with every setting resolved. Nothing past `format` asks which layout it came from.
 
+mod answers;
 mod building;
 mod case;
 pub mod format;
 mod judging;
 mod jury;
 mod notice;
+mod points;
+mod rules;
+mod scenes;
 mod settings;
 mod suite;
 mod walk;
@@ -13,10 +17,11 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 pub use building::Building;
-pub use case::{Case, CaseOptions};
+pub use case::{Case, CaseOptions, SceneFile};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{Declared, Expectation, Jury, Probe, Solution, Timing};
 pub use notice::Notice;
+pub use points::worthless;
 pub use suite::Suite;
 
 use crate::config::Settings;
@@ -73,7 +78,8 @@ impl Problem {
             name: case.name.clone(),
             hidden: case.hidden,
             input_bytes: case.input_bytes,
-            ..CaseInfo::default()
+            description: case.scene.description.clone(),
+            hint: case.options.hint.clone(),
         };
         ProblemInfo {
             name: self.name.clone(),

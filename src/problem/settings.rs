@@ -1,111 +1,161 @@
 //! Lays `problem.toml`, `[defaults]` and the flags over what a reader has found.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{CaseOptions, Declared, Expectation, Problem, Solution, Tool};
-use crate::config::{self, Settings, ToolSettings};
-use crate::model::{Group, Part, Scheme, Scoring, Source, Verdict, folders_of, lies_in};
+use super::{Declared, Expectation, Problem, Solution, Tool, points, rules, scenes};
+use crate::config::{self, Refusal, Settings, ToolSettings};
+use crate::model::{Mode, Part, Source, Verdict, folders_of, lies_in};
 
+/// What the settings leave out stays as the reader found it.
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    apply_in_order(problem, settings).map_err(|error| {
+        match (error.downcast_ref::<Refusal>(), &settings.file) {
+            (Some(refusal), Some(file)) => refusal.in_file(file),
+            _ => error,
+        }
+    })
+}
+
+fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    if let Some(title) = &settings.title {
+        problem.title = title.clone();
+    }
+    let aliases = settings.aliases.iter().flatten();
+    problem.aliases.extend(aliases.map(|alias| alias.0.clone()));
+    limit(problem, settings);
+    build_with(problem, settings)?;
+    judge_with(problem, settings)?;
+    name_jury(problem, settings);
+    scenes::apply(problem, settings)?;
+    rules::apply(problem, settings)?;
+    Ok(points::apply(problem, settings)?)
+}
+
+fn limit(problem: &mut Problem, settings: &Settings) {
     let millis =
         |time: Option<std::time::Duration>, old| time.map_or(old, |time| time.as_millis() as u64);
-    let tool = |tool: &ToolSettings| Tool {
-        name: tool.program.written.clone(),
-        source: tool.program.source.clone(),
-        protocol: tool.protocol.map(|word| word.0),
-        full_score: tool.full_score,
-    };
-    problem.title = settings
-        .title
-        .clone()
-        .unwrap_or(std::mem::take(&mut problem.title));
-    problem.aliases.extend(
-        settings
-            .aliases
-            .iter()
-            .flatten()
-            .map(|alias| alias.0.clone()),
-    );
     let (limits, tools) = (&mut problem.limits, &mut problem.judging.tool_limits);
     limits.time_ms = millis(settings.time_limit, limits.time_ms);
     limits.memory_bytes = settings.memory_limit.unwrap_or(limits.memory_bytes);
     limits.output_bytes = settings.output_limit.or(limits.output_bytes);
     tools.time_ms = millis(settings.checker_time_limit, tools.time_ms);
     tools.memory_bytes = settings.checker_memory_limit.unwrap_or(tools.memory_bytes);
-    problem
-        .timing
-        .derive_step_ms
-        .take_if(|_| settings.time_limit.is_some());
-    problem.judging.raw_input = settings.raw_input.unwrap_or(problem.judging.raw_input);
-    problem.judging.passes = settings.passes.unwrap_or(problem.judging.passes);
-    if let Some(reference) = &settings.reference {
-        problem.jury.reference = Some(Solution::new(&reference.written, reference.source.clone()));
+    if settings.time_limit.is_some() {
+        problem.timing.derive_step_ms = None;
     }
+}
+
+fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
+    let building = &mut problem.building;
+    if let Some(accepted) = &settings.accept {
+        building.languages = accepted.0.clone();
+    }
+    for given in settings.provide.iter().flat_map(|list| &list.0) {
+        let real = existing("provide", given)?;
+        if problem
+            .folder
+            .canonicalize()
+            .is_ok_and(|folder| folder.starts_with(&real))
+        {
+            let message = "this would give students the cases and their answers; put what they get in a folder of its own";
+            return Err(Refusal::at(&["provide"], message));
+        }
+        building.provide.push(real);
+    }
+    if let Some(driver) = &settings.driver {
+        building.driver = Some(existing("driver", driver)?);
+    }
+    if let Some(name) = &settings.student_file {
+        if !scenes::is_relative_name(name) {
+            let message = "student_file is the name that the student's source gets; write one like \"shapes.py\"";
+            return Err(Refusal::at(&["student_file"], message));
+        }
+        building.student_file = Some(name.clone());
+    }
+    building.build = settings.build.clone().or(building.build.take());
+    building.run = settings.run.clone().or(building.run.take());
+    building.tables.extend(settings.languages.clone());
+    building.origin = settings.file.clone().unwrap_or_default();
+    Ok(())
+}
+
+/// The absolute path of what a key names. A link keeps its own name.
+fn existing(key: &str, path: &Path) -> Result<std::path::PathBuf, Refusal> {
+    let found = path.metadata().and_then(|meta| match meta.is_dir() {
+        true => path.canonicalize(),
+        false => std::path::absolute(path),
+    });
+    found.map_err(|_| {
+        let message = format!(
+            "there is no {}; write a path from the folder of this file",
+            path.display()
+        );
+        Refusal::at(&[key], message)
+    })
+}
+
+fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    let judging = &mut problem.judging;
+    judging.raw_input = settings.raw_input.unwrap_or(judging.raw_input);
+    judging.passes = settings.passes.unwrap_or(judging.passes);
     if let Some(checker) = &settings.checker {
-        problem.judging.checkers = vec![tool(checker)];
+        judging.checkers = vec![tool(checker)];
     }
-    problem.judging.interactor = settings
-        .interactor
-        .as_ref()
-        .map(tool)
-        .or(problem.judging.interactor.take());
-    problem
-        .jury
-        .validators
+    if let Some(interactor) = &settings.interactor {
+        judging.interactor = Some(tool(interactor));
+    }
+    if let Some(prelude) = &settings.prelude {
+        judging.prelude = Some(existing("prelude", prelude)?);
+    }
+    let files = [
+        (&mut judging.input_file, &settings.input_file),
+        (&mut judging.output_file, &settings.output_file),
+    ];
+    for (file, name) in files {
+        if let Some(name) = name {
+            *file = (!name.is_empty()).then(|| name.clone());
+        }
+    }
+    ensure!(
+        judging.interactor.is_none()
+            || (judging.input_file.is_none() && judging.output_file.is_none()),
+        "an interactor talks over the standard streams; remove input_file and output_file"
+    );
+    ensure!(
+        settings.flags.tolerance.is_none()
+            || settings.compare.is_none_or(|word| word.0 != Mode::Exact),
+        "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens"
+    );
+    Ok(())
+}
+
+fn name_jury(problem: &mut Problem, settings: &Settings) {
+    let jury = &mut problem.jury;
+    if let Some(reference) = &settings.reference {
+        jury.reference = Some(Solution::new(&reference.written, reference.source.clone()));
+    }
+    jury.validators
         .extend(settings.validator.as_ref().map(tool));
-    problem.jury.generator = settings.generator.as_ref().map(|generator| {
+    if let Some(generator) = &settings.generator {
         let source = match &generator.source {
             Source::Builtin(name, _) => Source::Builtin(name.clone(), Part::Generator),
             own => own.clone(),
         };
-        Tool::new(&generator.written, source)
-    });
-    (problem.judging.input_file, problem.judging.output_file) =
-        (settings.input_file.clone(), settings.output_file.clone());
-    problem
-        .jury
-        .solutions
+        jury.generator = Some(Tool::new(&generator.written, source));
+    }
+    jury.solutions
         .extend(settings.solutions.iter().map(declared));
-    ensure!(
-        problem.judging.interactor.is_none()
-            || (problem.judging.input_file.is_none() && problem.judging.output_file.is_none()),
-        "an interactor talks over the standard streams; remove input_file and output_file"
-    );
-    compare_as(problem, settings)?;
-    for case in &mut problem.cases {
-        let chosen = folders_of(&case.name).find_map(|folder| settings.groups.get(folder)?.hidden);
-        case.hidden = chosen.or(settings.hidden).unwrap_or(case.hidden);
-    }
-    if let Some(groups) = groups(problem, settings)? {
-        problem.scheme = Scheme::Sum(groups);
-    }
-    Ok(())
 }
 
-fn compare_as(problem: &mut Problem, settings: &Settings) -> Result<()> {
-    let mode = settings.compare.map(|word| word.0);
-    ensure!(
-        mode != Some(crate::model::Mode::Exact) || settings.tolerance.is_none(),
-        "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens"
-    );
-    let mut last: Option<Arc<CaseOptions>> = None;
-    for case in &mut problem.cases {
-        let mut options = CaseOptions::clone(&case.options);
-        let comparison = &mut options.comparison;
-        comparison.mode = mode.unwrap_or(comparison.mode);
-        if settings.tolerance.is_some() || mode == Some(crate::model::Mode::Exact) {
-            (comparison.absolute_tolerance, comparison.relative_tolerance) =
-                (settings.tolerance, settings.tolerance);
-        }
-        case.options = last
-            .filter(|last| **last == options)
-            .unwrap_or_else(|| Arc::new(options));
-        last = Some(Arc::clone(&case.options));
+fn tool(settings: &ToolSettings) -> Tool {
+    Tool {
+        name: settings.program.written.clone(),
+        source: settings.program.source.clone(),
+        protocol: settings.protocol.map(|word| word.0),
+        full_score: settings.full_score,
     }
-    Ok(())
 }
 
 fn declared(settings: &config::SolutionSettings) -> Declared {
@@ -146,80 +196,26 @@ fn declared(settings: &config::SolutionSettings) -> Declared {
 
 /// A misspelt group would leave cases unhidden, or points unearned.
 pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
-    for name in own.groups.keys().filter(|_| !problem.cases.is_empty()) {
-        let folders = problem
-            .cases
-            .iter()
-            .flat_map(|case| folders_of(&case.name))
+    let inline = own
+        .cases
+        .iter()
+        .flat_map(|case| &case.name)
+        .map(|name| name.0.as_str());
+    let names = problem.cases.iter().map(|case| &*case.name).chain(inline);
+    if problem.cases.is_empty() && own.cases.is_empty() {
+        return Ok(());
+    }
+    for name in own.groups.keys() {
+        let folders = names
+            .clone()
+            .flat_map(folders_of)
             .filter(|folder| !folder.is_empty());
         ensure!(
-            problem.cases.iter().any(|case| lies_in(&case.name, name)),
+            names.clone().any(|case| lies_in(case, name)),
             "[groups.{name}] names no folder that holds cases; {}",
             config::nearest(name, folders.take(10_000))
                 .map_or("remove it".into(), |near| format!("did you mean `{near}`?"))
         );
     }
     Ok(())
-}
-
-/// A folder with its own `scoring` but no `points` gets its cases' share of the points around it.
-fn groups(problem: &Problem, settings: &Settings) -> Result<Option<Vec<Group>>> {
-    let mut table = settings.groups.clone();
-    let any_points = table.iter().any(|(name, group)| {
-        group.points.is_some() && problem.cases.iter().any(|case| lies_in(&case.name, name))
-    });
-    if !any_points
-        && settings.points.is_none()
-        && settings.scoring.is_none()
-        && table.values().all(|group| group.scoring.is_none())
-    {
-        return Ok(None);
-    }
-    let root = table.entry(String::new()).or_default();
-    root.points = settings
-        .points
-        .or(Some(if any_points { 0.0 } else { 100.0 }));
-    root.scoring = settings.scoring;
-    let (mut owned, mut units) = (
-        BTreeMap::<&str, usize>::new(),
-        BTreeMap::<&str, (&str, usize)>::new(),
-    );
-    for case in &problem.cases {
-        let innermost = |has: fn(&config::GroupSettings) -> bool| {
-            folders_of(&case.name)
-                .find(|folder| table.get(*folder).is_some_and(has))
-                .unwrap_or("")
-        };
-        let owner = innermost(|group| group.points.is_some());
-        *owned.entry(owner).or_default() += 1;
-        units
-            .entry(innermost(|group| {
-                group.points.is_some() || group.scoring.is_some()
-            }))
-            .or_insert((owner, 0))
-            .1 += 1;
-    }
-    let group = |(&name, &(owner, size)): (&&str, &(&str, usize))| Group {
-        name: name.to_owned(),
-        points: table[owner]
-            .points
-            .map(|points| points * size as f64 / owned[owner] as f64),
-        scoring: table[name]
-            .scoring
-            .or(settings.scoring)
-            .map_or(Scoring::Each, |word| word.0),
-        size,
-        requires: Vec::new(),
-    };
-    let groups: Vec<Group> = units.iter().map(group).collect();
-    let total: f64 = groups.iter().flat_map(|group| group.points).sum();
-    ensure!(
-        owned.is_empty()
-            || owned.contains_key("")
-            || settings
-                .points
-                .is_none_or(|points| (points - total).abs() < 1e-6),
-        "`points` at the top is for the cases outside groups with points, and there are none; remove it"
-    );
-    Ok(Some(groups))
 }

@@ -65,7 +65,9 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     };
     let blocks = [
         ("talk", &*detail.transcript, 18),
+        ("expected", &detail.expected, 6),
         ("output", &detail.output, 6),
+        ("args", &detail.arguments, 3),
         ("input", &detail.input, 6),
         ("stderr", &detail.stderr, 14),
         ("checker", staff, 10),
@@ -75,6 +77,13 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         .filter(|(_, raw, _)| !raw.trim().is_empty())
     {
         out += &labelled(label, &block(raw, most, room, label == "stderr"));
+    }
+    for (name, start) in &detail.files {
+        let name = paint(BOLD, style::clip(name, room));
+        out += &labelled(
+            "given",
+            &format!("{name}\n{}", block(start, 4, room, false)),
+        );
     }
     if reader == Reader::Staff && !detail.rerun.is_empty() {
         out += &labelled("rerun", &text::visible(&detail.rerun));

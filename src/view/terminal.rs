@@ -204,9 +204,10 @@ pub fn summary(console: &Console, grading: &Grading) {
         ));
     }
     let nearness = |(work, case): (&Work, &CaseResult)| {
+        let limits = case.limits.unwrap_or(work.outcome.limits);
         let (time, memory) = (
-            case.cpu_ms / work.outcome.limits.time_ms as f64,
-            case.memory_bytes as f64 / work.outcome.limits.memory_bytes as f64,
+            case.cpu_ms / limits.time_ms as f64,
+            case.memory_bytes as f64 / limits.memory_bytes as f64,
         );
         let (part, limit) = if time > memory {
             (time, "time")

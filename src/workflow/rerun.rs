@@ -10,7 +10,7 @@ pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Ou
         let Some(detail) = &mut result.detail else {
             continue;
         };
-        if problem.archive.is_none() {
+        if problem.archive.is_none() && !case.is_input_inline() {
             detail.input_path = text::name(&case.input);
         }
         if let Some(program) = program_words(solution) {
@@ -23,13 +23,13 @@ pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Ou
 }
 
 fn case_words(problem: &Problem, case: &Case) -> String {
-    let Some(archive) = &problem.archive else {
+    if problem.archive.is_none() && case.scene.entry.is_none() {
         return text::shell_path(&case.input);
-    };
+    }
     let name = globset::escape(&format!("{}/{}", problem.name, case.name));
     format!(
         "{} --filter {}",
-        text::shell_path(archive),
+        text::shell_path(problem.origin()),
         text::shell_word(name)
     )
 }

@@ -1,13 +1,14 @@
 //! A problem that is a folder of cases, with or without `problem.toml`.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::layout;
-use crate::config::Settings;
+use crate::config::{Content, Settings};
+use crate::model::folders_of;
 use crate::problem::{Case, CaseOptions, Notice, Problem, walk};
 use crate::text;
 
@@ -17,8 +18,17 @@ pub fn load(
     settings: &Settings,
     warnings: &mut Vec<Notice>,
 ) -> Result<Problem> {
-    let files = walk::files(folder, depth)?;
+    let mut files = walk::files(folder, depth)?;
+    let provided = Vec::from_iter(settings.provide.iter().flat_map(|list| &list.0));
+    if !provided.is_empty() {
+        files.retain(|file| {
+            !provided
+                .iter()
+                .any(|given| folder.join(file).starts_with(given))
+        });
+    }
     let mut reading = layout::read(&files, settings).with_context(|| text::name(folder))?;
+    pass_over_named_files(&mut reading, folder, settings);
     warnings.extend(
         reading
             .strays
@@ -59,7 +69,48 @@ pub fn load(
             &options,
         );
         case.has_expected = pair.has_expected;
+        case.hidden = lies_in_hidden_folder(&name, folder);
         problem.cases.push(case);
     }
     Ok(problem)
+}
+
+/// A file that a `[[cases]]` table draws on is no half of another case, whatever it is called.
+fn pass_over_named_files(reading: &mut layout::Reading, folder: &Path, settings: &Settings) {
+    let mut named = HashSet::<&Path>::new();
+    for case in &settings.cases {
+        let files = case.files.values().chain(case.expected_files.values());
+        for content in case.input.iter().chain(&case.expected).chain(files) {
+            if let Content::From(path) = content {
+                named.insert(path);
+            }
+        }
+    }
+    if named.is_empty() {
+        return;
+    }
+    let is_named = |file: &PathBuf| {
+        folder
+            .join(file)
+            .ancestors()
+            .any(|path| named.contains(path))
+    };
+    let is_taken = |pair: &layout::Pair| {
+        is_named(&pair.input) && (!pair.has_expected || is_named(&pair.expected))
+    };
+    reading.pairs.retain(|pair| !is_taken(pair));
+    reading.strays.retain(|(file, _)| !is_named(file));
+}
+
+/// Whether a folder that holds the case, the problem's own included, is named as hidden ones are.
+pub fn lies_in_hidden_folder(case: &str, problem: &Path) -> bool {
+    let says_hidden = |name: &str| {
+        let name = name.to_lowercase();
+        let word = name.strip_suffix("tests").or(name.strip_suffix("cases"));
+        let word = word.map_or(&*name, |word| word.trim_end_matches(['-', '_', ' ']));
+        ["hidden", "secret", "private"].contains(&word)
+    };
+    let own = problem.file_name().and_then(|name| name.to_str());
+    let inner = folders_of(case).flat_map(|folder| folder.rsplit('/').next());
+    inner.chain(own).any(says_hidden)
 }

@@ -195,7 +195,7 @@ impl Reader<'_> {
                 .collect(),
             checker_args,
             validator_args,
-            files: None,
+            ..CaseOptions::default()
         })
     }
 }

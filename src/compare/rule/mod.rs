@@ -1,0 +1,186 @@
+//! A case's whole rule of comparison. The plain modes stream; the rest read both sides into memory.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::os::unix::fs::FileExt;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::extract::Extracted;
+use super::stream::Stream;
+use super::whole::{Miss, fold, quote};
+use super::{Mismatch, Pair, compare, contains, numbers};
+use crate::model::{Comparison, Mode, Pattern};
+use crate::text;
+use crate::units::count;
+
+/// Matches of `extract` that an output may have beyond those of the expected text.
+const SURPLUS_MATCHES: usize = 100;
+
+#[derive(Clone, Copy)]
+pub struct Rule<'a> {
+    pub comparison: Comparison,
+    pub ignores_case: bool,
+    pub extract: Option<&'a Pattern>,
+}
+
+impl Rule<'_> {
+    /// Whether all of the output counts, as it is printed.
+    pub fn is_plain(&self) -> bool {
+        !self.ignores_case && self.extract.is_none() && !self.comparison.mode.is_selective()
+    }
+
+    /// The first difference that counts. An error is a fault of the expected text, or of reading.
+    pub fn check(&self, mut expected: &File, actual: &mut dyn Read) -> Result<Option<Mismatch>> {
+        if self.is_plain() {
+            let mut start = [0; 4];
+            let read = expected.read_at(&mut start, 0)?;
+            if self.comparison.mode != Mode::Exact || text::sniff(&start[..read]).is_none() {
+                return Ok(compare(expected, actual, &self.comparison)?);
+            }
+        }
+        let (mut saved, mut printed) = (Vec::new(), Vec::new());
+        expected.rewind()?;
+        expected.read_to_end(&mut saved)?;
+        actual.read_to_end(&mut printed)?;
+        match self.is_plain() {
+            true => self.check_marked(&saved, &printed),
+            false => self.check_text(&text::decode(&saved), &String::from_utf8_lossy(&printed)),
+        }
+    }
+
+    /// Under `exact`, the encoding that an editor gave the expected file is not the program's to match.
+    fn check_marked(&self, saved: &[u8], printed: &[u8]) -> Result<Option<Mismatch>> {
+        let saved_as = text::sniff(saved);
+        if saved_as == text::sniff(printed) {
+            return Ok(compare(saved, printed, &self.comparison)?);
+        }
+        let as_text = compare(text::decode(saved).as_bytes(), printed, &self.comparison)?;
+        if saved_as.is_some_and(|(_, mark)| mark > 0) {
+            return Ok(as_text);
+        }
+        // Without a mark, the zero bytes may be what the problem asks for.
+        ensure!(
+            as_text.is_some(),
+            "the output matches only if the expected file is read as UTF-16; save that file as UTF-8"
+        );
+        Ok(compare(saved, printed, &self.comparison)?)
+    }
+
+    /// Fails if no output could be judged by this expected text, or every output would pass.
+    pub fn admit(&self, expected: &str) -> Result<()> {
+        self.check_text(expected, "").map(drop)
+    }
+
+    fn check_text(&self, expected: &str, actual: &str) -> Result<Option<Mismatch>> {
+        let [expected, actual] = [expected, actual].map(|text| match self.comparison.mode {
+            Mode::Exact => text.to_owned(),
+            _ => text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+        });
+        let miss = match self.extract {
+            Some(pattern) => self.compare_extracts(&expected, &actual, pattern)?,
+            None if self.comparison.mode.is_selective() => self.compare(&expected, &actual)?,
+            None => {
+                return Ok(self
+                    .compare_plainly(&expected, &actual)?
+                    .map(|found| found.0));
+            }
+        };
+        Ok(miss.map(|miss| miss.into_mismatch(&expected, &actual)))
+    }
+
+    fn compare(&self, expected: &str, actual: &str) -> Result<Option<Miss>> {
+        let is_blank = expected.trim().is_empty();
+        Ok(match self.comparison.mode {
+            Mode::Numbers => {
+                ensure!(
+                    is_blank || numbers::has_number(expected),
+                    "the expected text has no number, so `numbers` would pass any words; \
+                     give this case compare = \"contains\""
+                );
+                numbers::compare(expected, actual, &self.comparison)
+            }
+            Mode::Contains | Mode::Pattern if is_blank => {
+                anyhow::bail!(
+                    "the expected text is empty, so every output would pass; write what to look for"
+                )
+            }
+            Mode::Contains => contains::compare(expected, actual, self.ignores_case),
+            Mode::Pattern => self.search(expected.trim_end_matches('\n'), actual)?,
+            _ => self.compare_plainly(expected, actual)?.map(|found| found.1),
+        })
+    }
+
+    fn search(&self, pattern: &str, actual: &str) -> Result<Option<Miss>> {
+        let compiled = Pattern::with_case(pattern, self.ignores_case)
+            .map_err(|cause| anyhow!("the expected text cannot be used: {cause}"))?;
+        let what = format!(
+            "nothing in the output matches the pattern {}",
+            quote(pattern)
+        );
+        Ok((!compiled.regex().is_match(actual)).then(|| Miss::nowhere(what)))
+    }
+
+    /// By lines, tokens or bytes. The difference comes both as it is shown and as offsets.
+    fn compare_plainly(&self, expected: &str, actual: &str) -> Result<Option<(Mismatch, Miss)>> {
+        // The comparison itself forgives the case of ASCII letters, which then show as printed.
+        let [expected, actual] =
+            [expected, actual].map(|text| fold(text, |c| self.ignores_case && !c.is_ascii()));
+        let (mut expected, mut actual) = (expected.as_bytes(), actual.as_bytes());
+        let (expected, actual) = (Stream::new(&mut expected), Stream::new(&mut actual));
+        let mut pair = Pair::new(expected, actual, &self.comparison);
+        pair.ignores_case |= self.ignores_case;
+        Ok(pair.first_mismatch()?.map(|mismatch| {
+            let (expected, actual) = (pair.expected.offset(), pair.actual.offset());
+            (
+                mismatch,
+                Miss::at(expected as usize, actual as usize, String::new()),
+            )
+        }))
+    }
+
+    fn compare_extracts(
+        &self,
+        expected: &str,
+        actual: &str,
+        pattern: &Pattern,
+    ) -> Result<Option<Miss>> {
+        let form = quote(pattern.as_str());
+        let wanted = Extracted::of(expected, pattern, usize::MAX);
+        ensure!(
+            wanted.matches > 0,
+            "`extract` finds nothing in the expected text; make {form} match it, or give this case extract = \"\""
+        );
+        let most = wanted.matches + SURPLUS_MATCHES;
+        let printed = Extracted::of(actual, pattern, most + 1);
+        let miss = self.compare(&wanted.text, &printed.text)?;
+        if printed.matches == 0 || printed.matches > most {
+            return Ok(Some(Miss::nowhere(match printed.matches {
+                0 => format!("nothing in the output has the form {form}"),
+                _ => format!("the output has the form {form} more than {most} times"),
+            })));
+        }
+        let Some(miss) = miss else { return Ok(None) };
+        let Some((expected_at, actual_at)) = miss.at else {
+            return Ok(Some(miss));
+        };
+        let what = match (wanted.quote_at(expected_at), printed.quote_at(actual_at)) {
+            (Some(wanted), Some(printed)) if wanted != printed => {
+                format!("expected {wanted}, got {printed}")
+            }
+            _ => format!(
+                "the output has the form {form} {}, and should have it {}",
+                count(printed.matches, "time"),
+                count(wanted.matches, "time")
+            ),
+        };
+        Ok(Some(Miss::at(
+            wanted.origin(expected_at),
+            printed.origin(actual_at),
+            what,
+        )))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,82 @@
+//! What the comparisons that read both sides whole have in common.
+
+use super::Mismatch;
+use super::stream::Place;
+use super::window::{REACH, Scene};
+use crate::model::{Difference, Marks};
+use crate::text;
+
+/// How much of a line or a pattern a message quotes.
+const QUOTED_BYTES: usize = 100;
+
+/// Why two texts do not match.
+pub struct Miss {
+    pub what: String,
+    /// The offsets at which the expected text and the output part, if there is such a place.
+    pub at: Option<(usize, usize)>,
+}
+
+impl Miss {
+    pub fn at(expected: usize, actual: usize, what: String) -> Self {
+        let at = Some((expected, actual));
+        Self { what, at }
+    }
+
+    pub fn nowhere(what: String) -> Self {
+        Self { what, at: None }
+    }
+
+    pub fn into_mismatch(self, expected: &str, actual: &str) -> Mismatch {
+        let Some((expected_at, actual_at)) = self.at.filter(|_| !actual.trim().is_empty()) else {
+            let lead = if actual.trim().is_empty() {
+                "no output: "
+            } else {
+                ""
+            };
+            return Mismatch {
+                message: format!("{lead}{}", self.what),
+                difference: Difference::default(),
+            };
+        };
+        let (expected, actual) = (scene(expected, expected_at), scene(actual, actual_at));
+        let (line, column) = (actual.place.line + 1, actual.place.column + 1);
+        Mismatch {
+            message: format!("line {line}, column {column}: {}", self.what),
+            difference: Difference {
+                line,
+                column,
+                expected: expected.window(true),
+                actual: actual.window(true),
+                marks: Marks::First,
+            },
+        }
+    }
+}
+
+fn scene(text: &str, at: usize) -> Scene {
+    let (behind, ahead) = text.as_bytes().split_at(at);
+    Scene {
+        place: Place::default().after(behind),
+        behind: behind[at.saturating_sub(REACH)..].to_vec(),
+        ahead: ahead[..ahead.len().min(REACH)].to_vec(),
+        ends: ahead.len() <= REACH,
+    }
+}
+
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text::excerpt(text.as_bytes(), QUOTED_BYTES))
+}
+
+/// Lower case, with every letter at the offset that it had. `ẞ` and the like therefore stay.
+pub fn fold(text: &str, is_folded: impl Fn(char) -> bool) -> String {
+    let lower = |letter: char| {
+        // Greek has a second small sigma for the end of a word.
+        let letter = if letter == 'ς' { 'σ' } else { letter };
+        let lower = letter.to_lowercase().next().unwrap_or(letter);
+        match is_folded(letter) && lower.len_utf8() == letter.len_utf8() {
+            true => lower,
+            false => letter,
+        }
+    };
+    text.chars().map(lower).collect()
+}

@@ -1,0 +1,223 @@
+//! Resolves for each case the keys that may stand at the top, on a group or on the case itself.
+
+use std::sync::Arc;
+
+use super::{Case, CaseOptions, Problem};
+use crate::config::{Refusal, Rules, Settings};
+use crate::model::{ExitRule, Mode, OwnLimits, Pattern, RunMode, folders_of};
+use crate::text;
+
+/// What the cases of one folder have in common.
+struct Shared {
+    folder: String,
+    found: Arc<CaseOptions>,
+    rules: Rules,
+    resolved: Arc<CaseOptions>,
+}
+
+pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
+    check_layers(problem, settings)?;
+    let mut shared: Option<Shared> = None;
+    for case in &mut problem.cases {
+        let folder = folders_of(&case.name).next().unwrap_or_default();
+        shared.take_if(|last| last.folder != folder || last.found != case.options);
+        let around = match &mut shared {
+            Some(last) => last,
+            None => {
+                let rules = of_folders(&case.name, settings);
+                shared.insert(Shared {
+                    folder: folder.to_owned(),
+                    found: Arc::clone(&case.options),
+                    resolved: Arc::new(resolve(&case.options, &rules, settings)?),
+                    rules,
+                })
+            }
+        };
+        let Some(index) = case.scene.entry.as_ref().map(|entry| entry.index) else {
+            case.options = Arc::clone(&around.resolved);
+            settle(case, &around.rules, None);
+            continue;
+        };
+        let own = settings.cases[index].rules();
+        let rules = own.clone().over(&around.rules);
+        case.options = Arc::new(resolve(&case.options, &rules, settings)?);
+        settle(case, &rules, Some(&own));
+        admit_inline_answer(case, index)?;
+    }
+    let is_call = |case: &Case| case.options.mode == RunMode::Call;
+    if problem.cases.iter().any(is_call) {
+        if problem.building.languages.is_empty() {
+            problem.building.languages = vec!["python".into(), "pypy".into()];
+        }
+    } else if settings.prelude.is_some() && !problem.cases.is_empty() {
+        return Err(Refusal::at(
+            &["prelude"],
+            "a prelude is run only under mode = \"call\"; add that, or remove it",
+        ));
+    }
+    Ok(())
+}
+
+/// The rules of the groups around a case, the innermost winning, over those at the top.
+fn of_folders(case: &str, settings: &Settings) -> Rules {
+    // The limits at the top are the problem's, which a case has unless it says otherwise.
+    let top = Rules {
+        time_limit: None,
+        memory_limit: None,
+        output_limit: None,
+        ..settings.rules()
+    };
+    let groups = Vec::from_iter(folders_of(case).filter_map(|folder| settings.groups.get(folder)));
+    (groups.iter().rev()).fold(top, |outer, group| group.rules().over(&outer))
+}
+
+fn resolve(
+    found: &CaseOptions,
+    rules: &Rules,
+    settings: &Settings,
+) -> Result<CaseOptions, Refusal> {
+    let flags = &settings.flags;
+    let limits = OwnLimits {
+        time_ms: (rules.time_limit.filter(|_| flags.time_limit.is_none()))
+            .map(|time| time.as_millis() as u64),
+        memory_bytes: rules.memory_limit.filter(|_| flags.memory_limit.is_none()),
+        output_bytes: rules.output_limit.filter(|_| flags.output_limit.is_none()),
+    };
+    let rules = flags.clone().over(rules);
+    let mut comparison = found.comparison;
+    comparison.mode = rules.compare.unwrap_or(comparison.mode);
+    if rules.tolerance.is_some() || !comparison.mode.takes_tolerance() {
+        let tolerance = rules
+            .tolerance
+            .filter(|_| comparison.mode.takes_tolerance());
+        (comparison.absolute_tolerance, comparison.relative_tolerance) = (tolerance, tolerance);
+    }
+    let ignores_case = rules.ignore_case.unwrap_or(false);
+    let is_used =
+        |pattern: &Pattern| !pattern.as_str().is_empty() && comparison.mode != Mode::Pattern;
+    let mut extract = rules.extract.filter(is_used);
+    if let Some(pattern) = extract.as_mut().filter(|_| ignores_case) {
+        let folded = Pattern::with_case(pattern.as_str(), true);
+        *pattern = folded.map_err(|cause| Refusal::at(&["extract"], cause))?;
+    }
+    Ok(CaseOptions {
+        comparison,
+        ignores_case,
+        extract,
+        mode: rules.mode.unwrap_or_default(),
+        exit_code: rules.exit_code.unwrap_or_default(),
+        limits,
+        hint: rules.hint.unwrap_or_default(),
+        args: rules.args.unwrap_or_else(|| found.args.clone()),
+        ..found.clone()
+    })
+}
+
+/// Decides who sees a case and which of its parts are judged. `own` are its own table's rules.
+fn settle(case: &mut Case, rules: &Rules, own: Option<&Rules>) {
+    case.hidden = rules.hidden.unwrap_or(case.hidden);
+    // A code that every case has, or any code, must not let a forgotten answer pass.
+    let own_code = own.and_then(|own| own.exit_code);
+    let names_code = match rules.exit_code {
+        None | Some(ExitRule::Any) => false,
+        Some(ExitRule::Code(0)) => own_code.is_some(),
+        Some(_) => true,
+    };
+    let names_answer = case.has_expected
+        || case
+            .scene
+            .entry
+            .as_ref()
+            .is_some_and(|entry| entry.names_expected);
+    case.ignores_output = !names_answer && (names_code || !case.scene.expected_files.is_empty());
+    let names_comparison = own.is_some_and(|own| own.compare.is_some() || own.extract.is_some());
+    case.selects_in_files = case.ignores_output && names_comparison;
+}
+
+/// A pattern is written by hand, so its faults are told at once. `regen` may yet fill other texts.
+fn admit_inline_answer(case: &Case, index: usize) -> Result<(), Refusal> {
+    if !case.is_only_checked() || !case.is_answer_inline() || !case.has_expected {
+        return Ok(());
+    }
+    let expected = std::fs::read(&case.expected).unwrap_or_default();
+    let admitted = case.options.rule().admit(&text::decode(&expected));
+    admitted.map_err(|cause| Refusal::of_case(index, "expected", cause.to_string()))
+}
+
+/// Refuses the keys of one table that cannot go together, or with the rest of the problem.
+fn check_layers(problem: &Problem, settings: &Settings) -> Result<(), Refusal> {
+    let check = |table: &[&str], rules: Rules| match clash(&rules, problem) {
+        Some((key, message)) => Err(Refusal::at(&[table, &[key]].concat(), message)),
+        None => Ok(()),
+    };
+    check(&[], settings.rules())?;
+    for (name, group) in &settings.groups {
+        check(&["groups", name], group.rules())?;
+    }
+    for (index, case) in settings.cases.iter().enumerate() {
+        check(&["cases", &index.to_string()], case.rules())?;
+    }
+    Ok(())
+}
+
+/// The key at fault, and why.
+fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str)> {
+    let (judging, building) = (&problem.judging, &problem.building);
+    let has_extract = rules
+        .extract
+        .as_ref()
+        .is_some_and(|pattern| !pattern.as_str().is_empty());
+    let has_mode = rules.mode.is_some_and(|mode| mode != RunMode::Pipe);
+    let has_own_start = building.driver.is_some() || building.run.is_some();
+    Some(
+        if rules.tolerance.is_some() && rules.compare == Some(Mode::Exact) {
+            (
+                "tolerance",
+                "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens",
+            )
+        } else if rules.tolerance.is_some()
+            && rules.compare.is_some_and(|mode| !mode.takes_tolerance())
+        {
+            (
+                "tolerance",
+                "`contains` and `pattern` look for text and cannot have a tolerance; compare by numbers",
+            )
+        } else if has_extract && rules.compare == Some(Mode::Pattern) {
+            (
+                "extract",
+                "under compare = \"pattern\" the expected text is the expression; remove `extract`",
+            )
+        } else if has_extract && judging.tools().next().is_some() {
+            (
+                "extract",
+                "a checker or an interactor sees the whole output; remove it, or `extract`",
+            )
+        } else if has_mode && judging.is_dialogue() {
+            (
+                "mode",
+                "an interactor or several passes need the standard streams; remove `mode`",
+            )
+        } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
+            (
+                "mode",
+                "this mode uses the standard streams; write `files` and `expected_files` in place of input_file and output_file",
+            )
+        } else if rules.mode == Some(RunMode::Call) && has_own_start {
+            (
+                "mode",
+                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or the mode",
+            )
+        } else if rules
+            .exit_code
+            .is_some_and(|code| code != ExitRule::default())
+            && judging.is_dialogue()
+        {
+            (
+                "exit_code",
+                "with an interactor or several passes the program must exit with 0; remove `exit_code`",
+            )
+        } else {
+            return None;
+        },
+    )
+}

@@ -1,0 +1,264 @@
+//! Turns `[[cases]]` tables into cases, or adds them to the cases on disk that have their names.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::case::{Entry, Scene, SceneFile};
+use super::format::plain::lies_in_hidden_folder;
+use super::{Case, Problem};
+use crate::config::{self, CaseSettings, Content, Refusal, Settings};
+use crate::fs;
+use crate::model::CaseId;
+
+pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    let Some(file) = settings
+        .file
+        .as_ref()
+        .filter(|_| !settings.cases.is_empty())
+    else {
+        return Ok(());
+    };
+    let texts = Arc::new(fs::temporary_folder()?);
+    let on_disk: HashMap<CaseId, usize> = (problem.cases.iter().map(|case| case.name.clone()))
+        .zip(0..)
+        .collect();
+    let written: HashSet<&str> = (settings.cases.iter().flat_map(|table| &table.name))
+        .map(|name| name.0.as_str())
+        .collect();
+    let mut taken = HashSet::new();
+    for (index, table) in settings.cases.iter().enumerate() {
+        let name = match &table.name {
+            Some(name) => name.0.clone(),
+            None => {
+                let number = (index + 1).to_string();
+                let is_free =
+                    !on_disk.contains_key(&number.as_str().into()) && !written.contains(&*number);
+                if is_free {
+                    number
+                } else {
+                    format!("case-{number}")
+                }
+            }
+        };
+        let reader = Reader {
+            table,
+            index,
+            file,
+            texts: &texts,
+        };
+        if !taken.insert(name.clone()) {
+            return Err(reader.refuse("name", format!("two cases are named {name:?}; rename one")));
+        }
+        match on_disk
+            .get(&name.as_str().into())
+            .filter(|_| table.name.is_some())
+        {
+            Some(&at) => reader.add_to(&mut problem.cases[at])?,
+            None => {
+                let case = reader.new_case(&name, problem)?;
+                problem.cases.push(case);
+            }
+        }
+    }
+    if on_disk.is_empty() {
+        problem.layout = "[[cases]] in problem.toml".into();
+    }
+    Ok(())
+}
+
+/// Reads one table.
+struct Reader<'a> {
+    table: &'a CaseSettings,
+    index: usize,
+    file: &'a Path,
+    texts: &'a Arc<TempDir>,
+}
+
+impl Reader<'_> {
+    fn refuse(&self, key: &str, message: impl Into<String>) -> anyhow::Error {
+        Refusal::of_case(self.index, key, message).into()
+    }
+
+    fn new_case(&self, name: &str, problem: &Problem) -> Result<Case> {
+        let table = self.table;
+        if !is_relative_name(name) || name.contains(char::is_control) {
+            return Err(self.refuse(
+                "name",
+                "a case's name is some words, with / between a group and the rest",
+            ));
+        }
+        let has_streams =
+            table.input.is_some() || table.expected.is_some() || table.generate.is_some();
+        let has_files = !table.files.is_empty() || !table.expected_files.is_empty();
+        let near = || {
+            config::nearest(
+                name,
+                problem
+                    .cases
+                    .iter()
+                    .take(10_000)
+                    .filter(|case| case.scene.entry.is_none())
+                    .map(|case| &*case.name),
+            )
+        };
+        if !has_streams && !has_files && table.args.is_none() && table.exit_code.is_none() {
+            let advice =
+                near().map_or(String::new(), |near| format!(", or did you mean `{near}`?"));
+            let message = format!(
+                "no case on disk is named {name:?}; give it an `input` or `expected`{advice}"
+            );
+            return Err(self.refuse("name", message));
+        }
+        let (input, expected) = match &table.generate {
+            Some(_) if table.name.is_none() => {
+                return Err(self.refuse(
+                    "generate",
+                    "a generated case needs a `name`, which its files get",
+                ));
+            }
+            Some(_) => {
+                let input = problem.folder.join(format!("{name}.in"));
+                let expected = problem.expected_for(&input);
+                (input, expected)
+            }
+            None => (self.keep("input", "")?, self.text_path("expected")),
+        };
+        let mut case = Case::new(name, input, expected, &Arc::default());
+        case.has_expected = case.expected.exists();
+        case.hidden = lies_in_hidden_folder(name, &problem.folder);
+        self.fill(&mut case)?;
+        Ok(case)
+    }
+
+    fn add_to(&self, case: &mut Case) -> Result<()> {
+        let streams = [
+            ("input", &self.table.input, &case.input, true),
+            (
+                "expected",
+                &self.table.expected,
+                &case.expected,
+                case.has_expected,
+            ),
+        ];
+        for (key, content, path, is_there) in streams {
+            let is_other = |content: &Content| *content != Content::From(path.clone());
+            if is_there && content.as_ref().is_some_and(is_other) {
+                let message = format!(
+                    "this case also has the file {}; remove one, or rename the case",
+                    path.display()
+                );
+                return Err(self.refuse(key, message));
+            }
+        }
+        self.fill(case)
+    }
+
+    fn fill(&self, case: &mut Case) -> Result<()> {
+        let table = self.table;
+        if let Some(input) = &table.input {
+            if table.generate.is_some() {
+                return Err(self.refuse(
+                    "generate",
+                    "`generate` makes the input; remove it, or `input`",
+                ));
+            }
+            case.input = self.path_of("input", "input", input)?;
+            let meta = case.input.metadata().ok().filter(|meta| meta.is_file());
+            case.input_bytes = meta
+                .ok_or_else(|| self.no_file("input", &case.input))?
+                .len();
+        }
+        if let Some(expected) = &table.expected {
+            case.expected = self.path_of("expected", "expected", expected)?;
+            case.has_expected = case.expected.exists();
+        }
+        let files = self.files("files", &table.files)?;
+        if let Some(absent) = files.iter().find(|file| !file.path.exists()) {
+            return Err(self.no_file("files", &absent.path));
+        }
+        case.scene = Arc::new(Scene {
+            description: table.description.clone().unwrap_or_default(),
+            points: table.points,
+            files,
+            expected_files: self.files("expected_files", &table.expected_files)?,
+            entry: Some(Entry {
+                file: self.file.to_owned(),
+                index: self.index,
+                names_expected: table.expected.is_some(),
+                texts: Arc::clone(self.texts),
+            }),
+        });
+        Ok(())
+    }
+
+    fn no_file(&self, key: &str, path: &Path) -> anyhow::Error {
+        self.refuse(
+            key,
+            format!(
+                "there is no file {}; `from` is a path from the folder of problem.toml",
+                path.display()
+            ),
+        )
+    }
+
+    fn files(&self, key: &str, table: &BTreeMap<String, Content>) -> Result<Vec<SceneFile>> {
+        let mut files = Vec::new();
+        for (number, (name, content)) in table.iter().enumerate() {
+            if !is_relative_name(name) {
+                let message = format!(
+                    "{name:?} is not a name within the working folder; write one like \"data.txt\""
+                );
+                return Err(self.refuse(key, message));
+            }
+            if let Some(outer) = table
+                .keys()
+                .find(|other| *other != name && Path::new(name).starts_with(other))
+            {
+                return Err(self.refuse(
+                    key,
+                    format!("{outer:?} cannot also be the folder of {name:?}; rename one"),
+                ));
+            }
+            files.push(SceneFile {
+                name: name.clone(),
+                path: self.path_of(key, &format!("{key}-{number}"), content)?,
+            });
+        }
+        Ok(files)
+    }
+
+    /// Where a content lies. Text is put into a temporary file, so that all cases are alike.
+    fn path_of(&self, key: &str, label: &str, content: &Content) -> Result<PathBuf> {
+        match content {
+            Content::Text(text) => self.keep(label, text),
+            Content::From(path) if path.is_dir() && key != "files" => {
+                Err(self.refuse(key, format!("{} is a folder; name a file", path.display())))
+            }
+            Content::From(path) => Ok(path.clone()),
+        }
+    }
+
+    fn text_path(&self, label: &str) -> PathBuf {
+        self.texts.path().join(format!("{}-{label}", self.index))
+    }
+
+    fn keep(&self, label: &str, text: &str) -> Result<PathBuf> {
+        let path = self.text_path(label);
+        std::fs::write(&path, text)
+            .context("cannot make a temporary file; set TMPDIR to a folder with room")?;
+        Ok(path)
+    }
+}
+
+/// Whether a name stays below the folder that it is joined to, and has one spelling.
+pub fn is_relative_name(name: &str) -> bool {
+    let is_plain = |part: &str| {
+        let first = Path::new(part).components().next();
+        matches!(first, Some(Component::Normal(_))) && part.len() <= 255 && !part.contains('\0')
+    };
+    name.split('/').all(is_plain)
+}
