@@ -1,6 +1,7 @@
 //! The keys of a `[languages.NAME]` table.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 use std::time::Duration;
 
 use serde::de::Error;
@@ -94,6 +95,7 @@ pub struct Warmup {
     pub from: usize,
     /// It serves only a program whose sources all begin so, apart from comments and spacing.
     pub begins: String,
+    #[serde(deserialize_with = "inner_files")]
     pub files: BTreeMap<String, String>,
     /// What `{sources}` and `{output}` stand for in the warm-up.
     pub sources: Vec<String>,
@@ -105,5 +107,29 @@ pub struct Warmup {
     /// Put first among the arguments that run a program.
     pub run_flags: Vec<String>,
     /// A folder that it left, of which each later run gets a copy.
+    #[serde(deserialize_with = "inner_folder")]
     pub copy: Option<String>,
+}
+
+fn inner_files<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let files = BTreeMap::<String, String>::deserialize(input)?;
+    files.keys().try_for_each(|name| stays_inside(name))?;
+    Ok(files)
+}
+
+fn inner_folder<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(input)?;
+    stays_inside(&name)?;
+    Ok(Some(name))
+}
+
+/// The grader itself writes under these names, and it is not confined.
+fn stays_inside<E: Error>(name: &str) -> Result<(), E> {
+    let is_inner = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if Path::new(name).components().all(is_inner) {
+        return Ok(());
+    }
+    Err(E::custom(format!(
+        "{name:?} leads out of the warm-up's folder; give a name with no `..` and no `/` at its start"
+    )))
 }

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use crate::exec::{self, Bounds, Cancel, Command, Confinement, Execution, Launcher, Stop};
 use crate::model::{Limits, Sandbox};
 use crate::units::{KIB, show_duration};
-use crate::{caps, text};
+use crate::{caps, fs, text};
 
 pub const INTERRUPTED: &str = "interrupted";
 /// Kotlin's compiler takes seconds to say its version, and more on a busy machine.
@@ -148,12 +148,28 @@ impl Prober {
             .context("toolchains are not to be asked yet")?;
         let start = |level| Launcher::new(&Confinement::new(level, Vec::new()), cancel);
         match trust {
-            Trust::BuiltIn => start(Sandbox::Off),
+            Trust::BuiltIn if !folder_chooses_tools() => start(Sandbox::Off),
             // `full` would hide a toolchain in /tmp. Where there is no `basic`, there is no
             // confinement for the students' programs either, and the user is told.
-            Trust::Confined => start(Sandbox::Basic).or_else(|_| start(Sandbox::Off)),
+            _ => start(Sandbox::Basic).or_else(|_| start(Sandbox::Off)),
         }
     }
+}
+
+/// rustup and asdf run whatever path a file in or above the current folder names. That folder may
+/// be a student's.
+fn folder_chooses_tools() -> bool {
+    let here = std::env::current_dir().unwrap_or_default();
+    let names_a_path = |file: PathBuf| {
+        let start = file
+            .is_file()
+            .then(|| fs::read_start(&file, caps::SETTINGS_FILE_BYTES as usize));
+        // In TOML the word may be spelt with escapes.
+        matches!(start, Some(Ok(start)) if text::lossy(&start).contains("path") || start.contains(&b'\\'))
+    };
+    let files = ["rust-toolchain", "rust-toolchain.toml", ".tool-versions"];
+    here.ancestors()
+        .any(|folder| files.iter().any(|name| names_a_path(folder.join(name))))
 }
 
 fn users_environment() -> Vec<OsString> {

@@ -52,7 +52,7 @@ impl Languages {
         let mut changed = self.clone();
         for (name, table) in tables {
             let earlier = changed.changes.remove(name).unwrap_or_default();
-            let merged = table.clone().over(earlier);
+            let merged = with_tools_beside(origin, table.clone()).over(earlier);
             changed.changes.insert(name.clone(), merged);
             let mut language = changed.define(name);
             ensure!(
@@ -118,4 +118,25 @@ impl Languages {
             .iter()
             .find(|language| language.interpreters.iter().any(|name| name == program))
     }
+}
+
+/// A tool such as `tools/cc` that is not in the user's folder may lie beside the settings file.
+fn with_tools_beside(origin: &Path, mut table: LanguageSettings) -> LanguageSettings {
+    let commands = [
+        &mut table.compile,
+        &mut table.run,
+        &mut table.home,
+        &mut table.version,
+    ];
+    for tool in commands
+        .into_iter()
+        .flatten()
+        .filter_map(|words| words.first_mut())
+    {
+        let beside = fs::parent(origin).join(&*tool);
+        if tool.contains('/') && !Path::new(tool).exists() && beside.is_file() {
+            *tool = text::name(beside);
+        }
+    }
+    table
 }

@@ -194,6 +194,56 @@ fn no_question_that_a_settings_file_shapes_can_write() {
 }
 
 #[test]
+fn a_version_managers_file_that_names_a_path_has_its_tools_confined() {
+    if confined_levels().is_empty() {
+        return;
+    }
+    let project = Project::echoing(&["cases/1"]);
+    let mark = project.path("mark");
+    project.script("tools/bin/rustc", &format!("touch {}", mark.display()));
+    project
+        .file("a.rs", "fn main() {}")
+        .file("rust-toolchain.toml", "[toolchain]\npath = '/somewhere'");
+    with_own_tools(&project, "run -s a.rs");
+    assert!(!mark.exists());
+    project.file("rust-toolchain.toml", "[toolchain]\nchannel = 'stable'");
+    with_own_tools(&project, "run -s a.rs");
+    assert!(mark.exists());
+}
+
+#[test]
+fn a_warm_up_cannot_name_files_outside_its_folder() {
+    for setting in [
+        "files = { '../mark' = 'x' }",
+        "files = { '/mark' = 'x' }",
+        "copy = 'a/../..'",
+    ] {
+        let project = Project::echoing(&["cases/1"]);
+        project.file("config.toml", format!("[languages.ruby.warmup]\n{setting}"));
+        project
+            .sh("run -s cat.sh")
+            .exits(2)
+            .says("config.toml:2")
+            .says("leads out");
+    }
+}
+
+#[test]
+fn a_tool_is_found_beside_the_file_that_names_it() {
+    let project = Project::echoing(&["cases/1"]);
+    project
+        .script("course/tools/cc", "exec gcc \"$@\"")
+        .file("a.c", C);
+    project.file(
+        "course/c.toml",
+        "[languages.c]\ncompile = ['tools/cc', '-o', '{output}', '{sources}']",
+    );
+    project
+        .sh("run cases -s a.c --config course/c.toml")
+        .exits(0);
+}
+
+#[test]
 fn a_signal_ends_a_question_that_hangs() {
     let project = Project::echoing(&["cases/1"]);
     let name = format!("stuck-toolchain-{}", std::process::id());
