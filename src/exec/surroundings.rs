@@ -10,7 +10,7 @@ use super::{Bounds, machine};
 use crate::caps;
 use crate::fs::leftovers;
 use crate::model::{Exit, Inherited, Limits, LowLimit};
-use crate::units::GIB;
+use crate::units::{GIB, MIB};
 
 /// Runtimes reserve this much address space, or less, beyond the memory that they use.
 const RESERVED_BYTES: u64 = 16 * GIB;
@@ -29,13 +29,14 @@ const RESOURCES: [(Inherited, Resource); 7] = [
 
 /// Makes the most of what was inherited. It must come before any thread is started.
 pub fn prepare_process() {
-    // The stack is sized for each program apart: our own threads have no use for more.
     for (_, resource) in RESOURCES {
-        if resource != Resource::Stack {
-            let maximum = getrlimit(resource).maximum;
-            let current = maximum;
-            let _ = setrlimit(resource, Rlimit { current, maximum });
-        }
+        let Rlimit { current, maximum } = getrlimit(resource);
+        let current = match resource {
+            // Each program's stack is sized apart. More than usual would only swell our threads.
+            Resource::Stack => current.map(|own| own.max(8 * MIB).min(maximum.unwrap_or(u64::MAX))),
+            _ => maximum,
+        };
+        let _ = setrlimit(resource, Rlimit { current, maximum });
     }
     // SAFETY: no handler is involved, and the set outlives the call.
     unsafe {

@@ -41,19 +41,25 @@ impl Worker {
         }
     }
 
+    /// A checker that is disturbed may reject a right answer, so its launchers count too.
+    fn launchers(&mut self) -> impl Iterator<Item = &mut Launcher> {
+        let stations = [&mut self.solution, &mut self.tool].into_iter();
+        stations.flat_map(|station| station.confined.iter_mut().chain(&mut station.open))
+    }
+
     /// Judges a case so that nothing outside the solution is charged to it. A failure that a signal
     /// or a pause may have caused is tried again, and one that a shortage may have caused is `JE`.
     pub fn settle(&mut self, mut judge: impl FnMut(&mut Self) -> CaseResult) -> CaseResult {
         let mut tries = 0;
         loop {
-            self.solution.launchers().for_each(Launcher::forget_trouble);
+            self.launchers().for_each(Launcher::forget_trouble);
             let result = judge(self);
             tries += 1;
             if !result.verdict.is_failure() {
                 return result;
             }
             let mut trouble = Trouble::default();
-            for launcher in self.solution.launchers() {
+            for launcher in self.launchers() {
                 trouble.add(launcher.trouble());
             }
             match trouble.calls_for_another(tries) {
@@ -69,10 +75,6 @@ impl Worker {
 }
 
 impl Station {
-    fn launchers(&mut self) -> impl Iterator<Item = &mut Launcher> {
-        self.confined.iter_mut().chain(&mut self.open)
-    }
-
     pub fn confined(&mut self) -> Result<&mut Launcher> {
         working(&mut self.confined, || {
             Launcher::new(&self.confinement, &self.cancel)

@@ -125,7 +125,7 @@ def run(words: "list[bytes]") -> None:
         sys.excepthook = usual_hook
         for left in ("last_exc", "last_type", "last_value", "last_traceback"):
             vars(sys).pop(left, None)
-        return C.fopen(name, b"rb") or os._exit(2)
+        return int(C.fopen(name, b"rb") or os._exit(2))
 
     outcome = map(RUN_FILE, map(open_script, words[1:2]), words[1:2], [1], [None])
     sys.excepthook = types.MethodType(ADVANCE, map(EXIT, map(exit_code, outcome)))

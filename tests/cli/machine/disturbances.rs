@@ -50,6 +50,19 @@ fn a_killed_child_of_a_program_or_a_compiler_costs_nothing() {
 }
 
 #[test]
+fn a_killed_child_of_a_checker_costs_nothing() {
+    let project = Project::echoing(&["cases/1"]);
+    project.script("cases/check.sh", "sleep 0.5 || exit 1");
+    project.file(
+        "cases/problem.toml",
+        "checker = { program = 'check.sh', protocol = 'testlib' }",
+    );
+    let grader = project.spawn("run -s cat.sh");
+    catch(grader.id(), "sleep").send(Signal::KILL);
+    finished(grader).exits(0);
+}
+
+#[test]
 fn a_program_that_signals_itself_fails_like_any_other() {
     let acts = [
         "raise 15",

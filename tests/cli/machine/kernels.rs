@@ -110,9 +110,10 @@ fn a_large_input_is_as_safe_as_a_small_one() {
             project.case(&format!("cases/{act}"), format!("{act} x{padding}"), "ok");
         }
         // A checker has the input in its own folder, where the solution's helper cannot find it.
-        project
-            .script("checked/check.sh", "exit 0")
-            .file("checked/problem.toml", "checker = 'check.sh'");
+        project.script("checked/check.sh", "exit 0").file(
+            "checked/problem.toml",
+            "checker = { program = 'check.sh', protocol = 'testlib' }",
+        );
         project.case("checked/1", format!("reopen x{padding}"), "ok");
         project
             .sh(&format!("run checked -s acts --sandbox {level}"))

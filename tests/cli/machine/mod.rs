@@ -3,6 +3,7 @@
 mod campaign;
 mod disturbances;
 mod family;
+mod forks;
 mod kernels;
 mod shortages;
 
