@@ -1,15 +1,17 @@
 //! Entry points for the fuzzer in `fuzz/`. Each takes any bytes, and panics only on a fault of ours.
 
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::build::scan;
 use crate::config::{self, Config, Settings};
 use crate::intake::platform;
 use crate::intake::{Matcher, Roster};
-use crate::model::{Comparison, Mode};
+use crate::model::{Comparison, Mode, Pattern};
 use crate::problem::format::layout;
 use crate::workflow::stress;
-use crate::{archive, compare, diff, solvers, text, units, view};
+use crate::{archive, compare, diff, lexer, solvers, text, units, view};
 
 /// The first byte picks the rules, and the first 0xFE parts the expected output from the actual.
 pub fn comparison(data: &[u8]) {
@@ -36,6 +38,37 @@ pub fn comparison(data: &[u8]) {
         assert!(!view::style::plain(&shown).contains(|c: char| c.is_control() && c != '\n'));
     }
     diff::explain(expected, actual);
+    if choice & 0xe0 == 0xe0 {
+        whole_rules(*choice, expected, actual);
+    }
+}
+
+/// The rules that read both sides into memory. They need a file, and so are tried less often.
+fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
+    static EXTRACT: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::new(r"(\S+)=(\d*)").expect("a valid pattern"));
+    let modes = [
+        Mode::Numbers,
+        Mode::Contains,
+        Mode::Pattern,
+        Mode::LineTokens,
+    ];
+    let tolerance = (choice & 16 != 0).then_some(0.05);
+    let rule = compare::Rule {
+        comparison: Comparison {
+            mode: modes[usize::from(choice & 3)],
+            absolute_tolerance: tolerance,
+            relative_tolerance: tolerance,
+        },
+        ignores_case: choice & 4 != 0,
+        extract: (choice & 8 != 0).then_some(&*EXTRACT),
+    };
+    let file = tempfile::tempfile().expect("a temporary file");
+    file.write_all_at(expected, 0)
+        .expect("room for a small file");
+    if let Ok(Some(mismatch)) = rule.check(&file, &mut &*actual) {
+        view::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
+    }
 }
 
 /// Everything that reads text from memory.
@@ -53,6 +86,11 @@ pub fn texts(data: &[u8]) {
         scan::java(&text),
     );
     let _ = (scan::includes(&text).count(), scan::imports(&text).count());
+    for language in ["cpp", "java", "python", "javascript", "rust", "go", "shell"] {
+        let syntax = lexer::Syntax::of(language);
+        let code = lexer::code(&text, syntax);
+        let _ = (lexer::functions(&code, syntax), lexer::calls(&code, syntax));
+    }
     let _ = config::parse_toml::<Config>(Path::new("a"), &text);
     let _ = config::parse_toml::<Settings>(Path::new("a"), &text);
     let _ = config::parse_yaml::<serde_json::Value>(Path::new("a"), &text);
@@ -76,10 +114,14 @@ pub fn files(data: &[u8]) {
     let file = folder.path().join("file");
     std::fs::write(&file, data).expect("room for a small file");
     let empty = crate::model::Grading::new(Default::default(), crate::model::Sandbox::Off);
-    let _ = (
-        archive::Archive::open(&file, &file, 1 << 20).is_ok(),
-        Roster::load(&file),
-    );
+    if let Ok(mut archive) = archive::Archive::open(&file, &file, 1 << 20) {
+        let small =
+            |entry: &&archive::Entry| entry.kind == archive::Kind::File && entry.size < 1 << 16;
+        let first = archive.entries.iter().find(small).cloned();
+        let wanted = first.map(|entry| (entry, folder.path().join("unpacked")));
+        let _ = archive.extract(wanted.as_slice());
+    }
+    let _ = Roster::load(&file);
     for sheet in [
         view::Gradebook::canvas(&file, None),
         view::Gradebook::moodle(&file, None),

@@ -82,7 +82,6 @@ impl Helper {
         let (endings, notifier) = UnixStream::pair()?;
         endings.set_nonblocking(true)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        spawn::shed_memory();
         Ok(Self {
             wire: Wire(wire.0.try_clone()?),
             cancel,
@@ -182,7 +181,7 @@ impl Helper {
         execution.trouble.shortage = execution.trouble.shortage.or(shortage);
         if execution.wall >= supervise::TICK {
             // Measuring it has brought more of our own code into memory.
-            spawn::shed_memory();
+            spawn::note_growth();
         }
         Ok(execution)
     }
@@ -206,7 +205,11 @@ impl Helper {
             && launch.streams == Streams::Drained
             && rustix::fs::tell(&stdin) == Ok(0);
         if may_fork && let Some(child) = self.forker.start(&plan, &command.readable) {
+            spawn::note_growth();
             return Ok(child);
+        }
+        if !launch.bounds.rough {
+            spawn::shed_memory();
         }
         spawn::start(&plan)
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
+use super::Bounds;
 use super::processes::{Process, descendants, is_runnable, kilobytes, leader_alone};
 
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub struct Sample {
 #[derive(Default)]
 pub struct Meter {
     pub peak_bytes: u64,
+    /// Up to this sum, it does not matter which pages are shared.
+    careless_bytes: u64,
     living: Vec<Process>,
     /// Of processes that are gone. A parent that ignores SIGCHLD leaves no other trace of them.
     gone_cpu: Duration,
@@ -35,6 +38,13 @@ pub struct Meter {
 }
 
 impl Meter {
+    pub fn new(bounds: &Bounds) -> Self {
+        Self {
+            careless_bytes: if bounds.rough { bounds.memory_bytes } else { 0 },
+            ..Self::default()
+        }
+    }
+
     pub fn sample(&mut self, leader: Pid) -> Sample {
         let living = if cfg!(target_os = "linux") {
             descendants()
@@ -95,7 +105,7 @@ impl Meter {
             .map(|process| process.resident_bytes)
             .max()
             .unwrap_or(0);
-        if bytes - largest > bytes / 25 && bytes > self.peak_bytes {
+        if bytes - largest > bytes / 25 && bytes > self.peak_bytes.max(self.careless_bytes) {
             // Pages shared after a fork count once. Reading that is slow, so only for a new peak.
             let shares =
                 |owners: &[&Process]| owners.iter().map(|p| proportional_bytes(p)).sum::<u64>();

@@ -106,6 +106,8 @@ pub struct Bounds {
     pub scratch_bytes: u64,
     /// Bytes of standard error to keep from its start, and as many from its end.
     pub stderr_bytes: usize,
+    /// Its figures are never shown, so it is measured seldom, and its memory may come out too high.
+    pub rough: bool,
 }
 
 impl From<Limits> for Bounds {
@@ -116,6 +118,7 @@ impl From<Limits> for Bounds {
             memory_bytes: limits.memory_bytes,
             scratch_bytes: caps::SCRATCH_BYTES,
             stderr_bytes: caps::STDERR_EXCERPT_BYTES,
+            rough: false,
         }
     }
 }

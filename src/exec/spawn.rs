@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -72,10 +73,19 @@ fn limit(resource: Resource, value: u64) -> (Resource, Rlimit) {
     (resource, Rlimit { current, maximum })
 }
 
-/// Forgets the pages that setting up has touched: a child's peak memory starts from ours.
+/// Whether the helper has touched more of its pages than starting a program takes.
+static HAS_GROWN: AtomicBool = AtomicBool::new(true);
+
+pub fn note_growth() {
+    HAS_GROWN.store(true, Relaxed);
+}
+
+/// Forgets those pages: a child's peak memory starts from ours.
 pub fn shed_memory() {
-    #[cfg(target_os = "linux")]
-    linux::shed_memory();
+    if HAS_GROWN.swap(false, Relaxed) {
+        #[cfg(target_os = "linux")]
+        linux::shed_memory();
+    }
 }
 
 pub fn plan<'a>(

@@ -71,7 +71,7 @@ pub fn watch(
         child,
         bounds,
         audience,
-        meter: Meter::default(),
+        meter: Meter::new(bounds),
         tripwires: Tripwires::default(),
         ended: false,
         excused: Duration::ZERO,
@@ -89,7 +89,8 @@ pub fn watch(
 impl Watch<'_> {
     fn until_over(&mut self, errors: &PipeReader) -> io::Result<Option<Stop>> {
         let helper = self.helper;
-        let (mut measured, mut pause) = (self.child.started, TICK);
+        let shortest = if self.bounds.rough { 10 * TICK } else { TICK };
+        let (mut measured, mut pause) = (self.child.started, shortest);
         loop {
             let sources = [
                 helper.endings.as_fd(),
@@ -148,7 +149,7 @@ impl Watch<'_> {
                     return Ok(Some(stop));
                 }
                 // Measuring many processes must not take a core from them.
-                pause = ((processes::own_cpu() - cost) * 40).clamp(TICK, 10 * TICK);
+                pause = ((processes::own_cpu() - cost) * 40).clamp(shortest, 10 * TICK);
             }
         }
     }

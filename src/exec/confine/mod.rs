@@ -129,7 +129,7 @@ impl Jail {
                     exposed.context("cannot mount the program's files")?;
                 }
                 let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)?;
-                spawn::shed_memory();
+                spawn::note_growth();
                 Access {
                     made_for: wanted,
                     allowed,

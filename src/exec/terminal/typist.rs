@@ -26,6 +26,8 @@ pub struct Typist<'a> {
     device: u64,
     /// A line has been begun, and Enter is still to come.
     is_within_line: bool,
+    /// The end of the input has been typed.
+    has_ended: bool,
     typed: Instant,
     looked: Instant,
     /// Since when the program has seemed to wait, without being sure to.
@@ -42,6 +44,7 @@ impl<'a> Typist<'a> {
                 .metadata()?
                 .rdev(),
             is_within_line: false,
+            has_ended: false,
             typed: Instant::now(),
             looked: Instant::now(),
             doubtful_since: None,
@@ -69,19 +72,28 @@ impl<'a> Typist<'a> {
         if is_ready(self.terminal, PollFlags::IN) || self.is_unread() {
             return Ok(Duration::ZERO);
         }
-        match waiting::state(leader, self.device) {
-            State::Waiting => {}
-            State::Doubtful if self.doubtful_since.get_or_insert(last_look).elapsed() > GRACE => {}
-            State::Doubtful => return Ok(Duration::ZERO),
+        let patience = match waiting::state(leader, self.device) {
+            State::Waiting => Duration::ZERO,
+            State::Doubtful => GRACE,
+            State::Ticking => waiting::SHORT_TIMER + GRACE,
             State::Elsewhere => {
                 self.doubtful_since = None;
                 return Ok(Duration::ZERO);
             }
+        };
+        // Time for which a line is held back is never the program's.
+        let waited = if self.has_ended {
+            Duration::ZERO
+        } else {
+            last_look.elapsed()
+        };
+        if self.doubtful_since.get_or_insert(last_look).elapsed() < patience {
+            return Ok(waited);
         }
-        let waited = self.doubtful_since.take().unwrap_or(last_look).elapsed();
-        let had_more = self.type_next()?;
+        self.doubtful_since = None;
+        self.has_ended = !self.type_next()?;
         (self.typed, self.looked) = (Instant::now(), Instant::now());
-        Ok(if had_more { waited } else { Duration::ZERO })
+        Ok(waited)
     }
 
     /// Past the end of the input, it types the key that says so, and returns false.

@@ -1,14 +1,20 @@
 //! Whether a program waits to read its terminal, told by the system calls that its threads sleep in.
 
+use std::time::Duration;
+
 use rustix::process::Pid;
 
 use crate::exec::{Activity, processes};
+
+pub const SHORT_TIMER: Duration = Duration::from_secs(2);
 
 pub enum State {
     /// A thread waits for the terminal, and none is at work.
     Waiting,
     /// One waits while another works, or the system does not say what they wait for.
     Doubtful,
+    /// An event loop would take input, but has a timer about to ring. It may have more to say first.
+    Ticking,
     Elsewhere,
 }
 
@@ -22,7 +28,7 @@ pub fn state(leader: Pid, _: u64) -> State {
 
 #[cfg(target_os = "linux")]
 pub fn state(leader: Pid, device: u64) -> State {
-    let (mut one_waits, mut one_works) = (false, false);
+    let (mut one_waits, mut one_works, mut one_ticks) = (false, false, false);
     for thread in processes::threads() {
         let Ok(call) = std::fs::read_to_string(format!("/proc/{thread}/syscall")) else {
             if processes::activity(leader) == Activity::Blocked {
@@ -31,9 +37,13 @@ pub fn state(leader: Pid, device: u64) -> State {
             continue;
         };
         one_works |= call.starts_with("running");
-        one_waits |= linux::Thread { id: thread, device }.waits_in(&call) == Some(true);
+        if (linux::Thread { id: thread, device }).waits_in(&call) == Some(true) {
+            one_waits = true;
+            one_ticks |= linux::has_short_timer(&call) == Some(true);
+        }
     }
     match (one_waits, one_works) {
+        (true, _) if one_ticks => State::Ticking,
         (true, false) => State::Waiting,
         (true, true) => State::Doubtful,
         (false, _) => State::Elsewhere,
@@ -55,14 +65,26 @@ mod linux {
         pub device: u64,
     }
 
+    /// A system call's number and its first arguments, from the line that `/proc` gives.
+    fn parse(call: &str) -> Option<(c_long, [u64; 4])> {
+        let mut words = call.split(' ');
+        let number = words.next()?.parse().ok()?;
+        let mut next = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
+        Some((number, [next()?, next()?, next()?, next()?]))
+    }
+
+    pub fn has_short_timer(call: &str) -> Option<bool> {
+        let (number, [.., milliseconds]) = parse(call)?;
+        let is_event_loop = number == SYS_epoll_pwait;
+        #[cfg(target_arch = "x86_64")]
+        let is_event_loop = is_event_loop || number == SYS_epoll_wait;
+        Some(is_event_loop && u128::from(milliseconds as u32) <= super::SHORT_TIMER.as_millis())
+    }
+
     impl Thread {
-        /// `call` is a system call's number and then its arguments, as `/proc` gives them.
         #[allow(non_upper_case_globals)]
         pub fn waits_in(&self, call: &str) -> Option<bool> {
-            let mut words = call.split(' ');
-            let number: c_long = words.next()?.parse().ok()?;
-            let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
-            let (first, second) = (argument()?, argument()?);
+            let (number, [first, second, ..]) = parse(call)?;
             let watched = match number {
                 SYS_read | SYS_readv | SYS_splice => vec![first],
                 SYS_sendfile => vec![second],

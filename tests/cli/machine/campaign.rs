@@ -128,7 +128,10 @@ fn inject(project: &Project, grader: &Child, fault: Fault, random: &mut ChaCha8R
             Whom::All => members.shuffle(random),
             // Later ones are the more interesting, since the helpers are always there.
             Whom::Descendant => {
-                let first = random.random_range(0..members.len());
+                let first = random
+                    .random_range(0..members.len())
+                    .max(1)
+                    .min(members.len() - 1);
                 members = vec![members.swap_remove(random.random_range(first..members.len()))];
             }
         }

@@ -6,6 +6,7 @@ mod family;
 mod forks;
 mod kernels;
 mod shortages;
+mod terminal;
 
 use std::process::Command;
 
