@@ -20,6 +20,7 @@ mod store;
 
 mod intake;
 mod language;
+mod likeness;
 mod problem;
 mod solvers;
 

@@ -10,6 +10,7 @@ mod launch;
 mod packages;
 mod peers;
 mod scale;
+mod similar;
 mod stress;
 mod support;
 
@@ -17,7 +18,7 @@ use support::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 19] = [
+const SECTIONS: [(&str, Section); 20] = [
     ("tiny", launch::tiny),
     ("cores", launch::cores),
     ("output", launch::output),
@@ -35,6 +36,7 @@ const SECTIONS: [(&str, Section); 19] = [
     ("gigabyte", scale::gigabyte),
     ("verify", packages::against_verifyproblem),
     ("validator", packages::agreement),
+    ("similar", similar::all),
     ("stress", stress::every_variant),
     ("peers", peers::all),
 ];

@@ -88,10 +88,13 @@ pub struct Args {
 
     #[command(flatten)]
     pub reports: ReportFlags,
+
+    #[command(flatten)]
+    similar: super::similar::SimilarFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum PlatformChoice {
+pub enum PlatformChoice {
     Auto,
     Plain,
     Canvas,
@@ -103,7 +106,7 @@ enum PlatformChoice {
 }
 
 impl PlatformChoice {
-    fn stated(self) -> Option<Platform> {
+    pub fn stated(self) -> Option<Platform> {
         Some(match self {
             Self::Auto => return None,
             Self::Plain => Platform::Plain,
@@ -127,11 +130,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         fs::write(file, UNFINISHED.as_bytes())?;
     }
     let shard = args.shard.resolve()?;
+    anyhow::ensure!(
+        !args.similar.is_wanted || (shard.is_none() && args.slurm.is_none()),
+        "--similar needs the whole class; give it to `casejudge merge` once the shards are done"
+    );
     let out = match shard.zip(args.out.to_str()) {
         Some((shard, out)) => out.replace("{shard}", &shard.index.to_string()).into(),
         None => args.out.clone(),
     };
     let request = grade::Request {
+        similar: args.similar.load(Some(&args.submissions))?,
         submissions: args.submissions.clone(),
         is_single: args.gradescope.is_some(),
         roster: args.roster.clone(),

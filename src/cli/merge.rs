@@ -41,10 +41,14 @@ pub struct Args {
 
     #[command(flatten)]
     pub reports: ReportFlags,
+
+    #[command(flatten)]
+    similar: super::similar::SimilarFlags,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let request = merge::Request {
+        similar: args.similar.load(None)?,
         sources: args.sources.clone(),
         out: args.out.clone(),
         sheets: args.sheets.load()?,

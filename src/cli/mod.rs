@@ -12,6 +12,7 @@ mod regen;
 mod run;
 
 mod shard;
+mod similar;
 mod slurm;
 mod solve;
 mod stress;
@@ -64,6 +65,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Grade(grade::Args),
+    Similar(similar::Args),
     Regen(regen::Args),
     Verify(verify::Args),
     Stress(stress::Args),
@@ -96,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Grade(args) => args.reports.outputs(args.gradescope.as_ref()),
         Command::Verify(args) => args.reports.outputs(None),
         Command::Merge(args) => args.reports.outputs(None),
+        Command::Similar(args) => args.outputs(),
         // Their standard output is data, and they need no more than that.
         Command::Solve(args) => return plainly(solve::run(args)),
         Command::Completions(args) => return plainly(manual::completions(args)),
@@ -151,6 +154,7 @@ fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Run(args) => run::run(args, context),
         Command::Grade(args) => grade::run(args, context),
+        Command::Similar(args) => similar::run(args, context),
         Command::Regen(args) => regen::run(args, context),
         Command::Verify(args) => verify::run(args, context),
         Command::Stress(args) => stress::run(args, context),

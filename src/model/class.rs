@@ -10,9 +10,12 @@ pub struct Cluster {
     pub problem: ProblemId,
     pub verdict: Verdict,
     pub submissions: Vec<StudentId>,
-    /// How many cases each of them fails.
+    /// What went wrong for all of them, where more is known than the verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// How many cases each of them fails; 0 where they do not compile.
     pub failed_cases: usize,
-    /// The failed case with the smallest input.
+    /// The failed case with the smallest input; empty where they do not compile.
     pub smallest_case: CaseId,
     /// The likely causes that all of them share.
     pub hints: Vec<String>,

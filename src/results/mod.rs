@@ -87,15 +87,22 @@ impl ResultsFolder {
         &self,
         grading: &Grading,
         sheets: &[Gradebook],
+        similar: &[(&str, Vec<u8>)],
         adjust: Option<&Path>,
         notices: &mut Vec<Delivery>,
     ) -> Result<PathBuf> {
         if !self.takes(grading) {
             notices.push(Delivery::EarlierKept(self.path.clone()));
             return Self::open(&self.path.join(PARTIAL), &mut || Ok(()))?
-                .write(grading, sheets, adjust, notices);
+                .write(grading, sheets, similar, adjust, notices);
         }
-        let staged = stage(&publish::staging(&self.path), grading, sheets, notices);
+        let staged = stage(
+            &publish::staging(&self.path),
+            grading,
+            sheets,
+            similar,
+            notices,
+        );
         let written = staged.and_then(|names| self.replace_with(names, adjust, notices));
         written
             .inspect_err(|_| _ = publish::finish(&self.path))
@@ -208,6 +215,7 @@ fn stage(
     staging: &Path,
     grading: &Grading,
     sheets: &[Gradebook],
+    similar: &[(&str, Vec<u8>)],
     notices: &mut Vec<Delivery>,
 ) -> Result<Vec<PathBuf>> {
     let mut names = Vec::new();
@@ -250,7 +258,12 @@ fn stage(
         }
         notices.extend(remarks.into_iter().map(Delivery::Row));
     }
-    page::write(grading, &mut |name, text| add_bytes(name, text.as_bytes()))?;
+    for (name, bytes) in similar {
+        add_bytes(name.into(), bytes)?;
+    }
+    page::write(grading, !similar.is_empty(), &mut |name, text| {
+        add_bytes(name, text.as_bytes())
+    })?;
     names.push(LIST.into());
     let list: String = names
         .iter()

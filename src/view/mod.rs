@@ -10,6 +10,7 @@ pub mod grades;
 mod gradescope;
 pub mod grid;
 mod junit;
+pub mod likeness;
 pub mod list;
 mod markdown;
 pub mod marks;
@@ -94,6 +95,11 @@ fn write_one(format: Format, path: &Path, grading: &Grading) -> Result<()> {
             &gradescope::results(grading),
         )?),
     };
+    write_to(path, fill)
+}
+
+/// `-` is standard output.
+pub fn write_to(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if path != Path::new("-") {
         return fs::write_with(path, fill);
     }

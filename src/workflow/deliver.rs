@@ -7,6 +7,7 @@ use std::sync::Once;
 use anyhow::{Context as _, Result, bail};
 
 use super::grade::terms;
+use super::similar::{Addition, Background};
 use super::{Context, UNSAVED, exit_for};
 use crate::intake::Notice;
 use crate::judge::Interrupted;
@@ -34,6 +35,8 @@ pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
 
 /// What goes with a grading into the results.
 pub struct Handover<'a> {
+    /// With it, the results also say which programs are alike.
+    pub similar: Option<&'a Background>,
     pub sheets: &'a [Gradebook],
     /// The sheet of decisions that was read.
     pub adjust: Option<&'a Path>,
@@ -54,7 +57,14 @@ pub fn deliver(
         terms::apply(&mut grading, folder.earlier.as_ref(), &mut handover.notices);
         class::analyse(&mut grading);
     }
-    let written = folder.write(&grading, handover.sheets, handover.adjust, &mut notices);
+    let similar = Addition::new(&grading, handover.similar, context);
+    let written = folder.write(
+        &grading,
+        handover.sheets,
+        &similar.files(),
+        handover.adjust,
+        &mut notices,
+    );
     let reported = context.outputs.write(console, &grading);
     show(context, &grading, folder);
     // These are in no file, so none of them is cut.
@@ -65,6 +75,7 @@ pub fn deliver(
         .iter()
         .for_each(|notice| console.warn(&notice.to_string()));
     let written = reported.and(written).context(UNSAVED)?;
+    similar.show(&written, context);
     let heading = match &grading.coverage {
         coverage if coverage.is_whole() => "Results",
         coverage if coverage.is_interrupted => {

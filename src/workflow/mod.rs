@@ -7,6 +7,7 @@ pub mod regen;
 mod rerun;
 pub mod run;
 pub mod session;
+pub mod similar;
 pub mod stress;
 mod timing;
 pub mod verify;

@@ -1,5 +1,6 @@
 //! Tests through the real binary, with real programs.
 
+mod browser;
 mod cases;
 mod checkers;
 mod confinement;
@@ -14,6 +15,7 @@ mod page;
 mod results;
 mod run;
 mod shards;
+mod similar;
 mod snapshots;
 mod solve;
 mod stress;

@@ -132,18 +132,21 @@ pub fn overview(console: &Console, grading: &Grading) {
     }
     for cluster in grading.clusters.iter().take(10) {
         let who = text::listed(cluster.submissions.iter().map(|name| visible(name)));
-        let what = format!(
-            "{} on {}, the smallest {}",
-            style::verdict(cluster.verdict),
-            count(cluster.failed_cases, "case"),
-            visible(&cluster.smallest_case)
-        );
+        let verdict = style::verdict(cluster.verdict);
+        let what = match cluster.failed_cases {
+            0 => verdict,
+            failed => format!(
+                "{verdict} on {}, the smallest {}",
+                count(failed, "case"),
+                visible(&cluster.smallest_case)
+            ),
+        };
         console.line(style::wrap(
             &format!("  {}{who}: {what}", of(&cluster.problem)),
             console.columns,
             4,
         ));
-        cluster.hints.iter().for_each(|hint| {
+        cluster.cause.iter().chain(&cluster.hints).for_each(|hint| {
             console.line(paint(
                 NOTE,
                 style::wrap(&format!("    {}", visible(hint)), console.columns, 4),

@@ -2,6 +2,7 @@
 
 mod gradebook;
 mod intake;
+pub mod likeness;
 mod machine;
 mod policy;
 mod problem;

@@ -91,7 +91,15 @@ pub fn teachers_files<'a>(
         .flatten()
         .chain([&request.out])
         .map(PathBuf::as_path);
-    given.chain(request.sheets.iter().map(|sheet| sheet.path()))
+    given
+        .chain(request.sheets.iter().map(|sheet| sheet.path()))
+        .chain(
+            request
+                .similar
+                .iter()
+                .flat_map(|similar| &similar.paths)
+                .map(PathBuf::as_path),
+        )
 }
 
 /// One for each problem. `entry` is the teacher's cell in `adjust.csv`.

@@ -15,6 +15,7 @@ use crate::workflow::deliver::{self, Handover};
 use crate::{marking, report};
 
 pub struct Request {
+    pub similar: Option<crate::workflow::similar::Background>,
     pub sources: Vec<PathBuf>,
     pub out: PathBuf,
     pub sheets: Vec<Gradebook>,
@@ -47,6 +48,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     }
     let folder = existing.map_or_else(|| deliver::open(out, context), Ok)?;
     let handover = Handover {
+        similar: request.similar.as_ref(),
         sheets: &request.sheets,
         adjust: sheet.as_deref(),
         strict: request.strict,

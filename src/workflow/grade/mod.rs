@@ -26,6 +26,7 @@ use crate::view::{Gradebook, words};
 use class::Task;
 
 pub struct Request {
+    pub similar: Option<crate::workflow::similar::Background>,
     pub submissions: PathBuf,
     /// Without it, the names tell.
     pub platform: Option<Platform>,
@@ -202,6 +203,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         }
     }
     let handover = Handover {
+        similar: request.similar.as_ref(),
         sheets: &request.sheets,
         adjust: sheet.as_deref(),
         strict: request.strict,

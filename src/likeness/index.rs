@@ -1,0 +1,301 @@
+//! From each run to the programs that hold it. Each program is scored only against the few that
+//! its rarest runs lead to, so the work grows with the class and not with its square.
+//!
+//! Programs with the very same runs enter once, as one *version*. So a ring of copies neither
+//! slows the search nor makes its own code look common.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use super::runs::{HASH_BITS, Run};
+
+/// What a shared run counts for in unused code. One that is not shared counts for nothing there.
+const UNUSED: f32 = 0.15;
+/// A program is taken to weigh at least this much, so that a few shared runs are no high score.
+const LEAST_WEIGHT: f32 = 30.0;
+/// As if the class had this many more programs, so that in a class of three nothing is common.
+const UNSEEN_PROGRAMS: f32 = 4.0;
+
+/// Each version is scored against this many others at least, and against more in a small class.
+const CANDIDATES_EACH: usize = 20;
+const CANDIDATES_IN_ALL: usize = 100_000;
+/// How many entries of the index are read for each candidate that is wanted.
+const READS_PER_CANDIDATE: usize = 1000;
+
+const VERSION_BITS: u32 = u64::BITS - HASH_BITS - 1;
+
+/// A run's hash, the version that holds it, and whether it is in use there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u64);
+
+impl Entry {
+    fn new(hash: u64, version: usize, is_used: bool) -> Self {
+        Self((hash << VERSION_BITS | version as u64) << 1 | u64::from(!is_used))
+    }
+
+    fn hash(self) -> u64 {
+        self.0 >> (VERSION_BITS + 1)
+    }
+
+    fn version(self) -> usize {
+        (self.0 >> 1) as usize & ((1 << VERSION_BITS) - 1)
+    }
+
+    fn is_used(self) -> bool {
+        self.0 & 1 == 0
+    }
+}
+
+#[derive(Default)]
+struct Version {
+    programs: Vec<usize>,
+    /// The places in [`Index::shared`] of its runs that others hold too, in used and unused code.
+    used: Vec<u32>,
+    unused: Vec<u32>,
+    /// Of all the runs in its used code.
+    weight: f32,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    entries: Vec<Entry>,
+    versions: Vec<Version>,
+    version_of: Vec<usize>,
+    by_digest: HashMap<u64, usize>,
+}
+
+impl Builder {
+    pub fn add(&mut self, runs: &[Run]) {
+        let next = self.versions.len();
+        let mut entries: Vec<Entry> = runs
+            .iter()
+            .map(|run| Entry::new(run.hash, next, run.is_used))
+            .collect();
+        // A run that is both used and unused sorts first as used.
+        entries.sort_unstable();
+        entries.dedup_by_key(|entry| entry.hash());
+        let mut digest = DefaultHasher::new();
+        for entry in &entries {
+            (entry.hash() << 1 | u64::from(entry.is_used())).hash(&mut digest);
+        }
+        let version = *self.by_digest.entry(digest.finish()).or_insert(next);
+        if version == next {
+            self.versions.push(Version::default());
+            self.entries.extend(entries);
+        }
+        self.versions[version].programs.push(self.version_of.len());
+        self.version_of.push(version);
+    }
+
+    pub fn finish(self) -> Index {
+        let Self {
+            mut entries,
+            mut versions,
+            version_of,
+            ..
+        } = self;
+        entries.sort_unstable();
+        let (mut shared, mut start) = (Vec::new(), 0);
+        for holders in entries.chunk_by(|a, b| a.hash() == b.hash()) {
+            let weight = rarity(holders.len(), versions.len());
+            for entry in holders.iter().filter(|entry| entry.is_used()) {
+                versions[entry.version()].weight += weight;
+            }
+            if holders.len() > 1 {
+                shared.push(Shared {
+                    entries: start..start + holders.len(),
+                    weight,
+                });
+            }
+            start += holders.len();
+        }
+        shared.sort_by_key(|run| run.entries.len());
+        for (place, run) in shared.iter().enumerate() {
+            for entry in &entries[run.entries.clone()] {
+                let version = &mut versions[entry.version()];
+                let list = if entry.is_used() {
+                    &mut version.used
+                } else {
+                    &mut version.unused
+                };
+                list.push(place as u32);
+            }
+        }
+        Index {
+            entries,
+            shared,
+            versions,
+            version_of,
+        }
+    }
+}
+
+/// 1 for a run that only a pair holds, falling to nearly 0 for one that everybody holds.
+fn rarity(holders: usize, versions: usize) -> f32 {
+    let class = versions as f32 + UNSEEN_PROGRAMS;
+    let others = holders.saturating_sub(2) as f32;
+    let surprise = (class / (others + 1.0)).ln() / class.ln();
+    // Or else a long template that nearly all hold would outweigh a short solution inside it.
+    let popularity = others / versions as f32;
+    surprise * (1.0 - popularity * popularity)
+}
+
+/// A run that several versions hold.
+struct Shared {
+    entries: Range<usize>,
+    weight: f32,
+}
+
+pub struct Index {
+    entries: Vec<Entry>,
+    /// Rarest first.
+    shared: Vec<Shared>,
+    versions: Vec<Version>,
+    version_of: Vec<usize>,
+}
+
+/// Two versions, or one version twice, with the part of each that the other holds.
+pub struct Match {
+    pub versions: [usize; 2],
+    pub shares: [f32; 2],
+}
+
+impl Match {
+    pub fn score(&self) -> f64 {
+        f64::from(self.shares[0] * self.shares[1]).sqrt()
+    }
+}
+
+impl Index {
+    pub fn programs_of(&self, version: usize) -> &[usize] {
+        &self.versions[version].programs
+    }
+
+    pub fn weight_of(&self, program: usize) -> f32 {
+        self.versions[self.version_of[program]].weight
+    }
+
+    pub fn rarity_of(&self, hash: u64) -> f32 {
+        let first = self.entries.partition_point(|entry| entry.hash() < hash);
+        let holders = self.entries[first..].partition_point(|entry| entry.hash() == hash);
+        rarity(holders, self.versions.len())
+    }
+
+    /// The best matches of each version that has a wanted program, highest score first.
+    pub fn matches(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
+        let mut matches = Vec::new();
+        let mut sums = vec![0.0; self.versions.len()];
+        let mut held = vec![Held::No; self.shared.len()];
+        for (at, version) in self.versions.iter().enumerate() {
+            if !version.programs.iter().any(|&program| is_wanted(program)) {
+                continue;
+            }
+            if version.programs.len() > 1 {
+                let shares = [share(version.weight, 0.0, version); 2];
+                matches.push(Match {
+                    versions: [at, at],
+                    shares,
+                });
+            }
+            mark(&mut held, version, [Held::Used, Held::Unused]);
+            for other in self.candidates(at, &mut sums) {
+                let [own, others] = self.shares(version, &self.versions[other], &held);
+                matches.push(match at < other {
+                    true => Match {
+                        versions: [at, other],
+                        shares: [own, others],
+                    },
+                    false => Match {
+                        versions: [other, at],
+                        shares: [others, own],
+                    },
+                });
+            }
+            mark(&mut held, version, [Held::No; 2]);
+        }
+        matches.sort_by_key(|found| found.versions);
+        matches.dedup_by_key(|found| found.versions);
+        matches.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        matches
+    }
+
+    /// The versions that hold most of this one's rarest runs. `sums` is all zero before and after.
+    fn candidates(&self, version: usize, sums: &mut [f32]) -> Vec<usize> {
+        let wanted = CANDIDATES_EACH.max(CANDIDATES_IN_ALL / self.versions.len());
+        let mut met = Vec::new();
+        let own = &self.versions[version];
+        for (places, factor) in [(&own.used, 1.0), (&own.unused, UNUSED)] {
+            let mut reads = 0;
+            for run in places.iter().map(|&place| &self.shared[place as usize]) {
+                if reads > wanted * READS_PER_CANDIDATE {
+                    break;
+                }
+                reads += run.entries.len();
+                for other in self.entries[run.entries.clone()]
+                    .iter()
+                    .map(|entry| entry.version())
+                {
+                    if sums[other] == 0.0 && other != version {
+                        met.push(other);
+                    }
+                    sums[other] += run.weight * factor;
+                }
+            }
+        }
+        sums[version] = 0.0;
+        let promise = |other: usize| {
+            let size = self.versions[other].weight.max(LEAST_WEIGHT);
+            (std::mem::take(&mut sums[other]) / size.sqrt(), other)
+        };
+        let mut ranked: Vec<(f32, usize)> = met.into_iter().map(promise).collect();
+        if ranked.len() > wanted {
+            ranked.select_nth_unstable_by(wanted, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            ranked.truncate(wanted);
+        }
+        ranked.into_iter().map(|(_, other)| other).collect()
+    }
+
+    /// `held` says which runs `own` holds.
+    fn shares(&self, own: &Version, other: &Version, held: &[Held]) -> [f32; 2] {
+        // The weight of the shared runs, by how `own` holds them.
+        let weigh = |places: &[u32]| {
+            let (mut used, mut unused) = (0.0, 0.0);
+            for place in places.iter().map(|&place| place as usize) {
+                match held[place] {
+                    Held::No => {}
+                    Held::Used => used += self.shared[place].weight,
+                    Held::Unused => unused += self.shared[place].weight,
+                }
+            }
+            (used, unused)
+        };
+        let (both_use, other_uses) = weigh(&other.used);
+        let (own_uses, neither_uses) = weigh(&other.unused);
+        [
+            share(both_use + own_uses, other_uses + neither_uses, own),
+            share(both_use + other_uses, own_uses + neither_uses, other),
+        ]
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Held {
+    No,
+    Used,
+    Unused,
+}
+
+fn mark(held: &mut [Held], version: &Version, marks: [Held; 2]) {
+    for (places, mark) in [&version.used, &version.unused].into_iter().zip(marks) {
+        for &place in places {
+            held[place as usize] = mark;
+        }
+    }
+}
+
+/// The part of a version that is shared, given the shared weight in its used and its unused code.
+fn share(used: f32, unused: f32, version: &Version) -> f32 {
+    let whole = (version.weight + UNUSED * unused).max(LEAST_WEIGHT);
+    ((used + UNUSED * unused) / whole).min(1.0)
+}

@@ -1,0 +1,96 @@
+// All that the reader has chosen is kept after the `#` of the address, so that a link, Back and
+// a reload all work. The page is drawn from the address, and changes only through it.
+
+import { byId } from "./dom.js";
+
+/** @typedef {Record<string, string | number | null>} Changes `null` takes a setting away. */
+
+/** The settings that open the dialog, and what draws the page. */
+const addressing = { dialogKeys: [""], draw: () => {} };
+
+/**
+ * @param {string} key
+ * @returns {string | null}
+ */
+export function setting(key) {
+  return new URLSearchParams(location.hash.slice(1)).get(key);
+}
+
+/**
+ * Where a paged list starts, within what the list holds now.
+ * @param {string} key
+ * @param {number} total
+ * @returns {number}
+ */
+export function firstShown(key, total) {
+  const first = Number(setting(key));
+  return Number.isInteger(first) && first > 0 && first < total ? first : 0;
+}
+
+/**
+ * @param {Changes} changes
+ * @returns {string}
+ */
+function addressWith(changes) {
+  const settings = new URLSearchParams(location.hash.slice(1));
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === null || value === "") settings.delete(key);
+    else settings.set(key, String(value));
+  }
+  return `#${settings}`;
+}
+
+/** @returns {Changes} */
+function withoutDialog() {
+  return Object.fromEntries(addressing.dialogKeys.map((key) => [key, null]));
+}
+
+/**
+ * Changes the view in place.
+ * @param {Changes} changes
+ */
+export function adjust(changes) {
+  history.replaceState(history.state, "", addressWith(changes));
+  addressing.draw();
+}
+
+/**
+ * Changes the view so that Back undoes it.
+ * @param {Changes} changes
+ */
+export function visit(changes) {
+  history.pushState({ isOurs: true }, "", addressWith(changes));
+  addressing.draw();
+}
+
+/** @returns {HTMLDialogElement} */
+export function dialog() {
+  return /** @type {HTMLDialogElement} */ (byId("detail"));
+}
+
+function leaveDialog() {
+  if (history.state?.isOurs) history.back();
+  else adjust(withoutDialog());
+}
+
+/**
+ * Draws the page now, and whenever the address changes.
+ * @param {string[]} dialogKeys The settings of the dialog; the first opens it.
+ * @param {() => void} draw
+ */
+export function followAddress(dialogKeys, draw) {
+  Object.assign(addressing, { dialogKeys, draw });
+  // A link that opens the dialog gets the page behind it as a step of its own, for Back.
+  if (setting(dialogKeys[0]) !== null && !history.state?.isOurs) {
+    const linked = location.hash;
+    history.replaceState(null, "", addressWith(withoutDialog()));
+    history.pushState({ isOurs: true }, "", linked);
+  }
+  addEventListener("popstate", draw);
+  byId("close").addEventListener("click", leaveDialog);
+  dialog().addEventListener("close", () => {
+    // Escape closed it, and the address has yet to follow.
+    if (!dialog().open && setting(dialogKeys[0]) !== null) leaveDialog();
+  });
+  draw();
+}

@@ -1,0 +1,114 @@
+//! What the results page shows once a student is opened. `results/data.js` describes it.
+
+use serde_json::{Value, json};
+
+use crate::diff::{self, Line};
+use crate::model::{CaseResult, Cause, Detail, Entry, Outcome, Place, State};
+use crate::text::{visible, visible_lines};
+use crate::units::show_size;
+
+pub fn of(entry: &Entry) -> Value {
+    entry
+        .works
+        .iter()
+        .map(|work| outcome(&work.outcome))
+        .collect()
+}
+
+fn titled(title: &str, text: &str) -> Value {
+    json!({ "title": visible(title), "text": visible_lines(text) })
+}
+
+fn outcome(outcome: &Outcome) -> Value {
+    let words = match &outcome.state {
+        State::CompileError(words) => Some(titled("Compiler", words)),
+        // Its first line is shown with the hold.
+        state => state
+            .message()
+            .filter(|words| words.contains('\n'))
+            .map(|words| titled("In full", words)),
+    };
+    let warnings = (!outcome.warnings.is_empty())
+        .then(|| titled("The compiler's warnings", &outcome.warnings));
+    json!({
+        "cause": outcome.cause.as_ref().map(cause),
+        "texts": Value::from_iter(words.into_iter().chain(warnings)),
+        "hints": Value::from_iter(outcome.hints.iter().map(|hint| visible(hint))),
+        "decisions": Value::from_iter(outcome.decisions.iter().map(|own| visible(&format!("{}: {} ({})", own.about, own.chose, own.why)).into_owned())),
+        "limitMs": outcome.limits.time_ms,
+        "sources": Value::from_iter(outcome.sources.iter().map(|source| titled(&source.name, &source.text))),
+        "cases": Value::from_iter(outcome.cases.iter().map(case)),
+    })
+}
+
+fn cause(cause: &Cause) -> Value {
+    let place = |place: &Place| json!({ "file": visible(&place.file), "line": place.line, "source": visible_lines(place.source.trim()) });
+    json!({ "text": visible(&cause.text), "place": cause.place.as_ref().map(place) })
+}
+
+/// Most cases pass, so what is absent is left out.
+fn case(case: &CaseResult) -> Value {
+    let mut value = json!({ "ms": case.cpu_ms, "bytes": case.memory_bytes });
+    if case.rerun_alone {
+        value["rerun"] = true.into();
+    }
+    if let Some(limits) = case.limits {
+        value["limitMs"] = limits.time_ms.into();
+    }
+    if let Some(own) = &case.cause {
+        value["cause"] = cause(own);
+    }
+    if case.message.is_some() {
+        value["message"] = visible(&case.words()).into();
+    }
+    if let Some(detail) = &case.detail {
+        let rows = detail.difference.iter().flat_map(diff::rows);
+        value["hint"] = visible(&detail.hint).into();
+        value["diff"] = rows.map(|row| json!({ "expected": row.expected.map(line), "actual": row.actual.map(line), "differs": row.differs })).collect();
+        value["linesAfter"] = json!(detail.lines_after);
+        value["texts"] = texts(detail);
+    }
+    value
+}
+
+fn line(line: Line) -> Value {
+    let spans = line
+        .spans
+        .iter()
+        .map(|span| json!([span.text, span.marked]));
+    json!({ "number": line.number, "spans": Value::from_iter(spans) })
+}
+
+fn texts(detail: &Detail) -> Value {
+    // A `\r` in the input can be the very cause of a failure, so here it is spelt out.
+    let input = detail.input.replace('\r', "\\r");
+    let texts = [
+        ("Conversation".into(), &detail.transcript),
+        ("Expected".into(), &detail.expected),
+        (
+            sized("Output", &detail.output, detail.output_bytes),
+            &detail.output,
+        ),
+        ("Arguments".into(), &detail.arguments),
+        (sized("Input", &detail.input, detail.input_bytes), &input),
+        ("Standard error".into(), &detail.stderr),
+        ("Checker, for staff".into(), &detail.staff_message),
+    ];
+    let recorded = texts.into_iter().filter(|(_, text)| !text.is_empty());
+    let given = detail
+        .files
+        .iter()
+        .map(|(name, start)| (format!("Given file {name}"), start));
+    recorded
+        .chain(given)
+        .map(|(title, text)| titled(&title, text))
+        .collect()
+}
+
+/// The title of a text that may be only the start of `bytes`.
+fn sized(title: &str, shown: &str, bytes: u64) -> String {
+    match shown.ends_with('…') && bytes > 0 {
+        true => format!("{title}: the start of {}", show_size(bytes)),
+        false => title.to_owned(),
+    }
+}

@@ -1,0 +1,70 @@
+// One case of one student: a sentence first, then the diff and the raw texts.
+
+import { link, make } from "../common/dom.js";
+import { counted, duration } from "../common/words.js";
+import { showSource } from "./source.js";
+import { VERDICTS, badge } from "./verdicts.js";
+
+/** @import { Case, CaseDetails, Cause, DiffLine, DiffRow, Titled } from "./data.js" */
+
+/**
+ * @param {Cause} cause
+ * @returns {HTMLElement}
+ */
+export function causeView({ text, place }) {
+  return make("div", { class: "cause" }, make("p", {}, text),
+    place && make("p", {}, link(`${place.file}, line ${place.line}`, showSource), " ", make("code", {}, place.source)));
+}
+
+/**
+ * @param {Titled} titled
+ * @returns {HTMLElement}
+ */
+export function titledText({ title, text }) {
+  return make("div", {}, make("h3", {}, title), make("pre", {}, text));
+}
+
+/**
+ * @param {DiffLine | null} line
+ * @param {string} kind Its class, where the two sides differ.
+ * @returns {HTMLElement[]}
+ */
+function diffSide(line, kind) {
+  const spans = line?.spans.map(([text, isMarked]) => (isMarked ? make("mark", {}, text) : text));
+  const nothing = kind !== "" && make("i", { class: "soft" }, "(nothing)");
+  return [make("td", { class: "number" }, line?.number), make("td", { class: `text ${kind}` }, spans ?? nothing)];
+}
+
+/**
+ * @param {DiffRow[]} rows
+ * @param {number[]} linesAfter
+ * @returns {HTMLElement}
+ */
+function diffTable(rows, linesAfter) {
+  const rest = linesAfter.map((lines) => make("td", { colspan: 2, class: "soft" }, lines > 0 && `and ${counted(lines, "more line")}`));
+  return make("table", { class: "diff" },
+    make("tr", {}, ["Expected", "Got"].map((title) => make("th", { colspan: 2 }, title))),
+    rows.map(({ expected, actual, differs }) => make("tr", {}, diffSide(expected, differs ? "expected" : ""), diffSide(actual, differs ? "actual" : ""))),
+    linesAfter.some(Boolean) && make("tr", {}, rest));
+}
+
+/**
+ * @param {Case} own
+ * @param {string} verdict
+ * @param {CaseDetails} details
+ * @param {number} limitMs
+ * @returns {HTMLElement}
+ */
+export function caseView(own, verdict, details, limitMs) {
+  const figures = `${duration(details.ms)} of ${duration(details.limitMs ?? limitMs)}, ${(details.bytes / 2 ** 20).toFixed(1)} MiB`;
+  const asides = [verdict !== "SKIP" && figures, own.hidden && "hidden from students", details.rerun && "run again alone"];
+  const hasLostDetails = !details.texts && !["AC", "SKIP", "JE"].includes(verdict);
+  return make("div", {},
+    make("h3", {}, badge(verdict), ` ${own.name} `, make("small", { class: "soft" }, asides.filter(Boolean).join("; "))),
+    own.description && make("p", { class: "soft" }, own.description),
+    causeView(details.cause ?? { text: VERDICTS[verdict].sentence, place: null }),
+    [details.message, details.hint, own.hint && verdict !== "AC" && `Hint: ${own.hint}`].map((text) => text && make("p", {}, text)),
+    Boolean(details.diff?.length) && diffTable(details.diff ?? [], details.linesAfter ?? []),
+    details.texts?.map(titledText),
+    hasLostDetails && make("p", { class: "soft" }, "Only the first failures keep their details. Use casejudge run to see this one."));
+}

@@ -1,0 +1,126 @@
+//! The similarity report of a grading, made from the sources and the outputs that it kept.
+
+use std::path::Path;
+
+use super::{Background, point_to, sources};
+use crate::judge::Interrupted;
+use crate::likeness::behaviour::Behaviour;
+use crate::likeness::{Program, Report, Year};
+use crate::model::{Grading, ProblemId, State, Workflow};
+use crate::view::words::likeness::Omission;
+use crate::view::{self, page};
+use crate::workflow::Context;
+
+/// What `--similar` adds to a results folder.
+#[derive(Default)]
+pub struct Addition {
+    /// One for each problem.
+    reports: Vec<Report>,
+    warnings: Vec<String>,
+}
+
+impl Addition {
+    /// Empty without a background, or once the command is interrupted: the marks are saved anyway.
+    pub fn new(grading: &Grading, background: Option<&Background>, context: &Context) -> Self {
+        let mut addition = Self::default();
+        let Some(background) = background.filter(|_| grading.workflow == Workflow::Grade) else {
+            return addition;
+        };
+        addition.warnings.clone_from(&background.warnings);
+        for problem in &grading.problems {
+            if addition
+                .add(grading, &problem.name, background, context)
+                .is_err()
+            {
+                return Self::default();
+            }
+        }
+        addition
+    }
+
+    fn add(
+        &mut self,
+        grading: &Grading,
+        problem: &ProblemId,
+        background: &Background,
+        context: &Context,
+    ) -> Result<(), Interrupted> {
+        let (mut programs, mut results) = (Vec::new(), Vec::new());
+        let (mut without_source, mut cut) = (Vec::new(), Vec::new());
+        for (entry, work) in grading.works() {
+            let (name, outcome) = (entry.name.to_string(), &work.outcome);
+            let is_own = outcome.state != State::Missing && entry.standing.shared.is_none();
+            if work.problem != *problem || !is_own {
+                continue;
+            }
+            let files = sources::stored(&outcome.sources, outcome.language.as_deref());
+            if files.is_empty() {
+                without_source.push(name);
+                continue;
+            }
+            if outcome
+                .sources
+                .iter()
+                .any(|source| source.text.ends_with('…'))
+            {
+                cut.push(name.clone());
+            }
+            let team = entry.team().map(str::to_lowercase);
+            programs.push(Program {
+                name,
+                files,
+                team,
+                year: Year::This,
+            });
+            results.push(&outcome.cases[..]);
+        }
+        let label = (grading.problems.len() > 1).then(|| problem.clone());
+        let prefix = label
+            .as_ref()
+            .map(|problem| format!("{problem}: "))
+            .unwrap_or_default();
+        if !without_source.is_empty() {
+            self.warnings
+                .push(format!("{prefix}{}", Omission::NoSource(without_source)));
+        }
+        if !cut.is_empty() {
+            self.warnings
+                .push(format!("{prefix}{}", Omission::Cut(cut)));
+        }
+        let behaviour = Behaviour::new(results);
+        self.reports.push(Report::new(
+            label,
+            background.compare(programs, context)?,
+            &behaviour,
+        ));
+        Ok(())
+    }
+
+    pub fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
+        if self.reports.is_empty() {
+            return Vec::new();
+        }
+        let mut json = Vec::new();
+        view::likeness::write_json(&mut json, &self.reports, &self.warnings)
+            .expect("memory takes any bytes");
+        let page = page::similar::render(&self.reports, &self.warnings);
+        vec![
+            (page::similar::NAME, page.into_bytes()),
+            (view::likeness::JSON_NAME, json),
+        ]
+    }
+
+    pub fn show(&self, folder: &Path, context: &Context) {
+        for report in &self.reports {
+            context.console.line("");
+            view::likeness::show(&context.console, report);
+        }
+        if !self.reports.is_empty() {
+            context
+                .console
+                .warn_all(&self.warnings, page::similar::NAME);
+            point_to(&folder.join(page::similar::NAME), context);
+            context.console.line("");
+        }
+    }
+}
