@@ -31,7 +31,7 @@ impl Document {
         let script = self.script();
         format!(
             "{head}{title}\n<style>\n{common_style}{style}</style>\n</head>\n<body>\n{body}{data}\
-             <script type=\"module\">\n{script}</script>\n</body>\n</html>\n"
+             <script>\n\"use strict\";\n{{\n{script}}}\n</script>\n</body>\n</html>\n"
         )
     }
 
