@@ -31,7 +31,7 @@ pub struct CaseFlags {
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, allow_hyphen_values = true)]
     output_limit: Option<u64>,
 
-    /// How outputs are compared: lines, tokens or exact [default: lines]
+    /// How outputs are compared: lines, tokens, exact, numbers, contains or pattern [default: lines]
     #[arg(long, value_name = "MODE", value_parser = config::parse_mode)]
     compare: Option<Mode>,
 

@@ -20,9 +20,9 @@ pub struct Args {
     #[arg(required = true, value_name = "REPORT")]
     sources: Vec<PathBuf>,
 
-    /// Where the results go
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    out: PathBuf,
+    /// Where the results go [default: results; with --adjust or --config, the one folder that is given]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 
     /// Replace the stored policy with this file's [grading], and read the sheet that it names
     #[arg(long, value_name = "FILE")]
@@ -47,10 +47,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let in_place = match &args.sources[..] {
+        [only] if only.is_dir() && (args.adjust.is_some() || args.config.is_some()) => Some(only),
+        _ => None,
+    };
     let request = merge::Request {
         similar: args.similar.load(None)?,
         sources: args.sources.clone(),
-        out: args.out.clone(),
+        out: args
+            .out
+            .as_ref()
+            .or(in_place)
+            .cloned()
+            .unwrap_or("results".into()),
         sheets: args.sheets.load()?,
         config: args.config.clone(),
         adjust: args.adjust.clone(),

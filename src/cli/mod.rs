@@ -5,6 +5,7 @@ mod doctor;
 mod flags;
 mod grade;
 mod init;
+mod kit;
 mod list;
 mod manual;
 mod merge;
@@ -71,6 +72,7 @@ enum Command {
     Stress(stress::Args),
     Solve(solve::Args),
     Merge(merge::Args),
+    Kit(kit::Args),
     List(list::Args),
     Init(init::Args),
     Doctor(doctor::Args),
@@ -159,6 +161,7 @@ fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
         Command::Verify(args) => verify::run(args, context),
         Command::Stress(args) => stress::run(args, context),
         Command::Merge(args) => merge::run(args, context),
+        Command::Kit(args) => kit::run(args, context),
         Command::List(args) => list::run(args, console),
         Command::Init(args) => init::run(args, console),
         Command::Doctor(args) => doctor::run(args, context),

@@ -81,10 +81,10 @@ pub enum Notice {
     ConfigAmongSubmissions,
     /// The settings name a sheet of decisions that is not there.
     NoAdjustSheet(PathBuf),
-    /// No sheet of decisions was given, and the earlier results hold some for this many students.
+    /// No sheet of decisions was given, and the earlier results hold some. Those who are `gone` have left the class.
     EarlierDecisions {
-        students: usize,
-        are_kept: bool,
+        kept: usize,
+        gone: Vec<StudentId>,
     },
     /// The earlier results were made under a policy, and now none is set.
     PolicyGone,

@@ -24,6 +24,8 @@ pub struct Grading {
     pub checks: Vec<Check>,
     /// Equal for two gradings on the same cases with the same settings.
     pub basis: Option<String>,
+    /// They tell a regrade, to which stored decisions still apply, from the next assignment.
+    pub fingerprints: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +133,7 @@ impl Grading {
             suspect_cases: Vec::new(),
             checks: Vec::new(),
             basis: None,
+            fingerprints: Vec::new(),
         }
     }
 

@@ -45,6 +45,8 @@ pub struct Report<'a> {
     students_left_out: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     basis: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    fingerprints: Vec<String>,
 }
 
 /// One submission on one problem.
@@ -132,6 +134,7 @@ impl<'a> Report<'a> {
             cases_left_out: grading.coverage.cases_left_out,
             students_left_out: grading.coverage.students_left_out,
             basis: grading.basis.clone(),
+            fingerprints: grading.fingerprints.clone(),
         }
     }
 
@@ -181,6 +184,7 @@ impl<'a> Report<'a> {
             suspect_cases: self.suspect_cases,
             checks: self.checks.into_iter().map(check).collect(),
             basis: self.basis,
+            fingerprints: self.fingerprints,
         };
         if grading.workflow == Workflow::Grade {
             marking::policy::apply(&mut grading);

@@ -3,6 +3,7 @@
 pub mod deliver;
 pub mod grade;
 mod hints;
+pub mod kit;
 pub mod regen;
 mod rerun;
 pub mod run;

@@ -9,7 +9,7 @@ use crate::config::{Config, Overrides};
 use crate::engine::{Engine, Setup};
 use crate::language::Languages;
 use crate::model::{Digests, Grading, Limits, Sandbox, Workflow};
-use crate::problem::{Problem, Suite};
+use crate::problem::{Case, Problem, Suite};
 use crate::store::{Hasher, Key, Store};
 use crate::view::Console;
 use crate::{caps, fs};
@@ -27,6 +27,7 @@ pub struct Selection {
 }
 
 /// How programs are run.
+#[derive(Default)]
 pub struct Machine {
     /// `None` takes the best there is.
     pub sandbox: Option<Sandbox>,
@@ -192,6 +193,27 @@ impl Session {
         grading
     }
 
+    /// A short hash of each of the first cases. Two gradings of one assignment have most in common.
+    pub fn fingerprints(&self) -> Vec<String> {
+        let cases = self
+            .suite
+            .problems
+            .iter()
+            .flat_map(|problem| problem.cases.iter().take(32));
+        let fingerprint = |case: &Case| {
+            let mut hasher = Hasher::new("fingerprint");
+            for path in case.paths() {
+                _ = hasher.bytes(fs::read_start(path, 1 << 16).unwrap_or_default());
+            }
+            hasher
+                .value((&case.name, &case.options.args))
+                .finish()
+                .to_string()[..8]
+                .to_owned()
+        };
+        cases.map(fingerprint).collect()
+    }
+
     /// Equal for the same cases, settings and programs, wherever the files lie.
     pub fn digests(&self, submissions: &Hasher) -> Digests {
         let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
@@ -201,6 +223,22 @@ impl Session {
                 .map(&problem.cases, |_, case| Key::of(case).ok());
             cases.bytes(&*problem.name).value(keys);
             settings.value(Key::of(&(problem.info(), &problem.judging)).ok());
+            let building = &problem.building;
+            settings.value((
+                &building.languages,
+                &building.student_file,
+                &building.build,
+                &building.run,
+                &building.tables,
+            ));
+            for given in building
+                .provide
+                .iter()
+                .chain(&building.driver)
+                .chain(&building.include)
+            {
+                _ = settings.tree(given);
+            }
             for tool in problem
                 .judging
                 .tools()

@@ -24,6 +24,9 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     );
     let faults = entry.works.iter().filter_map(|work| work.outcome.fault());
     notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
+    let decisions = entry.works.iter().flat_map(|work| &work.outcome.decisions);
+    let entries = decisions.filter(|decision| decision.about == "entry");
+    notes.extend(entries.map(|decision| format!("ran {}", decision.chose)));
     notes.extend(words::staff_notes(entry));
     notes.dedup();
     notes

@@ -128,22 +128,21 @@ impl Display for Notice {
                 "{} is not there yet; to make it, copy adjust-template.csv from the results",
                 name(sheet)
             ),
-            Self::EarlierDecisions {
-                students,
-                are_kept: true,
-            } => write!(
-                f,
-                "no sheet of decisions was read, so the earlier results' decisions on {} still apply; give --adjust to replace them",
-                count(*students, "student")
-            ),
-            Self::EarlierDecisions {
-                students,
-                are_kept: false,
-            } => write!(
-                f,
-                "the earlier results held decisions on {}, but for other cases or students, so they do not apply; give --adjust if they should",
-                count(*students, "student")
-            ),
+            Self::EarlierDecisions { kept, gone } => {
+                write!(
+                    f,
+                    "no sheet of decisions was read, so the earlier results' decisions on {} still apply; give --adjust to replace them",
+                    count(*kept, "student")
+                )?;
+                match gone.is_empty() {
+                    true => Ok(()),
+                    false => write!(
+                        f,
+                        ". There were also decisions on {}, who are not found now",
+                        listed(gone)
+                    ),
+                }
+            }
             Self::PolicyGone => write!(
                 f,
                 "the earlier results had a deadline or manual parts, and now no [grading] is set; give --config if they still apply"

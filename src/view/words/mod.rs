@@ -3,6 +3,7 @@
 mod gradebook;
 mod intake;
 pub mod likeness;
+mod kit;
 mod machine;
 mod policy;
 mod problem;
@@ -12,6 +13,7 @@ mod verify;
 
 pub use gradebook::RowRemark;
 pub use intake::form;
+pub use kit::{KitRemark, kit_note, kit_summary};
 pub use policy::{feedback_head, has_policy, moved_under_override, remedy, staff_notes, sum};
 pub use results::Delivery;
 pub use verify::{Fault, Oddity, Remark};

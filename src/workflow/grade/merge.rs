@@ -39,7 +39,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         for gradebook in &request.sheets {
             learn_from(gradebook, &mut grading, &mut notices);
         }
-        sheet = replace_terms(request, &mut grading, &mut notices)?;
+        let earlier = existing.as_ref().and_then(|folder| folder.earlier.as_ref());
+        sheet = replace_terms(request, &mut grading, earlier, &mut notices)?;
     } else {
         ensure!(
             request.config.is_none() && request.adjust.is_none(),
@@ -61,6 +62,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 fn replace_terms(
     request: &Request,
     grading: &mut Grading,
+    earlier: Option<&Grading>,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<PathBuf>> {
     let config = request
@@ -71,25 +73,26 @@ fn replace_terms(
     if let Some(config) = &config {
         grading.policy = terms::policy(config, notices)?;
     }
-    let Some(sheet) = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices) else {
-        terms::check_stored(grading)?;
-        return Ok(None);
-    };
+    let sheet = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices);
     let class = Vec::from_iter(grading.entries.iter().map(|entry| Who {
         label: &entry.name,
         student: entry.student.as_ref(),
     }));
-    let adjustments = adjust::read(
-        &sheet,
-        &class,
-        &grading.policy,
-        terms::max(grading),
-        notices,
-    )?;
+    // Shards are graded into folders of their own, so they have not seen the earlier decisions.
+    let is_undecided_regrade = request.sources.len() > 1
+        && grading
+            .entries
+            .iter()
+            .all(|entry| entry.standing.adjustment.is_empty());
+    let adjustments = match &sheet {
+        Some(sheet) => adjust::read(sheet, &class, &grading.policy, terms::max(grading), notices)?,
+        None if is_undecided_regrade => terms::kept(earlier, grading, &class, notices)?,
+        None => return terms::check_stored(grading).map(|()| None),
+    };
     for (entry, new) in grading.entries.iter_mut().zip(adjustments) {
         entry.standing.adjust(new);
     }
-    Ok(Some(sheet))
+    Ok(sheet)
 }
 
 /// A gradebook that comes after the grading still tells the students' ids, times and teams.

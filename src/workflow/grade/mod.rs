@@ -123,6 +123,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 
     let mut grading = Grading {
         policy,
+        fingerprints: session.fingerprints(),
         ..session.grading(Workflow::Grade)
     };
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
@@ -134,7 +135,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             terms::max(&grading),
             &mut notices,
         )?,
-        None => terms::kept(earlier, &grading, &class.people(), &mut notices),
+        None => terms::kept(earlier, &grading, &class.people(), &mut notices)?,
     };
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
     let mut of_the_class = class.notices.clone();
@@ -170,11 +171,15 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             Exit::Passed
         });
     };
-    let digests = session.digests(
-        class::digest(&class, request.shard)
-            .value(serde_json::to_string(&(&grading.policy, &adjustments))?),
-    );
-    grading.basis = Some(format!("{}{}", digests.cases, digests.settings));
+    let digests = session.digests(class::digest(&class, request.shard).value(
+        serde_json::to_string(&(&grading.policy, &adjustments, request.fail_fast))?,
+    ));
+    grading.basis = Some(format!(
+        "{}{}{}",
+        digests.cases,
+        digests.settings,
+        if request.fail_fast { " fail-fast" } else { "" }
+    ));
     let kept = (!request.only.is_empty())
         .then(|| only::earlier(&folder, &grading))
         .transpose()?;

@@ -12,6 +12,7 @@ use crate::intake::adjust::{self, Directory};
 use crate::intake::roster::Who;
 use crate::marking;
 use crate::model::{Adjustment, Entry, Grading, Platform, Policy, StudentId};
+use crate::units::count;
 
 pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
     let mut policy = config.grading.policy();
@@ -62,67 +63,86 @@ pub fn kept(
     grading: &Grading,
     class: &[Who],
     notices: &mut Vec<Notice>,
-) -> Vec<Adjustment> {
-    let none = vec![Adjustment::default(); class.len()];
-    let Some(earlier) = earlier else { return none };
-    let decided: Vec<&Entry> = earlier
-        .entries
-        .iter()
+) -> Result<Vec<Adjustment>> {
+    let mut adjustments = vec![Adjustment::default(); class.len()];
+    let entries = earlier.iter().flat_map(|earlier| &earlier.entries);
+    let decided: Vec<&Entry> = entries
         .filter(|entry| !entry.standing.adjustment.is_empty())
         .collect();
-    if decided.is_empty() {
-        return none;
-    }
-    let directory = Directory::of(class);
-    let carry = || {
-        let mut adjustments = none.clone();
-        for old in &decided {
-            let id = old
-                .student
-                .as_ref()
-                .and_then(|student| student.id.as_deref());
-            let at = directory
-                .find(&old.name)
-                .or_else(|_| directory.find(id.unwrap_or_default()))
-                .ok()?;
-            adjust::check(&old.standing.adjustment, &grading.policy, max(grading)).ok()?;
-            adjustments[at] = old.standing.adjustment.clone();
-        }
-        Some(adjustments)
+    let Some(earlier) = earlier.filter(|_| !decided.is_empty()) else {
+        return Ok(adjustments);
     };
-    let carried = is_same_assignment(earlier, grading).then(carry).flatten();
+    ensure!(
+        is_same_assignment(earlier, grading),
+        "the earlier results hold your decisions on {}, but most cases differ from theirs; \
+         for another assignment, choose another --out, and for the same one, give --adjust",
+        count(decided.len(), "student")
+    );
+    let (directory, mut gone) = (Directory::of(class), Vec::new());
+    for old in &decided {
+        // Someone who had handed in nothing went by the roster's id.
+        let id = old
+            .student
+            .as_ref()
+            .and_then(|student| student.id.as_deref());
+        match directory
+            .find(&old.name)
+            .or_else(|_| directory.find(id.unwrap_or_default()))
+        {
+            Ok(at) => {
+                check_stored_on(old, grading)?;
+                adjustments[at] = old.standing.adjustment.clone();
+            }
+            Err(_) => gone.push(old.name.clone()),
+        }
+    }
     notices.push(Notice::EarlierDecisions {
-        students: decided.len(),
-        are_kept: carried.is_some(),
+        kept: decided.len() - gone.len(),
+        gone,
     });
-    carried.unwrap_or(none)
+    Ok(adjustments)
 }
 
-/// The next assignment may well have the same names, but most of its inputs differ.
+/// The next assignment may well have the same names, but most of its cases differ.
 fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
-    let cases = |grading: &Grading| -> std::collections::HashSet<_> {
-        let each = grading.problems.iter().flat_map(|problem| {
-            problem
-                .cases
-                .iter()
-                .map(|case| (problem.name.clone(), case.name.clone(), case.input_bytes))
-        });
-        each.collect()
-    };
-    let (old, new) = (cases(earlier), cases(grading));
-    old.intersection(&new).count() * 2 >= old.len().min(new.len())
+    let (old, new) = (&earlier.fingerprints, &grading.fingerprints);
+    if old.is_empty() || new.is_empty() {
+        // Release 0.1 stored none.
+        let sizes = |grading: &Grading| {
+            Vec::from_iter(
+                grading
+                    .problems
+                    .iter()
+                    .flat_map(|problem| &problem.cases)
+                    .map(|case| (case.name.clone(), case.input_bytes)),
+            )
+        };
+        return sizes(earlier) == sizes(grading);
+    }
+    new.iter()
+        .filter(|fingerprint| old.contains(fingerprint))
+        .count()
+        * 2
+        >= old.len().min(new.len())
+}
+
+fn check_stored_on(entry: &Entry, grading: &Grading) -> Result<()> {
+    adjust::check(&entry.standing.adjustment, &grading.policy, max(grading)).with_context(|| {
+        format!(
+            "the stored decision on {} no longer fits; give a sheet with --adjust",
+            entry.name
+        )
+    })
 }
 
 /// Stored decisions must still be possible under a new policy.
 pub fn check_stored(grading: &Grading) -> Result<()> {
-    let max = max(grading);
-    for entry in &grading.entries {
-        adjust::check(&entry.standing.adjustment, &grading.policy, max).with_context(|| {
-            format!(
-                "the stored decision on {} no longer fits; give a sheet with --adjust",
-                entry.name
-            )
-        })?;
+    for entry in grading
+        .entries
+        .iter()
+        .filter(|entry| !entry.standing.adjustment.is_empty())
+    {
+        check_stored_on(entry, grading)?;
     }
     ensure!(
         grading.policy.zone().is_some(),

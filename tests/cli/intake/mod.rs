@@ -2,6 +2,7 @@
 
 mod gradebooks;
 mod held;
+mod kit;
 mod week;
 
 use crate::support::*;

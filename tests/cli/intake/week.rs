@@ -427,6 +427,45 @@ fn stored_decisions_outlast_a_regrade_and_a_new_policy_and_an_edited_template_is
 }
 
 #[test]
+fn stored_decisions_reach_shards_and_a_smaller_class_but_not_the_next_assignment() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    project
+        .file("class/a.sh", WRONG)
+        .file("class/b.sh", WRONG)
+        .file("a.csv", "student,override\na,70\nb,80\n");
+    project.sh("grade class --out lab").exits(0);
+    project
+        .sh("merge lab --adjust a.csv")
+        .exits(0)
+        .says("0 → 80");
+    assert!(!project.path("results").exists());
+    project.sh("merge lab").exits(0);
+    (1..=2).for_each(|shard| {
+        _ = project
+            .sh(&format!("grade class --shard {shard}/2 --out s{shard}"))
+            .exits(0)
+    });
+    project.sh("merge s1 s2").exits(0);
+    assert_eq!(totals(&project), ["70", "80"]);
+    project
+        .sh("grade class --only b --fail-fast")
+        .exits(2)
+        .says("grade everyone");
+    std::fs::remove_file(project.path("class/a.sh")).unwrap();
+    project
+        .sh("grade class")
+        .exits(0)
+        .says("decisions on a, who");
+    assert_eq!(totals(&project), ["80"]);
+    project
+        .case("cases/1", "8\n", "8\n")
+        .case("cases/2", "9\n", "9\n")
+        .sh("grade class")
+        .exits(2)
+        .says("another --out");
+}
+
+#[test]
 fn a_policy_that_could_mean_two_things_is_refused() {
     let project = Project::echoing(&["cases/1"]);
     for (line, words) in [

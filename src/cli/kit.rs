@@ -1,0 +1,39 @@
+//! `casejudge kit`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::CaseFlags;
+use crate::model::Exit;
+use crate::workflow::session::Selection;
+use crate::workflow::{Context, kit};
+
+/// Write a folder for students to check their work with: nothing hidden, and no solution
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge kit cases/castle-defense --out kit
+  casejudge kit exercises --each-folder --out week-3")]
+pub struct Args {
+    /// The cases [default: `cases` in config.toml, else ./cases]
+    cases: Vec<PathBuf>,
+
+    /// Where the kit goes: a new folder, or an earlier kit
+    #[arg(long, value_name = "DIR", default_value = "kit")]
+    out: PathBuf,
+
+    /// Take each subfolder of CASES as a problem, not as a group of cases
+    #[arg(long)]
+    each_folder: bool,
+
+    #[command(flatten)]
+    limits: CaseFlags,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let selection = Selection {
+        each_folder: args.each_folder,
+        ..args.limits.selection(&args.cases)
+    };
+    kit::run(&selection, &args.out, context)
+}

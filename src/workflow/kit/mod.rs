@@ -1,0 +1,187 @@
+//! `kit`: the visible cases and the rules by which they are judged, for students to run themselves.
+//!
+//! Each problem is written out anew from what was resolved, so nothing gets in that is not named here.
+//! The kit is then read back and compared with the original.
+
+mod cases;
+mod folder;
+mod settings;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::Context;
+use super::session::{Machine, Selection, Session};
+use crate::config::{Config, Overrides};
+use crate::model::{Exit, Source};
+use crate::problem::{Case, Problem, Suite};
+use crate::store::{Hasher, Key};
+use crate::text;
+use crate::view::words::{self, KitRemark};
+use folder::Staging;
+use settings::Written;
+
+pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit> {
+    let loaded = selection.load()?;
+    loaded.show_warnings(&context.console);
+    let config = loaded
+        .config
+        .path
+        .as_deref()
+        .map(settings::table_in)
+        .transpose()?
+        .unwrap_or_default();
+    let mut staging = Staging::beside(out, &loaded.suite)?;
+    let mut session = loaded.start(&Machine::default(), context)?;
+    session.settle_time_limits()?;
+
+    let (mut kept, mut remarks) = (Vec::new(), Vec::new());
+    for problem in &session.suite.problems {
+        let written = settings::write(&session, problem, &config, &mut staging)?;
+        if written.visible == 0 {
+            remarks.push(KitRemark::NothingVisible(problem.name.clone()));
+            continue;
+        }
+        refuse_secrets(&session, problem, &written)?;
+        if !is_judged_alike(problem, &staging.path().join(&written.folder))? {
+            remarks.push(KitRemark::JudgedOtherwise(problem.name.clone()));
+        }
+        if written.hidden == 0 {
+            remarks.push(KitRemark::NothingHidden(problem.name.clone()));
+        }
+        if !written.programs.is_empty() {
+            remarks.push(KitRemark::Programs(
+                problem.name.clone(),
+                written.programs.clone(),
+            ));
+        }
+        kept.push((problem, written));
+    }
+    ensure!(
+        !kept.is_empty(),
+        "every case is hidden, so there is nothing to give; put some cases in a folder named sample"
+    );
+    let listed = Vec::from_iter(
+        kept.iter()
+            .map(|(problem, written)| (*problem, &*written.folder)),
+    );
+    staging.write("README.md".as_ref(), words::kit_note(&listed).as_bytes())?;
+    staging.publish()?;
+
+    remarks
+        .iter()
+        .for_each(|remark| context.console.warn(&remark.to_string()));
+    let (visible, hidden) = kept.iter().fold((0, 0), |(visible, hidden), (_, own)| {
+        (visible + own.visible, hidden + own.hidden)
+    });
+    context
+        .console
+        .wrapped(words::kit_summary(out, visible, hidden));
+    Ok(Exit::Passed)
+}
+
+/// A folder that students are given, or a checker's, may hold more than the teacher thinks.
+fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Result<()> {
+    let jury = &problem.jury;
+    let solutions = jury.reference.iter().chain(
+        jury.solutions
+            .iter()
+            .filter(|declared| declared.expectations.iter().any(|own| own.is_right()))
+            .map(|declared| &declared.solution),
+    );
+    let mut secrets: Vec<(PathBuf, &str)> = Vec::new();
+    for solution in solutions {
+        if let Source::Path(path) = &solution.source {
+            let files = walkdir::WalkDir::new(path)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.into_path());
+            secrets.extend(
+                files
+                    .filter(|file| file.is_file())
+                    .map(|file| (file, "a solution")),
+            );
+        }
+    }
+    // A solution's folder may also hold the headers and data that students are meant to get.
+    secrets.retain(|(path, _)| {
+        crate::build::Builder::is_program(&session.engine.builder.languages, &source_file(path))
+    });
+    secrets.extend(
+        written
+            .hidden_tests
+            .iter()
+            .map(|file| (file.clone(), "a hidden test")),
+    );
+    let content = |path: &Path| {
+        Some(Hasher::new("kit").file(path).ok()?.finish())
+            .filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
+    };
+    let by_content: HashMap<Key, &str> = secrets
+        .iter()
+        .filter_map(|(path, what)| Some((content(path)?, *what)))
+        .collect();
+    let of_hidden = problem
+        .cases
+        .iter()
+        .chain(&problem.left_out)
+        .filter(|case| case.hidden);
+    let hidden: std::collections::HashSet<PathBuf> = of_hidden
+        .flat_map(|case| [&case.input, &case.expected])
+        .flat_map(|path| path.canonicalize())
+        .collect();
+    for source in &written.given {
+        let is_hidden_case = source
+            .canonicalize()
+            .is_ok_and(|real| hidden.contains(&real));
+        if let Some(what) = content(source)
+            .and_then(|key| by_content.get(&key).copied())
+            .or(is_hidden_case.then_some("a hidden case"))
+        {
+            bail!(
+                "{}: the kit would need {}, which is {what}; move it away from what students are given",
+                problem.name,
+                text::name(source)
+            );
+        }
+    }
+    Ok(())
+}
+
+fn source_file(path: &Path) -> crate::model::SourceFile {
+    crate::model::SourceFile {
+        name: path.file_name().unwrap_or_default().into(),
+        path: path.to_owned(),
+    }
+}
+
+/// Whether each case of the kit is the original's in all that bears on a verdict.
+fn is_judged_alike(problem: &Problem, kit: &Path) -> Result<bool> {
+    let read = Suite::load(
+        &[kit.to_owned()],
+        &Config::default(),
+        &Overrides::default(),
+        &[],
+    );
+    let suite = read.with_context(|| format!("{} cannot be written as a kit", problem.name))?;
+    let originals: HashMap<_, &Case> = problem
+        .cases
+        .iter()
+        .map(|case| (&case.name, case))
+        .collect();
+    let mut is_alike = suite.problems.iter().all(|own| {
+        own.limits == problem.limits && own.judging.checkers.len() == problem.judging.checkers.len()
+    });
+    for case in suite.problems.iter().flat_map(|own| &own.cases) {
+        let original = originals.get(&case.name).with_context(|| {
+            format!(
+                "{}: in a kit, {} would be taken for a case; rename it",
+                problem.name, case.name
+            )
+        })?;
+        is_alike &= cases::is_alike(original, case);
+    }
+    Ok(is_alike)
+}

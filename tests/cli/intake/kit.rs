@@ -1,0 +1,125 @@
+//! `kit`: students get the visible cases and the same rules, and nothing else.
+
+use crate::support::*;
+
+/// The names and contents of all the kit's files.
+fn everything(project: &Project) -> String {
+    let files = walkdir::WalkDir::new(project.path("kit"))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    files
+        .map(|path| {
+            format!(
+                "{}\n{}\n",
+                path.strip_prefix(project.path("")).unwrap().display(),
+                std::fs::read_to_string(&path).unwrap_or_default()
+            )
+        })
+        .collect()
+}
+
+fn run_in_kit(project: &Project, line: &str) -> Ran {
+    Ran::of(project.line(line).current_dir(project.path("kit")))
+}
+
+#[test]
+fn a_kit_has_the_visible_cases_and_their_rules_and_gives_nothing_away() {
+    let project = Project::new();
+    let settings = "# SECRET comment\nreference = 'SECRET.sh'\nprovide = 'given'\nignore_case = true\n\
+        [[cases]]\ninput = 'SECRET in'\nexpected = 'SECRET out'\nhidden = true\nhint = 'SECRET hint'\n\
+        [[cases]]\nargs = ['a b']\nfiles = { 'd.in' = 'data' }\nexpected_files = { 'o.txt' = 'a b' }\nexit_code = 3\n\
+        [[solutions]]\npath = 'SECRET.sh'\nexpect = 'AC'\nhint = 'SECRET mistake'\n";
+    project
+        .file("p/problem.toml", settings)
+        .file("p/given/word.txt", "hello")
+        .file("p/SECRET.sh", "# SECRET\n")
+        .file("p/notes.md", "SECRET");
+    project
+        .case("p/sample/1", "", "HELLO\n")
+        .case("p/later/1", "SOON", "hello")
+        .case("p/secret/SECRET", "SECRET", "SECRET");
+    project.file("config.toml", "[defaults]\nmemory_limit = 300\n[languages.shell]\nenv = { WORD = 'hello' }\n[grading]\nadjust = 'SECRET.csv'");
+    project.file(
+        "hw.sh",
+        "[ $# = 0 ] && echo $WORD && exit; [ -f d.in ] && echo \"$1\" > o.txt; exit 3",
+    );
+
+    project
+        .sh("kit p --time-limit 7s")
+        .exits(0)
+        .says("3 visible cases, with 2 hidden");
+    assert!(
+        !everything(&project).contains("SECRET"),
+        "{}",
+        everything(&project)
+    );
+    let report = run_in_kit(&project, "run -s ../hw.sh --json -")
+        .exits(0)
+        .report();
+    assert_eq!(report["results"][0]["cases"].as_array().unwrap().len(), 3);
+    assert_eq!(report["problems"][0]["limits"]["time_ms"], 7000);
+    assert_eq!(report["problems"][0]["limits"]["memory_bytes"], 300 << 20);
+    assert!(
+        project
+            .read("kit/README.md")
+            .contains("casejudge run cases/p -s")
+    );
+
+    project
+        .file("kit/handout.txt", "mine")
+        .file(
+            "p/problem.toml",
+            format!("{settings}[groups.later]\nhidden = true"),
+        )
+        .sh("kit p")
+        .exits(0);
+    assert!(!everything(&project).contains("SOON") && project.path("kit/handout.txt").exists());
+    project
+        .file("p/given/copy.sh", "# SECRET\n")
+        .sh("kit p")
+        .exits(2)
+        .says("copy.sh, which is a solution");
+    project
+        .sh("kit p --out p/kit")
+        .exits(2)
+        .says("inside the problem");
+    project
+        .file("mine/a", "")
+        .sh("kit p --out mine")
+        .exits(2)
+        .says("is no kit");
+}
+
+#[test]
+fn a_packages_kit_has_its_samples_and_its_checker() {
+    let project = Project::new();
+    project
+        .file(
+            "p/problem.yaml",
+            "validation: custom\nlimits:\n  time_limit: 3\n",
+        )
+        .file("p/submissions/accepted/a.sh", "cat # SECRET");
+    project
+        .file("p/data/sample/1.in", "1\n")
+        .file("p/data/sample/1.ans", "x\n")
+        .file("p/data/secret/1.in", "SECRET\n")
+        .file("p/data/secret/1.ans", "SECRET\n");
+    project.script(
+        "p/output_validators/v/v.sh",
+        "[ \"$(cat)\" = \"$(cat \"$1\")\" ] && exit 42; exit 43",
+    );
+    project
+        .sh("kit p")
+        .exits(0)
+        .says("students will be able to read");
+    assert!(!everything(&project).contains("SECRET"));
+    run_in_kit(project.file("right.sh", RIGHT), "run -s ../right.sh").exits(0);
+    run_in_kit(project.file("wrong.sh", "echo x"), "run -s ../wrong.sh").exits(1);
+}
+
+#[test]
+fn a_problem_with_nothing_visible_makes_no_kit() {
+    let project = Project::echoing(&["cases/secret/1"]);
+    project.sh("kit").exits(2).says("every case is hidden");
+    assert!(!project.path("kit").exists());
+}
