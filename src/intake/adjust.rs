@@ -28,6 +28,8 @@ const YES: [&str; 14] = [
     "sim",
     "verdadero",
 ];
+/// What people write in a cell to say that it is empty.
+const NOTHING: [&str; 9] = ["--", "–", "—", "/", "n/a", "na", "none", "no", "null"];
 const NO: [&str; 9] = [
     "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso",
 ];
@@ -112,6 +114,10 @@ fn read_row<'a>(row: &'a Row, columns: &[Option<&str>]) -> Result<(&'a str, Adju
                 at + 1
             );
         };
+        let is_free_text = ["student", "reason", "comment"].contains(&column);
+        if cell == "-" || (!is_free_text && NOTHING.contains(&&*cell.to_lowercase())) {
+            continue;
+        }
         let moment = || {
             cell.parse::<Moment>()
                 .map(Some)
@@ -135,7 +141,7 @@ fn read_row<'a>(row: &'a Row, columns: &[Option<&str>]) -> Result<(&'a str, Adju
             "excused" => {
                 adjustment.excused = YES.contains(&&*key(cell));
                 ensure!(
-                    adjustment.excused || cell == "-" || NO.contains(&&*key(cell)),
+                    adjustment.excused || NO.contains(&&*key(cell)),
                     "`excused` {cell:?} is neither yes nor no"
                 );
             }
@@ -258,8 +264,10 @@ impl<'a> Directory<'a> {
                 };
                 let nearest =
                     config::nearest(wanted, self.class.iter().flat_map(names)).unwrap_or_default();
+                let is_near = strsim::jaro(&key(wanted), &key(nearest)) >= 0.7;
+                let caution = if is_near { "" } else { ", which is not near" };
                 bail!(
-                    "there is no such student as {wanted:?}; the nearest is {nearest}. Someone who handed in nothing is known only with --roster"
+                    "there is no such student as {wanted:?}; the nearest is {nearest}{caution}. Someone who handed in nothing is known only with --roster"
                 )
             }
         }

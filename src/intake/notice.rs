@@ -88,6 +88,12 @@ pub enum Notice {
     },
     /// The earlier results were made under a policy, and now none is set.
     PolicyGone,
+    /// No settings were read, so the earlier results' policy still applies.
+    EarlierPolicy,
+    /// The student's own due time comes before the class's.
+    EarlierDue(StudentId),
+    /// `--only` kept the results of a hand-in that is no longer there.
+    HandInGone(StudentId),
     /// No time zone is set, so this one of the machine's was taken.
     MachineZone(String),
     TeamOfOne {

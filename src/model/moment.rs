@@ -23,6 +23,10 @@ const MONTHS: [&str; 12] = [
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dezembro dicembre",
 ];
+/// The Latin words that may follow the date. Any other, such as `noon` or `CST`, would change its meaning.
+const AROUND_TIME: [&str; 15] = [
+    "am", "pm", "t", "z", "utc", "gmt", "h", "at", "uhr", "um", "om", "kl", "a", "las", "alle",
+];
 const MORNING: [&str; 4] = ["am", "오전", "上午", "午前"];
 const AFTERNOON: [&str; 4] = ["pm", "오후", "下午", "午後"];
 
@@ -40,8 +44,10 @@ pub struct Moment {
 pub enum MomentError {
     /// Such as `3/4/2027`.
     DayOrMonthFirst,
-    /// Such as `CST`, which several zones are called.
-    NamedZone,
+    /// Such as `27-03-03`.
+    YearFirstOrLast,
+    /// Such as `noon`, or `CST`, which several zones are called.
+    UnknownWord,
     NoDate,
 }
 
@@ -49,8 +55,9 @@ impl fmt::Display for MomentError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::DayOrMonthFirst => "is ambiguous: the day or the month could come first; write it like 2027-03-01 23:59",
-            Self::NamedZone => "names a time zone by its letters; leave them out, or write an offset such as +01:00",
-            Self::NoDate => "is not a date; write it like 2027-03-01 23:59",
+                        Self::YearFirstOrLast => "is ambiguous: the year could come first or last; write it like 2027-03-01 23:59",
+            Self::UnknownWord => "has a word that is not understood; write it like 2027-03-01 23:59, with an offset such as +01:00 for another zone",
+Self::NoDate => "is not a date; write it like 2027-03-01 23:59",
         })
     }
 }
@@ -165,16 +172,21 @@ impl FromStr for Moment {
             .map_or(clock.len(), |at| at + 1);
         let (clock, offset) = clock.split_at(offset_at);
         let is_utc = has(&["z", "utc", "gmt"]);
-        let tail = lower
-            .rsplit(|c: char| !c.is_alphabetic())
-            .find(|word| !word.is_empty());
-        let is_zone_name = |word: &str| {
-            (2..=4).contains(&word.len())
-                && word.ends_with(['t', 'k'])
-                && lower.trim_end_matches([' ', ')']).ends_with(word)
-        };
-        if !is_utc && offset.is_empty() && tail.is_some_and(is_zone_name) {
-            return Err(MomentError::NamedZone);
+        let last_words = lower
+            .rsplit(|c: char| c.is_ascii_digit())
+            .next()
+            .unwrap_or_default();
+        let around_time = clock
+            .iter()
+            .chain(offset)
+            .map(|number| number.before)
+            .chain([last_words]);
+        let mut words_around =
+            around_time.flat_map(|text| text.split(|c: char| !c.is_alphabetic()));
+        if words_around
+            .any(|word| !word.is_empty() && word.is_ascii() && !AROUND_TIME.contains(&word))
+        {
+            return Err(MomentError::UnknownWord);
         }
         let time = match clock {
             [] => None,
@@ -203,6 +215,10 @@ fn read_date<'a>(
         }
         (None, [first, second, year, rest @ ..]) => {
             let (a, b) = (first.value(), second.value());
+            let may_be_a_year = a >= 20 && a != year.value() && year.digits.len() == 2;
+            if may_be_a_year && !second.before.starts_with('.') {
+                return Err(MomentError::YearFirstOrLast);
+            }
             // Those who write dates with dots put the day first.
             if a > 12 || a == b || (b <= 12 && second.before.starts_with('.')) {
                 (year, b, a, rest)
@@ -322,7 +338,14 @@ mod tests {
     #[test]
     fn what_could_be_two_times_or_none_is_refused() {
         assert_eq!(read("3/4/2027 10:00"), Err(MomentError::DayOrMonthFirst));
-        assert_eq!(read("2027-03-04 10:00 CST"), Err(MomentError::NamedZone));
+        assert_eq!(read("27-03-03 23:59"), Err(MomentError::YearFirstOrLast));
+        for text in [
+            "2027-03-04 10:00 CST",
+            "2027-03-04 23:59 AoE",
+            "2027-03-04 noon",
+        ] {
+            assert_eq!(read(text), Err(MomentError::UnknownWord), "{text}");
+        }
         for text in [
             "",
             "-",

@@ -124,15 +124,7 @@ impl ResultsFolder {
         notices: &mut Vec<Delivery>,
     ) {
         let path = self.path.join(template::FILE_NAME);
-        let Ok(present) = std::fs::read(&path) else {
-            return;
-        };
-        if self
-            .earlier
-            .as_ref()
-            .and_then(|earlier| template::template(earlier).ok())
-            != Some(present)
-        {
+        if has_edited_template(&self.path, self.earlier.as_ref()) {
             old.retain(|name| name != template::FILE_NAME);
         }
         if adjust.is_some_and(|sheet| sheet.canonicalize().ok() == path.canonicalize().ok()) {
@@ -151,7 +143,11 @@ impl ResultsFolder {
         let mut old = own_files(&self.path, self.earlier.as_ref());
         self.disown_edited_template(&mut old, &mut new, adjust, notices);
         let partial = self.path.join(PARTIAL);
-        let of_partial = own_files(&partial, report::read(&partial).ok().as_ref());
+        let part = report::read(&partial).ok();
+        let mut of_partial = own_files(&partial, part.as_ref());
+        if has_edited_template(&partial, part.as_ref()) {
+            of_partial.retain(|name| name != template::FILE_NAME);
+        }
         old.extend(of_partial.iter().map(|name| Path::new(PARTIAL).join(name)));
         let ours: HashSet<&PathBuf> = old.iter().collect();
         let is_of_first_release = self.earlier.is_some() && !self.path.join(LIST).exists();
@@ -180,6 +176,23 @@ impl ResultsFolder {
         }
         publish::swap(&self.path, &old, &new)
     }
+}
+
+fn has_edited_template(folder: &Path, earlier: Option<&Grading>) -> bool {
+    let present = std::fs::read(folder.join(template::FILE_NAME));
+    present.is_ok_and(|present| {
+        earlier.and_then(|earlier| template::template(earlier).ok()) != Some(present)
+    })
+}
+
+/// The files and subfolders that earlier gradings wrote into a folder.
+pub fn own_paths(folder: &Path) -> Vec<PathBuf> {
+    let files = own_files(folder, None);
+    let tops: HashSet<_> = files.iter().flat_map(|name| name.iter().next()).collect();
+    let partial = folder.join(PARTIAL);
+    let mut paths: Vec<PathBuf> = tops.into_iter().map(|top| folder.join(top)).collect();
+    paths.extend(partial.join(LIST).exists().then_some(partial));
+    paths
 }
 
 /// The files that an earlier grading wrote, with the report first.

@@ -70,6 +70,18 @@ pub fn render(grading: &Grading) -> String {
             words::out_of(work.mark)
         ));
     }
+    if words::has_policy(grading) {
+        parts.push("\n| Submission | Mark | Sum |\n|---|--:|---|\n".into());
+        for entry in &grading.entries {
+            let sum = words::sum(entry).unwrap_or_default();
+            parts.push(format!(
+                "| {} | {} | {} |\n",
+                escape(&entry.name),
+                words::out_of(entry.mark),
+                escape(&sum)
+            ));
+        }
+    }
     parts.extend(
         grading
             .warnings

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Once;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::grade::terms;
 use super::similar::{Addition, Background};
@@ -12,7 +12,7 @@ use super::{Context, UNSAVED, exit_for};
 use crate::intake::Notice;
 use crate::judge::Interrupted;
 use crate::model::{Exit, Grading, Workflow};
-use crate::results::ResultsFolder;
+use crate::results::{self, ResultsFolder};
 use crate::text;
 use crate::view::{Gradebook, class, grid, marks, terminal, words};
 
@@ -57,6 +57,7 @@ pub fn deliver(
         terms::apply(&mut grading, folder.earlier.as_ref(), &mut handover.notices);
         class::analyse(&mut grading);
     }
+    refuse_overwriting(context, &grading, folder)?;
     let similar = Addition::new(&grading, handover.similar, context);
     let written = folder.write(
         &grading,
@@ -100,6 +101,34 @@ pub fn deliver(
         Exit::Passed if handover.strict && is_held => Exit::Failed,
         exit => exit,
     })
+}
+
+/// Neither a part nor another command's report may take the place of a class's results.
+fn refuse_overwriting(context: &Context, grading: &Grading, folder: &ResultsFolder) -> Result<()> {
+    let holds_a_class = folder
+        .earlier
+        .as_ref()
+        .is_some_and(|earlier| earlier.workflow == Workflow::Grade);
+    ensure!(
+        grading.workflow == Workflow::Grade || !holds_a_class,
+        "{} holds the results of a class; choose another --out",
+        folder.path().display()
+    );
+    if !folder.takes(grading) {
+        let own: Vec<_> = results::own_paths(folder.path())
+            .iter()
+            .flat_map(|path| path.canonicalize())
+            .collect();
+        for (_, path) in &context.outputs.0 {
+            let is_own = path.canonicalize().is_ok_and(|real| own.contains(&real));
+            ensure!(
+                !is_own,
+                "{} is part of earlier results that cover more; write the report elsewhere",
+                path.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use jiff::tz::TimeZone;
-
-use super::late::{Flag, Timing};
-use crate::model::{Entry, Hold, HoldKind, IdKind, Moment, Policy, Shared};
+use super::late::{self, Flag, Timing};
+use crate::model::{Entry, Hold, HoldKind, IdKind, Mark, Moment, Policy, Shared, Status};
 use crate::text;
 
 /// What one student's mark rests on, with what their team adds.
@@ -100,7 +98,7 @@ fn own_facts(entry: &Entry, has_late_flags: bool) -> Facts {
     }
 }
 
-/// The only one; or the one with an `entry`; or the latest; or any, if it makes no difference.
+/// The only one; or the one with an `entry`; or, of several that earn the same, the earliest.
 fn choose_hand_in(
     entries: &[Entry],
     facts: &[Facts],
@@ -117,45 +115,39 @@ fn choose_hand_in(
         .copied()
         .filter(|&at| !entries[at].standing.adjustment.entry.is_empty())
         .collect();
-    let (first, others) = match (&owners[..], &named[..]) {
-        ([], _) => return Ok(None),
-        ([only], _) | (_, [only]) => return Ok(Some(*only)),
-        ([first, others @ ..], _) => (*first, others),
+    let marks = |at: usize| entries[at].works.iter().map(|work| work.mark);
+    let lacks_a_problem = |at: usize| {
+        let is_missing = |mark: Mark| mark.status == Status::Missing;
+        owners.iter().any(|&other| {
+            marks(at)
+                .zip(marks(other))
+                .any(|(own, theirs)| is_missing(own) && !is_missing(theirs))
+        })
     };
-    let zone = policy.zone().unwrap_or(TimeZone::UTC);
-    let span = |at: usize| {
-        facts[at]
-            .timing
-            .submitted
-            .and_then(|moment| moment.span(&zone))
-    };
-    let is_after = |at: usize, other: usize| {
-        span(at)
-            .zip(span(other))
-            .is_some_and(|(own, theirs)| own.0 > theirs.1)
-    };
-    if let Some(&latest) = owners.iter().find(|&&at| {
-        owners
-            .iter()
-            .all(|&other| other == at || is_after(at, other))
-    }) {
-        return Ok(Some(latest));
-    }
-    let result = |at: usize| {
-        (
-            Vec::from_iter(entries[at].works.iter().map(|work| work.mark)),
-            facts[at].timing.flag,
-            span(at),
+    let earliest = owners.iter().copied().min_by_key(|&at| {
+        late::delay(
+            &Timing {
+                extension: None,
+                ..facts[at].timing
+            },
+            policy,
         )
-    };
-    if others.iter().all(|&other| result(other) == result(first)) {
-        return Ok(Some(first));
+        .1
+    });
+    match (earliest, &named[..]) {
+        (None, _) => Ok(None),
+        (_, &[only]) if !lacks_a_problem(only) => Ok(Some(only)),
+        (Some(first), _) if owners.iter().all(|&other| marks(other).eq(marks(first))) => {
+            Ok(Some(first))
+        }
+        _ => {
+            let names = text::listed(owners.iter().map(|&at| &entries[at].name));
+            Err(Hold::new(
+                HoldKind::TeamHandIns,
+                format!("several members of the team handed in different work: {names}"),
+            ))
+        }
     }
-    let names = text::listed(owners.iter().map(|&at| &entries[at].name));
-    Err(Hold::new(
-        HoldKind::TeamHandIns,
-        format!("several members of the team handed in different work: {names}"),
-    ))
 }
 
 fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: usize) {

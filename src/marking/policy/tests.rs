@@ -171,7 +171,7 @@ fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
     let mut grading = grading(
         DAILY,
         vec![
-            student("a", Some(2), at("2027-03-20"), team),
+            student("a", None, Student::default(), team),
             student("b", Some(9), at("2027-03-28 12:00"), styled),
             student("c", None, Student::default(), extended),
         ],
@@ -182,19 +182,18 @@ fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
         .entries
         .iter_mut()
         .for_each(|entry| entry.standing.adjustment.team.clear());
-    assert_eq!(totals(&mut grading), [None, Some(86.0), Some(0.0)]);
-    assert_eq!(grading.entries[0].standing.sum.tests.unwrap().score, 20.0);
+    assert_eq!(totals(&mut grading), [Some(0.0), Some(86.0), Some(0.0)]);
 }
 
 #[test]
-fn two_different_hand_ins_of_one_team_are_held_unless_one_is_known_to_be_later() {
+fn two_different_hand_ins_of_one_team_are_held_and_of_equal_ones_the_earlier_counts() {
     let team = Adjustment {
         team: "1".into(),
         ..Adjustment::default()
     };
     let pair = |passed| {
         vec![
-            student("a", Some(5), at("2027-03-20"), team.clone()),
+            student("a", Some(5), at("2027-04-20"), team.clone()),
             student("b", Some(passed), at("2027-03-20"), team.clone()),
         ]
     };

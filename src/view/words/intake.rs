@@ -143,6 +143,18 @@ impl Display for Notice {
                     ),
                 }
             }
+            Self::EarlierPolicy => write!(
+                f,
+                "no [grading] was read, so the earlier results' deadline and manual parts still apply; give --config to replace them"
+            ),
+            Self::EarlierDue(who) => write!(
+                f,
+                "{who}'s own due time comes before the class's; check that date"
+            ),
+            Self::HandInGone(who) => write!(
+                f,
+                "the results of {who} are kept, but that hand-in is no longer among the submissions; grade everyone to drop them"
+            ),
             Self::PolicyGone => write!(
                 f,
                 "the earlier results had a deadline or manual parts, and now no [grading] is set; give --config if they still apply"

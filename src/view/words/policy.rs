@@ -123,7 +123,7 @@ pub fn remedy(kind: HoldKind) -> &'static str {
             "Give the members one `team` in adjust.csv, or an `override` of 0 if nothing was handed in; then merge with --adjust."
         }
         HoldKind::TeamHandIns => {
-            "In adjust.csv, give an `entry` or a `submitted` time to tell which work counts."
+            "Give an `entry` in adjust.csv on the row whose work counts, or put their files into one hand-in; then grade with --only."
         }
         HoldKind::Time => {
             "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then merge with --adjust."

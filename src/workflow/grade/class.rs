@@ -12,7 +12,7 @@ use crate::model::{Decision, Hold, Shard, Source, State};
 use crate::problem::Solution;
 use crate::store::Hasher;
 use crate::workflow::session::Loaded;
-use crate::{solvers, text};
+use crate::{results, solvers, text};
 
 /// What one student handed in for one problem.
 pub struct Task {
@@ -46,7 +46,12 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         .chain(request.machine.cache_dir.as_deref())
         .chain(request.selection.paths.iter().map(PathBuf::as_path))
         .chain(teachers_files(request, loaded));
-    let skip: Vec<PathBuf> = own.flat_map(Path::canonicalize).collect();
+    let mut skip: Vec<PathBuf> = own.flat_map(Path::canonicalize).collect();
+    skip.extend(
+        results::own_paths(&request.out)
+            .iter()
+            .flat_map(|path| path.canonicalize()),
+    );
     let roster = request
         .roster
         .as_deref()

@@ -119,6 +119,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         .map(Path::to_owned)
         .collect();
     loaded.secrets.extend(private);
+    let has_settings = loaded.config.path.is_some();
     let session = start(request, loaded, context)?;
 
     let mut grading = Grading {
@@ -127,6 +128,9 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         ..session.grading(Workflow::Grade)
     };
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
+    if !has_settings || !request.only.is_empty() {
+        terms::keep_policy(earlier, &mut grading, &mut notices);
+    }
     let adjustments = match &sheet {
         Some(sheet) => adjust::read(
             sheet,
@@ -202,8 +206,12 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         let names = class.submissions.iter().map(|submission| &submission.name);
         let by_name: HashMap<_, _> = names.zip(&adjustments).collect();
         for entry in &mut grading.entries {
-            if let Some(&adjustment) = by_name.get(&entry.name) {
-                entry.standing.adjust(adjustment.clone());
+            match by_name.get(&entry.name) {
+                Some(&adjustment) => entry.standing.adjust(adjustment.clone()),
+                None if entry.has_own_hand_in() => {
+                    notices.push(Notice::HandInGone(entry.name.clone()))
+                }
+                None => {}
             }
         }
     }

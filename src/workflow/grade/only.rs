@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::intake::Class;
 use crate::intake::adjust::Directory;
-use crate::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, Workflow};
+use crate::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
 use crate::report;
 use crate::results::ResultsFolder;
 
@@ -91,7 +91,9 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
             .collect();
         grading.warnings.extend(warnings);
         grading.sandbox = grading.sandbox.min(earlier.sandbox);
-        grading.coverage.is_interrupted |= earlier.coverage.is_interrupted;
+        let mut kept_works = kept.iter().flat_map(|old| &old.works);
+        grading.coverage.is_interrupted |= earlier.coverage.is_interrupted
+            && kept_works.any(|work| work.outcome.state == State::Unfinished);
         grading.entries.extend(kept);
         grading
             .entries

@@ -11,7 +11,7 @@ use crate::intake::Notice;
 use crate::intake::adjust::{self, Directory};
 use crate::intake::roster::Who;
 use crate::marking;
-use crate::model::{Adjustment, Entry, Grading, Platform, Policy, StudentId};
+use crate::model::{Adjustment, Entry, Grading, Moment, Platform, Policy, StudentId};
 use crate::units::count;
 
 pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
@@ -55,6 +55,16 @@ pub fn max(grading: &Grading) -> Option<f64> {
         .sum::<Option<f64>>()
         .filter(|_| grading.coverage.cases_left_out == 0)?;
     Some(tests + grading.policy.manual.values().sum::<f64>())
+}
+
+/// For a regrade that has read no policy of its own.
+pub fn keep_policy(earlier: Option<&Grading>, grading: &mut Grading, notices: &mut Vec<Notice>) {
+    if let Some(earlier) = earlier.filter(|earlier| {
+        earlier.policy.is_set() && !grading.policy.is_set() && is_same_assignment(earlier, grading)
+    }) {
+        grading.policy = earlier.policy.clone();
+        notices.push(Notice::EarlierPolicy);
+    }
 }
 
 /// Without a sheet, the decisions of an earlier grading of the same assignment still hold.
@@ -184,6 +194,13 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
                 who: entry.name.clone(),
                 team: team.clone(),
             });
+        }
+    }
+    let day = |due: Option<Moment>| due.map(|due| due.date);
+    for entry in &grading.entries {
+        if day(entry.standing.adjustment.due).is_some_and(|own| Some(own) < day(grading.policy.due))
+        {
+            notices.push(Notice::EarlierDue(entry.name.clone()));
         }
     }
     let is_penalised_on_canvas = |entry: &Entry| {

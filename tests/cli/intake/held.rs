@@ -221,3 +221,24 @@ fn gradescope_always_gets_its_file_with_lateness_and_no_students_settings_are_ob
     .exits(0)
     .says("so it is not read");
 }
+
+#[test]
+fn results_among_the_submissions_are_no_students_and_a_part_cannot_overwrite_them() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    project.file("a.sh", RIGHT).sh("grade . --out .").exits(0);
+    project
+        .sh("grade . --out .")
+        .exits(0)
+        .never_says("feedback:")
+        .never_says("grades.csv is not");
+    project
+        .sh("grade . --out . --filter 1 --json report.json")
+        .exits(2)
+        .says("write the report elsewhere");
+    project.sh("grade . --out . --filter 1").exits(0);
+    project
+        .file("partial/adjust-template.csv", "student,override\na,5\n")
+        .sh("grade . --out .")
+        .exits(0);
+    assert!(project.path("partial/adjust-template.csv").exists());
+}

@@ -405,6 +405,14 @@ fn stored_decisions_outlast_a_regrade_and_a_new_policy_and_an_edited_template_is
         .exits(0)
         .says("98 → 105");
     project
+        .file("none.toml", "")
+        .sh("grade class --only ann --config none.toml")
+        .exits(0)
+        .says("No mark moved");
+    project
+        .sh("merge results --markdown -")
+        .says("| ann | 105/120 | tests 100");
+    project
         .file("new.toml", "[grading]\nmanual = { style = 5 }")
         .sh("merge results --config new.toml")
         .exits(2)
@@ -503,6 +511,16 @@ fn each_folder_is_a_problem_and_each_student_has_a_total() {
         ["a WA 50", "a AC 100", "b MISSING 0", "b AC 100"]
     );
     assert_eq!(totals(&project), ["150", "100"]);
+    project
+        .file("a.csv", "student,team,override\na,-,n/a\nb,-,")
+        .sh("merge results --adjust a.csv")
+        .exits(0);
+    assert_eq!(totals(&project), ["150", "100"]);
+    project
+        .file("a.csv", "student,team\na,T\nb,T")
+        .sh("merge results --adjust a.csv")
+        .says("handed in different work");
+    assert_eq!(totals(&project), ["", ""]);
     project
         .sh("grade class --cases cases/ex1 --each-folder")
         .exits(2)
