@@ -2,8 +2,8 @@
 
 mod gradebook;
 mod intake;
-pub mod likeness;
 mod kit;
+pub mod likeness;
 mod machine;
 mod policy;
 mod problem;
