@@ -80,12 +80,13 @@ pub fn texts(data: &[u8]) {
     {
         assert!(solver.trace(data).is_ok());
     }
+    let _ = (units::parse_duration(&text), units::parse_size(&text));
+    let code = crate::lexer::code(&text, crate::lexer::Syntax::of("c"));
     let _ = (
-        units::parse_duration(&text),
-        units::parse_size(&text),
-        scan::java(&text),
+        scan::java(&code),
+        scan::includes(&code),
+        scan::imports(&text, &code),
     );
-    let _ = (scan::includes(&text).count(), scan::imports(&text).count());
     for language in ["cpp", "java", "python", "javascript", "rust", "go", "shell"] {
         let syntax = lexer::Syntax::of(language);
         let code = lexer::code(&text, syntax);

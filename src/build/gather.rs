@@ -1,11 +1,13 @@
-//! From what the user named to the files of one program, as clean text.
+//! From what the user named to the files of one program, and from those files to text.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::recipe::notebook;
 use super::scan;
+use crate::lexer::{self, Syntax};
 use crate::model::{SourceFile, SourceText};
 use crate::units::show_size;
 use crate::{caps, fs, text};
@@ -77,10 +79,18 @@ fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
             continue;
         };
         let (folder, own) = (fs::parent(&path), fs::extension(&path));
-        let headers = scan::includes(&source).map(|name| folder.join(name));
-        let headers = headers.filter(|header| HEADERS.contains(&&*fs::extension(header)));
-        let modules =
-            scan::imports(&source).filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
+        let code = lexer::code(
+            &source,
+            Syntax::for_extension(&own).unwrap_or(Syntax::of("c")),
+        );
+        let includes = scan::includes(&code)
+            .into_iter()
+            .filter(|include| !include.is_system);
+        let headers = includes
+            .map(|include| folder.join(include.path))
+            .filter(|header| is_header(header));
+        let imports = scan::imports(&source, &code).into_iter();
+        let modules = imports.filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
         for used in headers.chain(modules.map(|name| folder.join(format!("{name}.{own}")))) {
             let same_kind = |real: PathBuf| {
                 real.is_file()
@@ -139,20 +149,30 @@ pub fn read_text(path: &Path) -> Option<String> {
     )
 }
 
-/// Writes a source file as UTF-8 with plain line ends, which every compiler and shell reads.
+/// A notebook is mostly its pictures, so it may be larger than a source.
+pub fn read_notebook(path: &Path) -> Option<String> {
+    let bytes = fs::read_bounded(path, caps::SUBMISSION_BYTES).ok()?;
+    notebook::program(&text::decode(&bytes))
+}
+
+/// Writes a source without the marks and line ends of Windows, which some compilers and all shells refuse.
 pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
-    let Some(source) = read_text(from) else {
+    let text = fs::read_bounded(from, caps::SOURCE_TEXT_BYTES).ok();
+    let Some(bytes) = text.filter(|bytes| !bytes.contains(&0)) else {
         return std::fs::copy(from, to).map(drop);
     };
-    // Python would read the new bytes in the old encoding that such a line declares.
-    let declares = |(at, line): &(usize, &str)| {
-        *at < 2 && line.starts_with('#') && (line.contains("coding:") || line.contains("coding="))
-    };
-    let lines = source
-        .split('\n')
-        .enumerate()
-        .map(|line| if declares(&line) { "#" } else { line.1 });
-    std::fs::write(to, lines.collect::<Vec<_>>().join("\n"))
+    let mut rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    while let Some(shorter) = rest.strip_suffix(b"\x1a") {
+        rest = shorter;
+    }
+    let mut clean = Vec::with_capacity(rest.len());
+    for line in rest.split_inclusive(|&byte| byte == b'\n') {
+        match line.strip_suffix(b"\r\n") {
+            Some(text) => clean.extend(text.iter().chain(b"\n")),
+            None => clean.extend(line),
+        }
+    }
+    std::fs::write(to, clean)
 }
 
 pub fn is_header(name: &Path) -> bool {
@@ -162,8 +182,14 @@ pub fn is_header(name: &Path) -> bool {
 /// The text of a submission, as much as a report shows.
 pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
     let mut room = caps::SHOWN_SOURCE_BYTES;
-    let shown = files.iter().filter_map(|file| {
-        let source = read_text(&file.path).filter(|_| room > 0)?;
+    let mut files = Vec::from_iter(files);
+    files.sort_by_key(|file| Syntax::for_extension(&fs::extension(&file.name)).is_none());
+    let shown = files.into_iter().filter_map(|file| {
+        let source = match &*fs::extension(&file.name) {
+            _ if room == 0 => None,
+            "ipynb" => read_notebook(&file.path),
+            _ => read_text(&file.path),
+        }?;
         let text = text::excerpt(source.as_bytes(), room);
         room = room.saturating_sub(text.len().max(256));
         Some(SourceText {

@@ -26,8 +26,9 @@ pub use gather::{files_at, shown_sources};
 pub use program::{BuiltFolder, Program};
 use quick::Sharing;
 use recipe::Recipe;
+pub use recipe::{Candidate, Rank, Readings};
 use rejections::{REJECTED, Rejections};
-pub use spec::{BuildSpec, Options, Role};
+pub use spec::{BuildSpec, Options, Planned, Role};
 use spec::{Copies, Kind};
 
 /// What the compiler said of a program that it built. No source has a name that begins with a dot.

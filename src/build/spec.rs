@@ -1,23 +1,23 @@
 //! From what the user named to a spec: all that decides a build, with the sources as private copies.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::recipe::{self, Choices, Recipe};
+pub(super) use super::recipe::Copies;
+use super::recipe::{self, Candidate, Readings, Recipe, Request};
 use super::{Builder, Failure, gather};
 use crate::exec::Command;
+use crate::intake::{HandIn, Obstacle};
 use crate::language::{Language, Languages};
-use crate::model::{Hold, HoldKind, Limits, Part, Source, SourceFile};
-use crate::problem::Building;
+use crate::model::{Decision, Hold, HoldKind, Limits, Part, Source, SourceFile};
+use crate::problem::{Building, Case};
 use crate::solvers::{self, Solver};
 use crate::store::{Hasher, Key};
-use crate::text;
-use crate::units::show_size;
+use crate::{archive, text};
 
 /// Whose a program is, which decides what it may draw in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,55 +57,90 @@ pub(super) enum Kind {
     Files(Recipe),
 }
 
-/// Each source is read once, so that what is hashed is what is built, whatever happens to the file.
-pub(super) struct Copies {
-    folder: PathBuf,
-    made: Mutex<HashMap<PathBuf, PathBuf>>,
-}
-
-impl Copies {
-    pub fn new(folder: &Path) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            made: Mutex::default(),
-        }
-    }
-
-    fn of(&self, file: SourceFile) -> Result<SourceFile> {
-        let mut made = self.made.lock().unwrap();
-        if !made.contains_key(&file.path) {
-            let copy = self.folder.join(format!("source-{}", made.len()));
-            std::fs::copy(&file.path, &copy).with_context(|| {
-                format!(
-                    "cannot copy {} to {}",
-                    file.path.display(),
-                    self.folder.display()
-                )
-            })?;
-            made.insert(file.path.clone(), copy);
-        }
-        Ok(SourceFile {
-            path: made[&file.path].clone(),
-            name: file.name,
-        })
-    }
-}
+/// A spec, or why there can be none.
+pub type Planned = Result<Arc<BuildSpec>, Failure>;
 
 impl Builder {
-    pub fn spec(&self, source: &Source, options: &Options) -> Result<BuildSpec, Failure> {
-        let kind = match source {
-            Source::Builtin(name, part) => built_in(name, *part)?,
-            Source::Command(words) => own_command(words)?,
-            Source::Files(files) => Kind::Files(self.recipe(files.clone(), None, options)?),
+    /// Every program that a source could be. `cases` tell its data files and its encoding from theirs.
+    pub fn readings(
+        &self,
+        source: &Source,
+        options: &Options,
+        cases: &[Case],
+    ) -> Result<Readings<Planned>, Failure> {
+        let ready = |kind| Ok(Readings::certain(self.spec_of(kind).map(Arc::new)));
+        let languages = self
+            .languages
+            .with(&options.building.tables, &options.building.origin)?;
+        let (mut named, mut decisions) = (None, Vec::new());
+        let files = match source {
+            Source::Builtin(name, part) => return ready(built_in(name, *part)?),
+            Source::Command(words) => return ready(own_command(words)?),
+            Source::Files(files) => files.clone(),
+            Source::Path(path)
+                if options.role == Role::Submission
+                    && (path.is_dir() || archive::is_archive(path)) =>
+            {
+                let hand_in = self.hand_in(path, &languages)?;
+                decisions = hand_in.decisions();
+                hand_in.files
+            }
             Source::Path(path) => {
                 let files = gather::files_at(path, options.role != Role::Submission)?;
-                let named = files
+                named = files
                     .first()
                     .filter(|_| path.is_file())
                     .map(|file| text::name(&file.name));
-                Kind::Files(self.recipe(files, named.as_deref(), options)?)
+                files
             }
         };
+        gather::check_size(&files)
+            .map_err(|cause| Failure::Unclear(Hold::new(HoldKind::Unreadable, cause)))?;
+        let request = Request {
+            languages: &languages,
+            building: options.building,
+            cases,
+            copies: &self.copies,
+            language: options
+                .language
+                .map(|name| languages.named(name))
+                .transpose()?,
+            entry: options.entry,
+            named: named.as_deref(),
+            is_jurys: options.role != Role::Submission,
+            has_scripts: options.role == Role::Tool,
+        };
+        let found = request.read(self.copied(files)?)?;
+        decisions.extend(found.decisions);
+        let plan = |recipe| self.spec_of(Kind::Files(recipe)).map(Arc::new);
+        let candidates = found
+            .candidates
+            .into_iter()
+            .map(|Candidate { name, rank, ways }| Candidate {
+                name,
+                rank,
+                ways: ways.into_iter().map(plan).collect(),
+            });
+        Ok(Readings {
+            candidates: candidates.collect(),
+            untried: found.untried,
+            decisions,
+        })
+    }
+
+    /// A folder or an archive is read as a student's would be.
+    fn hand_in(&self, path: &Path, languages: &Languages) -> Result<HandIn, Failure> {
+        let hand_in = HandIn::read(path, self.copies.folder(), &|file| {
+            Self::is_program(languages, file)
+        })?;
+        match hand_in.obstacle() {
+            Some(Obstacle::Held(hold)) => Err(Failure::Unclear(hold)),
+            Some(Obstacle::Fault(cause)) => Err(Failure::Judge(cause)),
+            None => Ok(hand_in),
+        }
+    }
+
+    fn spec_of(&self, kind: Kind) -> Result<BuildSpec, Failure> {
         let language = match &kind {
             Kind::Files(recipe) => Some(recipe.language.identity().map_err(Failure::Judge)?),
             Kind::Ready { .. } => None,
@@ -115,81 +150,26 @@ impl Builder {
         Ok(BuildSpec { key, kind })
     }
 
-    /// `named` is the one file that the user pointed at.
-    fn recipe(
-        &self,
-        files: Vec<SourceFile>,
-        named: Option<&str>,
-        options: &Options,
-    ) -> Result<Recipe, Failure> {
-        gather::check_size(&files)
-            .map_err(|cause| Failure::Unclear(Hold::new(HoldKind::Unreadable, cause)))?;
-        let mut files = self.copied(files)?;
-        let mut choices = Choices {
-            language: options
-                .language
-                .map(|name| self.languages.named(name))
-                .transpose()?,
-            entry: options.entry.or(named),
-            scripts: options.role == Role::Tool,
-        };
-        let language = recipe::language_of(&files, &self.languages, &choices)?.0;
-        let added = self.copied(included(options.building, &language)?)?;
-        files.retain(|file| !added.iter().any(|other| other.name == file.name));
-        admit(&files, &language, options.building).map_err(Failure::Compile)?;
-        if !added.is_empty() {
-            choices.entry = options.entry;
+    /// The same files and entry point, built as another language says.
+    pub fn variant(&self, spec: &BuildSpec, language: Arc<Language>) -> Result<BuildSpec, Failure> {
+        match &spec.kind {
+            Kind::Files(recipe) => self.spec_of(Kind::Files(Recipe {
+                language,
+                ..recipe.clone()
+            })),
+            Kind::Ready { .. } => Err(Failure::Judge("the program has no source".into())),
         }
-        files.extend(added);
-        recipe::recipe(files, &self.languages, &choices)
     }
 
     /// The files as they were when they were first read.
     pub fn copied(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
-        files.into_iter().map(|file| self.copies.of(file)).collect()
+        self.copies.of_all(files)
     }
 
-    /// Whether a file is a source in a known language, a script, or an executable for any system.
+    /// Whether a file is a source in a known language, a notebook, a script, or an executable for any system.
     pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        languages.of_file(&file.name).is_some()
-            || !matches!(recipe::by_content(file, languages), Ok(None))
+        recipe::is_program(languages, file)
     }
-}
-
-/// The problem's own files for programs in this language.
-fn included(building: &Building, language: &Language) -> Result<Vec<SourceFile>> {
-    let Some(include) = &building.include else {
-        return Ok(Vec::new());
-    };
-    let folders = [language.code(), "default"].map(|name| include.join(name));
-    match folders.iter().find(|folder| folder.is_dir()) {
-        Some(folder) => gather::files_at(folder, true),
-        None => Ok(Vec::new()),
-    }
-}
-
-/// A problem may limit the languages and the size of the code.
-fn admit(files: &[SourceFile], language: &Language, building: &Building) -> Result<(), String> {
-    let bytes: u64 = files
-        .iter()
-        .flat_map(|file| file.path.metadata())
-        .map(|meta| meta.len())
-        .sum();
-    if let Some(limit) = building.code_bytes.filter(|&limit| bytes > limit) {
-        return Err(format!(
-            "the code is larger than this problem's limit of {}",
-            show_size(limit)
-        ));
-    }
-    let allowed = &building.languages;
-    if !allowed.is_empty() && !allowed.iter().any(|code| code == language.code()) {
-        return Err(format!(
-            "this problem does not take {}, only {}",
-            language.title,
-            allowed.join(", ")
-        ));
-    }
-    Ok(())
 }
 
 fn built_in(name: &str, part: Part) -> Result<Kind> {
@@ -251,11 +231,27 @@ impl BuildSpec {
         }
     }
 
+    fn recipe(&self) -> Option<&Recipe> {
+        match &self.kind {
+            Kind::Files(recipe) => Some(recipe),
+            Kind::Ready { .. } => None,
+        }
+    }
+
     /// The copies that it is made from.
     pub fn files(&self) -> Vec<&SourceFile> {
-        match &self.kind {
-            Kind::Files(recipe) => recipe.files.iter().map(|placed| &placed.file).collect(),
-            Kind::Ready { .. } => Vec::new(),
-        }
+        let placed = self.recipe().into_iter().flat_map(|recipe| &recipe.files);
+        placed.map(|placed| &placed.file).collect()
+    }
+
+    /// The sources among them that are its author's, and not the problem's.
+    pub fn own_files(&self) -> Vec<&SourceFile> {
+        let placed = self.recipe().into_iter().flat_map(|recipe| &recipe.files);
+        let own = placed.filter(|placed| placed.is_code && !placed.is_teachers);
+        own.map(|placed| &placed.file).collect()
+    }
+
+    pub fn decisions(&self) -> &[Decision] {
+        self.recipe().map_or(&[], |recipe| &recipe.decisions)
     }
 }

@@ -52,6 +52,7 @@ impl<'a> Collector<'a> {
                 state: State::Judged,
                 language: language.map(|language| language.title.clone()),
                 limits: spec.map_or(job.limits, |spec| spec.limits),
+                decisions: spec.map_or(Vec::new(), |spec| spec.decisions.clone()),
                 ..Outcome::default()
             };
             Tally {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::build::Planned;
 use crate::judge::OVERRUN;
 use crate::model::Limits;
 use crate::problem::{Case, Problem, Solution, Tool};
@@ -33,6 +34,8 @@ pub struct Job<'a> {
     pub overrun: f64,
     /// Once it has been stopped for its time, its later cases are not run.
     pub until_timeout: bool,
+    /// The build to run, in place of the one that is chosen for the task's solution.
+    pub program: Option<Planned>,
 }
 
 /// How a batch of jobs is run.
@@ -76,6 +79,7 @@ impl<'a> Job<'a> {
             limits,
             overrun: OVERRUN,
             until_timeout: false,
+            program: None,
         }
     }
 

@@ -64,6 +64,7 @@ impl Engine {
         listen(Event::Planned {
             cases: jobs.iter().map(|job| job.cases.len()).sum(),
         });
+        self.choose(jobs, options);
         let specs = self.map(&Vec::from_iter(jobs), |_, job| self.plan(job));
         let programs = specs
             .iter()

@@ -12,6 +12,7 @@ mod machine;
 mod manual;
 mod packages;
 mod page;
+mod programs;
 mod results;
 mod run;
 mod shards;

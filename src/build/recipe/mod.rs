@@ -1,18 +1,48 @@
-//! Works out a program's language and entry point from its files. It never chooses in silence.
+//! From the files of a hand-in to the programs that they could be, each with its recipes.
+//!
+//! Nothing here runs anything. Where there is more than one reading, the engine tries them.
 
+mod content;
+mod copies;
+mod data;
+mod driver;
+mod encoding;
+mod entries;
+mod facts;
+mod includes;
+mod item;
+mod linked;
+pub mod notebook;
+mod project;
+mod python;
+mod shapes;
+mod standing;
+mod starts;
+mod survey;
 mod working;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Result;
 use serde::{Serialize, Serializer};
 
 use super::{Failure, gather, scan};
 use crate::language::{Language, Languages};
-use crate::model::{Hold, HoldKind, SourceFile};
-use crate::{fs, text};
+use crate::model::{Decision, Hold, HoldKind, SourceFile};
+use crate::problem::{Building, Case};
+use crate::text;
+pub use copies::Copies;
+use item::Item;
+pub use standing::Rank;
+use standing::Standing;
+use starts::Start;
+use survey::Survey;
 
-#[derive(Debug, Serialize)]
+/// No more are tried for one hand-in.
+const MOST_CANDIDATES: usize = 8;
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Recipe {
     /// A spec holds its identity in place of this.
     #[serde(skip)]
@@ -24,9 +54,12 @@ pub struct Recipe {
     pub class: String,
     /// The language's warm-up serves this program.
     pub warms: bool,
+    /// What building it in this way takes for granted.
+    #[serde(skip)]
+    pub decisions: Vec<Decision>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Placed {
     #[serde(serialize_with = "name_and_content")]
     pub file: SourceFile,
@@ -36,6 +69,8 @@ pub struct Placed {
     pub is_code: bool,
     /// It is among `{sources}`, and not just included by one of them.
     pub is_unit: bool,
+    #[serde(skip)]
+    pub is_teachers: bool,
 }
 
 fn as_text<S: Serializer>(name: &Path, to: S) -> Result<S::Ok, S::Error> {
@@ -48,312 +83,280 @@ fn name_and_content<S: Serializer>(file: &SourceFile, to: S) -> Result<S::Ok, S:
     (text::name(&file.name), Content(&file.path)).serialize(to)
 }
 
-#[derive(Default)]
-pub struct Choices<'a> {
+pub struct Request<'a> {
+    pub languages: &'a Languages,
+    pub building: &'a Building,
+    pub cases: &'a [Case],
+    pub copies: &'a Copies,
     pub language: Option<&'a Arc<Language>>,
     /// A file's name, or a Java class.
     pub entry: Option<&'a str>,
+    /// The one file that the user pointed at.
+    pub named: Option<&'a str>,
+    /// The program is one of the problem's own.
+    pub is_jurys: bool,
     /// `build` and `run` scripts are obeyed.
-    pub scripts: bool,
+    pub has_scripts: bool,
 }
 
-/// The language of the program that these files make, and the one file that is it, if there is one.
-pub fn language_of<'f>(
-    files: &'f [SourceFile],
-    languages: &Languages,
-    choices: &Choices,
-) -> Result<(Arc<Language>, Option<&'f SourceFile>), Failure> {
-    let named = |name: &str| files.iter().find(|file| file.name == Path::new(name));
-    if choices.scripts
-        && let Some(script) = named("build").or(named("run"))
-    {
-        let compile = Vec::from_iter(named("build").map(|_| "{folder}/build".to_owned()));
-        return Ok((
-            Language::improvised("script", compile, vec!["{folder}/run".into()]),
-            Some(script),
-        ));
-    }
-    let entry = choices
-        .entry
-        .and_then(named)
-        .or(files.first().filter(|_| files.len() == 1));
-    if let Some(language) = choices.language {
-        return Ok((Arc::clone(language), entry));
-    }
-    if let Some(file) = entry
-        && let Some(language) = by_content(file, languages)?
-    {
-        return Ok((language, entry));
-    }
-    let candidates = entry.map_or(files, std::slice::from_ref);
-    let mut known: Vec<_> = candidates
-        .iter()
-        .filter_map(|file| Some((languages.of_file(&file.name)?, file)))
-        .collect();
-    if known.iter().any(|(language, _)| language.name != "shell") {
-        // A shell script beside other sources is how its author built them.
-        known.retain(|(language, _)| language.name != "shell");
-    }
-    match known.first() {
-        Some((first, _))
-            if known
-                .iter()
-                .all(|(language, _)| language.name == first.name) =>
-        {
-            Ok((Arc::clone(first), entry))
+/// All that some files could be. `T` is one way to build a candidate.
+pub struct Readings<T> {
+    /// By rank. There is at least one.
+    pub candidates: Vec<Candidate<T>>,
+    /// Files that are as likely as those to be the program, but too many to try.
+    pub untried: Vec<String>,
+    pub decisions: Vec<Decision>,
+}
+
+pub struct Candidate<T> {
+    pub name: String,
+    pub rank: Rank,
+    /// The likeliest first. There is at least one.
+    pub ways: Vec<T>,
+}
+
+impl<T> Readings<T> {
+    pub fn certain(way: T) -> Self {
+        let rank = Rank {
+            standing: Standing::Plain,
+            depth: 0,
+            is_unusual: false,
+        };
+        Self {
+            candidates: vec![Candidate {
+                name: String::new(),
+                rank,
+                ways: vec![way],
+            }],
+            untried: Vec::new(),
+            decisions: Vec::new(),
         }
-        Some(_) => Err(unclear(
-            HoldKind::SeveralPrograms,
-            "there are sources in more than one language",
-            known.iter().map(|(_, file)| &*file.name),
-        )),
-        None => {
-            let mut runnable = files
-                .iter()
-                .filter_map(|file| Some((by_content(file, languages).transpose()?, file)));
-            match (runnable.next(), runnable.next()) {
-                (Some((language, file)), None) => Ok((language?, Some(file))),
-                _ if files.is_empty() => Err(Failure::Unclear(Hold::new(
-                    HoldKind::NoProgram,
-                    "there are no files in it",
-                ))),
-                _ => Err(unclear(
-                    HoldKind::NoProgram,
-                    "there is no source file in a known language (config.toml can add one), and no single executable",
-                    files.iter().map(|file| &*file.name),
-                )),
+    }
+}
+
+/// Whether a file is a source in a known language, a script, or an executable for any system.
+pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
+    languages.of_file(&file.name).is_some()
+        || item::source_name(&file.name, languages).is_some()
+        || !matches!(content::by_content(file, languages), Ok(None))
+}
+
+fn unclear(kind: HoldKind, what: &str, names: impl Iterator<Item = String>) -> Failure {
+    Failure::Unclear(Hold::new(kind, format!("{what}: {}", text::listed(names))))
+}
+
+impl Recipe {
+    fn new(language: &Arc<Language>, files: Vec<Placed>) -> Self {
+        Self {
+            language: Arc::clone(language),
+            files,
+            main: PathBuf::new(),
+            class: String::new(),
+            warms: false,
+            decisions: Vec::new(),
+        }
+    }
+
+    /// Adds a file of our own making.
+    fn add(&mut self, name: impl Into<PathBuf>, bytes: &[u8], copies: &Copies) -> Result<()> {
+        let name = name.into();
+        self.files.push(Placed {
+            file: SourceFile {
+                name: name.clone(),
+                path: copies.holding(bytes)?,
+            },
+            name,
+            is_code: false,
+            is_unit: false,
+            is_teachers: true,
+        });
+        Ok(())
+    }
+
+    fn can_warm(&self) -> bool {
+        let begins = |placed: &Placed, words| {
+            scan::begins_with(
+                &gather::read_text(&placed.file.path).unwrap_or_default(),
+                words,
+            )
+        };
+        self.language.warmup.as_ref().is_some_and(|warmup| {
+            let mut units = self.files.iter().filter(|placed| placed.is_unit);
+            warmup.begins.is_empty() || units.all(|placed| begins(placed, &warmup.begins))
+        })
+    }
+}
+
+impl Request<'_> {
+    pub fn read(&self, files: Vec<SourceFile>) -> Result<Readings<Recipe>, Failure> {
+        if let Some(recipe) = self.by_scripts(&files) {
+            return Ok(Readings::certain(recipe));
+        }
+        let survey = self.survey(files)?;
+        let mut starts = self.all_starts(&survey)?;
+        starts.sort_by_key(|start| start.rank);
+        let mut decisions = Vec::from_iter(drop_tests_and_tooling(&mut starts));
+        let untried = keep_the_likeliest(&mut starts)?;
+        if starts.len() > 1 {
+            // The choice among them is recorded when it is made.
+            decisions.clear();
+        }
+        let mut candidates = Vec::new();
+        for start in starts {
+            candidates.push(Candidate {
+                ways: self.ways(&start)?,
+                name: start.label,
+                rank: start.rank,
+            });
+        }
+        Ok(Readings {
+            candidates,
+            untried,
+            decisions,
+        })
+    }
+
+    /// A problem's tool may bring the commands that build and run it.
+    fn by_scripts(&self, files: &[SourceFile]) -> Option<Recipe> {
+        let has = |name: &str| files.iter().any(|file| file.name == Path::new(name));
+        let script = ["build", "run"]
+            .into_iter()
+            .find(|name| self.has_scripts && has(name))?;
+        let compile = Vec::from_iter(has("build").then(|| "{folder}/build".to_owned()));
+        let language = Language::improvised("script", compile, vec!["{folder}/run".into()]);
+        let placed = |file: &SourceFile| Placed {
+            file: file.clone(),
+            name: file.name.clone(),
+            is_code: file.name == Path::new("build") || file.name == Path::new("run"),
+            is_unit: false,
+            is_teachers: false,
+        };
+        Some(Recipe {
+            main: script.into(),
+            ..Recipe::new(&language, files.iter().map(placed).collect())
+        })
+    }
+
+    fn all_starts(&self, survey: &Survey) -> Result<Vec<Start>, Failure> {
+        let (items, mut languages) = (&survey.items, survey.languages.clone());
+        if let (Some(build), Some(run), true) = (
+            &self.building.build,
+            &self.building.run,
+            languages.is_empty(),
+        ) && items.iter().any(|item| !data::is_document(&item.name))
+        {
+            languages.push(Language::improvised("project", build.clone(), run.clone()));
+        }
+        if languages
+            .iter()
+            .all(|language| project::has_own_commands(self.building, language))
+        {
+            // The commands are the same for all, and the language only says whose tools they find.
+            let weight = |language: &Arc<Language>| {
+                items
+                    .iter()
+                    .filter(|item| item.is_in(language) && item.standing == Standing::Plain)
+                    .count()
+            };
+            languages = Vec::from_iter(languages.into_iter().max_by_key(weight));
+        }
+        let mut starts = Vec::new();
+        for language in &languages {
+            starts.extend(self.starts(items, language, survey.named.map(|at| &items[at]))?);
+        }
+        starts.retain(|start| {
+            survey.class.is_none() || start.class == survey.class || self.building.driver.is_some()
+        });
+        match starts.is_empty() {
+            false => Ok(starts),
+            true if items.is_empty() => Err(Failure::Unclear(Hold::new(
+                HoldKind::NoProgram,
+                "there are no files in it",
+            ))),
+            true if !languages.is_empty() => Err(unclear(
+                HoldKind::NoProgram,
+                "the problem's own files take the place of all its sources",
+                items.iter().map(Item::label),
+            )),
+            true => Err(unclear(
+                HoldKind::NoProgram,
+                "there is no source file in a known language (config.toml can add one), and no executable",
+                items.iter().map(Item::label),
+            )),
+        }
+    }
+
+    fn ways(&self, start: &Start) -> Result<Vec<Recipe>, Failure> {
+        let items = &start.tree.items;
+        let has_commands = self.building.build.is_some() || self.building.run.is_some();
+        let mut ways = Vec::new();
+        for mut shape in self.shapes(start)? {
+            self.obey_the_first_line(&mut shape, start);
+            project::apply(&mut shape, self.building, items, self.copies)?;
+            for mut recipe in self.encodings(shape, items)? {
+                recipe.warms = recipe.can_warm();
+                match has_commands || self.has_scripts {
+                    true => ways.push(recipe),
+                    false => ways.extend(self.with_data(recipe, start)),
+                }
             }
         }
+        Ok(ways)
     }
-}
 
-/// An executable, or a script with a `#!` line.
-pub fn by_content(
-    file: &SourceFile,
-    languages: &Languages,
-) -> Result<Option<Arc<Language>>, Failure> {
-    let name = text::name(&file.name);
-    let start = fs::read_start(&file.path, 256)
-        .map_err(|error| Failure::Judge(format!("cannot read {name}: {error}")))?;
-    let foreign = |system: &str| {
-        Err(Failure::Unclear(Hold::new(
-            HoldKind::NoProgram,
-            format!("{name} was built for {system} and cannot run here; give its source instead"),
-        )))
-    };
-    let own_machine: u8 = if cfg!(target_arch = "aarch64") {
-        183
-    } else {
-        62
-    };
-    let by_name = languages.of_file(&file.name);
-    let executable = || {
-        Ok(Some(Language::improvised(
-            "executable",
-            Vec::new(),
-            vec!["{main}".into()],
-        )))
-    };
-    match start[..] {
-        [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "linux") => return foreign("Linux"),
-        [0x7f, b'E', b'L', b'F', ..] if start.get(18) != Some(&own_machine) => {
-            return foreign("another kind of processor");
-        }
-        [0x7f, b'E', b'L', b'F', ..] => return executable(),
-        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..] => {
-            return if cfg!(target_os = "macos") {
-                executable()
-            } else {
-                foreign("macOS")
-            };
-        }
-        [b'M', b'Z', ..] if start.contains(&0) => return foreign("Windows"),
-        _ => {}
-    }
-    let start = text::decode(&start);
-    let line = start
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-        .unwrap_or_default();
-    let mut words = line
-        .split_whitespace()
-        .skip_while(|word| word.ends_with("/env") || *word == "-S");
-    let Some(interpreter) = words.next() else {
-        return Ok(None);
-    };
-    let base = interpreter.rsplit('/').next().unwrap_or(interpreter);
-    // `#!/usr/bin/env pypy3` in a .py file chooses PyPy.
-    if let Some(language) = languages.of_interpreter(base).or(by_name) {
-        return Ok(Some(Arc::clone(language)));
-    }
-    // An interpreter's folder becomes readable, so a script may name only one of the system's.
-    let places = ["/usr/local/bin", "/usr/bin", "/bin"].map(|folder| format!("{folder}/{base}"));
-    let Some(program) = places
-        .iter()
-        .find(|path| base != "casejudge" && Path::new(path).is_file())
-    else {
-        return Err(Failure::Judge(format!(
-            "{name} needs {base}, which is not in /usr/bin; install it, or add its language in config.toml"
-        )));
-    };
-    let run = [program.as_str()]
-        .into_iter()
-        .chain(words)
-        .chain(["{main}"]);
-    Ok(Some(Language::improvised(
-        base,
-        Vec::new(),
-        run.map(str::to_owned).collect(),
-    )))
-}
-
-fn unclear<'a>(kind: HoldKind, what: &str, names: impl Iterator<Item = &'a Path>) -> Failure {
-    Failure::Unclear(Hold::new(
-        kind,
-        format!("{what}: {}", text::listed(names.map(text::name))),
-    ))
-}
-
-pub fn recipe(
-    files: Vec<SourceFile>,
-    languages: &Languages,
-    choices: &Choices,
-) -> Result<Recipe, Failure> {
-    let (language, entry) = language_of(&files, languages, choices)?;
-    let entry = entry.map(|file| file.name.clone());
-    let is_own = |name: &Path| {
-        let by_name = languages.of_file(name).is_some_and(|l| {
-            l.name == language.name || (l.name == "python" && language.name == "pypy")
-        });
-        by_name || entry.as_deref() == Some(name)
-    };
-    let texts: Vec<String> = files
-        .iter()
-        .map(|file| {
-            is_own(&file.name)
-                .then(|| gather::read_text(&file.path))
-                .flatten()
-                .unwrap_or_default()
-        })
-        .collect();
-    let included: Vec<_> = texts
-        .iter()
-        .flat_map(|source| scan::includes(source))
-        .flat_map(|name| Path::new(name).file_name())
-        .collect();
-    let place = |file: SourceFile| Placed {
-        is_code: is_own(&file.name) || gather::is_header(&file.name),
-        is_unit: is_own(&file.name)
-            && !file
-                .name
-                .file_name()
-                .is_some_and(|name| included.contains(&name)),
-        name: file.name.clone(),
-        file,
-    };
-    let mut files: Vec<Placed> = files.into_iter().map(place).collect();
-    let units: Vec<usize> = (0..files.len()).filter(|&at| files[at].is_unit).collect();
-    let mut starts: Vec<(usize, String)> = Vec::new();
-    for &at in &units {
-        let placed = &mut files[at];
-        let stem = text::name(placed.name.file_stem().unwrap_or_default());
-        if let Some(usual) = language
-            .extensions
-            .first()
-            .filter(|_| !language.entry_words.is_empty())
-            && placed.name.extension().is_none_or(|own| own != &**usual)
+    /// `#!/usr/bin/env pypy3` chooses PyPy for a file in a folder, too.
+    fn obey_the_first_line(&self, recipe: &mut Recipe, start: &Start) {
+        if let Some(entry) = start
+            .entry
+            .filter(|_| self.language.is_none() && start.language.name == "python")
+            && let Ok(Some(language)) =
+                content::by_content(&start.tree.items[entry].file, self.languages)
+            && item::are_kin(&language, &start.language)
         {
-            // Compilers go by the extension, and know `.CPP` or `.txt` as nothing.
-            placed.name.set_extension(usual);
-        }
-        if language.name == "java" {
-            let found = scan::java(&texts[at]);
-            placed.name.set_file_name(format!(
-                "{}.java",
-                found.public_class.as_ref().unwrap_or(&stem)
-            ));
-            starts.extend(found.main_classes.into_iter().map(|class| (at, class)));
-        } else if language.entry_words.is_empty() {
-            let uses = |&other: &usize| {
-                other != at && scan::imports(&texts[other]).any(|word| word == stem)
-            };
-            starts.extend((!units.iter().any(uses) && stem != "__init__").then_some((at, stem)));
-        } else if scan::has_words(&texts[at], &language.entry_words) {
-            starts.push((at, stem));
+            recipe.language = language;
         }
     }
-    let entry = entry.as_deref().and_then(Path::to_str).or(choices.entry);
-    let (main, class) = choose(starts, &units, &files, &language, entry)?;
-    let warms = (language.warmup.as_ref()).is_some_and(|warmup| {
-        units
-            .iter()
-            .all(|&at| scan::begins_with(&texts[at], &warmup.begins))
-    });
-    Ok(Recipe {
-        main: files[main].name.clone(),
-        language,
-        files,
-        class,
-        warms,
-    })
 }
 
-fn choose(
-    mut starts: Vec<(usize, String)>,
-    units: &[usize],
-    files: &[Placed],
-    language: &Language,
-    entry: Option<&str>,
-) -> Result<(usize, String), Failure> {
-    let stem = |at: usize| text::name(files[at].name.file_stem().unwrap_or_default());
-    if starts.is_empty() || language.entry_words.is_empty() {
-        // A macro can hide an entry point, and the compiler says so when there is none.
-        let is_named = |&at: &usize| {
-            entry
-                .into_iter()
-                .chain(language.entry.iter().map(String::as_str))
-                .any(|name| files[at].name == Path::new(name))
-        };
-        let named: Vec<usize> = units.iter().copied().filter(is_named).collect();
-        if starts.is_empty() || !named.is_empty() {
-            let pool = if named.is_empty() { units } else { &named };
-            let most = if language.entry_words.is_empty() {
-                usize::MAX
-            } else {
-                1
-            };
-            starts = pool.iter().take(most).map(|&at| (at, stem(at))).collect();
-        }
-    }
-    let mut narrow = |keep: &dyn Fn(&(usize, String)) -> bool| {
-        if starts.iter().any(keep) {
-            starts.retain(keep);
-        }
-    };
-    narrow(&|(at, class)| {
-        entry.is_some_and(|entry| entry == class || files[*at].file.name == Path::new(entry))
-    });
-    for usual in &language.entry {
-        narrow(&|(at, _)| {
-            files[*at]
-                .name
-                .file_name()
-                .is_some_and(|name| name == &**usual)
+/// Unit tests and build scripts are the program only where nothing else could be. `starts` is in order.
+fn drop_tests_and_tooling(starts: &mut Vec<Start>) -> Option<Decision> {
+    let is_no_program = |start: &Start| {
+        let uses_framework = start.entry.is_some_and(|at| {
+            start.tree.items[at].facts.is_test && !start.tree.items[at].is_teachers
         });
+        uses_framework || start.rank.standing == Standing::Tooling
+    };
+    if starts.iter().all(is_no_program) {
+        return None;
     }
-    narrow(&|(at, class)| class.rsplit('.').next() == Some(&stem(*at)));
-    match &starts[..] {
-        [only] => Ok(only.clone()),
-        [] => Err(unclear(
-            HoldKind::NoProgram,
-            &format!("there is no {} source", language.title),
-            files.iter().map(|placed| &*placed.file.name),
-        )),
-        _ => Err(unclear(
+    let dropped: Vec<String> = starts
+        .extract_if(.., |start| is_no_program(start))
+        .map(|start| start.label)
+        .collect();
+    let why = format!(
+        "the others are unit tests or build scripts: {}",
+        text::listed(&dropped)
+    );
+    (!dropped.is_empty()).then(|| Decision::new("entry", &starts[0].label, why))
+}
+
+/// Cuts the candidates down, never between two of one rank, and returns those cut that could matter.
+fn keep_the_likeliest(starts: &mut Vec<Start>) -> Result<Vec<String>, Failure> {
+    let Some(first_cut) = starts.get(MOST_CANDIDATES).map(|start| start.rank) else {
+        return Ok(Vec::new());
+    };
+    let kept = starts.partition_point(|start| start.rank < first_cut);
+    if kept == 0 {
+        let what = format!("more than {MOST_CANDIDATES} files could be the program");
+        return Err(unclear(
             HoldKind::SeveralPrograms,
-            "there is more than one entry point, so keep only one of",
-            starts.iter().map(|(at, _)| &*files[*at].file.name),
-        )),
+            &what,
+            starts.iter().map(|start| start.label.clone()),
+        ));
     }
+    let best = starts[0].rank.standing;
+    let cut = starts
+        .drain(kept..)
+        .filter(|start| start.rank.standing == best);
+    Ok(cut.map(|start| start.label).collect())
 }

@@ -71,7 +71,7 @@ fn sources_build_in_any_encoding_and_under_any_name() {
 }
 
 #[test]
-fn a_folder_is_one_program_unless_it_has_two_entry_points() {
+fn a_folder_is_one_program() {
     let main = b"#include \"lib/f.h\"\nint main() { f(); }";
     let parts: [(&str, &[u8]); 4] = [
         ("p/m.c", main),
@@ -83,13 +83,6 @@ fn a_folder_is_one_program_unless_it_has_two_entry_points() {
         ("p/build.sh", b"exit 1"),
     ];
     builds(&parts, "p").exits(0);
-    builds(&[("p/a.c", C.as_bytes()), ("p/b.c", C.as_bytes())], "p")
-        .exits(1)
-        .says("more than one entry point")
-        .says("a.c, b.c");
-    builds(&[("p/a.c", C.as_bytes()), ("p/b.py", b"")], "p")
-        .exits(1)
-        .says("more than one language");
     if have("python3") {
         for solution in ["p", "p/solve.py"] {
             builds(

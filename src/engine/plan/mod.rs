@@ -1,15 +1,19 @@
 //! From a job to its spec. A spec and a case are the whole input of a result, and their keys find it.
 
+mod choose;
+mod evidence;
+
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use serde::Serialize;
 
 use super::{Engine, Job, Task};
-use crate::build::{self, BuildSpec, Failure, Role};
+use crate::build::{self, BuildSpec, Failure, Planned, Readings, Role};
 use crate::judge::{Action, Built, Ready, Tools, Worker};
-use crate::model::{Hold, Limits, ProblemId, Source};
+use crate::model::{Decision, Hold, HoldKind, Limits, ProblemId};
 use crate::problem::{Building, Judging, Problem, Solution, Tool};
+use crate::text;
 
 #[derive(Serialize)]
 pub struct JobSpec<'a> {
@@ -24,13 +28,59 @@ pub struct JobSpec<'a> {
     judging: &'a Judging,
     /// The builds of `judging`'s tools, in their order. Empty where no output is ruled on.
     tools: Vec<Arc<BuildSpec>>,
+    /// How its program was chosen, which has no bearing on a result.
+    #[serde(skip)]
+    pub decisions: Vec<Decision>,
 }
 
-type Planned = Result<Arc<BuildSpec>, Failure>;
+/// What a program's files could be, and what they were found to be.
+struct Subject {
+    readings: Result<Readings<Planned>, Failure>,
+    choice: OnceLock<Result<Choice, Failure>>,
+}
 
-/// A problem's own programs serve many jobs, and are planned once.
+struct Choice {
+    /// The candidate's name.
+    name: String,
+    spec: Planned,
+    decision: Option<Decision>,
+}
+
+type Subjects = HashMap<(ProblemId, Role, Solution), Arc<Subject>>;
+
+/// A program serves many jobs, and is read and chosen once.
 #[derive(Default)]
-pub struct Specs(Mutex<HashMap<(ProblemId, Role, Solution), Planned>>);
+pub struct Specs(Mutex<Subjects>);
+
+impl Subject {
+    /// Until the choice is made, the likeliest reading.
+    fn spec(&self) -> Planned {
+        match self.choice.get() {
+            Some(choice) => choice.as_ref().map_err(Failure::clone)?.spec.clone(),
+            None => self.readings.as_ref().map_err(Failure::clone)?.candidates[0].ways[0].clone(),
+        }
+    }
+
+    fn chosen(&self) -> Option<&Choice> {
+        self.choice.get()?.as_ref().ok()
+    }
+
+    fn decisions(&self) -> Vec<Decision> {
+        let mut decisions =
+            Vec::from_iter(self.chosen().and_then(|choice| choice.decision.clone()));
+        decisions.extend(
+            self.readings
+                .iter()
+                .flat_map(|readings| readings.decisions.clone()),
+        );
+        decisions.extend(
+            self.spec()
+                .iter()
+                .flat_map(|spec| spec.decisions().to_vec()),
+        );
+        decisions
+    }
+}
 
 impl Engine {
     pub(super) fn plan<'a>(&self, job: &'a Job) -> Result<JobSpec<'a>, Failure> {
@@ -43,12 +93,16 @@ impl Engine {
             Task::Validate(validator) => Action::Validate(validator.clone()),
             Task::Check => Action::Check,
         };
+        let mut decisions = Vec::new();
         let (program, args, judging) = match &job.task {
-            Task::Judge(solution) | Task::Answer(solution) => (
-                Some(self.solution_spec(problem, solution)?),
-                &solution.args[..],
-                &problem.judging,
-            ),
+            Task::Judge(solution) | Task::Answer(solution) => {
+                let program = job.program.clone().unwrap_or_else(|| {
+                    let subject = self.subject(problem, solution);
+                    decisions = subject.decisions();
+                    subject.spec()
+                });
+                (Some(program?), &solution.args[..], &problem.judging)
+            }
             Task::Call(tool) | Task::Validate(tool) => {
                 (Some(self.tool_spec(problem, tool)?), &[][..], &*STREAMS)
             }
@@ -80,52 +134,114 @@ impl Engine {
             overrun: job.overrun,
             judging,
             tools,
+            decisions,
         })
     }
 
+    /// The build that was chosen for a solution; before any job has run it, the likeliest.
     pub fn solution_spec(&self, problem: &Problem, solution: &Solution) -> Planned {
-        let role = if problem.jury.owns(&solution.source) {
-            Role::Jury
-        } else {
-            Role::Submission
-        };
-        self.build_spec(problem, solution, role, &problem.building)
+        self.subject(problem, solution).spec()
     }
 
+    /// The same solution with other files of the teacher's, such as unit tests and their driver.
+    pub fn spec_with(
+        &self,
+        problem: &Problem,
+        solution: &Solution,
+        building: &Building,
+    ) -> Planned {
+        let subject = self.subject(problem, solution);
+        let readings = self.read(problem, solution, role_of(problem, solution), building)?;
+        let chosen = subject.chosen().map(|choice| &choice.name);
+        let same = readings
+            .candidates
+            .iter()
+            .find(|candidate| Some(&candidate.name) == chosen);
+        same.unwrap_or(&readings.candidates[0]).ways[0].clone()
+    }
+
+    /// The files that would be tried as the program. Where there is one, nothing is in doubt.
+    pub fn candidates(
+        &self,
+        problem: &Problem,
+        solution: &Solution,
+    ) -> Result<Vec<String>, Failure> {
+        let subject = self.subject(problem, solution);
+        let readings = subject.readings.as_ref().map_err(Failure::clone)?;
+        Ok(readings
+            .candidates
+            .iter()
+            .map(|candidate| candidate.name.clone())
+            .collect())
+    }
+
+    /// No case can tell what a checker should be, so only its files' names may.
     pub fn tool_spec(&self, problem: &Problem, tool: &Tool) -> Planned {
         let program = Solution::new(&tool.name, tool.source.clone());
-        self.build_spec(problem, &program, Role::Tool, &Building::default())
+        let subject = self.remembered(problem, &program, Role::Tool, &Building::default());
+        let candidates = &subject
+            .readings
+            .as_ref()
+            .map_err(Failure::clone)?
+            .candidates;
+        if candidates
+            .get(1)
+            .is_some_and(|second| second.rank == candidates[0].rank)
+        {
+            let names = text::listed(candidates.iter().map(|candidate| &candidate.name));
+            let finding =
+                format!("there is more than one entry point, so keep only one of: {names}");
+            return Err(Failure::Unclear(Hold::new(
+                HoldKind::SeveralPrograms,
+                finding,
+            )));
+        }
+        subject.spec()
     }
 
-    fn build_spec(
+    fn subject(&self, problem: &Problem, solution: &Solution) -> Arc<Subject> {
+        self.remembered(
+            problem,
+            solution,
+            role_of(problem, solution),
+            &problem.building,
+        )
+    }
+
+    fn remembered(
         &self,
         problem: &Problem,
         program: &Solution,
         role: Role,
         building: &Building,
-    ) -> Planned {
+    ) -> Arc<Subject> {
+        let key = (problem.name.clone(), role, program.clone());
+        if let Some(known) = self.specs.0.lock().unwrap().get(&key) {
+            return Arc::clone(known);
+        }
+        let subject = Subject {
+            readings: self.read(problem, program, role, building),
+            choice: OnceLock::new(),
+        };
+        let mut subjects = self.specs.0.lock().unwrap();
+        Arc::clone(subjects.entry(key).or_insert(Arc::new(subject)))
+    }
+
+    fn read(
+        &self,
+        problem: &Problem,
+        program: &Solution,
+        role: Role,
+        building: &Building,
+    ) -> Result<Readings<Planned>, Failure> {
         let options = build::Options {
             role,
             language: program.language.as_deref(),
             entry: program.entry.as_deref(),
             building,
         };
-        let plan = || self.builder.spec(&program.source, &options).map(Arc::new);
-        if matches!(program.source, Source::Files(_)) {
-            return plan();
-        }
-        let key = (problem.name.clone(), role, program.clone());
-        let known = self.specs.0.lock().unwrap().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let planned = plan();
-            self.specs
-                .0
-                .lock()
-                .unwrap()
-                .entry(key)
-                .or_insert(planned)
-                .clone()
-        })
+        self.builder
+            .readings(&program.source, &options, &problem.cases)
     }
 
     /// Builds all that a spec names.
@@ -182,6 +298,13 @@ impl Engine {
                 let _ = self.builder.build(&specs[at], problem.limits, launcher);
             }
         });
+    }
+}
+
+fn role_of(problem: &Problem, solution: &Solution) -> Role {
+    match problem.jury.owns(&solution.source) {
+        true => Role::Jury,
+        false => Role::Submission,
     }
 }
 
