@@ -25,7 +25,9 @@ mod problem;
 mod solvers;
 
 mod build;
+mod causes;
 mod judge;
+mod unit;
 
 mod engine;
 mod view;

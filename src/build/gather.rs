@@ -199,3 +199,14 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
     });
     shown.collect()
 }
+
+/// The text of each file that is text.
+pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
+    let text = |file: &&SourceFile| {
+        Some(SourceText {
+            name: text::name(&file.name),
+            text: read_text(&file.path)?,
+        })
+    };
+    files.iter().filter_map(text).collect()
+}

@@ -22,7 +22,7 @@ use crate::language::Languages;
 use crate::model::{Hold, Limits, Sandbox, State};
 use crate::store::{Hasher, Key, Store};
 use compile::{Invocation, Placeholders};
-pub use gather::{files_at, shown_sources};
+pub use gather::{files_at, shown_sources, whole_sources};
 pub use program::{BuiltFolder, Program};
 use quick::Sharing;
 use recipe::Recipe;

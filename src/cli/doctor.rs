@@ -12,6 +12,7 @@ use crate::exec::{self, Confinement, Launcher};
 use crate::language::{Language, Languages};
 use crate::model::{Exit, Limits, Sandbox};
 use crate::text::visible;
+use crate::unit;
 use crate::view::Console;
 use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 use crate::workflow::Context;
@@ -63,6 +64,20 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
             row(console, &visible(&language.title), &answer);
         }
     });
+    console.line(format!("\n{}", paint(BOLD, "Test frameworks")));
+    for (name, found) in [
+        ("pytest", unit::pytest_version(&languages)),
+        ("JUnit", unit::junit::place()),
+    ] {
+        row(
+            console,
+            name,
+            &found.map_or_else(
+                |cause| paint(CAUTION, visible(&cause)),
+                |found| visible(&found).into_owned(),
+            ),
+        );
+    }
     console.line(format!("\n{}", paint(BOLD, "Timing")));
     row(
         console,

@@ -13,11 +13,12 @@ use crate::workflow::{Context, run, watch};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge run
+  casejudge run solution.py
   casejudge run cases/castle-defense -s solution.cpp
   casejudge run tests -s Main.java --time-limit 1s --watch
   casejudge run tests --junit report.xml -- python3 solve.py")]
 pub struct Args {
-    /// Folders, zips or input files [default: `cases` in config.toml, else ./cases]
+    /// Folders, zips or input files; a source file among them is the solution [default: `cases` in config.toml, else ./cases]
     cases: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -31,7 +32,7 @@ pub struct Args {
     #[arg(short, long, conflicts_with = "shard")]
     watch: bool,
 
-    /// Explain every failure, not only the first few
+    /// Explain every failure, not only the first few, and show passing cases' standard error
     #[arg(short, long)]
     verbose: bool,
 
@@ -57,10 +58,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (mut cases, mut solution) = (args.cases.clone(), args.program.given()?);
+    if solution.is_none() {
+        solution = run::take_solution(&mut cases, &args.limits.selection(&[]))?;
+    }
     let request = run::Request {
-        selection: args.limits.selection(&args.cases),
+        selection: args.limits.selection(&cases),
         machine: args.running.machine(),
-        solution: args.program.given()?,
+        solution,
         shard: args.shard.resolve()?,
         fail_fast: args.fail_fast,
         verbose: args.verbose,

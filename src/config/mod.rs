@@ -1,6 +1,7 @@
 //! `config.toml`, `problem.toml` and the flags that override them.
 
 mod case;
+mod extras;
 mod grading;
 mod language;
 mod parse;
@@ -20,6 +21,7 @@ use crate::fs;
 use crate::model::Mode;
 
 pub use case::{CaseSettings, Content};
+pub use extras::{CheckRule, CheckSettings, Framework, ReportFormat, Runner, TestSettings};
 pub use language::{KnownRight, LanguageSettings, Warmup};
 pub use parse::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use rewrite::write_answer;

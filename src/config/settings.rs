@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::extras::{CheckSettings, TestSettings};
 use super::rules::table_with_rules;
 use super::values::{self, OneOrMany, Scalar, Word};
 use super::{CaseSettings, LanguageSettings, Overrides, Rules, parse_toml, read_text};
@@ -76,6 +77,8 @@ table_with_rules! {
         pub groups: BTreeMap<String, GroupSettings>,
         pub cases: Vec<CaseSettings>,
         pub solutions: Vec<SolutionSettings>,
+pub tests: Vec<TestSettings>,
+pub checks: Vec<CheckSettings>,
     }
 }
 
@@ -181,6 +184,9 @@ impl Settings {
         for case in &mut self.cases {
             case.anchor(folder);
         }
+        for suite in &mut self.tests {
+            suite.anchor(folder);
+        }
         self.file = Some(file.to_owned());
         let groups = std::mem::take(&mut self.groups).into_iter();
         let tidy = |(name, group): (String, _)| (name.trim_matches('/').to_owned(), group);
@@ -254,6 +260,12 @@ impl Settings {
         if !self.cases.is_empty() {
             below.cases = self.cases;
         }
+        if !self.tests.is_empty() {
+            below.tests = self.tests;
+        }
+        if !self.checks.is_empty() {
+            below.checks = self.checks;
+        }
         if !self.solutions.is_empty() {
             below.solutions = self.solutions;
         }
@@ -301,6 +313,8 @@ impl Settings {
             groups: below.groups,
             cases: below.cases,
             solutions: below.solutions,
+            tests: below.tests,
+            checks: below.checks,
         }
     }
 }

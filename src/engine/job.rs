@@ -13,6 +13,8 @@ pub enum Task {
     Judge(Solution),
     /// Run a solution, and keep its output.
     Answer(Solution),
+    /// Run a solution, and keep the text that it reports, however it ends.
+    Capture(Solution),
     /// Run one of the problem's own programs on each case's input and arguments, and keep its output.
     Call(Tool),
     Validate(Tool),
@@ -68,7 +70,7 @@ impl Options {
 impl<'a> Job<'a> {
     pub fn new(problem: &'a Problem, task: Task, cases: impl Into<Cow<'a, [Case]>>) -> Self {
         let limits = match task {
-            Task::Judge(_) | Task::Answer(_) => problem.limits,
+            Task::Judge(_) | Task::Answer(_) | Task::Capture(_) => problem.limits,
             Task::Call(_) | Task::Validate(_) | Task::Check => problem.judging.tool_limits,
         };
         Self {
@@ -98,7 +100,9 @@ impl<'a> Job<'a> {
 
     pub fn program_name(&self) -> &str {
         match &self.task {
-            Task::Judge(solution) | Task::Answer(solution) => &solution.name,
+            Task::Judge(solution) | Task::Answer(solution) | Task::Capture(solution) => {
+                &solution.name
+            }
             Task::Call(tool) | Task::Validate(tool) => &tool.name,
             Task::Check => "the checker",
         }

@@ -1,10 +1,12 @@
 //! Every workflow hands its jobs to this engine, which plans, caches and schedules them.
 
 mod cache;
+mod clean;
 mod collect;
 mod job;
 mod paths;
 mod plan;
+mod proof;
 mod schedule;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +18,7 @@ use tempfile::TempDir;
 
 pub use job::{FailFast, Job, Options, Task};
 
-use crate::build::Builder;
+use crate::build::{BuildSpec, Builder};
 use crate::exec::{self, Cancel, Confinement, Launcher};
 use crate::fs;
 use crate::judge::Worker;
@@ -30,6 +32,7 @@ pub struct Engine {
     pub cancel: Arc<Cancel>,
     pub jobs: usize,
     specs: plan::Specs,
+    proofs: proof::Proofs,
     confinement: Arc<Confinement>,
     /// Workers that no thread is using. Their helpers live on, ready for the next task.
     idle: Mutex<Vec<Worker>>,
@@ -98,6 +101,7 @@ impl Engine {
             cancel: Arc::clone(cancel),
             confinement,
             specs: plan::Specs::default(),
+            proofs: proof::Proofs::default(),
             private,
         })
     }
@@ -116,6 +120,18 @@ impl Engine {
         let mut file = tempfile::NamedTempFile::new_in(self.private())?;
         std::io::Write::write_all(&mut file, bytes)?;
         Ok(Arc::new(file.into_temp_path()))
+    }
+
+    /// What the compiler warned of in a program that has been built.
+    pub fn compiler_warnings(&self, spec: &BuildSpec) -> String {
+        let build = |worker: &mut Worker| {
+            self.builder
+                .build(spec, Default::default(), worker.solution.confined().ok()?)
+                .ok()
+        };
+        self.with_worker(build)
+            .map(|program| program.warnings.to_string())
+            .unwrap_or_default()
     }
 
     fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {

@@ -113,7 +113,9 @@ impl Engine {
                 collector.hear(place, update);
             }
         });
-        collector.finish()
+        let mut outcomes = collector.finish();
+        self.void_unproven(jobs, &specs, options, &mut outcomes);
+        outcomes
     }
 
     /// Jobs that share their cases share the work of hashing them.
@@ -251,16 +253,55 @@ impl<'a> Batch<'a> {
             );
             result = self.measure(worker, active, case);
         }
+        if let Some(passed) = self.pass_on_clean_input(worker, active, case, &result) {
+            result = passed;
+        }
         let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
         if result.verdict.is_failure() && !active.paths.usual.is_intact() {
             return void(Reason::BuildVanished);
         }
         match &active.results {
             Some(results) if !results.is_current(at, case) => return void(Reason::CaseChanged),
-            Some(results) => results.add(at, &result),
-            None => {}
+            Some(results) if self.can_store(worker, active, &result) => results.add(at, &result),
+            _ => {}
         }
         result
+    }
+
+    fn can_store(&self, worker: &mut Worker, active: &Active, result: &CaseResult) -> bool {
+        let (job, spec) = (&self.jobs[active.place], &self.specs[active.place]);
+        !result.verdict.is_failure()
+            || spec
+                .as_ref()
+                .is_ok_and(|spec| self.engine.can_trust(job, spec, worker))
+    }
+
+    /// Inputs are promised byte for byte, so the clean form is only a second chance.
+    fn pass_on_clean_input(
+        &self,
+        worker: &mut Worker,
+        active: &Active,
+        case: &Case,
+        first: &CaseResult,
+    ) -> Option<CaseResult> {
+        let ready = &active.paths.usual;
+        let has_failed = first.verdict.is_failure() && first.verdict != Verdict::Je;
+        if !has_failed || *ready.action != Action::Judge || ready.judging.raw_input {
+            return None;
+        }
+        let input = self.engine.clean_input(&case.input)?;
+        let clean = Case {
+            input: input.to_path_buf(),
+            input_bytes: input.metadata().ok()?.len(),
+            ..case.clone()
+        };
+        let second = self.measure(worker, active, &clean);
+        let is_better =
+            !second.verdict.is_failure() || (second.credit.is_some() && first.credit.is_none());
+        is_better.then_some(CaseResult {
+            clean_input: true,
+            ..second
+        })
     }
 
     /// Runs a case, and runs it again alone if other work may have cost it the time limit.

@@ -42,6 +42,13 @@ pub enum Reason {
     NoOutputFile(String),
     CaseChanged,
     BuildVanished,
+    /// A known-right program in this language does not compile, or does not run.
+    Unproven {
+        language: String,
+        does: String,
+        said: String,
+    },
+    NothingPasses,
 }
 
 impl From<String> for Reason {

@@ -3,6 +3,7 @@
 mod answers;
 mod building;
 mod case;
+mod extras;
 pub mod format;
 mod judging;
 mod jury;
@@ -18,6 +19,8 @@ use std::path::{Path, PathBuf};
 
 pub use building::Building;
 pub use case::{Case, CaseOptions, SceneFile};
+
+pub use extras::{Extras, Listing, Test, case_names};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{Declared, Expectation, Jury, Probe, Solution, Timing};
 pub use notice::Notice;
@@ -50,6 +53,7 @@ pub struct Problem {
     pub building: Building,
     pub judging: Judging,
     pub jury: Jury,
+    pub extras: Extras,
 }
 
 impl Problem {
@@ -81,13 +85,15 @@ impl Problem {
             description: case.scene.description.clone(),
             hint: case.options.hint.clone(),
         };
-        ProblemInfo {
+        let mut whole = ProblemInfo {
             name: self.name.clone(),
             title: self.title.clone(),
             limits: self.limits,
             scheme: self.scheme.clone(),
             cases: self.cases.iter().map(info).collect(),
-        }
+        };
+        self.extras.add_to(&mut whole);
+        whole
     }
 
     /// The folder or zip, for commands that are shown.
@@ -95,7 +101,20 @@ impl Problem {
         self.archive.as_ref().unwrap_or(&self.folder)
     }
 
+    /// Whether there is anything to judge. Checks alone are not, since they pay only beside a pass.
+    fn has_cases(&self) -> bool {
+        !self.cases.is_empty() || !self.extras.suites.is_empty()
+    }
+
+    /// Its cases, with each set of unit tests and each check as one.
+    fn size(&self) -> usize {
+        self.cases.len() + self.extras.names().count()
+    }
+
     fn keep_cases(&mut self, is_wanted: impl Fn(&Case) -> bool) {
+        let as_case =
+            |name: &str| Case::new(name, PathBuf::new(), PathBuf::new(), &Default::default());
+        self.extras.keep(|name| is_wanted(&as_case(name)));
         self.left_out
             .extend(self.cases.extract_if(.., |case| !is_wanted(case)));
     }

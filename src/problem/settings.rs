@@ -30,7 +30,8 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     name_jury(problem, settings);
     scenes::apply(problem, settings)?;
     rules::apply(problem, settings)?;
-    Ok(points::apply(problem, settings)?)
+    points::apply(problem, settings)?;
+    super::extras::apply(problem, settings)
 }
 
 fn limit(problem: &mut Problem, settings: &Settings) {

@@ -70,17 +70,17 @@ impl Suite {
         let found: usize = suite
             .problems
             .iter()
-            .map(|problem| problem.cases.len() + problem.left_out.len())
+            .map(|problem| problem.size() + problem.left_out.len() + problem.extras.left_out)
             .sum();
         suite.filter(filters)?;
-        suite.left_out = found - suite.case_count();
+        suite.left_out = found - suite.problems.iter().map(Problem::size).sum::<usize>();
         Ok(suite)
     }
 
     pub fn case_count(&self) -> usize {
         self.problems
             .iter()
-            .map(|problem| problem.cases.len())
+            .map(|problem| problem.info().cases.len())
             .sum()
     }
 
@@ -205,7 +205,7 @@ impl Suite {
             };
             problem.keep_cases(asked);
         }
-        if problem.cases.is_empty() {
+        if !problem.has_cases() {
             let seen = walk::files(folder, found.depth)?;
             let seen = if seen.is_empty() {
                 "no files".into()
@@ -276,7 +276,7 @@ impl Suite {
                     .any(|name| !name.is_empty() && globs.is_match(name))
             });
         }
-        self.problems.retain(|problem| !problem.cases.is_empty());
+        self.problems.retain(Problem::has_cases);
         ensure!(
             !self.problems.is_empty(),
             "--filter {} matches no case; the cases are {seen}",

@@ -2,8 +2,9 @@
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, NOTE, paint};
 use crate::diff::{self, Line};
-use crate::model::{CaseResult, Difference, Verdict};
+use crate::model::{CaseResult, Cause, Detail, Difference, Verdict};
 use crate::text;
+use crate::units::{count, show_size};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
@@ -24,13 +25,25 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
             .as_ref()
             .map_or(case.verdict.meaning().into(), ToString::to_string),
     };
+    let cause = case
+        .cause
+        .as_deref()
+        .filter(|_| case.verdict != Verdict::Je);
+    let opening = cause.map_or(&message, |cause| &cause.text);
+    let (opening, more) = opening.split_once('\n').unwrap_or((opening, ""));
     let head = format!(
         "{} {}: {}",
         style::verdict(case.verdict),
         paint(BOLD, text::visible(&case.name)),
-        text::visible(&message)
+        text::visible(opening)
     );
-    let mut out = style::wrap(&head, columns, 2) + "\n";
+    let room = columns.saturating_sub(LABEL).max(16);
+    let mut out =
+        style::wrap(&head, columns, 2) + "\n" + &labelled("", &block(more, 10, room, false));
+    if let Some(cause) = cause {
+        out += &place(cause, room);
+        out += &labelled("result", &style::wrap(&text::visible(&message), room, 0));
+    }
     if case.rerun_alone {
         out += &style::wrap(
             "  It was run again alone; the faster run counts.\n",
@@ -45,13 +58,13 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     else {
         return out;
     };
-    let room = columns.saturating_sub(LABEL).max(16);
     out.extend(
         detail
             .difference
             .iter()
             .map(|difference| show_difference(difference, ["expected", "got"], room)),
     );
+    out += &after_the_diff(detail);
     if !detail.hint.is_empty() {
         out += &labelled(
             "hint",
@@ -76,7 +89,26 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         .into_iter()
         .filter(|(_, raw, _)| !raw.trim().is_empty())
     {
-        out += &labelled(label, &block(raw, most, room, label == "stderr"));
+        let whole_bytes = match label {
+            "input" => detail.input_bytes,
+            "output" => detail.output_bytes,
+            _ => 0,
+        };
+        let shown = match raw
+            .strip_suffix('…')
+            .filter(|_| whole_bytes > raw.len() as u64)
+        {
+            Some(start) => {
+                let lines = Vec::from_iter(start.split('\n').take(most));
+                format!(
+                    "{}\n{}",
+                    block(&lines.join("\n"), most, room, false),
+                    paint(DIM, format!("… the start of {}", show_size(whole_bytes)))
+                )
+            }
+            None => block(raw, most, room, label == "stderr"),
+        };
+        out += &labelled(label, &shown);
     }
     for (name, start) in &detail.files {
         let name = paint(BOLD, style::clip(name, room));
@@ -89,6 +121,41 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         out += &labelled("rerun", &text::visible(&detail.rerun));
     }
     out
+}
+
+/// The author's own line, if the cause has one.
+pub fn place(cause: &Cause, columns: usize) -> String {
+    let Some(place) = &cause.place else {
+        return String::new();
+    };
+    let name = style::clip(&format!("{}, line {}:", place.file, place.line), columns);
+    labelled(
+        "at",
+        &format!(
+            "{name}\n{}",
+            paint(BOLD, style::clip(&place.source, columns))
+        ),
+    )
+}
+
+/// How much of each side a diff leaves out.
+fn after_the_diff(detail: &Detail) -> String {
+    let Some(difference) = &detail.difference else {
+        return String::new();
+    };
+    let rest = match detail.lines_after {
+        Some([0, 0]) => return String::new(),
+        Some([expected, got]) => format!(
+            "… {} expected, and {got} more in the output",
+            count(expected as usize, "more line")
+        ),
+        None if difference.expected.ends && difference.actual.ends => return String::new(),
+        None => format!(
+            "… more follows; the whole output is {}",
+            show_size(detail.output_bytes)
+        ),
+    };
+    labelled("", &paint(DIM, rest))
 }
 
 /// Lines with a label to the left of the first.
@@ -116,14 +183,20 @@ pub fn labelled(label: &str, styled: &str) -> String {
 /// At most `most` lines of someone's text: its start, or both its ends.
 pub fn block(raw: &str, most: usize, columns: usize, keeps_end: bool) -> String {
     let mut lines: Vec<String> = raw
-        .trim_end()
-        .lines()
+        .trim_end_matches('\n')
+        .split_terminator('\n')
         .map(|line| style::clip(&line.replace('\t', "    "), columns))
         .collect();
     if lines.len() > most + 1 {
         let from = if keeps_end { most / 2 } else { most };
         let to = lines.len() - (most - from);
-        lines.splice(from..to, [paint(DIM, "…")]);
+        lines.splice(
+            from..to,
+            [paint(
+                DIM,
+                format!("… {} left out", count(to - from, "line")),
+            )],
+        );
     }
     lines.join("\n")
 }
@@ -214,4 +287,11 @@ fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<
         }
     }
     (drawn, mark)
+}
+
+/// What the compiler warned of. It may be the cause of a failure, or have nothing to do with it.
+pub fn warnings(said: &str, columns: usize) -> String {
+    let lines = block(said, 16, columns.saturating_sub(2).max(16), false);
+    let indented: String = lines.lines().map(|line| format!("  {line}\n")).collect();
+    format!("{}\n{indented}", paint(BOLD, "The compiler warned:"))
 }

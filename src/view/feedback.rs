@@ -1,4 +1,4 @@
-//! What one student may see: nothing of hidden cases but how many passed, and nothing of others.
+//! What one student may see: nothing of hidden cases' data, and nothing of others.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::failure::{self, Reader};
 use super::{style, words};
 use crate::marking::score;
-use crate::model::{Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work};
+use crate::model::{CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work};
 use crate::text;
 use crate::units::{count, show_millis, show_score, show_size};
 
@@ -102,6 +102,13 @@ pub fn outcome(work: &Work) -> String {
     }
     let (verdict, mark) = (work.verdict, words::out_of(work.mark));
     let mut out = format!("{verdict} ({}), score {mark}\n", verdict.meaning());
+    if let Some(cause) = &work.outcome.cause {
+        out += &format!(
+            "\n{}\n{}",
+            style::wrap(&text::visible(&cause.text), COLUMNS, 0),
+            failure::place(cause, COLUMNS)
+        );
+    }
     if let Some(message) = work.outcome.state.message() {
         out += &format!("\n{}\n", text::visible_lines(message));
     }
@@ -119,7 +126,7 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
         .iter()
         .zip(&problem.cases)
         .partition(|(_, info)| info.hidden);
-    let row = |(case, _): &(&crate::model::CaseResult, _)| {
+    let row = |(case, _): &(&CaseResult, _)| {
         vec![
             format!("  {}", case.verdict),
             text::visible(&case.name).into_owned(),
@@ -154,12 +161,70 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
             show_score(points.max)
         )
     }));
-    let failed = open
+    let failed = Vec::from_iter(open.iter().filter(|(case, _)| case.verdict.is_failure()));
+    // A failure with a line says the most, so it is never among those left out.
+    let has_line = |case: &CaseResult| {
+        case.cause
+            .as_ref()
+            .is_some_and(|cause| cause.place.is_some())
+    };
+    let first_with_line = failed
         .iter()
-        .filter(|(case, _)| case.verdict.is_failure())
-        .take(EXPLAINED);
-    out.extend(
-        failed.map(|(case, _)| format!("\n{}", failure::explain(case, Reader::Student, COLUMNS))),
-    );
+        .position(|(case, _)| has_line(case))
+        .unwrap_or(0);
+    let order = (0..failed.len()).filter(|&at| at != first_with_line);
+    for at in [first_with_line]
+        .into_iter()
+        .chain(order)
+        .take(EXPLAINED.min(failed.len()))
+    {
+        out += &format!("\n{}", explain(failed[at].0, failed[at].1));
+    }
+    if failed.len() > EXPLAINED {
+        out += &format!(
+            "\n{} not shown.\n",
+            count(failed.len() - EXPLAINED, "more failure")
+        );
+    }
+    out += &hidden_failures(&hidden);
+    if !work.outcome.warnings.is_empty() {
+        out += &format!("\n{}", failure::warnings(&work.outcome.warnings, COLUMNS));
+    }
     out
+}
+
+/// One failed case. Of a hidden one there is only the kind of failure and the teacher's own words.
+pub fn explain(case: &CaseResult, info: &CaseInfo) -> String {
+    let mut out = match info.hidden {
+        true => format!(
+            "{} on a hidden case: {}\n",
+            case.verdict,
+            case.verdict.meaning()
+        ),
+        false => failure::explain(case, Reader::Student, COLUMNS),
+    };
+    for (label, words) in [("about", &info.description), ("advice", &info.hint)] {
+        out += &failure::labelled(label, &style::wrap(&text::visible(words), COLUMNS - 12, 0));
+    }
+    out
+}
+
+/// Hidden failures that would read alike are told once, with their number.
+fn hidden_failures(hidden: &[(&CaseResult, &CaseInfo)]) -> String {
+    let mut kinds: Vec<(String, usize)> = Vec::new();
+    for (case, info) in hidden.iter().filter(|(case, _)| case.verdict.is_failure()) {
+        let words = explain(case, info);
+        match kinds.iter_mut().find(|(known, _)| *known == words) {
+            Some((_, cases)) => *cases += 1,
+            None => kinds.push((words, 1)),
+        }
+    }
+    let told = |(words, cases): (String, usize)| match cases {
+        1 => format!("\n{words}"),
+        _ => format!(
+            "\n{}",
+            words.replacen("a hidden case", &count(cases, "hidden case"), 1)
+        ),
+    };
+    kinds.into_iter().map(told).collect()
 }

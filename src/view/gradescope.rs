@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::failure::{self, Reader};
 use super::{feedback, style, words};
 use crate::marking::score;
 use crate::model::{Grading, Points, Verdict};
@@ -35,8 +34,10 @@ pub fn results(grading: &Grading) -> Value {
             } else {
                 case.name.to_string()
             };
-            let explanation = (!info.hidden && case.verdict.is_failure())
-                .then(|| style::plain(&failure::explain(case, Reader::Student, 100)));
+            let explanation = case
+                .verdict
+                .is_failure()
+                .then(|| style::plain(&feedback::explain(case, info)));
             tests.push(json!({
                 "name": text::visible(&format!("{}: {name}", problem.name)),
                 "name_format": "text",

@@ -108,8 +108,13 @@ pub fn counts(verdicts: impl Iterator<Item = Verdict>) -> String {
     parts.join(", ")
 }
 
-/// The first failure of each verdict, then the next ones, in case order.
+/// The first failure of each verdict and the first that has a line, then the next ones, in case order.
 pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
+    let has_line = |case: &CaseResult| {
+        case.cause
+            .as_ref()
+            .is_some_and(|cause| cause.place.is_some())
+    };
     let mut seen = std::collections::HashSet::new();
     let mut failed: Vec<_> = work
         .outcome
@@ -117,7 +122,7 @@ pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
         .iter()
         .enumerate()
         .filter(|(_, case)| case.verdict.is_failure())
-        .map(|(at, case)| (!seen.insert(case.verdict), at, case))
+        .map(|(at, case)| (!seen.insert((case.verdict, has_line(case))), at, case))
         .collect();
     failed.sort_by_key(|&(is_repeat, at, _)| (is_repeat, at));
     failed.truncate(most);
@@ -131,11 +136,16 @@ pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
         .lines()
         .map(|line| format!("  {line}\n"))
         .collect();
+    let cause = work.outcome.cause.as_ref();
+    let opening = cause.map_or(work.verdict.meaning(), |cause| &cause.text);
+    let place = cause
+        .map(|cause| failure::place(cause, 100))
+        .unwrap_or_default();
     Some(format!(
-        "{} {}: {}\n{lines}",
+        "{} {}: {}\n{place}{lines}",
         style::verdict(work.verdict),
         paint(BOLD, text::visible(&entry.name)),
-        work.verdict.meaning()
+        text::visible(opening)
     ))
 }
 
@@ -151,6 +161,23 @@ pub fn failures(console: &Console, grading: &Grading, all: bool) {
                 failure::explain(case, Reader::Staff, console.columns)
             ))
         });
+        if !work.outcome.warnings.is_empty() {
+            console.print(&format!(
+                "\n{}",
+                failure::warnings(&work.outcome.warnings, console.columns)
+            ));
+        }
+        for case in work
+            .outcome
+            .cases
+            .iter()
+            .filter(|case| all && case.verdict == Verdict::Ac && !case.stderr().is_empty())
+        {
+            console.print(&format!(
+                "\n{}",
+                failure::explain(case, Reader::Staff, console.columns)
+            ));
+        }
         let more = work
             .outcome
             .cases

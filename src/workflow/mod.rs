@@ -1,9 +1,10 @@
 //! What each command does, from its settings to its exit code.
 
+mod assess;
 pub mod deliver;
 pub mod grade;
-mod hints;
 pub mod kit;
+
 pub mod regen;
 mod rerun;
 pub mod run;

@@ -1,15 +1,20 @@
 //! `run`: one solution on each problem.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context as _, Result};
 
+use super::assess::{self, Audience, assess};
 use super::session::{Loaded, Machine, Selection, Session};
-use super::{Context, UNSAVED, exit_for, given_or_reference, hints, rerun};
+use super::{Context, UNSAVED, exit_for, given_or_reference};
+use crate::config::Config;
 use crate::engine::{FailFast, Job, Options};
-use crate::marking;
+use crate::language::Languages;
 use crate::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
 use crate::problem::Solution;
 use crate::store::Hasher;
 use crate::view::terminal::{self, Live};
+use crate::{fs, marking, text};
 
 pub struct Request {
     pub selection: Selection,
@@ -22,12 +27,46 @@ pub struct Request {
     pub quiet: bool,
 }
 
+/// Takes a source file out of `paths`. If nothing else is named, the cases are those beside it.
+pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<Option<Solution>> {
+    if !paths.iter().any(|path| path.is_file()) {
+        return Ok(None);
+    }
+    let languages = Languages::new(&Config::load(selection.config.as_deref())?)?;
+    let is_source = |path: &PathBuf| path.is_file() && languages.of_file(path).is_some();
+    let Some(at) = paths.iter().position(is_source) else {
+        return Ok(None);
+    };
+    let source = paths.remove(at);
+    if paths.is_empty() {
+        paths.push(cases_beside(&source));
+    }
+    Ok(Some(Solution::new(
+        text::name(&source),
+        Source::Path(source),
+    )))
+}
+
+/// A folder that is named after the source, or has a usual name; or else the source's own folder.
+fn cases_beside(source: &Path) -> PathBuf {
+    let usual = ["tests", "test", "cases", "samples"].map(|name| source.with_file_name(name));
+    let has_own_settings = source.with_file_name("problem.toml").exists();
+    let mut folders = [source.with_extension("")].into_iter().chain(usual);
+    folders
+        .find(|folder| !has_own_settings && folder.is_dir())
+        .unwrap_or_else(|| fs::parent(source).to_owned())
+}
+
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (session, grading) = judge(request, request.selection.load()?, context)?;
     conclude(request, context, &session, &grading)
 }
 
-pub fn judge(request: &Request, loaded: Loaded, context: &Context) -> Result<(Session, Grading)> {
+pub fn judge(
+    request: &Request,
+    mut loaded: Loaded,
+    context: &Context,
+) -> Result<(Session, Grading)> {
     let (console, given) = (&context.console, request.solution.as_ref());
     let solutions = loaded
         .suite
@@ -35,19 +74,25 @@ pub fn judge(request: &Request, loaded: Loaded, context: &Context) -> Result<(Se
         .iter()
         .map(|problem| given_or_reference(given, problem));
     let solutions = solutions.collect::<Result<Vec<_>>>()?;
+    for problem in &mut loaded.suite.problems {
+        problem.judging.keeps_stderr = request.verbose;
+    }
     loaded.check_language(given)?;
     loaded.show_warnings(console);
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
-    let (engine, problems) = (&session.engine, &session.suite.problems);
+    assess::list_tests(&mut session, given)?;
+    let problems = &session.suite.problems;
 
     let (mut jobs, mut dealt) = (Vec::new(), 0);
     for (problem, solution) in problems.iter().zip(&solutions) {
         let own = |shard: Shard| {
             Vec::from_iter((0..problem.cases.len()).filter(|at| shard.owns(dealt + at)))
         };
+        // Checks depend on every case, so a problem that has extras is all the first shard's.
+        let takes_all = |shard: &Shard| shard.index == 1 && problem.extras.names().next().is_some();
         jobs.push(Job {
-            only: request.shard.map(own),
+            only: request.shard.filter(|shard| !takes_all(shard)).map(own),
             ..Job::judging(problem, solution.clone())
         });
         dealt += problem.cases.len();
@@ -58,12 +103,14 @@ pub fn judge(request: &Request, loaded: Loaded, context: &Context) -> Result<(Se
         FailFast::Never
     };
     let mut live = Live::new(console, request.quiet);
-    let outcomes = engine.run(
+    let assessment = assess(
+        &session,
         &jobs,
         Options {
             fail_fast,
             ..Options::FRESH
         },
+        Audience::Learner,
         &mut |event| {
             live.hear(event);
             if console.is_closed() && context.outputs.0.is_empty() {
@@ -79,9 +126,12 @@ pub fn judge(request: &Request, loaded: Loaded, context: &Context) -> Result<(Se
         grading.sandbox = Sandbox::Off;
     }
     let mut rows = Vec::new();
-    for (at, mut outcome) in outcomes.into_iter().enumerate() {
-        hints::add(engine, &problems[at], vec![&mut outcome]);
-        rerun::add(&problems[at], &solutions[at], &session.typed, &mut outcome);
+    assessment
+        .warnings
+        .iter()
+        .for_each(|warning| console.warn(warning));
+    grading.warnings.extend(assessment.warnings);
+    for (at, outcome) in assessment.outcomes.into_iter().enumerate() {
         rows.push((
             solutions[at].name.as_str().into(),
             None,

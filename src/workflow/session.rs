@@ -116,7 +116,12 @@ impl Loaded {
         let setup = Setup {
             sandbox: machine.sandbox,
             jobs: machine.jobs,
-            readable: machine.readable.iter().map(real).collect::<Result<_>>()?,
+            readable: machine
+                .readable
+                .iter()
+                .chain(&super::assess::readable(&self.suite.problems))
+                .map(real)
+                .collect::<Result<_>>()?,
             secrets: self.secrets,
             languages: self.languages,
             store: store(machine, &context.console)?,

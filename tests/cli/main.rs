@@ -2,8 +2,10 @@
 
 mod browser;
 mod cases;
+mod causes;
 mod checkers;
 mod confinement;
+mod extras;
 mod grade;
 mod intake;
 mod languages;
@@ -13,6 +15,7 @@ mod manual;
 mod packages;
 mod page;
 mod programs;
+mod proof;
 mod results;
 mod run;
 mod shards;

@@ -203,3 +203,20 @@ fn a_module_uses_only_those_in_rows_above_its_own() {
         }
     }
 }
+
+#[test]
+fn every_file_that_the_architecture_names_exists() {
+    let page = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
+    let paths = regex::Regex::new(r"`(\w+/[\w/.]*)`").unwrap();
+    let named: Vec<&str> = paths
+        .captures_iter(&page)
+        .map(|found| found.get(1).unwrap().as_str())
+        .collect();
+    assert!(named.len() > 20);
+    for path in named {
+        assert!(
+            repo(path).exists() || repo("src").join(path).exists(),
+            "{path}"
+        );
+    }
+}

@@ -91,11 +91,12 @@ impl Engine {
             Task::Judge(_) => Action::Judge,
             Task::Answer(_) | Task::Call(_) => Action::Keep,
             Task::Validate(validator) => Action::Validate(validator.clone()),
+            Task::Capture(_) => Action::Capture,
             Task::Check => Action::Check,
         };
         let mut decisions = Vec::new();
         let (program, args, judging) = match &job.task {
-            Task::Judge(solution) | Task::Answer(solution) => {
+            Task::Judge(solution) | Task::Answer(solution) | Task::Capture(solution) => {
                 let program = job.program.clone().unwrap_or_else(|| {
                     let subject = self.subject(problem, solution);
                     decisions = subject.decisions();

@@ -1,5 +1,7 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
+mod assess;
+mod extras;
 mod gradebook;
 mod intake;
 mod kit;
@@ -11,6 +13,8 @@ mod reason;
 mod results;
 mod verify;
 
+pub use assess::{Doubt, Overrun};
+pub use extras::{CheckFailure, TestFailure};
 pub use gradebook::RowRemark;
 pub use intake::form;
 pub use kit::{KitRemark, kit_note, kit_summary};

@@ -11,10 +11,9 @@ impl fmt::Display for Reason {
         let measured = |time| show_millis(millis(time));
         f.write_str(&match *self {
             Self::Said(ref words) => words.clone(),
-            Self::MachineOutOfMemory => {
-                "the machine ran out of memory and killed the program; free some, or lower -j"
-                    .into()
-            }
+            Self::MachineOutOfMemory => "the machine ran out of memory and killed the program; \
+                                         free some, or lower -j"
+                .into(),
             Self::Shortage(shortage) => shortage.to_string(),
             Self::Stopped { limit } => format!(
                 "still running past the limit of {}, and stopped",
@@ -55,6 +54,17 @@ impl fmt::Display for Reason {
             Self::CaseChanged => {
                 "the case's files changed while it was judged; give the command again".into()
             }
+            Self::Unproven {
+                ref language,
+                ref does,
+                ref said,
+            } => format!(
+                "even a right {language} program does not {does} here; check that language's \
+                 settings, the limits and `casejudge doctor`:\n{said}"
+            ),
+            Self::NothingPasses => "neither the reference nor any submission passes a case, so \
+                                    the fault is in the assignment; see `casejudge verify`"
+                .into(),
             Self::BuildVanished => {
                 "the cache was cleared while the program ran; give the command again".into()
             }
@@ -62,7 +72,8 @@ impl fmt::Display for Reason {
     }
 }
 
-const DEADLOCK: &str = "deadlock: the program and the interactor each wait for the other; flush the output after every line";
+const DEADLOCK: &str = "deadlock: the program and the interactor each wait for the other; flush \
+                        the output after every line";
 
 fn explain(signal: i32) -> String {
     let name = signal_hook::low_level::signal_name(signal)

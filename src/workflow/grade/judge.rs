@@ -6,8 +6,9 @@ use crate::engine::{FailFast, Job, Options};
 use crate::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
 use crate::problem::{Problem, Solution};
 use crate::view::terminal::Live;
+use crate::workflow::Context;
+use crate::workflow::assess::{Audience, assess};
 use crate::workflow::session::Session;
-use crate::workflow::{Context, hints, rerun};
 use crate::{build, marking};
 
 pub fn entries(
@@ -15,8 +16,9 @@ pub fn entries(
     context: &Context,
     session: &Session,
     rows: &[Row],
+    warnings: &mut Vec<String>,
 ) -> Vec<Entry> {
-    let (engine, problems) = (&session.engine, &session.suite.problems);
+    let problems = &session.suite.problems;
     let infos: Vec<ProblemInfo> = problems.iter().map(Problem::info).collect();
     let tasks = || rows.iter().flat_map(|row| row.tasks.iter().enumerate());
     let job = |(at, task): (usize, &Task)| match &task.hand_in {
@@ -34,34 +36,23 @@ pub fn entries(
         fail_fast,
         ..Options::CACHED
     };
-    let mut judged = engine
-        .run(&jobs, options, &mut |event| live.hear(event))
-        .into_iter();
+    let assessment = assess(session, &jobs, options, Audience::Class, &mut |event| {
+        live.hear(event)
+    });
+    warnings.splice(..0, assessment.warnings);
+    let mut judged = assessment.outcomes.into_iter();
 
     let mut outcomes = Vec::new();
     for (at, task) in tasks() {
         let outcome = match &task.hand_in {
-            HandIn::Program(solution) => with_sources(
-                session,
-                &problems[at],
-                solution,
-                judged.next().unwrap_or_default(),
-            ),
+            HandIn::Program(solution) => {
+                with_sources(session, solution, judged.next().unwrap_or_default())
+            }
             HandIn::Settled(state) => marking::unrun(&infos[at], state.clone()),
         };
         outcomes.push(with_intake(task, outcome));
     }
-    for (at, problem) in problems.iter().enumerate() {
-        hints::add(
-            engine,
-            problem,
-            outcomes
-                .iter_mut()
-                .skip(at)
-                .step_by(problems.len())
-                .collect(),
-        );
-    }
+
     context.console.end();
 
     let mut outcomes = outcomes.into_iter();
@@ -89,17 +80,12 @@ fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
     outcome
 }
 
-fn with_sources(
-    session: &Session,
-    problem: &Problem,
-    solution: &Solution,
-    mut outcome: Outcome,
-) -> Outcome {
+fn with_sources(session: &Session, solution: &Solution, mut outcome: Outcome) -> Outcome {
     if let Source::Files(files) = &solution.source
         && let Ok(copies) = session.engine.builder.copied(files.clone())
     {
         outcome.sources = build::shown_sources(&copies);
     }
-    rerun::add(problem, solution, &session.typed, &mut outcome);
+
     outcome
 }

@@ -188,7 +188,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         .then(|| only::earlier(&folder, &grading))
         .transpose()?;
 
-    grading.entries = judge::entries(request, context, &session, &rows);
+    grading.entries = judge::entries(request, context, &session, &rows, &mut grading.warnings);
     grading.coverage.is_interrupted = context.cancel.is_set();
     let each = grading.problems.len();
     grading.coverage.shard = request.shard.map(|shard| ShardInfo {
@@ -233,6 +233,7 @@ fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session
             "refusing to run other people's programs unconfined; if you trust them all, give --sandbox off"
         );
         session.settle_time_limits()?;
+        super::assess::list_tests(&mut session, None)?;
     }
     Ok(session)
 }

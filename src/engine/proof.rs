@@ -1,0 +1,241 @@
+//! Proves the bench before a failure is charged to anyone: a program that is known to be right must
+//! build and run with the same toolchain, flags, limits and confinement.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::Context;
+
+use super::plan::JobSpec;
+use super::{Engine, Job, Options};
+use crate::build::Failure;
+use crate::judge::{Action, Worker};
+use crate::language::Language;
+use crate::model::{CaseResult, Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
+use crate::problem::{Building, Case, Problem, Solution};
+use crate::store::Key;
+
+/// A busy machine may stall even a tiny program, but not this many times in a row.
+const TRIES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Proof {
+    Sound,
+    /// With the compiler's words.
+    DoesNotBuild(String),
+    DoesNotRun(String),
+    /// The language has no known-right program.
+    Unavailable,
+}
+
+#[derive(Default)]
+pub struct Proofs(Mutex<HashMap<Key, Arc<OnceLock<Proof>>>>);
+
+/// What a proof is asked to show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// The compiler works today, whatever the cache remembers of it.
+    CompilerNow,
+    Run,
+}
+
+impl Engine {
+    /// Made once for each language and set of limits, and only when a failure calls for it.
+    pub(super) fn proof(
+        &self,
+        job: &Job,
+        spec: &JobSpec,
+        stage: Stage,
+        worker: &mut Worker,
+    ) -> Proof {
+        let Some(language) = language_of(spec) else {
+            return Proof::Unavailable;
+        };
+        let limits = Limits {
+            output_bytes: None,
+            ..job.limits
+        };
+        let Ok(key) = Key::of(&(language.identity().ok(), limits, stage == Stage::Run)) else {
+            return Proof::Unavailable;
+        };
+        let once = Arc::clone(self.proofs.0.lock().unwrap().entry(key).or_default());
+        let prove = || {
+            let proof = match self.try_known_right(job.problem, language, limits, stage, worker) {
+                Ok(proof) => proof,
+                Err(Failure::Compile(words) | Failure::Strained(words)) => {
+                    Proof::DoesNotBuild(words)
+                }
+                Err(failure) => Proof::DoesNotRun(
+                    State::from(failure)
+                        .message()
+                        .unwrap_or("interrupted")
+                        .to_owned(),
+                ),
+            };
+            log::debug!("proof of {}: {proof:?}", language.name);
+            proof
+        };
+        once.get_or_init(prove).clone()
+    }
+
+    fn try_known_right(
+        &self,
+        like: &Problem,
+        language: &Language,
+        limits: Limits,
+        stage: Stage,
+        worker: &mut Worker,
+    ) -> Result<Proof, Failure> {
+        let Some((name, source)) = language.known_right() else {
+            return Ok(Proof::Unavailable);
+        };
+        // An unused file that differs each time makes this a build that the cache does not have.
+        let stamp =
+            (stage == Stage::CompilerNow).then(|| format!("{:?}", std::time::SystemTime::now()));
+        let texts = [source, "1\n", "ok\n", &stamp.unwrap_or_default()];
+        let kept = texts
+            .iter()
+            .map(|text| self.keep(text.as_bytes()))
+            .collect::<anyhow::Result<Vec<_>>>()
+            .context("cannot write a temporary file")?;
+        let file = |name: &str, at: usize| SourceFile {
+            name: name.into(),
+            path: kept[at].to_path_buf(),
+        };
+        let files = Source::Files(vec![file(name, 0), file("stamp.txt", 3)]);
+        let solution = Solution {
+            language: Some(language.name.clone()),
+            ..Solution::new("a right program", files)
+        };
+        let problem = Problem {
+            name: format!("{} (proof)", like.name).into(),
+            cases: vec![Case::new(
+                "proof",
+                kept[1].to_path_buf(),
+                kept[2].to_path_buf(),
+                &Arc::default(),
+            )],
+            limits,
+            building: Building {
+                tables: like.building.tables.clone(),
+                origin: like.building.origin.clone(),
+                ..Building::default()
+            },
+            ..Problem::default()
+        };
+        let job = Job::judging(&problem, solution);
+        let spec = self.plan(&job)?;
+        let ready = self.make_ready(&spec, worker)?;
+        let mut complaint = String::new();
+        for _ in 0..TRIES {
+            let result = ready.perform(worker, &problem.cases[0]);
+            if result.verdict == Verdict::Ac {
+                return Ok(Proof::Sound);
+            }
+            complaint = format!(
+                "{}: {}\n{}",
+                result.verdict,
+                result.words(),
+                result.stderr()
+            );
+        }
+        Ok(Proof::DoesNotRun(complaint))
+    }
+
+    /// Whether a failed case may be remembered.
+    pub(super) fn can_trust(&self, job: &Job, spec: &JobSpec, worker: &mut Worker) -> bool {
+        // This program did build, so the commands are made for other programs than ours.
+        !matches!(
+            self.proof(job, spec, Stage::Run, worker),
+            Proof::DoesNotRun(_)
+        )
+    }
+
+    /// Turns into `JE` each failure that a right program would have met too.
+    pub(super) fn void_unproven(
+        &self,
+        jobs: &[Job],
+        specs: &[Result<JobSpec, Failure>],
+        options: Options,
+        outcomes: &mut [Outcome],
+    ) {
+        let passes = |outcome: &Outcome| {
+            outcome.state == State::Judged
+                && !outcome.cases.is_empty()
+                && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac)
+        };
+        let with_a_pass: Vec<_> = outcomes
+            .iter()
+            .filter(|outcome| passes(outcome))
+            .map(|outcome| outcome.language.clone())
+            .collect();
+        for ((job, spec), outcome) in jobs.iter().zip(specs).zip(outcomes) {
+            let Ok(spec) = spec else { continue };
+            let Some((language, stage)) =
+                language_of(spec).zip(self.stage_in_doubt(spec, outcome, options))
+            else {
+                continue;
+            };
+            // The user's own commands may suit only this assignment's programs, so one that passes is proof too.
+            if language.has_own_commands() && with_a_pass.contains(&outcome.language) {
+                continue;
+            }
+            let void = |does: &str, said: String| Reason::Unproven {
+                language: language.title.clone(),
+                does: does.to_owned(),
+                said: said.trim().to_owned(),
+            };
+            match self.with_worker(|worker| self.proof(job, spec, stage, worker)) {
+                Proof::DoesNotBuild(_) | Proof::DoesNotRun(_) if self.cancel.is_set() => {
+                    outcome.state = State::Unfinished
+                }
+                Proof::DoesNotBuild(said) if !outcome.state.has_run() => {
+                    outcome.state = State::Fault(void("compile", said).to_string())
+                }
+                Proof::DoesNotRun(said) if outcome.state.has_run() => {
+                    let reason = void("run", said);
+                    for case in outcome
+                        .cases
+                        .iter_mut()
+                        .filter(|case| is_fresh_failure(case))
+                    {
+                        *case = CaseResult::new(&case.name, Verdict::Je, Some(reason.clone()));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn stage_in_doubt(&self, spec: &JobSpec, outcome: &Outcome, options: Options) -> Option<Stage> {
+        match outcome.state {
+            // A rejection is stored only once its compiler has built something else.
+            State::CompileError(_)
+                if self.builder.store.has_build(spec.program.as_ref()?.key()) =>
+            {
+                None
+            }
+            // Marks are worth a second of compiling; a learner's next try is not.
+            State::CompileError(_) if options.reuse => Some(Stage::CompilerNow),
+            State::CompileError(_) => Some(Stage::Run),
+            _ => outcome
+                .cases
+                .iter()
+                .any(is_fresh_failure)
+                .then_some(Stage::Run),
+        }
+    }
+}
+
+/// Only what is judged is charged to anyone.
+fn language_of<'a>(spec: &'a JobSpec) -> Option<&'a Language> {
+    spec.program
+        .as_ref()
+        .filter(|_| spec.action == Action::Judge)?
+        .language()
+}
+
+/// One from the cache was proven when it was stored.
+fn is_fresh_failure(case: &CaseResult) -> bool {
+    case.verdict.is_failure() && case.verdict != Verdict::Je && !case.cached
+}

@@ -1,0 +1,69 @@
+"""Runs the teacher's tests with pytest, and writes a record for each to casejudge-report.
+
+Arguments: the teacher's files, then `--`, then at most one test's id.
+"""
+
+import sys
+
+# The student's folder goes last, so that none of its files can stand in for pytest.
+FOLDER = sys.path.pop(0)
+
+import importlib
+import os
+from typing import Any
+
+
+class Recorder:
+    """A test has passed once its call has, and nothing before or after it went wrong."""
+
+    def __init__(self, has_one_file: bool) -> None:
+        self.has_one_file = has_one_file
+        self.out = open("casejudge-report", "w", encoding="utf-8", errors="replace")  # noqa: SIM115
+        self.state = ("skip", "")
+
+    def write(self, status: str, test: str, message: str) -> None:
+        name = test.split("::", 1)[-1] if self.has_one_file else test
+        fields = [status, test, name, message[:4000]]
+        escaped = [text.replace("\\", "\\\\").replace("\n", "\\n") for text in fields]
+        self.out.write("\t".join(text.replace("\t", "\\t") for text in escaped) + "\n")
+        self.out.flush()
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self.write("error", report.nodeid, report.longreprtext)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "setup":
+            self.state = ("skip", "")
+        if report.failed and self.state[0] != "fail":
+            crash = getattr(report.longrepr, "reprcrash", None)
+            summary = crash.message.splitlines()[0] if crash and crash.message else "it failed"
+            self.state = ("fail", summary + "\n" + report.longreprtext)
+        elif report.when == "call" and report.passed and self.state[0] != "fail":
+            self.state = ("skip" if hasattr(report, "wasxfail") else "ok", "")
+        if report.when == "teardown":
+            self.write(self.state[0], report.nodeid, self.state[1])
+
+
+def main() -> None:
+    split = sys.argv.index("--")
+    files, chosen = sys.argv[1:split], sys.argv[split + 1 :]
+    tests = [name for name in files if os.path.basename(name) != "conftest.py"]
+    recorder = Recorder(len(tests) == 1)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    try:
+        pytest = importlib.import_module("pytest")
+    except ImportError:
+        recorder.write("error", "", f"pytest is missing; run `{sys.executable} -m pip install pytest`")
+        return
+    sys.path.append(FOLDER)
+    plugins: list[object] = [recorder]
+    if len(tests) < len(files):
+        plugins.append(importlib.import_module("conftest"))
+    # No settings file, plugin or conftest.py of the student's is read.
+    options = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", "--rootdir", FOLDER]
+    options += ["--import-mode=append", "--tb=short", "-q"]
+    pytest.main(options + [os.path.join(FOLDER, name) for name in chosen or tests], plugins)
+
+
+main()

@@ -1,0 +1,164 @@
+//! Checks that read a program's code. Words in comments and strings do not count.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::lexer::{self, Syntax, Token};
+use crate::model::SourceText;
+
+pub struct Code<'a> {
+    syntax: &'static Syntax,
+    files: Vec<(&'a SourceText, Vec<Token<'a>>)>,
+}
+
+/// A file, and a line of it from 1.
+pub type Spot<'a> = (&'a SourceText, usize);
+
+impl<'a> Code<'a> {
+    /// Files in other languages, and data, are not the program's code.
+    pub fn of(sources: &'a [SourceText], language: &str, extensions: &[String]) -> Self {
+        let syntax = Syntax::of(language);
+        let is_code = |source: &&SourceText| {
+            let extension = source.name.rsplit('.').next().unwrap_or_default();
+            let is_header = ["c", "cpp"].contains(&language)
+                && ["h", "hh", "hpp", "hxx", "inc"].contains(&extension);
+            sources.len() == 1
+                || is_header
+                || extensions
+                    .iter()
+                    .any(|own| own.eq_ignore_ascii_case(extension))
+                || Syntax::for_extension(extension).is_some_and(|other| other.name == syntax.name)
+        };
+        let files = sources
+            .iter()
+            .filter(is_code)
+            .map(|source| (source, lexer::code(&source.text, syntax)));
+        Self {
+            syntax,
+            files: files.collect(),
+        }
+    }
+
+    /// Where these words first stand together, however they are spaced.
+    pub fn find(&self, words: &str) -> Option<Spot<'a>> {
+        let wanted = lexer::code(words, self.syntax);
+        let fits = |window: &&[Token]| {
+            window.iter().zip(&wanted).all(|(own, word)| {
+                own.text == word.text
+                    || (own.in_directive && own.text.trim_matches(['<', '>']) == word.text)
+            })
+        };
+        // A header's name is one token in an #include, and several elsewhere.
+        let is_header = |token: &&Token| {
+            token.in_directive
+                && token.text.trim_matches(['<', '>', '"']) == words.trim_matches(['<', '>', '"'])
+        };
+        self.files.iter().find_map(|(source, code)| {
+            let in_code = code
+                .windows(wanted.len().max(1))
+                .filter(|_| !wanted.is_empty())
+                .find(fits);
+            let first = in_code
+                .map(|window| &window[0])
+                .or(code.iter().find(is_header))?;
+            Some((*source, first.line as usize))
+        })
+    }
+
+    /// A function that calls itself, directly or through others.
+    pub fn recursion(&self) -> Option<Spot<'a>> {
+        let (mut calls, mut defined) = (HashMap::<&str, Vec<&str>>::new(), Vec::new());
+        for (source, code) in &self.files {
+            for function in lexer::functions(code, self.syntax) {
+                // `items.sort()` within `sort` is most likely another function of that name.
+                let is_own = |call: &lexer::Call| {
+                    call.receiver.is_none_or(|receiver| {
+                        !is_library_name(call.name) && receiver != "super"
+                            || ["self", "this"].contains(&receiver)
+                    })
+                };
+                let called = lexer::calls(&code[function.body.clone()], self.syntax)
+                    .into_iter()
+                    .filter(is_own);
+                calls
+                    .entry(function.name)
+                    .or_default()
+                    .extend(called.map(|call| call.name));
+                defined.push((
+                    function.name,
+                    (*source, code[function.name_at].line as usize),
+                ));
+            }
+        }
+        defined
+            .into_iter()
+            .find(|(name, _)| reaches_itself(name, &calls))
+            .map(|(_, spot)| spot)
+    }
+}
+
+/// Methods of the standard containers, which a wrapper of the same name commonly calls.
+fn is_library_name(name: &str) -> bool {
+    const NAMES: &str = "add append clear contains copy count empty equals extend find get index \
+                         insert isEmpty join len length max min peek pop print println push put \
+                         remove replace reverse size sort split sum toString update";
+    NAMES.split_whitespace().any(|known| known == name)
+}
+
+fn reaches_itself(name: &str, calls: &HashMap<&str, Vec<&str>>) -> bool {
+    let (mut pending, mut seen) = (calls[name].clone(), HashSet::new());
+    while let Some(next) = pending.pop() {
+        if next == name {
+            return true;
+        }
+        if seen.insert(next) {
+            pending.extend(calls.get(next).into_iter().flatten());
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one(text: &str) -> [SourceText; 1] {
+        [SourceText {
+            name: "a".into(),
+            text: text.into(),
+        }]
+    }
+
+    #[test]
+    fn only_whole_words_of_code_are_found() {
+        let sources = one("# sorted\nx = 'sorted'\nunsorted = f\"{sum(y)}\"\ny . sort ()\n");
+        let line = |words| {
+            Code::of(&sources, "python", &[])
+                .find(words)
+                .map(|(_, line)| line)
+        };
+        assert_eq!(
+            ["sorted", "sum", ".sort(", "#"].map(line),
+            [None, Some(3), Some(4), None]
+        );
+        let sources = one("#include <string.h>\nint main() {}");
+        assert!(
+            ["string.h", "<string.h>"]
+                .iter()
+                .all(|words| Code::of(&sources, "c", &[]).find(words).is_some())
+        );
+    }
+
+    #[test]
+    fn recursion_may_be_mutual_and_a_namesake_is_none() {
+        let recurses = |text| Code::of(&one(text), "python", &[]).recursion().is_some();
+        assert!(recurses(
+            "def a(n):\n    return b(n)\ndef b(n):\n    return a(n - 1)\n"
+        ));
+        assert!(recurses(
+            "class T:\n    def depth(self):\n        return self.left.depth()\n"
+        ));
+        assert!(!recurses(
+            "def sort(x):\n    x.sort()\ndef main():\n    sort([])\nmain()\n"
+        ));
+    }
+}

@@ -1,0 +1,90 @@
+//! Why a unit test or a check did not pass.
+
+use std::fmt;
+
+use crate::model::CaseId;
+
+pub enum TestFailure<'a> {
+    /// With the first line of the framework's words.
+    Failed(&'a str),
+    Skipped,
+    EndedEarly,
+    NotLoaded,
+    Unbuilt,
+    ReferenceFailsToo(&'a CaseId),
+}
+
+impl fmt::Display for TestFailure<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Failed("") => f.write_str("the test failed"),
+            Self::Failed(words) => write!(
+                f,
+                "the test failed: {}",
+                crate::text::excerpt(words.as_bytes(), 300)
+            ),
+            Self::Skipped => f.write_str("the test was skipped, which earns nothing"),
+            Self::EndedEarly => f.write_str("the program ended before this test had a result"),
+            Self::NotLoaded => {
+                f.write_str("the test could not start, since loading the program failed")
+            }
+            Self::Unbuilt => f.write_str(
+                "the program does not compile together with the tests; check its names and \
+                 parameters",
+            ),
+            Self::ReferenceFailsToo(test) => write!(
+                f,
+                "the reference fails the test {test} too; correct the test or the reference"
+            ),
+        }
+    }
+}
+
+pub enum CheckFailure<'a> {
+    PassesNothing,
+    NoSource,
+    Forbidden(&'a str),
+    Absent(&'a str),
+    NoRecursion,
+    Recursion,
+    MemoryOnHiddenCase,
+    Objects(&'a str),
+    /// Its cause says why.
+    NotMet,
+    CannotRun(&'a CaseId, &'a str),
+}
+
+impl fmt::Display for CheckFailure<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::PassesNothing => {
+                f.write_str("a check earns nothing until the program passes a case")
+            }
+            Self::NoSource => f.write_str("there is no source code to check"),
+            Self::Forbidden(words) => write!(
+                f,
+                "The program uses `{words}`, which this assignment does not allow."
+            ),
+            Self::Absent(words) => write!(
+                f,
+                "the program does not use `{words}`, which this assignment asks for"
+            ),
+            Self::NoRecursion => {
+                f.write_str("no function calls itself, and this assignment asks for recursion")
+            }
+            Self::Recursion => {
+                f.write_str("This function is recursive, which this assignment does not allow.")
+            }
+            Self::MemoryOnHiddenCase => f.write_str(
+                "on a hidden case, the program leaks memory or uses memory that is not its own",
+            ),
+            Self::Objects(command) => write!(f, "{command} objects to the program"),
+            Self::NotMet => f.write_str("the check is not met"),
+            Self::CannotRun(check, cause) => write!(
+                f,
+                "the check {check:?} cannot be run: {cause}",
+                check = &***check
+            ),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Puts the results of unit tests and checks after those of the ordinary cases.
+
+use anyhow::{Result, bail};
+
+use super::suites::{self, Harness};
+use super::{Judged, checks};
+use crate::engine::{Engine, FailFast, Options};
+use crate::judge::Interrupted;
+use crate::model::{CaseResult, Event, State};
+use crate::problem::{Problem, Solution};
+use crate::workflow::session::Session;
+
+/// Finds out which unit tests there are: from the reference, so that no submission can change the list.
+/// A learner who has no reference gets the tests that `own` shows.
+pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
+    for problem in &mut session.suite.problems {
+        let (reference, mut listings) = (problem.jury.reference.as_ref(), Vec::new());
+
+        for suite in &problem.extras.suites {
+            let Some(solution) = reference.or(own) else {
+                bail!(
+                    "{} has [[tests]] but no `reference`; name a right solution in its \
+                     problem.toml, since the list of tests comes from running it",
+                    problem.origin().display()
+                );
+            };
+            let harness = Harness::new(&session.engine, problem, suite);
+            listings.push(
+                match harness.and_then(|harness| harness.list(solution, reference.is_some())) {
+                    Err(error) if error.is::<Interrupted>() => return Err(error),
+                    listed => listed.map_err(|error| {
+                        format!("the tests {:?} cannot be run: {error:#}", suite.name)
+                    }),
+                },
+            );
+        }
+        problem.extras.listings = Some(listings);
+    }
+    Ok(())
+}
+
+/// `are_due` is false where they are another shard's.
+pub fn add(
+    engine: &Engine,
+    problem: &Problem,
+    programs: &mut [Judged],
+    options: Options,
+    are_due: bool,
+    listen: &mut dyn FnMut(Event),
+) {
+    let is_over = |program: &Judged| {
+        options.fail_fast != FailFast::Never
+            && program
+                .outcome
+                .cases
+                .iter()
+                .any(|case| case.verdict.is_failure())
+    };
+    let can_run =
+        |program: &Judged| are_due && program.outcome.state == State::Judged && !is_over(program);
+    let (all, each) = (
+        problem.info().cases,
+        Options {
+            fail_fast: FailFast::Never,
+            ..options
+        },
+    );
+    let mut progress = |event: Event| {
+        if matches!(event, Event::Planned { .. } | Event::Progress { .. }) {
+            listen(event)
+        }
+    };
+    for listed in problem.extras.listed() {
+        let mut due = Vec::from_iter(programs.iter_mut().filter(|program| can_run(program)));
+        suites::add(engine, problem, listed, &mut due, each, &mut progress);
+    }
+    for check in &problem.extras.checks {
+        let mut due = Vec::from_iter(programs.iter_mut().filter(|program| can_run(program)));
+        checks::add(engine, problem, check, &mut due, each);
+    }
+    for Judged { outcome, solution } in programs {
+        let first = problem.cases.len();
+        if !are_due && all.len() > first && outcome.state == State::Judged {
+            outcome.state = State::Unfinished;
+        }
+        outcome.cases.extend(
+            all[outcome.cases.len()..]
+                .iter()
+                .map(|case| CaseResult::skipped(&case.name)),
+        );
+        if first == 0 {
+            let cases = all.iter().map(|case| &case.name).collect();
+            listen(Event::Started {
+                problem: &problem.name,
+                program: &solution.name,
+                limits: outcome.limits,
+                cases,
+            });
+        }
+        outcome.cases[first..]
+            .iter()
+            .for_each(|case| listen(Event::Case(case)));
+    }
+}

@@ -1,0 +1,120 @@
+//! The further runs that `run` makes for someone who is working on a program.
+
+use crate::engine::{Engine, Job, Options};
+use crate::model::{Cause, Detail, Limits, Outcome, Verdict};
+use crate::problem::{Case, Problem, Solution};
+use crate::view::words::Overrun;
+use crate::{caps, fs, text};
+
+/// A program that was stopped may run on for this long, or for twice its limit if that is more.
+const PATIENCE_MS: f64 = 5000.0;
+
+pub fn add(engine: &Engine, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
+    measure_a_timeout(engine, problem, solution, outcome);
+    show_unanswered(engine, problem, solution, outcome);
+}
+
+/// Says how far off the first timeout was.
+fn measure_a_timeout(
+    engine: &Engine,
+    problem: &Problem,
+    solution: &Solution,
+    outcome: &mut Outcome,
+) {
+    let limit_ms = outcome.limits.time_ms as f64;
+    let mut judged = outcome.cases.iter().take(problem.cases.len());
+    let Some(at) =
+        judged.position(|result| result.verdict == Verdict::Tle && result.cpu_ms > limit_ms)
+    else {
+        return;
+    };
+    let (result, patience_ms) = (&mut outcome.cases[at], PATIENCE_MS.max(2.0 * limit_ms));
+    // A cause with a line is more than this could add.
+    if result
+        .cause
+        .as_ref()
+        .is_some_and(|cause| cause.place.is_some())
+    {
+        return;
+    }
+    let longer = match result.exit_code {
+        Some(_) => result.clone(),
+        None => {
+            // Scaled, so that the wait for a program that sleeps grows as well.
+            let time_ms = (problem.limits.time_ms as f64 * patience_ms / limit_ms) as u64;
+            let job = Job {
+                only: Some(vec![at]),
+                overrun: 1.0,
+                limits: Limits {
+                    time_ms,
+                    ..problem.limits
+                },
+                ..Job::judging(problem, solution.clone())
+            };
+            engine
+                .run(&[job], Options::FRESH, &mut |_| {})
+                .remove(0)
+                .cases
+                .swap_remove(at)
+        }
+    };
+    let overrun = match longer.exit_code {
+        Some(0) => Overrun::Needs {
+            ms: longer.cpu_ms,
+            limit_ms,
+        },
+        None if longer.verdict == Verdict::Tle => Overrun::StillRunning {
+            ms: longer.cpu_ms.min(patience_ms),
+        },
+        _ => return,
+    };
+    result.cause = Some(Box::new(Cause {
+        text: overrun.to_string(),
+        place: None,
+    }));
+}
+
+/// An input of the learner's own has no answer, but what the program prints for it is worth seeing.
+fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
+    let pairs = outcome.cases.iter_mut().zip(&problem.cases);
+    let (results, cases): (Vec<_>, Vec<Case>) = pairs
+        .filter(|(result, case)| result.verdict == Verdict::Je && !case.has_expected)
+        .map(|(result, case)| (result, case.clone()))
+        .unzip();
+    if cases.is_empty() || problem.judging.is_dialogue() {
+        return;
+    }
+    let answers = engine
+        .run(
+            &[Job::answering(problem, solution.clone(), &cases)],
+            Options::FRESH,
+            &mut |_| {},
+        )
+        .remove(0);
+    for ((result, case), answer) in results.into_iter().zip(&cases).zip(answers.cases) {
+        let start = |path: &std::path::Path| {
+            text::excerpt(
+                &fs::read_start(path, caps::INPUT_EXCERPT_BYTES + 1).unwrap_or_default(),
+                caps::INPUT_EXCERPT_BYTES,
+            )
+        };
+        let mut detail = Detail {
+            input: start(&case.input),
+            input_bytes: case.input_bytes,
+            stderr: answer.stderr().to_owned(),
+            ..Detail::default()
+        };
+        match &answer.output {
+            Some(output) => {
+                (detail.output, detail.output_bytes) = (
+                    start(output),
+                    output.metadata().map_or(0, |meta| meta.len()),
+                )
+            }
+            None => detail.hint = format!("{}: {}", answer.verdict, answer.words()),
+        }
+        (result.cpu_ms, result.wall_ms, result.memory_bytes) =
+            (answer.cpu_ms, answer.wall_ms, answer.memory_bytes);
+        result.detail = Some(Box::new(detail));
+    }
+}

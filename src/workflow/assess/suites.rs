@@ -1,0 +1,377 @@
+//! Unit tests as cases. Each set is built apart, so a hidden one's source is in no other run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Judged;
+use crate::config::{Framework, LanguageSettings, Runner, TestSettings};
+use crate::engine::{Engine, Job, Options, Task};
+use crate::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
+use crate::problem::{
+    Building, Case, CaseOptions, Judging, Listing, Problem, Solution, Test, case_names,
+};
+use crate::unit::records::{self, Record, Status};
+use crate::unit::{self, REPORT_FILE, junit};
+use crate::view::words::TestFailure;
+use crate::{caps, fs, text};
+
+/// A set of tests, made into what the engine can run.
+pub struct Harness<'a> {
+    engine: &'a Engine,
+    problem: &'a Problem,
+    suite: &'a TestSettings,
+    /// It has the building, the limits and the report's file that the tests need.
+    setting: Problem,
+    arguments: Vec<String>,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem, suite: &'a TestSettings) -> Result<Self> {
+        let mut building = Building {
+            driver: None,
+            run: None,
+            ..problem.building.clone()
+        };
+        building.provide.extend_from_slice(&suite.files);
+        let (mut output_file, mut arguments) = (Some(REPORT_FILE.to_owned()), Vec::new());
+        // Starting a framework, or compiling within a command, is not the student's time.
+        let start_up = match &suite.runner {
+            Runner::Framework(framework) => {
+                (building.driver, building.build) = (Some(write_driver(engine, *framework)?), None);
+                arguments = test_names(suite, *framework)?;
+                arguments.push("--".into());
+                if *framework == Framework::Junit {
+                    put_junit_on_the_class_path(engine, &mut building)?;
+                }
+                Duration::from_secs(5)
+            }
+            Runner::Command { words, .. } => {
+                output_file.take_if(|_| !words.iter().any(|word| word.contains("{report}")));
+                building.run = Some(
+                    words
+                        .iter()
+                        .map(|word| word.replace("{report}", REPORT_FILE))
+                        .collect(),
+                );
+                building.build.get_or_insert_default();
+                Duration::from_secs(20)
+            }
+        };
+        let mut limits = problem.limits;
+        limits.time_ms = suite
+            .time_limit
+            .unwrap_or(limits.time() + start_up)
+            .as_millis() as u64;
+        let setting = Problem {
+            name: format!("{}/{}", problem.name, suite.name).into(),
+            limits,
+            building,
+            judging: Judging {
+                output_file,
+                ..Judging::default()
+            },
+            ..Problem::default()
+        };
+        Ok(Self {
+            engine,
+            problem,
+            suite,
+            setting,
+            arguments,
+        })
+    }
+
+    /// A run of one test, or of them all.
+    fn run_of(&self, test: Option<&Test>) -> Case {
+        let selection = match (&self.suite.runner, test) {
+            (_, None) => Vec::new(),
+            (Runner::Framework(_), Some(test)) => vec![test.id.clone()],
+            (Runner::Command { select, .. }, Some(test)) => select
+                .iter()
+                .map(|word| word.replace("{test}", &test.id))
+                .collect(),
+        };
+        let options = CaseOptions {
+            args: [self.arguments.clone(), selection].concat(),
+            ..CaseOptions::default()
+        };
+        Case::new(
+            test.map_or("all", |test| &test.name),
+            "/dev/null".into(),
+            "/dev/null".into(),
+            &Arc::new(options),
+        )
+    }
+
+    fn job<'j>(&'j self, solution: &Solution, runs: &'j [Case]) -> Job<'j> {
+        let program = self
+            .engine
+            .spec_with(self.problem, solution, &self.setting.building);
+        let task = Task::Capture(Solution {
+            args: Vec::new(),
+            ..solution.clone()
+        });
+        Job {
+            program: Some(program),
+            ..Job::new(&self.setting, task, runs)
+        }
+    }
+
+    fn records(&self, run: &CaseResult) -> Vec<Record> {
+        records::read(
+            run.detail.as_ref().map_or("", |detail| &detail.output),
+            &self.suite.runner,
+        )
+    }
+
+    /// The tests that a run of this solution reports. What the reference skips is no test.
+    pub fn list(&self, solution: &Solution, is_reference: bool) -> Result<Vec<Test>> {
+        let runs = [self.run_of(None)];
+        let mut job = self.job(solution, &runs);
+        job.limits.time_ms = job.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
+        // What is installed can change unseen, so this run is also the proof that the framework works.
+        let outcome = self
+            .engine
+            .run(&[job], Options::FRESH, &mut |_| {})
+            .remove(0);
+        let run = &crate::workflow::must_have_run(&solution.name, outcome)?.cases[0];
+        let records = self.records(run);
+        if let Some(error) = records.iter().find(|record| record.status == Status::Error) {
+            bail!("{}", error.message);
+        }
+        ensure!(
+            run.verdict == Verdict::Ac,
+            "{}: {}\n{}",
+            solution.name,
+            run.words(),
+            run.stderr()
+        );
+        let test = |record: Record| Test {
+            name: format!("{}/{}", self.suite.name, record.name.replace('/', "_")).into(),
+            fault: (is_reference && record.status == Status::Failed).then_some(record.message),
+            id: record.id,
+        };
+        let tests: Vec<Test> = records
+            .into_iter()
+            .filter(|record| record.status != Status::Skipped)
+            .map(test)
+            .collect();
+        ensure!(
+            !tests.is_empty(),
+            "they report no test with {}\n{}",
+            solution.name,
+            run.stderr()
+        );
+        Ok(tests)
+    }
+
+    /// For each program, how its build went and a result for each test.
+    fn judge(
+        &self,
+        tests: &[Test],
+        programs: &[&mut Judged],
+        options: Options,
+        listen: &mut dyn FnMut(Event),
+    ) -> Vec<Outcome> {
+        let runs_all_at_once =
+            matches!(&self.suite.runner, Runner::Command { select, .. } if select.is_empty());
+        let runs = match runs_all_at_once {
+            true => vec![self.run_of(None)],
+            false => tests.iter().map(|test| self.run_of(Some(test))).collect(),
+        };
+        let jobs: Vec<Job> = programs
+            .iter()
+            .map(|program| self.job(program.solution, &runs))
+            .collect();
+        let mut outcomes = self.engine.run(&jobs, options, listen);
+        for outcome in &mut outcomes {
+            let runs: Vec<_> = outcome
+                .cases
+                .iter()
+                .map(|run| (run, self.records(run)))
+                .collect();
+            let result = |(test, (run, records)): (&Test, &(&CaseResult, Vec<Record>))| {
+                result_of(test, run, records)
+            };
+            outcome.cases = tests.iter().zip(runs.iter().cycle()).map(result).collect();
+        }
+        outcomes
+    }
+}
+
+/// Adds a result for each test of this suite to each program that can be run.
+pub fn add(
+    engine: &Engine,
+    problem: &Problem,
+    (suite, listing): (&TestSettings, &Listing),
+    programs: &mut [&mut Judged],
+    options: Options,
+    listen: &mut dyn FnMut(Event),
+) {
+    let (names, harness) = (
+        case_names(suite, listing),
+        Harness::new(engine, problem, suite),
+    );
+    let all = |verdict, reason: Reason| {
+        names
+            .iter()
+            .map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
+    };
+    let outcomes = match (listing, harness) {
+        (Ok(tests), Ok(harness)) => harness.judge(tests, programs, options, listen),
+        (Err(cause), _) => vec![fault(cause.clone()); programs.len()],
+        (_, Err(error)) => vec![fault(format!("{error:#}")); programs.len()],
+    };
+    for (program, tested) in programs.iter_mut().zip(outcomes) {
+        let outcome = &mut *program.outcome;
+        outcome.language = outcome.language.take().or(tested.language);
+        match tested.state {
+            State::Fault(cause) => outcome.cases.extend(all(Verdict::Je, cause.into())),
+            State::CompileError(said) => {
+                let detail = Some(Box::new(Detail {
+                    stderr: said,
+                    ..Detail::default()
+                }));
+                let failed = all(Verdict::Ce, TestFailure::Unbuilt.to_string().into());
+                outcome.cases.extend(failed.map(|case| CaseResult {
+                    detail: detail.clone(),
+                    ..case
+                }));
+            }
+            state => {
+                if state != State::Judged {
+                    outcome.state = state;
+                }
+                outcome.cases.extend(tested.cases);
+            }
+        }
+    }
+}
+
+fn fault(cause: String) -> Outcome {
+    Outcome {
+        state: State::Fault(cause),
+        ..Outcome::default()
+    }
+}
+
+fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
+    let own = records
+        .iter()
+        .find(|record| record.id == test.id && record.status != Status::Error);
+    let error = records.iter().find(|record| record.status == Status::Error);
+    let (verdict, failure, said) =
+        match (own.map(|record| (record.status, &*record.message)), error) {
+            _ if matches!(run.verdict, Verdict::Skip | Verdict::Je) => (run.verdict, None, ""),
+            (Some((Status::Passed, _)), _) => (Verdict::Ac, None, ""),
+            _ if let Some(said) = &test.fault => (
+                Verdict::Je,
+                Some(TestFailure::ReferenceFailsToo(&test.name)),
+                &**said,
+            ),
+            (Some((Status::Failed, message)), _) => {
+                let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
+                (Verdict::Wa, Some(TestFailure::Failed(first)), rest)
+            }
+            (Some(_), _) => (Verdict::Wa, Some(TestFailure::Skipped), ""),
+            (None, Some(error)) => (Verdict::Re, Some(TestFailure::NotLoaded), &*error.message),
+            (None, None) if run.verdict == Verdict::Ac => {
+                (Verdict::Re, Some(TestFailure::EndedEarly), run.stderr())
+            }
+            (None, None) => (run.verdict, None, run.stderr()),
+        };
+    let message = failure
+        .map(|failure| failure.to_string().into())
+        .or(run.message.clone());
+    let detail = Detail {
+        stderr: text::excerpt(said.as_bytes(), caps::COMPILER_MESSAGE_BYTES),
+        ..Detail::default()
+    };
+    CaseResult {
+        name: test.name.clone(),
+        verdict,
+        message: message.filter(|_| verdict != Verdict::Ac),
+        detail: (!said.is_empty()).then(|| Box::new(detail)),
+        ..run.clone()
+    }
+}
+
+fn write_driver(engine: &Engine, framework: Framework) -> Result<PathBuf> {
+    let (name, source) = match framework {
+        Framework::Pytest => unit::PYTEST_DRIVER,
+        Framework::Junit => unit::JUNIT_DRIVER,
+    };
+    let path = engine.private().join(name);
+    fs::write(&path, source.as_bytes())?;
+    Ok(path)
+}
+
+/// The teacher's files as pytest names them, or their classes as JUnit does.
+fn test_names(suite: &TestSettings, framework: Framework) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for given in &suite.files {
+        for file in crate::build::files_at(given, true)? {
+            let is_named = given.is_dir() || Some(file.name.as_os_str()) == given.file_name();
+            let source =
+                text::decode(&fs::read_bounded(&file.path, caps::SOURCE_BYTES)?).into_owned();
+            match (framework, &*fs::extension(&file.name)) {
+                (Framework::Pytest, "py") if is_named => names.push(text::name(&file.name)),
+                (Framework::Junit, "java") if source.contains("org.junit") => {
+                    names.push(junit::class_of(&file.name, &source))
+                }
+                _ => {}
+            }
+        }
+    }
+    ensure!(
+        !names.is_empty(),
+        "none of their `files` holds tests for that framework"
+    );
+    Ok(names)
+}
+
+/// JUnit comes before the student's classes, so that none of those can stand in for it.
+fn put_junit_on_the_class_path(engine: &Engine, building: &mut Building) -> Result<()> {
+    let jars = junit::jars().context(junit::MISSING)?;
+    let jars = Vec::from_iter(jars.iter().map(text::name)).join(":");
+    let languages = engine
+        .builder
+        .languages
+        .with(&building.tables, &building.origin)?;
+    let java = languages.named("java")?;
+    let with_jars = |words: &[String]| {
+        let mut words = words.to_vec();
+        match words
+            .iter()
+            .position(|word| ["-cp", "-classpath", "--class-path"].contains(&&**word))
+        {
+            Some(at) if at + 1 < words.len() => words[at + 1].insert_str(0, &format!("{jars}:")),
+            _ => drop(words.splice(1..1, ["-cp".to_owned(), format!("{jars}:.")])),
+        }
+        Some(words)
+    };
+    let own = building.tables.remove("java").unwrap_or_default();
+    building.tables.insert(
+        "java".into(),
+        LanguageSettings {
+            compile: with_jars(&java.compile),
+            run: with_jars(&java.run),
+            ..own
+        },
+    );
+    Ok(())
+}
+
+/// What programs must be able to read for these tests.
+pub fn readable(problems: &[Problem]) -> Vec<PathBuf> {
+    let mut suites = problems.iter().flat_map(|problem| &problem.extras.suites);
+    let needs_junit =
+        suites.any(|suite| matches!(suite.runner, Runner::Framework(Framework::Junit)));
+    let jars = needs_junit.then(junit::jars).flatten().unwrap_or_default();
+    jars.into_iter()
+        .filter(|jar| !jar.starts_with(Path::new("/usr")))
+        .collect()
+}
