@@ -6,6 +6,7 @@
 mod accuracy;
 mod class;
 mod courses;
+mod first_build;
 mod launch;
 mod packages;
 mod peers;
@@ -18,7 +19,7 @@ use support::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 20] = [
+const SECTIONS: [(&str, Section); 22] = [
     ("tiny", launch::tiny),
     ("cores", launch::cores),
     ("output", launch::output),
@@ -34,10 +35,12 @@ const SECTIONS: [(&str, Section); 20] = [
     ("regrade", courses::regrade),
     ("scale", scale::all),
     ("gigabyte", scale::gigabyte),
-    ("verify", packages::against_verifyproblem),
+    ("verify", packages::verify_compiled),
+    ("verify-mixed", packages::verify_mixed),
     ("validator", packages::agreement),
     ("similar", similar::all),
     ("stress", stress::every_variant),
+    ("build", first_build::against_the_first_release),
     ("peers", peers::all),
 ];
 

@@ -26,7 +26,19 @@ pub fn package(bench: &Bench, name: &str, cases: &str, metadata: &str) {
     bench.time(&format!("mkdir -p {secret} {name}/data/sample; for f in {cases}/*.in; do cp $f {secret}; cp ${{f%.in}}.out {secret}/$(basename $f .in).ans; done"), 0);
 }
 
-pub fn against_verifyproblem(bench: &Bench) {
+pub fn verify_compiled(bench: &Bench) {
+    let wrong = ["s12.c", "s13.cpp"];
+    against_verifyproblem(bench, "C and C++", "s0 s2 s4 s6 s8 s10", &wrong, 2.0);
+}
+
+/// Most of the time here is the solutions' own, which no grader can save.
+pub fn verify_mixed(bench: &Bench) {
+    let wrong = ["s11.py", "s12.c", "s13.cpp"];
+    against_verifyproblem(bench, "four languages", "s0 s1 s2 s3 s4", &wrong, 1.0);
+}
+
+/// `right` names students of the benchmark's class, and `wrong` files of the example class.
+fn against_verifyproblem(bench: &Bench, languages: &str, right: &str, wrong: &[&str], least: f64) {
     if !(have("verifyproblem") && have("g++") && have("javac")) {
         return;
     }
@@ -38,57 +50,44 @@ pub fn against_verifyproblem(bench: &Bench) {
         ),
         0,
     );
-    // In the second, most of the time is the solutions' own, which no grader can save.
-    let packages = [
-        (
-            "compiled",
-            "C and C++",
-            "s0 s2 s4 s6 s8 s10",
-            &["s12.c", "s13.cpp"][..],
-            2.0,
+    let name = "castle";
+    package(bench, name, "all", "limits:\n  time_limit: 2\n");
+    let (solutions, wrong) = (right.split(' ').count() + wrong.len(), wrong.join(" "));
+    let (into, examples) = (
+        bench.path(name).join("submissions"),
+        repo("examples/class/submissions"),
+    );
+    let (into, examples) = (into.display(), examples.display());
+    bench.time(&format!("mv {name}/data/secret/[1-6].* {name}/data/sample; mkdir -p {into}/{{accepted,wrong_answer}}"), 0);
+    bench.time(
+        &format!(
+            "cd class; cp -r {right} {into}/accepted; cd {examples}; cp {wrong} {into}/wrong_answer"
         ),
-        (
-            "mixed",
-            "four languages",
-            "s0 s1 s2 s3 s4",
-            &["s11.py", "s12.c", "s13.cpp"],
-            1.0,
-        ),
-    ];
-    for (name, languages, right, wrong, least) in packages {
-        package(bench, name, "all", "limits:\n  time_limit: 2\n");
-        let (solutions, wrong) = (right.split(' ').count() + wrong.len(), wrong.join(" "));
-        let (into, examples) = (
-            bench.path(name).join("submissions"),
-            repo("examples/class/submissions"),
+        0,
+    );
+    let theirs = || {
+        let seconds = bench.time(
+            &format!(
+                "verifyproblem {name} -j {} -p data validators submissions; true",
+                cores()
+            ),
+            0,
         );
-        let (into, examples) = (into.display(), examples.display());
-        bench.time(&format!("mv {name}/data/secret/[1-6].* {name}/data/sample; mkdir -p {into}/{{accepted,wrong_answer}}"), 0);
-        bench.time(&format!("cd class; cp -r {right} {into}/accepted; cd {examples}; cp {wrong} {into}/wrong_answer"), 0);
-        let theirs = || {
-            let seconds = bench.time(
-                &format!(
-                    "verifyproblem {name} -j {} -p data validators submissions; true",
-                    cores()
-                ),
-                0,
-            );
-            assert_eq!(
-                bench.log().matches(" OK: ").count(),
-                solutions,
-                "{}",
-                bench.log()
-            );
-            seconds
-        };
-        let [theirs, ours] = race(
-            1,
-            [&theirs, &|| {
-                bench.time(&format!("rm -rf cache; casejudge verify {name}"), 0)
-            }],
+        assert_eq!(
+            bench.log().matches(" OK: ").count(),
+            solutions,
+            "{}",
+            bench.log()
         );
-        bench.at_least(&format!("{solutions} solutions in {languages}: verifyproblem {theirs:.1} s over verify {ours:.1} s"), theirs / ours, least);
-    }
+        seconds
+    };
+    let [theirs, ours] = race(
+        rounds(),
+        [&theirs, &|| {
+            bench.time(&format!("rm -rf cache; casejudge verify {name}"), 0)
+        }],
+    );
+    bench.at_least(&format!("{solutions} solutions in {languages}: verifyproblem {theirs:.1} s over verify {ours:.1} s"), theirs / ours, least);
 }
 
 const FLAGS: [&str; 10] = [

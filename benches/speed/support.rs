@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_casejudge");
+/// The one that was just built, unless `CASEJUDGE` names another file of that name.
+pub fn binary() -> PathBuf {
+    let named = std::env::var_os("CASEJUDGE");
+    std::path::absolute(named.unwrap_or(env!("CARGO_BIN_EXE_casejudge").into())).unwrap()
+}
 
 /// Adds two numbers.
 pub const SUM: &str = "#include <stdio.h>\nint main() { int a, b; if (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", a + b); }";
@@ -30,7 +34,7 @@ pub fn rounds() -> usize {
 }
 
 /// With `PROCESSOR_TIME=1` this stands for the clock, which says little on a busy machine.
-fn childrens_processor_seconds() -> f64 {
+pub fn childrens_processor_seconds() -> f64 {
     let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
     let after_name = stat.rsplit(") ").next().unwrap_or_default();
     let ticks = after_name
@@ -79,12 +83,9 @@ impl Bench {
         }
     }
 
-    /// A line for bash, in which `casejudge` is the one that was just built.
+    /// A line for bash, in which `casejudge` is [`binary`].
     pub fn shell(&self, line: &str) -> Command {
-        let own = [
-            self.path("bin"),
-            Path::new(BINARY).parent().unwrap().to_owned(),
-        ];
+        let own = [self.path("bin"), binary().parent().unwrap().to_owned()];
         let path = std::env::join_paths(
             own.into_iter()
                 .chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),

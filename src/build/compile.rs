@@ -159,6 +159,7 @@ pub fn run(
     let bounds = Bounds {
         scratch_bytes: caps::COMPILER_SCRATCH_BYTES,
         stderr_bytes: caps::COMPILER_MESSAGE_BYTES,
+        rough: true,
         ..Bounds::from(limits)
     };
     let mut start = || {

@@ -127,6 +127,7 @@ impl Prober {
         });
         let bounds = Bounds {
             wall: PATIENCE,
+            rough: true,
             ..Bounds::from(Limits {
                 time_ms: PATIENCE.as_millis() as u64,
                 memory_bytes: caps::COMPILER_MEMORY_BYTES,
