@@ -1,9 +1,12 @@
 //! `list` in a terminal: a problem's settings in force, and its cases.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use super::Console;
 use super::style::{self, BOLD, CAUTION, DIM, paint};
-use crate::model::{Comparison, Mode, Scheme, Scoring};
-use crate::problem::{Case, Problem, Tool};
+use crate::model::{ExitRule, Mode, RunMode, Scheme, Scoring};
+use crate::problem::{Case, CaseOptions, Problem, Tool};
 use crate::text::{self, visible};
 use crate::units::{count, show_duration, show_score, show_size};
 
@@ -33,9 +36,9 @@ pub fn show(console: &Console, problem: &Problem) {
         ));
     }
     let row = |case: &Case| {
-        let expected = match case.has_expected || !problem.judging.needs_expected() {
-            true => paint(DIM, if case.hidden { "hidden" } else { "" }),
-            false => paint(CAUTION, "no expected file; see `regen --missing`"),
+        let expected = match case.lacks_answer() && problem.judging.needs_expected() {
+            false => paint(DIM, style::clip(&particulars(case), console.columns / 2)),
+            true => paint(CAUTION, "no expected file; see `regen --missing`"),
         };
         vec![
             format!("  {}", style::clip_start(&case.name, console.columns - 22)),
@@ -49,7 +52,86 @@ pub fn show(console: &Console, problem: &Problem) {
     ));
 }
 
-fn settings(problem: &Problem) -> [(&'static str, String); 11] {
+/// What sets a case apart from a plain input and output.
+fn particulars(case: &Case) -> String {
+    let (options, scene) = (&case.options, &case.scene);
+    let mut parts = Vec::new();
+    parts.extend(case.hidden.then(|| "hidden".to_owned()));
+    parts.extend(
+        scene
+            .points
+            .map(|points| format!("worth {}", show_score(points))),
+    );
+    if !options.args.is_empty() {
+        let words = Vec::from_iter(options.args.iter().map(text::shell_word));
+        parts.push(format!("args {}", words.join(" ")));
+    }
+    parts.extend(scene.files.iter().map(|file| format!("gets {}", file.name)));
+    parts.extend(
+        scene
+            .expected_files
+            .iter()
+            .map(|file| format!("writes {}", file.name)),
+    );
+    if options.exit_code != ExitRule::default() {
+        parts.push(options.exit_code.to_string());
+    }
+    parts.extend(case.ignores_output.then(|| "any output".to_owned()));
+    parts.extend(
+        options
+            .limits
+            .time_ms
+            .map(|ms| show_duration(Duration::from_millis(ms))),
+    );
+    parts.extend(options.limits.memory_bytes.map(show_size));
+    parts.join(", ")
+}
+
+/// How programs are built and started, where that is not as their language has it.
+fn program(problem: &Problem) -> String {
+    let building = &problem.building;
+    let name = |path: &PathBuf| text::name(path.file_name().unwrap_or_default());
+    let has_mode = |mode| problem.cases.iter().any(|case| case.options.mode == mode);
+    let mut parts = Vec::new();
+    if !building.languages.is_empty() {
+        parts.push(format!("in {}", building.languages.join(" or ")));
+    }
+    parts.extend(
+        building
+            .student_file
+            .iter()
+            .map(|file| format!("named {file}")),
+    );
+    parts.extend(
+        building
+            .provide
+            .iter()
+            .map(|path| format!("given {}", name(path))),
+    );
+    parts.extend(
+        building
+            .build
+            .iter()
+            .map(|words| format!("built by `{}`", words.join(" "))),
+    );
+    parts.extend(
+        building
+            .run
+            .iter()
+            .map(|words| format!("run as `{}`", words.join(" "))),
+    );
+    parts.extend(
+        building
+            .driver
+            .iter()
+            .map(|path| format!("driven by {}", name(path))),
+    );
+    parts.extend(has_mode(RunMode::Terminal).then(|| "on a terminal".to_owned()));
+    parts.extend(has_mode(RunMode::Call).then(|| "called by each input".to_owned()));
+    parts.join(", ")
+}
+
+fn settings(problem: &Problem) -> [(&'static str, String); 12] {
     let (limits, tool) = (problem.limits, |tool: &Tool| {
         tool.protocol.map_or(tool.name.clone(), |protocol| {
             format!("{} ({protocol})", tool.name)
@@ -64,7 +146,7 @@ fn settings(problem: &Problem) -> [(&'static str, String); 11] {
         .cases
         .iter()
         .filter(|_| problem.judging.checkers.is_empty() && problem.judging.interactor.is_none())
-        .map(|case| comparison(case.options.comparison))
+        .map(|case| comparison(&case.options))
         .collect();
     comparisons.sort();
     comparisons.dedup();
@@ -79,6 +161,7 @@ fn settings(problem: &Problem) -> [(&'static str, String); 11] {
                 show_size(limits.output_for(0))
             ),
         ),
+        ("program", program(problem)),
         ("compare", comparisons.join("; ")),
         (
             "checker",
@@ -124,8 +207,9 @@ fn settings(problem: &Problem) -> [(&'static str, String); 11] {
     ]
 }
 
-fn comparison(comparison: Comparison) -> String {
-    let mode = match comparison.mode {
+fn comparison(options: &CaseOptions) -> String {
+    let comparison = options.comparison;
+    let mut mode = match comparison.mode {
         Mode::Kattis {
             case_sensitive,
             space_change_sensitive,
@@ -139,8 +223,15 @@ fn comparison(comparison: Comparison) -> String {
         .filter(|(_, is_on)| *is_on)
         .map(|(words, _)| words)
         .collect(),
+        Mode::LineTokens => "line-tokens".to_owned(),
         mode => format!("{mode:?}").to_lowercase(),
     };
+    if let Some(pattern) = &options.extract {
+        mode += &format!(" of what `{}` extracts", pattern.as_str());
+    }
+    if options.ignores_case {
+        mode += ", in any letter case";
+    }
     let tolerances = [
         ("absolute", comparison.absolute_tolerance),
         ("relative", comparison.relative_tolerance),
@@ -161,12 +252,13 @@ fn points(scheme: &Scheme) -> String {
                 .filter(|group| !group.name.is_empty() || group.points != Some(0.0))
                 .map(|group| {
                     let how = match group.scoring {
-                        Scoring::Each => "shared",
-                        Scoring::All => "all or nothing",
-                        Scoring::Min => "by the worst case",
+                        Scoring::Each if group.size == 1 => "",
+                        Scoring::Each => " (shared)",
+                        Scoring::All => " (all or nothing)",
+                        Scoring::Min => " (by the worst case)",
                     };
                     format!(
-                        "{} {} ({how})",
+                        "{} {}{how}",
                         group.name,
                         group.points.map_or("unbounded".into(), show_score)
                     )

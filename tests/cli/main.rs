@@ -1,5 +1,6 @@
 //! Tests through the real binary, with real programs.
 
+mod assignments;
 mod browser;
 mod cases;
 mod causes;

@@ -1,0 +1,2 @@
+/* The greatest common divisor of two numbers that are not negative. */
+int gcd(int a, int b);

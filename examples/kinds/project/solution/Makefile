@@ -1,0 +1,2 @@
+calc: calc.c
+	$(CC) -Wall -o calc calc.c
