@@ -26,6 +26,7 @@ mod solvers;
 
 mod build;
 mod causes;
+mod import;
 mod judge;
 mod unit;
 

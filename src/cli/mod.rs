@@ -4,6 +4,7 @@ mod cache;
 mod doctor;
 mod flags;
 mod grade;
+mod import;
 mod init;
 mod kit;
 mod list;
@@ -75,6 +76,7 @@ enum Command {
     Kit(kit::Args),
     List(list::Args),
     Init(init::Args),
+    Import(import::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(manual::Completions),
@@ -164,6 +166,7 @@ fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
         Command::Kit(args) => kit::run(args, context),
         Command::List(args) => list::run(args, console),
         Command::Init(args) => init::run(args, console),
+        Command::Import(args) => import::run(args, context),
         Command::Doctor(args) => doctor::run(args, context),
         Command::Cache(args) => cache::run(args, console),
         Command::Man(args) => manual::pages(args, console),

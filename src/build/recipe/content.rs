@@ -82,7 +82,8 @@ pub fn by_content(
         .find(|path| base != "casejudge" && Path::new(path).is_file())
     else {
         return Err(Failure::Judge(format!(
-            "{name} needs {base}, which is not in /usr/bin; install it, or add its language in config.toml"
+            "{name} needs {base}, which is not in /usr/bin; install it, or add its language in \
+             config.toml"
         )));
     };
     let run = [program.as_str()]

@@ -92,7 +92,8 @@ impl Request<'_> {
         let mut with = recipe.clone();
         with.files.extend(placed(&own, &teachers, home));
         if !stand_ins.is_empty() {
-            let why = "a handed-in file may not stand in for a case's input or output, so it is not in the working folder";
+            let why = "a handed-in file may not stand in for a case's input or output, so it is \
+                       not in the working folder";
             with.decisions
                 .push(Decision::new("left out", text::listed(stand_ins), why));
         }
@@ -137,7 +138,7 @@ impl Request<'_> {
     }
 }
 
-fn could_be_data(item: &Item) -> bool {
+pub fn could_be_data(item: &Item) -> bool {
     let name = &item.name;
     let is_for_others =
         is_document(name) || has_extension(name, TOOLS_FILES) || project::is_project_file(name);

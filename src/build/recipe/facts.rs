@@ -40,8 +40,8 @@ impl Family {
 
 /// Among [`Facts::defines`], an entry point of which a program can have only one.
 pub const MAIN: &str = "main";
-const FRAMEWORKS: &str = "unittest pytest junit testng gtest catch catch2 catch_amalgamated doctest \
-                          unity criterion cmocka CUnit jest mocha chai vitest";
+const FRAMEWORKS: &str = "unittest pytest junit testng gtest catch catch2 catch_amalgamated \
+                          doctest unity criterion cmocka CUnit jest mocha chai vitest";
 const READERS: &str = "input stdin scanf cin getchar Scanner BufferedReader readLine readln";
 
 #[derive(Default)]

@@ -103,7 +103,7 @@ pub struct Request<'a> {
 pub struct Readings<T> {
     /// By rank. There is at least one.
     pub candidates: Vec<Candidate<T>>,
-    /// Files that are as likely as those to be the program, but too many to try.
+    /// Files that are as likely as those to be the program, but cannot all be tried.
     pub untried: Vec<String>,
     pub decisions: Vec<Decision>,
 }
@@ -196,7 +196,10 @@ impl Request<'_> {
         let mut starts = self.all_starts(&survey)?;
         starts.sort_by_key(|start| start.rank);
         let mut decisions = Vec::from_iter(drop_tests_and_tooling(&mut starts));
-        let untried = keep_the_likeliest(&mut starts)?;
+        let mut untried = keep_the_likeliest(&mut starts)?;
+        if survey.named.is_none() {
+            untried.extend(overlooked(&starts[0], &survey.items));
+        }
         if starts.len() > 1 {
             // The choice among them is recorded when it is made.
             decisions.clear();
@@ -280,7 +283,8 @@ impl Request<'_> {
             )),
             true => Err(unclear(
                 HoldKind::NoProgram,
-                "there is no source file in a known language (config.toml can add one), and no executable",
+                "there is no source file in a known language (config.toml can add one), and no \
+                 executable",
                 items.iter().map(Item::label),
             )),
         }
@@ -338,6 +342,22 @@ fn drop_tests_and_tooling(starts: &mut Vec<Start>) -> Option<Decision> {
         text::listed(&dropped)
     );
     (!dropped.is_empty()).then(|| Decision::new("entry", &starts[0].label, why))
+}
+
+/// Where even the best candidate only tests or builds, the program may be a file in an unknown language.
+fn overlooked(best: &Start, items: &[Item]) -> Vec<String> {
+    let entry = best.entry.map(|at| &best.tree.items[at]);
+    let only_serves = entry.is_some_and(|entry| {
+        let is_a_test = entry.facts.is_test || standing::of_folders(&entry.name) == Standing::Test;
+        !entry.is_teachers && (is_a_test || entry.standing == Standing::Tooling)
+    });
+    let unknown = items
+        .iter()
+        .filter(|item| only_serves && !item.is_code() && item.standing == Standing::Plain);
+    unknown
+        .filter(|item| data::could_be_data(item))
+        .map(Item::label)
+        .collect()
 }
 
 /// Cuts the candidates down, never between two of one rank, and returns those cut that could matter.

@@ -133,7 +133,11 @@ pub fn apply(
         && mentions(&language.run, &["{output}"])
         && !mentions(build.as_deref().unwrap_or_default(), &["{output}"])
     {
-        return Err(Failure::Judge("the problem has `build` but no `run`; add the command that starts what is built, such as run = [\"./main\"]".into()));
+        return Err(Failure::Judge(
+            "the problem has `build` but no `run`; add the command that starts what is built, \
+             such as run = [\"./main\"]"
+                .into(),
+        ));
     }
     recipe.language = language.with_commands(build, building.run.as_deref().map(within_the_build));
     // `make` would take what the student once compiled for up to date, whatever the sources now say.

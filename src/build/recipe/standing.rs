@@ -27,11 +27,11 @@ pub struct Rank {
 }
 
 const TESTS: &str = "test tests testing tester unittest unittests spec specs conftest benches";
-const COPIES: &str = "old older backup backups bak previous prev draft drafts orig original unused \
-                      copy copie copia cópia kopie kopia копия 사본 복사본 副本 コピー";
+const COPIES: &str = "old older backup backups bak previous prev draft drafts orig original \
+                      unused copy copie copia cópia kopie kopia копия 사본 복사본 副本 コピー";
 /// These mark only a folder. A file may well be called `temp.c`.
-const SIDE_FOLDERS: &str = "archive archived deprecated scratch temp tmp examples samples doc docs \
-                            starter template templates skeleton vendor";
+const SIDE_FOLDERS: &str = "archive archived deprecated scratch temp tmp examples samples doc \
+                            docs starter template templates skeleton vendor";
 /// Folders that every project of some shape has, and that so say nothing about depth.
 const SHAPE_FOLDERS: &str = "src source sources main java kotlin app cmd bin";
 const TOOLING: &str = "setup.py noxfile.py build.rs gulpfile.js mavenwrapperdownloader.java";

@@ -23,7 +23,9 @@ pub struct Survey {
 }
 
 impl Request<'_> {
-    pub(super) fn survey(&self, files: Vec<SourceFile>) -> Result<Survey, Failure> {
+    pub(super) fn survey(&self, mut files: Vec<SourceFile>) -> Result<Survey, Failure> {
+        // A compiler would take a precompiled header in place of the one that was handed in.
+        files.retain(|file| !["gch", "pch"].contains(&&*fs::extension(&file.name)));
         let mut items = self.items(files, false)?;
         let (named, class) = self.find_entry(&items)?;
         if let Some(item) = named.map(|at| &mut items[at]) {

@@ -240,7 +240,8 @@ impl<'a> Doubt<'a> {
             .collect();
         if !self.readings.untried.is_empty() && !(0..showings.len()).any(|at| self.passes_all(at)) {
             let finding = format!(
-                "too many files could be the program, and the likeliest fail cases: {}",
+                "not every file that could be the program can be tried, and the likeliest fail \
+                 cases: {}",
                 self.names_but(usize::MAX)
             );
             return Some(Err(held(finding)));

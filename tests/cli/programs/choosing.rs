@@ -119,6 +119,20 @@ fn too_many_candidates_are_held_unless_the_usual_one_passes() {
 }
 
 #[test]
+fn a_build_script_is_not_marked_in_place_of_a_program_in_an_unknown_language() {
+    let project = sums();
+    hand_in(
+        &project,
+        "ann",
+        &[("Program.cs", "class P {}"), ("build.sh", "echo built")],
+    );
+    hand_in(&project, "bob", &[("run.sh", SH), ("notes.txt", "none")]);
+    grade(&project, "")
+        .has("ann", "held", "CE")
+        .has("bob", "final", "AC");
+}
+
+#[test]
 fn a_candidate_that_cannot_be_tried_costs_no_mark() {
     let project = sums();
     project.file(
@@ -186,9 +200,11 @@ fn tests_old_copies_tool_folders_and_documents_leave_a_right_mark_alone() {
         Some("sh") => "echo 3",
         _ => "3",
     };
-    let clutter = "test_hw.py|tests/check.py|tests/test_add.c|hw_old.py|old/main.py|backup/main.c|hw (1).py|\
-        src/prog - Copy.c|solve.old.sh|build.sh|setup.py|docs/conf.py|README.md|report.pdf|input.txt|1.out|\
-        node_modules/a/index.js|cmake-build-debug/CMakeFiles/id.c|.idea/main.py|__MACOSX/main.py";
+    let clutter = "test_hw.py|tests/check.py|tests/test_add.c|hw_old.py|old/main.py|backup/main.\
+                   c|hw (1).py|src/prog - \
+                   Copy.c|solve.old.sh|build.sh|setup.py|docs/conf.py|README.md|report.pdf|input.\
+                   txt|1.out|node_modules/a/index.js|cmake-build-debug/CMakeFiles/id.c|.idea/main.\
+                   py|__MACOSX/main.py";
     let clutter: Vec<&str> = clutter.split('|').collect();
     let (project, mut random) = (sums(), rand::rngs::ChaCha8Rng::seed_from_u64(11));
     for at in 0..32 {

@@ -57,8 +57,9 @@ fn a_python_driver_imports_only_the_students_definitions() {
             "driver = 'driver.py'\nstudent_file = 'sums.py'",
             &[("driver.py", driver)],
         );
-        let noisy = "ZERO = []\nfor n in range(3):\n    ZERO.append(0)\nprint(add(1, 1))\n\
-            def add(a, b):\n    return a + b + ZERO[2]\nprint(add(2, 2))\nname = input('Name? ')\nassert add(1, 1) == 3\nexit(1)\n";
+        let noisy = "ZERO = []\nfor n in range(3):\n    ZERO.append(0)\nprint(add(1, 1))\ndef \
+                     add(a, b):\n    return a + b + ZERO[2]\nprint(add(2, 2))\nname = \
+                     input('Name? ')\nassert add(1, 1) == 3\nexit(1)\n";
         let add = "def add(a, b):\n    return a + b\n";
         hand_in(&project, "noisy", &[("my homework.py", noisy)]);
         hand_in(
@@ -95,20 +96,27 @@ fn a_python_driver_imports_only_the_students_definitions() {
 
 #[test]
 fn every_language_has_drivers() {
-    let java = "public class Main { public static void main(String[] a) { var in = new java.util.Scanner(System.in); System.out.println(Sums.add(in.nextInt(), in.nextInt())); } }";
-    let rust = "include!(\"sums.rs\");\nfn main() { let line = std::io::stdin().lines().next().unwrap().unwrap(); println!(\"{}\", line.split(' ').flat_map(str::parse).fold(0, add)); }";
+    let java = "public class Main { public static void main(String[] a) { var in = new \
+                java.util.Scanner(System.in); System.out.println(Sums.add(in.nextInt(), \
+                in.nextInt())); } }";
+    let rust = "include!(\"sums.rs\");\nfn main() { let line = \
+                std::io::stdin().lines().next().unwrap().unwrap(); println!(\"{}\", line.split(' \
+                ').flat_map(str::parse).fold(0, add)); }";
     let languages = [
         (
             "javac",
             "Main.java",
             java,
-            "package ide;\nclass Sums { static int add(int a, int b) { return a + b; } }\npublic class Main { public static void main(String[] a) {} }",
+            "package ide;\nclass Sums { static int add(int a, int b) { return a + b; } }\npublic \
+             class Main { public static void main(String[] a) {} }",
         ),
         (
             "go",
             "driver.go",
-            "package main\nimport \"fmt\"\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(add(a, b)) }",
-            "package main\nimport \"fmt\"\nfunc add(a, b int) int { return a + b }\nfunc main() { fmt.Println(1) }",
+            "package main\nimport \"fmt\"\nfunc main() { var a, b int; fmt.Scan(&a, &b); \
+             fmt.Println(add(a, b)) }",
+            "package main\nimport \"fmt\"\nfunc add(a, b int) int { return a + b }\nfunc main() { \
+             fmt.Println(1) }",
         ),
         (
             "rustc",
@@ -119,14 +127,17 @@ fn every_language_has_drivers() {
         (
             "kotlinc",
             "driver.kt",
-            "fun main() { val (a, b) = readLine()!!.split(' ').map { it.toInt() }; println(add(a, b)) }",
+            "fun main() { val (a, b) = readLine()!!.split(' ').map { it.toInt() }; println(add(a, \
+             b)) }",
             "fun add(a: Int, b: Int) = a + b\nfun main() { println(1) }",
         ),
         (
             "node",
             "driver.js",
-            "const [a, b] = require('fs').readFileSync(0, 'utf8').split(' ').map(Number);\nconsole.log(require('./sums').add(a, b));",
-            "function add(a, b) {\n  return a + b;\n}\nconsole.log(add(\n  1, 1));\nmodule.exports = { add };",
+            "const [a, b] = require('fs').readFileSync(0, 'utf8').split(' \
+             ').map(Number);\nconsole.log(require('./sums').add(a, b));",
+            "function add(a, b) {\n  return a + b;\n}\nconsole.log(add(\n  1, \
+             1));\nmodule.exports = { add };",
         ),
         (
             "bash",
@@ -182,7 +193,8 @@ fn a_project_is_built_and_run_by_the_problems_commands_and_never_from_a_stale_fi
 
 #[test]
 fn a_problem_limits_and_changes_its_languages() {
-    let settings = "accept = ['c']\n[languages.c]\ncompile = ['gcc', '-DPLUS=+', '-o', '{output}', '{sources}']";
+    let settings = "accept = ['c']\n[languages.c]\ncompile = ['gcc', '-DPLUS=+', '-o', \
+                    '{output}', '{sources}']";
     let project = set(settings, &[]);
     let program = C_MAIN.replace("#include \"add.h\"", &C_ADD.replace('+', "PLUS"));
     hand_in(&project, "right", &[("a.c", &program)]);

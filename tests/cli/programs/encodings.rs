@@ -21,7 +21,8 @@ fn a_c_literal_matches_the_cases_in_their_own_encoding_or_in_unicode() {
                 cases.encode(text).0,
             );
             let source = format!(
-                "#include <stdio.h>\nint main() {{ puts(getchar() == '0' ? \"0\" : \"{text}\"); }}\n"
+                "#include <stdio.h>\nint main() {{ puts(getchar() == '0' ? \"0\" : \"{text}\"); \
+                 }}\n"
             );
             project
                 .file("hw.c", saved.encode(&source).0)

@@ -3,6 +3,7 @@
 mod choosing;
 mod drivers;
 mod encodings;
+mod import;
 mod shapes;
 
 use serde_json::Value;
@@ -11,8 +12,8 @@ use crate::support::*;
 
 const PY: &str = "print(sum(map(int, input().split())))\n";
 const SH: &str = "read a b; echo $((a + b))\n";
-const C_MAIN: &str = "#include <stdio.h>\n#include \"add.h\"\n\
-    int main(void) { int a, b; if (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", add(a, b)); }\n";
+const C_MAIN: &str = "#include <stdio.h>\n#include \"add.h\"\nint main(void) { int a, b; if \
+                      (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", add(a, b)); }\n";
 const C_HEADER: &str = "int add(int a, int b);\n";
 const C_ADD: &str = "int add(int a, int b) { return a + b; }\n";
 

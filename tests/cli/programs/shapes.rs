@@ -54,8 +54,10 @@ fn c_projects_build_as_they_do_by_hand() {
 fn java_projects_build_without_their_tests_and_copies() {
     if have("javac") {
         let project = sums();
-        let app = "package hw; public class App { public static void main(String[] a) { var in = new java.util.Scanner(System.in);
-            int more = new java.util.Scanner(App.class.getResourceAsStream(\"/more.txt\")).nextInt();
+        let app = "package hw; public class App { public static void main(String[] a) { var in = \
+                   new java.util.Scanner(System.in);
+            int more = new \
+                   java.util.Scanner(App.class.getResourceAsStream(\"/more.txt\")).nextInt();
             System.out.println(Sum.of(in.nextInt(), in.nextInt()) + more); } }";
         let sum = "package hw; class Sum { static int of(int a, int b) { return a + b; } }";
         let files = [
@@ -88,7 +90,8 @@ fn java_projects_build_without_their_tests_and_copies() {
 #[test]
 fn a_compact_java_source_is_started_by_a_name_that_java_takes() {
     let project = sums();
-    let commands = "[languages.java]\nhome = ['true']\ncompile = ['true']\nrun = ['echo', '{class}']\nwarmup = { from = 0 }";
+    let commands = "[languages.java]\nhome = ['true']\ncompile = ['true']\nrun = ['echo', \
+                    '{class}']\nwarmup = { from = 0 }";
     project
         .file("config.toml", commands)
         .file("2024-1.java", "void main() {}");
@@ -162,7 +165,8 @@ fn python_packages_and_notebooks_run() {
 fn a_go_module_builds_with_its_packages() {
     if have("go") {
         let project = sums();
-        let main = "package main\nimport (\"fmt\"; \"sums/adder\")\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(adder.Add(a, b)) }\n";
+        let main = "package main\nimport (\"fmt\"; \"sums/adder\")\nfunc main() { var a, b int; \
+                    fmt.Scan(&a, &b); fmt.Println(adder.Add(a, b)) }\n";
         let files = [
             ("README.md", ""),
             ("hw/go.mod", "module sums\n\ngo 1.99.0\n"),
@@ -185,7 +189,8 @@ fn a_go_module_builds_with_its_packages() {
 fn a_cargo_project_builds_with_its_library_and_edition() {
     if have("rustc") {
         let project = sums();
-        let main = "fn main() { let mut line = String::new(); std::io::stdin().read_line(&mut line).unwrap();
+        let main = "fn main() { let mut line = String::new(); std::io::stdin().read_line(&mut \
+                    line).unwrap();
             if let Some(n) = Some(my_sums::total(&line)) && n >= 0 { println!(\"{n}\") } }";
         let files = [
             (
@@ -195,7 +200,8 @@ fn a_cargo_project_builds_with_its_library_and_edition() {
             ("src/main.rs", main),
             (
                 "src/lib.rs",
-                "pub fn total(line: &str) -> i32 { line.split_whitespace().flat_map(str::parse::<i32>).sum() }",
+                "pub fn total(line: &str) -> i32 { \
+                 line.split_whitespace().flat_map(str::parse::<i32>).sum() }",
             ),
         ];
         hand_in(&project, "ann", &files);
@@ -206,7 +212,8 @@ fn a_cargo_project_builds_with_its_library_and_edition() {
 #[test]
 fn data_files_are_in_the_working_folder_but_never_stand_in_for_a_case() {
     let project = sums();
-    let adds = "read a b; read c < more.txt || exit 1; read d < tables/d.csv || exit 1; echo $((a + b + c + d))";
+    let adds = "read a b; read c < more.txt || exit 1; read d < tables/d.csv || exit 1; echo $((a \
+                + b + c + d))";
     hand_in(
         &project,
         "data",
