@@ -8,7 +8,7 @@ use super::flags::{CaseFlags, RunFlags, SolutionFlags};
 use crate::model::Exit;
 use crate::workflow::{Context, regen};
 
-/// Rewrite expected outputs from the reference
+/// Make inputs from their generators, and expected outputs from the reference
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge regen --check
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     check: bool,
 
-    /// Write only the expected files that do not exist
+    /// Write only the files that do not exist
     #[arg(long)]
     missing: bool,
 

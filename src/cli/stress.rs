@@ -13,15 +13,28 @@ use crate::workflow::{Context, stress};
 /// Find a small input on which a solution disagrees with the reference
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  casejudge stress -s quick.cpp --reference slow.py --generator gen.py
   casejudge stress cases/castle-defense -s solution.py
   casejudge stress cases/new-game/secret/ends-at-1000.in -s solution.cpp
   casejudge stress cases/new-game -s Main.java --seed 7 --save found.in")]
 pub struct Args {
-    /// A problem; or one of its inputs that already fails, to start from
+    /// A problem; or one of its inputs that already fails, to start from. Not needed with --reference and --generator
     cases: Option<PathBuf>,
 
     #[command(flatten)]
     program: SolutionFlags,
+
+    /// A right program to compare with, in place of the problem's own
+    #[arg(long, value_name = "PROGRAM")]
+    reference: Option<PathBuf>,
+
+    /// A program that prints an input when called with SEED SIZE, in place of the problem's own
+    #[arg(long, value_name = "PROGRAM")]
+    generator: Option<PathBuf>,
+
+    /// A program that ends with exit code 0 for a valid input, so that inputs can be shrunk
+    #[arg(long, value_name = "PROGRAM")]
+    validator: Option<PathBuf>,
 
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -54,10 +67,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
             .program
             .given()?
             .context("name the solution to test with -s")?,
+        reference: args.reference.clone(),
+        generator: args.generator.clone(),
+        validator: args.validator.clone(),
         seed: args.seed,
         runs: args.runs.map(|runs| runs as usize),
         budget: args.budget,
         save: args.save.clone(),
     };
-    stress::run(&request, context)
+    stress::run(request, context)
 }

@@ -13,10 +13,15 @@ use crate::workflow::{Context, verify};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge verify
+  casejudge verify sums -s greedy.cpp
   casejudge verify contest/A.zip --junit verify.xml")]
 pub struct Args {
     /// Folders or zips [default: `cases` in config.toml, else ./cases]
     cases: Vec<PathBuf>,
+
+    /// Check this solution alone: a declared one's name, or a file. May be repeated
+    #[arg(short, long, value_name = "NAME", conflicts_with = "shard")]
+    solution: Vec<String>,
 
     /// Run a too-slow solution on every case, not only until it times out
     #[arg(long)]
@@ -44,6 +49,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         selection: args.limits.selection(&args.cases),
         machine: args.running.machine(),
         shard: args.shard.resolve()?,
+        solutions: args.solution.clone(),
         every_case: args.every_case,
         fail_fast: args.fail_fast,
     };

@@ -126,6 +126,12 @@ impl Ready<'_> {
     fn keep(&self, worker: &mut Worker, trial: &Trial) -> Result<CaseResult> {
         let mut file = tempfile::NamedTempFile::new_in(self.private)
             .context("cannot make a temporary file; set TMPDIR to a folder with room")?;
+        if let Some(interactor) = &self.tools.interactor {
+            let (facts, ruling) = super::interact::record(worker, trial, interactor, &mut file)?;
+            let output = (ruling.verdict == Verdict::Ac).then(|| Arc::new(file.into_temp_path()));
+            let result = Judged::bare(facts, ruling).into_result(trial);
+            return Ok(CaseResult { output, ..result });
+        }
         let facts = run_untimed(worker, trial, &mut |output| {
             io::copy(output, &mut file).map(drop)
         })?;

@@ -11,7 +11,7 @@ use super::facts::{Facts, fault};
 use super::protocol::{self, Ruling};
 use super::relay::{Relay, Transcript};
 use super::tools::{self, ANSWER, Built, FEEDBACK, INPUT, OUTPUT, ToolFolder};
-use super::{Station, Trial};
+use super::{Station, Trial, Worker};
 use crate::exec::{Activity, Bounds, Execution, Running, Stop};
 use crate::model::{Protocol, Reason, Verdict};
 
@@ -138,6 +138,26 @@ pub fn run(
         _ => ruling,
     };
     Ok((facts, ruling))
+}
+
+/// Runs a solution against the interactor, and copies what that writes for the checker.
+pub fn record(
+    worker: &mut Worker,
+    trial: &Trial,
+    built: &Built,
+    to: &mut dyn io::Write,
+) -> Result<(Facts, Ruling)> {
+    let room = trial.program.limits.output_for(0);
+    let mut folder = ToolFolder::new(&mut worker.tool, trial.case, room)?;
+    let ended = run(
+        &mut worker.solution,
+        &mut folder,
+        trial,
+        built,
+        &mut Transcript::default(),
+    )?;
+    io::copy(&mut folder.file(OUTPUT)?, to)?;
+    Ok(ended)
 }
 
 /// Returns when both have ended or one is to be stopped, and whether the interactor fell silent first.
@@ -285,6 +305,8 @@ impl Link {
                 Mode::empty(),
             )?)
         };
+        // CMS also gives it the case under this name.
+        io::copy(&mut folder.file(INPUT)?, &mut folder.create("input.txt")?)?;
         Ok(Self {
             arguments: tools::arguments(&names, trial.case),
             streams: [folder.file(INPUT)?.into(), folder.create(SCORE)?.into()],

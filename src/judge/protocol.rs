@@ -13,6 +13,7 @@ use crate::problem::{Case, Judging, ScoreFiles};
 use crate::{caps, fs, text};
 
 pub const NEXT_PASS: &str = "feedback/nextpass.in";
+const PARTIAL: &str = "partially correct (";
 
 #[derive(Clone, Debug)]
 pub struct Ruling {
@@ -97,7 +98,9 @@ pub fn read(
     };
     let ruling = match (built.breakdown(execution), built.tool.protocol) {
         (Some(how), _) => Err(how.to_string()),
-        (None, Some(Protocol::Testlib)) => testlib(code, said, full),
+        (None, Some(Protocol::Testlib)) => {
+            testlib(code, said, full, worth(&judging.score_files, case))
+        }
         (None, Some(Protocol::Cms)) => cms(code, &text::lossy(printed), said, full),
         (None, _) => kattis(
             code,
@@ -134,7 +137,32 @@ pub fn read(
     Ok(ruling)
 }
 
-fn testlib(code: i32, said: &str, full: Option<f64>) -> Result<Ruling, String> {
+/// testlib writes its verdict after whatever the checker printed, even in the middle of a line.
+fn from_verdict(code: i32, said: &str) -> &str {
+    const VERDICTS: [&str; 7] = [
+        "ok ",
+        "wrong answer ",
+        "wrong output format ",
+        "FAIL ",
+        "points ",
+        "unexpected eof ",
+        PARTIAL,
+    ];
+    // `_pc(N)` exits with N, or with 50 + N, so only its words tell it from another verdict.
+    let partial = |part: i32| said.rfind(&format!("{PARTIAL}{part})"));
+    let is_verdict = |at: &usize| VERDICTS.iter().any(|words| said[*at..].starts_with(words));
+    let line_starts = said.rmatch_indices('\n').map(|(at, _)| at + 1);
+    let last_line = line_starts.chain([0]).find(is_verdict);
+    let mut start = last_line.max(partial(code)).max(partial(code - 50));
+    if code == 7 && start.is_none() {
+        start = said.rfind("points ");
+    }
+    &said[start.unwrap_or(0)..]
+}
+
+/// `worth` is the case's own points, where the checker's points are meant as those.
+fn testlib(code: i32, all: &str, full: Option<f64>, worth: Option<f64>) -> Result<Ruling, String> {
+    let said = from_verdict(code, all);
     // These runtimes end with code 1 or 2 when they crash, which would read as a wrong answer.
     const CRASHES: [&str; 5] = [
         "Traceback (most recent call last)",
@@ -150,21 +178,22 @@ fn testlib(code: i32, said: &str, full: Option<f64>) -> Result<Ruling, String> {
             .parse::<f64>()
             .ok()
     };
-    if let Some(part) = number("partially correct (") {
+    if let Some(part) = number(PARTIAL) {
         return Ruling::scored(part, full.unwrap_or(100.0), said);
     }
     match code {
         0 => Ok(Ruling::accept()),
         1 | 2 | 4 | 8
-            if said.starts_with("wrong ") || !CRASHES.iter().any(|words| said.contains(words)) =>
+            if said.starts_with("wrong ") || !CRASHES.iter().any(|words| all.contains(words)) =>
         {
             Ok(Ruling::new(Verdict::Wa, said))
         }
         1 | 2 | 4 | 8 => Err("it crashed".into()),
         3 => Err("it reports a fault of its own or of the case (exit code 3)".into()),
+        7 if full.is_none() && worth == Some(0.0) => Ok(Ruling::accept()),
         7 => Ruling::scored(
             number("points ").ok_or("exit code 7 needs `points N` on standard error")?,
-            full.unwrap_or(1.0),
+            full.or(worth).unwrap_or(1.0),
             said,
         ),
         _ => Err(format!(
@@ -251,9 +280,7 @@ fn check_credit(
     groups: &[Group],
     case: &Case,
 ) -> Result<(), String> {
-    let Some(group) =
-        folders_of(&case.name).find_map(|folder| groups.iter().find(|group| group.name == folder))
-    else {
+    let Some(group) = group_of(groups, case) else {
         return Ok(());
     };
     Err(match (credit, score::case_worth(group)) {
@@ -273,4 +300,50 @@ fn check_credit(
         }
         _ => return Ok(()),
     })
+}
+
+fn group_of<'a>(groups: &'a [Group], case: &Case) -> Option<&'a Group> {
+    let mut holders = [&*case.name].into_iter().chain(folders_of(&case.name));
+    holders.find_map(|holder| groups.iter().find(|group| group.name == holder))
+}
+
+fn worth(score_files: &ScoreFiles, case: &Case) -> Option<f64> {
+    match score_files {
+        ScoreFiles::Checked(groups) => score::case_worth(group_of(groups, case)?),
+        ScoreFiles::Ignored | ScoreFiles::Taken => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_testlib_verdict_is_found_after_the_checkers_own_words() {
+        for (code, said, verdict, part) in [
+            (0, "read 1\npartially correct (0) none", Verdict::Wa, None),
+            (0, "ok so far\n3 partially correct (0) x", Verdict::Wa, None),
+            (0, "points 3 read\nok 3 numbers", Verdict::Ac, None),
+            (
+                1,
+                "n=2\npartially correct (1) a\nb",
+                Verdict::Wa,
+                Some(0.01),
+            ),
+            (3, "n=2\npartially correct (3) x", Verdict::Wa, Some(0.03)),
+            (90, "n=2 partially correct (40) x", Verdict::Wa, Some(0.4)),
+            (7, "points 9 read\npoints 0.5 half", Verdict::Wa, Some(0.5)),
+            (7, "n=2 points 1 all", Verdict::Ac, None),
+            (
+                1,
+                "wrong answer found 'partially correct (100)'",
+                Verdict::Wa,
+                None,
+            ),
+        ] {
+            let ruling = testlib(code, said, None, None).unwrap();
+            let credit = part.map(Credit::Fraction);
+            assert_eq!((ruling.verdict, ruling.credit), (verdict, credit), "{said}");
+        }
+    }
 }

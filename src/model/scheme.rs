@@ -19,16 +19,19 @@ pub enum Scheme {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Group {
-    /// Its folder below the problem; empty for the problem's own.
+    /// Its folder below the problem, or the name of its one case; empty for the problem's own folder.
     pub name: String,
     /// `None` when there is no most: each case is worth what the checker says.
     pub points: Option<f64>,
     pub scoring: Scoring,
     /// How many cases it has before any filter.
     pub size: usize,
-    /// It earns nothing unless every case in these folders passes.
+    /// It earns nothing unless every case in these folders passes, and in those that they require.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requires: Vec<String>,
+    /// The cases in these folders also count when its worst case is sought.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub includes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +59,9 @@ pub struct GraderGroup {
     pub combine: Combine,
     pub accept: Accept,
     pub ignore_sample: bool,
+    /// The checker gives each case its score, so only a range bounds it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub checker_scores: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

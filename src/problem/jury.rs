@@ -1,17 +1,33 @@
 //! The programs with which a problem is made and checked. They bear on no submission's verdict.
 
-use globset::GlobMatcher;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use globset::{Glob, GlobMatcher};
 
 use super::{Case, Tool};
-use crate::model::{Source, Verdict, folders_of};
+use crate::model::{CaseId, Source, Verdict, folders_of};
 
 #[derive(Clone, Debug, Default)]
 pub struct Jury {
     pub reference: Option<Solution>,
     pub solutions: Vec<Declared>,
+    /// Files among the solutions that a package's reader has seen, and does not take for one.
+    pub passed_over: Vec<PathBuf>,
     /// Called with `SEED SIZE`.
     pub generator: Option<Tool>,
+    /// Each checks every input.
     pub validators: Vec<Tool>,
+    /// A validator of one case, which finds the input in the file [`VALIDATED_FILE`].
+    pub case_validators: HashMap<CaseId, Call>,
+    /// The inputs may come from Windows, and the validators are to see them with plain line ends.
+    pub validates_as_text: bool,
+    /// How `regen` makes the inputs that are not written by hand.
+    pub origins: HashMap<CaseId, Origin>,
+    /// Generators and the validators of single cases find these in their working folder.
+    pub tool_files: Vec<PathBuf>,
+    /// A case's answer is what the interactor writes when the reference runs.
+    pub answers_by_interactor: bool,
     /// Knows the inputs' form, and so makes them simpler faster than `stress` alone can.
     pub shrinker: Option<Tool>,
     /// The command that draws how an input's answer comes about.
@@ -20,6 +36,24 @@ pub struct Jury {
     pub probes: Vec<Probe>,
     /// An expected file may hold data for the checker, and need not be a right output itself.
     pub answers_are_data: bool,
+}
+
+pub const VALIDATED_FILE: &str = "input.txt";
+
+/// One of the problem's programs, with its arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub tool: Tool,
+    pub args: Vec<String>,
+}
+
+/// Where an input comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Copy(PathBuf),
+    Printed(Call),
+    /// The generator writes several inputs, and this one under the first of these names that it uses.
+    Written(Call, Vec<String>),
 }
 
 /// With an `output` in its case, the checker is tested; without one, the validators.
@@ -88,6 +122,8 @@ pub struct Expectation {
     pub required: Vec<Verdict>,
     /// Every case must get one of these; empty permits all.
     pub permitted: Vec<Verdict>,
+    /// The first failure, or `AC` if there is none, must be one of these; empty permits all.
+    pub overall: Vec<Verdict>,
     /// The lowest and the highest.
     pub score: Option<(f64, f64)>,
     /// The problem's grader accepts it, with less than the best score.
@@ -99,6 +135,44 @@ pub struct Expectation {
 }
 
 impl Expectation {
+    pub fn right() -> Self {
+        Self {
+            permitted: vec![Verdict::Ac],
+            bounds_limit: true,
+            ..Self::default()
+        }
+    }
+
+    /// Some case gets one of these verdicts, and every other passes or gets one too.
+    pub fn getting(verdicts: &[Verdict]) -> Self {
+        if verdicts == [Verdict::Ac] {
+            return Self::right();
+        }
+        let mut permitted = verdicts.to_vec();
+        if !permitted.contains(&Verdict::Ac) {
+            permitted.push(Verdict::Ac);
+        }
+        Self {
+            // Where a pass is among them, no case has to pass.
+            required: if permitted == verdicts {
+                Vec::new()
+            } else {
+                verdicts.to_vec()
+            },
+            permitted,
+            ..Self::default()
+        }
+    }
+
+    /// The same, of one folder's cases only.
+    pub fn within(self, folder: &str) -> Self {
+        let glob = Glob::new(&globset::escape(folder).replace('\\', "\\\\"));
+        Self {
+            cases: Some(glob.expect("it is escaped").compile_matcher()),
+            ..self
+        }
+    }
+
     pub fn covers(&self, case: &str) -> bool {
         let matches = |glob: &GlobMatcher| {
             glob.is_match(case) || folders_of(case).any(|folder| glob.is_match(folder))
@@ -112,6 +186,10 @@ impl Expectation {
 }
 
 impl Jury {
+    pub fn has_validators(&self) -> bool {
+        !self.validators.is_empty() || !self.case_validators.is_empty()
+    }
+
     pub fn owns(&self, source: &Source) -> bool {
         let declared = self.solutions.iter().map(|declared| &declared.solution);
         declared

@@ -12,18 +12,20 @@ mod points;
 mod rules;
 mod scenes;
 mod settings;
+mod subtasks;
 mod suite;
 mod walk;
 
 use std::path::{Path, PathBuf};
 
 pub use building::Building;
-pub use case::{Case, CaseOptions, SceneFile};
-
+pub use case::{Case, CaseOptions, Scene, SceneFile};
 pub use extras::{Extras, Listing, Test, case_names};
 pub use judging::{Judging, ScoreFiles, Tool};
-pub use jury::{Declared, Expectation, Jury, Probe, Solution, Timing};
-pub use notice::Notice;
+pub use jury::{
+    Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
+};
+pub use notice::{Notice, OtherTool};
 pub use points::worthless;
 pub use suite::Suite;
 

@@ -2,6 +2,22 @@
 
 use std::path::PathBuf;
 
+use crate::model::CaseId;
+
+/// A tool whose settings file is recognised, but not read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OtherTool {
+    Dmoj,
+    Hydro,
+    LibraryChecker,
+    Bapctools,
+    TaskMaker,
+    Uoj,
+    /// `casejudge import` reads it.
+    Importable,
+    Unknown,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     /// A file that looks like part of a case, and the layout's reason why it is not.
@@ -13,4 +29,17 @@ pub enum Notice {
     HigherCompileLimits(PathBuf),
     SwitchedOff(PathBuf),
     NoDeclaredVerdict(PathBuf),
+    UnclearTag(PathBuf),
+    OverruledTag(PathBuf),
+    /// A solution whose tag in `problem.xml` asks for nothing that can be checked.
+    UncheckedTag(PathBuf, String),
+    /// Cases that are no samples, and get no points from this file.
+    Worthless(PathBuf, Vec<CaseId>),
+    NoSecretCases(PathBuf),
+    OtherTestset(PathBuf, String),
+    /// An input beyond those that a package lists.
+    Unlisted(PathBuf),
+    Unread(PathBuf, OtherTool),
+    /// A package that `problem.toml` takes the place of, and why, if it cannot be honoured.
+    Replaced(PathBuf, Option<String>),
 }

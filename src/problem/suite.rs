@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
-use super::format::{built_in, kattis, plain};
-use super::{Case, Notice, Problem, settings, walk};
+use super::format::{Package, Reading, built_in, plain, unread};
+use super::{Case, Notice, Problem, settings, subtasks, walk};
 
 use crate::config::{Config, Overrides, Settings};
 use crate::model::folders_of;
@@ -31,6 +31,15 @@ struct Found {
     /// Files and folders without links; empty for the whole problem.
     parts: Vec<PathBuf>,
     archive: Option<PathBuf>,
+}
+
+fn whole(folder: PathBuf) -> Found {
+    Found {
+        folder,
+        depth: caps::ARCHIVE_DEPTH,
+        parts: Vec::new(),
+        archive: None,
+    }
 }
 
 impl Suite {
@@ -62,19 +71,40 @@ impl Suite {
                 }
             }
         }
-        for found in &all {
-            let problem = suite.read(found, config, flags)?;
-            suite.problems.push(problem);
+        suite.read_all(&all, config, flags, filters)
+    }
+
+    /// Takes each folder as one whole problem, wherever it lies.
+    pub fn of_folders(
+        folders: &[PathBuf],
+        config: &Config,
+        flags: &Overrides,
+        filters: &[String],
+    ) -> Result<Self> {
+        let all = Vec::from_iter(folders.iter().cloned().map(whole));
+        Self::default().read_all(&all, config, flags, filters)
+    }
+
+    fn read_all(
+        mut self,
+        all: &[Found],
+        config: &Config,
+        flags: &Overrides,
+        filters: &[String],
+    ) -> Result<Self> {
+        for found in all {
+            let problem = self.read(found, config, flags)?;
+            self.problems.push(problem);
         }
-        suite.name_apart();
-        let found: usize = suite
+        self.name_apart();
+        let found: usize = self
             .problems
             .iter()
             .map(|problem| problem.size() + problem.left_out.len() + problem.extras.left_out)
             .sum();
-        suite.filter(filters)?;
-        suite.left_out = found - suite.problems.iter().map(Problem::size).sum::<usize>();
-        Ok(suite)
+        self.filter(filters)?;
+        self.left_out = found - self.problems.iter().map(Problem::size).sum::<usize>();
+        Ok(self)
     }
 
     pub fn case_count(&self) -> usize {
@@ -87,12 +117,6 @@ impl Suite {
     fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
         path.metadata()
             .with_context(|| format!("cannot read {}; check the path", path.display()))?;
-        let whole = |folder: PathBuf| Found {
-            folder,
-            depth: caps::ARCHIVE_DEPTH,
-            parts: Vec::new(),
-            archive: None,
-        };
         if path.is_file() && (archive::is_zip(path) || fs::extension(path) == "kpp") {
             let temporary = fs::temporary_folder()?;
             let mut root = temporary.path().join(path.file_stem().unwrap_or_default());
@@ -166,19 +190,28 @@ impl Suite {
             Settings::default()
         };
         let chosen = Settings::from(flags).over(&own);
-        let mut warnings = Vec::new();
-        let (mut problem, settings) = if walk::is_package(folder) {
-            (
-                kattis::load(folder, &config.defaults, &mut warnings, &mut self.temporary)?,
-                chosen,
-            )
-        } else {
-            let settings = chosen.over(&config.defaults);
-            (
-                plain::load(folder, found.depth, &settings, &mut warnings)?,
-                settings,
-            )
+        let mut reading = Reading {
+            folder,
+            own: &own,
+            defaults: &config.defaults,
+            warnings: Vec::new(),
+            temporary: &mut self.temporary,
         };
+        let package = Package::of(folder);
+        let from_package = match package {
+            Some(package) => package.read(&mut reading)?,
+            None => None,
+        };
+        let mut warnings = reading.warnings;
+        let (mut problem, settings) = match from_package {
+            Some(problem) => (problem, chosen),
+            None => {
+                let settings = chosen.over(&config.defaults);
+                let problem = plain::load(folder, found.depth, &settings, &mut warnings)?;
+                (problem, settings)
+            }
+        };
+        let unread = unread::notices(&problem, package);
         let real = folder.canonicalize()?;
         problem.name = text::name(
             folder
@@ -190,13 +223,21 @@ impl Suite {
         problem.archive = found.archive.clone();
         settings::check_groups(&problem, &own).with_context(|| text::name(&file))?;
         settings::apply(&mut problem, &settings)
+            .and_then(|()| subtasks::apply(&mut problem, &settings))
             .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         built_in::adopt(&mut problem);
+        let worthless = super::worthless(&problem);
+        if package.is_none() && !worthless.is_empty() {
+            warnings.push(Notice::Worthless(file, worthless));
+        }
+        self.warnings.extend_from_slice(&unread);
         if found.parts.is_empty() {
             self.warnings.extend(warnings);
         } else {
+            warnings.retain(|notice| matches!(notice, Notice::Replaced(..)));
+            self.warnings.extend(warnings);
             let asked = |case: &Case| {
-                case.input.strip_prefix(folder).is_ok_and(|rest| {
+                case.place().strip_prefix(folder).is_ok_and(|rest| {
                     found
                         .parts
                         .iter()
@@ -218,8 +259,9 @@ impl Suite {
                 .map_or(problem.origin(), PathBuf::as_path);
             bail!(
                 "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
-                 For other names, set input_pattern and expected_pattern in problem.toml",
-                place.display()
+                 For other names, set input_pattern and expected_pattern in problem.toml{}",
+                place.display(),
+                String::from_iter(unread.iter().map(|notice| format!("\n{notice}")))
             );
         }
         Ok(problem)
@@ -290,11 +332,7 @@ impl Suite {
         let mut places = BTreeSet::new();
         for problem in &self.problems {
             places.extend([&*problem.folder, problem.origin()]);
-            for file in problem
-                .cases
-                .iter()
-                .flat_map(|case| [&case.input, &case.expected])
-            {
+            for file in problem.cases.iter().flat_map(Case::paths) {
                 places.insert(if file.is_symlink() {
                     file
                 } else {

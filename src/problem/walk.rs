@@ -5,11 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::format::Package;
 use crate::{caps, fs, solvers};
-
-pub fn is_package(folder: &Path) -> bool {
-    folder.join("problem.yaml").is_file() || folder.join("domjudge-problem.ini").is_file()
-}
 
 pub fn is_problem(folder: &Path) -> bool {
     let is_solver = |name: &std::ffi::OsStr| {
@@ -19,7 +16,8 @@ pub fn is_problem(folder: &Path) -> bool {
     };
     folder.file_name().is_some_and(is_solver)
         || folder.join("problem.toml").exists()
-        || is_package(folder)
+        || Package::of(folder).is_some()
+        || folder.join("problem.yaml").is_file()
 }
 
 /// Files and broken links, relative to `root`, outside the problems that lie below it.

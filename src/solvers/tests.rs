@@ -126,3 +126,11 @@ fn the_validator_wants_each_row_on_its_own_line() {
     let error = solver.validate(joined).unwrap_err().to_string();
     assert_eq!(error, "line 3: expected 3 numbers on this line, found 6");
 }
+
+#[test]
+fn two_sizes_give_the_games_at_the_turn_limit() {
+    for name in ["new-game", "new-game-2"] {
+        let answers = [30, 31].map(|size| answer(name, &find(name).unwrap().generate(0, size)));
+        assert_eq!(answers, [1000, -1], "{name}");
+    }
+}

@@ -1,10 +1,12 @@
 //! `verify` in a terminal: each check, and the grid of solutions by cases.
 
+use std::time::Duration;
+
 use super::Console;
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use crate::model::{CaseResult, Check, Grading, Verdict, Work};
+use crate::model::{CaseResult, Check, Grading, ProblemInfo, Scheme, Verdict, Work};
 use crate::text::{self, visible};
-use crate::units::{count, show_duration, show_millis};
+use crate::units::{count, show_duration, show_millis, show_score};
 
 fn tick(check: &Check) -> String {
     if check.faults().is_empty() {
@@ -35,8 +37,35 @@ fn cells(work: &Work, each: usize) -> String {
     work.outcome.cases.chunks(each).map(cell).collect()
 }
 
-pub fn show(console: &Console, grading: &Grading) {
-    for problem in &grading.problems {
+/// One problem's part, which is printed a line at a time.
+pub struct Grid<'a> {
+    console: &'a Console,
+    /// The width of the solutions' names.
+    names: usize,
+    /// Cases to a column.
+    each: usize,
+    has_points: bool,
+    has_rows: bool,
+}
+
+/// A solution's name, and its longest time in milliseconds.
+pub type Timed = (String, f64);
+
+/// What the solutions' times say of the time limit.
+pub struct Suggestion {
+    pub limit: Duration,
+    pub slowest_right: Timed,
+    /// That solution was stopped, so its time and the limit are lower bounds.
+    pub was_stopped: bool,
+    pub quickest_slow: Option<Timed>,
+}
+
+impl<'a> Grid<'a> {
+    pub fn begin<'n>(
+        console: &'a Console,
+        problem: &ProblemInfo,
+        solutions: impl Iterator<Item = &'n str>,
+    ) -> Self {
         let facts = format!(
             "({}, time limit {})",
             count(problem.cases.len(), "case"),
@@ -47,59 +76,114 @@ pub fn show(console: &Console, grading: &Grading) {
             paint(BOLD, visible(&problem.name)),
             paint(DIM, facts)
         ));
-        let results: Vec<_> = grading
-            .works()
-            .filter(|(_, work)| work.problem == problem.name)
-            .collect();
-        let names = results
-            .iter()
-            .map(|(entry, _)| style::width(&visible(&entry.name)))
-            .max()
-            .unwrap_or(0)
-            .min(console.columns * 2 / 5);
-        let each = problem
+        let widest = solutions.map(|name| style::width(&visible(name))).max();
+        let names = widest.unwrap_or(0).min(console.columns * 2 / 5);
+        let has_points = problem.scheme != Scheme::Even;
+        let taken = names + if has_points { 29 } else { 22 };
+        let room = console.columns.saturating_sub(taken).max(4);
+        Self {
+            console,
+            names,
+            each: problem.cases.len().div_ceil(room).max(1),
+            has_points,
+            has_rows: false,
+        }
+    }
+
+    pub fn check(&mut self, check: &Check, work: Option<&Work>) {
+        let line = match work {
+            Some(work) => self.row(&check.name, work),
+            None => visible(&check.name).into_owned(),
+        };
+        let line = format!("  {} {line}", tick(check));
+        self.console.line(match work {
+            Some(_) => line,
+            None => style::wrap(&line, self.console.columns, 7),
+        });
+        self.has_rows |= work.is_some();
+        faults(self.console, check);
+    }
+
+    fn row(&self, name: &str, work: &Work) -> String {
+        let mut row = format!(
+            "{} {} {} {:>8}",
+            style::pad(&style::clip_start(name, self.names), self.names),
+            style::pad(&style::verdict(work.verdict), 3),
+            cells(work, self.each),
+            show_millis(work.outcome.slowest_ms())
+        );
+        let ran_all = work
+            .outcome
             .cases
-            .len()
-            .div_ceil(console.columns.saturating_sub(names + 22).max(4))
-            .max(1);
+            .iter()
+            .all(|case| case.verdict != Verdict::Skip);
+        if self.has_points && ran_all {
+            row += &format!(" {:>6}", show_score(work.mark.earned_so_far()));
+        }
+        row
+    }
+
+    pub fn end(self, suggestion: Option<Suggestion>) {
+        if self.has_rows {
+            let column = match self.each {
+                1 => "A column is a case".to_owned(),
+                each => format!("A column is the worst of {each} cases"),
+            };
+            let score = if self.has_points {
+                " The last number is the score."
+            } else {
+                ""
+            };
+            self.console.wrapped(paint(
+                DIM,
+                format!(
+                    "  {column}: `.` passes, a letter begins its verdict, a gap was not run.{score}"
+                ),
+            ));
+        }
+        if let Some(suggestion) = suggestion {
+            let at_least = if suggestion.was_stopped {
+                "at least "
+            } else {
+                ""
+            };
+            let (right, right_ms) = suggestion.slowest_right;
+            let mut line = format!(
+                "  Suggested time limit: {at_least}{}. The slowest right solution, {}, takes {at_least}{}.",
+                show_duration(suggestion.limit),
+                visible(&right),
+                show_millis(right_ms)
+            );
+            if let Some((slow, slow_ms)) = suggestion.quickest_slow {
+                let (slow, time) = (visible(&slow), show_millis(slow_ms));
+                line += &format!(" The quickest too-slow one, {slow}, takes at least {time}.");
+            }
+            self.console.wrapped(line);
+        }
+        self.console.line("");
+    }
+}
+
+/// All of a finished verification.
+pub fn show(console: &Console, grading: &Grading) {
+    for problem in &grading.problems {
+        let results = grading
+            .works()
+            .filter(|(_, work)| work.problem == problem.name);
+        let mut grid = Grid::begin(
+            console,
+            problem,
+            results.clone().map(|(entry, _)| &*entry.name),
+        );
         for check in grading
             .checks
             .iter()
             .filter(|check| check.problem == problem.name)
         {
-            console.line(
-                match results.iter().find(|(entry, _)| *entry.name == check.name) {
-                    None => style::wrap(
-                        &format!("  {} {}", tick(check), visible(&check.name)),
-                        console.columns,
-                        7,
-                    ),
-                    Some((_, work)) => {
-                        let slowest = show_millis(work.outcome.slowest_ms());
-                        let name = style::pad(&style::clip_start(&check.name, names), names);
-                        format!(
-                            "  {} {name} {} {} {slowest:>8}",
-                            tick(check),
-                            style::pad(&style::verdict(work.verdict), 3),
-                            cells(work, each)
-                        )
-                    }
-                },
-            );
-            faults(console, check);
+            let result = results.clone().find(|(entry, _)| *entry.name == check.name);
+            grid.check(check, result.map(|(_, work)| work));
         }
-        if !results.is_empty() {
-            let column = if each == 1 {
-                "A column is a case".to_owned()
-            } else {
-                format!("A column is the worst of {each} cases")
-            };
-            console.wrapped(paint(
-                DIM,
-                format!("  {column}: `.` passes, a letter begins its verdict, a gap was not run."),
-            ));
-        }
-        console.line("");
+        grid.end(None);
     }
 }
 

@@ -13,9 +13,17 @@ const EXPLAINED: usize = 10;
 pub enum Change {
     None,
     Added,
-    /// The old file is the difference's expected side.
-    Replaced(Difference),
+    /// The old file is the difference's expected side. An input has none.
+    Replaced(Option<Difference>),
     Failed(CaseResult),
+    /// This generator's command failed.
+    Unmade(String, CaseResult),
+    /// A validator objects to the input.
+    Invalid(CaseResult),
+    /// The input is not what its generator makes, and `regen` did not write it.
+    Foreign,
+    /// There is a new input, but no answer to go with it.
+    Unanswered,
 }
 
 pub struct Tally<'a> {
@@ -26,6 +34,8 @@ pub struct Tally<'a> {
     added: usize,
     replaced: usize,
     failed: Vec<Verdict>,
+    invalid: usize,
+    kept: usize,
 }
 
 impl<'a> Tally<'a> {
@@ -37,6 +47,8 @@ impl<'a> Tally<'a> {
             added: 0,
             replaced: 0,
             failed: Vec::new(),
+            invalid: 0,
+            kept: 0,
         }
     }
 
@@ -72,24 +84,55 @@ impl<'a> Tally<'a> {
             Change::Replaced(difference) => {
                 line(replaced, CAUTION);
                 self.replaced += 1;
-                if self.replaced <= EXPLAINED {
+                if let Some(difference) = difference.filter(|_| self.replaced <= EXPLAINED) {
                     console.print(&failure::show_difference(&difference, ["old", "new"], room));
                 }
             }
-            Change::Failed(result) => {
-                self.failed.push(result.verdict);
-                let verdict = style::pad(&style::verdict(result.verdict), 9);
-                console.wrapped(format!(
-                    "{verdict} {file} is untouched: {}",
-                    text::visible(&result.words())
-                ));
-                if self.failed.len() <= EXPLAINED {
-                    console.print(&failure::labelled(
-                        "stderr",
-                        &failure::block(result.stderr(), 10, room, true),
-                    ));
-                }
+            Change::Failed(result) => self.failure(&file, "", &result),
+            Change::Unmade(command, result) => {
+                self.failure(&file, &format!("`{command}`: "), &result)
             }
+            Change::Invalid(objection) => {
+                self.invalid += 1;
+                let said = text::visible(&objection.words()).into_owned();
+                self.refusal(
+                    "invalid",
+                    &file,
+                    &format!("is not valid, so nothing is written for its case: {said}"),
+                );
+            }
+            Change::Foreign => {
+                self.kept += 1;
+                let why = "is not what its generator makes, and regen did not write it; remove it to have it made again";
+                self.refusal("kept", &file, why);
+            }
+            Change::Unanswered => {
+                self.kept += 1;
+                self.refusal(
+                    "kept",
+                    &file,
+                    "stays with its answer, since the new input gets none",
+                );
+            }
+        }
+    }
+
+    fn refusal(&self, word: &str, file: &str, why: &str) {
+        let word = paint(BAD, format!("{word:<9}"));
+        self.console.wrapped(format!("{word} {file} {why}"));
+    }
+
+    fn failure(&mut self, file: &str, whose: &str, result: &CaseResult) {
+        self.failed.push(result.verdict);
+        let verdict = style::pad(&style::verdict(result.verdict), 9);
+        let why = whose.to_owned() + &result.words();
+        self.console.wrapped(format!(
+            "{verdict} {file} is untouched: {}",
+            text::visible(&why)
+        ));
+        if self.failed.len() <= EXPLAINED {
+            let stderr = failure::block(result.stderr(), 10, self.console.columns - 12, true);
+            self.console.print(&failure::labelled("stderr", &stderr));
         }
     }
 
@@ -102,9 +145,15 @@ impl<'a> Tally<'a> {
         if !self.failed.is_empty() {
             line += &format!(", {} left untouched after a failed run", self.failed.len());
         }
+        for (number, word) in [(self.invalid, "not valid"), (self.kept, "kept")] {
+            if number > 0 {
+                line += &format!(", {number} {word}");
+            }
+        }
         self.console.wrapped(paint(BOLD, line + "."));
         match self.failed.iter().min() {
             Some(Verdict::Je) => Exit::JudgeError,
+            _ if self.invalid + self.kept > 0 => Exit::Failed,
             None if !self.is_check || self.added + self.replaced == 0 => Exit::Passed,
             _ => Exit::Failed,
         }

@@ -42,10 +42,26 @@ pub fn unbuilt(console: &Console, name: &str, state: &State) {
     ));
 }
 
-pub fn none_found(console: &Console, tried: usize, took: Duration, seed: u64) {
+pub fn none_found(console: &Console, generated: usize, own: usize, took: Duration, seed: u64) {
+    let included = if own > 0 {
+        ", the problem's own cases included,"
+    } else {
+        ""
+    };
     console.wrapped(format!(
-        "{} Tried {} in {}, the problem's own cases included, with seed {seed}. For more, raise --runs or change --seed.",
-        paint(GOOD.bold(), "No failing input found."), count(tried, "input"), show_millis(millis(took))
+        "{} Tried {} in {}{included} with seed {seed}. For more, raise --runs or change --seed.",
+        paint(GOOD.bold(), "No failing input found."),
+        count(generated + own, "input"),
+        show_millis(millis(took))
+    ));
+}
+
+pub fn none_generated(console: &Console, own: usize) {
+    console.wrapped(format!(
+        "{} The solution passes the problem's own {}, and there is no generator to make others. \
+         Name one with --generator: a program that prints an input when called with SEED SIZE.",
+        paint(BOLD, "Nothing was generated."),
+        count(own, "case")
     ));
 }
 

@@ -1,16 +1,54 @@
-//! The time limit of a package that gives none.
+//! Readies a problem for judging: its files must be made, and a package that gives no time limit gets one.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::engine::{Engine, Job, Options, Task};
-use crate::model::Verdict;
-use crate::problem::{Case, Problem};
+use crate::model::{Event, Outcome, Verdict};
+use crate::problem::{Case, Problem, Solution};
 use crate::{caps, text};
 
-/// Times the solutions that must not be too slow. The times are cached, so the limit stays put.
 pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    ensure_made(problem)?;
+    derive(engine, problem, &mut |_| {}).map(drop)
+}
+
+pub fn ensure_made(problem: &Problem) -> Result<()> {
+    let mut absent = Vec::new();
+    for case in &problem.cases {
+        if problem.jury.origins.contains_key(&case.name) && !case.input.exists() {
+            absent.push(&case.input);
+        } else if problem.jury.answers_by_interactor && !case.has_expected {
+            absent.push(&case.expected);
+        }
+    }
+    let below =
+        |file: &&std::path::PathBuf| text::name(file.strip_prefix(&problem.folder).unwrap_or(file));
+    ensure!(
+        absent.is_empty(),
+        "{} lacks files that are still to be made: {}; {}",
+        text::name(problem.origin()),
+        text::listed(absent.iter().map(below)),
+        match problem.archive {
+            Some(_) => "unpack it, and run `casejudge regen` on the folder".to_owned(),
+            None => format!(
+                "run `casejudge regen {}`",
+                text::shell_path(&problem.folder)
+            ),
+        }
+    );
+    Ok(())
+}
+
+/// Times the solutions that must not be too slow. The times are cached, so the limit stays put.
+///
+/// Returns what became of those that ran on just the cases that were asked for.
+pub fn derive(
+    engine: &Engine,
+    problem: &mut Problem,
+    listen: &mut dyn FnMut(Event),
+) -> Result<Vec<(Solution, Outcome)>> {
     let Some(step) = problem.timing.derive_step_ms else {
-        return Ok(());
+        return Ok(Vec::new());
     };
     problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
     let cases = [&problem.cases[..], &problem.left_out].concat();
@@ -30,7 +68,7 @@ pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
             });
         }
     }
-    let outcomes = engine.run(&jobs, Options::CACHED, &mut |_| {});
+    let outcomes = engine.run(&jobs, Options::CACHED, listen);
     let results = || outcomes.iter().flat_map(|outcome| &outcome.cases);
     if !results().any(|result| result.verdict == Verdict::Ac) && !engine.cancel.is_set() {
         let cause = jobs.iter().zip(&outcomes).find_map(|(job, outcome)| {
@@ -60,6 +98,13 @@ pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
     let in_time = results().filter(|result| result.verdict != Verdict::Tle);
     let slowest = in_time.map(|result| result.cpu_ms).fold(0.0, f64::max);
     let least = (slowest * problem.timing.above_right).ceil() as u64;
+    let mut timed = Vec::new();
+    for (job, outcome) in jobs.into_iter().zip(outcomes) {
+        let ran_all = job.only.is_some_and(|only| only.len() == cases.len());
+        if let (Task::Judge(solution), true) = (job.task, ran_all && problem.left_out.is_empty()) {
+            timed.push((solution, outcome));
+        }
+    }
     problem.limits.time_ms = least.max(1).next_multiple_of(step);
-    Ok(())
+    Ok(timed)
 }

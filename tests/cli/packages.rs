@@ -1,4 +1,10 @@
-//! Kattis packages, and `verify`.
+//! Kattis packages, and `verify`. The other formats and a setter's work have a file each.
+
+mod cms;
+mod kattis;
+mod polygon;
+mod regen;
+mod setting;
 
 use crate::support::*;
 

@@ -15,6 +15,98 @@ fn variant(project: &Project, problem: &str, mistake: &str) {
 }
 
 #[test]
+fn a_mistake_about_the_turn_limit_is_shown_on_a_small_board() {
+    for (problem, mistake, start) in [
+        ("new-game", "limit_999", ""),
+        ("new-game-2", "limit_1001", "/secret/would-end-at-1001.in"),
+    ] {
+        let project = Project::new();
+        variant(&project, problem, mistake);
+        project
+            .sh(&format!(
+                "stress {problem}{start} -s wrong --budget 1h --save found.in"
+            ))
+            .exits(1);
+        let found = project.read("found.in");
+        assert!(found.starts_with(['4', '5', '6']), "{found}");
+    }
+}
+
+#[test]
+fn a_reference_and_a_generator_as_flags_need_no_problem() {
+    let project = Project::new();
+    project
+        .script("slow.sh", "read n; echo $((n * 2))")
+        .script("quick.sh", "read n; echo $((n < 10 ? n * 2 : 0))")
+        .script("gen.sh", "echo $(($2 * 7))")
+        .script("valid.sh", "grep -qx '[0-9][0-9]*'");
+    let flags = "--reference slow.sh --generator gen.sh --runs 20 --budget 1h";
+    project
+        .sh(&format!("stress -s slow.sh {flags}"))
+        .exits(0)
+        .says("Tried 20 inputs");
+    project
+        .sh(&format!(
+            "stress -s quick.sh {flags} --validator valid.sh --save found.in"
+        ))
+        .exits(1);
+    assert_eq!(
+        [project.read("found.in"), project.read("found.out")],
+        ["10\n", "20\n"]
+    );
+    project
+        .sh("stress -s quick.sh --reference none.sh --generator gen.sh")
+        .exits(2)
+        .says("--reference");
+    project
+        .sh("stress found.in -s slow.sh --reference slow.sh --validator valid.sh")
+        .exits(0)
+        .says("no generator")
+        .never_says("--runs");
+}
+
+#[test]
+fn watch_runs_a_new_case_and_passes_over_other_new_files() {
+    let project = Project::echoing(&["cases/1"]);
+    let log = std::fs::File::create(project.path("cases/log")).unwrap();
+    let mut child = project
+        .script("a.sh", "cat")
+        .line("run -s a.sh --watch")
+        .stdout(log)
+        .spawn()
+        .unwrap();
+    let sees = |words: &str| eventually(words, || project.read("cases/log").contains(words));
+    sees("Watching");
+    project.file("cases/notes.txt", "");
+    std::thread::sleep(std::time::Duration::from_millis(400));
+    assert!(!project.read("cases/log").contains("Changed"));
+    project
+        .file("cases/more/2.out", "2\n")
+        .file("cases/more/2.in", "2\n");
+    sees("2 AC");
+    send(&child, rustix::process::Signal::INT);
+    child.wait().unwrap();
+}
+
+#[test]
+fn the_built_in_problems_give_each_language_its_allowance() {
+    let project = Project::new();
+    for problem in ["castle-defense", "new-game", "new-game-2"]
+        .into_iter()
+        .filter(|_| have("python3"))
+    {
+        project.sh(&format!("init {problem}")).exits(0);
+        let line = format!("run {problem}/sample/1.in -s a.py --json -");
+        let report = project.file("a.py", "").sh(&line).report();
+        let limits = &report["results"][0]["limits"];
+        assert_eq!(
+            [&limits["time_ms"], &limits["memory_bytes"]],
+            [5000, 1056 << 20]
+        );
+    }
+}
+
+#[test]
 fn a_mistake_is_found_shrunk_and_saved_alike_at_any_number_of_jobs() {
     let project = Project::new();
     variant(&project, "castle-defense", "removes_too_early");
@@ -117,7 +209,7 @@ const CASTLE: &[Mistake] = &[
     (
         "(distance, x, y)",
         "(distance, -x, y)",
-        Some("not the rightmost"),
+        Some("picks the rightmost"),
     ),
     ("(distance, x, y)", "(distance, y, x)", Some("from the top")),
     ("distance <= d", "distance < d", Some("exactly D")),
@@ -144,16 +236,16 @@ const GAME: &[Mistake] = &[
         "if False:",
         Some("Only a piece at the bottom"),
     ),
-    ("group.reverse()", "pass", Some("On a red cell")),
+    ("group.reverse()", "pass", Some("treats a red cell")),
     (
         "range(1, 1001)",
         "range(1, 1000)",
-        Some("Turn 1000 is still played"),
+        Some("It stops after turn 999"),
     ),
     (
         "range(1, 1001)",
         "range(1, 1002)",
-        Some("Turn 1001 is not played"),
+        Some("It plays turn 1001"),
     ),
     (">= 4", "== 4", Some("four or more")),
     (" += group", "[:0] = group", Some("go on top")),

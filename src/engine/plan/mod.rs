@@ -110,7 +110,8 @@ impl Engine {
             Task::Check => (None, &[][..], &problem.judging),
         };
         let mut tools = Vec::new();
-        if matches!(action, Action::Judge | Action::Check) {
+        let is_talked_to = action == Action::Keep && judging.interactor.is_some();
+        if matches!(action, Action::Judge | Action::Check) || is_talked_to {
             for tool in judging.tools() {
                 tools.push(
                     self.tool_spec(problem, tool)

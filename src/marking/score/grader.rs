@@ -31,16 +31,25 @@ pub fn grade(groups: &[GraderGroup], problem: &ProblemInfo, cases: &[CaseResult]
         Some(case.credit)
     };
     let graded = Tree::new(groups, problem).root(&case)?;
-    (graded.accepted && !cases.is_empty()).then_some(graded.score)
+    let score = graded.score.min(top_of_range(groups).unwrap_or(f64::MAX));
+    (graded.accepted && !cases.is_empty()).then_some(score)
 }
 
-/// The top of the root's range, or else the score for passing every case.
+fn top_of_range(groups: &[GraderGroup]) -> Option<f64> {
+    groups.iter().find(|group| group.name.is_empty())?.highest
+}
+
+/// The top of the root's range, or else the most that can be scored; 0 when there is no most.
 pub fn best(groups: &[GraderGroup], problem: &ProblemInfo) -> f64 {
-    let root = groups.iter().find(|group| group.name.is_empty());
-    root.and_then(|root| root.highest).unwrap_or_else(|| {
-        let graded = Tree::new(groups, problem).root(&|_| Some(None));
-        graded.map_or(0.0, |graded| graded.score)
-    })
+    if let Some(highest) = top_of_range(groups) {
+        return highest;
+    }
+    let tree = Tree::new(groups, problem);
+    let best = match groups.iter().position(|group| group.name.is_empty()) {
+        Some(root) if groups[root].checker_scores => Some(tree.bound(root)),
+        _ => tree.root(&|_| Some(None)).map(|graded| graded.score),
+    };
+    best.filter(|best| best.is_finite()).unwrap_or(0.0)
 }
 
 /// For an accepted case, the checker's score if it gave one.
@@ -93,15 +102,39 @@ impl<'a> Tree<'a> {
             Accept::Any => results.is_empty() || results.iter().any(|result| result.accepted),
             Accept::Always => true,
         };
-        let scores = results.iter().map(|result| result.score);
-        let score = match group.combine {
-            _ if !accepted || results.is_empty() => 0.0,
-            Combine::Sum => scores.sum(),
-            Combine::Avg => scores.sum::<f64>() / results.len() as f64,
-            Combine::Min => scores.fold(f64::MAX, f64::min),
-            Combine::Max => scores.fold(f64::MIN, f64::max),
+        let scores = Vec::from_iter(results.iter().map(|result| result.score));
+        let score = if accepted {
+            combine(group, &scores)
+        } else {
+            0.0
         };
         Graded { accepted, score }
+    }
+
+    /// The most that a group can score when the checker may give a case any score.
+    fn bound(&self, place: usize) -> f64 {
+        let group = &self.groups[place];
+        let mut bounds = Vec::new();
+        for &member in &self.members[place] {
+            match member {
+                Member::Case(_) => bounds.push(f64::INFINITY),
+                Member::Group(inner)
+                    if group.ignore_sample && self.groups[inner].name == "sample" => {}
+                Member::Group(inner) => bounds.push(self.bound(inner)),
+            }
+        }
+        combine(group, &bounds).min(group.highest.unwrap_or(f64::INFINITY))
+    }
+}
+
+fn combine(group: &GraderGroup, scores: &[f64]) -> f64 {
+    let all = scores.iter().copied();
+    match group.combine {
+        _ if scores.is_empty() => 0.0,
+        Combine::Sum => all.sum(),
+        Combine::Avg => all.sum::<f64>() / scores.len() as f64,
+        Combine::Min => all.fold(f64::INFINITY, f64::min),
+        Combine::Max => all.fold(f64::NEG_INFINITY, f64::max),
     }
 }
 

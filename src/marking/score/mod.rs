@@ -2,7 +2,7 @@
 
 mod grader;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::{
     CaseResult, Credit, Group, Points, ProblemInfo, Scheme, Scoring, Verdict, folders_of, lies_in,
@@ -97,6 +97,8 @@ fn even(problem: &ProblemInfo) -> Group {
 struct Tally<'a> {
     group: &'a Group,
     members: Vec<(usize, Points)>,
+    /// The largest part of its points that the cases of the included folders leave it.
+    ceiling: f64,
 }
 
 fn tallies<'a>(
@@ -104,25 +106,68 @@ fn tallies<'a>(
     problem: &ProblemInfo,
     cases: &[CaseResult],
 ) -> impl Iterator<Item = Tally<'a>> + use<'a> {
-    let passes = |folder: &String| {
-        let all = problem.cases.iter().enumerate();
-        all.filter(|(_, case)| lies_in(&case.name, folder))
-            .all(|(index, _)| cases.get(index).is_some_and(|c| c.verdict == Verdict::Ac))
-    };
-    let is_open = |group: &Group| group.requires.iter().all(passes);
-    let open: Vec<bool> = groups.iter().map(is_open).collect();
+    let closed = closed_groups(groups, problem, cases);
     let places: HashMap<&str, usize> = groups.iter().map(|g| &*g.name).zip(0..).collect();
-    let mut members = vec![Vec::new(); groups.len()];
-    for (index, case) in problem.cases.iter().enumerate() {
-        if let Some(&place) = folders_of(&case.name).find_map(|folder| places.get(folder)) {
-            let result = cases.get(index).filter(|_| open[place]);
-            members[place].push((index, earned(&groups[place], result)));
+    let names = problem.cases.iter().map(|case| &*case.name);
+    let folders: HashSet<&str> = names.clone().flat_map(folders_of).collect();
+    let mut tallies = Vec::from_iter(groups.iter().map(|group| Tally {
+        group,
+        members: Vec::new(),
+        ceiling: ceiling(group, problem, cases),
+    }));
+    for (index, name) in names.enumerate() {
+        // A name that both a case and a folder bear means the folder.
+        let own = Some(name).filter(|name| !folders.contains(name));
+        let mut holders = own.into_iter().chain(folders_of(name));
+        if let Some(&place) = holders.find_map(|holder| places.get(holder)) {
+            let result = cases.get(index).filter(|_| !closed[place]);
+            let points = earned(&groups[place], result);
+            tallies[place].members.push((index, points));
         }
     }
-    let tallies = groups.iter().zip(members);
-    tallies
-        .filter(|(_, members)| !members.is_empty())
-        .map(|(group, members)| Tally { group, members })
+    tallies.into_iter().filter(|tally| {
+        let only_includes = tally.group.size == 0 && !tally.group.includes.is_empty();
+        only_includes || !tally.members.is_empty()
+    })
+}
+
+/// Which groups earn nothing for want of another. A closed group counts as failed in its turn.
+fn closed_groups(groups: &[Group], problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<bool> {
+    let mut closed = vec![false; groups.len()];
+    if groups.iter().all(|group| group.requires.is_empty()) {
+        return closed;
+    }
+    let mut failed = HashSet::new();
+    for (index, case) in problem.cases.iter().enumerate() {
+        if cases.get(index).is_none_or(|c| c.verdict != Verdict::Ac) {
+            failed.extend(folders_of(&case.name));
+        }
+    }
+    let lacks = |group: &Group, failed: &HashSet<&str>| {
+        group.requires.iter().any(|name| failed.contains(&**name))
+    };
+    while let Some(at) = (0..groups.len()).find(|&at| !closed[at] && lacks(&groups[at], &failed)) {
+        closed[at] = true;
+        failed.insert(&groups[at].name);
+        failed.extend(folders_of(&groups[at].name));
+    }
+    closed
+}
+
+fn ceiling(group: &Group, problem: &ProblemInfo, cases: &[CaseResult]) -> f64 {
+    let whole = Group {
+        points: Some(1.0),
+        ..Group::default()
+    };
+    let mut lowest = 1.0_f64;
+    for folder in &group.includes {
+        for (index, case) in problem.cases.iter().enumerate() {
+            if lies_in(&case.name, folder) {
+                lowest = lowest.min(earned(&whole, cases.get(index)).score);
+            }
+        }
+    }
+    lowest
 }
 
 /// The most that one case of a group can earn.
@@ -167,7 +212,10 @@ impl Tally<'_> {
             Scoring::Min => scores.fold(f64::MAX, f64::min),
         };
         Points {
-            score,
+            score: match self.group.includes.is_empty() {
+                true => score,
+                false => score.min(self.ceiling * max_score),
+            },
             max: max_score,
         }
     }

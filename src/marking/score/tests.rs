@@ -28,7 +28,7 @@ fn group(name: &str, points: f64, scoring: Scoring, size: usize) -> Group {
         points: Some(points),
         scoring,
         size,
-        requires: Vec::new(),
+        ..Group::default()
     }
 }
 
@@ -56,6 +56,52 @@ fn a_group_earns_nothing_until_those_it_requires_pass() {
     let scheme = Scheme::Sum(vec![group("easy", 30.0, Scoring::All, 1), hard]);
     let (problem, results) = judged(scheme, &[("easy/1", false), ("hard/1", true)]);
     assert_eq!(points(&problem, &results).score, 0.0);
+}
+
+#[test]
+fn a_failure_passes_down_a_chain_of_requirements_in_any_order() {
+    let needing = |name, points, required: &str| Group {
+        requires: vec![required.to_owned()],
+        ..group(name, points, Scoring::All, 1)
+    };
+    let groups = vec![
+        needing("c", 50.0, "b"),
+        needing("b", 30.0, "a"),
+        group("a", 15.0, Scoring::All, 1),
+        group("d", 5.0, Scoring::All, 1),
+    ];
+    let cases = [("a/1", false), ("b/1", true), ("c/1", true), ("d/1", true)];
+    let (problem, results) = judged(Scheme::Sum(groups), &cases);
+    assert_eq!(points(&problem, &results).score, 5.0);
+}
+
+#[test]
+fn an_included_folder_bounds_a_group_by_its_worst_case() {
+    let including = |name, points, size| Group {
+        includes: vec!["a".to_owned()],
+        ..group(name, points, Scoring::Min, size)
+    };
+    let groups = vec![
+        group("a", 20.0, Scoring::Min, 1),
+        including("b", 40.0, 1),
+        including("no cases of its own", 40.0, 0),
+    ];
+    let (problem, mut results) = judged(Scheme::Sum(groups), &[("a/1", false), ("b/1", true)]);
+    results[0].credit = Some(Credit::Fraction(0.25));
+    let earned = points(&problem, &results);
+    assert_eq!((earned.score, earned.max), (25.0, 100.0));
+}
+
+#[test]
+fn a_group_may_be_one_case_unless_a_folder_has_its_name() {
+    let groups = vec![
+        group("", 10.0, Scoring::Each, 1),
+        group("x", 3.0, Scoring::Each, 1),
+        group("y", 100.0, Scoring::Each, 1),
+    ];
+    let cases = [("x", true), ("y", true), ("y/1", false)];
+    let (problem, results) = judged(Scheme::Sum(groups), &cases);
+    assert_eq!(points(&problem, &results).score, 13.0);
 }
 
 #[test]

@@ -1,6 +1,167 @@
 //! One reader for each way of laying out a problem. Each yields the same `Problem`.
 
 pub mod built_in;
-pub mod kattis;
+mod cms;
+mod graders;
+mod kattis;
 pub mod layout;
 pub mod plain;
+mod polygon;
+pub mod unread;
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+
+use super::{Judging, Notice, Problem, Tool};
+use crate::config::Settings;
+use crate::model::{Limits, Protocol, Source};
+use crate::units::GIB;
+use crate::{caps, text};
+
+/// The CPU time of the own programs of a Polygon or CMS package, which states none.
+const TOOL_MS: u64 = 60_000;
+
+/// A format that brings its own settings.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Package {
+    Kattis,
+    Polygon,
+    Cms,
+}
+
+/// What the reader of a package works with.
+pub struct Reading<'a> {
+    pub folder: &'a Path,
+    /// From a `problem.toml` beside the package.
+    pub own: &'a Settings,
+    /// They only fill in the limits that a package leaves out.
+    pub defaults: &'a Settings,
+    pub warnings: Vec<Notice>,
+    pub temporary: &'a mut Vec<TempDir>,
+}
+
+impl Package {
+    /// Other tools use these files' names too, so a name alone does not decide.
+    pub fn of(folder: &Path) -> Option<Self> {
+        let has = |name: &str| folder.join(name).exists();
+        let is_hydro = has("testdata") && !has("data");
+        if (has("problem.yaml") || has("domjudge-problem.ini")) && !is_hydro {
+            Some(Self::Kattis)
+        } else if polygon::is_package(folder) {
+            Some(Self::Polygon)
+        } else if cms::is_task(folder) {
+            Some(Self::Cms)
+        } else {
+            None
+        }
+    }
+
+    fn settings_file(self, folder: &Path) -> PathBuf {
+        match self {
+            Self::Kattis => folder.join("problem.yaml"),
+            Self::Polygon => folder.join(polygon::FILE),
+            Self::Cms => cms::settings_file(folder),
+        }
+    }
+
+    /// `None` when a `problem.toml` takes the package's place, so that the folder is a plain one.
+    pub fn read(self, reading: &mut Reading) -> Result<Option<Problem>> {
+        let (folder, own) = (reading.folder, reading.own);
+        let load = match self {
+            Self::Kattis => {
+                let warnings = &mut reading.warnings;
+                return kattis::load(folder, reading.defaults, warnings, reading.temporary)
+                    .map(Some);
+            }
+            Self::Polygon => polygon::load,
+            Self::Cms => cms::load,
+        };
+        let cause = if own.layout.is_some() || own.input_pattern.is_some() {
+            None
+        } else {
+            match load(reading) {
+                Err(error) if folder.join("problem.toml").exists() => Some(format!("{error:#}")),
+                loaded => return loaded.map(Some),
+            }
+        };
+        reading.warnings = vec![Notice::Replaced(self.settings_file(folder), cause)];
+        Ok(None)
+    }
+}
+
+impl Reading<'_> {
+    /// A path that a package names. `regen` writes to some, so none may lead out of the package.
+    fn path(&self, written: &str) -> Result<PathBuf> {
+        let relative = PathBuf::from(written.replace('\\', "/"));
+        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        ensure!(
+            !written.is_empty() && relative.components().all(is_plain),
+            "the path {written:?} does not lie within the package; move the file into it"
+        );
+        Ok(self.folder.join(relative))
+    }
+
+    /// How the package itself would name one of its files.
+    fn name(&self, path: &Path) -> String {
+        text::name(path.strip_prefix(self.folder).unwrap_or(path))
+    }
+
+    fn tool(&self, path: &Path, protocol: Protocol) -> Tool {
+        Tool {
+            protocol: Some(protocol),
+            ..Tool::new(self.name(path), Source::Path(path.to_owned()))
+        }
+    }
+
+    /// A problem with these limits, and nothing else yet. A package without one sets no limit.
+    fn problem(&self, layout: &str, time_ms: Option<u64>, memory_bytes: Option<u64>) -> Problem {
+        let default_ms = self.defaults.time_limit.map(|time| time.as_millis() as u64);
+        let mut judging = Judging::default();
+        judging.tool_limits.time_ms = TOOL_MS;
+        judging.limits_talk = false;
+        Problem {
+            folder: self.folder.to_owned(),
+            layout: layout.to_owned(),
+            limits: Limits {
+                time_ms: time_ms
+                    .or(default_ms)
+                    .unwrap_or(caps::DERIVING_SECONDS * 1000),
+                memory_bytes: memory_bytes
+                    .or(self.defaults.memory_limit)
+                    .unwrap_or(2 * GIB),
+                output_bytes: self.defaults.output_limit,
+            },
+            judging,
+            ..Problem::default()
+        }
+    }
+}
+
+/// A number of a package's settings, which must lie from `least` to `most`.
+fn number(key: &str, written: &str, least: f64, most: f64) -> Result<f64> {
+    match written.trim().parse() {
+        Ok(number) if (least..=most).contains(&number) => Ok(number),
+        _ => anyhow::bail!("{key} must be a number from {least} to {most}, not {written:?}"),
+    }
+}
+
+fn points(key: &str, written: &str) -> Result<f64> {
+    number(key, written, 0.0, 1e9)
+}
+
+/// The name of a file in a program's working folder; none for an empty one, which means a stream.
+fn stream_file(key: &str, name: &str) -> Result<Option<String>> {
+    ensure!(
+        name.is_empty()
+            || (Path::new(name).file_name().is_some_and(|own| own == name) && !name.contains('\0')),
+        "{key} must be a plain file name, not {name:?}"
+    );
+    Ok((!name.is_empty()).then(|| name.to_owned()))
+}
+
+/// The folder that stands for a group of tests in the names of its cases.
+fn group_folder(tests: &str, group: &str) -> String {
+    format!("{tests}/{}", group.replace('/', "_"))
+}

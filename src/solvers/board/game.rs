@@ -42,8 +42,12 @@ impl<'a, R: Rule> Game<'a, R> {
     }
 
     /// The turn in which the game ends.
-    pub fn last_turn(mut self) -> Option<u32> {
-        (1..=TURN_LIMIT).find(|_| {
+    pub fn last_turn(self) -> Option<u32> {
+        self.last_turn_within(TURN_LIMIT)
+    }
+
+    pub fn last_turn_within(mut self, turns: u32) -> Option<u32> {
+        (1..=turns).find(|_| {
             (0..self.pieces.len()).any(|number| {
                 self.act(number);
                 self.ended_by(number)

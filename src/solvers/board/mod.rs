@@ -19,6 +19,9 @@ const PIECES: RangeInclusive<usize> = 4..=10;
 
 /// The one rule in which the two problems differ.
 pub trait Rule: Clone {
+    /// Small boards whose games end in turn 1000, and would end in turn 1001. Random ones never do.
+    const AT_THE_LIMIT: [&'static str; 2];
+
     /// Whether a piece acts when its place in the order comes.
     fn acts(pieces_below: usize) -> bool;
 }

@@ -3,15 +3,33 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+use super::game::TURN_LIMIT;
 use super::{Board, Colour, Direction, Game, PIECES, Piece, Rule, SIDES};
-use crate::solvers::{changed, grown};
+use crate::solvers::{changed, grown, parse};
 
 /// How many boards are played to pick one.
 const TRIES: usize = 12;
+/// This size and the next give the games that end at the turn limit.
+const SIZE_AT_THE_LIMIT: usize = 30;
+/// A mistake that shows only in a longer game is probably about the turn limit.
+const LONG_GAME: u32 = 100;
+
+fn at_the_limit<R: Rule>() -> impl Iterator<Item = Board<R>> {
+    R::AT_THE_LIMIT
+        .iter()
+        .flat_map(|input| parse(input.as_bytes()))
+}
 
 /// Most random games never end, and -1 hides nearly every mistake. So most boards are picked
 /// for their outcome: any game that ends, or the longest of several.
 pub fn generate<R: Rule>(rng: &mut ChaCha8Rng, size: usize) -> Board<R> {
+    if let Some(board) = size
+        .checked_sub(SIZE_AT_THE_LIMIT)
+        .filter(|&at| at < 2)
+        .and_then(|at| at_the_limit().nth(at))
+    {
+        return board;
+    }
     let purpose = rng.random_range(0..10);
     let first = random(rng, size);
     let others = std::iter::repeat_with(|| random(rng, size)).take(TRIES);
@@ -57,6 +75,10 @@ pub fn simpler<R: Rule>(board: &Board<R>) -> Vec<Board<R>> {
     let side = board.side();
     let cells = || (0..side).flat_map(|row| (0..side).map(move |column| (row, column)));
     let mut simpler = Vec::new();
+    // Any small change to a long game makes it a short one, so only another board will do.
+    if Game::new(board).last_turn_within(2 * TURN_LIMIT) > Some(LONG_GAME) {
+        simpler.extend(at_the_limit().filter(|other| other.side() < side));
+    }
     if side > *SIDES.start() {
         simpler.extend(cells().filter_map(|(row, column)| without_lines(board, row, column)));
     }

@@ -1,15 +1,17 @@
-//! What `verify` finds in a problem's own parts.
+//! What `verify` finds in a problem's own parts and in its solutions.
 
 use std::fmt;
 use std::path::Path;
+use std::time::Duration;
 
 use crate::model::{CaseId, CaseResult, Verdict};
+use crate::problem::Expectation;
 use crate::text::{listed, name};
+use crate::units::{show_duration, show_millis, show_score};
 
 /// It fails a check.
 pub enum Fault<'a> {
     NoAnswer(&'a Path),
-    UnsupportedValidator(&'a str),
     InvalidInput(&'a Path, &'a CaseResult),
     PassedInvalidInput(&'a Path),
     Unsteady {
@@ -23,6 +25,17 @@ pub enum Fault<'a> {
     },
     FailsOnJunk(&'a str, &'a CaseResult),
     AcceptsJunk(&'a str, Vec<&'a CaseId>),
+    /// A solution was not run, for this cause.
+    Unrun(Verdict, &'a str),
+    JudgeError(&'a CaseResult),
+    NotPermitted(&'a Expectation, &'a CaseResult),
+    /// With the verdict that it gets in place of the required one.
+    NotRequired(&'a Expectation, Verdict),
+    OtherOverall(&'a Expectation, Verdict),
+    Unsaid(&'a Expectation),
+    OtherScore(&'a Expectation, f64),
+    NotPartial(Verdict, f64),
+    More(usize),
 }
 
 /// It is only worth a warning.
@@ -30,6 +43,21 @@ pub enum Remark {
     NoValidator,
     NoSolution,
     Odd(Oddity, Vec<String>),
+    UnknownValidator(String),
+    NoChecktestdata(String),
+    Undeclared(Vec<String>),
+    NothingExpected(Vec<String>),
+    /// A solution of which nothing is expected was not run, for this cause.
+    Unrun(String, String),
+    NearLimit {
+        solution: String,
+        case: CaseId,
+        cpu_ms: f64,
+        limit: Duration,
+        /// It is meant to be too slow, and not to be right.
+        is_slow: bool,
+        ratio: f64,
+    },
 }
 
 /// What is odd in a case's files, though not wrong.
@@ -53,10 +81,6 @@ impl fmt::Display for Fault<'_> {
                 f,
                 "{} is missing; write it, or run `casejudge regen --missing`",
                 name(file)
-            ),
-            Self::UnsupportedValidator(tool) => write!(
-                f,
-                "the input validator {tool} is not supported and was not run; add its language in config.toml"
             ),
             Self::InvalidInput(file, result) => {
                 write!(f, "{} is not valid: {}", name(file), result.words())
@@ -91,8 +115,78 @@ impl fmt::Display for Fault<'_> {
             Self::AcceptsJunk(what, cases) => {
                 write!(f, "the checker accepts {what} for {}", listed(cases))
             }
+            Self::Unrun(verdict, cause) => write!(f, "{}: {cause}", verdict.meaning()),
+            Self::JudgeError(case) => {
+                let said = case
+                    .detail
+                    .as_ref()
+                    .map_or("", |detail| &detail.staff_message);
+                f.write_str(format!("{}\n{said}", describe(case)).trim_end())
+            }
+            Self::NotPermitted(rule, case) => write!(
+                f,
+                "should get only {}{}, but gets {}",
+                either(&rule.permitted),
+                scope(rule),
+                describe(case)
+            ),
+            Self::NotRequired(rule, got) => write!(
+                f,
+                "should get {} on some case{}, but gets {got}",
+                either(&rule.required),
+                scope(rule)
+            ),
+            Self::OtherOverall(rule, got) => {
+                write!(
+                    f,
+                    "should get {} overall, but gets {got}",
+                    either(&rule.overall)
+                )
+            }
+            Self::Unsaid(rule) => write!(
+                f,
+                "the checker should say {:?} of some case{}, but does not",
+                rule.message.as_deref().unwrap_or_default(),
+                scope(rule)
+            ),
+            Self::OtherScore(rule, earned) => {
+                let (lowest, highest) = rule.score.unwrap_or_default();
+                write!(f, "should score {}", show_score(lowest))?;
+                if lowest != highest {
+                    write!(f, " to {}", show_score(highest))?;
+                }
+                write!(f, "{}, but scores {}", scope(rule), show_score(*earned))
+            }
+            Self::NotPartial(verdict, earned) => write!(
+                f,
+                "should be accepted with part of the score, but gets {verdict} and {}",
+                show_score(*earned)
+            ),
+            Self::More(faults) => write!(f, "and {faults} more"),
         }
     }
+}
+
+fn either(verdicts: &[Verdict]) -> String {
+    Vec::from_iter(verdicts.iter().map(|verdict| verdict.code())).join(" or ")
+}
+
+fn scope(rule: &Expectation) -> String {
+    let within = rule
+        .cases
+        .as_ref()
+        .map(|glob| format!(" in {}", glob.glob()));
+    within.unwrap_or_default()
+}
+
+fn describe(case: &CaseResult) -> String {
+    let why = case.message.as_ref().map(|message| format!(" ({message})"));
+    format!(
+        "{} on {}{}",
+        case.verdict,
+        case.name,
+        why.unwrap_or_default()
+    )
 }
 
 impl fmt::Display for Remark {
@@ -105,6 +199,46 @@ impl fmt::Display for Remark {
                 "there is no reference or declared solution, so the answers were not checked",
             ),
             Self::Odd(oddity, files) => write!(f, "{}: {}", oddity.words(), listed(files)),
+            Self::UnknownValidator(tool) => write!(
+                f,
+                "the input validator {tool} is not supported and was not run; add its language in config.toml"
+            ),
+            Self::NoChecktestdata(tool) => write!(
+                f,
+                "the input validator {tool} was not run; install checktestdata, or its Python port with `pip install checktestdata`"
+            ),
+            Self::Undeclared(files) => write!(
+                f,
+                "solutions that are not declared, and so were not run: {}; declare each, or try one with --solution",
+                listed(files)
+            ),
+            Self::NothingExpected(names) => write!(
+                f,
+                "solutions that declare no verdict, and so pass with any: {}",
+                listed(names)
+            ),
+            Self::Unrun(solution, cause) => write!(f, "{solution} was not run: {cause}"),
+            Self::NearLimit {
+                solution,
+                case,
+                cpu_ms,
+                limit,
+                is_slow,
+                ratio,
+            } => {
+                let (time, limit) = (show_millis(*cpu_ms), show_duration(*limit));
+                write!(
+                    f,
+                    "{solution} takes {time} on {case}, too close to the time limit of {limit}; "
+                )?;
+                match is_slow {
+                    true => write!(f, "a too-slow solution should take {ratio} times the limit"),
+                    false => write!(
+                        f,
+                        "the limit should be {ratio} times a right solution's time"
+                    ),
+                }
+            }
         }
     }
 }

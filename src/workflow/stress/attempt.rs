@@ -109,10 +109,14 @@ impl Bench<'_> {
             Task::Call(generator.clone()),
             Vec::from_iter(wanted.iter().map(call)),
         );
+        let mut known = self.problem.cases.iter().chain(&self.problem.left_out);
+        let model = known
+            .next()
+            .context("there is no case to take the settings from")?;
         let made =
             |(&(seed, size), result): (&(u64, usize), CaseResult)| match result.output.clone() {
                 Some(input) => Ok(Attempt::like(
-                    &self.problem.cases[0],
+                    model,
                     input,
                     Origin::Generated { seed, size },
                 )),

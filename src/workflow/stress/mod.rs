@@ -6,17 +6,17 @@ pub mod shrink;
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use super::session::{Machine, Selection};
+use super::verify::validation;
 use super::{Context, Fault, UNSAVED};
-use crate::build::Failure;
 use crate::engine::{Job, Options, Task};
-use crate::model::{Exit, State};
-use crate::problem::{Problem, Solution, Suite};
+use crate::model::{Exit, Part, Source, State};
+use crate::problem::{Jury, Problem, Solution, Suite, Tool};
 use crate::view::Console;
 use crate::view::stress::{self as view, Finding, Shrinking};
 use crate::{fs, text};
@@ -31,20 +31,36 @@ pub struct Request {
     pub selection: Selection,
     pub machine: Machine,
     pub solution: Solution,
+    pub reference: Option<PathBuf>,
+    pub generator: Option<PathBuf>,
+    pub validator: Option<PathBuf>,
     pub seed: u64,
     pub runs: Option<usize>,
     pub budget: Option<Duration>,
     pub save: Option<PathBuf>,
 }
 
-pub fn run(request: &Request, context: &Context) -> Result<Exit> {
-    let (console, solution, loaded) = (
-        &context.console,
-        &request.solution,
-        request.selection.load()?,
-    );
+pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
+    let stands_alone = request.selection.paths.is_empty()
+        && request.reference.is_some()
+        && request.generator.is_some();
+    // The flags and `[defaults]` are laid over a problem with one empty case, as over any other.
+    let blank = stands_alone.then(fs::temporary_folder).transpose()?;
+    if let Some(blank) = &blank {
+        fs::write(&blank.path().join("blank.in"), b"")?;
+        request.selection.paths.push(blank.path().to_owned());
+    }
+    let (request, console) = (&request, &context.console);
+    let (solution, mut loaded) = (&request.solution, request.selection.load()?);
+    for problem in &mut loaded.suite.problems {
+        if stands_alone {
+            problem.left_out.append(&mut problem.cases);
+        }
+        take_programs(request, &mut problem.jury)?;
+    }
     check(request, &loaded.suite)?;
     loaded.check_language(Some(solution))?;
+    loaded.show_warnings(console);
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
     let (engine, problem) = (&session.engine, &session.suite.problems[0]);
@@ -63,7 +79,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             return Ok(Exit::Failed);
         }
     }
-    let can_run = |tool: &&_| !matches!(engine.tool_spec(problem, tool), Err(Failure::Unclear(_)));
+    let can_run = |tool: &&_| validation::unsupported(engine, problem, tool).is_none();
     let bench = Bench {
         engine,
         problem,
@@ -72,7 +88,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     };
     ensure!(
         problem.jury.generator.is_some() || !bench.validators.is_empty(),
-        "{} has no generator; set generator = \"gen.py\" in its problem.toml, a program that is called with SEED SIZE",
+        "{} has no generator, a program that is called with SEED SIZE; name one with --generator, or set generator = \"gen.py\" in its problem.toml",
         problem.origin().display()
     );
     let Some(found) = find(request, &bench, console).context(PROBLEM_AT_FAULT)? else {
@@ -104,6 +120,36 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     Ok(Exit::Failed)
 }
 
+fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {
+    let source = |flag: &str, path: &Path, part| match Source::parse(path, Path::new("")) {
+        Source::Builtin(name, _) => Ok(Source::Builtin(name, part)),
+        _ if !path.exists() => bail!(
+            "cannot read {}; check the path after {flag}",
+            path.display()
+        ),
+        source => Ok(source),
+    };
+    if let Some(path) = &request.reference {
+        jury.reference = Some(Solution::new(
+            text::name(path),
+            source("--reference", path, Part::Solver)?,
+        ));
+    }
+    if let Some(path) = &request.generator {
+        jury.generator = Some(Tool::new(
+            text::name(path),
+            source("--generator", path, Part::Generator)?,
+        ));
+    }
+    if let Some(path) = &request.validator {
+        jury.validators.push(Tool::new(
+            text::name(path),
+            source("--validator", path, Part::Validator)?,
+        ));
+    }
+    Ok(())
+}
+
 fn check(request: &Request, suite: &Suite) -> Result<()> {
     let [problem] = &suite.problems[..] else {
         let origins = suite
@@ -117,7 +163,7 @@ fn check(request: &Request, suite: &Suite) -> Result<()> {
     };
     ensure!(
         problem.jury.reference.is_some() || needs_no_answers(problem),
-        "{} has no reference to compare with, nor an interactor that does without answers; set `reference` in its problem.toml",
+        "{} has no reference to compare with, nor an interactor that does without answers; name one with --reference, or set `reference` in its problem.toml",
         problem.origin().display()
     );
     let Some(input) = &request.save else {
@@ -183,12 +229,16 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
         }
     }
     console.end();
-    view::none_found(
-        console,
-        own.tried.get() + generated.tried.get(),
-        started.elapsed(),
-        request.seed,
-    );
+    match problem.jury.generator {
+        Some(_) => view::none_found(
+            console,
+            generated.tried.get(),
+            own.tried.get(),
+            started.elapsed(),
+            request.seed,
+        ),
+        None => view::none_generated(console, own.tried.get()),
+    }
     Ok(None)
 }
 

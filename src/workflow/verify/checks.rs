@@ -1,9 +1,9 @@
 //! The checks of a problem's own parts: its inputs, its reference and its checker.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::{Question, lint};
-use crate::build::Failure;
+use super::validation::Validation;
+use super::{Question, lint, solutions};
 use crate::engine::{Engine, Job, Task};
 use crate::fs;
 use crate::model::{CaseResult, Outcome, Verdict};
@@ -20,11 +20,17 @@ const JUNK: [(&str, &[u8]); 3] = [
 ];
 /// Junk is tried on this many cases.
 const JUNK_CASES: usize = 3;
+/// The reference is run twice more on this many cases, the smallest.
+const REPEATED_CASES: usize = 5;
 
 pub fn for_problem<'p>(engine: &Engine, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
-    let (judging, jury, mut questions) = (&problem.judging, &problem.jury, vec![answers(problem)]);
-    if !jury.validators.is_empty() {
-        questions.push(inputs(engine, problem));
+    let (judging, jury, mut questions) = (
+        &problem.judging,
+        &problem.jury,
+        vec![answers(engine, problem)],
+    );
+    if jury.has_validators() {
+        questions.push(inputs(engine, problem)?);
     }
     if judging.interactor.is_some() {
         questions.push(builds("the interactor builds", problem));
@@ -50,13 +56,25 @@ fn results(name: &str, outcome: Outcome) -> Result<Vec<CaseResult>> {
     Ok(must_have_run(name, outcome)?.cases)
 }
 
-fn answers(problem: &Problem) -> Question<'_> {
+fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
+    let undeclared = solutions::undeclared(engine, problem);
     Question::new("every case has an answer", Vec::new(), |_, answer| {
         let jury = &problem.jury;
         lint::all(problem)
             .into_iter()
             .for_each(|remark| answer.warn(remark));
-        if jury.validators.is_empty() {
+        if !undeclared.is_empty() {
+            answer.warn(Remark::Undeclared(undeclared));
+        }
+        let silent = jury
+            .solutions
+            .iter()
+            .filter(|declared| declared.expectations.is_empty());
+        let silent = Vec::from_iter(silent.map(|declared| declared.solution.name.clone()));
+        if !silent.is_empty() {
+            answer.warn(Remark::NothingExpected(silent));
+        }
+        if !jury.has_validators() {
             answer.warn(Remark::NoValidator);
         }
         if jury.reference.is_none() && jury.solutions.is_empty() {
@@ -65,84 +83,63 @@ fn answers(problem: &Problem) -> Question<'_> {
         for case in problem
             .cases
             .iter()
-            .filter(|case| !case.has_expected && problem.judging.needs_expected())
+            .filter(|case| case.lacks_answer() && problem.judging.needs_expected())
         {
-            answer.fail(Fault::NoAnswer(&case.expected));
+            for part in case.answers().iter().filter(|part| !part.has_expected) {
+                answer.fail(Fault::NoAnswer(&part.answer_place()));
+            }
         }
         Ok(())
     })
 }
 
-fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
-    let is_known = |tool: &_| !matches!(engine.tool_spec(problem, tool), Err(Failure::Unclear(_)));
-    let (known, unknown): (Vec<_>, Vec<_>) = problem
-        .jury
-        .validators
-        .iter()
-        .partition(|tool| is_known(tool));
-    let is_case = |probe: &&Probe| {
-        probe.case.output.is_some()
-            && problem
-                .cases
-                .iter()
-                .any(|case| case.input == probe.case.input)
-    };
+fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
+    let own = problem.cases.iter().map(|case| (case.clone(), true));
     let probes = problem
         .jury
         .probes
         .iter()
-        .filter(|probe| !is_case(probe))
-        .map(|probe| (probe.case.clone(), probe.case.output.is_some()));
-    let (cases, are_valid): (Vec<Case>, Vec<bool>) = problem
-        .cases
-        .iter()
-        .map(|case| (case.clone(), true))
-        .chain(probes)
-        .unzip();
-    let jobs = known
-        .iter()
-        .map(|&tool| Job::new(problem, Task::Validate(tool.clone()), cases.clone()));
-    Question::new(
+        .filter(|probe| probe.case.output.is_none());
+    let probes = probes.map(|probe| (probe.case.clone(), probe.is_valid));
+    let (cases, are_valid): (Vec<Case>, Vec<bool>) = own.chain(probes).unzip();
+    let validation = Validation::new(engine, problem, &cases)?;
+    let jobs = validation.jobs.clone();
+    Ok(Question::new(
         "the inputs are valid",
-        jobs.collect(),
+        jobs,
         move |outcomes, answer| {
-            for refusal in unknown
-                .iter()
-                .map(|tool| Fault::UnsupportedValidator(&tool.name))
-            {
-                if known.is_empty() {
-                    answer.fail(refusal)
-                } else {
-                    answer.warn(refusal)
-                }
-            }
-            let by_tool = known
-                .iter()
-                .zip(outcomes)
-                .map(|(tool, outcome)| results(&tool.name, outcome));
-            let by_tool = by_tool.collect::<Result<Vec<_>>>()?;
-            for (at, case) in cases.iter().enumerate().filter(|_| !known.is_empty()) {
-                match by_tool
+            if validation.jobs.is_empty() {
+                validation
+                    .unsupported
                     .iter()
-                    .map(|results| &results[at])
-                    .find(|result| result.verdict != Verdict::Ac)
-                {
-                    Some(result) if result.verdict == Verdict::Je => bail!(result.words()),
-                    Some(result) if are_valid[at] => {
-                        answer.fail(Fault::InvalidInput(&case.input, result))
+                    .for_each(|remark| answer.fail(remark));
+                return Ok(());
+            }
+            validation
+                .unsupported
+                .iter()
+                .for_each(|remark| answer.warn(remark));
+            let objections = validation.objections(outcomes)?;
+            for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
+                match objection {
+                    Some(objection) if is_valid => {
+                        answer.fail(Fault::InvalidInput(&case.place(), &objection))
                     }
-                    None if !are_valid[at] => answer.fail(Fault::PassedInvalidInput(&case.input)),
+                    None if !is_valid => answer.fail(Fault::PassedInvalidInput(&case.input)),
                     _ => {}
                 }
             }
             Ok(())
         },
-    )
+    ))
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
 fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<'p> {
-    let jobs = vec![Job::answering(problem, reference.clone(), &problem.cases); 2];
+    let mut cases = problem.cases.clone();
+    cases.sort_by_key(|case| case.input_bytes);
+    cases.truncate(REPEATED_CASES);
+    let jobs = vec![Job::answering(problem, reference.clone(), &cases); 2];
     Question::new(
         "the reference prints the same twice",
         jobs,

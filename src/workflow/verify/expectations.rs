@@ -3,15 +3,10 @@
 use crate::marking::score;
 use crate::model::{CaseResult, ProblemInfo, Verdict, Work};
 use crate::problem::{Declared, Expectation, Problem};
-use crate::units::{show_duration, show_millis, show_score};
+use crate::view::words::{Fault, Remark};
 
-fn either(verdicts: &[Verdict]) -> String {
-    verdicts
-        .iter()
-        .map(|verdict| verdict.code())
-        .collect::<Vec<_>>()
-        .join(" or ")
-}
+/// Scores are declared with two decimals.
+const SCORE_SLACK: f64 = 0.005;
 
 fn covered<'a>(rule: &Expectation, work: &'a Work) -> Vec<&'a CaseResult> {
     work.outcome
@@ -21,26 +16,20 @@ fn covered<'a>(rule: &Expectation, work: &'a Work) -> Vec<&'a CaseResult> {
         .collect()
 }
 
-pub fn faults(declared: &Declared, info: &ProblemInfo, work: &Work) -> Vec<String> {
-    let describe = |case: &CaseResult| {
-        format!(
-            "{} on {}{}",
-            case.verdict,
-            case.name,
-            case.message
-                .as_ref()
-                .map(|message| format!(" ({message})"))
-                .unwrap_or_default()
-        )
-    };
-    if let Some(message) = work.outcome.state.message() {
-        let is_meant = declared
-            .expectations
-            .iter()
-            .any(|rule| rule.required.contains(&work.verdict));
-        return Vec::from_iter(
-            (!is_meant).then(|| format!("{}: {message}", work.verdict.meaning())),
-        );
+pub fn slowest<'a>(rule: &Expectation, work: &'a Work) -> Option<&'a CaseResult> {
+    covered(rule, work)
+        .into_iter()
+        .max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
+}
+
+pub fn faults<'a>(declared: &'a Declared, info: &ProblemInfo, work: &'a Work) -> Vec<Fault<'a>> {
+    let rules = &declared.expectations;
+    if let Some(cause) = work.outcome.state.message() {
+        let names_it = |rule: &Expectation| {
+            rule.required.contains(&work.verdict) || rule.overall.contains(&work.verdict)
+        };
+        let is_meant = rules.is_empty() || rules.iter().any(names_it);
+        return Vec::from_iter((!is_meant).then_some(Fault::Unrun(work.verdict, cause)));
     }
     if let Some(case) = work
         .outcome
@@ -48,137 +37,95 @@ pub fn faults(declared: &Declared, info: &ProblemInfo, work: &Work) -> Vec<Strin
         .iter()
         .find(|case| case.verdict == Verdict::Je)
     {
-        let said = case
-            .detail
-            .iter()
-            .map(|detail| format!("\n{}", detail.staff_message));
-        return vec![
-            (describe(case) + &said.collect::<String>())
-                .trim_end()
-                .to_owned(),
-        ];
+        return vec![Fault::JudgeError(case)];
     }
     let mut faults = Vec::new();
-    for rule in &declared.expectations {
+    for rule in rules {
         let cases = covered(rule, work);
-        let scope = rule
-            .cases
-            .as_ref()
-            .map(|glob| format!(" in {}", glob.glob()))
-            .unwrap_or_default();
-        if let Some(case) = cases
-            .iter()
-            .find(|case| !rule.permitted.is_empty() && !rule.permitted.contains(&case.verdict))
-        {
-            faults.push(format!(
-                "should get only {}{scope}, but gets {}",
-                either(&rule.permitted),
-                describe(case)
-            ));
-        } else if !rule.required.is_empty()
-            && !cases
-                .iter()
-                .any(|case| rule.required.contains(&case.verdict))
-        {
-            faults.push(format!(
-                "should get {} on some case{scope}, but gets {}",
-                either(&rule.required),
-                Verdict::overall(cases.iter().map(|case| case.verdict))
-            ));
-        }
-        let says = |words: &&String| {
-            cases
-                .iter()
-                .flat_map(|case| &case.detail)
-                .any(|detail| detail.staff_message.contains(*words))
-        };
-        faults.extend(
-            rule.message
-                .iter()
-                .filter(|words| !says(words))
-                .map(|words| {
-                    format!("the checker should say {words:?} of some case{scope}, but does not")
-                }),
-        );
-        if let Some((lowest, highest)) = rule.score {
-            let groups = score::group_points(info, &work.outcome.cases).into_iter();
-            let earned = rule.cases.as_ref().map_or(work.mark.earned_so_far(), |_| {
-                groups
-                    .filter(|(name, _)| rule.covers(name))
-                    .map(|(_, points)| points.score)
-                    .sum()
-            });
-            let wanted = if lowest == highest {
-                show_score(lowest)
-            } else {
-                format!("{} to {}", show_score(lowest), show_score(highest))
-            };
-            faults.extend(
-                (!(lowest - 0.005..=highest + 0.005).contains(&earned)).then(|| {
-                    format!(
-                        "should score {wanted}{scope}, but scores {}",
-                        show_score(earned)
-                    )
-                }),
-            );
-        }
-        if rule.partial
-            && (!score::is_accepted(info, &work.outcome.cases)
-                || work.mark.earned_so_far() == work.mark.max())
-        {
-            faults.push(format!(
-                "should be accepted with part of the score, but gets {} and {}",
-                work.verdict,
-                show_score(work.mark.earned_so_far())
-            ));
-        }
+        faults.extend(of_verdicts(rule, &cases));
+        faults.extend(of_message(rule, &cases));
+        faults.extend(of_score(rule, info, work));
     }
     faults
+}
+
+fn of_verdicts<'a>(rule: &'a Expectation, cases: &[&'a CaseResult]) -> Option<Fault<'a>> {
+    let overall = Verdict::overall(cases.iter().map(|case| case.verdict));
+    let is_forbidden =
+        |case: &&&CaseResult| !rule.permitted.is_empty() && !rule.permitted.contains(&case.verdict);
+    if let Some(case) = cases.iter().find(is_forbidden) {
+        Some(Fault::NotPermitted(rule, case))
+    } else if !rule.required.is_empty()
+        && !cases
+            .iter()
+            .any(|case| rule.required.contains(&case.verdict))
+    {
+        Some(Fault::NotRequired(rule, overall))
+    } else if !rule.overall.is_empty() && !rule.overall.contains(&overall) {
+        Some(Fault::OtherOverall(rule, overall))
+    } else {
+        None
+    }
+}
+
+fn of_message<'a>(rule: &'a Expectation, cases: &[&CaseResult]) -> Option<Fault<'a>> {
+    let words = rule.message.as_ref()?;
+    let mut details = cases.iter().flat_map(|case| &case.detail);
+    (!details.any(|detail| detail.staff_message.contains(words))).then_some(Fault::Unsaid(rule))
+}
+
+fn of_score<'a>(rule: &'a Expectation, info: &ProblemInfo, work: &Work) -> Option<Fault<'a>> {
+    let (cases, mut earned) = (&work.outcome.cases, work.mark.earned_so_far());
+    if rule.partial && (!score::is_accepted(info, cases) || earned == work.mark.max()) {
+        return Some(Fault::NotPartial(work.verdict, earned));
+    }
+    let (lowest, highest) = rule.score?;
+    if rule.cases.is_some() {
+        let groups = score::group_points(info, cases).into_iter();
+        earned = groups
+            .filter(|(name, _)| rule.covers(name))
+            .map(|(_, points)| points.score)
+            .sum();
+    }
+    let is_within = (lowest - SCORE_SLACK..=highest + SCORE_SLACK).contains(&earned);
+    (!is_within).then_some(Fault::OtherScore(rule, earned))
 }
 
 pub fn must_time_out(rule: &Expectation) -> bool {
     rule.required == [Verdict::Tle]
 }
 
-pub fn timing_warning(problem: &Problem, declared: &Declared, work: &Work) -> Option<String> {
-    let (limit, timing) = (work.outcome.limits.time_ms as f64, problem.timing);
+pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<Remark> {
+    let timing = problem.timing;
     declared.expectations.iter().find_map(|rule| {
-        let cases = covered(rule, work);
-        let slowest = cases.iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))?;
-        let is_idle = cases
+        let slowest = slowest(rule, work)?;
+        let limits = slowest.limits.unwrap_or(work.outcome.limits);
+        let limit = limits.time_ms as f64;
+        let is_idle = covered(rule, work)
             .iter()
             .any(|case| case.verdict == Verdict::Tle && case.cpu_ms <= limit);
-        let advice = match slowest.verdict {
-            Verdict::Tle
-                if must_time_out(rule)
-                    && !is_idle
-                    && slowest.cpu_ms < limit * timing.below_slow =>
-            {
-                format!(
-                    "a too-slow solution should take {} times the limit",
-                    timing.below_slow
-                )
+        let is_slow = slowest.verdict == Verdict::Tle;
+        let is_near = match slowest.verdict {
+            Verdict::Tle => {
+                must_time_out(rule) && !is_idle && slowest.cpu_ms < limit * timing.below_slow
             }
             // A derived limit stands in this ratio by its making.
-            Verdict::Ac
-                if rule.bounds_limit
-                    && timing.derive_step_ms.is_none()
-                    && slowest.cpu_ms * timing.above_right > limit =>
-            {
-                format!(
-                    "the limit should be {} times a right solution's time",
-                    timing.above_right
-                )
+            Verdict::Ac if timing.derive_step_ms.is_none() => {
+                rule.bounds_limit && slowest.cpu_ms * timing.above_right > limit
             }
-            _ => return None,
+            _ => false,
         };
-        let (time, limit) = (
-            show_millis(slowest.cpu_ms),
-            show_duration(work.outcome.limits.time()),
-        );
-        Some(format!(
-            "{} takes {time} on {}, too close to the time limit of {limit}; {advice}",
-            declared.solution.name, slowest.name
-        ))
+        is_near.then(|| Remark::NearLimit {
+            solution: declared.solution.name.clone(),
+            case: slowest.name.clone(),
+            cpu_ms: slowest.cpu_ms,
+            limit: limits.time(),
+            is_slow,
+            ratio: if is_slow {
+                timing.below_slow
+            } else {
+                timing.above_right
+            },
+        })
     })
 }

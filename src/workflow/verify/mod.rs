@@ -3,23 +3,28 @@
 mod checks;
 mod expectations;
 pub mod lint;
+mod solutions;
+pub mod validation;
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 
 use anyhow::{Context as _, Result};
 
 use super::session::{Machine, Selection, Session};
-use super::{Context, UNSAVED, exit_for, rerun};
+use super::{Context, UNSAVED, exit_for, rerun, timing};
 use crate::engine::{Job, Options};
 use crate::judge::OVERRUN;
 use crate::marking;
 use crate::model::{
     Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
 };
-use crate::problem::{Declared, Expectation, Problem};
+use crate::problem::{Declared, Problem, Solution};
 use crate::store::Hasher;
-use crate::view::grid;
+use crate::view::Console;
+use crate::view::grid::{self, Grid};
 use crate::view::terminal::Live;
+use crate::view::words::{Fault, Remark};
 
 /// Faults that one check lists.
 const LISTED: usize = 20;
@@ -28,6 +33,8 @@ pub struct Request {
     pub selection: Selection,
     pub machine: Machine,
     pub shard: Option<Shard>,
+    /// Only these are checked, if there are any.
+    pub solutions: Vec<String>,
     /// A too-slow solution runs on after its first timeout.
     pub every_case: bool,
     pub fail_fast: bool,
@@ -77,7 +84,7 @@ impl Answer {
 /// The grading so far, and the counts by which shards deal out the work.
 struct Verification<'a> {
     request: &'a Request,
-    session: &'a Session,
+    console: &'a Console,
     grading: Grading,
     questions: usize,
     solutions: usize,
@@ -86,40 +93,41 @@ struct Verification<'a> {
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let mut session = request.selection.load()?.start(&request.machine, context)?;
-    console.begin(session.suite.problems.len(), "problems built");
-    for (done, problem) in session
+    let mut loaded = request.selection.load()?;
+    let chosen = solutions::choose(&mut loaded.suite.problems, &request.solutions)?;
+    loaded
         .suite
         .problems
         .iter()
-        .enumerate()
-        .filter(|_| request.shard.is_none())
-    {
-        console.advance(done);
-        // Solutions are built ahead only if some are to be timed before the rest can run.
-        let timed = problem
-            .jury
-            .solutions
-            .iter()
-            .filter(|_| problem.timing.derive_step_ms.is_some());
-        session.engine.build_ahead(
-            problem,
-            &Vec::from_iter(timed.map(|declared| &declared.solution)),
-        );
-    }
-    session.settle_time_limits()?;
+        .try_for_each(timing::ensure_made)?;
+    let mut session = loaded.start(&request.machine, context)?;
     let mut verification = Verification {
         request,
-        session: &session,
+        console,
         grading: session.grading(Workflow::Verify),
         questions: 0,
         solutions: 0,
         places: Vec::new(),
     };
-    let mut live = Live::new(console, true);
-    for (at, problem) in session.suite.problems.iter().enumerate() {
-        verification.verify(problem, &mut |event| live.hear(event))?;
-        if request.fail_fast && exit_for(&verification.grading) != Exit::Passed {
+    for (at, declared) in chosen.into_iter().enumerate() {
+        let (engine, problem) = (&session.engine, &mut session.suite.problems[at]);
+        let mut live = Live::new(console, true);
+        if problem.timing.derive_step_ms.is_some()
+            && request.shard.is_none()
+            && request.solutions.is_empty()
+        {
+            // Some solutions are timed before the rest can run, so all are built side by side first.
+            console.begin_open("programs built");
+            engine.build_ahead(
+                problem,
+                &Vec::from_iter(declared.iter().map(|one| &one.solution)),
+            );
+        }
+        let timed = timing::derive(engine, problem, &mut |event| live.hear(event))?;
+        verification.grading.problems[at] = problem.info();
+        verification.verify(&session, &session.suite.problems[at], &declared, timed)?;
+        let has_fault = exit_for(&verification.grading) != Exit::Passed;
+        if context.cancel.is_set() || (request.fail_fast && has_fault) {
             verification.grading.problems.truncate(at + 1);
             break;
         }
@@ -149,7 +157,6 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             digests: session.digests(&names),
         }
     });
-    grid::show(console, &grading);
     grading
         .warnings
         .iter()
@@ -159,39 +166,66 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     Ok(exit_for(&grading))
 }
 
-impl<'a> Verification<'a> {
-    /// All jobs run as one batch. A question is answered if its own have finished, whatever the rest did.
-    fn verify(&mut self, problem: &'a Problem, listen: &mut dyn FnMut(Event)) -> Result<()> {
-        let mut all = checks::for_problem(&self.session.engine, problem)?;
-        all.extend(
-            declared(problem)
-                .into_iter()
-                .map(|declared| self.solution(problem, declared)),
-        );
+impl Verification<'_> {
+    /// All jobs run as one batch. A question is answered and shown as soon as its own have ended.
+    fn verify(
+        &mut self,
+        session: &Session,
+        problem: &Problem,
+        declared: &[Declared],
+        timed: Vec<(Solution, Outcome)>,
+    ) -> Result<()> {
+        let (engine, is_whole) = (&session.engine, self.request.solutions.is_empty());
+        let mut all = if is_whole {
+            checks::for_problem(engine, problem)?
+        } else {
+            Vec::new()
+        };
+        for declared in declared {
+            let earlier = timed
+                .iter()
+                .find(|(solution, _)| *solution == declared.solution);
+            let earlier = earlier.and_then(|(solution, outcome)| {
+                solutions::still_true(engine, problem, solution, outcome)
+            });
+            all.push(self.solution(session, problem, declared, earlier));
+        }
         let first = self.questions;
         self.questions += all.len();
         let is_own = |(place, _): &(usize, Question)| {
             self.request.shard.is_none_or(|shard| shard.owns(*place))
         };
-        let own: Vec<(usize, Question)> = (first..).zip(all).filter(is_own).collect();
-        let jobs: Vec<Job> = own
-            .iter()
-            .flat_map(|(_, question)| question.jobs.clone())
-            .collect();
-        let mut outcomes = self
-            .session
-            .engine
-            .run(&jobs, Options::FRESH, listen)
-            .into_iter();
-        for (place, question) in own {
-            let outcomes: Vec<Outcome> = outcomes.by_ref().take(question.jobs.len()).collect();
-            if outcomes
-                .iter()
-                .all(|outcome| outcome.state != State::Unfinished)
+        let mut open: VecDeque<(usize, Question)> = (first..).zip(all).filter(is_own).collect();
+        let jobs = Vec::from_iter(open.iter().flat_map(|(_, question)| question.jobs.clone()));
+
+        let names = declared.iter().map(|declared| &*declared.solution.name);
+        let mut grid = Grid::begin(self.console, &problem.info(), names);
+        let (mut live, mut ended) = (Live::new(self.console, true), Vec::new());
+        let mut answer_ready = |ended: &mut Vec<Outcome>| {
+            while let Some((place, question)) =
+                open.pop_front_if(|(_, next)| next.jobs.len() <= ended.len())
             {
-                self.record(problem, place, question, outcomes);
+                let outcomes: Vec<Outcome> = ended.drain(..question.jobs.len()).collect();
+                if outcomes
+                    .iter()
+                    .all(|outcome| outcome.state != State::Unfinished)
+                {
+                    self.record(problem, place, question, outcomes, &mut grid);
+                }
             }
-        }
+        };
+        answer_ready(&mut ended);
+        engine.run(&jobs, Options::FRESH, &mut |event| match event {
+            Event::Ended(_, outcome) => {
+                ended.push(outcome.clone());
+                answer_ready(&mut ended);
+            }
+            _ => live.hear(event),
+        });
+        self.console.end();
+        let has_all_times = is_whole && self.request.shard.is_none() && !engine.cancel.is_set();
+        let suggest = || solutions::suggest_limit(engine, problem, declared, &self.grading);
+        grid.end(has_all_times.then(suggest).flatten());
         Ok(())
     }
 
@@ -201,12 +235,13 @@ impl<'a> Verification<'a> {
         place: usize,
         question: Question,
         outcomes: Vec<Outcome>,
+        grid: &mut Grid,
     ) {
         let mut answer = Answer::default();
         let read = (question.read)(outcomes, &mut answer);
         if answer.faults.len() > LISTED {
             let more = answer.faults.drain(LISTED..).count();
-            answer.fail(format!("and {more} more"));
+            answer.fail(Fault::More(more));
         }
         let finding = match read {
             Ok(()) => Finding::of(answer.faults),
@@ -219,23 +254,30 @@ impl<'a> Verification<'a> {
                 .iter()
                 .map(|warning| format!("{}: {warning}", problem.name)),
         );
-        if let Some((work, place)) = answer.work {
-            grading.entries.push(marking::entry(
-                question.name.as_str().into(),
-                None,
-                vec![work],
-            ));
-            self.places.push(place);
-        }
-        grading.checks.push(Check {
+        let check = Check {
             problem: problem.name.clone(),
             name: question.name,
             finding,
             place,
-        });
+        };
+        grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
+        if let Some((work, place)) = answer.work {
+            grading
+                .entries
+                .push(marking::entry(check.name.as_str().into(), None, vec![work]));
+            self.places.push(place);
+        }
+        grading.checks.push(check);
     }
 
-    fn solution(&mut self, problem: &'a Problem, declared: Declared) -> Question<'a> {
+    /// `earlier` is its outcome, where it has already been timed.
+    fn solution<'p>(
+        &mut self,
+        session: &'p Session,
+        problem: &'p Problem,
+        declared: &'p Declared,
+        earlier: Option<Outcome>,
+    ) -> Question<'p> {
         let rules = || declared.expectations.iter();
         let needs_every_case = rules().any(|rule| {
             rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some()
@@ -247,45 +289,34 @@ impl<'a> Verification<'a> {
         job.until_timeout = !self.request.every_case
             && !needs_every_case
             && rules().any(|rule| rule.required.contains(&Verdict::Tle));
-        let (name, place, typed) = (
-            declared.solution.name.clone(),
-            self.solutions,
-            &self.session.typed,
-        );
+        let (solution, place) = (&declared.solution, self.solutions);
         self.solutions += 1;
-        Question::new(&name, vec![job], move |mut outcomes, answer| {
-            rerun::add(problem, &declared.solution, typed, &mut outcomes[0]);
+        let jobs = Vec::from_iter(earlier.is_none().then_some(job));
+        Question::new(&solution.name, jobs, move |mut outcomes, answer| {
+            let mut outcome = earlier.unwrap_or_else(|| outcomes.remove(0));
+            if let Some(cause) = outcome
+                .state
+                .message()
+                .filter(|_| declared.expectations.is_empty())
+            {
+                let cause = cause.lines().next().unwrap_or_default().to_owned();
+                answer.warn(Remark::Unrun(solution.name.clone(), cause));
+                // A missing compiler for it is no fault of the problem.
+                if let State::Fault(cause) = &outcome.state {
+                    outcome.state = State::CompileError(cause.clone());
+                }
+            }
+            rerun::add(problem, solution, &session.typed, &mut outcome);
             let info = problem.info();
-            let work = marking::work(&info, outcomes.remove(0));
-            answer.faults = expectations::faults(&declared, &info, &work);
-            answer
-                .warnings
-                .extend(expectations::timing_warning(problem, &declared, &work));
+            let work = marking::work(&info, outcome);
+            for fault in expectations::faults(declared, &info, &work) {
+                answer.fail(fault);
+            }
+            if let Some(remark) = expectations::near_limit(problem, declared, &work) {
+                answer.warn(remark);
+            }
             answer.work = Some((work, place));
             Ok(())
         })
     }
-}
-
-/// The reference, which must be right, and then the declared solutions.
-fn declared(problem: &Problem) -> Vec<Declared> {
-    let mut all = problem.jury.solutions.clone();
-    if let Some(reference) = &problem.jury.reference
-        && !all.iter().any(|declared| declared.solution == *reference)
-    {
-        let right = Expectation {
-            permitted: vec![Verdict::Ac],
-            bounds_limit: true,
-            ..Expectation::default()
-        };
-        all.insert(
-            0,
-            Declared {
-                solution: reference.clone(),
-                expectations: vec![right],
-                hint: None,
-            },
-        );
-    }
-    all
 }

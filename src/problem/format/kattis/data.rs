@@ -155,6 +155,12 @@ impl Reader<'_> {
                     .push(Notice::OutsideSampleAndSecret(case.input));
             }
         };
+        if output.is_some() {
+            self.problem.jury.probes.push(Probe {
+                case: case.clone(),
+                is_valid: true,
+            });
+        }
         self.problem.jury.probes.push(Probe {
             case: Case { output, ..case },
             is_valid,

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::config::{self, Settings};
-use crate::model::{Limits, Protocol, Scheme, Source};
+use crate::model::{Limits, Protocol, Scheme, Source, lies_in};
 use crate::problem::{Building, Judging, Jury, Notice, Problem, ScoreFiles, Timing, Tool};
 use crate::units::{self, GIB, KIB, MIB};
 use crate::{caps, fs, text};
@@ -76,15 +76,32 @@ pub fn load(
     let mut problem = package
         .describe(&metadata, defaults, warnings)
         .with_context(|| text::name(&file))?;
+    let validation = metadata.validation.unwrap_or_default();
+    let checker_scores = validation.split_whitespace().any(|word| word == "score");
     let flags = metadata.validator_flags.unwrap_or_default().0;
     let groups = data::read(&package, &flags, &mut problem, warnings)?;
     if matches!(problem.judging.score_files, ScoreFiles::Taken) {
-        problem.scheme = scoring::scheme(&package, &groups, &problem.cases)?;
+        problem.scheme = scoring::scheme(&package, &groups, &problem.cases, checker_scores)?;
+        if package.is_legacy && !checker_scores {
+            problem.judging.score_files = ScoreFiles::Ignored;
+        }
         if let Scheme::Sum(groups) | Scheme::Lowest(groups) = &problem.scheme {
             problem.judging.score_files = ScoreFiles::Checked(groups.clone());
         }
     }
+    if !problem
+        .cases
+        .iter()
+        .any(|case| lies_in(&case.name, "secret"))
+    {
+        warnings.push(Notice::NoSecretCases(folder.to_owned()));
+    }
     problem.jury.solutions = submissions::read(&package, warnings)?;
+    for warning in warnings {
+        if let Notice::NoDeclaredVerdict(path) = warning {
+            problem.jury.passed_over.push(path.clone());
+        }
+    }
     let right = problem
         .jury
         .solutions
@@ -134,11 +151,11 @@ impl Package<'_> {
 
     fn tool(&self, path: &Path) -> Result<Tool> {
         let name = text::name(path.strip_prefix(self.folder)?);
+        // The interpreters of these two pass an input with exit code 0, or with 42.
+        let is_grammar = ["ctd", "viva"].contains(&&*fs::extension(path));
         Ok(Tool {
-            name,
-            source: Source::Path(self.program(path)?),
-            protocol: Some(Protocol::Kattis),
-            full_score: None,
+            protocol: (!is_grammar).then_some(Protocol::Kattis),
+            ..Tool::new(name, Source::Path(self.program(path)?))
         })
     }
 

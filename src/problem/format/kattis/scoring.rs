@@ -9,7 +9,12 @@ use crate::model::{Accept, Combine, GraderGroup, Group, Scheme, Scoring, lies_in
 use crate::problem::Case;
 use crate::text;
 
-pub fn scheme(package: &Package, groups: &[DataGroup], cases: &[Case]) -> Result<Scheme> {
+pub fn scheme(
+    package: &Package,
+    groups: &[DataGroup],
+    cases: &[Case],
+    checker_scores: bool,
+) -> Result<Scheme> {
     let size = |group: &DataGroup| {
         cases
             .iter()
@@ -26,7 +31,7 @@ pub fn scheme(package: &Package, groups: &[DataGroup], cases: &[Case]) -> Result
     {
         let graded = groups
             .iter()
-            .map(|group| legacy(group).with_context(|| within(group)));
+            .map(|group| legacy(group, checker_scores).with_context(|| within(group)));
         return Ok(Scheme::Grader(graded.collect::<Result<_>>()?));
     }
     let Some(secret) = groups.iter().find(|group| group.name == "secret") else {
@@ -114,10 +119,11 @@ fn newer(
         scoring,
         size,
         requires,
+        ..Group::default()
     })
 }
 
-fn legacy(group: &DataGroup) -> Result<GraderGroup> {
+fn legacy(group: &DataGroup, checker_scores: bool) -> Result<GraderGroup> {
     let settings = &group.settings;
     ensure!(
         settings
@@ -153,6 +159,7 @@ fn legacy(group: &DataGroup) -> Result<GraderGroup> {
         reject_score: score("reject_score", &settings.reject_score, 0.0)?,
         lowest: lowest.is_finite().then_some(lowest),
         highest: highest.is_finite().then_some(highest),
+        checker_scores,
         ..GraderGroup::default()
     };
     for flag in settings

@@ -36,9 +36,7 @@ pub fn read(package: &Package, warnings: &mut Vec<Notice>) -> Result<Vec<Declare
                 text::name(path.file_name().unwrap_or_default())
             );
             let mut declared = Declared {
-                expectations: Vec::from_iter(
-                    tagged(&path).or_else(|| by_folder(&kind, package.is_legacy)),
-                ),
+                expectations: Vec::from_iter(expectation(&path, &kind, package, warnings)),
                 solution: Solution::new(&name, Source::Path(package.program(&path)?)),
                 hint: None,
             };
@@ -87,6 +85,7 @@ fn verdicts(names: &[impl AsRef<str>]) -> Result<Vec<Verdict>> {
                 "TLE" | "TIME_LIMIT_EXCEEDED" | "TIMELIMIT" => &[Tle],
                 "RTE" | "RUN_TIME_ERROR" | "RUN_ERROR" => &[Re, Mle, Ole],
                 "OUTPUT_LIMIT" => &[Ole],
+                "MEMORY_LIMIT" => &[Mle],
                 "COMPILER_ERROR" => &[Ce],
                 other => bail!("{other:?} is not a verdict; use AC, WA, TLE or RTE"),
             },
@@ -125,25 +124,72 @@ fn by_folder(kind: &str, is_legacy: bool) -> Option<Expectation> {
     })
 }
 
-/// DOMjudge lets a source list its possible verdicts itself.
-fn tagged(path: &Path) -> Option<Expectation> {
-    let source = fs::read_start(path, caps::SETTINGS_FILE_BYTES as usize).ok()?;
-    let source = text::decode(&source);
-    let list = source.split_once("@EXPECTED_RESULTS@:")?.1.lines().next()?;
-    let required = verdicts(
-        &list
-            .split(',')
-            .filter_map(|name| name.split_whitespace().next())
-            .collect::<Vec<_>>(),
-    )
-    .ok()?;
-    let is_right = required == [Ac];
-    Some(Expectation {
-        permitted: if is_right { vec![Ac] } else { Vec::new() },
-        required,
-        bounds_limit: is_right,
-        ..Expectation::default()
+/// In the four standard folders the folder's verdict holds, whatever else a tag allows.
+fn expectation(
+    path: &Path,
+    kind: &str,
+    package: &Package,
+    warnings: &mut Vec<Notice>,
+) -> Option<Expectation> {
+    const STANDARD: [&str; 4] = [
+        "accepted",
+        "wrong_answer",
+        "time_limit_exceeded",
+        "run_time_error",
+    ];
+    let usual = by_folder(kind, package.is_legacy);
+    let Some(tag) = tag(path) else {
+        return usual;
+    };
+    if let Ok(score) = tag.join(" ").parse() {
+        return Some(Expectation {
+            score: Some((score, score)),
+            ..usual.unwrap_or_default()
+        });
+    }
+    let Ok(mut overall) = verdicts(&tag) else {
+        warnings.push(Notice::UnclearTag(path.to_owned()));
+        return usual;
+    };
+    if STANDARD.contains(&kind) {
+        let own = verdicts(&[kind]).ok()?;
+        if !own.iter().any(|verdict| overall.contains(verdict)) {
+            warnings.push(Notice::OverruledTag(path.to_owned()));
+        }
+        overall = own;
+    }
+    Some(match &overall[..] {
+        [Ac] => Expectation::right(),
+        [Tle] => Expectation {
+            required: vec![Tle],
+            overall,
+            ..Expectation::default()
+        },
+        _ => Expectation {
+            overall,
+            ..Expectation::default()
+        },
     })
+}
+
+/// DOMjudge lets any file of a program list the overall verdicts that it may get.
+fn tag(program: &Path) -> Option<Vec<String>> {
+    let files = walkdir::WalkDir::new(program).sort_by_file_name();
+    for file in files
+        .into_iter()
+        .flatten()
+        .filter(|file| file.path().is_file())
+    {
+        let source = fs::read_start(file.path(), caps::SETTINGS_FILE_BYTES as usize).ok()?;
+        let source = text::decode(&source).to_uppercase();
+        let marks = ["@EXPECTED_RESULTS@:", "@EXPECTED_SCORE@:"];
+        if let Some((_, rest)) = marks.iter().find_map(|mark| source.split_once(mark)) {
+            let items = rest.lines().next()?.split(',');
+            let words = items.filter_map(|item| item.split_whitespace().next());
+            return Some(words.map(str::to_owned).collect());
+        }
+    }
+    None
 }
 
 /// Rules under a folder's own name replace its defaults. Any others add to them.

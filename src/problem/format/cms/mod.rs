@@ -1,0 +1,187 @@
+//! CMS tasks in the Italian format: `task.yaml`, with the conventions that task-maker adds.
+
+mod listing;
+mod metadata;
+mod solutions;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Reading, group_folder};
+use crate::model::{Group, Mode, Protocol, Scheme, Scoring};
+use crate::problem::{Case, CaseOptions, Notice, Problem};
+use crate::{fs, text};
+use listing::{Listing, Subtask};
+use metadata::Metadata;
+
+/// The folder of the inputs, with which the names of the cases begin.
+const INPUTS: &str = "input";
+
+pub fn settings_file(folder: &Path) -> PathBuf {
+    let original = folder.join("task.yaml.orig");
+    if original.is_file() {
+        original
+    } else {
+        folder.join("task.yaml")
+    }
+}
+
+pub fn is_task(folder: &Path) -> bool {
+    let tests = ["gen/GEN", "gen/cases.gen", "input/input0.txt"];
+    settings_file(folder).is_file()
+        && !folder.join("task.toml").exists()
+        && tests.iter().any(|name| folder.join(name).exists())
+}
+
+pub fn load(reading: &mut Reading) -> Result<Problem> {
+    let file = settings_file(reading.folder);
+    let metadata = Metadata::read(&file)?;
+    let mut listing = Listing::read(reading)?;
+    let in_file = || text::name(&file);
+    metadata.regroup(&mut listing).with_context(in_file)?;
+    let (mut problem, options) = describe(reading, &metadata).with_context(in_file)?;
+    let scoring = metadata.scoring(&listing).with_context(in_file)?;
+    problem.scheme = Scheme::Sum(groups(&listing, scoring).with_context(in_file)?);
+    add_cases(reading, &listing, &Arc::new(options), &mut problem);
+    let limits = ["gen/limiti.yaml", "gen/constraints.yaml"].map(|name| reading.folder.join(name));
+    problem.jury.tool_files = limits.into_iter().filter(|file| file.is_file()).collect();
+    solutions::read(reading, &listing, &mut problem)?;
+    Ok(problem)
+}
+
+fn describe(reading: &Reading, metadata: &Metadata) -> Result<(Problem, CaseOptions)> {
+    metadata.refuse_unsupported()?;
+    ensure!(
+        program(reading, &["check/controller"]).is_none(),
+        "tasks with a check/controller are not supported, only those with a checker or a manager"
+    );
+    let mut problem = reading.problem("CMS task", metadata.time_ms()?, metadata.memory_bytes()?);
+    problem.title = metadata.get(&["title", "nome"]).unwrap_or_default();
+    problem
+        .aliases
+        .extend(metadata.get(&["name", "nome_breve"]));
+    let mut options = CaseOptions::default();
+    options.comparison.mode = Mode::LineTokens;
+    let tool = |names| program(reading, names).map(|path| reading.tool(&path, Protocol::Cms));
+    let judging = &mut problem.judging;
+    judging.interactor = tool(&["check/manager", "cor/manager"]);
+    if judging.interactor.is_none() {
+        judging
+            .checkers
+            .extend(tool(&["check/checker", "cor/correttore"]));
+        judging.input_file = metadata.stream_file("infile", "input.txt")?;
+        judging.output_file = metadata.stream_file("outfile", "output.txt")?;
+    } else if metadata.talks_by_named_pipes()? {
+        // The stub opens these in place of the two pipes that CMS would name.
+        options.args = vec!["/dev/stdin".into(), "/dev/stdout".into()];
+    }
+    Ok((problem, options))
+}
+
+/// The program at one of these paths, with any extension. A source is preferred to what was built from it.
+fn program(reading: &Reading, stems: &[&str]) -> Option<PathBuf> {
+    let mut found = Vec::new();
+    for stem in stems.iter().map(|stem| reading.folder.join(stem)) {
+        let files = fs::list(fs::parent(&stem)).unwrap_or_default().into_iter();
+        found.extend(files.filter(|file| file.with_extension("") == stem && is_program(file)));
+    }
+    found
+        .into_iter()
+        .min_by_key(|file| match &*fs::extension(file) {
+            "cpp" | "cc" => 0,
+            "c" => 1,
+            "py" => 2,
+            "" => 4,
+            _ => 3,
+        })
+}
+
+fn is_program(file: &Path) -> bool {
+    const OTHERS: [&str; 11] = [
+        "h", "hpp", "o", "exe", "class", "pyc", "orig", "txt", "md", "yaml", "toml",
+    ];
+    file.is_file() && !OTHERS.contains(&&*fs::extension(file))
+}
+
+impl Subtask {
+    /// The folder in its cases' names.
+    fn folder(&self) -> String {
+        match self.name.is_empty() {
+            true => INPUTS.to_owned(),
+            false => group_folder(INPUTS, &self.name),
+        }
+    }
+}
+
+fn groups(listing: &Listing, scoring: Scoring) -> Result<Vec<Group>> {
+    let mut groups: Vec<Group> = Vec::new();
+    for subtask in &listing.subtasks {
+        let name = &subtask.name;
+        let includes = Vec::from_iter(
+            listing
+                .dependencies(subtask)?
+                .into_iter()
+                .map(Subtask::folder),
+        );
+        if groups.iter().any(|group| group.name == subtask.folder()) {
+            bail!("two subtasks are named `{name}`; rename one");
+        }
+        ensure!(
+            includes.is_empty() || scoring == Scoring::Min,
+            "the subtask `{name}` has dependencies, which are supported only with `score_type: min`"
+        );
+        ensure!(
+            !subtask.tests.is_empty() || !includes.is_empty() || subtask.points == 0.0,
+            "the subtask `{name}` has points but no tests"
+        );
+        groups.push(Group {
+            name: subtask.folder(),
+            points: Some(subtask.points),
+            scoring,
+            size: subtask.tests.len(),
+            includes,
+            ..Group::default()
+        });
+    }
+    Ok(groups)
+}
+
+fn add_cases(
+    reading: &mut Reading,
+    listing: &Listing,
+    options: &Arc<CaseOptions>,
+    problem: &mut Problem,
+) {
+    for (at, subtask) in listing.subtasks.iter().enumerate() {
+        for test in &subtask.tests {
+            let place = problem.cases.len();
+            let name = format!("{}/input{place}", subtask.folder());
+            let answer = reading.folder.join(format!("output/output{place}.txt"));
+            let case = Case {
+                has_expected: answer.exists(),
+                // By custom, a first subtask that is worth nothing holds the examples.
+                hidden: at > 0 || subtask.points > 0.0,
+                ..Case::new(&name, input_file(reading, place), answer, options)
+            };
+            let jury = &mut problem.jury;
+            jury.origins.extend(
+                test.origin
+                    .clone()
+                    .map(|origin| (case.name.clone(), origin)),
+            );
+            jury.case_validators
+                .extend(test.validator.clone().map(|call| (case.name.clone(), call)));
+            problem.cases.push(case);
+        }
+    }
+    let next = input_file(reading, problem.cases.len());
+    reading
+        .warnings
+        .extend(next.exists().then_some(Notice::Unlisted(next)));
+}
+
+fn input_file(reading: &Reading, place: usize) -> PathBuf {
+    reading.folder.join(format!("{INPUTS}/input{place}.txt"))
+}

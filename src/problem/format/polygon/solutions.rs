@@ -1,0 +1,58 @@
+//! The jury's solutions, and what their tags say of them.
+
+use anyhow::Result;
+
+use super::source_of;
+use super::testset::Test;
+use super::xml::Element;
+use crate::model::Source;
+use crate::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
+use crate::problem::format::Reading;
+use crate::problem::{Declared, Expectation, Jury, Notice, Solution};
+
+pub fn read(reading: &mut Reading, root: &Element, tests: &[Test], jury: &mut Jury) -> Result<()> {
+    for element in root.all("assets/solutions/solution") {
+        let (path, tag) = (source_of(reading, element)?, element.attribute("tag"));
+        let Some(whole) = expectation(tag) else {
+            jury.passed_over.push(path.clone());
+            reading
+                .warnings
+                .push(Notice::UncheckedTag(path, tag.to_owned()));
+            continue;
+        };
+        let mut expectations = vec![whole];
+        for extra in element.all("extra-tags/extra-tag") {
+            let group = extra.attribute("group");
+            let member = tests
+                .iter()
+                .find(|test| !group.is_empty() && test.group == group);
+            if let Some((member, rule)) = member.zip(expectation(extra.attribute("tag"))) {
+                expectations.push(rule.within(&member.folder));
+            }
+        }
+        let solution = Solution::new(reading.name(&path), Source::Path(path));
+        if tag == "main" {
+            jury.reference = Some(solution.clone());
+        }
+        jury.solutions.push(Declared {
+            solution,
+            expectations,
+            hint: None,
+        });
+    }
+    Ok(())
+}
+
+fn expectation(tag: &str) -> Option<Expectation> {
+    Some(Expectation::getting(match tag {
+        "main" | "accepted" => &[Ac],
+        "wrong-answer" | "presentation-error" => &[Wa],
+        "time-limit-exceeded" => &[Tle],
+        "memory-limit-exceeded" => &[Mle],
+        "runtime-error" => &[Re],
+        "time-limit-exceeded-or-accepted" => &[Tle, Ac],
+        "time-limit-exceeded-or-memory-limit-exceeded" => &[Tle, Mle],
+        "rejected" => &[Wa, Tle, Mle, Ole, Re],
+        _ => return None,
+    }))
+}

@@ -1,0 +1,112 @@
+//! The setter's keys of `problem.toml`: generated inputs, and what holds for each subtask.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Call, Expectation, Origin, Problem, Tool};
+use crate::config::{self, Settings};
+use crate::model::{Scheme, Source, folders_of, lies_in};
+
+pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    add_generators(problem, settings);
+    add_validator_args(problem, settings);
+    add_requirements(problem, settings)?;
+    add_verdicts(problem, settings)
+}
+
+fn add_generators(problem: &mut Problem, settings: &Settings) {
+    for case in &settings.cases {
+        if let (Some(name), Some([program, args @ ..])) = (&case.name, case.generate.as_deref()) {
+            let call = Call {
+                tool: Tool::new(program, Source::Path(problem.folder.join(program))),
+                args: args.to_vec(),
+            };
+            problem
+                .jury
+                .origins
+                .insert(name.0.as_str().into(), Origin::Printed(call));
+        }
+    }
+}
+
+/// The innermost group that has any decides.
+fn add_validator_args(problem: &mut Problem, settings: &Settings) {
+    for case in &mut problem.cases {
+        let of_group = |folder| settings.groups.get(folder)?.validator_args.clone();
+        if let Some(args) = folders_of(&case.name).find_map(of_group) {
+            Arc::make_mut(&mut case.options).validator_args = [(String::new(), args)].into();
+        }
+    }
+}
+
+fn add_requirements(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    for (name, group) in &settings.groups {
+        for required in group.requires.iter().flat_map(|list| &list.0) {
+            let required = folder(problem, required)
+                .with_context(|| format!("`requires` of [groups.{name}]"))?;
+            ensure!(
+                *name != required && !lies_in(name, &required),
+                "[groups.{name}] requires `{required}`, which holds its own cases; for all or nothing, set scoring = \"all\""
+            );
+            let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &mut problem.scheme else {
+                anyhow::bail!(
+                    "[groups.{name}] has `requires`, but no group has points; give it `points`"
+                );
+            };
+            for group in groups
+                .iter_mut()
+                .filter(|group| group.name == *name || lies_in(&group.name, name))
+            {
+                group.requires.push(required.clone());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The solutions of `problem.toml` are the last of the problem's.
+fn add_verdicts(problem: &mut Problem, settings: &Settings) -> Result<()> {
+    let first = problem.jury.solutions.len() - settings.solutions.len();
+    for (own, at) in settings.solutions.iter().zip(first..) {
+        let mut rules = Vec::new();
+        for (name, words) in &own.groups {
+            let whose = || format!("`groups` of the solution {}", own.path.written);
+            let verdicts = Vec::from_iter(words.0.iter().map(|word| word.0));
+            ensure!(
+                !verdicts.is_empty(),
+                "{}: `{name}` needs at least one verdict",
+                whose()
+            );
+            rules.push(
+                Expectation::getting(&verdicts).within(&folder(problem, name).with_context(whose)?),
+            );
+        }
+        let expectations = &mut problem.jury.solutions[at].expectations;
+        // With nothing else declared it would be taken to be right on every case.
+        if !rules.is_empty() && own.expect.is_none() && own.score.is_none() {
+            expectations.clear();
+        }
+        expectations.extend(rules);
+    }
+    Ok(())
+}
+
+/// A misspelt folder would make a rule that always holds.
+fn folder(problem: &Problem, written: &str) -> Result<String> {
+    let name = written.trim_matches('/');
+    let folders = || {
+        problem
+            .cases
+            .iter()
+            .flat_map(|case| folders_of(&case.name))
+            .filter(|folder| !folder.is_empty())
+    };
+    ensure!(
+        folders().any(|folder| folder == name),
+        "`{written}` names no folder that holds cases; {}",
+        config::nearest(name, folders().take(10_000))
+            .map_or("remove it".into(), |near| format!("did you mean `{near}`?"))
+    );
+    Ok(name.to_owned())
+}

@@ -1,0 +1,155 @@
+//! Subtasks in `problem.toml`, `verify` at work, and other tools' settings.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use super::{package, scored};
+use crate::support::*;
+
+const SUBTASKS: &str = r#"reference = "solutions/cat.sh"
+validator = "most.sh"
+time_limit = 5
+
+[groups.small]
+points = 30
+validator_args = ["9"]
+
+[groups.big]
+points = 70
+requires = "small"
+validator_args = ["99"]
+
+[[solutions]]
+path = "solutions/digit.sh"
+groups = { small = "AC", big = "WA" }
+"#;
+
+fn subtasks() -> Project {
+    let project = Project::new();
+    project
+        .file("p/problem.toml", SUBTASKS)
+        .script("p/most.sh", r#"read n; [ "$n" -le "$1" ]"#)
+        .script("p/solutions/cat.sh", "cat")
+        .script("p/solutions/digit.sh", "cut -c1");
+    for (name, text) in [("small/1", "5\n"), ("big/1", "50\n")] {
+        project
+            .file(format!("p/{name}.in"), text)
+            .file(format!("p/{name}.out"), text);
+    }
+    project
+}
+
+#[test]
+fn a_subtask_has_its_dependencies_validator_arguments_and_verdicts() {
+    let project = subtasks();
+    project
+        .sh("verify p")
+        .exits(0)
+        .says("0 warnings")
+        .says("Suggested time limit: 500 ms");
+    assert_eq!(
+        [scored(&project, "echo 50"), scored(&project, "echo 5")],
+        [0.0, 30.0]
+    );
+    for (old, new, code, words) in [
+        ("\"99\"", "\"49\"", 1, "big/1.in is not valid"),
+        (
+            "big = \"WA\"",
+            "big = \"AC\"",
+            1,
+            "should get only AC in big",
+        ),
+        (
+            "small = \"AC\"",
+            "small = \"WA\"",
+            1,
+            "should get WA on some case in small",
+        ),
+        (
+            "small = \"AC\"",
+            "smal = \"AC\"",
+            2,
+            "did you mean `small`?",
+        ),
+        (
+            "requires = \"small\"",
+            "requires = \"smal\"",
+            2,
+            "did you mean `small`?",
+        ),
+    ] {
+        project.file("p/problem.toml", SUBTASKS.replace(old, new));
+        project.sh("verify p").exits(code).says(words);
+    }
+}
+
+#[test]
+fn one_solution_is_checked_by_name_and_an_undeclared_one_is_noted() {
+    let project = subtasks();
+    project.script("p/solutions/forgotten.sh", "echo 0");
+    project
+        .sh("verify p")
+        .exits(0)
+        .says("solutions/forgotten.sh");
+    project
+        .sh("verify p -s digit")
+        .exits(0)
+        .says("1 of 1 check")
+        .never_says("cat.sh");
+    project.sh("verify p -s p/solutions/forgotten.sh").exits(1);
+    project
+        .sh("verify p -s nobody")
+        .exits(2)
+        .says("solutions/digit.sh");
+}
+
+#[test]
+fn a_check_is_shown_while_later_ones_still_run() {
+    let project = subtasks();
+    project.script("p/solutions/digit.sh", "sleep 8");
+    let mut command = project.line("verify p -j1");
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("solutions/cat.sh")));
+    send(&child, rustix::process::Signal::INT);
+    assert!(lines.any(|line| line.unwrap().contains("Interrupted")));
+    child.wait().unwrap();
+}
+
+#[test]
+fn a_solution_that_sets_the_limit_is_not_run_again() {
+    let project = package("name: X");
+    let counting = format!("echo >> {}; cat", project.path("runs").display());
+    project.script("p/submissions/accepted/count.sh", &counting);
+    project.sh("verify p --sandbox off").exits(0);
+    assert_eq!(project.read("runs"), "\n\n\n");
+}
+
+#[test]
+fn every_command_names_a_settings_file_that_it_does_not_read() {
+    for (file, text, advice) in [
+        ("init.yml", "test_cases: []\n", "DMOJ"),
+        ("testdata/config.yaml", "time: 1s\n", "Hydro"),
+        ("problem.yaml", "title: A\n", "Hydro"),
+        ("info.toml", "timelimit = 5.0\n", "checker.cpp"),
+        ("generators/generators.yaml", "data:\n", "generate"),
+        ("task.toml", "name = 'a'\n", "task-maker"),
+        ("problem.xml", "<fps/>\n", "time_limit"),
+    ] {
+        let project = Project::new();
+        project
+            .file(format!("p/{file}"), text)
+            .file("p/testdata/1.in", "1\n")
+            .file("p/testdata/1.out", "1\n")
+            .script("class/a.sh", "cat");
+        for line in [
+            "list p",
+            "run p -s class/a.sh",
+            "verify p",
+            "regen p -s class/a.sh",
+            "grade class --cases p",
+        ] {
+            project.sh(line).exits(0).says(file).says(advice);
+        }
+    }
+}
