@@ -96,7 +96,7 @@ fn a_checktestdata_validator_runs_when_its_tool_is_there() {
     project
         .sh("verify p")
         .exits(1)
-        .says("pip install checktestdata");
+        .says("install checktestdata");
     project.file(
         "config.toml",
         "[languages.ctd]\nrun = [\"grep\", \"-qx\", \"[123]\"]\n",
