@@ -183,6 +183,16 @@ impl Subject<'_> {
         self.in_source(&RULES.redirects)
     }
 
+    /// A warning of the compiler's that could account for a crash.
+    pub fn warning(&self, said: &str) -> Option<Cause> {
+        said.lines().find_map(|line| {
+            Some(Cause {
+                text: rules::first(&RULES.warnings, line, said)?,
+                place: Some(places::named_in(line, self.sources).next()?),
+            })
+        })
+    }
+
     /// What a sanitizer found, if it found anything.
     pub fn sanitizer_report(&self, stderr: &str) -> Option<Cause> {
         let is_start = |line: &&str| {

@@ -18,6 +18,7 @@ pub struct Rules {
     pub compile: Vec<Rule>,
     pub crash: Vec<Rule>,
     pub sanitizer: Vec<Rule>,
+    pub warnings: Vec<Rule>,
     pub redirects: Vec<Rule>,
     pub exit_code: Vec<Rule>,
 }
@@ -63,10 +64,11 @@ mod tests {
             compile,
             crash,
             sanitizer,
+            warnings,
             redirects,
             exit_code,
         } = &*RULES;
-        for rules in [compile, crash, sanitizer, redirects, exit_code] {
+        for rules in [compile, crash, sanitizer, warnings, redirects, exit_code] {
             assert_eq!(first(rules, "", ""), None);
         }
     }

@@ -81,6 +81,11 @@ fn a_crash_in_c_gets_its_kind_and_line_and_keeps_its_verdict() {
             "RE 1:",
             "an index outside its array",
         ),
+        (
+            "int f(int n) { volatile int v = f(n + 1); return v + n; } f(zero);",
+            "RE 1:",
+            "Function calls went too deep",
+        ),
         ("*p = 1;", "RE 1:", "a null pointer"),
         (
             "printf(\"%d\", n + n + zero);",

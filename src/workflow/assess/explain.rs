@@ -68,8 +68,14 @@ pub fn add(engine: &Engine, problem: &Problem, programs: &mut [Judged], audience
             language: "c",
             sources: &failed.sources,
         };
-        if let Some(cause) = subject.sanitizer_report(again.cases[at].stderr()) {
-            failed.program.outcome.cases[at].cause = Some(Box::new(cause));
+        let outcome = &mut *failed.program.outcome;
+        let is_crash = outcome.cases[at].verdict == Verdict::Re;
+        let warned = || subject.warning(&outcome.warnings).filter(|_| is_crash);
+        if let Some(cause) = subject
+            .sanitizer_report(again.cases[at].stderr())
+            .or_else(warned)
+        {
+            outcome.cases[at].cause = Some(Box::new(cause));
         }
     }
 }
