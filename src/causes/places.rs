@@ -80,7 +80,7 @@ pub fn certain_lines<'a>(source: &'a SourceText, language: &str) -> Vec<(usize, 
         .iter()
         .filter(|token| token.starts_line)
     {
-        let line = token.line as usize;
+        let line = token.line;
         match token.text.trim_start_matches(['#', ' ']) {
             "if" | "ifdef" | "ifndef" if token.kind == Kind::Directive => depth += 1,
             "endif" if token.kind == Kind::Directive => depth = depth.saturating_sub(1),

@@ -9,6 +9,7 @@ use crate::caps;
 use crate::model::{CaseResult, Event, Outcome, State, Verdict};
 
 /// What a worker has found out about a job.
+#[expect(clippy::large_enum_variant, reason = "nearly every update is a case")]
 pub enum Update {
     Built,
     Unbuilt(Failure),

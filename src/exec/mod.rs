@@ -40,7 +40,6 @@ pub use machine::available_memory;
 pub use running::Running;
 pub use scratch::make_named_pipe;
 pub use surroundings::{explain, low_limits, prepare_process};
-pub use terminal::Session;
 pub use trouble::Trouble;
 
 use crate::caps;

@@ -60,7 +60,7 @@ impl<'a> Code<'a> {
             let first = in_code
                 .map(|window| &window[0])
                 .or(code.iter().find(is_header))?;
-            Some((*source, first.line as usize))
+            Some((*source, first.line))
         })
     }
 
@@ -83,10 +83,7 @@ impl<'a> Code<'a> {
                     .entry(function.name)
                     .or_default()
                     .extend(called.map(|call| call.name));
-                defined.push((
-                    function.name,
-                    (*source, code[function.name_at].line as usize),
-                ));
+                defined.push((function.name, (*source, code[function.name_at].line)));
             }
         }
         defined

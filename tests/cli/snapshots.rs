@@ -112,14 +112,14 @@ fn page_data() {
 #[test]
 fn gradescope() {
     let mut text = String::new();
+    // The shell's own words differ between its versions.
+    let words = regex::Regex::new(r#"a\.sh: line[^"]*"#).unwrap();
     for (file, content) in [("a.sh", "echo 0"), ("a.sh", "if"), ("a.pdf", "%PDF")] {
         let project = Project::echoing(&["cases/sample/1", "cases/sample/2", "cases/secret/3"]);
         project
             .file("cases/problem.toml", "[groups.secret]\nhidden = true")
             .file(format!("submission/{file}"), content)
             .sh("grade submission --gradescope results.json");
-        // The shell's own words differ between its versions.
-        let words = regex::Regex::new(r#"a\.sh: line[^"]*"#).unwrap();
         let results = project.read("results.json");
         text += &format!("==== {content}\n{}\n", words.replace(&results, "…"));
     }
