@@ -184,40 +184,44 @@ impl Index {
 
     /// The best matches of each version that has a wanted program, highest score first.
     pub fn matches(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
-        let mut matches = Vec::new();
-        let mut sums = vec![0.0; self.versions.len()];
-        let mut held = vec![Held::No; self.shared.len()];
+        let (mut pairs, mut sums) = (Vec::new(), vec![0.0; self.versions.len()]);
         for (at, version) in self.versions.iter().enumerate() {
-            if !version.programs.iter().any(|&program| is_wanted(program)) {
-                continue;
+            if version.programs.iter().any(|&program| is_wanted(program)) {
+                let itself = (version.programs.len() > 1).then_some(at);
+                let others = self.candidates(at, &mut sums).into_iter().chain(itself);
+                pairs.extend(others.map(|other| [at.min(other), at.max(other)]));
             }
-            if version.programs.len() > 1 {
-                let shares = [share(version.weight, 0.0, version); 2];
-                matches.push(Match {
-                    versions: [at, at],
-                    shares,
-                });
-            }
-            mark(&mut held, version, [Held::Used, Held::Unused]);
-            for other in self.candidates(at, &mut sums) {
-                let [own, others] = self.shares(version, &self.versions[other], &held);
-                matches.push(match at < other {
-                    true => Match {
-                        versions: [at, other],
-                        shares: [own, others],
-                    },
-                    false => Match {
-                        versions: [other, at],
-                        shares: [others, own],
-                    },
-                });
-            }
-            mark(&mut held, version, [Held::No; 2]);
         }
-        matches.sort_by_key(|found| found.versions);
-        matches.dedup_by_key(|found| found.versions);
+        pairs.sort_unstable();
+        pairs.dedup();
+
+        let (mut matches, mut held) = (Vec::new(), vec![Weight::default(); self.shared.len()]);
+        for with_one_first in pairs.chunk_by(|a, b| a[0] == b[0]) {
+            let own = &self.versions[with_one_first[0][0]];
+            self.hold(own, &mut held);
+            for &versions in with_one_first {
+                let shares = match versions[0] == versions[1] {
+                    true => [share(own.weight, 0.0, own); 2],
+                    false => shares(own, &self.versions[versions[1]], &held),
+                };
+                matches.push(Match { versions, shares });
+            }
+            for &place in own.used.iter().chain(&own.unused) {
+                held[place as usize] = Weight::default();
+            }
+        }
         matches.sort_by(|a, b| b.score().total_cmp(&a.score()));
         matches
+    }
+
+    /// Writes the weights of a version's shared runs at their places.
+    fn hold(&self, version: &Version, held: &mut [Weight]) {
+        for place in version.used.iter().map(|&place| place as usize) {
+            held[place].used = self.shared[place].weight;
+        }
+        for place in version.unused.iter().map(|&place| place as usize) {
+            held[place].unused = self.shared[place].weight;
+        }
     }
 
     /// The versions that hold most of this one's rarest runs. `sums` is all zero before and after.
@@ -255,43 +259,38 @@ impl Index {
         }
         ranked.into_iter().map(|(_, other)| other).collect()
     }
-
-    /// `held` says which runs `own` holds.
-    fn shares(&self, own: &Version, other: &Version, held: &[Held]) -> [f32; 2] {
-        // The weight of the shared runs, by how `own` holds them.
-        let weigh = |places: &[u32]| {
-            let (mut used, mut unused) = (0.0, 0.0);
-            for place in places.iter().map(|&place| place as usize) {
-                match held[place] {
-                    Held::No => {}
-                    Held::Used => used += self.shared[place].weight,
-                    Held::Unused => unused += self.shared[place].weight,
-                }
-            }
-            (used, unused)
-        };
-        let (both_use, other_uses) = weigh(&other.used);
-        let (own_uses, neither_uses) = weigh(&other.unused);
-        [
-            share(both_use + own_uses, other_uses + neither_uses, own),
-            share(both_use + other_uses, own_uses + neither_uses, other),
-        ]
-    }
 }
 
-#[derive(Clone, Copy)]
-enum Held {
-    No,
-    Used,
-    Unused,
+/// The weight of runs in one version's used code, and in its unused code.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    used: f32,
+    unused: f32,
 }
 
-fn mark(held: &mut [Held], version: &Version, marks: [Held; 2]) {
-    for (places, mark) in [&version.used, &version.unused].into_iter().zip(marks) {
+/// `held` has the runs of `own`.
+fn shares(own: &Version, other: &Version, held: &[Weight]) -> [f32; 2] {
+    let weigh = |places: &[u32]| {
+        let mut sum = Weight::default();
         for &place in places {
-            held[place as usize] = mark;
+            sum.used += held[place as usize].used;
+            sum.unused += held[place as usize].unused;
         }
-    }
+        sum
+    };
+    let (in_used, in_unused) = (weigh(&other.used), weigh(&other.unused));
+    [
+        share(
+            in_used.used + in_unused.used,
+            in_used.unused + in_unused.unused,
+            own,
+        ),
+        share(
+            in_used.used + in_used.unused,
+            in_unused.used + in_unused.unused,
+            other,
+        ),
+    ]
 }
 
 /// The part of a version that is shared, given the shared weight in its used and its unused code.

@@ -1,7 +1,5 @@
 //! The passages that two programs share, for a person to read.
 
-use std::collections::HashMap;
-
 use super::index::Index;
 use super::runs::{self, Run, Starter};
 use super::symbols::Symbol;
@@ -60,30 +58,47 @@ impl<'a> Side<'a> {
     }
 }
 
+/// A run of the first program that the second holds too.
+struct Seed<'a> {
+    run: Run,
+    in_other: &'a [Run],
+    /// No passage from here is longer. It only shrinks, as other passages take their symbols.
+    reach: usize,
+}
+
 pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec<Passage> {
-    let mut starts_in_b = HashMap::<u64, Vec<usize>>::new();
-    for run in runs::of(b, starter) {
-        starts_in_b.entry(run.hash).or_default().push(run.start);
-    }
-    let mut runs = runs::of(a, starter);
-    runs.retain(|run| starts_in_b.contains_key(&run.hash));
-    runs.sort_by_key(|run| run.start);
+    let mut runs_of_b = runs::of(b, starter);
+    runs_of_b.sort_unstable_by_key(|run| (run.hash, run.start));
+    let seed = |run: Run| {
+        let from = &runs_of_b[runs_of_b.partition_point(|other| other.hash < run.hash)..];
+        let same = from
+            .iter()
+            .take(MOST_TRIES)
+            .take_while(|other| other.hash == run.hash)
+            .count();
+        (same > 0).then(|| Seed {
+            run,
+            in_other: &from[..same],
+            reach: usize::MAX,
+        })
+    };
+    let mut seeds: Vec<Seed> = runs::of(a, starter).into_iter().filter_map(seed).collect();
+    seeds.sort_by_key(|seed| seed.run.start);
 
     let (mut a, mut b) = (Side::new(a), Side::new(b));
     let mut passages = Vec::new();
     for shortest in ROUNDS {
-        for (at, run) in runs.iter().enumerate() {
-            let reach = |start: usize| {
-                let shapes = a.shapes(run.start).zip(b.shapes(start));
-                (shapes.take_while(|(x, y)| x == y).count(), start)
-            };
-            let tried = starts_in_b[&run.hash].iter().copied().take(MOST_TRIES);
-            let longest = tried
-                .map(reach)
-                .min_by_key(|&(length, _)| std::cmp::Reverse(length));
-            if let Some((length, start)) = longest.filter(|&(length, _)| length >= shortest) {
-                let is_common = mean_rarity(&runs[at..], run.start + length, index) < COMMON;
-                let sides = [a.take(run.start, length), b.take(start, length)];
+        for at in 0..seeds.len() {
+            let seed = &mut seeds[at];
+            if seed.reach < shortest {
+                continue;
+            }
+            let (length, start_in_b) = longest(seed, &a, &b);
+            seed.reach = length;
+            if length >= shortest {
+                let start = seed.run.start;
+                let is_common = mean_rarity(&seeds[at..], start + length, index) < COMMON;
+                let sides = [a.take(start, length), b.take(start_in_b, length)];
                 passages.push(Passage { sides, is_common });
             }
         }
@@ -92,12 +107,25 @@ pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec
     passages
 }
 
-/// Of the runs at the front that start before `end`.
-fn mean_rarity(runs: &[Run], end: usize, index: &Index) -> f32 {
-    let within = &runs[..runs.partition_point(|run| run.start < end)];
-    within
+/// The length of the longest passage that starts at a seed, and where it starts in `b`.
+fn longest(seed: &Seed, a: &Side, b: &Side) -> (usize, usize) {
+    let mut best = (0, 0);
+    for other in seed.in_other {
+        let shapes = a.shapes(seed.run.start).zip(b.shapes(other.start));
+        let length = shapes.take_while(|(x, y)| x == y).count();
+        if length > best.0 {
+            best = (length, other.start);
+        }
+    }
+    best
+}
+
+/// Of the seeds at the front that start before `end`.
+fn mean_rarity(seeds: &[Seed], end: usize, index: &Index) -> f32 {
+    let within = &seeds[..seeds.partition_point(|seed| seed.run.start < end)];
+    let sum: f32 = within
         .iter()
-        .map(|run| index.rarity_of(run.hash))
-        .sum::<f32>()
-        / within.len() as f32
+        .map(|seed| index.rarity_of(seed.run.hash))
+        .sum();
+    sum / within.len() as f32
 }

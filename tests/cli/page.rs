@@ -318,7 +318,9 @@ fn only_failures_with_one_cause_are_alike_and_the_blamed_line_is_marked() {
     );
     page.click("#attention button", "divides-later")
         .press(&["s"]);
-    page.finds(".source", "print(5 // n)");
+    page.reads(".blamed", &["print(5 // n)"])
+        .shows(".blamed")
+        .screenshot("blamed");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::diff::{self, Line};
-use crate::model::{CaseResult, Cause, Detail, Entry, Outcome, Place, State};
+use crate::diff::{self, Line, Row};
+use crate::model::{CaseResult, Cause, Decision, Detail, Entry, Outcome, Place, State};
 use crate::text::{visible, visible_lines};
 use crate::units::show_size;
 
@@ -30,19 +30,27 @@ fn outcome(outcome: &Outcome) -> Value {
     };
     let warnings = (!outcome.warnings.is_empty())
         .then(|| titled("The compiler's warnings", &outcome.warnings));
+    let sources = outcome.sources.iter();
     json!({
         "cause": outcome.cause.as_ref().map(cause),
         "texts": Value::from_iter(words.into_iter().chain(warnings)),
         "hints": Value::from_iter(outcome.hints.iter().map(|hint| visible(hint))),
-        "decisions": Value::from_iter(outcome.decisions.iter().map(|own| visible(&format!("{}: {} ({})", own.about, own.chose, own.why)).into_owned())),
+        "decisions": Value::from_iter(outcome.decisions.iter().map(decision)),
         "limitMs": outcome.limits.time_ms,
-        "sources": Value::from_iter(outcome.sources.iter().map(|source| titled(&source.name, &source.text))),
+        "sources": Value::from_iter(sources.map(|source| titled(&source.name, &source.text))),
         "cases": Value::from_iter(outcome.cases.iter().map(case)),
     })
 }
 
+fn decision(Decision { about, chose, why }: &Decision) -> Value {
+    visible(&format!("{about}: {chose} ({why})")).into()
+}
+
 fn cause(cause: &Cause) -> Value {
-    let place = |place: &Place| json!({ "file": visible(&place.file), "line": place.line, "source": visible_lines(place.source.trim()) });
+    let place = |place: &Place| {
+        let source = visible_lines(place.source.trim());
+        json!({ "file": visible(&place.file), "line": place.line, "source": source })
+    };
     json!({ "text": visible(&cause.text), "place": cause.place.as_ref().map(place) })
 }
 
@@ -64,11 +72,16 @@ fn case(case: &CaseResult) -> Value {
     if let Some(detail) = &case.detail {
         let rows = detail.difference.iter().flat_map(diff::rows);
         value["hint"] = visible(&detail.hint).into();
-        value["diff"] = rows.map(|row| json!({ "expected": row.expected.map(line), "actual": row.actual.map(line), "differs": row.differs })).collect();
+        value["diff"] = rows.map(row).collect();
         value["linesAfter"] = json!(detail.lines_after);
         value["texts"] = texts(detail);
     }
     value
+}
+
+fn row(row: Row) -> Value {
+    let (expected, actual) = (row.expected.map(line), row.actual.map(line));
+    json!({ "expected": expected, "actual": actual, "differs": row.differs })
 }
 
 fn line(line: Line) -> Value {

@@ -62,7 +62,12 @@ fn comparison(report: &Report, mut room: usize) -> Value {
         "problem": report.problem.as_deref().map(visible),
         "summary": words::summary(findings),
         "caution": words::caution(findings),
-        "spread": { "pairs": spread.pairs, "median": spread.median, "notable": spread.notable, "counts": spread.counts },
+        "spread": {
+            "pairs": spread.pairs,
+            "median": spread.median,
+            "notable": spread.notable,
+            "counts": spread.counts,
+        },
         "groups": Value::from_iter(findings.groups.iter().map(|own| group(findings, own))),
         "pairs": pairs,
         "sources": Map::from_iter(shown.into_iter().map(|at| (at.to_string(), sources(findings, at)))),
