@@ -28,9 +28,16 @@ pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss>
 }
 
 /// `3` does not occur in `13`, `-3` or `3.5`.
-fn find(output: &str, from: usize, line: &str) -> Option<usize> {
-    let mut places = output[from..].match_indices(line).map(|(at, _)| from + at);
-    places.find(|&at| !cuts_number(output, at, at + line.len()))
+fn find(output: &str, mut from: usize, line: &str) -> Option<usize> {
+    loop {
+        let at = from + output[from..].find(line)?;
+        if !cuts_number(output, at, at + line.len()) {
+            return Some(at);
+        }
+        // The next match may overlap this one, but cannot start within the same digits.
+        let digits = output[at..].bytes().take_while(u8::is_ascii_digit).count();
+        from = output.ceil_char_boundary(at + digits.max(1));
+    }
 }
 
 /// `line` lies at `start` in the expected text, and was sought in the output from `from` on.

@@ -25,8 +25,15 @@ impl Pattern {
             .build();
         let regex = built.map_err(|error| {
             let words = error.to_string();
-            let cause = words.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("it is not a regular expression ({cause}); put \\ before a sign that stands for itself")
+            let cause = words
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            format!(
+                "it is not a regular expression ({cause}); put \\ before a sign that stands for \
+                 itself"
+            )
         })?;
         Ok(Self {
             text: text.to_owned(),

@@ -90,7 +90,10 @@ impl Case {
         let bytes = fs::read_start(fresh, INLINE_ANSWER_BYTES + 1)?;
         let text = (bytes.len() <= INLINE_ANSWER_BYTES).then(|| String::from_utf8(bytes).ok());
         let text = text.flatten().ok_or_else(|| {
-            anyhow!("the answer is too long for problem.toml, or is not UTF-8; write {{ from = \"PATH\" }} for it")
+            anyhow!(
+                "the answer is too long for problem.toml, or is not UTF-8; write {{ from = \
+                 \"PATH\" }} for it"
+            )
         })?;
         config::write_answer(&entry.file, entry.index, self.answer_file.as_deref(), &text)
     }

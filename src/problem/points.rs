@@ -98,7 +98,8 @@ impl Shares<'_> {
             let refuse = |message| Err(Refusal::of_case(entry.index, "points", message));
             if self.scoring(self.unit(case)) != Scoring::Each {
                 return refuse(
-                    "this case is scored together with others, by `scoring`; give the points to their group",
+                    "this case is scored together with others, by `scoring`; give the points to \
+                     their group",
                 );
             }
             if self
@@ -108,7 +109,8 @@ impl Shares<'_> {
                 .any(|other| lies_in(&other.name, &case.name))
             {
                 return refuse(
-                    "a folder of cases has this case's name, so the points could be either's; rename one",
+                    "a folder of cases has this case's name, so the points could be either's; \
+                     rename one",
                 );
             }
             groups.push(Group {
@@ -145,7 +147,8 @@ impl Shares<'_> {
                 };
                 return Err(Refusal::at(
                     keys,
-                    "these `points` are for the cases outside groups with points that have none of their own, and there are none; remove it",
+                    "these `points` are for the cases outside groups with points that have none \
+                     of their own, and there are none; remove it",
                 ));
             }
         }

@@ -146,16 +146,23 @@ fn admit_inline_answer(case: &Case, index: usize) -> Result<(), Refusal> {
 
 /// Refuses the keys of one table that cannot go together, or with the rest of the problem.
 fn check_layers(problem: &Problem, settings: &Settings) -> Result<(), Refusal> {
-    let check = |table: &[&str], rules: Rules| match clash(&rules, problem) {
-        Some((key, message)) => Err(Refusal::at(&[table, &[key]].concat(), message)),
-        None => Ok(()),
+    let check = |table: &[&str], own: Rules, outer: Rules| {
+        // A flag may set aside what the file asks for.
+        let inherited = outer.compare.filter(|_| settings.flags.compare.is_none());
+        let compare = own.compare.or(inherited);
+        match clash(&Rules { compare, ..own }, problem) {
+            Some((key, message)) => Err(Refusal::at(&[table, &[key]].concat(), message)),
+            None => Ok(()),
+        }
     };
-    check(&[], settings.rules())?;
+    check(&[], settings.rules(), Rules::default())?;
     for (name, group) in &settings.groups {
-        check(&["groups", name], group.rules())?;
+        check(&["groups", name], group.rules(), of_folders(name, settings))?;
     }
     for (index, case) in settings.cases.iter().enumerate() {
-        check(&["cases", &index.to_string()], case.rules())?;
+        let name = case.name.as_ref().map_or("", |name| &name.0);
+        let outer = of_folders(name, settings);
+        check(&["cases", &index.to_string()], case.rules(), outer)?;
     }
     Ok(())
 }
@@ -180,7 +187,8 @@ fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str
         {
             (
                 "tolerance",
-                "`contains` and `pattern` look for text and cannot have a tolerance; compare by numbers",
+                "`contains` and `pattern` look for text and cannot have a tolerance; compare by \
+                 numbers",
             )
         } else if has_extract && rules.compare == Some(Mode::Pattern) {
             (
@@ -200,12 +208,14 @@ fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str
         } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
             (
                 "mode",
-                "this mode uses the standard streams; write `files` and `expected_files` in place of input_file and output_file",
+                "this mode uses the standard streams; write `files` and `expected_files` in place \
+                 of input_file and output_file",
             )
         } else if rules.mode == Some(RunMode::Call) && has_own_start {
             (
                 "mode",
-                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or the mode",
+                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
+                 the mode",
             )
         } else if rules
             .exit_code
@@ -214,7 +224,8 @@ fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str
         {
             (
                 "exit_code",
-                "with an interactor or several passes the program must exit with 0; remove `exit_code`",
+                "with an interactor or several passes the program must exit with 0; remove \
+                 `exit_code`",
             )
         } else {
             return None;

@@ -60,7 +60,8 @@ fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal>
             .canonicalize()
             .is_ok_and(|folder| folder.starts_with(&real))
         {
-            let message = "this would give students the cases and their answers; put what they get in a folder of its own";
+            let message = "this would give students the cases and their answers; put what they \
+                           get in a folder of its own";
             return Err(Refusal::at(&["provide"], message));
         }
         building.provide.push(real);
@@ -70,7 +71,8 @@ fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal>
     }
     if let Some(name) = &settings.student_file {
         if !scenes::is_relative_name(name) {
-            let message = "student_file is the name that the student's source gets; write one like \"shapes.py\"";
+            let message = "student_file is the name that the student's source gets; write one \
+                           like \"shapes.py\"";
             return Err(Refusal::at(&["student_file"], message));
         }
         building.student_file = Some(name.clone());

@@ -62,7 +62,8 @@ impl Rule<'_> {
         // Without a mark, the zero bytes may be what the problem asks for.
         ensure!(
             as_text.is_some(),
-            "the output matches only if the expected file is read as UTF-16; save that file as UTF-8"
+            "the output matches only if the expected file is read as UTF-16; save that file as \
+             UTF-8"
         );
         Ok(compare(saved, printed, &self.comparison)?)
     }
@@ -95,14 +96,15 @@ impl Rule<'_> {
             Mode::Numbers => {
                 ensure!(
                     is_blank || numbers::has_number(expected),
-                    "the expected text has no number, so `numbers` would pass any words; \
-                     give this case compare = \"contains\""
+                    "the expected text has no number, so `numbers` would pass any words; give \
+                     this case compare = \"contains\""
                 );
                 numbers::compare(expected, actual, &self.comparison)
             }
             Mode::Contains | Mode::Pattern if is_blank => {
                 anyhow::bail!(
-                    "the expected text is empty, so every output would pass; write what to look for"
+                    "the expected text is empty, so every output would pass; write what to look \
+                     for"
                 )
             }
             Mode::Contains => contains::compare(expected, actual, self.ignores_case),
@@ -149,7 +151,8 @@ impl Rule<'_> {
         let wanted = Extracted::of(expected, pattern, usize::MAX);
         ensure!(
             wanted.matches > 0,
-            "`extract` finds nothing in the expected text; make {form} match it, or give this case extract = \"\""
+            "`extract` finds nothing in the expected text; make {form} match it, or give this \
+             case extract = \"\""
         );
         let most = wanted.matches + SURPLUS_MATCHES;
         let printed = Extracted::of(actual, pattern, most + 1);

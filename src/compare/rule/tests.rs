@@ -67,6 +67,7 @@ fn contains_wants_each_line_in_order_and_whole_numbers() {
             ("sum: 3\r\n\r\n  bye \r\n", "n? sum: 3. bye!", ""),
             ("3", "13 -3 3.5 0.3 30", "does not contain \"3\""),
             ("3", "13 then 1-3", ""),
+            ("1 1", "11 1 1", ""),
             ("a\nb", "b a", "only earlier"),
             ("yes\nyes", "yes", "only earlier"),
             ("Prime", "it is prime", "letter case"),

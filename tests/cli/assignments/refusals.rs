@@ -98,3 +98,9 @@ fn an_expected_text_that_any_output_would_meet_is_a_judge_error() {
         assert_eq!(verdicts_of(&project, "exit 1"), "JE");
     }
 }
+
+#[test]
+fn a_tolerance_is_not_dropped_in_silence_under_a_comparison_from_further_out() {
+    let project = problem("compare = 'exact'\n[[cases]]\ntolerance = 1\ninput = ''");
+    project.sh("list").exits(2).says("problem.toml:3:");
+}
