@@ -74,7 +74,8 @@ impl GradingSettings {
             );
             if plain(name).is_empty() || taken.contains(&plain(name)) {
                 bail!(
-                    "[grading] the manual part `{name}` has the name of another column of adjust.csv; rename it"
+                    "[grading] the manual part `{name}` has the name of another column of \
+                     adjust.csv; rename it"
                 );
             }
             taken.push(plain(name));

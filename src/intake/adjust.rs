@@ -55,10 +55,19 @@ pub fn read(
     let place = |row: &Row| format!("{}, row {}", text::name(path), row.number);
 
     let is_header = |row: &Row| row.column(&["student"]).is_some();
-    let header = sheet.rows.iter().take(TITLE_ROWS).position(is_header).with_context(|| {
-        let first = text::listed(&sheet.rows[0].cells);
-        format!("{} has no column headed `student` (it begins with {first}); start from adjust-template.csv in the results", text::name(path))
-    })?;
+    let header = sheet
+        .rows
+        .iter()
+        .take(TITLE_ROWS)
+        .position(is_header)
+        .with_context(|| {
+            let first = text::listed(&sheet.rows[0].cells);
+            format!(
+                "{} has no column headed `student` (it begins with {first}); start from \
+                 adjust-template.csv in the results",
+                text::name(path)
+            )
+        })?;
     let (header, rows) = (&sheet.rows[header], &sheet.rows[header + 1..]);
     let mut columns = Vec::new();
     for heading in &header.cells {
@@ -66,7 +75,8 @@ pub fn read(
         if name.is_none() && !heading.is_empty() {
             let nearest = config::nearest(heading, known.iter().copied()).unwrap_or_default();
             bail!(
-                "{}: unknown column {heading:?}; the nearest is `{nearest}`. A part that staff mark needs `manual` under [grading]",
+                "{}: unknown column {heading:?}; the nearest is `{nearest}`. A part that staff \
+                 mark needs `manual` under [grading]",
                 place(header)
             );
         }
@@ -110,7 +120,8 @@ fn read_row<'a>(row: &'a Row, columns: &[Option<&str>]) -> Result<(&'a str, Adju
     {
         let Some(column) = columns.get(at).copied().flatten() else {
             bail!(
-                "{cell:?} stands in column {}, which has no heading; if it is the rest of the cell before it, put that cell in quotes",
+                "{cell:?} stands in column {}, which has no heading; if it is the rest of the \
+                 cell before it, put that cell in quotes",
                 at + 1
             );
         };
@@ -267,7 +278,8 @@ impl<'a> Directory<'a> {
                 let is_near = strsim::jaro(&key(wanted), &key(nearest)) >= 0.7;
                 let caution = if is_near { "" } else { ", which is not near" };
                 bail!(
-                    "there is no such student as {wanted:?}; the nearest is {nearest}{caution}. Someone who handed in nothing is known only with --roster"
+                    "there is no such student as {wanted:?}; the nearest is {nearest}{caution}. \
+                     Someone who handed in nothing is known only with --roster"
                 )
             }
         }

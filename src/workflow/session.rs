@@ -216,7 +216,15 @@ impl Session {
                 .to_string()[..8]
                 .to_owned()
         };
-        cases.map(fingerprint).collect()
+        let suites = self
+            .suite
+            .problems
+            .iter()
+            .flat_map(|problem| &problem.extras.suites);
+        let of_tests = suites
+            .flat_map(|suite| &suite.files)
+            .flat_map(|file| test_fingerprints(file));
+        cases.map(fingerprint).chain(of_tests).collect()
     }
 
     /// Equal for the same cases, settings and programs, wherever the files lie.
@@ -244,6 +252,11 @@ impl Session {
             {
                 _ = settings.tree(given);
             }
+            for suite in &problem.extras.suites {
+                settings.value((&suite.runner, suite.time_limit));
+                suite.files.iter().for_each(|file| _ = settings.tree(file));
+            }
+            settings.value(&problem.extras.checks);
             for tool in problem
                 .judging
                 .tools()
@@ -276,4 +289,16 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.engine.builder.store.trim(self.cache_limit);
     }
+}
+
+/// A corrected test changes few lines of its file.
+fn test_fingerprints(file: &std::path::Path) -> Vec<String> {
+    let source = fs::read_start(file, 1 << 16).unwrap_or_default();
+    let lines = source
+        .split(|&byte| byte == b'\n')
+        .filter(|line| line.trim_ascii().len() > 20);
+    lines
+        .take(32)
+        .map(|line| Hasher::new("fingerprint").bytes(line).finish().to_string()[..8].to_owned())
+        .collect()
 }

@@ -33,8 +33,9 @@ pub fn notes(entry: &Entry) -> Vec<String> {
 }
 
 /// A held student has no verdict yet, whatever the report has to call it.
-fn verdict_and_mark(work: &Work) -> (String, String) {
+fn verdict_and_mark(entry: &Entry, work: &Work) -> (String, String) {
     match work.mark.status {
+        Status::Held if entry.standing.is_decided() => (paint(DIM, "decided"), String::new()),
         Status::Held => (paint(CAUTION.bold(), "held"), String::new()),
         _ => (style::verdict(work.verdict), words::number(work.mark)),
     }
@@ -58,7 +59,7 @@ pub fn table(console: &Console, grading: &Grading) {
     ];
     for entry in &grading.entries {
         let cell = |work: &Work| {
-            let (verdict, mark) = verdict_and_mark(work);
+            let (verdict, mark) = verdict_and_mark(entry, work);
             format!("{} {mark:>6}", style::pad(&verdict, 7))
         };
         let sum = has_total.then(|| format!("{:>7}", words::number_or_status(entry.mark)));
@@ -176,7 +177,7 @@ pub fn overview(console: &Console, grading: &Grading) {
     });
     let (held, others): (Vec<_>, Vec<_>) = grading
         .works()
-        .partition(|(_, work)| work.mark.status == Status::Held);
+        .partition(|(entry, work)| entry.status_of(work) == Status::Held);
     let verdicts = terminal::counts(others.iter().map(|(_, work)| work.verdict));
     let verdicts = match (held.len(), others.len()) {
         (0, _) => verdicts,
@@ -192,8 +193,8 @@ pub fn overview(console: &Console, grading: &Grading) {
 
 /// Lists every mark that differs from an earlier grading's, also to or from no mark.
 pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
-    let shown = |work: &Work| {
-        let (verdict, mark) = verdict_and_mark(work);
+    let shown = |entry: &Entry, work: &Work| {
+        let (verdict, mark) = verdict_and_mark(entry, work);
         format!(
             "{verdict} {}",
             if mark.is_empty() { "(no mark)" } else { &mark }
@@ -201,7 +202,7 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
     };
     let mut old: HashMap<_, _> = earlier
         .works()
-        .map(|(entry, work)| ((&entry.name, &work.problem), shown(work)))
+        .map(|(entry, work)| ((&entry.name, &work.problem), shown(entry, work)))
         .collect();
     let mut rows = Vec::new();
     let mut note = |entry: &Entry, work: &Work, from: Option<String>, to: Option<String>| {
@@ -219,7 +220,7 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
             entry,
             work,
             old.remove(&(&entry.name, &work.problem)),
-            Some(shown(work)),
+            Some(shown(entry, work)),
         );
     }
     for (entry, work) in earlier.works() {

@@ -56,12 +56,14 @@ impl fmt::Display for RowRemark {
         match self {
             Self::Scale(sheet) => write!(
                 f,
-                "{} takes only the words of a scale, so no mark is filled in; give the assignment points there, or enter the words by hand",
+                "{} takes only the words of a scale, so no mark is filled in; give the assignment \
+                 points there, or enter the words by hand",
                 name(sheet)
             ),
             Self::Unscaled(sheet) => write!(
                 f,
-                "{} does not say how many points the assignment is worth, so the marks are not scaled",
+                "{} does not say how many points the assignment is worth, so the marks are not \
+                 scaled",
                 name(sheet)
             ),
             Self::WorthNothing(sheet) => write!(
@@ -71,7 +73,8 @@ impl fmt::Display for RowRemark {
             ),
             Self::WholeNumbers(sheet) => write!(
                 f,
-                "the maximum in {} has no decimals, so marks are rounded to whole points; for decimals, set them in Moodle and download the worksheet again",
+                "the maximum in {} has no decimals, so marks are rounded to whole points; for \
+                 decimals, set them in Moodle and download the worksheet again",
                 name(sheet)
             ),
             Self::NoRow { who, sheet } => write!(
@@ -117,7 +120,8 @@ impl fmt::Display for RowRemark {
             ),
             Self::Unreachable { who, file } => write!(
                 f,
-                "{file} has no feedback for {}, since the platform cannot give them a file of their own; it is in feedback/",
+                "{file} has no feedback for {}, since the platform cannot give them a file of \
+                 their own; it is in feedback/",
                 listed(who)
             ),
         }

@@ -29,7 +29,8 @@ impl Display for Notice {
             ),
             Self::Encoding { file, encoding } => write!(
                 f,
-                "{} is not in Unicode, and was read in the encoding {encoding}; if names look wrong, save it again as UTF-8",
+                "{} is not in Unicode, and was read in the encoding {encoding}; if names look \
+                 wrong, save it again as UTF-8",
                 name(file)
             ),
             Self::OnlyFolder {
@@ -37,14 +38,16 @@ impl Display for Notice {
                 is_student: true,
             } => write!(
                 f,
-                "the archive holds only the folder {folder}, which was taken as one student's; if it is the class, unpack it and name that folder"
+                "the archive holds only the folder {folder}, which was taken as one student's; if \
+                 it is the class, unpack it and name that folder"
             ),
             Self::OnlyFolder {
                 folder,
                 is_student: false,
             } => write!(
                 f,
-                "the archive holds only the folder {folder}, which was taken as the class; if it is one student's, unpack it into a new folder and name that"
+                "the archive holds only the folder {folder}, which was taken as the class; if it \
+                 is one student's, unpack it into a new folder and name that"
             ),
             Self::OneStem(names) => write!(
                 f,
@@ -57,12 +60,14 @@ impl Display for Notice {
             ),
             Self::NotPlatform { platform, names } => write!(
                 f,
-                "{} look like {platform:?}'s names but contradict each other, so each is taken as a student; --platform overrules that",
+                "{} look like {platform:?}'s names but contradict each other, so each is taken as \
+                 a student; --platform overrules that",
                 listed(names)
             ),
             Self::OnlyStudent { who, platform } => write!(
                 f,
-                "all files were taken as those of one {platform:?} user, {who}; if they are several students', give --platform plain"
+                "all files were taken as those of one {platform:?} user, {who}; if they are \
+                 several students', give --platform plain"
             ),
             Self::Stranger { who, platform } => write!(
                 f,
@@ -96,7 +101,8 @@ impl Display for Notice {
                 };
                 write!(
                     f,
-                    "no header was recognised in {}, so its columns are taken as id and name, and \"{first_row}\" is {fate}; to be sure, head them ID and Name",
+                    "no header was recognised in {}, so its columns are taken as id and name, and \
+                     \"{first_row}\" is {fate}; to be sure, head them ID and Name",
                     name(sheet)
                 )
             }
@@ -116,12 +122,14 @@ impl Display for Notice {
             ),
             Self::UnlistedMembers(groups) => write!(
                 f,
-                "{} seem to be groups, whose other members Canvas does not list; give each member's team in adjust.csv",
+                "{} seem to be groups, whose other members Canvas does not list; give each \
+                 member's team in adjust.csv",
                 listed(groups)
             ),
             Self::ConfigAmongSubmissions => write!(
                 f,
-                "config.toml lies among the submissions and may be a student's, so it is not read; if it is yours, give --config config.toml"
+                "config.toml lies among the submissions and may be a student's, so it is not \
+                 read; if it is yours, give --config config.toml"
             ),
             Self::NoAdjustSheet(sheet) => write!(
                 f,
@@ -131,7 +139,8 @@ impl Display for Notice {
             Self::EarlierDecisions { kept, gone } => {
                 write!(
                     f,
-                    "no sheet of decisions was read, so the earlier results' decisions on {} still apply; give --adjust to replace them",
+                    "no sheet of decisions was read, so the earlier results' decisions on {} \
+                     still apply; give --adjust to replace them",
                     count(*kept, "student")
                 )?;
                 match gone.is_empty() {
@@ -145,7 +154,8 @@ impl Display for Notice {
             }
             Self::EarlierPolicy => write!(
                 f,
-                "no [grading] was read, so the earlier results' deadline and manual parts still apply; give --config to replace them"
+                "no [grading] was read, so the earlier results' deadline and manual parts still \
+                 apply; give --config to replace them"
             ),
             Self::EarlierDue(who) => write!(
                 f,
@@ -153,15 +163,18 @@ impl Display for Notice {
             ),
             Self::HandInGone(who) => write!(
                 f,
-                "the results of {who} are kept, but that hand-in is no longer among the submissions; grade everyone to drop them"
+                "the results of {who} are kept, but that hand-in is no longer among the \
+                 submissions; grade everyone to drop them"
             ),
             Self::PolicyGone => write!(
                 f,
-                "the earlier results had a deadline or manual parts, and now no [grading] is set; give --config if they still apply"
+                "the earlier results had a deadline or manual parts, and now no [grading] is set; \
+                 give --config if they still apply"
             ),
             Self::MachineZone(zone) => write!(
                 f,
-                "times are taken in this machine's zone, {zone}; set time_zone under [grading] to be sure"
+                "times are taken in this machine's zone, {zone}; set time_zone under [grading] to \
+                 be sure"
             ),
             Self::TeamOfOne { who, team } => write!(
                 f,
@@ -169,7 +182,8 @@ impl Display for Notice {
             ),
             Self::SecondPenalty => write!(
                 f,
-                "these marks include a late penalty, and Canvas may take off one of its own; turn its late policy off, or set none here"
+                "these marks include a late penalty, and Canvas may take off one of its own; turn \
+                 its late policy off, or set none here"
             ),
             Self::Draft(who) => write!(f, "{who} left the work as a draft; it was graded as it is"),
         }

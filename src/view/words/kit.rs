@@ -26,16 +26,19 @@ impl fmt::Display for KitRemark {
             }
             Self::NothingHidden(problem) => write!(
                 f,
-                "{problem} has no hidden case, so students get every one; to keep some back, put them in a folder named secret"
+                "{problem} has no hidden case, so students get every one; to keep some back, put \
+                 them in a folder named secret"
             ),
             Self::Programs(problem, names) => write!(
                 f,
-                "{problem} needs {}, which students will be able to read; check that nothing there gives an answer away",
+                "{problem} needs {}, which students will be able to read; check that nothing \
+                 there gives an answer away",
                 listed(names)
             ),
             Self::JudgedOtherwise(problem) => write!(
                 f,
-                "{problem} has rules for comparing outputs that a kit cannot state, so it got the nearest; try the kit with a right solution"
+                "{problem} has rules for comparing outputs that a kit cannot state, so it got the \
+                 nearest; try the kit with a right solution"
             ),
         }
     }
@@ -43,7 +46,8 @@ impl fmt::Display for KitRemark {
 
 pub fn kit_summary(out: &Path, given: usize, left_out: usize) -> String {
     format!(
-        "The kit is in {}: {}, with {left_out} hidden left out. README.md tells students how to run it.",
+        "The kit is in {}: {}, with {left_out} hidden left out. README.md tells students how to \
+         run it.",
         visible(&text::name(out)),
         count(given, "visible case")
     )
@@ -52,9 +56,10 @@ pub fn kit_summary(out: &Path, given: usize, left_out: usize) -> String {
 /// Each problem comes with its folder in the kit.
 pub fn kit_note(problems: &[(&Problem, &Path)]) -> String {
     let mut note = String::from(
-        "# Check your work\n\nThis folder holds the visible cases, with the limits and compiler flags that the grading uses.\n\
-         You need `casejudge` and your language's compiler. Run the command below in this folder, with your\n\
-         source file or its folder in place of YOUR_PROGRAM.\n",
+        "# Check your work\n\nThis folder holds the visible cases, with the limits and compiler \
+         flags that the grading uses.\nYou need `casejudge` and your language's compiler. Run the \
+         command below in this folder, with your\nsource file or its folder in place of \
+         YOUR_PROGRAM.\n",
     );
     for (problem, folder) in problems {
         let title = visible(if problem.title.is_empty() {
@@ -67,10 +72,12 @@ pub fn kit_note(problems: &[(&Problem, &Path)]) -> String {
             show_size(problem.limits.memory_bytes),
         );
         note += &format!(
-            "\n## {title}\n\n    casejudge run {} -s YOUR_PROGRAM\n\nThe limits are {time} and {memory}.\n",
+            "\n## {title}\n\n    casejudge run {} -s YOUR_PROGRAM\n\nThe limits are {time} and \
+             {memory}.\n",
             text::shell_path(folder)
         );
     }
-    note + "\nA case that fails is shown with its input, and with where your output differs. The grading may use more\n\
-        cases, so passing all of these does not promise the full mark, and the score shown here is not your mark.\n"
+    note + "\nA case that fails is shown with its input, and with where your output differs. The \
+            grading may use more\ncases, so passing all of these does not promise the full mark, \
+            and the score shown here is not your mark.\n"
 }

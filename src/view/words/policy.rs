@@ -1,7 +1,7 @@
 //! A mark's sum, and what to do about held work. Every view takes these words from here.
 
 use super::{number_or_status, out_of};
-use crate::model::{Entry, Grading, HoldKind, Lateness, Overridden, Points};
+use crate::model::{Entry, Grading, HoldKind, Lateness, Overridden, Points, Status};
 use crate::text;
 use crate::units::{count, show_score};
 
@@ -18,6 +18,12 @@ pub fn sum(entry: &Entry) -> Option<String> {
     let (standing, sum) = (&entry.standing, &entry.standing.sum);
     if standing.adjustment.excused {
         return Some("excused".into());
+    }
+    if standing.adjustment.final_mark.is_some() && sum.tests.is_none() {
+        return Some(format!("overridden to {}", number_or_status(entry.mark)));
+    }
+    if entry.mark.status == Status::Missing {
+        return None;
     }
     let shown = |points: Option<f64>| points.map_or("?".into(), show_score);
     let mut terms = String::new();
@@ -55,7 +61,7 @@ pub fn feedback_head(entry: &Entry) -> String {
         (Some(_), Some(sum)) => {
             head += &format!("Mark: {} ({})\n", out_of(entry.mark), text::visible(&sum))
         }
-        (Some(_), None) if entry.works.len() > 1 => {
+        (Some(_), None) if entry.works.len() > 1 || !standing.sum.manual.is_empty() => {
             head += &format!("Mark: {}\n", out_of(entry.mark))
         }
         (None, _) if !standing.holds.is_empty() => {
@@ -101,32 +107,39 @@ pub fn moved_under_override(entry: &Entry) -> Option<String> {
 pub fn remedy(kind: HoldKind) -> &'static str {
     match kind {
         HoldKind::Unreadable => {
-            "Unpack it yourself or ask for it again, and grade with --only; or give an `override` in adjust.csv."
+            "Unpack it yourself or ask for it again, and grade with --only; or give an `override` \
+             in adjust.csv."
         }
         HoldKind::NoProgram => {
-            "Look at it. Put a program in its place and grade with --only, or give an `override` in adjust.csv."
+            "Look at it. Put a program in its place and grade with --only, or give an `override` \
+             in adjust.csv."
         }
         HoldKind::SeveralPrograms | HoldKind::Entry => {
             "Give the file to start as `entry` in adjust.csv, and grade with --only."
         }
         HoldKind::Unmatched => {
-            "Give the file as `entry` in adjust.csv, written PROBLEM = FILE, and grade with --only; or give an `override`."
+            "Give the file as `entry` in adjust.csv, written PROBLEM = FILE, and grade with \
+             --only; or give an `override`."
         }
         HoldKind::NewEntry => "A new entry must be run: grade again with --only and this student.",
         HoldKind::Attempts => {
             "Take the earlier attempts out of the download, and grade with --only."
         }
         HoldKind::Owner => {
-            "Name the hand-in after the student's id and grade again, or give a `team` or an `override` in adjust.csv."
+            "Name the hand-in after the student's id and grade again, or give a `team` or an \
+             `override` in adjust.csv."
         }
         HoldKind::Team => {
-            "Give the members one `team` in adjust.csv, or an `override` of 0 if nothing was handed in; then merge with --adjust."
+            "Give the members one `team` in adjust.csv, or an `override` of 0 if nothing was \
+             handed in; then merge with --adjust."
         }
         HoldKind::TeamHandIns => {
-            "Give an `entry` in adjust.csv on the row whose work counts, or put their files into one hand-in; then grade with --only."
+            "Give an `entry` in adjust.csv on the row whose work counts, or put their files into \
+             one hand-in; then grade with --only."
         }
         HoldKind::Time => {
-            "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then merge with --adjust."
+            "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then \
+             merge with --adjust."
         }
         HoldKind::Manual => "Fill in the points in adjust.csv, and merge with --adjust.",
         HoldKind::Other => "Look at it, and give an `override` in adjust.csv.",

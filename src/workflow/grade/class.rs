@@ -1,18 +1,19 @@
 //! Who is in the class, and what each has handed in for each problem.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::Request;
 use crate::build::Builder;
-use crate::intake::{Class, Found, Matcher, Notice, Roster, Search, Share, Submission};
+use crate::intake::{Class, Found, IsProgram, Matcher, Notice, Roster, Search, Share, Submission};
 use crate::language::Languages;
-use crate::model::{Decision, Hold, Shard, Source, State};
-use crate::problem::Solution;
+use crate::model::{Decision, Hold, Shard, Source, SourceFile, State};
+use crate::problem::{Problem, Solution};
 use crate::store::Hasher;
 use crate::workflow::session::Loaded;
-use crate::{results, solvers, text};
+use crate::{fs, results, solvers, text};
 
 /// What one student handed in for one problem.
 pub struct Task {
@@ -66,7 +67,7 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         .chain(&roster)
         .collect();
     let search = Search {
-        is_program: &|file| Builder::is_program(&loaded.languages, file),
+        is_program: &program_test(&loaded.languages, problems),
         platform: request.platform,
         single: request.is_single,
         skip: &skip,
@@ -79,6 +80,34 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         .extend(rosters.iter().flat_map(|roster| roster.notices()));
     class.notices.dedup();
     Ok((class, matcher))
+}
+
+/// A file in a known language, or of a kind that some problem's own settings build or run.
+pub fn program_test<'a>(
+    languages: &'a Languages,
+    problems: &[Problem],
+) -> impl Fn(&SourceFile) -> bool + use<'a> {
+    let mut extensions = HashSet::new();
+    for building in problems.iter().map(|problem| &problem.building) {
+        let of_tables = building
+            .tables
+            .values()
+            .flat_map(|table| table.extensions.iter().flatten());
+        extensions
+            .extend(of_tables.map(|extension| extension.trim_start_matches('.').to_lowercase()));
+        let last_of_run = building.run.iter().flat_map(|words| words.last());
+        extensions.extend(
+            building
+                .student_file
+                .iter()
+                .chain(last_of_run)
+                .map(|name| fs::extension(name.as_ref())),
+        );
+    }
+    extensions.remove("");
+    move |file| {
+        extensions.contains(&fs::extension(&file.name)) || Builder::is_program(languages, file)
+    }
 }
 
 /// They are no submissions, and no program may read them.
@@ -112,7 +141,7 @@ pub fn tasks(
     submission: &Submission,
     entry: &str,
     matcher: &Matcher,
-    languages: &Languages,
+    is_program: IsProgram,
     notices: &mut Vec<Notice>,
 ) -> Vec<Task> {
     let task = |Share { found, decisions }| {
@@ -139,12 +168,7 @@ pub fn tasks(
         }
     };
     let entry = Some(entry).filter(|entry| !entry.is_empty());
-    let shares = submission.shares(
-        matcher,
-        &|file| Builder::is_program(languages, file),
-        entry,
-        notices,
-    );
+    let shares = submission.shares(matcher, is_program, entry, notices);
     shares.into_iter().map(task).collect()
 }
 

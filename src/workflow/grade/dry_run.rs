@@ -5,7 +5,7 @@ use super::class::{HandIn, Task};
 use crate::marking;
 use crate::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
 use crate::problem::Problem;
-use crate::text::visible;
+use crate::text::{self, visible};
 use crate::view::style::{self, BOLD, DIM, paint};
 use crate::view::{Console, marks};
 use crate::workflow::session::Session;
@@ -59,7 +59,18 @@ fn plan(session: &Session, problem: &Problem, task: &Task) -> (State, String) {
         HandIn::Program(solution) => match session.engine.solution_spec(problem, solution) {
             Ok(spec) => {
                 let language = spec.language().map_or("", |language| &language.title);
-                return (State::Judged, format!("{language}: {}", solution.source));
+                let candidates = session
+                    .engine
+                    .candidates(problem, solution)
+                    .unwrap_or_default();
+                let what = match candidates.len() {
+                    0 | 1 => format!("{language}: {}", solution.source),
+                    _ => format!(
+                        "the best on the visible cases of {}",
+                        text::listed(candidates)
+                    ),
+                };
+                return (State::Judged, what);
             }
             Err(failure) => failure.into(),
         },

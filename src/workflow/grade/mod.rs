@@ -7,7 +7,6 @@ pub mod merge;
 mod only;
 pub(super) mod terms;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -131,25 +130,23 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     if !has_settings || !request.only.is_empty() {
         terms::keep_policy(earlier, &mut grading, &mut notices);
     }
+    // Unit tests count towards the maximum only once they have been listed.
+    let max = terms::max(&grading).filter(|_| !request.dry_run);
     let adjustments = match &sheet {
-        Some(sheet) => adjust::read(
-            sheet,
-            &class.people(),
-            &grading.policy,
-            terms::max(&grading),
-            &mut notices,
-        )?,
+        Some(sheet) => adjust::read(sheet, &class.people(), &grading.policy, max, &mut notices)?,
         None => terms::kept(earlier, &grading, &class.people(), &mut notices)?,
     };
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
     let mut of_the_class = class.notices.clone();
+    let is_program =
+        class::program_test(&session.engine.builder.languages, &session.suite.problems);
     let row = |&at: &usize| {
         let (submission, adjustment) = (&class.submissions[at], &adjustments[at]);
         let tasks = class::tasks(
             submission,
             &adjustment.entry,
             &matcher,
-            &session.engine.builder.languages,
+            &is_program,
             &mut of_the_class,
         );
         Row {
@@ -202,18 +199,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     });
     if let Some(earlier) = kept {
         only::keep_the_rest(&mut grading, earlier, &class);
-        // Those who were not graded again are still subject to today's sheet.
-        let names = class.submissions.iter().map(|submission| &submission.name);
-        let by_name: HashMap<_, _> = names.zip(&adjustments).collect();
-        for entry in &mut grading.entries {
-            match by_name.get(&entry.name) {
-                Some(&adjustment) => entry.standing.adjust(adjustment.clone()),
-                None if entry.has_own_hand_in() => {
-                    notices.push(Notice::HandInGone(entry.name.clone()))
-                }
-                None => {}
-            }
-        }
+        only::adjust_the_rest(&mut grading, &class, &adjustments, &mut notices);
     }
     let handover = Handover {
         similar: request.similar.as_ref(),

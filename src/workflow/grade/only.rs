@@ -1,9 +1,11 @@
 //! `grade --only`: some students are graded again, and everyone else's results stay.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, ensure};
 
-use crate::intake::Class;
 use crate::intake::adjust::Directory;
+use crate::intake::{Class, Notice};
 use crate::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
 use crate::report;
 use crate::results::ResultsFolder;
@@ -103,6 +105,24 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
         .submissions
         .len()
         .saturating_sub(grading.entries.len());
+}
+
+/// Those who were not graded again are still subject to today's sheet.
+pub fn adjust_the_rest(
+    grading: &mut Grading,
+    class: &Class,
+    adjustments: &[Adjustment],
+    notices: &mut Vec<Notice>,
+) {
+    let names = class.submissions.iter().map(|submission| &submission.name);
+    let by_name: HashMap<_, _> = names.zip(adjustments).collect();
+    for entry in &mut grading.entries {
+        match by_name.get(&entry.name) {
+            Some(&adjustment) => entry.standing.adjust(adjustment.clone()),
+            None if entry.has_own_hand_in() => notices.push(Notice::HandInGone(entry.name.clone())),
+            None => {}
+        }
+    }
 }
 
 /// A student who had handed in nothing went by the roster's id, and now goes by a file's name.

@@ -84,8 +84,8 @@ pub fn kept(
     };
     ensure!(
         is_same_assignment(earlier, grading),
-        "the earlier results hold your decisions on {}, but most cases differ from theirs; \
-         for another assignment, choose another --out, and for the same one, give --adjust",
+        "the earlier results hold your decisions on {}, but most cases differ from theirs; for \
+         another assignment, choose another --out, and for the same one, give --adjust",
         count(decided.len(), "student")
     );
     let (directory, mut gone) = (Directory::of(class), Vec::new());

@@ -61,7 +61,8 @@ pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit>
     }
     ensure!(
         !kept.is_empty(),
-        "every case is hidden, so there is nothing to give; put some cases in a folder named sample"
+        "every case is hidden, so there is nothing to give; put some cases in a folder named \
+         sample"
     );
     let listed = Vec::from_iter(
         kept.iter()
@@ -141,7 +142,8 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
             .or(is_hidden_case.then_some("a hidden case"))
         {
             bail!(
-                "{}: the kit would need {}, which is {what}; move it away from what students are given",
+                "{}: the kit would need {}, which is {what}; move it away from what students are \
+                 given",
                 problem.name,
                 text::name(source)
             );
@@ -174,6 +176,20 @@ fn is_judged_alike(problem: &Problem, kit: &Path) -> Result<bool> {
     let mut is_alike = suite.problems.iter().all(|own| {
         own.limits == problem.limits && own.judging.checkers.len() == problem.judging.checkers.len()
     });
+    let units = |problem: &Problem| {
+        let suites = problem.extras.suites.iter().filter(|suite| !suite.hidden);
+        suites.count()
+            + problem
+                .extras
+                .checks
+                .iter()
+                .filter(|check| !check.hidden)
+                .count()
+    };
+    is_alike &= suite
+        .problems
+        .iter()
+        .all(|own| units(own) >= units(problem));
     for case in suite.problems.iter().flat_map(|own| &own.cases) {
         let original = originals.get(&case.name).with_context(|| {
             format!(

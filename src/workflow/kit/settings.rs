@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::cases;
 use super::folder::{Staging, stays_inside};
-use crate::model::{OwnLimits, Source, lies_in};
+use crate::model::{OwnLimits, Source};
 use crate::problem::{Case, Problem, SceneFile, Tool};
 use crate::workflow::session::Session;
 use crate::{config, fs, text};
@@ -71,22 +71,8 @@ pub fn write(
         top: Table::new(),
         written,
     };
-    let units: Vec<&str> = UNITS
-        .iter()
-        .flat_map(|key| tables(&own, key))
-        .filter_map(|unit| unit.get("name")?.as_str())
-        .collect();
-    let is_unit = |case: &Case| {
-        units
-            .iter()
-            .any(|unit| *case.name == **unit || lies_in(&case.name, unit))
-            && !case.input.starts_with(&problem.folder)
-    };
-    let (hidden, visible): (Vec<&Case>, Vec<&Case>) = problem
-        .cases
-        .iter()
-        .filter(|case| !is_unit(case))
-        .partition(|case| case.hidden);
+    let (hidden, visible): (Vec<&Case>, Vec<&Case>) =
+        problem.cases.iter().partition(|case| case.hidden);
     (writer.written.visible, writer.written.hidden) = (visible.len(), hidden.len());
     writer.cases(&visible)?;
     writer.units(&own)?;
@@ -206,11 +192,6 @@ impl Writer<'_> {
         for key in UNITS {
             let mut kept = Vec::new();
             for unit in tables(own, key) {
-                let name = unit.get("name").and_then(Value::as_str).unwrap_or_default();
-                let has_hidden_case =
-                    self.problem.cases.iter().any(|case| {
-                        case.hidden && (*case.name == *name || lies_in(&case.name, name))
-                    });
                 let named = words(unit, "files")
                     .into_iter()
                     .chain(words(unit, "command"))
@@ -222,7 +203,7 @@ impl Writer<'_> {
                             && self.problem.folder.join(file).exists()
                     })
                     .collect();
-                if has_hidden_case || unit.get("hidden") == Some(&Value::Boolean(true)) {
+                if unit.get("hidden") == Some(&Value::Boolean(true)) {
                     self.written.hidden += 1;
                     self.written
                         .hidden_tests

@@ -123,3 +123,41 @@ fn a_problem_with_nothing_visible_makes_no_kit() {
     project.sh("kit").exits(2).says("every case is hidden");
     assert!(!project.path("kit").exists());
 }
+
+#[test]
+fn a_kit_has_the_visible_unit_tests_and_checks_only() {
+    if !have("python3") {
+        return;
+    }
+    let suite = |name: &str, hidden| {
+        format!(
+            "[[tests]]\nname = '{name}'\ncommand = ['sh', '{name}.sh']\nreport = 'tap'\nfiles = ['{name}.sh']\nhidden = {hidden}\n"
+        )
+    };
+    let checks =
+        "[[checks]]\nforbid = ['sorted']\n[[checks]]\nrequire = ['SECRET']\nhidden = true\n";
+    let project = Project::echoing(&["p/sample/1"]);
+    project.file(
+        "p/problem.toml",
+        [&suite("open", false), &suite("SECRET", true), checks].concat(),
+    );
+    project
+        .file("p/open.sh", "echo 1..1; echo ok 1 - fine")
+        .file("p/SECRET.sh", "echo 1..1; echo ok 1 - SECRET");
+    project
+        .sh("kit p")
+        .exits(0)
+        .says("3 visible cases, with 2 hidden");
+    assert!(
+        !everything(&project).contains("SECRET"),
+        "{}",
+        everything(&project)
+    );
+    project.file("hw.py", "print(input())");
+    assert_eq!(
+        run_in_kit(&project, "run -s ../hw.py --json -")
+            .exits(0)
+            .verdicts(),
+        ["AC"; 3]
+    );
+}

@@ -196,6 +196,13 @@ fn files_are_matched_to_problems_by_name_alias_or_number() {
     project
         .file("class/b/boj17837/main.sh", RIGHT)
         .file("class/b/mystery.sh", RIGHT);
+    // These cases are not the built-in problems' own, so their references would fail them.
+    for problem in ["castle-defense", "new-game", "new-game-2"] {
+        project.file(
+            format!("cases/{problem}/problem.toml"),
+            "reference = '../../cat.sh'",
+        );
+    }
     project
         .sh("grade class")
         .exits(0)

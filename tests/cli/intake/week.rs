@@ -526,3 +526,44 @@ fn each_folder_is_a_problem_and_each_student_has_a_total() {
         .exits(2)
         .says("no folders");
 }
+
+#[test]
+fn stored_results_open_whole_and_those_of_the_first_release_take_a_policy() {
+    let project = Project::new();
+    project.file(
+        "results/report.json",
+        std::fs::read(repo("tests/fixtures/0.2/week/report.json")).unwrap(),
+    );
+    project
+        .sh("merge results --strict")
+        .exits(0)
+        .says("No mark moved")
+        .says("doctor's note");
+    assert_eq!(totals(&project), ["109", "0", "109", "85", "74.67", "80"]);
+    project
+        .file("a.csv", "student,style\na@example.edu,9\n")
+        .sh("merge results --adjust a.csv")
+        .exits(0);
+    assert_eq!(totals(&project), ["0", "0", "109", "", "", ""]);
+
+    let old = repo("tests/fixtures/0.1/results");
+    project
+        .sh(&format!("merge {} --out old", old.display()))
+        .exits(0);
+    let (name, row) = rows(&project, "old/grades.csv", "submission")
+        .into_iter()
+        .find(|(_, row)| row["total"] == row["max"])
+        .unwrap();
+    project.file(
+        "c.toml",
+        "[grading]\ndue = '2027-03-01 12:00'\ntime_zone = 'UTC'\nlate = { flat = '5 points' }",
+    );
+    project
+        .file("a.csv", format!("student,submitted\n{name},2027-03-02\n"))
+        .sh("merge old --config c.toml --adjust a.csv")
+        .exits(0);
+    assert_eq!(
+        rows(&project, "old/grades.csv", "submission")[&name]["total"],
+        (row["max"].parse::<f64>().unwrap() - 5.0).to_string()
+    );
+}
