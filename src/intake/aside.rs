@@ -58,10 +58,9 @@ const ENVIRONMENT: [&str; 9] = [
     "etc",
 ];
 /// A build's folder, and the project files beside which it is one.
-const BUILDS: [(&str, &[&str]); 4] = [
+const BUILDS: [(&str, &[&str]); 3] = [
     ("target", &["pom.xml", "Cargo.toml", "build.sbt"]),
     ("build", &["build.gradle", "build.gradle.kts", "nbproject"]),
-    ("out", &[".idea"]),
     ("dist", &["nbproject"]),
 ];
 
@@ -93,6 +92,7 @@ fn is_tool_folder(name: &str, holds: Has, beside: Has) -> bool {
     ["node_modules", "site-packages", "CMakeFiles"].contains(&name)
         || name.starts_with("cmake-build-")
         || BUILDS.iter().any(is_build)
+        || (name == "out" && (holds("production") || holds("artifacts")))
         || ["CACHEDIR.TAG", "conda-meta", "bin/activate", "Scripts/activate"].into_iter().any(holds)
         // CMake can also build in the folder of the sources.
         || (holds("CMakeCache.txt") && !holds("CMakeLists.txt"))

@@ -129,6 +129,12 @@ impl Class {
         for pile in piles {
             class.open(pile, search);
         }
+        if class.platform == Platform::Plain
+            && !search.single
+            && are_sections(&class.submissions, search)
+        {
+            class.notices.push(Notice::Sections);
+        }
         make_names_unique(&mut class.submissions, &mut class.notices);
         for roster in search.rosters {
             roster.complete(&mut class.submissions, &mut class.notices);
@@ -189,6 +195,19 @@ impl Class {
             decisions: pile.decisions,
         });
     }
+}
+
+/// Whether each supposed student has several unrelated programs, under names that no other has.
+fn are_sections(submissions: &[Submission], search: &Search) -> bool {
+    let mut names = HashSet::new();
+    submissions.iter().all(|submission| {
+        let files = &submission.hand_in.files;
+        share::are_unrelated(files, search)
+            && files
+                .iter()
+                .filter(|file| (search.is_program)(file))
+                .all(|file| names.insert(file.name.clone()))
+    })
 }
 
 /// Results are stored under these names, so two that are equal would join two people.

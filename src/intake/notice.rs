@@ -78,6 +78,8 @@ pub enum Notice {
     },
     /// Canvas names one member of each of these groups.
     UnlistedMembers(Vec<String>),
+    /// Each folder seems to hold the hand-ins of several students.
+    Sections,
     ConfigAmongSubmissions,
     /// The settings name a sheet of decisions that is not there.
     NoAdjustSheet(PathBuf),

@@ -300,3 +300,26 @@ pub(super) fn is_import(line: &str) -> bool {
         .any(|start| line.trim_start().starts_with(start))
         || line.contains("require(")
 }
+
+/// Whether these are several programs that have nothing to do with each other or with any problem,
+/// as the hand-ins of different students are.
+pub(super) fn are_unrelated(files: &[SourceFile], search: &super::Search) -> bool {
+    let programs: Vec<&SourceFile> = files
+        .iter()
+        .filter(|file| (search.is_program)(file))
+        .take(50)
+        .collect();
+    let stem = |file: &SourceFile| text::name(file.name.file_stem().unwrap_or_default());
+    let stems: BTreeSet<String> = programs.iter().map(|file| stem(file)).collect();
+    let is_related = |file: &&SourceFile| {
+        let source = text::lossy(&fs::read_start(&file.path, SEARCHED_BYTES).unwrap_or_default());
+        let own = stem(file);
+        let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
+        own.eq_ignore_ascii_case("main")
+            || search
+                .matcher
+                .is_some_and(|matcher| matcher.problem_of(&file.name).is_some())
+            || words.any(|word| word.len() > 1 && word != own && stems.contains(word))
+    };
+    stems.len() > 1 && !programs.iter().any(is_related)
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, timing};
-use crate::config::{Config, Overrides};
+use crate::config::{Config, Overrides, Settings};
 use crate::engine::{Engine, Setup};
 use crate::language::Languages;
 use crate::model::{Digests, Grading, Limits, Sandbox, Workflow};
@@ -60,13 +60,13 @@ impl Selection {
         self.load_with(Config::load(self.config.as_deref())?)
     }
 
-    pub fn load_with(&self, config: Config) -> Result<Loaded> {
-        let paths = if self.each_folder {
-            &self.subfolders(&config)?
+    pub fn load_with(&self, mut config: Config) -> Result<Loaded> {
+        let suite = if self.each_folder {
+            let folders = self.subfolders(&mut config)?;
+            Suite::of_folders(&folders, &config, &self.overrides, &self.filter)?
         } else {
-            &self.paths
+            Suite::load(&self.paths, &config, &self.overrides, &self.filter)?
         };
-        let suite = Suite::load(paths, &config, &self.overrides, &self.filter)?;
         Ok(Loaded {
             suite,
             languages: Languages::new(&config)?,
@@ -76,7 +76,8 @@ impl Selection {
         })
     }
 
-    fn subfolders(&self, config: &Config) -> Result<Vec<PathBuf>> {
+    /// A `problem.toml` beside them holds for all of them, so it goes into the defaults.
+    fn subfolders(&self, config: &mut Config) -> Result<Vec<PathBuf>> {
         let (usual, mut all) = ([config.cases().to_owned()], Vec::new());
         for parent in if self.paths.is_empty() {
             &usual[..]
@@ -98,6 +99,21 @@ impl Selection {
                 );
             }
             all.extend(folders);
+            let file = parent.join("problem.toml");
+            if file.exists() {
+                let mut shared = Settings::load(&file)?;
+                let is_of_one_problem = !(shared.groups.is_empty()
+                    && shared.cases.is_empty()
+                    && shared.tests.is_empty());
+                ensure!(
+                    !is_of_one_problem && self.paths.len() < 2,
+                    "--each-folder: the settings in {} cannot hold for every problem; \
+                     move them into the problems' own folders",
+                    file.display()
+                );
+                (shared.title, shared.aliases) = (None, None);
+                config.defaults = shared.over(&config.defaults);
+            }
         }
         Ok(all)
     }

@@ -7,8 +7,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Label, Pile, Top, named, part, pattern};
+use crate::intake::roster::{Link, Who};
+use crate::intake::share::are_unrelated;
 use crate::intake::{Notice, Search};
-use crate::model::{Decision, Id, IdKind, Student};
+use crate::model::{Decision, Id, IdKind, SourceFile, Student};
 use crate::{fs, text};
 
 pub(super) fn label(name: &str) -> Option<Label> {
@@ -83,6 +85,53 @@ pub(super) fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
         .filter(|(label, _)| contradicts(label))
         .map(|(_, name)| (*name).to_owned())
         .collect()
+}
+
+/// The names of one supposed user who has most of the files, when those look like a class's:
+/// `lab_3_20231_ann.py`, `lab_3_20232_bob.py`. A sheet that lists the user settles it.
+pub(super) fn class_under_one_name(
+    fitting: &[(Label, &str)],
+    tops: &[Top],
+    search: &Search,
+) -> Vec<String> {
+    let mut by_owner = HashMap::<&str, Vec<&(Label, &str)>>::new();
+    for pair in fitting {
+        by_owner.entry(&pair.0.owner).or_default().push(pair);
+    }
+    let Some(own) = by_owner
+        .into_values()
+        .find(|own| own.len() * 2 > fitting.len())
+    else {
+        return Vec::new();
+    };
+    let who = [Who {
+        label: "",
+        student: Some(&own[0].0.student),
+    }];
+    let is_listed = search
+        .rosters
+        .iter()
+        .any(|roster| roster.link(&who)[0] != Link::Nobody);
+    let is_marked = own
+        .iter()
+        .any(|(label, _)| label.student.late || label.file != first_upload_name(&label.file));
+    let mut files = Vec::new();
+    for (label, name) in own.iter().take(50) {
+        if let Some(path) = tops
+            .iter()
+            .find(|top| top.name == *name)
+            .and_then(Top::file)
+        {
+            files.push(SourceFile {
+                name: label.file.as_str().into(),
+                path: path.to_owned(),
+            });
+        }
+    }
+    if is_listed || is_marked || !are_unrelated(&files, search) {
+        return Vec::new();
+    }
+    own.iter().map(|(_, name)| (*name).to_owned()).collect()
 }
 
 /// `Main.java` for `Main-1.java`, as Canvas renames a file that is uploaded again.

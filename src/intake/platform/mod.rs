@@ -32,6 +32,10 @@ const LABELLING: [Platform; 5] = [
     Platform::Canvas,
 ];
 
+/// The endings of programs that cannot be judged without more settings. Their authors are held, not lost.
+const OTHER_PROGRAMS: &str = "rb php cs swift hs ml pl r m scala lua dart ts jl pas asm sql rkt scm \
+    lisp clj ex exs erl f90 vb zig nim jar class exe";
+
 /// A file or folder at the top of the download.
 struct Top {
     name: String,
@@ -84,7 +88,13 @@ impl Top {
             name: self.items[0].name.clone(),
             path: path.to_owned(),
         });
-        source.is_some_and(|file| !archive::is_archive(&file.name) && !(search.is_program)(&file))
+        source.is_some_and(|file| {
+            !archive::is_archive(&file.name)
+                && !(search.is_program)(&file)
+                && !OTHER_PROGRAMS
+                    .split(' ')
+                    .any(|ending| ending == crate::fs::extension(&file.name))
+        })
     }
 }
 
@@ -207,11 +217,13 @@ fn detect(
         if fitting.len() <= strays {
             continue;
         }
-        let names = if platform == Platform::Canvas {
-            canvas::contradictions(&fitting)
-        } else {
-            Vec::new()
-        };
+        if platform != Platform::Canvas {
+            return Ok(platform);
+        }
+        let mut names = canvas::contradictions(&fitting);
+        if names.is_empty() {
+            names = canvas::class_under_one_name(&fitting, tops, search);
+        }
         if names.is_empty() {
             return Ok(platform);
         }

@@ -10,6 +10,9 @@ use crate::intake::roster::{Link, Who};
 use crate::intake::{Notice, Search};
 use crate::{archive, text};
 
+/// A tool's folder under any other name may be a student's, who is then held.
+const TOOL_NAMES: [&str; 5] = ["venv", "env", "node_modules", "target", "build"];
+
 /// `labelled` are the piles that the download's platform has named.
 pub(super) fn piles(
     tops: Vec<Top>,
@@ -80,10 +83,12 @@ fn is_the_teachers_tool(top: &Top) -> bool {
     let is_tool = |content: &Content| matches!(content, Content::Aside(Reason::Tool));
     match top.is_folder() {
         true => {
-            ["venv", "env"].contains(&&*top.name)
-                && top.items.iter().any(|item| is_tool(&item.content))
+            TOOL_NAMES.contains(&&*top.name) && top.items.iter().any(|item| is_tool(&item.content))
         }
-        false => top.items.iter().all(|item| is_tool(&item.content)),
+        false => {
+            let is_usual = TOOL_NAMES.contains(&&*top.name) || top.name.starts_with("cmake-build-");
+            is_usual && top.items.iter().all(|item| is_tool(&item.content))
+        }
     }
 }
 

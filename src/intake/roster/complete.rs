@@ -300,10 +300,11 @@ impl Doubts {
     fn about(&self, roster: &Roster, person: usize) -> Option<(HoldKind, String)> {
         let listed = &roster.people[person];
         let resembles = |(label, name): &&(StudentId, String)| {
-            listed
-                .name
-                .as_ref()
-                .is_some_and(|own| name::overlap(own, name))
+            name::is_anonymous(name)
+                || listed
+                    .name
+                    .as_ref()
+                    .is_some_and(|own| name::overlap(own, name))
                 || listed
                     .ids
                     .iter()
@@ -312,16 +313,15 @@ impl Doubts {
         let unclear = self
             .unclear
             .iter()
-            .find(|(_, people)| people.contains(&person))
-            .map(|(label, _)| label);
-        let finding = if let Some(label) = unclear.or(self
-            .strangers
-            .iter()
-            .take(200)
-            .find(resembles)
-            .map(|(label, _)| label))
-        {
-            format!("nothing bears this student's name, but {label} may be theirs")
+            .filter(|(_, people)| people.contains(&person));
+        let similar = self.strangers.iter().take(200).filter(resembles);
+        let labels = text::listed(
+            unclear
+                .map(|(label, _)| label)
+                .chain(similar.map(|(label, _)| label)),
+        );
+        let finding = if !labels.is_empty() {
+            format!("no hand-in is surely this student's, but one of these may be: {labels}")
         } else if self.most_are_strangers {
             "nothing bears this student's name, but most submissions fit nobody on the roster"
                 .into()

@@ -58,7 +58,11 @@ impl<'a> Linker<'a> {
                     .entry(name::as_written(name))
                     .or_default()
                     .insert(at);
-                for rotation in name::rotations(name) {
+                let spellings = [
+                    name::rotations(name),
+                    name::rotations(&name::spelt_out(name)),
+                ];
+                for rotation in spellings.concat() {
                     by_loose_name.entry(rotation).or_default().insert(at);
                 }
             }
@@ -107,9 +111,9 @@ impl<'a> Linker<'a> {
     }
 
     fn namesakes(&self, name: &str) -> BTreeSet<usize> {
-        self.by_loose_name
-            .get(&key(name))
-            .cloned()
+        let found = |spelling: &str| self.by_loose_name.get(&key(spelling)).cloned();
+        found(name)
+            .or_else(|| found(&name::spelt_out(name)))
             .unwrap_or_default()
     }
 

@@ -1,5 +1,7 @@
 //! Whether two spellings are one person's name.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::sheet::{exact_key, key, words};
 
 /// The same for `Ann Lee` and `Lee, Ann`, but not for `Lee Ann` or `Ánn Lee`.
@@ -8,6 +10,28 @@ pub fn as_written(name: &str) -> String {
         Some((family, given)) => exact_key(given) + &exact_key(family),
         None => exact_key(name),
     }
+}
+
+/// `Müller` as it is typed without its dots.
+pub fn spelt_out(name: &str) -> String {
+    let composed = name.to_lowercase().nfc().collect::<String>();
+    composed
+        .replace('ä', "ae")
+        .replace(['ö', 'ø'], "oe")
+        .replace('ü', "ue")
+        .replace('ß', "ss")
+}
+
+/// Whether a label names the work and not its author, as `hw1_final` does.
+pub fn is_anonymous(label: &str) -> bool {
+    const WORDS: &str = "hw homework lab main final solution assignment submission untitled new \
+        copy program project code task exercise ex problem src v my";
+    let label = label.to_lowercase();
+    let mut words = label
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .peekable();
+    words.peek().is_some() && words.all(|word| WORDS.split(' ').any(|usual| usual == word))
 }
 
 /// The keys of the name without accents, beginning at each of its words in turn.

@@ -155,6 +155,15 @@ impl Gradebook {
                 who: who.clone(),
                 file,
             }),
+            (_, Some(points))
+                if points.max == 0.0
+                    && matches!(self.worth, Worth::Points { max, .. } if max > 0.0 && points.score > max) =>
+            {
+                Err(RowRemark::NoMaximum {
+                    who: who.clone(),
+                    file,
+                })
+            }
             (status, Some(points)) => {
                 let new = self.worth.written(points)?;
                 // Someone entered that mark, or excused the student, on grounds that we do not know.

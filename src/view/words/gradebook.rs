@@ -28,6 +28,10 @@ pub enum RowRemark {
         who: StudentId,
         file: &'static str,
     },
+    NoMaximum {
+        who: StudentId,
+        file: &'static str,
+    },
     Locked {
         who: StudentId,
         file: &'static str,
@@ -95,6 +99,11 @@ impl fmt::Display for RowRemark {
             Self::NoSignForExcused { who, file } => write!(
                 f,
                 "{who} is excused, for which Moodle has no sign, so {file} leaves that row alone"
+            ),
+            Self::NoMaximum { who, file } => write!(
+                f,
+                "{who}'s score is above the assignment's points, and the problem has no maximum \
+                 to scale it by, so {file} leaves that row alone; give its package a `range`"
             ),
             Self::Locked { who, file } => write!(
                 f,

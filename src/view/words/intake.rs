@@ -126,6 +126,11 @@ impl Display for Notice {
                  member's team in adjust.csv",
                 listed(groups)
             ),
+            Self::Sections => write!(
+                f,
+                "each folder was taken as one student's, but holds several unrelated programs; if \
+                 those are different students', grade each folder, or move their files into one"
+            ),
             Self::ConfigAmongSubmissions => write!(
                 f,
                 "config.toml lies among the submissions and may be a student's, so it is not \

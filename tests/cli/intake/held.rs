@@ -121,13 +121,15 @@ fn held_students_come_last_with_cause_and_remedy_and_strict_fails() {
 fn the_platform_can_be_stated() {
     let project = Project::echoing(&["cases/1"]);
     project
-        .file("class/hw_3_1001_a.sh", RIGHT)
-        .file("class/hw_3_1002_b.sh", WRONG);
-    project.sh("grade class --dry-run").says("--platform plain");
-    assert_eq!(
-        graded(&project, "class --platform plain"),
-        ["hw_3_1001_a AC 100", "hw_3_1002_b WA 0"]
-    );
+        .file("class/hw_3_1001_ann.sh", RIGHT)
+        .file("class/hw_3_1002_bob.sh", WRONG);
+    let apart = ["hw_3_1001_ann AC 100", "hw_3_1002_bob WA 0"];
+    project
+        .sh("grade class --dry-run")
+        .says("--platform overrules");
+    assert_eq!(graded(&project, "class"), apart);
+    assert_eq!(graded(&project, "class --platform plain"), apart);
+    assert_eq!(graded(&project, "class --platform canvas"), ["hw_3 AC 100"]);
     project
         .sh("grade class --platform moodle")
         .exits(2)
@@ -241,4 +243,34 @@ fn results_among_the_submissions_are_no_students_and_a_part_cannot_overwrite_the
         .sh("grade . --out .")
         .exits(0);
     assert!(project.path("partial/adjust-template.csv").exists());
+}
+
+#[test]
+fn nobody_vanishes_or_gets_a_zero_while_something_may_be_theirs() {
+    let project = Project::echoing(&["cases/1"]);
+    project
+        .file("class/a/CMakeCache.txt", "")
+        .file("class/a/hw.sh", RIGHT)
+        .file("class/b.rb", "puts 0");
+    project
+        .file("class/c/.idea/x.xml", "")
+        .file("class/c/out/hw.sh", RIGHT)
+        .file("class/Dörte_Müller.sh", RIGHT)
+        .file("class/hw1_final.sh", RIGHT);
+    project.sh("grade class").exits(0);
+    assert_eq!(statuses(&project)[1..4], ["a held", "b held", "c final"]);
+    project
+        .file("r.csv", "id,name\na,\nb,\nc,\ndm,Doerte Mueller\nzed,\n")
+        .sh("grade class --roster r.csv")
+        .exits(0);
+    assert_eq!(statuses(&project)[4..], ["hw1_final final", "zed held"]);
+
+    project
+        .file("all/1/ann.sh", RIGHT)
+        .file("all/1/bob.sh", WRONG)
+        .file("all/2/cy.sh", RIGHT)
+        .file("all/2/di.sh", WRONG);
+    project
+        .sh("grade all --dry-run")
+        .says("several unrelated programs");
 }

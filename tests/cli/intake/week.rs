@@ -522,6 +522,14 @@ fn each_folder_is_a_problem_and_each_student_has_a_total() {
         .says("handed in different work");
     assert_eq!(totals(&project), ["", ""]);
     project
+        .file("cases/problem.toml", "points = 10")
+        .sh("grade class --each-folder --out ten")
+        .exits(0);
+    assert_eq!(
+        rows(&project, "ten/grades.csv", "submission")["a"]["total"],
+        "15"
+    );
+    project
         .sh("grade class --cases cases/ex1 --each-folder")
         .exits(2)
         .says("no folders");
