@@ -71,7 +71,8 @@ impl Builder {
         let ready = |kind| Ok(Readings::certain(self.spec_of(kind).map(Arc::new)));
         let languages = self
             .languages
-            .with(&options.building.tables, &options.building.origin)?;
+            .with(&options.building.tables, &options.building.origin)?
+            .defining(&options.building.defines);
         let (mut named, mut decisions) = (None, Vec::new());
         let files = match source {
             Source::Builtin(name, part) => return ready(built_in(name, *part)?),

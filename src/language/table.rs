@@ -85,6 +85,22 @@ impl Languages {
         Language::new(name, own, built_in, self.quick_paths, prober)
     }
 
+    /// This table with macros defined for C and C++.
+    pub fn defining(mut self, macros: &[String]) -> Self {
+        let takes_macros = |language: &Language| {
+            matches!(&*language.name, "c" | "cpp") && !language.compile.is_empty()
+        };
+        for language in self
+            .all
+            .iter_mut()
+            .filter(|language| !macros.is_empty() && takes_macros(language))
+        {
+            let flags = macros.iter().map(|name| format!("-D{name}"));
+            Arc::make_mut(language).compile.extend(flags);
+        }
+        self
+    }
+
     pub fn all(&self) -> &[Arc<Language>] {
         &self.all
     }

@@ -12,6 +12,8 @@ pub struct Building {
     /// The languages that may be used, by name or by code. Empty allows all.
     pub languages: Vec<String>,
     pub code_bytes: Option<u64>,
+    /// Macros that are defined for C and C++.
+    pub defines: Vec<String>,
     /// Files, or folders whose contents are laid over a submission in any language.
     pub provide: Vec<PathBuf>,
     /// The teacher's source file, which is started in place of the student's program.

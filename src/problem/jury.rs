@@ -22,6 +22,8 @@ pub struct Jury {
     pub case_validators: HashMap<CaseId, Call>,
     /// The inputs may come from Windows, and the validators are to see them with plain line ends.
     pub validates_as_text: bool,
+    /// `regen` is this format's way to make and check inputs, even where it can make no answers.
+    pub is_regenerated: bool,
     /// How `regen` makes the inputs that are not written by hand.
     pub origins: HashMap<CaseId, Origin>,
     /// Generators and the validators of single cases find these in their working folder.
@@ -164,11 +166,22 @@ impl Expectation {
         }
     }
 
-    /// The same, of one folder's cases only.
-    pub fn within(self, folder: &str) -> Self {
-        let glob = Glob::new(&globset::escape(folder).replace('\\', "\\\\"));
+    /// The same, of these folders' cases only.
+    pub fn within(self, folders: &[&str]) -> Self {
+        let literal = |folder: &&str| {
+            let escaped = globset::escape(folder).replace('\\', "\\\\");
+            escaped.replace(',', "[,]")
+        };
+        let pattern = match &Vec::from_iter(folders.iter().map(literal))[..] {
+            [only] => only.clone(),
+            several => format!("{{{}}}", several.join(",")),
+        };
         Self {
-            cases: Some(glob.expect("it is escaped").compile_matcher()),
+            cases: Some(
+                Glob::new(&pattern)
+                    .expect("it is escaped")
+                    .compile_matcher(),
+            ),
             ..self
         }
     }

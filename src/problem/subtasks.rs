@@ -79,7 +79,8 @@ fn add_verdicts(problem: &mut Problem, settings: &Settings) -> Result<()> {
                 whose()
             );
             rules.push(
-                Expectation::getting(&verdicts).within(&folder(problem, name).with_context(whose)?),
+                Expectation::getting(&verdicts)
+                    .within(&[&folder(problem, name).with_context(whose)?]),
             );
         }
         let expectations = &mut problem.jury.solutions[at].expectations;

@@ -14,7 +14,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
-use super::{Judging, Notice, Problem, Tool};
+use super::{Judging, Jury, Notice, Problem, Tool};
 use crate::config::Settings;
 use crate::model::{Limits, Protocol, Source};
 use crate::units::GIB;
@@ -134,6 +134,10 @@ impl Reading<'_> {
                 output_bytes: self.defaults.output_limit,
             },
             judging,
+            jury: Jury {
+                is_regenerated: true,
+                ..Jury::default()
+            },
             ..Problem::default()
         }
     }

@@ -66,7 +66,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         let origin = problem.origin().display();
         let has_answers = !problem.judging.is_dialogue() || problem.jury.answers_by_interactor;
         ensure!(
-            has_answers || !problem.jury.origins.is_empty(),
+            has_answers || problem.jury.is_regenerated || !problem.jury.origins.is_empty(),
             "{origin} is interactive or multi-pass, so no single output is its answer"
         );
         ensure!(

@@ -178,6 +178,9 @@ pub fn suggest_limit(
             if must_time_out(rule) {
                 slow.push(timed);
             } else if rule.bounds_limit {
+                if work.verdict == Verdict::Je {
+                    return None;
+                }
                 let spec = engine.solution_spec(problem, &one.solution).ok()?;
                 let allowed = |time_ms| {
                     spec.allow(Limits {

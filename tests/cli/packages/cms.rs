@@ -62,6 +62,11 @@ fn subtasks_are_made_validated_and_scored_by_their_worst_case() {
     assert_eq!(scored(&project, "sed s/3/x/"), 50.0);
     assert_eq!(scored(&project, "sed s/44/x/"), 70.0);
 
+    project.script(
+        "p/sol/small.sh",
+        "# @check-wrong-answer: subtask3\nsed s/2/x/",
+    );
+    project.sh("verify p -s small").exits(0);
     project.script("p/sol/small.sh", "# @check-wrong-answer: small\ncat");
     project
         .sh("verify p")
@@ -108,13 +113,14 @@ fn a_grader_is_built_with_each_solution_and_may_talk_to_a_manager() {
         .file("p/sol/twice.h", "int twice(int);\n")
         .file(
             "p/sol/solution.c",
-            "#include \"twice.h\"\nint twice(int n) { return 2 * n; }\n",
+            "#include \"twice.h\"\n#ifdef EVAL\nint twice(int n) { return 2 * n; }\n#endif\n",
         )
         .file("wrong.c", "int twice(int n) { return n; }\n")
         .script(
             "p/check/manager.sh",
             r#"cat input.txt > "$2"; read reply < "$1"; [ "$reply" = 42 ] && echo 1 || echo 0"#,
         );
+    project.sh("regen p").exits(0);
     project.sh("verify p").exits(0).never_says("stub.c");
     assert_eq!(project.sh("run p -s wrong.c --json -").verdicts(), ["WA"]);
 }
@@ -128,10 +134,14 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("time_limit: -1\n", "1\n", "time_limit"),
         ("infile: ../x\n", "1\n", "infile"),
         ("", "1\n#ST: 100\n2\n", "GEN:2"),
+        ("", "", "lists no tests"),
         ("", "#ST: many\n2\n", "GEN:1"),
         ("", "#ST: 100\n#STDEP: other\n2\n", "`other`"),
         ("", "#COPY: /etc/hostname\n", "within the package"),
     ] {
-        task(metadata, listing).sh("list p").exits(2).says(words);
+        task(&format!("name: a\n{metadata}"), listing)
+            .sh("list p")
+            .exits(2)
+            .says(words);
     }
 }

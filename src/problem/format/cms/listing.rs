@@ -72,6 +72,11 @@ impl Listing {
             };
             parsed.with_context(|| format!("{}:{place}", text::name(&file)))?;
         }
+        ensure!(
+            !parser.subtasks.is_empty(),
+            "{} lists no tests; add a line for each",
+            file.display()
+        );
         Ok(Self {
             file: Some(file),
             subtasks: parser.subtasks,

@@ -28,8 +28,14 @@ fn written(value: &Value) -> String {
 
 impl Metadata {
     pub fn read(file: &Path) -> Result<Self> {
+        let keys: BTreeMap<String, Value> = config::parse_yaml(file, &config::read_text(file)?)?;
+        ensure!(
+            !keys.is_empty(),
+            "{} is empty; give it at least time_limit and memory_limit",
+            file.display()
+        );
         Ok(Self {
-            keys: config::parse_yaml(file, &config::read_text(file)?)?,
+            keys,
             is_original: !file.ends_with("task.yaml"),
         })
     }

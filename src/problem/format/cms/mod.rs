@@ -48,6 +48,8 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
     let limits = ["gen/limiti.yaml", "gen/constraints.yaml"].map(|name| reading.folder.join(name));
     problem.jury.tool_files = limits.into_iter().filter(|file| file.is_file()).collect();
     solutions::read(reading, &listing, &mut problem)?;
+    // CMS defines it, and solutions open their files only then.
+    problem.building.defines.push("EVAL".into());
     Ok(problem)
 }
 

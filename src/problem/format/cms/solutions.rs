@@ -82,7 +82,26 @@ fn checks(file: &Path, listing: &Listing) -> Result<Vec<Expectation>> {
                 .iter()
                 .filter(|subtask| glob.is_match(&subtask.name))
             {
-                all.push(expectation(result, subtask)?.within(&subtask.folder()));
+                // The verdict is that of its own tests and of those that it depends on.
+                let (rule, own) = (expectation(result, subtask)?, subtask.folder());
+                let others = listing
+                    .dependencies(subtask)?
+                    .into_iter()
+                    .map(Subtask::folder);
+                let others = Vec::from_iter(others);
+                let folders = Vec::from_iter([&own].into_iter().chain(&others).map(String::as_str));
+                let score = Expectation {
+                    score: rule.score,
+                    ..Expectation::default()
+                };
+                all.extend(rule.score.map(|_| score.within(&[&own])));
+                all.push(
+                    Expectation {
+                        score: None,
+                        ..rule
+                    }
+                    .within(&folders),
+                );
             }
             ensure!(
                 all.len() > before,

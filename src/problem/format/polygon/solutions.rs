@@ -27,7 +27,7 @@ pub fn read(reading: &mut Reading, root: &Element, tests: &[Test], jury: &mut Ju
                 .iter()
                 .find(|test| !group.is_empty() && test.group == group);
             if let Some((member, rule)) = member.zip(expectation(extra.attribute("tag"))) {
-                expectations.push(rule.within(&member.folder));
+                expectations.push(rule.within(&[&member.folder]));
             }
         }
         let solution = Solution::new(reading.name(&path), Source::Path(path));
