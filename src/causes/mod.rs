@@ -61,8 +61,11 @@ impl Subject<'_> {
     ) -> Option<Cause> {
         Some(match result.verdict {
             Verdict::Re => {
+                // Python ends with 1 after an error that nothing caught, so any other traceback was only printed.
+                let was_printed = self.language.starts_with("py") && result.exit_code != Some(1);
                 return self
                     .uncaught(result.stderr())
+                    .filter(|_| !was_printed)
                     .or_else(|| self.ending(result, expects_success));
             }
             Verdict::Wa if result.left_running => plain(
@@ -266,8 +269,14 @@ mod tests {
             }
             .redirection()
         };
-        for guard in ["#ifndef ONLINE_JUDGE\n", "// ", "/*\n", "if (debug)\n"] {
-            assert_eq!(found(format!("{guard}{line}#endif\n")), None, "{guard}");
+        for guard in [
+            "#ifndef ONLINE_JUDGE\n",
+            "// ",
+            "/*\n",
+            "if (debug)\n",
+            "void unused(void) {\n",
+        ] {
+            assert_eq!(found(format!("{guard}{line}}}\n#endif\n")), None, "{guard}");
         }
         assert_eq!(
             found(format!("#if A\n#endif\n{line}"))

@@ -71,13 +71,28 @@ pub fn place(source: &SourceText, line: usize) -> Option<Place> {
     })
 }
 
-/// The lines that begin with code, by number, apart from those that an `#if` may leave out.
+/// The lines that begin with code, by number, apart from those that an `#if` may leave out or nothing calls.
 pub fn certain_lines<'a>(source: &'a SourceText, language: &str) -> Vec<(usize, &'a str)> {
     let (lines, mut depth, mut certain) =
         (Vec::from_iter(source.text.lines()), 0_usize, Vec::new());
+    let code = lexer::code(&source.text, Syntax::of(language));
+    let is_unused = |function: &lexer::Function| {
+        function.name != "main"
+            && code
+                .iter()
+                .filter(|token| token.text == function.name)
+                .count()
+                == 1
+    };
+    let unused: Vec<_> = lexer::functions(&code, Syntax::of(language))
+        .into_iter()
+        .filter(is_unused)
+        .collect();
+    let is_reached = |at: &usize| !unused.iter().any(|function| function.body.contains(at));
     let mut follows_condition = false;
-    for token in lexer::code(&source.text, Syntax::of(language))
-        .iter()
+    for token in (0..code.len())
+        .filter(is_reached)
+        .map(|at| &code[at])
         .filter(|token| token.starts_line)
     {
         let line = token.line;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 
 use super::Problem;
-use crate::config::{CheckSettings, Settings, TestSettings};
+use crate::config::{CheckRule, CheckSettings, Refusal, Settings, TestSettings};
 use crate::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
 
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,14 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
             "[[tests]] names {}, which does not exist; check the path",
             file.display()
         );
+    }
+    let checks_memory = |check: &CheckSettings| matches!(check.rule, CheckRule::Memory);
+    if let Some(at) = extras.checks.iter().position(checks_memory)
+        && (settings.build.is_some() || problem.cases.is_empty())
+    {
+        let remedy = "`memory` builds the program with the sanitizers and runs the ordinary cases, so it needs such cases and no `build`; \
+otherwise write a check whose `command` builds with -fsanitize=address and runs it";
+        return Err(Refusal::at(&["checks", &at.to_string(), "memory"], remedy).into());
     }
     let can_add = matches!(problem.scheme, Scheme::Even | Scheme::Sum(_));
     ensure!(

@@ -13,6 +13,13 @@ pub struct Code<'a> {
 /// A file, and a line of it from 1.
 pub type Spot<'a> = (&'a SourceText, usize);
 
+/// Without types, not every call can be traced, so the student is given the doubt either way.
+#[derive(Clone, Copy)]
+pub enum Evidence {
+    Certain,
+    Possible,
+}
+
 impl<'a> Code<'a> {
     /// Files in other languages, and data, are not the program's code.
     pub fn of(sources: &'a [SourceText], language: &str, extensions: &[String]) -> Self {
@@ -65,20 +72,26 @@ impl<'a> Code<'a> {
     }
 
     /// A function that calls itself, directly or through others.
-    pub fn recursion(&self) -> Option<Spot<'a>> {
+    pub fn recursion(&self, evidence: Evidence) -> Option<Spot<'a>> {
         let (mut calls, mut defined) = (HashMap::<&str, Vec<&str>>::new(), Vec::new());
         for (source, code) in &self.files {
-            for function in lexer::functions(code, self.syntax) {
-                // `items.sort()` within `sort` is most likely another function of that name.
-                let is_own = |call: &lexer::Call| {
-                    call.receiver.is_none_or(|receiver| {
-                        !is_library_name(call.name) && receiver != "super"
-                            || ["self", "this"].contains(&receiver)
-                    })
+            let functions = lexer::functions(code, self.syntax);
+            for function in &functions {
+                let is_overloaded =
+                    |name| functions.iter().filter(|other| other.name == name).count() > 1;
+                let counts = |call: &lexer::Call| match (call.receiver, evidence) {
+                    (None | Some("self" | "this"), Evidence::Certain) => !is_overloaded(call.name),
+                    (None | Some("self" | "this"), Evidence::Possible) => true,
+                    (Some(_), Evidence::Certain) => false,
+                    // `left.size()` may well be this method, but `math.gcd()` is never the student's.
+                    (Some(receiver), Evidence::Possible) => {
+                        self.is_own_class(receiver)
+                            || (is_method(source, code, function) && !is_library(receiver, source))
+                    }
                 };
                 let called = lexer::calls(&code[function.body.clone()], self.syntax)
                     .into_iter()
-                    .filter(is_own);
+                    .filter(counts);
                 calls
                     .entry(function.name)
                     .or_default()
@@ -91,14 +104,41 @@ impl<'a> Code<'a> {
             .find(|(name, _)| reaches_itself(name, &calls))
             .map(|(_, spot)| spot)
     }
+
+    fn is_own_class(&self, name: &str) -> bool {
+        let mut pairs = self.files.iter().flat_map(|(_, code)| code.windows(2));
+        name == "Self"
+            || pairs.any(|pair| {
+                ["class", "struct", "impl", "object"].contains(&pair[0].text)
+                    && pair[1].text == name
+            })
+    }
 }
 
-/// Methods of the standard containers, which a wrapper of the same name commonly calls.
-fn is_library_name(name: &str) -> bool {
-    const NAMES: &str = "add append clear contains copy count empty equals extend find get index \
-                         insert isEmpty join len length max min peek pop print println push put \
-                         remove replace reverse size sort split sum toString update";
-    NAMES.split_whitespace().any(|known| known == name)
+fn is_method(source: &SourceText, code: &[Token], function: &lexer::Function) -> bool {
+    let (before, line) = (&code[..function.name_at], code[function.name_at].line);
+    let mut header = before.iter().rev().take_while(|token| token.line == line);
+    let is_indented = source
+        .text
+        .lines()
+        .nth(line - 1)
+        .is_some_and(|text| text.starts_with([' ', '\t']));
+    // Go and C++ name the type before the method.
+    let follows_its_type = before
+        .last()
+        .is_some_and(|token| [")", "::"].contains(&token.text));
+    (is_indented || follows_its_type) && !header.any(|token| token.text == "static")
+}
+
+/// A class that the program does not define, a module that it imports, or its base class.
+fn is_library(receiver: &str, source: &SourceText) -> bool {
+    let mut imports = source
+        .text
+        .lines()
+        .filter(|line| line.trim_start().starts_with("import "));
+    ["std", "super"].contains(&receiver)
+        || receiver.starts_with(char::is_uppercase)
+        || imports.any(|line| line.split([' ', ',', '"']).any(|word| word == receiver))
 }
 
 fn reaches_itself(name: &str, calls: &HashMap<&str, Vec<&str>>) -> bool {
@@ -147,13 +187,29 @@ mod tests {
 
     #[test]
     fn recursion_may_be_mutual_and_a_namesake_is_none() {
-        let recurses = |text| Code::of(&one(text), "python", &[]).recursion().is_some();
+        let recurses = |text| {
+            Code::of(&one(text), "python", &[])
+                .recursion(Evidence::Possible)
+                .is_some()
+        };
         assert!(recurses(
             "def a(n):\n    return b(n)\ndef b(n):\n    return a(n - 1)\n"
         ));
         assert!(recurses(
             "class T:\n    def depth(self):\n        return self.left.depth()\n"
         ));
+        assert!(recurses(
+            "class T:\n    def size(self):\n        return self.next.size()\n"
+        ));
+        assert!(!recurses(
+            "import math\ndef gcd(a, b):\n    return math.gcd(a, b)\n"
+        ));
+        let wrapper = one("class S:\n    def pop(self):\n        return self.items.pop()\n");
+        assert!(
+            Code::of(&wrapper, "python", &[])
+                .recursion(Evidence::Certain)
+                .is_none()
+        );
         assert!(!recurses(
             "def sort(x):\n    x.sort()\ndef main():\n    sort([])\nmain()\n"
         ));

@@ -127,12 +127,14 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
         .zip(&problem.cases)
         .partition(|(_, info)| info.hidden);
     let row = |(case, _): &(&CaseResult, _)| {
-        vec![
+        let mut cells = vec![
             format!("  {}", case.verdict),
             text::visible(&case.name).into_owned(),
-            show_millis(case.cpu_ms),
-            show_size(case.memory_bytes),
-        ]
+        ];
+        if case.wall_ms > 0.0 {
+            cells.extend([show_millis(case.cpu_ms), show_size(case.memory_bytes)]);
+        }
+        cells
     };
     let mut out = format!(
         "\n{}",

@@ -44,9 +44,7 @@ impl<'a> Live<'a> {
                     .iter()
                     .map(|case| style::width(&text::visible(case)))
                     .max();
-                self.name_columns = longest
-                    .unwrap_or(0)
-                    .min(self.console.columns.saturating_sub(27).clamp(8, 60));
+                self.name_columns = longest.unwrap_or(0).min(self.room_for_a_name());
                 let limits = format!(
                     "({}, {})",
                     show_duration(limits.time()),
@@ -67,9 +65,13 @@ impl<'a> Live<'a> {
         }
     }
 
+    fn room_for_a_name(&self) -> usize {
+        self.console.columns.saturating_sub(27).clamp(8, 60)
+    }
+
     fn line(&self, case: &CaseResult) -> String {
         let name = style::pad(
-            &style::clip_start(&case.name, self.name_columns),
+            &style::clip_start(&case.name, self.room_for_a_name()),
             self.name_columns,
         );
         let figures = if case.wall_ms > 0.0 {
@@ -85,7 +87,10 @@ impl<'a> Live<'a> {
             "  {} {name} {figures}",
             style::pad(&style::verdict(case.verdict), 3)
         );
-        let room = self.console.columns.saturating_sub(self.name_columns + 28);
+        let room = self
+            .console
+            .columns
+            .saturating_sub(style::width(&name) + 28);
         let alone = case
             .rerun_alone
             .then(|| "run again alone; the faster run counts".to_owned());

@@ -9,7 +9,7 @@ use crate::config::{CheckRule, CheckSettings};
 use crate::engine::{Engine, Job, Options, Task};
 use crate::model::{CaseId, CaseResult, Cause, Outcome, State, Verdict};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
-use crate::unit::source::{Code, Spot};
+use crate::unit::source::{Code, Evidence, Spot};
 use crate::view::words::CheckFailure;
 
 /// Adds this check's result to each program that can be run.
@@ -120,11 +120,11 @@ fn in_source(name: &CaseId, rule: &CheckRule, spec: &BuildSpec) -> CaseResult {
             .find(|words| code.find(words).is_none())
             .map(|words| failed(name, CheckFailure::Absent(words))),
         CheckRule::Recursion(true) => code
-            .recursion()
+            .recursion(Evidence::Possible)
             .is_none()
             .then(|| failed(name, CheckFailure::NoRecursion)),
         CheckRule::Recursion(false) => code
-            .recursion()
+            .recursion(Evidence::Certain)
             .map(|spot| at(spot, CheckFailure::Recursion)),
         CheckRule::Memory | CheckRule::Command(_) => None,
     };

@@ -23,7 +23,9 @@ pub fn input_hazards(problem: &Problem) -> Vec<Remark> {
 
 pub fn all(problem: &Problem) -> Vec<Remark> {
     let mut warnings = input_hazards(problem);
-    warnings.extend(grouped(problem, |case| odd_spacing(&case.input)));
+    warnings.extend(grouped(problem, |case| {
+        odd_spacing(&case.input).filter(|_| !case.is_input_inline())
+    }));
     warnings.extend(grouped(problem, |case| {
         passes_a_neighbour(case).filter(|_| problem.judging.checkers.is_empty())
     }));
