@@ -125,6 +125,7 @@ impl Builder {
         Ok(Readings {
             candidates: candidates.collect(),
             untried: found.untried,
+            unread: found.unread,
             decisions,
         })
     }

@@ -138,7 +138,7 @@ impl Request<'_> {
     }
 }
 
-pub fn could_be_data(item: &Item) -> bool {
+fn could_be_data(item: &Item) -> bool {
     let name = &item.name;
     let is_for_others =
         is_document(name) || has_extension(name, TOOLS_FILES) || project::is_project_file(name);

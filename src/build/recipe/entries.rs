@@ -45,7 +45,8 @@ pub fn entries(start: &Start, only: Option<&str>) -> Vec<Start> {
         found.retain(|&(at, _)| tree.items[at].facts.starts);
     }
     if only.is_none() && found.iter().all(|(_, rank)| rank.standing > Standing::Part) {
-        // A macro can hide an entry point, and the compiler says so when there is none.
+        // A macro can hide an entry point, and the compiler says so when there is none. Such a
+        // file is no likelier than one with a `main` that is only named like a test.
         let others = own.iter().filter(|&&at| !tree.items[at].facts.starts);
         let best = others
             .map(|&at| (tree.items[at].rank(language), parts.contains(&at), at))
@@ -55,7 +56,7 @@ pub fn entries(start: &Start, only: Option<&str>) -> Vec<Start> {
             (
                 at,
                 Rank {
-                    standing: rank.standing.max(Standing::Part),
+                    standing: Standing::Test,
                     ..rank
                 },
             )

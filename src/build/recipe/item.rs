@@ -30,7 +30,7 @@ pub struct Item {
 /// The name that a notebook, or a source such as `hw.py.txt`, has as a source.
 pub fn source_name(name: &Path, languages: &Languages) -> Option<PathBuf> {
     let meant = match &*fs::extension(name) {
-        "ipynb" => name.with_extension("py"),
+        "ipynb" | "pyw" => name.with_extension("py"),
         "txt" => name.with_extension(""),
         _ => return None,
     };

@@ -19,6 +19,7 @@ mod shapes;
 mod standing;
 mod starts;
 mod survey;
+mod unread;
 mod working;
 
 use std::path::{Path, PathBuf};
@@ -103,8 +104,10 @@ pub struct Request<'a> {
 pub struct Readings<T> {
     /// By rank. There is at least one.
     pub candidates: Vec<Candidate<T>>,
-    /// Files that are as likely as those to be the program, but cannot all be tried.
+    /// Files that are as likely as those to be the program, but too many to try.
     pub untried: Vec<String>,
+    /// Files that look like code in no known language.
+    pub unread: Vec<String>,
     pub decisions: Vec<Decision>,
 }
 
@@ -129,6 +132,7 @@ impl<T> Readings<T> {
                 ways: vec![way],
             }],
             untried: Vec::new(),
+            unread: Vec::new(),
             decisions: Vec::new(),
         }
     }
@@ -195,15 +199,25 @@ impl Request<'_> {
         let survey = self.survey(files)?;
         let mut starts = self.all_starts(&survey)?;
         starts.sort_by_key(|start| start.rank);
-        let mut decisions = Vec::from_iter(drop_tests_and_tooling(&mut starts));
-        let mut untried = keep_the_likeliest(&mut starts)?;
-        if survey.named.is_none() {
-            untried.extend(overlooked(&starts[0], &survey.items));
+        let all: Vec<String> = starts.iter().map(|start| start.label.clone()).collect();
+        drop_tests_and_tooling(&mut starts, &survey.items);
+        let untried = keep_the_likeliest(&mut starts)?;
+        let mut decisions = Vec::new();
+        // A choice among several is recorded when it is made.
+        if let [only] = &starts[..]
+            && all.len() > 1
+            && untried.is_empty()
+        {
+            let others = text::listed(all.iter().filter(|label| **label != only.label));
+            let why = format!("the others are tests, copies, parts or build scripts: {others}");
+            decisions.push(Decision::new("entry", &only.label, why));
         }
-        if starts.len() > 1 {
-            // The choice among them is recorded when it is made.
-            decisions.clear();
-        }
+        let is_sure = survey.named.is_some() || starts[0].entry.is_none();
+        let unread = if is_sure {
+            Vec::new()
+        } else {
+            unread::among(&survey.items)
+        };
         let mut candidates = Vec::new();
         for start in starts {
             candidates.push(Candidate {
@@ -215,6 +229,7 @@ impl Request<'_> {
         Ok(Readings {
             candidates,
             untried,
+            unread,
             decisions,
         })
     }
@@ -322,42 +337,24 @@ impl Request<'_> {
     }
 }
 
-/// Unit tests and build scripts are the program only where nothing else could be. `starts` is in order.
-fn drop_tests_and_tooling(starts: &mut Vec<Start>) -> Option<Decision> {
-    let is_no_program = |start: &Start| {
-        let uses_framework = start.entry.is_some_and(|at| {
-            start.tree.items[at].facts.is_test && !start.tree.items[at].is_teachers
-        });
-        uses_framework || start.rank.standing == Standing::Tooling
+/// Unit tests are the program only where nothing else could be. So is a build script beside an
+/// executable, which it might start in place of the sources.
+fn drop_tests_and_tooling(starts: &mut Vec<Start>, items: &[Item]) {
+    let is_tooling = |start: &Start| {
+        start
+            .entry
+            .is_some_and(|at| start.tree.items[at].standing == Standing::Tooling)
     };
-    if starts.iter().all(is_no_program) {
-        return None;
+    let is_stale = |item: &Item| !item.is_code() && content::is_compiled(&item.file);
+    let has_executable = starts.iter().any(is_tooling) && items.iter().any(is_stale);
+    let is_no_program = |start: &Start| {
+        let entry = start.entry.map(|at| &start.tree.items[at]);
+        let uses_framework = entry.is_some_and(|entry| entry.facts.is_test && !entry.is_teachers);
+        uses_framework || (has_executable && is_tooling(start))
+    };
+    if !starts.iter().all(is_no_program) {
+        starts.retain(|start| !is_no_program(start));
     }
-    let dropped: Vec<String> = starts
-        .extract_if(.., |start| is_no_program(start))
-        .map(|start| start.label)
-        .collect();
-    let why = format!(
-        "the others are unit tests or build scripts: {}",
-        text::listed(&dropped)
-    );
-    (!dropped.is_empty()).then(|| Decision::new("entry", &starts[0].label, why))
-}
-
-/// Where even the best candidate only tests or builds, the program may be a file in an unknown language.
-fn overlooked(best: &Start, items: &[Item]) -> Vec<String> {
-    let entry = best.entry.map(|at| &best.tree.items[at]);
-    let only_serves = entry.is_some_and(|entry| {
-        let is_a_test = entry.facts.is_test || standing::of_folders(&entry.name) == Standing::Test;
-        !entry.is_teachers && (is_a_test || entry.standing == Standing::Tooling)
-    });
-    let unknown = items
-        .iter()
-        .filter(|item| only_serves && !item.is_code() && item.standing == Standing::Plain);
-    unknown
-        .filter(|item| data::could_be_data(item))
-        .map(Item::label)
-        .collect()
 }
 
 /// Cuts the candidates down, never between two of one rank, and returns those cut that could matter.

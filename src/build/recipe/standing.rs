@@ -34,7 +34,8 @@ const SIDE_FOLDERS: &str = "archive archived deprecated scratch temp tmp example
                             docs starter template templates skeleton vendor";
 /// Folders that every project of some shape has, and that so say nothing about depth.
 const SHAPE_FOLDERS: &str = "src source sources main java kotlin app cmd bin";
-const TOOLING: &str = "setup.py noxfile.py build.rs gulpfile.js mavenwrapperdownloader.java";
+const TOOLING: &str =
+    "gradlew mvnw configure setup.py noxfile.py build.rs gulpfile.js mavenwrapperdownloader.java";
 const SCRIPT_JOBS: &str = "build run compile make setup install clean submit start";
 
 fn among(list: &str, word: &str) -> bool {

@@ -49,10 +49,7 @@ impl Request<'_> {
             }) {
                 item.read_as(&language);
             }
-        } else if items
-            .iter()
-            .all(|item| item.language.is_none() || item.standing > Standing::Copy)
-        {
+        } else {
             self.find_runnable(&mut items)?;
         }
         let sources = items
@@ -127,9 +124,11 @@ impl Request<'_> {
         }
     }
 
-    /// Executables and `#!` scripts count only where there is no source, from which they might be stale.
+    /// Finds `#!` scripts, and executables where there is no source from which they might be stale.
     fn find_runnable(&self, items: &mut [Item]) -> Result<(), Failure> {
-        let has_sources = items.iter().any(|item| item.language.is_some());
+        let has_sources = items
+            .iter()
+            .any(|item| item.language.is_some() && item.standing <= Standing::Copy);
         let mut refusal = None;
         for item in items.iter_mut().filter(|item| !item.is_code()) {
             let is_a_part = ["o", "so", "class"].contains(&&*fs::extension(&item.name));

@@ -110,6 +110,7 @@ fn is_open(subject: &Subject) -> bool {
         readings.candidates.len() > 1
             || readings.candidates[0].ways.len() > 1
             || !readings.untried.is_empty()
+            || !readings.unread.is_empty()
     };
     subject.choice.get().is_none() && subject.readings.as_ref().is_ok_and(has_doubt)
 }
@@ -199,7 +200,7 @@ impl<'a> Doubt<'a> {
 
     fn note(&mut self, skipped: usize, outcomes: &[Outcome]) {
         for ((at, way), outcome) in self.ways().skip(skipped).zip(outcomes) {
-            let new = Showing::of(self.candidates()[at].rank, outcome);
+            let new = Showing::of(&self.candidates()[at], outcome);
             match self.tried.get_mut(at) {
                 None => self.tried.push((way, new)),
                 Some((_, old))
@@ -221,7 +222,7 @@ impl<'a> Doubt<'a> {
         let candidates = self.candidates();
         let is_ahead = candidates
             .get(1)
-            .is_none_or(|second| second.rank > candidates[0].rank);
+            .is_none_or(|second| second.rank.standing > candidates[0].rank.standing);
         let why = || {
             format!(
                 "{}, and its place and name put it before {}",
@@ -240,9 +241,21 @@ impl<'a> Doubt<'a> {
             .collect();
         if !self.readings.untried.is_empty() && !(0..showings.len()).any(|at| self.passes_all(at)) {
             let finding = format!(
-                "not every file that could be the program can be tried, and the likeliest fail \
+                "too many files could be the program, and the likeliest fail \
                  cases: {}",
                 self.names_but(usize::MAX)
+            );
+            return Some(Err(held(finding)));
+        }
+        let fails_all = |showing: &Showing| showing.passed == 0 && showing.fault.is_none();
+        let unread = &self.readings.unread;
+        if !unread.is_empty() && !self.evidence.telling.is_empty() && showings.iter().all(fails_all)
+        {
+            let finding = format!(
+                "{} passes none of {}, and these look like code in no known language: {}",
+                self.candidates()[0].name,
+                self.evidence.words,
+                text::listed(unread)
             );
             return Some(Err(held(finding)));
         }
@@ -264,7 +277,7 @@ impl<'a> Doubt<'a> {
                 }
                 Finding::Plainest(at) => {
                     let why = format!(
-                        "{}; of {}, none does better, and its place and name break the tie",
+                        "{}; no other does better, and its place and name put it before {}",
                         self.passes(at),
                         self.names_but(at)
                     );

@@ -1,11 +1,14 @@
 //! Which candidate the evidence speaks for. Hidden cases can show that there is no doubt, but never decide one.
 
-use crate::build::Rank;
+use std::path::Path;
+
+use crate::build::{Candidate, Planned, Rank};
 use crate::model::{Outcome, State, Verdict};
 
 /// How one candidate did, built in its best way.
 #[derive(Clone, Debug)]
 pub struct Showing {
+    pub name: String,
     pub rank: Rank,
     pub passed: usize,
     pub builds: bool,
@@ -25,18 +28,25 @@ pub enum Finding {
 }
 
 impl Showing {
-    pub fn of(rank: Rank, outcome: &Outcome) -> Self {
+    pub fn of(candidate: &Candidate<Planned>, outcome: &Outcome) -> Self {
         let passed = outcome
             .cases
             .iter()
             .filter(|case| case.verdict == Verdict::Ac);
         Self {
-            rank,
+            name: candidate.name.clone(),
+            rank: candidate.rank,
             passed: passed.count(),
             builds: outcome.state == State::Judged,
             fault: outcome.fault(),
         }
     }
+}
+
+/// Whether it is a file of the same name in a deeper folder.
+fn lies_below(showing: &Showing, other: &Showing) -> bool {
+    let [own, others] = [showing, other].map(|showing| Path::new(&showing.name).file_name());
+    own == others && showing.rank.depth > other.rank.depth
 }
 
 /// `showings` are in the order of their ranks, and each was tried on so many `cases`.
@@ -62,11 +72,18 @@ pub fn weigh(showings: &[Showing], cases: usize) -> Finding {
     if let [only] = best[..] {
         return Finding::Best(only);
     }
-    // Among programs that all fail, `main.py` may well be the untouched starter.
-    let names_count = most > 0 || cases == 0;
-    best.retain(|&at| {
-        showings[at].rank.standing == first.standing && (showings[at].rank == first || !names_count)
-    });
+    best.retain(|&at| showings[at].rank.standing == first.standing);
+    if cases == 0 {
+        best.retain(|&at| showings[at].rank == first);
+    } else if most > 0 {
+        // Among programs that all fail, the one at the top may well be the untouched starter.
+        let tied = best.clone();
+        best.retain(|&at| {
+            !tied
+                .iter()
+                .any(|&other| lies_below(&showings[at], &showings[other]))
+        });
+    }
     match best[..] {
         [only] => Finding::Plainest(only),
         _ => Finding::Tied(best),

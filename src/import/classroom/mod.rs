@@ -110,6 +110,8 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         );
         // A test's command may start a compiler.
         draft.settings.set("memory_limit", "2GiB");
+        // Classroom passes an input on as it is written, whatever its line ends.
+        draft.settings.set("raw_input", true);
     }
     let has_points = tests.iter().any(|test| test.points > 0.0);
     if !has_points {
@@ -210,6 +212,7 @@ fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, Strin
         case.set("expected", expected);
     };
     match &test.check {
+        Check::Exact(text) if text.trim().is_empty() => expect("tokens", ""),
         Check::Exact(text) => expect("exact", text.trim()),
         Check::Includes(text) | Check::Regex(text, _) if text.is_empty() => {}
         // `contains` goes line by line, and does not find a 3 in 13.
@@ -224,7 +227,7 @@ fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, Strin
         Check::Regex(source, dialect) => expect("pattern", &patterns::translate(source, *dialect)?),
         Check::Exit | Check::Pytest => {}
     }
-    if matches!(test.check, Check::Exact(_)) {
+    if matches!(&test.check, Check::Exact(text) if !text.trim().is_empty()) {
         case.set("extract", r"(?s)\A\s*(.*?)\s*\z");
     }
     match test.exit_code {

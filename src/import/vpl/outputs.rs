@@ -119,6 +119,9 @@ impl<'a> Expected<'a> {
                 text,
                 is_the_end: false,
             } => {
+                if text.is_empty() {
+                    return None;
+                }
                 if !text.ends_with('\n') {
                     case.set("extract", r"(?s)\A(.*?)\n?\z");
                 }

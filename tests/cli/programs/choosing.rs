@@ -81,6 +81,46 @@ fn hidden_cases_never_break_a_tie() {
 }
 
 #[test]
+fn a_usual_name_or_a_higher_folder_alone_breaks_no_tie() {
+    let project = sums();
+    hand_in(&project, "usual", &[("main.sh", "echo 3"), ("hw.sh", SH)]);
+    hand_in(
+        &project,
+        "higher",
+        &[("hw_v1.sh", "echo 3"), ("final/hw.sh", SH)],
+    );
+    hand_in(
+        &project,
+        "namesake",
+        &[("hw.sh", SH), ("monday/hw.sh", "echo 3")],
+    );
+    let graded = grade(&project, "");
+    graded
+        .has("usual", "held", "CE")
+        .has("higher", "held", "CE")
+        .has("namesake", "final", "AC");
+}
+
+#[test]
+fn work_under_an_odd_name_is_tried_or_held_but_never_passed_over_for_a_starter() {
+    let project = sums();
+    let (starter, script) = (("main.sh", "echo todo"), format!("#!/bin/sh\n{SH}"));
+    hand_in(&project, "script", &[starter, ("solution", &script)]);
+    hand_in(&project, "tooling", &[starter, ("setup.sh", SH)]);
+    hand_in(&project, "text", &[starter, ("solution.txt", PY)]);
+    hand_in(
+        &project,
+        "notes",
+        &[starter, ("notes.txt", "I ran out of time (sorry).")],
+    );
+    let graded = grade(&project, "");
+    graded
+        .has("script", "final", "AC")
+        .has("tooling", "final", "AC");
+    graded.has("text", "held", "CE").has("notes", "final", "WA");
+}
+
+#[test]
 fn the_first_cases_decide_where_all_are_hidden() {
     let project = sums();
     project.file(
