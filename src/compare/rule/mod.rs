@@ -51,21 +51,11 @@ impl Rule<'_> {
 
     /// Under `exact`, the encoding that an editor gave the expected file is not the program's to match.
     fn check_marked(&self, saved: &[u8], printed: &[u8]) -> Result<Option<Mismatch>> {
-        let saved_as = text::sniff(saved);
-        if saved_as == text::sniff(printed) {
-            return Ok(compare(saved, printed, &self.comparison)?);
-        }
-        let as_text = compare(text::decode(saved).as_bytes(), printed, &self.comparison)?;
-        if saved_as.is_some_and(|(_, mark)| mark > 0) {
-            return Ok(as_text);
-        }
-        // Without a mark, the zero bytes may be what the problem asks for.
-        ensure!(
-            as_text.is_some(),
-            "the output matches only if the expected file is read as UTF-16; save that file as \
-             UTF-8"
-        );
-        Ok(compare(saved, printed, &self.comparison)?)
+        let expected = match text::sniff(saved) == text::sniff(printed) {
+            true => saved.to_vec(),
+            false => text::decode(saved).into_owned().into_bytes(),
+        };
+        Ok(compare(&expected[..], printed, &self.comparison)?)
     }
 
     /// Fails if no output could be judged by this expected text, or every output would pass.

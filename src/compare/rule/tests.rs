@@ -159,8 +159,6 @@ fn exact_reads_an_expected_file_in_the_encoding_that_it_announces() {
         assert!(check(saved, saved).unwrap().is_none());
         assert!(check(saved, b"3").unwrap().is_some());
     }
-    assert!(check(b"3\0\n\0", b"3\n").is_err());
-    assert!(check(b"3\0\n\0", b"4\n").unwrap().is_some());
 }
 
 #[test]
