@@ -8,7 +8,7 @@ import sys
 # The student's folder goes last, so that none of its files can stand in for pytest.
 FOLDER = sys.path.pop(0)
 
-import importlib
+import importlib.util
 import os
 from typing import Any
 
@@ -45,6 +45,15 @@ class Recorder:
             self.write(self.state[0], report.nodeid, self.state[1])
 
 
+def load(name: str) -> object:
+    """One of the teacher's conftest.py files, by its path, since a student's may have the same name."""
+    spec = importlib.util.spec_from_file_location(name, os.path.join(FOLDER, name))
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def main() -> None:
     split = sys.argv.index("--")
     files, chosen = sys.argv[1:split], sys.argv[split + 1 :]
@@ -54,12 +63,13 @@ def main() -> None:
     try:
         pytest = importlib.import_module("pytest")
     except ImportError:
-        recorder.write("error", "", f"pytest is missing; run `{sys.executable} -m pip install pytest`")
+        recorder.write(
+            "error", "", f"pytest is missing; run `{sys.executable} -m pip install pytest`"
+        )
         return
     sys.path.append(FOLDER)
     plugins: list[object] = [recorder]
-    if len(tests) < len(files):
-        plugins.append(importlib.import_module("conftest"))
+    plugins += [load(name) for name in files if name not in tests]
     # No settings file, plugin or conftest.py of the student's is read.
     options = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", "--rootdir", FOLDER]
     options += ["--import-mode=append", "--tb=short", "-q"]

@@ -105,9 +105,19 @@ fn tap(report: &str) -> Vec<Record> {
                 continue;
             }
         };
-        let (title, directive) = rest.split_once(" #").unwrap_or((rest, ""));
-        let directive = directive.trim().to_lowercase();
-        let is_skipped = directive.starts_with("skip") || directive.starts_with("todo");
+        let is_directive = |(_, words): &(&str, &str)| {
+            let first = words
+                .split_whitespace()
+                .next()
+                .unwrap_or_default()
+                .to_lowercase();
+            ["skip", "skipped", "todo"].contains(&first.trim_end_matches(':'))
+        };
+        let mut splits = rest
+            .match_indices(" #")
+            .map(|(at, _)| (&rest[..at], &rest[at + 2..]));
+        let before_directive = splits.find(is_directive).map(|(title, _)| title);
+        let (title, is_skipped) = (before_directive.unwrap_or(rest), before_directive.is_some());
         let description = title
             .trim()
             .trim_start_matches(|c: char| c.is_ascii_digit())
@@ -192,13 +202,14 @@ mod tests {
     #[test]
     fn in_tap_a_skip_a_todo_and_a_subtest_are_no_passes() {
         let report = "1..5\nok 1 - a\nnot ok 2 a\n    ok 1 - inner\nok 3 - b # SKIP\nnot ok 4 - c \
-                      # TODO\nokay\nok 5\n";
+                      # TODO\nokay\nok 5\nok 6 - d #1\n";
         let expected = [
             ("a", Passed),
             ("a #2", Failed),
             ("b", Skipped),
             ("c", Skipped),
             ("5", Passed),
+            ("d #1", Passed),
         ];
         assert_eq!(
             statuses(report, ReportFormat::Tap),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Judged;
 use crate::engine::{Engine, Job, Options};
-use crate::model::{CaseResult, Outcome, Reason, State, Verdict};
+use crate::model::{CaseResult, Outcome, Reason, Source, State, Verdict};
 use crate::problem::Problem;
 use crate::view::words::Doubt;
 
@@ -56,7 +56,13 @@ pub fn check(engine: &Engine, problem: &Problem, programs: &mut [Judged]) -> Vec
             && !programs
                 .iter()
                 .any(|program| passes_a_case(program.outcome));
-        if is_hopeless {
+        // A folder gets a built-in reference by its name alone, which proves nothing about its cases.
+        let is_built_in = problem
+            .jury
+            .reference
+            .as_ref()
+            .is_some_and(|own| matches!(own.source, Source::Builtin(..)));
+        if is_hopeless && !is_built_in {
             programs
                 .iter_mut()
                 .for_each(|program| void(program.outcome));

@@ -154,7 +154,7 @@ impl<'a> Harness<'a> {
             fault: (is_reference && record.status == Status::Failed).then_some(record.message),
             id: record.id,
         };
-        let tests: Vec<Test> = records
+        let mut tests: Vec<Test> = records
             .into_iter()
             .filter(|record| record.status != Status::Skipped)
             .map(test)
@@ -165,26 +165,40 @@ impl<'a> Harness<'a> {
             solution.name,
             run.stderr()
         );
+        if is_reference && !self.runs_all_at_once() {
+            // A test that passes among the others may still fail alone, as it will be run.
+            let alone = self
+                .judge(&tests, &[solution], Options::CACHED, &mut |_| {})
+                .remove(0);
+            for (test, result) in tests.iter_mut().zip(alone.cases) {
+                if result.verdict.is_failure() {
+                    test.fault
+                        .get_or_insert(format!("run alone, {}", result.words()));
+                }
+            }
+        }
         Ok(tests)
+    }
+
+    fn runs_all_at_once(&self) -> bool {
+        matches!(&self.suite.runner, Runner::Command { select, .. } if select.is_empty())
     }
 
     /// For each program, how its build went and a result for each test.
     fn judge(
         &self,
         tests: &[Test],
-        programs: &[&mut Judged],
+        solutions: &[&Solution],
         options: Options,
         listen: &mut dyn FnMut(Event),
     ) -> Vec<Outcome> {
-        let runs_all_at_once =
-            matches!(&self.suite.runner, Runner::Command { select, .. } if select.is_empty());
-        let runs = match runs_all_at_once {
+        let runs = match self.runs_all_at_once() {
             true => vec![self.run_of(None)],
             false => tests.iter().map(|test| self.run_of(Some(test))).collect(),
         };
-        let jobs: Vec<Job> = programs
+        let jobs: Vec<Job> = solutions
             .iter()
-            .map(|program| self.job(program.solution, &runs))
+            .map(|solution| self.job(solution, &runs))
             .collect();
         let mut outcomes = self.engine.run(&jobs, options, listen);
         for outcome in &mut outcomes {
@@ -220,8 +234,9 @@ pub fn add(
             .iter()
             .map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
     };
+    let solutions: Vec<&Solution> = programs.iter().map(|program| program.solution).collect();
     let outcomes = match (listing, harness) {
-        (Ok(tests), Ok(harness)) => harness.judge(tests, programs, options, listen),
+        (Ok(tests), Ok(harness)) => harness.judge(tests, &solutions, options, listen),
         (Err(cause), _) => vec![fault(cause.clone()); programs.len()],
         (_, Err(error)) => vec![fault(format!("{error:#}")); programs.len()],
     };
@@ -262,6 +277,13 @@ fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
     let own = records
         .iter()
         .find(|record| record.id == test.id && record.status != Status::Error);
+    // A script often adds what it got to the title of a test that fails.
+    let retitled = || {
+        records
+            .iter()
+            .find(|record| record.status == Status::Failed && record.id.starts_with(&test.id))
+    };
+    let own = own.or_else(retitled);
     let error = records.iter().find(|record| record.status == Status::Error);
     let (verdict, failure, said) =
         match (own.map(|record| (record.status, &*record.message)), error) {
