@@ -9,6 +9,8 @@ const GAP: &str = "[[:ascii:]&&[:^alnum:]]";
 const NUMBER: &str = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?";
 /// So many last words or numbers are picked out, so that a failure can name the first wrong one.
 const MOST_PICKED: usize = 30;
+const LAST_WORDS_HINT: &str =
+    "The output must end with the expected words. Punctuation and letter case do not count.";
 
 pub enum Expected<'a> {
     Text {
@@ -23,7 +25,10 @@ pub enum Expected<'a> {
         numbers: Vec<&'a str>,
         is_the_end: bool,
     },
-    LastWords(Vec<&'a str>),
+    LastWords {
+        text: &'a str,
+        words: Vec<&'a str>,
+    },
 }
 
 fn is_number(word: &str) -> bool {
@@ -60,7 +65,10 @@ impl<'a> Expected<'a> {
             };
         }
         let words = output.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric());
-        Self::LastWords(words.filter(|word| !word.is_empty()).collect())
+        Self::LastWords {
+            text: trimmed,
+            words: words.filter(|word| !word.is_empty()).collect(),
+        }
     }
 
     pub fn has_reals(&self) -> bool {
@@ -100,7 +108,7 @@ impl<'a> Expected<'a> {
                     false => format!(r"{start}{}[^0-9]*\z", joined(numbers, "[^0-9]*[^0-9.-]")),
                 }
             }
-            Self::LastWords(words) => format!(
+            Self::LastWords { words, .. } => format!(
                 r"(?i)(?:\A|{GAP}){}{GAP}*\z",
                 joined(words, &format!("{GAP}+"))
             ),
@@ -142,10 +150,11 @@ impl<'a> Expected<'a> {
                 }
                 ("numbers", numbers.join(" ") + "\n")
             }
-            Self::LastWords(words) => {
+            Self::LastWords { text, words } => {
+                case.set("hint", LAST_WORDS_HINT);
                 case.set("extract", picked(words.len(), WORD, GAP)?);
                 case.set("ignore_case", true);
-                ("tokens", words.join(" ") + "\n")
+                ("tokens", format!("{text}\n"))
             }
             _ => return None,
         };
