@@ -78,7 +78,7 @@ impl<'a> Code<'a> {
             let functions = lexer::functions(code, self.syntax);
             for function in &functions {
                 let is_overloaded =
-                    |name| functions.iter().filter(|other| other.name == name).count() > 1;
+                    |name: &str| functions.iter().filter(|other| other.name == name).count() > 1;
                 let counts = |call: &lexer::Call| match (call.receiver, evidence) {
                     (None | Some("self" | "this"), Evidence::Certain) => !is_overloaded(call.name),
                     (None | Some("self" | "this"), Evidence::Possible) => true,
