@@ -18,8 +18,10 @@ pub struct Sample {
     pub tasks: u64,
     /// The longest that one thread has waited for a core since the last sample.
     pub queued: Duration,
-    /// A thread could run, but has had no core since the last sample.
-    pub starved: bool,
+    /// How long its threads have had a core since then.
+    pub served: Duration,
+    /// A thread has a core just now, or wants one.
+    pub is_runnable: bool,
     /// A process has been stopped by a signal.
     pub stopped: bool,
     pub groups: Vec<i32>,
@@ -72,14 +74,14 @@ impl Meter {
             sample.stopped |= process.is_stopped;
             sample.groups.push(process.group);
             for &thread in &process.threads {
+                sample.is_runnable = sample.is_runnable || is_runnable(process.pid, thread);
                 let Some(now) = scheduled(process.pid, thread) else {
                     continue;
                 };
                 let earlier = before.get(&thread).copied().unwrap_or_default();
                 let queued = Duration::from_nanos(now.1.saturating_sub(earlier.1));
                 sample.queued = sample.queued.max(queued);
-                sample.starved |=
-                    now.0 == earlier.0 && thread == process.pid && is_runnable(process.pid, thread);
+                sample.served += Duration::from_nanos(now.0.saturating_sub(earlier.0));
                 self.scheduled.insert(thread, now);
             }
         }

@@ -48,8 +48,12 @@ struct Watch<'a> {
     /// Of the processes that have been reaped.
     execution: Execution,
     ended: bool,
-    /// Time for which the machine or the grader, not the program, was the hold-up.
+    /// Time for which the grader or the typist, not the program, was the hold-up.
     excused: Duration,
+    /// The wait for a core, as the kernel counts it. That comes in a lump when a wait is over.
+    queued: Duration,
+    /// The same wait as samples show it, which covers short-lived children and a hypervisor too.
+    seen_waiting: Duration,
     /// Time for which the helper stood still, and most likely the program too.
     paused: Duration,
     stderr: Ends,
@@ -75,6 +79,8 @@ pub fn watch(
         tripwires: Tripwires::default(),
         ended: false,
         excused: Duration::ZERO,
+        queued: Duration::ZERO,
+        seen_waiting: Duration::ZERO,
         paused: Duration::ZERO,
         stderr: Ends::new(bounds.stderr_bytes),
     };
@@ -222,16 +228,18 @@ impl Watch<'_> {
             Audience::Terminal(typist) => typist.is_unread(),
             Audience::Program => false,
         };
-        self.excused += if unread {
-            since
-        } else {
-            sample.queued.min(since)
-        };
+        if unread {
+            self.excused += since;
+        } else if sample.is_runnable {
+            self.seen_waiting += since.saturating_sub(sample.served);
+        }
+        self.queued += sample.queued;
+        let excused = self.excused + self.queued.max(self.seen_waiting);
         let bounds = self.bounds;
         let wall = self.child.started.elapsed().saturating_sub(self.paused);
         let cpu = (self.execution.cpu + sample.cpu).max(self.meter.cpu_seen());
         // A program that has a core to wait for is not idle, and its CPU limit will end it.
-        let idle = wall.saturating_sub(self.excused) > bounds.wall && !sample.starved;
+        let idle = wall.saturating_sub(excused) > bounds.wall && !sample.is_runnable;
         if cpu > bounds.cpu {
             Some(Stop::Cpu)
         } else if self.meter.peak_bytes > bounds.memory_bytes {
