@@ -169,12 +169,9 @@ fn a_changed_header_flag_or_compiler_is_never_stale_and_damage_is_repaired() {
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_name() == "program.bin");
-    assert_eq!(
-        stored
-            .map(|entry| std::fs::write(entry.path(), "damaged").unwrap())
-            .count(),
-        5
-    );
+    let damaged = stored.map(|entry| std::fs::write(entry.path(), "damaged").unwrap());
+    // A failure adds the builds that prove the toolchain and look for its cause.
+    assert!(damaged.count() >= 5);
     project.sh("run -s a.c").exits(0);
 }
 
