@@ -67,6 +67,9 @@ const BUILDS: [(&str, &[&str]); 3] = [
 /// Why this file or folder is set aside, going by its name, what it `holds` and what lies `beside` it.
 pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<Reason> {
     let text = name.to_string_lossy();
+    if text == "__pycache__" {
+        return Some(Reason::Tool);
+    }
     if fs::is_litter(name) {
         let is_the_systems = !text.starts_with('.')
             || text.starts_with("._")

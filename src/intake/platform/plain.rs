@@ -11,7 +11,14 @@ use crate::intake::{Notice, Search};
 use crate::{archive, text};
 
 /// A tool's folder under any other name may be a student's, who is then held.
-const TOOL_NAMES: [&str; 5] = ["venv", "env", "node_modules", "target", "build"];
+const TOOL_NAMES: [&str; 6] = [
+    "__pycache__",
+    "venv",
+    "env",
+    "node_modules",
+    "target",
+    "build",
+];
 
 /// `labelled` are the piles that the download's platform has named.
 pub(super) fn piles(

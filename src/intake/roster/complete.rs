@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::doubts::Doubts;
 use super::link::Evidence;
 use super::worksheet::{self, Standing};
 use super::{Form, Link, Roster, Who, name};
 use crate::intake::{Notice, Submission};
-use crate::model::{Decision, Hold, HoldKind, Id, IdKind, Platform, Student, StudentId};
+use crate::model::{Decision, Hold, Id, IdKind, Platform, Student, StudentId};
 use crate::text;
 
 impl Roster {
@@ -117,7 +118,7 @@ impl Roster {
         }
     }
 
-    fn standing(&self, person: usize) -> Standing {
+    pub(super) fn standing(&self, person: usize) -> Standing {
         worksheet::standing(
             self.columns
                 .status
@@ -257,90 +258,5 @@ impl Submission {
             label: &self.name,
             student: self.student.as_ref(),
         }
-    }
-}
-
-/// The reasons why someone without a hand-in may still have handed something in.
-struct Doubts {
-    /// Hand-ins that could be any of these people's.
-    unclear: Vec<(StudentId, Vec<usize>)>,
-    /// Hand-ins that fit nobody, each with its owner's name.
-    strangers: Vec<(StudentId, String)>,
-    most_are_strangers: bool,
-    /// Those whose other members are not known.
-    canvas_groups: Vec<String>,
-}
-
-impl Doubts {
-    fn of(class: &[Submission], links: &[Link]) -> Self {
-        let (mut unclear, mut strangers, mut canvas_groups) = (Vec::new(), Vec::new(), Vec::new());
-        for (submission, link) in class.iter().zip(links) {
-            let student = submission.student.clone().unwrap_or_default();
-            match link {
-                Link::Unclear(people) => unclear.push((submission.name.clone(), people.clone())),
-                Link::Nobody if submission.hand_in.is_empty() => {}
-                Link::Nobody => strangers.push((
-                    submission.name.clone(),
-                    student.name.unwrap_or(submission.name.to_string()),
-                )),
-                Link::Person(..) if student.platform == Some(Platform::Canvas) => {
-                    canvas_groups.extend(student.team)
-                }
-                Link::Person(..) | Link::Team { .. } => {}
-            }
-        }
-        Self {
-            most_are_strangers: strangers.len() * 2 > links.len(),
-            unclear,
-            strangers,
-            canvas_groups,
-        }
-    }
-
-    fn about(&self, roster: &Roster, person: usize) -> Option<(HoldKind, String)> {
-        let listed = &roster.people[person];
-        let resembles = |(label, name): &&(StudentId, String)| {
-            name::is_anonymous(name)
-                || listed
-                    .name
-                    .as_ref()
-                    .is_some_and(|own| name::overlap(own, name))
-                || listed
-                    .ids
-                    .iter()
-                    .any(|(id, _)| name::is_near(&id.value, label))
-        };
-        let unclear = self
-            .unclear
-            .iter()
-            .filter(|(_, people)| people.contains(&person));
-        let similar = self.strangers.iter().take(200).filter(resembles);
-        let labels = text::listed(
-            unclear
-                .map(|(label, _)| label)
-                .chain(similar.map(|(label, _)| label)),
-        );
-        let finding = if !labels.is_empty() {
-            format!("no hand-in is surely this student's, but one of these may be: {labels}")
-        } else if self.most_are_strangers {
-            "nothing bears this student's name, but most submissions fit nobody on the roster"
-                .into()
-        } else if roster.standing(person) == Standing::Submitted {
-            format!(
-                "{} says that this student handed in, but the download has nothing of theirs",
-                text::name(&roster.sheet.path)
-            )
-        } else if !self.canvas_groups.is_empty() {
-            let groups = text::listed(&self.canvas_groups);
-            return Some((
-                HoldKind::Team,
-                format!(
-                    "this student may be in a group, of which Canvas names one member only: {groups}"
-                ),
-            ));
-        } else {
-            return None;
-        };
-        Some((HoldKind::Owner, finding))
     }
 }

@@ -4,6 +4,7 @@
 
 mod columns;
 mod complete;
+mod doubts;
 mod link;
 mod linker;
 mod name;
