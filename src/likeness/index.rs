@@ -17,6 +17,11 @@ const LEAST_WEIGHT: f32 = 30.0;
 /// As if the class had this many more programs, so that in a class of three nothing is common.
 const UNSEEN_PROGRAMS: f32 = 4.0;
 
+/// The score of a program that lies whole among the files of another, whatever else those hold.
+const CONTAINED: f32 = 0.9;
+/// A lighter program may lie inside another by chance.
+const LEAST_CONTAINED_WEIGHT: f32 = 100.0;
+
 /// Each version is scored against this many others at least, and against more in a small class.
 const CANDIDATES_EACH: usize = 20;
 const CANDIDATES_IN_ALL: usize = 100_000;
@@ -55,6 +60,7 @@ struct Version {
     unused: Vec<u32>,
     /// Of all the runs in its used code.
     weight: f32,
+    has_several_files: bool,
 }
 
 #[derive(Default)]
@@ -66,7 +72,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn add(&mut self, runs: &[Run]) {
+    pub fn add(&mut self, runs: &[Run], files: usize) {
         let next = self.versions.len();
         let mut entries: Vec<Entry> = runs
             .iter()
@@ -85,6 +91,7 @@ impl Builder {
             self.entries.extend(entries);
         }
         self.versions[version].programs.push(self.version_of.len());
+        self.versions[version].has_several_files |= files > 1;
         self.version_of.push(version);
     }
 
@@ -159,12 +166,23 @@ pub struct Index {
 pub struct Match {
     pub versions: [usize; 2],
     pub shares: [f32; 2],
+    pub score: f64,
 }
 
-impl Match {
-    pub fn score(&self) -> f64 {
-        f64::from(self.shares[0] * self.shares[1]).sqrt()
-    }
+fn score([a, b]: [&Version; 2], shares: [f32; 2]) -> f64 {
+    // Tests or last week's work may lie beside a copy, and nothing tells which file is meant.
+    let contained = |share: f32, own: &Version, other: &Version| {
+        let counts = other.has_several_files && own.weight >= LEAST_CONTAINED_WEIGHT;
+        if counts {
+            CONTAINED * share.powi(4)
+        } else {
+            0.0
+        }
+    };
+    let best_contained = contained(shares[0], a, b).max(contained(shares[1], b, a));
+    f64::from(shares[0] * shares[1])
+        .sqrt()
+        .max(best_contained.into())
 }
 
 impl Index {
@@ -204,13 +222,18 @@ impl Index {
                     true => [share(own.weight, 0.0, own); 2],
                     false => shares(own, &self.versions[versions[1]], &held),
                 };
-                matches.push(Match { versions, shares });
+                let score = score(versions.map(|at| &self.versions[at]), shares);
+                matches.push(Match {
+                    versions,
+                    shares,
+                    score,
+                });
             }
             for &place in own.used.iter().chain(&own.unused) {
                 held[place as usize] = Weight::default();
             }
         }
-        matches.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        matches.sort_by(|a, b| b.score.total_cmp(&a.score));
         matches
     }
 

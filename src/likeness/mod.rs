@@ -78,7 +78,8 @@ impl Comparison {
 
     pub fn add(&mut self, program: Program) {
         let symbols = self.starter.mask(symbols::of(&program.files));
-        self.index.add(&runs::of(&symbols, &self.starter));
+        self.index
+            .add(&runs::of(&symbols, &self.starter), program.files.len());
         self.programs.push(program);
     }
 

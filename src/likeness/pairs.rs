@@ -85,7 +85,7 @@ pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pa
     let (mut pairs, mut counted) = (Vec::new(), Vec::new());
     let mut rank = 1;
     for found in matches {
-        let score = (found.score() * 1e4).round() / 1e4;
+        let score = (found.score * 1e4).round() / 1e4;
         if score == 0.0 {
             break;
         }

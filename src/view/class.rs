@@ -47,8 +47,8 @@ struct Failure {
     verdict: Verdict,
     /// A wrong answer's digest, or what is wrong with one that is too large to have any.
     output: Option<String>,
-    /// The signal and the exit code of a crash.
-    ending: Option<(Option<i32>, Option<i32>)>,
+    /// The signal, the exit code and the cause of a crash.
+    ending: Option<(Option<i32>, Option<i32>, Option<String>)>,
 }
 
 fn way(work: &Work) -> Option<Way> {
@@ -59,7 +59,8 @@ fn way(work: &Work) -> Option<Way> {
             verdict: case.verdict,
             output: (case.verdict == Verdict::Wa)
                 .then(|| case.output_digest.clone().unwrap_or_else(|| case.words())),
-            ending: (case.verdict == Verdict::Re).then_some((case.signal, case.exit_code)),
+            ending: (case.verdict == Verdict::Re)
+                .then(|| (case.signal, case.exit_code, cause(case))),
         }
     };
     let failures: Vec<Failure> = failed(work).map(failure).collect();

@@ -385,3 +385,21 @@ fn printing_nothing_is_no_shared_mistake() {
         .says("1 stands out")
         .never_says("same wrong output");
 }
+
+#[test]
+fn a_copy_is_found_in_a_notebook_a_text_file_and_beside_other_work() {
+    let (project, copied) = (class("py"), source("py", [2, 3]));
+    let notebook = json!({ "cells": [{ "cell_type": "code", "source": copied }] });
+    project.file("class/book/hw.ipynb", notebook.to_string());
+    project.file("class/text/hw.py.txt", source("py", [4, 5]));
+    project.file("class/more/hw.py", source("py", [6, 7]));
+    for lab in 20..30 {
+        project.file(
+            format!("class/more/lab{lab}.py"),
+            source("py", [2 * lab, 2 * lab + 1]),
+        );
+    }
+    let mut found = standing_out(&compared(&project, "class"));
+    found.sort();
+    assert_eq!(found, ["book s1", "copier s0", "more s3", "s2 text"]);
+}

@@ -8,6 +8,11 @@ use crate::units::{count, show_size};
 
 pub enum Omission {
     NoSource(Vec<String>),
+    NoProgram(String),
+    LongNotebook {
+        who: String,
+        file: String,
+    },
     TooLarge {
         who: String,
         file: String,
@@ -25,6 +30,12 @@ pub enum Omission {
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::NoProgram(file) => {
+                write!(f, "{file} is in no known language, so it is not compared")
+            }
+            Self::LongNotebook { who, file } => {
+                write!(f, "{who}: only the start of {file} is compared")
+            }
             Self::NoSource(names) => write!(
                 f,
                 "not compared, since no source file could be read: {}",
@@ -79,6 +90,11 @@ pub fn summary(findings: &Findings) -> String {
 
 pub fn caution(findings: &Findings) -> Option<String> {
     let has_pairs = findings.spread.pairs > 0;
+    if has_pairs && findings.typical_tokens() == 0 {
+        let words = "Most programs add nothing to the starter code and to what the class shares, \
+            or are too short to compare. Likeness means little here.";
+        return Some(words.into());
+    }
     (has_pairs && findings.is_too_short()).then(|| {
         format!(
             "This exercise is too short for likeness to mean much. Leaving aside starter code and \

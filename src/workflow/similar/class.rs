@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Request, sources};
 use crate::config::Config;
-use crate::intake::{Class, Roster, Search, adjust};
+use crate::intake::{Class, Notice, Roster, Search, adjust};
 use crate::likeness::{Program, Year};
 use crate::model::Adjustment;
 use crate::view::words::likeness::Omission;
@@ -39,7 +39,7 @@ pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Pr
     };
     let mut class = Class::find(&request.submissions, &search)?;
     let adjustments = adjustments(request, &mut class)?;
-    warnings.extend(class.notices.iter().map(ToString::to_string));
+    warnings.extend(class.notices.iter().map(in_words));
 
     let members = class
         .submissions
@@ -85,7 +85,7 @@ pub fn earlier_year(path: &Path, prefix: &str, warnings: &mut Vec<String>) -> Re
         class
             .notices
             .iter()
-            .map(|notice| format!("in {}: {notice}", path.display())),
+            .map(|notice| format!("in {}: {}", path.display(), in_words(notice))),
     );
     let members = class.submissions.iter().map(|submission| Program {
         name: format!("{prefix}{}", submission.name),
@@ -115,4 +115,11 @@ fn with_sources(
     }
     warnings.extend(omissions.iter().map(Omission::to_string));
     programs
+}
+
+fn in_words(notice: &Notice) -> String {
+    match notice {
+        Notice::NotUnderstood(file) => Omission::NoProgram(file.clone()).to_string(),
+        _ => notice.to_string(),
+    }
 }

@@ -7,7 +7,7 @@ use crate::likeness::File;
 use crate::model::{SourceFile, SourceText};
 use crate::units::MIB;
 use crate::view::words::likeness::Omission;
-use crate::{fs, text};
+use crate::{build, fs, text};
 
 /// The most source that is read of one hand-in.
 pub const MOST_BYTES: u64 = MIB;
@@ -15,7 +15,12 @@ pub const MOST_BYTES: u64 = MIB;
 const LIKE_C: [&str; 8] = ["cs", "d", "dart", "php", "scala", "swift", "ts", "zig"];
 
 fn by_extension(name: &Path) -> Option<&'static Syntax> {
-    let extension = fs::extension(name);
+    let extension = match &*fs::extension(name) {
+        "ipynb" => "py".to_owned(),
+        // As in `hw.py.txt`.
+        "txt" => fs::extension(&name.with_extension("")),
+        extension => extension.to_owned(),
+    };
     let like_c = || {
         LIKE_C
             .contains(&&*extension)
@@ -83,6 +88,10 @@ pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> V
     let (mut sources, mut room) = (Vec::new(), MOST_BYTES as usize);
     for (file, syntax) in with_syntax(files, |file| &file.name, of_script) {
         let name = text::name(&file.name);
+        if fs::extension(&file.name) == "ipynb" {
+            sources.extend(notebook(who, file, omissions));
+            continue;
+        }
         match fs::read_start(&file.path, room + 1) {
             Ok(bytes) if bytes.len() <= room => {
                 room -= bytes.len();
@@ -101,6 +110,27 @@ pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> V
         }
     }
     sources
+}
+
+/// Its code cells, as much of them as a grading keeps.
+fn notebook(who: &str, file: &SourceFile, omissions: &mut Vec<Omission>) -> Option<File> {
+    let name = text::name(&file.name);
+    let Some(cells) = build::shown_sources(std::slice::from_ref(file)).pop() else {
+        let error = std::io::Error::other("it is not a Python notebook");
+        omissions.push(Omission::Unreadable {
+            who: who.into(),
+            file: name,
+            error,
+        });
+        return None;
+    };
+    if cells.text.ends_with('…') {
+        omissions.push(Omission::LongNotebook {
+            who: who.into(),
+            file: name.clone(),
+        });
+    }
+    Some(source(name, &cells.text, Syntax::of("python")))
 }
 
 /// The sources that a grading kept. `language` is that in which it built them.

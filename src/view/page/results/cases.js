@@ -23,7 +23,7 @@ const CASE_COLUMNS = [
  * @param {Changes} changes
  */
 export function listStudents(changes) {
-  visit({ fails: null, group: null, search: null, row: null, ...changes });
+  visit({ fails: null, group: null, search: null, row: null, column: null, ...changes });
   byId("students").scrollIntoView();
   byId("students").focus({ preventScroll: true });
 }
