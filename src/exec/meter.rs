@@ -20,7 +20,7 @@ pub struct Sample {
     pub queued: Duration,
     /// How long its threads have had a core since then.
     pub served: Duration,
-    /// A thread has a core just now, or wants one.
+    /// A thread has a core just now, or wants one. So may the broker, on its behalf.
     pub is_runnable: bool,
     /// A process has been stopped by a signal.
     pub stopped: bool,
@@ -85,6 +85,7 @@ impl Meter {
                 self.scheduled.insert(thread, now);
             }
         }
+        sample.is_runnable = sample.is_runnable || super::processes::is_broker_runnable();
         sample
     }
 

@@ -37,6 +37,19 @@ pub fn set_apart(child: Option<Pid>) {
     APART.store(Pid::as_raw(child), SeqCst);
 }
 
+/// The helper's thread for which a program's checked calls wait, or 0.
+static BROKER: AtomicI32 = AtomicI32::new(0);
+
+#[cfg(target_os = "linux")]
+pub fn become_broker() {
+    BROKER.store(rustix::thread::gettid().as_raw_pid(), SeqCst);
+}
+
+pub fn is_broker_runnable() -> bool {
+    let broker = BROKER.load(SeqCst);
+    broker != 0 && is_runnable(std::process::id() as i32, broker)
+}
+
 /// Parents before their children. The walk stops a little past the limit on tasks.
 pub fn descendants() -> Vec<Process> {
     static LISTS_CHILDREN: LazyLock<bool> =

@@ -64,6 +64,7 @@ pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<
     let work = move || {
         let _ = announce.send(spawn::drop_capabilities());
         if let Ok(listener) = receiver.recv() {
+            crate::exec::processes::become_broker();
             Broker {
                 listener,
                 files,
