@@ -22,7 +22,7 @@ pub enum Change {
     Invalid(CaseResult),
     /// The input is not what its generator makes, and `regen` did not write it.
     Foreign,
-    /// There is a new input, but no answer to go with it.
+    /// There is a new input, but its answer cannot be written.
     Unanswered,
 }
 
@@ -111,7 +111,7 @@ impl<'a> Tally<'a> {
                 self.refusal(
                     "kept",
                     &file,
-                    "stays with its answer, since the new input gets none",
+                    "is not written, since the old answer would stay beside it, after a failed run or under --missing",
                 );
             }
         }

@@ -4,7 +4,7 @@ mod answers;
 mod inputs;
 mod record;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -40,6 +40,8 @@ pub struct Request {
 struct Plan<'a> {
     case: &'a Case,
     input: Input,
+    /// An answer on disk may have been made for another input.
+    is_other_input: bool,
     objection: Option<CaseResult>,
     answers: Vec<Answer>,
 }
@@ -127,10 +129,16 @@ impl Regeneration<'_> {
         let mut plans = Vec::new();
         for (case, input) in problem.cases.iter().zip(inputs) {
             let is_whole = !case.lacks_answer() && matches!(input, Input::Given);
+            let is_other_input = match &input {
+                Input::Outdated(_) => true,
+                Input::New(fresh) => !record.has(&case.input, fresh.digest),
+                _ => false,
+            };
             if !(missing && is_whole) {
                 plans.push(Plan {
                     case,
                     input,
+                    is_other_input,
                     objection: None,
                     answers: Vec::new(),
                 });
@@ -181,7 +189,7 @@ impl Regeneration<'_> {
         let (mut cases, mut owners) = (Vec::new(), Vec::new());
         for (at, plan) in plans.iter().enumerate() {
             for case in plan.ready().iter().flat_map(Case::answers) {
-                if !(self.request.missing && case.has_expected) {
+                if plan.is_other_input || !(self.request.missing && case.has_expected) {
                     cases.push(case);
                     owners.push(at);
                 }
@@ -190,14 +198,9 @@ impl Regeneration<'_> {
         let results = answers::make(self.engine, problem, solution, &cases, &mut |event| {
             live.hear(event)
         })?;
-        let outdated = |plan: &Plan| {
-            (
-                plan.case.name.clone(),
-                matches!(plan.input, Input::Outdated(_)),
-            )
-        };
-        let outdated: HashMap<_, _> = plans.iter().map(outdated).collect();
-        let has_other_input = |case: &Case| outdated.get(&case.name) == Some(&true);
+        let others = plans.iter().filter(|plan| plan.is_other_input);
+        let others: HashSet<_> = others.map(|plan| plan.case.name.clone()).collect();
+        let has_other_input = |case: &Case| others.contains(&case.name);
         let mut changes =
             answers::changes(self.engine, problem, &cases, &results, &has_other_input)?;
         answers::spare_shared_files(problem, &cases, &results, &mut changes);
@@ -220,16 +223,24 @@ impl Regeneration<'_> {
             return self.tally.show(&case.place(), Change::Invalid(objection));
         }
         // A new input beside the answer to the old one would give wrong verdicts.
-        let keeps_old_answer = |answer: &Answer| {
-            answer.case.has_expected && matches!(answer.change, Change::Failed(_))
+        let stays_stale = |answer: &Answer| match answer.change {
+            Change::Failed(_) => answer.case.has_expected,
+            Change::Replaced(_) => self.request.missing,
+            _ => false,
         };
+        if plan.is_other_input && plan.answers.iter().any(stays_stale) {
+            self.tally.show(&case.input, Change::Unanswered);
+            for answer in plan.answers {
+                if matches!(answer.change, Change::Failed(_)) {
+                    self.tally.show(&answer.case.answer_place(), answer.change);
+                }
+            }
+            return;
+        }
         let (fresh, change) = match plan.input {
             Input::Given => (None, None),
             Input::Foreign => (None, Some(Change::Foreign)),
             Input::Failed(change) => (None, Some(change)),
-            Input::Outdated(_) if plan.answers.iter().any(keeps_old_answer) => {
-                (None, Some(Change::Unanswered))
-            }
             Input::Outdated(fresh) => (Some(fresh), Some(Change::Replaced(None))),
             Input::New(fresh) => (Some(fresh), Some(Change::Added)),
             Input::Same(fresh) => (Some(fresh), Some(Change::None)),

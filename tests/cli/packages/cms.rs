@@ -135,6 +135,11 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("infile: ../x\n", "1\n", "infile"),
         ("", "1\n#ST: 100\n2\n", "GEN:2"),
         ("", "", "lists no tests"),
+        (
+            "score_type: GroupMin\nscore_type_parameters: [[100, 1]]\n",
+            "1\n",
+            "n_input",
+        ),
         ("", "#ST: many\n2\n", "GEN:1"),
         ("", "#ST: 100\n#STDEP: other\n2\n", "`other`"),
         ("", "#COPY: /etc/hostname\n", "within the package"),
@@ -144,4 +149,12 @@ fn what_cannot_be_honoured_is_refused_by_name() {
             .exits(2)
             .says(words);
     }
+}
+
+#[test]
+fn the_score_types_parameters_take_the_place_of_the_subtasks_in_gen() {
+    let keys = "score_type: GroupMin\nscore_type_parameters: [[70, 1], [30, 2]]\nn_input: 3\n";
+    let project = task(&format!("{STREAMS}{keys}"), "1\n2\n3\n");
+    project.sh("regen p").exits(0);
+    assert_eq!(scored(&project, "sed s/2/x/"), 70.0);
 }

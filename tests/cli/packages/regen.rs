@@ -121,3 +121,20 @@ fn nothing_is_written_for_an_invalid_input_or_a_failed_run() {
         ["10\n", "20\n"]
     );
 }
+
+#[test]
+fn an_input_that_is_made_anew_never_keeps_the_answer_of_another() {
+    let project = problem();
+    let settings =
+        format!("checker = {{ program = \"any.sh\", protocol = \"testlib\" }}\n{SETTINGS}");
+    project
+        .script("p/any.sh", "true")
+        .file("p/problem.toml", &settings);
+    project.sh("regen p").exits(0);
+    std::fs::remove_file(project.path("p/big/1.in")).unwrap();
+    project.file("p/problem.toml", settings.replace("\"10\"", "\"5\""));
+    project.sh("regen p --missing").exits(1).says("1 kept");
+    assert!(!project.path("p/big/1.in").exists());
+    project.sh("regen p").exits(0);
+    assert_eq!(project.read("p/big/1.out"), "10\n");
+}

@@ -136,11 +136,13 @@ impl Metadata {
             .as_ref()
             .is_some_and(|file| file.ends_with("cases.gen"));
         let parameters = self.keys.get("score_type_parameters");
-        let (Some(parameters), Some(_), Some(_), false) =
-            (parameters, self.get(&["score_type"]), stated, is_repeat)
-        else {
+        let Some(parameters) = parameters.filter(|_| !is_repeat) else {
             return Ok(());
         };
+        ensure!(
+            stated.is_some() && self.get(&["score_type"]).is_some(),
+            "score_type_parameters counts only together with score_type and n_input; give all three, or remove it"
+        );
         let subtasks = std::mem::take(&mut listing.subtasks);
         let tests = subtasks
             .into_iter()
