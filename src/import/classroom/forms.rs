@@ -56,12 +56,16 @@ pub fn from_autograding(file: &Path, json: &Value) -> Draft {
         };
         test
     };
-    let tests = json["tests"].as_array().into_iter().flatten().map(read);
-    problem(
-        Draft::new("GitHub Classroom"),
-        tests.collect(),
-        repository(file),
-    )
+    let tests = || json["tests"].as_array().into_iter().flatten();
+    let mut draft = Draft::new("GitHub Classroom");
+    for comparison in tests().map(|test| word(&test["comparison"])) {
+        if !["", "included", "exact", "regex"].contains(&&*comparison) {
+            draft.note(format!(
+                "as in Classroom, the unknown comparison {comparison:?} means \"included\""
+            ));
+        }
+    }
+    problem(draft, tests().map(read).collect(), repository(file))
 }
 
 /// The top of the repository in whose `.github` a file lies.
