@@ -102,6 +102,26 @@ fn waiting_for_a_core_is_not_held_against_a_program() {
 }
 
 #[test]
+fn a_program_that_seldom_gets_a_core_is_not_idle() {
+    if !have("taskset") {
+        return;
+    }
+    // Beside a rival on one core, each of its waits lasts for many measurements.
+    let project = Project::acting(&["spin 60"]);
+    project.script(
+        "meek",
+        "echo 19 > /proc/self/autogroup\nexec nice -n 19 ./acts",
+    );
+    let script = "timeout 10 sh -c 'while :; do :; done' & \
+                  \"$0\" run --time-limit 300ms -- ./meek; code=$?; kill $!; exit $code";
+    let allowed = rustix::thread::sched_getaffinity(None).unwrap();
+    let core = (0..1024).find(|&core| allowed.is_set(core)).unwrap();
+    let mut command = project.program("taskset");
+    command.args(["-c", &core.to_string(), "sh", "-c", script, BINARY]);
+    Ran::of(&mut command).exits(0);
+}
+
+#[test]
 fn ordinary_appetites_pass() {
     let acts = ["reserve 8000", "recurse 1000000", "complain 10", "seek"];
     let project = Project::acting(&acts);
