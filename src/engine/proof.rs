@@ -1,7 +1,7 @@
 //! Proves the bench before a failure is charged to anyone: a program that is known to be right must
 //! build and run with the same toolchain, flags, limits and confinement.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Context;
@@ -24,8 +24,30 @@ pub enum Proof {
     /// With the compiler's words.
     DoesNotBuild(String),
     DoesNotRun(String),
+    /// The machine kept it from being built, so nothing is shown either way.
+    Prevented(String),
     /// The language has no known-right program.
     Unavailable,
+}
+
+impl Proof {
+    /// Why a compile error is not the author's, if it is not.
+    fn against_compile_error(&self) -> Option<&str> {
+        match self {
+            Self::DoesNotBuild(said) | Self::Prevented(said) => Some(said),
+            Self::Sound | Self::DoesNotRun(_) | Self::Unavailable => None,
+        }
+    }
+
+    /// Why the failed cases of a program that did build are not the author's, if they are not.
+    fn against_failed_cases(&self, language: &Language) -> Option<&str> {
+        match self {
+            // The user's commands build that program, so they are made for others than ours.
+            Self::DoesNotBuild(_) if language.has_own_commands() => None,
+            Self::DoesNotBuild(said) | Self::DoesNotRun(said) | Self::Prevented(said) => Some(said),
+            Self::Sound | Self::Unavailable => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -65,7 +87,7 @@ impl Engine {
                 Err(Failure::Compile(words) | Failure::Strained(words)) => {
                     Proof::DoesNotBuild(words)
                 }
-                Err(failure) => Proof::DoesNotRun(
+                Err(failure) => Proof::Prevented(
                     State::from(failure)
                         .message()
                         .unwrap_or("interrupted")
@@ -144,11 +166,10 @@ impl Engine {
 
     /// Whether a failed case may be remembered.
     pub(super) fn can_trust(&self, job: &Job, spec: &JobSpec, worker: &mut Worker) -> bool {
-        // This program did build, so the commands are made for other programs than ours.
-        !matches!(
-            self.proof(job, spec, Stage::Run, worker),
-            Proof::DoesNotRun(_)
-        )
+        language_of(spec).is_none_or(|language| {
+            let proof = self.proof(job, spec, Stage::Run, worker);
+            proof.against_failed_cases(language).is_none()
+        })
     }
 
     /// Turns into `JE` each failure that a right program would have met too.
@@ -164,10 +185,12 @@ impl Engine {
                 && !outcome.cases.is_empty()
                 && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac)
         };
-        let with_a_pass: Vec<_> = outcomes
+        // Each problem may have commands and limits of its own, so a pass speaks for no other.
+        let with_a_pass: HashSet<_> = jobs
             .iter()
-            .filter(|outcome| passes(outcome))
-            .map(|outcome| outcome.language.clone())
+            .zip(&*outcomes)
+            .filter(|(_, outcome)| passes(outcome))
+            .map(|(job, outcome)| (&job.problem.name, outcome.language.clone()))
             .collect();
         for ((job, spec), outcome) in jobs.iter().zip(specs).zip(outcomes) {
             let Ok(spec) = spec else { continue };
@@ -177,33 +200,35 @@ impl Engine {
                 continue;
             };
             // The user's own commands may suit only this assignment's programs, so one that passes is proof too.
-            if language.has_own_commands() && with_a_pass.contains(&outcome.language) {
+            let bench = (&job.problem.name, outcome.language.clone());
+            if language.has_own_commands() && with_a_pass.contains(&bench) {
                 continue;
             }
-            let void = |does: &str, said: String| Reason::Unproven {
-                language: language.title.clone(),
-                does: does.to_owned(),
-                said: said.trim().to_owned(),
-            };
-            match self.with_worker(|worker| self.proof(job, spec, stage, worker)) {
-                Proof::DoesNotBuild(_) | Proof::DoesNotRun(_) if self.cancel.is_set() => {
-                    outcome.state = State::Unfinished
-                }
-                Proof::DoesNotBuild(said) if !outcome.state.has_run() => {
-                    outcome.state = State::Fault(void("compile", said).to_string())
-                }
-                Proof::DoesNotRun(said) if outcome.state.has_run() => {
-                    let reason = void("run", said);
-                    for case in outcome
-                        .cases
-                        .iter_mut()
-                        .filter(|case| is_fresh_failure(case))
-                    {
-                        *case = CaseResult::new(&case.name, Verdict::Je, Some(reason.clone()));
-                    }
-                }
-                _ => {}
+            let proof = self.with_worker(|worker| self.proof(job, spec, stage, worker));
+            self.void_if_disproved(&proof, language, outcome);
+        }
+    }
+
+    fn void_if_disproved(&self, proof: &Proof, language: &Language, outcome: &mut Outcome) {
+        let (does, said) = match outcome.state.has_run() {
+            true => ("run", proof.against_failed_cases(language)),
+            false => ("compile", proof.against_compile_error()),
+        };
+        let Some(said) = said else { return };
+        let reason = Reason::Unproven {
+            language: language.title.clone(),
+            does: does.to_owned(),
+            said: said.trim().to_owned(),
+        };
+        if self.cancel.is_set() {
+            outcome.state = State::Unfinished;
+        } else if outcome.state.has_run() {
+            let cases = outcome.cases.iter_mut();
+            for case in cases.filter(|case| is_fresh_failure(case)) {
+                *case = CaseResult::new(&case.name, Verdict::Je, Some(reason.clone()));
             }
+        } else {
+            outcome.state = State::Fault(reason.to_string());
         }
     }
 
@@ -238,4 +263,21 @@ fn language_of<'a>(spec: &'a JobSpec) -> Option<&'a Language> {
 /// One from the cache was proven when it was stored.
 fn is_fresh_failure(case: &CaseResult) -> bool {
     case.verdict.is_failure() && case.verdict != Verdict::Je && !case.cached
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compile_error_stands_only_if_a_right_program_was_built() {
+        let said = || "no space left".to_owned();
+        assert!(Proof::Prevented(said()).against_compile_error().is_some());
+        assert!(
+            Proof::DoesNotBuild(said())
+                .against_compile_error()
+                .is_some()
+        );
+        assert!(Proof::DoesNotRun(said()).against_compile_error().is_none());
+    }
 }

@@ -57,6 +57,15 @@ const ENVIRONMENT: [&str; 9] = [
     "share",
     "etc",
 ];
+/// Parts of the names of Python files that common packages put among an environment's commands.
+const INSTALLED_SCRIPTS: [&str; 6] = [
+    "activate_this",
+    "-script.py",
+    "django-admin",
+    "pywin32_",
+    "rst2",
+    "rstpep2html",
+];
 /// A build's folder, and the project files beside which it is one.
 const BUILDS: [(&str, &[&str]); 3] = [
     ("target", &["pom.xml", "Cargo.toml", "build.sbt"]),
@@ -80,9 +89,19 @@ pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<
             Reason::Hidden
         });
     }
-    let is_in_environment = ENVIRONMENT.contains(&&*text.to_lowercase()) && beside("pyvenv.cfg");
-    (is_in_environment || (is_folder && is_tool_folder(&text, holds, beside)))
-        .then_some(Reason::Tool)
+    let is_tools = is_of_an_environment(&text.to_lowercase(), holds, beside)
+        || (is_folder && is_tool_folder(&text, holds, beside));
+    is_tools.then_some(Reason::Tool)
+}
+
+/// Editors offer an environment's folder of commands as a place to save, so that is sorted file by file.
+fn is_of_an_environment(name: &str, holds: Has, beside: Has) -> bool {
+    let has_commands = |has: Has| has("activate") && (has("activate.fish") || has("activate.bat"));
+    if has_commands(beside) {
+        let is_installed = INSTALLED_SCRIPTS.iter().any(|part| name.contains(part));
+        return is_installed || !name.ends_with(".py");
+    }
+    ENVIRONMENT.contains(&name) && beside("pyvenv.cfg") && !has_commands(holds)
 }
 
 fn is_tool_folder(name: &str, holds: Has, beside: Has) -> bool {

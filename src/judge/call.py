@@ -92,10 +92,10 @@ class Keyboard(io.StringIO):
     def read(self, size: int | None = -1, /) -> NoReturn:
         finish()
 
-    def readline(self, size: int | None = -1, /) -> NoReturn:  # type: ignore[override]
+    def readline(self, size: int | None = -1, /) -> NoReturn:
         finish()
 
-    def readlines(self, hint: int = -1, /) -> NoReturn:  # type: ignore[override]
+    def readlines(self, hint: int = -1, /) -> NoReturn:
         finish()
 
 

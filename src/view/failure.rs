@@ -2,7 +2,7 @@
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, NOTE, paint};
 use crate::diff::{self, Line};
-use crate::model::{CaseResult, Cause, Detail, Difference, Verdict};
+use crate::model::{CaseInfo, CaseResult, Cause, Detail, Difference, Verdict};
 use crate::text;
 use crate::units::{count, show_size};
 
@@ -121,6 +121,14 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         out += &labelled("rerun", &text::visible(&detail.rerun));
     }
     out
+}
+
+/// The case's description and hint, where it has them.
+pub fn teachers_words(info: &CaseInfo, columns: usize) -> String {
+    let room = columns.saturating_sub(LABEL).max(16);
+    [("about", &info.description), ("advice", &info.hint)]
+        .map(|(label, words)| labelled(label, &style::wrap(&text::visible(words), room, 0)))
+        .concat()
 }
 
 /// The author's own line, if the cause has one.

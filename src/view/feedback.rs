@@ -197,7 +197,7 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
 
 /// One failed case. Of a hidden one there is only the kind of failure and the teacher's own words.
 pub fn explain(case: &CaseResult, info: &CaseInfo) -> String {
-    let mut out = match info.hidden {
+    let out = match info.hidden {
         true => format!(
             "{} on a hidden case: {}\n",
             case.verdict,
@@ -205,10 +205,7 @@ pub fn explain(case: &CaseResult, info: &CaseInfo) -> String {
         ),
         false => failure::explain(case, Reader::Student, COLUMNS),
     };
-    for (label, words) in [("about", &info.description), ("advice", &info.hint)] {
-        out += &failure::labelled(label, &style::wrap(&text::visible(words), COLUMNS - 12, 0));
-    }
-    out
+    out + &failure::teachers_words(info, COLUMNS)
 }
 
 /// Hidden failures that would read alike are told once, with their number.

@@ -160,12 +160,16 @@ pub fn failures(console: &Console, grading: &Grading, all: bool) {
         unbuilt(entry, work)
             .iter()
             .for_each(|why| console.print(&format!("\n{why}")));
-        shown.iter().for_each(|case| {
+        let problem = grading.problems.iter().find(|own| own.name == work.problem);
+        for case in &shown {
+            let info = problem.and_then(|own| own.cases.iter().find(|info| info.name == case.name));
+            let advice = info.map(|info| failure::teachers_words(info, console.columns));
             console.print(&format!(
-                "\n{}",
-                failure::explain(case, Reader::Staff, console.columns)
-            ))
-        });
+                "\n{}{}",
+                failure::explain(case, Reader::Staff, console.columns),
+                advice.unwrap_or_default()
+            ));
+        }
         if !work.outcome.warnings.is_empty() {
             console.print(&format!(
                 "\n{}",

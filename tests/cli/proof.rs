@@ -172,3 +172,38 @@ fn inputs_as_windows_saves_them_cost_no_marks_unless_their_bytes_are_meant() {
     project.file("cases/problem.toml", "raw_input = true");
     assert_eq!(graded(&project, "class")[0], "s1 WA 0");
 }
+
+#[test]
+fn a_pass_on_one_problem_does_not_prove_the_commands_of_another() {
+    if !have("gcc") {
+        return;
+    }
+    let project = Project::echoing(&["cases/one/1", "cases/two/1"]);
+    project
+        .file("class/s1/one.c", C_RIGHT)
+        .file("class/s1/two.c", C_RIGHT)
+        .file(
+            "cases/two/problem.toml",
+            "[languages.c]\ncompile = ['gcc', '-Wal', '-o', '{output}', '{sources}']",
+        );
+    project
+        .sh("grade class --each-folder")
+        .exits(3)
+        .says("-Wal");
+    assert_eq!(statuses(&project), ["AC final", "JE not_judged"]);
+}
+
+#[test]
+fn a_provided_file_that_nothing_builds_with_draws_a_warning() {
+    if !have("gcc") {
+        return;
+    }
+    let project = Project::echoing(&["cases/1"]);
+    project
+        .file("class/s1.c", format!("#include \"given.h\"\n{C_RIGHT}"))
+        .file("cases/problem.toml", "provide = ['given.h']")
+        .file("cases/given.h", "mistyped");
+    project
+        .sh("grade class")
+        .says("nothing shows that a right C program would pass");
+}

@@ -91,14 +91,15 @@ pub fn check(engine: &Engine, problem: &Problem, programs: &mut [Judged]) -> Vec
     doubts
 }
 
-/// The engine's own proof says nothing of a teacher's driver.
+/// The engine's own proof says nothing of the teacher's files that are built with a program.
 fn has_known_right(engine: &Engine, problem: &Problem, program: &Judged) -> bool {
     let spec = engine.solution_spec(problem, program.solution);
     let is_known = |spec: std::sync::Arc<crate::build::BuildSpec>| {
         spec.language()
             .is_some_and(|language| language.known_right().is_some())
     };
-    problem.building.driver.is_none() && spec.is_ok_and(is_known)
+    let building = &problem.building;
+    building.driver.is_none() && building.provide.is_empty() && spec.is_ok_and(is_known)
 }
 
 fn void(outcome: &mut Outcome) {

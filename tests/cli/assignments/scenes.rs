@@ -214,3 +214,17 @@ fn an_expected_file_in_utf16_is_read_as_text_under_exact() {
     assert_eq!(verdicts_of(&project, "echo 3"), "AC");
     assert_eq!(verdicts_of(&project, "echo '3 '"), "WA");
 }
+
+#[test]
+fn run_shows_a_failed_cases_description_and_hint() {
+    let project = Project::new();
+    project.file("wrong.sh", "echo 4").file(
+        "cases/problem.toml",
+        "[[cases]]\nname = 'sum'\nexpected = '3'\ndescription = 'Two small numbers.'\nhint = 'Add them.'",
+    );
+    project
+        .sh("run cases -s wrong.sh")
+        .exits(1)
+        .says("about     Two small numbers.")
+        .says("advice    Add them.");
+}

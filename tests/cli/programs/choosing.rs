@@ -211,6 +211,27 @@ fn run_reads_a_folder_or_an_archive_as_grade_does() {
 }
 
 #[test]
+fn work_that_was_saved_among_an_environments_commands_is_found() {
+    if !have("python3") {
+        return;
+    }
+    let project = sums();
+    let environment = [
+        ("main.py", "print('todo')"),
+        ("venv/pyvenv.cfg", ""),
+        ("venv/Scripts/activate", ""),
+        ("venv/Scripts/activate.bat", ""),
+        ("venv/Scripts/activate_this.py", PY),
+    ];
+    hand_in(&project, "ann", &environment);
+    hand_in(&project, "ann", &[("venv/Scripts/hw.py", PY)]);
+    hand_in(&project, "bob", &environment);
+    let graded = grade(&project, "");
+    graded.has("ann", "final", "AC").has("bob", "final", "WA");
+    assert_eq!(graded.chose("ann", "entry"), Some("venv/Scripts/hw.py"));
+}
+
+#[test]
 fn tests_old_copies_tool_folders_and_documents_leave_a_right_mark_alone() {
     if !have("python3") {
         return;
