@@ -80,8 +80,8 @@ impl Subject<'_> {
                 plain("The program stopped working and only waited, until its time was up.")
             }
             Verdict::Mle => plain(
-                "The program needs more memory than it may have: something may grow without end, \
-                 or be far too large.",
+                "The program needs more memory than it may have: a recursion or a list may grow \
+                 without end, or something may be far too large.",
             ),
             Verdict::Ole => plain(
                 "The program writes far more than any right answer needs: a loop that prints may \

@@ -133,6 +133,8 @@ impl Helper {
         let (Some(jail), [Some(file)]) = (&self.jail, files) else {
             bail!(NOT_RECEIVED);
         };
+        // Mounting it, and making its rules, brings more of our own code into memory.
+        spawn::note_growth();
         jail.view(file.as_fd())
     }
 

@@ -82,7 +82,7 @@ fn a_crash_in_c_gets_its_kind_and_line_and_keeps_its_verdict() {
             "an index outside its array",
         ),
         (
-            "int f(int n) { volatile int v = f(n + 1); return v + n; } f(zero);",
+            "int f(int n) { volatile char v[1 << 20]; v[0] = f(n + 1); return v[0]; } f(zero);",
             "RE 1:",
             "Function calls went too deep",
         ),

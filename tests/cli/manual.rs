@@ -27,7 +27,7 @@ fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
 /// Without times, sizes, the sandbox and the layout of lines, which differ between machines.
 fn steady(text: &str) -> String {
     let varying =
-        regex::Regex::new(r"[\d.]+ (ms|s|KiB|MiB)\b|Slowest: \S+|(?i)sandbox:? \w+").unwrap();
+        regex::Regex::new(r"[\d.]+ (ms|s|KiB|MiB|GiB)\b|Slowest: \S+|(?i)sandbox:? \w+").unwrap();
     varying
         .replace_all(text, "")
         .split_whitespace()

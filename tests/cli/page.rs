@@ -91,6 +91,12 @@ fn a_link_opens_a_case_and_back_closes_it_with_search_and_order_kept() {
         .click("#close", "")
         .sees(IS_OPEN, false);
     page.sees("location.hash.includes('student')", false);
+
+    // A double click on Close takes one step back, not two.
+    page.click(NAMES, "grace").sees(IS_OPEN, true);
+    let steps = "{ let steps = 0; history.back = () => steps++;
+        all('#close')[0].click(); all('#close')[0].click(); steps }";
+    assert_eq!(page.value(steps), 1);
 }
 
 #[test]

@@ -199,7 +199,7 @@ const CASTLE: &[Mistake] = &[
     (
         "picked.add(target)",
         "picked.add(target); alive = alive - {target}",
-        Some("aim before"),
+        Some("should aim first"),
     ),
     (
         "combinations(range(m)",

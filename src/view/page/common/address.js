@@ -5,8 +5,8 @@ import { byId } from "./dom.js";
 
 /** @typedef {Record<string, string | number | null>} Changes `null` takes a setting away. */
 
-/** The settings that open the dialog, and what draws the page. */
-const addressing = { dialogKeys: [""], draw: () => {} };
+/** The settings that open the dialog, what draws the page, and whether a step back is under way. */
+const addressing = { dialogKeys: [""], draw: () => {}, isLeaving: false };
 
 /**
  * @param {string} key
@@ -69,7 +69,10 @@ export function dialog() {
 }
 
 function leaveDialog() {
-  if (history.state?.isOurs) history.back();
+  // A step back takes a moment, and a second one would leave the page.
+  if (addressing.isLeaving) return;
+  addressing.isLeaving = Boolean(history.state?.isOurs);
+  if (addressing.isLeaving) history.back();
   else adjust(withoutDialog());
 }
 
@@ -86,7 +89,10 @@ export function followAddress(dialogKeys, draw) {
     history.replaceState(null, "", addressWith(withoutDialog()));
     history.pushState({ isOurs: true }, "", linked);
   }
-  addEventListener("popstate", draw);
+  addEventListener("popstate", () => {
+    addressing.isLeaving = false;
+    draw();
+  });
   byId("close").addEventListener("click", leaveDialog);
   dialog().addEventListener("close", () => {
     // Escape closed it, and the address has yet to follow.
