@@ -17,6 +17,9 @@ use crate::model::{CaseResult, Event, Outcome, Reason, Verdict};
 use crate::problem::Case;
 use crate::units::millis;
 
+/// So many waiting jobs are searched for one that can start at once.
+const LOOK_AHEAD: usize = 64;
+
 type Sender = SyncSender<(usize, Update)>;
 
 /// A job that is built and has cases left.
@@ -33,7 +36,8 @@ struct Active<'a> {
 #[derive(Default)]
 struct Queue<'a> {
     unstarted: VecDeque<usize>,
-    starting: usize,
+    /// The places of the jobs that workers are building.
+    starting: Vec<usize>,
     active: VecDeque<Arc<Active<'a>>>,
 }
 
@@ -160,14 +164,14 @@ impl<'a> Batch<'a> {
             {
                 return Some(Arc::clone(active));
             }
-            let Some(place) = queue.unstarted.pop_front() else {
-                if queue.starting == 0 {
+            let Some(place) = self.next_to_start(&mut queue) else {
+                if queue.starting.is_empty() {
                     break;
                 }
                 queue = self.changed.wait(queue).unwrap();
                 continue;
             };
-            queue.starting += 1;
+            queue.starting.push(place);
             drop(queue);
             let started = self.start(worker, place, sender).unwrap_or_else(|failure| {
                 let failure = if self.engine.cancel.is_set() {
@@ -179,13 +183,22 @@ impl<'a> Batch<'a> {
                 None
             });
             queue = self.queue.lock().unwrap();
-            queue.starting -= 1;
+            queue.starting.retain(|&other| other != place);
             self.changed.notify_all();
             if let Some(active) = started {
                 return Some(Arc::clone(queue.active.push_back_mut(Arc::new(active))));
             }
         }
         None
+    }
+
+    /// A job whose program another worker is building would only wait, so other work goes first.
+    fn next_to_start(&self, queue: &mut Queue) -> Option<usize> {
+        let program = |place: usize| Some(self.specs[place].as_ref().ok()?.program.as_ref()?.key());
+        let under_way = Vec::from_iter(queue.starting.iter().filter_map(|&place| program(place)));
+        let is_free = |&place: &usize| program(place).is_none_or(|key| !under_way.contains(&key));
+        let at = queue.unstarted.iter().take(LOOK_AHEAD).position(is_free);
+        queue.unstarted.remove(at.unwrap_or(0))
     }
 
     /// Reports what needs no run, and builds the programs if any case does.
