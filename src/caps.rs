@@ -1,4 +1,4 @@
-//! Every fixed bound on sizes, counts and nesting. `docs/limits.md` lists them for users.
+//! The fixed bounds on sizes, counts and nesting that several modules share. `docs/limits.md` lists them for users.
 
 use crate::units::{KIB, MIB};
 

@@ -21,12 +21,11 @@ mod tests;
 
 use std::io::{self, Read};
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::caps::NUMBER_BYTES;
 use crate::model::{Comparison, Difference, Mode};
-use crate::text;
 pub use rule::Rule;
 use stream::{Stream, common_prefix};
 
@@ -48,8 +47,8 @@ pub fn compare(
     if comparison.mode == Mode::Exact {
         return Pair::new(expected, actual, comparison).first_mismatch();
     }
-    let saved_as = text::sniff(expected.ahead(4)?);
-    let printed_as = text::sniff(actual.ahead(4)?);
+    let saved_as = encoding_shown(expected.ahead(4)?);
+    let printed_as = encoding_shown(actual.ahead(4)?);
     let is_kattis = matches!(comparison.mode, Mode::Kattis { .. });
     if let Some((encoding, mark)) = printed_as
         && encoding == UTF_8
@@ -70,6 +69,16 @@ pub fn compare(
         _ => {}
     }
     Pair::new(expected, actual, comparison).first_mismatch()
+}
+
+/// The encoding that an output's first bytes show, and the length of its byte-order mark.
+/// Stored cases may be in UTF-16 with no mark, which shows in the zero halves of their characters.
+fn encoding_shown(start: &[u8]) -> Option<(&'static Encoding, usize)> {
+    Encoding::for_bom(start).or(match start {
+        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, 0)),
+        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, 0)),
+        _ => None,
+    })
 }
 
 /// Which differences of white space a mode forgives.

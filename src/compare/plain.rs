@@ -5,14 +5,16 @@ use std::io::{self, Read};
 use super::{compare, is_blank, is_space, number};
 use crate::caps::NUMBER_BYTES;
 use crate::model::{Comparison, Mode};
-use crate::text;
 
 /// Panics unless both comparisons agree, and the result is the same for reads of `step` bytes.
 pub fn check(expected: &[u8], actual: &[u8], comparison: &Comparison, step: usize) {
     let whole = compare(expected, actual, comparison).unwrap();
     let dripped = compare(Drip(expected, step), Drip(actual, step), comparison).unwrap();
     assert_eq!(whole, dripped);
-    if text::sniff(expected).or(text::sniff(actual)).is_none() {
+    if super::encoding_shown(expected)
+        .or(super::encoding_shown(actual))
+        .is_none()
+    {
         assert_eq!(
             whole.is_none(),
             matches(expected, actual, comparison),

@@ -49,6 +49,7 @@ fn files_as_people_save_them_pass_unless_bytes_are_compared() {
         (b"a\nb\n".to_vec(), "a \r\nb"),
         ("\u{feff}a\r\nb\r\n\r\n".into(), "a\nb\n"),
         (utf16("a\r\nb\r\n"), "a\nb\n"),
+        (b"a\0\n\0b\0\n\0".to_vec(), "a\nb\n"),
     ] {
         compared(&expected, printed, "").exits(0);
         compared(&expected, printed, "--compare exact").exits(1);
