@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::judge::{Ready, Worker};
+use crate::judge::{Action, Ready, Worker};
 use crate::model::CaseResult;
 use crate::problem::Case;
 
@@ -24,13 +24,20 @@ impl<'a> Paths<'a> {
         {
             differs |= each.make_plain();
         }
+        let plain = differs.then_some(Ready {
+            tools,
+            program,
+            ..usual
+        });
+        // An output that is kept has no verdict that could call for a second run.
+        let is_ruled_on = !matches!(usual.action, Action::Keep | Action::Capture);
+        let (usual, plain) = match plain {
+            Some(plain) if !is_ruled_on => (plain, None),
+            plain => (usual, plain),
+        };
         Self {
-            plain: differs.then_some(Ready {
-                tools,
-                program,
-                ..usual
-            }),
             usual,
+            plain,
             has_just_failed: AtomicBool::new(false),
         }
     }

@@ -89,13 +89,16 @@ def enter_case(channel: int) -> "list[bytes]":
 
 
 class LastObject:
-    """Ends the process once the modules are gone. What is left to do then is only to free memory."""
+    """Ends the process once the modules are gone, if all that is left to do is to free memory."""
 
     def __init__(self) -> None:
         self.streams = (sys.stdout, sys.stderr)
 
     def __del__(self) -> None:
-        gc.collect()
+        # A library may still hold one of the script's objects, such as a file that is not flushed.
+        kinds = {type(each) for each in gc.get_objects() if each is not self}
+        if any("__del__" in vars(base) for kind in kinds for base in kind.__mro__):
+            return
         for stream in self.streams:
             if not stream.closed:
                 stream.flush()

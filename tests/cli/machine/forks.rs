@@ -11,7 +11,7 @@ use super::*;
 const TELL: &str = "print('fork' if b'\\0-c\\0' in open('/proc/self/cmdline', 'rb').read() else 'fresh', flush=True)\n";
 
 /// Each is run for the input that is its place in this list.
-const SCENES: [&str; 14] = [
+const SCENES: [&str; 15] = [
     "import sys; print(sorted(sys.modules), list(globals()), __name__, __spec__, type(__loader__))",
     "import sys; print(sys.argv == [__file__], sys.path[1:], sys.flags, sorted(vars(sys)), sys.exc_info())",
     "import sys, os; print(sys.path[0] == os.path.dirname(__file__), sorted(os.environ), os.listdir())",
@@ -23,6 +23,7 @@ const SCENES: [&str; 14] = [
     "import atexit, threading, time\natexit.register(print, 'last')\nthreading.Thread(target=lambda: (time.sleep(0.1), print('thread'))).start()",
     "class Parting:\n    def __del__(self): print('gone')\nkept = Parting()\nkept.cycle = kept",
     "import sys\nunclosed = open(1, 'w', closefd=False)\ndef holds_globals(): pass\nunclosed.write('late')",
+    "import typing\nclass Held:\n    def method(self): pass\ntyping.List[Held]\nunclosed = open(1, 'w', closefd=False)\nunclosed.write('later')",
     "import ctypes, socket; ctypes.CDLL(None).puts(b'from C'); print(socket.socketpair()[0].fileno())",
     "import sys; print('leaving'); sys.exit(0)",
     "print(hash('seed'), list({'a', 'b', 'c'}))",
