@@ -2,9 +2,12 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use super::folders_of;
 
 macro_rules! identity {
     ($(#[$about:meta])* $name:ident) => {
@@ -47,4 +50,17 @@ identity! {
 identity! {
     /// Unique within a problem: the case's path below it, such as `secret/3`.
     CaseId
+}
+
+/// Whether a folder that holds the case, the problem's own included, is named as hidden ones are.
+pub fn lies_in_hidden_folder(case: &str, problem: &Path) -> bool {
+    let says_hidden = |name: &str| {
+        let name = name.to_lowercase();
+        let word = name.strip_suffix("tests").or(name.strip_suffix("cases"));
+        let word = word.map_or(&*name, |word| word.trim_end_matches(['-', '_', ' ']));
+        ["hidden", "secret", "private"].contains(&word)
+    };
+    let own = problem.file_name().and_then(|name| name.to_str());
+    let inner = folders_of(case).flat_map(|folder| folder.rsplit('/').next());
+    inner.chain(own).any(says_hidden)
 }

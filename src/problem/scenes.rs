@@ -8,11 +8,10 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::case::{Entry, Scene, SceneFile};
-use super::format::plain::lies_in_hidden_folder;
 use super::{Case, Problem};
 use crate::config::{self, CaseSettings, Content, Refusal, Settings};
 use crate::fs;
-use crate::model::CaseId;
+use crate::model::{CaseId, lies_in_hidden_folder};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let Some(file) = settings

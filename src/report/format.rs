@@ -164,6 +164,7 @@ impl<'a> Report<'a> {
             place: check.place,
         };
         let mut entries = marking::entries(rows);
+        let is_first_release = self.students.is_empty();
         for (entry, stored) in entries.iter_mut().zip(self.students) {
             stored.restore(entry, may_be_cut_short);
         }
@@ -187,6 +188,9 @@ impl<'a> Report<'a> {
             fingerprints: self.fingerprints,
         };
         if grading.workflow == Workflow::Grade {
+            if is_first_release {
+                super::first_release::complete(&mut grading);
+            }
             marking::policy::apply(&mut grading);
         }
         grading

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::late::{self, Flag, Timing};
-use crate::model::{Entry, Hold, HoldKind, IdKind, Mark, Moment, Policy, Shared, Status};
+use crate::model::{Entry, Hold, HoldKind, Mark, Moment, Policy, Shared, Status};
 use crate::text;
 
 /// What one student's mark rests on, with what their team adds.
@@ -21,13 +21,7 @@ pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
             entry.works = shared.own;
         }
     }
-    let has_late_flags = entries
-        .iter()
-        .any(|entry| entry.student.as_ref().is_some_and(|student| student.late));
-    let mut facts: Vec<Facts> = entries
-        .iter()
-        .map(|entry| own_facts(entry, has_late_flags))
-        .collect();
+    let mut facts: Vec<Facts> = entries.iter().map(own_facts).collect();
     let mut teams = BTreeMap::<String, Vec<usize>>::new();
     for (at, entry) in entries.iter().enumerate() {
         if let Some(team) = entry.team() {
@@ -61,16 +55,12 @@ fn platform_team(entry: &Entry) -> Option<&str> {
     entry.student.as_ref()?.team.as_deref()
 }
 
-fn own_facts(entry: &Entry, has_late_flags: bool) -> Facts {
+fn own_facts(entry: &Entry) -> Facts {
     let (student, adjustment) = (
         entry.student.clone().unwrap_or_default(),
         &entry.standing.adjustment,
     );
-    // Release 0.1 stored no platform. Only Canvas gave it late flags.
-    let is_old_canvas = student.ids.is_empty()
-        && student.kind_in_old_report(&entry.name) == IdKind::Canvas
-        && (has_late_flags || entry.name.is_ascii());
-    let flag = match (student.late, student.marks_late_work || is_old_canvas) {
+    let flag = match (student.late, student.marks_late_work) {
         (true, _) => Flag::Late(student.late_by),
         (false, true) => Flag::OnTime,
         (false, false) => Flag::Silent,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::layout;
 use crate::config::{Content, Settings};
-use crate::model::folders_of;
+use crate::model::lies_in_hidden_folder;
 use crate::problem::{Case, CaseOptions, Notice, Problem, walk};
 use crate::text;
 
@@ -100,17 +100,4 @@ fn pass_over_named_files(reading: &mut layout::Reading, folder: &Path, settings:
     };
     reading.pairs.retain(|pair| !is_taken(pair));
     reading.strays.retain(|(file, _)| !is_named(file));
-}
-
-/// Whether a folder that holds the case, the problem's own included, is named as hidden ones are.
-pub fn lies_in_hidden_folder(case: &str, problem: &Path) -> bool {
-    let says_hidden = |name: &str| {
-        let name = name.to_lowercase();
-        let word = name.strip_suffix("tests").or(name.strip_suffix("cases"));
-        let word = word.map_or(&*name, |word| word.trim_end_matches(['-', '_', ' ']));
-        ["hidden", "secret", "private"].contains(&word)
-    };
-    let own = problem.file_name().and_then(|name| name.to_str());
-    let inner = folders_of(case).flat_map(|folder| folder.rsplit('/').next());
-    inner.chain(own).any(says_hidden)
 }
