@@ -253,6 +253,14 @@ impl BuildSpec {
         own.map(|placed| &placed.file).collect()
     }
 
+    /// Of those, the ones that the program uses.
+    pub fn used_files(&self) -> Vec<&SourceFile> {
+        let unused = self.recipe().map_or(&[][..], |recipe| &recipe.unused);
+        let mut files = self.own_files();
+        files.retain(|file| !unused.contains(&file.name));
+        files
+    }
+
     pub fn decisions(&self) -> &[Decision] {
         self.recipe().map_or(&[], |recipe| &recipe.decisions)
     }

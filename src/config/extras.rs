@@ -17,6 +17,16 @@ pub struct TestSettings {
     pub points: f64,
     pub hidden: bool,
     pub time_limit: Option<Duration>,
+    /// What the reference showed when a kit was made, since a kit has no reference.
+    pub listed: Vec<ListedTest>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ListedTest {
+    pub name: String,
+    /// What its framework calls it.
+    pub id: String,
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +99,7 @@ struct TestKeys {
     hidden: bool,
     #[serde(deserialize_with = "values::duration")]
     time_limit: Option<Duration>,
+    listed: Vec<ListedTest>,
 }
 
 #[derive(Default, Deserialize)]
@@ -147,6 +158,7 @@ impl TryFrom<TestKeys> for TestSettings {
             points: keys.points.unwrap_or(100.0),
             hidden: keys.hidden,
             time_limit: keys.time_limit,
+            listed: keys.listed,
         })
     }
 }

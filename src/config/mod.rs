@@ -21,7 +21,9 @@ use crate::fs;
 use crate::model::Mode;
 
 pub use case::{CaseSettings, Content};
-pub use extras::{CheckRule, CheckSettings, Framework, ReportFormat, Runner, TestSettings};
+pub use extras::{
+    CheckRule, CheckSettings, Framework, ListedTest, ReportFormat, Runner, TestSettings,
+};
 pub use language::{KnownRight, LanguageSettings, Warmup};
 pub use parse::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use rewrite::write_answer;

@@ -17,6 +17,7 @@ use anyhow::{Result, anyhow};
 use tempfile::TempDir;
 
 pub use job::{FailFast, Job, Options, Task};
+pub use plan::{FIRST_CASES, Finding, Pick, Rivals, Showing, weigh};
 
 use crate::build::{BuildSpec, Builder};
 use crate::exec::{self, Cancel, Confinement, Launcher};

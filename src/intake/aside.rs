@@ -57,14 +57,15 @@ const ENVIRONMENT: [&str; 9] = [
     "share",
     "etc",
 ];
-/// Parts of the names of Python files that common packages put among an environment's commands.
-const INSTALLED_SCRIPTS: [&str; 6] = [
-    "activate_this",
-    "-script.py",
-    "django-admin",
+/// How the names begin of Python files that common packages put among an environment's commands.
+const INSTALLED_SCRIPTS: [&str; 7] = [
+    "activate_this.",
+    "django-admin.",
+    "jp.",
     "pywin32_",
     "rst2",
-    "rstpep2html",
+    "rstpep2html.",
+    "runxlrd.",
 ];
 /// A build's folder, and the project files beside which it is one.
 const BUILDS: [(&str, &[&str]); 3] = [
@@ -98,8 +99,10 @@ pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<
 fn is_of_an_environment(name: &str, holds: Has, beside: Has) -> bool {
     let has_commands = |has: Has| has("activate") && (has("activate.fish") || has("activate.bat"));
     if has_commands(beside) {
-        let is_installed = INSTALLED_SCRIPTS.iter().any(|part| name.contains(part));
-        return is_installed || !name.ends_with(".py");
+        let is_installed = INSTALLED_SCRIPTS
+            .iter()
+            .any(|start| name.starts_with(start));
+        return is_installed || name.ends_with("-script.py") || !name.ends_with(".py");
     }
     ENVIRONMENT.contains(&name) && beside("pyvenv.cfg") && !has_commands(holds)
 }

@@ -31,6 +31,8 @@ pub struct HandIn {
     /// What the machine could not read.
     fault: Option<String>,
     has_program: bool,
+    /// Its only programs lie among a Python environment's commands, where a package may have put them.
+    may_be_installed: bool,
     /// The archives whose names are not Unicode, with the encoding taken.
     guessed_encodings: Vec<(PathBuf, &'static str)>,
 }
@@ -81,7 +83,13 @@ impl HandIn {
             }
         }
         hand_in.files.sort_by(|a, b| a.name.cmp(&b.name));
-        hand_in.has_program = hand_in.files.iter().any(is_program);
+        let programs = Vec::from_iter(hand_in.files.iter().filter(|file| is_program(file)));
+        let is_among_commands = |file: &&SourceFile| {
+            let mark = (file.name.with_file_name("activate"), Reason::Tool);
+            hand_in.set_aside.contains(&mark)
+        };
+        hand_in.has_program = !programs.is_empty();
+        hand_in.may_be_installed = hand_in.has_program && programs.iter().all(is_among_commands);
         hand_in
     }
 
@@ -186,8 +194,12 @@ impl HandIn {
         None
     }
 
-    /// A part could not be read. It may hold the real work, so only the full mark is certain.
+    /// The real work may be elsewhere, as in a part that could not be read, so only the full mark is certain.
     pub fn doubt(&self) -> Option<Hold> {
+        if self.may_be_installed {
+            let finding = "its only programs lie among a Python environment's commands, and may not be the student's";
+            return Some(Hold::new(HoldKind::NoProgram, finding));
+        }
         let Some(cause) = self.refused.first() else {
             let (link, _) = self
                 .set_aside

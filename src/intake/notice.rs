@@ -83,11 +83,8 @@ pub enum Notice {
     ConfigAmongSubmissions,
     /// The settings name a sheet of decisions that is not there.
     NoAdjustSheet(PathBuf),
-    /// No sheet of decisions was given, and the earlier results hold some. Those who are `gone` have left the class.
-    EarlierDecisions {
-        kept: usize,
-        gone: Vec<StudentId>,
-    },
+    /// No sheet of decisions was given, and the earlier results hold some on so many students.
+    EarlierDecisions(usize),
     /// The earlier results were made under a policy, and now none is set.
     PolicyGone,
     /// No settings were read, so the earlier results' policy still applies.

@@ -7,7 +7,7 @@ use super::aside::Reason;
 use super::hand_in::{self, Obstacle};
 use super::{IsProgram, Matcher, Notice, Submission};
 use crate::model::{Decision, Hold, HoldKind, SourceFile};
-use crate::{fs, text};
+use crate::{fs, lexer, text};
 
 /// The start of a source that is searched for the names of other files.
 const SEARCHED_BYTES: usize = 1 << 18;
@@ -131,8 +131,21 @@ impl Submission {
         let is_for_it = |(name, reason): &&(PathBuf, Reason)| {
             reason.is_students() && matcher.problem_of(name) == Some(problem)
         };
+        // A copied project keeps its file's name in a renamed folder.
+        let may_be_for_it = |file: &&SourceFile| {
+            let name = self.hand_in.wrapper.join(&file.name);
+            let mut folders = name.ancestors().skip(1);
+            folders.any(|folder| matcher.problem_of(folder) == Some(problem))
+                || (matcher.problem_of(&name).is_none()
+                    && lexer::looks_like_code(&file.name, &file.path))
+        };
         let finding = if !unmatched.is_empty() {
             format!("no file is named for this problem; there is {unmatched}")
+        } else if let Some(file) = self.hand_in.files.iter().find(may_be_for_it) {
+            format!(
+                "no file is named for this problem, but {} may be meant for it",
+                text::name(&file.name)
+            )
         } else if let Some((name, reason)) = self.hand_in.set_aside.iter().find(is_for_it) {
             format!(
                 "{} was set aside ({}), and no other file is named for this problem",

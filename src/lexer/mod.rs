@@ -9,10 +9,12 @@ mod scan;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod unknown;
 
 pub use calls::{Call, calls};
 pub use functions::{Function, functions};
 pub use syntax::Syntax;
+pub use unknown::looks_like_code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,11 +1,12 @@
 //! Unit tests and checks. Each is a case in the results, after the ordinary ones.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Problem;
-use crate::config::{CheckRule, CheckSettings, Refusal, Settings, TestSettings};
+use crate::config::{CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestSettings};
 use crate::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +29,45 @@ pub struct Test {
     pub id: String,
     /// What the reference's failure said, if even the reference fails it.
     pub fault: Option<String>,
+}
+
+impl Test {
+    pub fn new(suite: &TestSettings, listed: &ListedTest) -> Self {
+        Self {
+            name: format!("{}/{}", suite.name, listed.name).into(),
+            id: listed.id.clone(),
+            fault: None,
+        }
+    }
+}
+
+/// Whatever lies in a folder that a visible run gets can be read there, and so reaches feedback.
+fn check_hidden_files(settings: &Settings) -> Result<()> {
+    let files_of = |hidden: bool| {
+        let suites = settings
+            .tests
+            .iter()
+            .filter(move |suite| suite.hidden == hidden);
+        suites.flat_map(|suite| &suite.files)
+    };
+    let shown = files_of(false).chain(settings.provide.iter().flat_map(|list| &list.0));
+    for folder in shown.filter(|path| path.is_dir()) {
+        let real = folder.canonicalize()?;
+        let is_within =
+            |file: &&PathBuf| file.canonicalize().is_ok_and(|own| own.starts_with(&real));
+        let is_shared = |file: &PathBuf| file.is_file() && files_of(false).any(|own| own == file);
+        if let Some(file) = files_of(true)
+            .filter(is_within)
+            .find(|file| !is_shared(file))
+        {
+            bail!(
+                "the hidden tests in {} lie within {}, which runs that students see can read; move them out of it",
+                file.display(),
+                folder.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
@@ -54,6 +94,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
             file.display()
         );
     }
+    check_hidden_files(settings)?;
     let checks_memory = |check: &CheckSettings| matches!(check.rule, CheckRule::Memory);
     if let Some(at) = extras.checks.iter().position(checks_memory)
         && (settings.build.is_some() || problem.cases.is_empty())

@@ -23,6 +23,9 @@ class Recorder:
 
     def write(self, status: str, test: str, message: str) -> None:
         name = test.split("::", 1)[-1] if self.has_one_file else test
+        # Where the build lies is of no use to the reader.
+        for folder in (os.path.relpath(FOLDER), FOLDER):
+            message = message.replace(folder + os.sep, "")
         fields = [status, test, name, message[:4000]]
         escaped = [text.replace("\\", "\\\\").replace("\n", "\\n") for text in fields]
         self.out.write("\t".join(text.replace("\t", "\\t") for text in escaped) + "\n")

@@ -36,20 +36,24 @@ pub fn read(report: &str, runner: &Runner) -> Vec<Record> {
             ..
         } => junit_xml(report),
     };
-    let mut seen = HashMap::new();
+    let (mut names, mut ids) = (HashMap::new(), HashMap::new());
     for record in &mut records {
-        let count = *seen
-            .entry(record.name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        if count > 1 {
-            record.name += &format!(" #{count}");
-            if matches!(runner, Runner::Command { .. }) {
-                record.id.clone_from(&record.name);
-            }
+        // In a case's name, a slash would begin a group.
+        record.name = record.name.replace('/', "_");
+        number_if_repeated(&mut record.name, &mut names);
+        if matches!(runner, Runner::Command { .. }) {
+            number_if_repeated(&mut record.id, &mut ids);
         }
     }
     records
+}
+
+fn number_if_repeated(name: &mut String, seen: &mut HashMap<String, usize>) {
+    let count = seen.entry(name.clone()).or_default();
+    *count += 1;
+    if *count > 1 {
+        *name += &format!(" #{count}");
+    }
 }
 
 impl Record {
@@ -91,48 +95,75 @@ fn own(line: &str) -> Option<Record> {
 /// Indented lines are subtests or diagnostics, and belong to the failure before them.
 fn tap(report: &str) -> Vec<Record> {
     let mut records: Vec<Record> = Vec::new();
+    // The last test's number, and where the tests of its plan begin.
+    let (mut number, mut first) = (0usize, 0);
     for line in report.lines() {
-        let (status, rest) = match (line.strip_prefix("ok"), line.strip_prefix("not ok")) {
-            (Some(rest), _) if rest.is_empty() || rest.starts_with(' ') => (Status::Passed, rest),
-            (_, Some(rest)) => (Status::Failed, rest),
-            _ => {
-                if let Some(last) = records.last_mut()
-                    && last.status == Status::Failed
-                    && line.starts_with(['#', ' '])
-                {
-                    last.message += &format!("{}\n", line.trim_start_matches(['#', ' ']));
-                }
-                continue;
+        if line.starts_with("1..") {
+            (number, first) = (0, records.len());
+        } else if line.starts_with(['#', ' ']) {
+            if let Some(last) = records
+                .last_mut()
+                .filter(|last| last.status == Status::Failed)
+            {
+                last.message += &format!("{}\n", line.trim_start_matches(['#', ' ']));
             }
-        };
-        let is_directive = |(_, words): &(&str, &str)| {
-            let first = words
-                .split_whitespace()
-                .next()
-                .unwrap_or_default()
-                .to_lowercase();
-            ["skip", "skipped", "todo"].contains(&first.trim_end_matches(':'))
-        };
-        let mut splits = rest
-            .match_indices(" #")
-            .map(|(at, _)| (&rest[..at], &rest[at + 2..]));
-        let before_directive = splits.find(is_directive).map(|(title, _)| title);
-        let (title, is_skipped) = (before_directive.unwrap_or(rest), before_directive.is_some());
-        let description = title
-            .trim()
-            .trim_start_matches(|c: char| c.is_ascii_digit())
-            .trim_start_matches([' ', '-']);
-        let name = if description.is_empty() {
-            &(records.len() + 1).to_string()
-        } else {
-            description
-        };
-        records.push(Record::new(
-            if is_skipped { Status::Skipped } else { status },
-            name,
-        ));
+        } else if let Some((status, rest)) = tap_result(line, number.saturating_add(1)) {
+            let (stated, description, is_skipped) = tap_title(rest);
+            let is_repeat = stated == Some(number) && records.len() > first;
+            number = stated.unwrap_or(number.saturating_add(1));
+            let bare = number.to_string();
+            let name = if description.is_empty() {
+                &bare
+            } else {
+                description
+            };
+            // The script has the last word on a test that the code under test spoke of first.
+            records.pop_if(|last| is_repeat && (last.name == name || last.name == bare));
+            records.push(Record::new(
+                if is_skipped { Status::Skipped } else { status },
+                name,
+            ));
+        }
     }
     records
+}
+
+/// The code under test may have left a line unfinished, so the result that is due counts after other text too.
+fn tap_result(line: &str, due: usize) -> Option<(Status, &str)> {
+    let at_start = |word: &str| {
+        line.strip_prefix(word)
+            .filter(|rest| rest.is_empty() || rest.starts_with(' '))
+    };
+    match (at_start("ok"), at_start("not ok")) {
+        (Some(rest), _) => Some((Status::Passed, rest)),
+        (_, Some(rest)) => Some((Status::Failed, rest)),
+        _ => {
+            let at = format!("{line} ").find(&format!("ok {due} "))?;
+            let status = if line[..at].ends_with("not ") {
+                Status::Failed
+            } else {
+                Status::Passed
+            };
+            Some((status, &line[at + "ok".len()..]))
+        }
+    }
+}
+
+/// What follows `ok`: the test's number, its description, and whether a directive sets it aside.
+fn tap_title(rest: &str) -> (Option<usize>, &str, bool) {
+    let is_directive = |&(at, _): &(usize, &str)| {
+        let first = rest[at + 2..].split_whitespace().next().unwrap_or_default();
+        ["skip", "skipped", "todo"].contains(&first.to_lowercase().trim_end_matches(':'))
+    };
+    let directive = rest.match_indices(" #").find(is_directive);
+    let title = directive.map_or(rest, |(at, _)| &rest[..at]).trim();
+    let words = title.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number = title[..title.len() - words.len()].parse().ok();
+    (
+        number,
+        words.trim_start_matches([' ', '-']),
+        directive.is_some(),
+    )
 }
 
 fn junit_xml(report: &str) -> Vec<Record> {
@@ -210,6 +241,23 @@ mod tests {
             ("c", Skipped),
             ("5", Passed),
             ("d #1", Passed),
+        ];
+        assert_eq!(
+            statuses(report, ReportFormat::Tap),
+            expected.map(|(name, status)| (name.to_owned(), status))
+        );
+    }
+
+    #[test]
+    fn in_tap_what_the_tested_code_prints_neither_hides_a_result_nor_replaces_one() {
+        let report =
+            "1..4\nx=3 ok 1 - a\nx=4not ok 2 - b\nok\nnot ok 3\nlook 9 \nok 4 - c/d\nok 5 - c_d\n";
+        let expected = [
+            ("a", Passed),
+            ("b", Failed),
+            ("3", Failed),
+            ("c_d", Passed),
+            ("c_d #2", Passed),
         ];
         assert_eq!(
             statuses(report, ReportFormat::Tap),

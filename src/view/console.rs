@@ -101,14 +101,13 @@ impl Console {
     }
 
     pub fn warn(&self, raw: &str) {
-        self.say(
-            &format!(
-                "{} {}\n",
-                style::paint(CAUTION.bold(), "warning:"),
-                text::visible_lines(raw)
-            ),
-            true,
-        );
+        let label = style::paint(CAUTION.bold(), "warning:");
+        let mut warning = format!("{label} {}", text::visible_lines(raw));
+        // In a log it stays on one line, to be searched for.
+        if std::io::stderr().is_terminal() && !warning.contains('\n') {
+            warning = style::wrap(&warning, self.columns, 2);
+        }
+        self.say(&(warning + "\n"), true);
     }
 
     /// The first few, so that many do not bury the rest.

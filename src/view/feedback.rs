@@ -153,7 +153,9 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
     let groups = score::group_points(problem, &work.outcome.cases)
         .into_iter()
         .filter(|(name, points)| {
-            work.mark.points().is_some() && !name.is_empty() && points.max > 0.0
+            // A case with points of its own is a group of its name.
+            let is_hidden_case = hidden.iter().any(|(case, _)| *case.name == **name);
+            work.mark.points().is_some() && !name.is_empty() && points.max > 0.0 && !is_hidden_case
         });
     out.extend(groups.map(|(name, points)| {
         format!(

@@ -54,6 +54,7 @@ fn no_dodge_earns_a_point_and_one_crash_costs_one_test() {
             && feedback.contains("unit/T::test_half"),
         "{feedback}"
     );
+    assert!(!feedback.contains("casejudge-builds"), "{feedback}");
 }
 
 #[test]
@@ -243,4 +244,121 @@ fn an_impossible_combination_is_refused_with_its_line() {
             .exits(2)
             .says(said);
     }
+}
+
+#[test]
+fn unit_tests_are_the_evidence_where_a_hand_in_could_be_several_programs() {
+    if !have_pytest() {
+        return;
+    }
+    let project = with_pytest(
+        "[[tests]]\nname = 'more'\nframework = 'pytest'\nfiles = ['test_more.py']\npoints = 10\nhidden = true",
+    );
+    project.file(
+        "cases/test_more.py",
+        "import shapes\ndef test_odd():\n    assert shapes.half(7) == 3\n",
+    );
+    let (stub, nearly) = ("def area(w, h): pass\n", SHAPES.replace("//", "/"));
+    for (file, source) in [
+        ("s1/shapes.py", stub),
+        ("s1/shapes_ada.py", SHAPES),
+        ("s2/v1/shapes.py", stub),
+        ("s2/v2/shapes.py", SHAPES),
+        // Only the hidden test tells these apart.
+        ("s3/a.py", &nearly),
+        ("s3/b.py", SHAPES),
+        ("s4/shapes.py", &nearly),
+        ("s4/old/shapes.py", SHAPES),
+        ("s5/shapes/__init__.py", "from .core import *"),
+        ("s5/shapes/core.py", "from .parts import *"),
+        ("s5/shapes/parts.py", SHAPES),
+    ] {
+        project.file(format!("class/{file}"), source);
+    }
+    project.sh("grade class --time-limit 20").exits(0);
+    let report = project.json("results/report.json");
+    let totals = report["students"].as_array().unwrap().iter();
+    let totals = Vec::from_iter(totals.map(|student| student["total"].as_f64()));
+    assert_eq!(
+        totals,
+        [Some(50.0), Some(50.0), None, Some(40.0), Some(50.0)]
+    );
+    let chosen = |at: usize| &report["results"][at]["decisions"][0]["chose"];
+    assert_eq!(
+        [chosen(0), chosen(4)],
+        ["shapes_ada.py", "shapes/__init__.py"]
+    );
+}
+
+#[test]
+fn programs_that_only_a_check_tells_apart_are_held() {
+    let project = Project::echoing(&["cases/1"]);
+    project
+        .file(
+            "cases/problem.toml",
+            "[[checks]]\nforbid = ['cat']\npoints = 10",
+        )
+        .file("class/differ/a.sh", "cat")
+        .file("class/differ/b.sh", "tee")
+        .file("class/same/a.sh", "tee")
+        .file("class/same/b.sh", "tee -a");
+    project
+        .sh("grade class")
+        .exits(0)
+        .says("would earn different marks");
+    let students = &project.json("results/report.json")["students"];
+    assert_eq!(
+        [&students[0]["status"], &students[1]["status"]],
+        ["held", "final"]
+    );
+}
+
+#[test]
+fn hidden_tests_within_a_folder_that_visible_runs_get_are_refused() {
+    let suite = |name: &str, files: &str| {
+        format!("[[tests]]\nname = '{name}'\nframework = 'pytest'\nfiles = ['{files}']\n")
+    };
+    for shown in [suite("open", "tests"), "provide = 'tests'\n".into()] {
+        let hidden = suite("more", "tests/more") + "hidden = true";
+        Project::echoing(&["cases/1"])
+            .file("cases/problem.toml", shown + &hidden)
+            .file("cases/tests/more/test_a.py", "")
+            .sh("list")
+            .exits(2)
+            .says("move them out of it");
+    }
+}
+
+#[test]
+fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
+    if !have("python3") {
+        return;
+    }
+    let project = Project::echoing(&["cases/1"]);
+    project.file(
+        "cases/problem.toml",
+        "[[checks]]\nforbid = ['sorted']\npoints = 10",
+    );
+    let (right, sorts) = ("print(input())\n", "def f(): return sorted([])\n");
+    let importing = |module: &str| format!("import {module}\n{right}");
+    for (file, source) in [
+        ("s1/hw.py", right),
+        ("s1/old/hw.py", sorts),
+        ("s1/scratch.py", sorts),
+        ("s1/tests/test_hw.py", sorts),
+        ("s2/hw.py", &importing("util")),
+        ("s2/util.py", "import copy_of"),
+        ("s2/copy_of.py", sorts),
+        ("s3/hw.py", &importing("util")),
+        ("s3/util.py", ""),
+        ("s3/old/util.py", sorts),
+        ("s4/hw.py", &importing("parts")),
+        ("s4/parts/__init__.py", sorts),
+    ] {
+        project.file(format!("class/{file}"), source);
+    }
+    assert_eq!(
+        graded(&project, "class --time-limit 20"),
+        ["s1 AC 110", "s2 WA 100", "s3 AC 110", "s4 WA 100"]
+    );
 }

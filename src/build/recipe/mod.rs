@@ -20,6 +20,7 @@ mod standing;
 mod starts;
 mod survey;
 mod unread;
+mod unused;
 mod working;
 
 use std::path::{Path, PathBuf};
@@ -58,6 +59,9 @@ pub struct Recipe {
     /// What building it in this way takes for granted.
     #[serde(skip)]
     pub decisions: Vec<Decision>,
+    /// The student's sources among `files` that are no part of the program.
+    #[serde(skip)]
+    pub unused: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -157,6 +161,7 @@ impl Recipe {
             main: PathBuf::new(),
             class: String::new(),
             warms: false,
+            unused: Vec::new(),
             decisions: Vec::new(),
         }
     }
@@ -310,6 +315,7 @@ impl Request<'_> {
         let has_commands = self.building.build.is_some() || self.building.run.is_some();
         let mut ways = Vec::new();
         for mut shape in self.shapes(start)? {
+            shape.unused = unused::beside(start);
             self.obey_the_first_line(&mut shape, start);
             project::apply(&mut shape, self.building, items, self.copies)?;
             for mut recipe in self.encodings(shape, items)? {

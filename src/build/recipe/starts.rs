@@ -183,7 +183,10 @@ fn renamings(
     target: &Path,
     language: &Language,
 ) -> Vec<Arrangement> {
-    let bears_it = |item: &Item| item.name.file_name() == target.file_name();
+    // A Python package is imported by the same name as a module.
+    let package = target.with_extension("").join("__init__.py");
+    let is_package = |item: &Item| item.name.ends_with(&package);
+    let bears_it = |item: &Item| item.name.file_name() == target.file_name() || is_package(item);
     let has_namesake = sources.iter().any(|item| bears_it(item));
     let rank = |item: &Item| {
         let least = if has_namesake && !bears_it(item) {
@@ -201,6 +204,7 @@ fn renamings(
         sources.into_iter().map(|item| (rank(item), item)).collect();
     ranked.sort_by_key(|&(rank, _)| rank);
     let renamed = |(rank, source): (Rank, &Item)| {
+        let target = if is_package(source) { &package } else { target };
         let above = source.name.ancestors().nth(target.iter().count());
         let top = above
             .filter(|_| source.name.ends_with(target))

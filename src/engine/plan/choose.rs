@@ -14,7 +14,7 @@ use crate::text;
 use crate::units::count;
 
 /// Where every case is hidden, so many serve as evidence.
-const FIRST_CASES: usize = 3;
+pub const FIRST_CASES: usize = 3;
 
 /// The cases on which a problem's candidates are tried.
 struct Evidence {
@@ -322,7 +322,11 @@ impl<'a> Doubt<'a> {
             true => format!("all of these would earn the same mark: {names}"),
             false => format!("all of these would earn the same mark, or do not compile: {names}"),
         };
-        Ok(self.take(first, why))
+        let equals = marks[1..].iter();
+        Ok(Choice {
+            equals: Vec::from_iter(equals.map(|&(at, _)| self.candidates()[at].name.clone())),
+            ..self.take(first, why)
+        })
     }
 
     fn take(&self, at: usize, why: String) -> Choice {
@@ -332,6 +336,7 @@ impl<'a> Doubt<'a> {
             spec: self.tried[at].0.clone(),
             decision: had_rivals.then(|| Decision::new("entry", &name, why)),
             name,
+            equals: Vec::new(),
         }
     }
 

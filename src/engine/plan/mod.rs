@@ -9,11 +9,13 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use serde::Serialize;
 
 use super::{Engine, Job, Task};
-use crate::build::{self, BuildSpec, Failure, Planned, Readings, Role};
+use crate::build::{self, BuildSpec, Failure, Planned, Rank, Readings, Role};
 use crate::judge::{Action, Built, Ready, Tools, Worker};
 use crate::model::{Decision, Hold, HoldKind, Limits, ProblemId};
 use crate::problem::{Building, Judging, Problem, Solution, Tool};
 use crate::text;
+pub use choose::FIRST_CASES;
+pub use evidence::{Finding, Showing, weigh};
 
 #[derive(Serialize)]
 pub struct JobSpec<'a> {
@@ -44,6 +46,25 @@ struct Choice {
     name: String,
     spec: Planned,
     decision: Option<Decision>,
+    /// The other candidates that the cases could not tell from it.
+    equals: Vec<String>,
+}
+
+/// One way to build one candidate.
+#[derive(Clone)]
+pub struct Pick {
+    pub name: String,
+    pub rank: Rank,
+    pub way: usize,
+}
+
+/// All that a solution could be with other files of the teacher's.
+pub struct Rivals {
+    /// The likeliest first.
+    pub picks: Vec<Pick>,
+    /// The candidate that the ordinary cases chose, and then its equals, where they are among these.
+    pub left_by_cases: Vec<String>,
+    pub untried: Vec<String>,
 }
 
 type Subjects = HashMap<(ProblemId, Role, Solution), Arc<Subject>>;
@@ -151,15 +172,52 @@ impl Engine {
         problem: &Problem,
         solution: &Solution,
         building: &Building,
+        pick: Option<&Pick>,
     ) -> Planned {
         let subject = self.subject(problem, solution);
         let readings = self.read(problem, solution, role_of(problem, solution), building)?;
-        let chosen = subject.chosen().map(|choice| &choice.name);
-        let same = readings
-            .candidates
-            .iter()
-            .find(|candidate| Some(&candidate.name) == chosen);
-        same.unwrap_or(&readings.candidates[0]).ways[0].clone()
+        let named = |name: &str| readings.candidates.iter().find(|own| own.name == name);
+        let picked = pick.and_then(|pick| {
+            let ways = &named(&pick.name)?.ways;
+            ways.get(pick.way).or(ways.first())
+        });
+        let chosen = || subject.chosen().and_then(|choice| named(&choice.name));
+        let likeliest = || &chosen().unwrap_or(&readings.candidates[0]).ways[0];
+        picked.unwrap_or_else(likeliest).clone()
+    }
+
+    /// What [`Self::spec_with`] could be asked for. `None` if the files make no program at all.
+    pub fn rivals(
+        &self,
+        problem: &Problem,
+        solution: &Solution,
+        building: &Building,
+    ) -> Option<Rivals> {
+        let readings = self.read(problem, solution, role_of(problem, solution), building);
+        let Readings {
+            candidates,
+            untried,
+            ..
+        } = readings.ok()?;
+        let subject = self.subject(problem, solution);
+        let choice = subject.chosen().into_iter();
+        let left = choice.flat_map(|choice| [&choice.name].into_iter().chain(&choice.equals));
+        let is_among = |name: &&String| candidates.iter().any(|own| own.name == **name);
+        let left_by_cases = Vec::from_iter(left.filter(is_among).cloned());
+        let mut picks = Vec::new();
+        for candidate in &candidates {
+            picks.extend((0..candidate.ways.len()).map(|way| Pick {
+                name: candidate.name.clone(),
+                rank: candidate.rank,
+                way,
+            }));
+        }
+        picks.sort_by_key(|pick| left_by_cases.first() != Some(&pick.name));
+        Some(Rivals {
+            picks,
+            left_by_cases,
+            untried,
+        })
     }
 
     /// The files that would be tried as the program. Where there is one, nothing is in doubt.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use zip::write::SimpleFileOptions;
 
 use crate::marking;
-use crate::model::{Entry, Grading, IdKind, Platform, Status};
+use crate::model::{Entry, Grading, IdKind, Platform, Status, Student};
 use crate::view::feedback;
 use crate::view::words::{self, RowRemark};
 
@@ -66,6 +66,9 @@ pub fn zip(
             file,
         });
     }
+    if platform == Platform::Canvas && grading.entries.iter().any(may_tell_a_group) {
+        remarks.push(RowRemark::MayBeGroups);
+    }
     Ok(Some((file, zip.finish()?.into_inner())))
 }
 
@@ -103,15 +106,23 @@ fn is_delivered_to_a_team(entry: &Entry, platform: Platform) -> bool {
     })
 }
 
+/// Whether a decision on one student stands in a file whose reader no sheet has vouched for.
+fn may_tell_a_group(entry: &Entry) -> bool {
+    let adjustment = &entry.standing.adjustment;
+    let is_unlisted = |student: &Student| student.return_to.is_some() && student.ids.len() == 1;
+    entry.team().is_none()
+        && entry.student.as_ref().is_some_and(is_unlisted)
+        && (adjustment.final_mark.is_some() || adjustment.excused || !adjustment.comment.is_empty())
+}
+
 fn has_something_personal(entry: &Entry) -> bool {
     words::sum(entry).is_some() || !entry.standing.adjustment.comment.is_empty()
 }
 
 /// The work alone, under the team's name, with nothing that concerns one member.
 fn as_team(entry: &Entry) -> Entry {
-    marking::entry(
-        entry.team().unwrap_or_default().into(),
-        None,
-        entry.works.clone(),
-    )
+    let name = entry.team().unwrap_or_default().into();
+    let mut team = marking::entry(name, None, entry.works.clone());
+    team.standing.sum.penalty = Some(0.0);
+    team
 }

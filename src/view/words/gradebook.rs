@@ -53,6 +53,8 @@ pub enum RowRemark {
         who: Vec<StudentId>,
         file: &'static str,
     },
+    /// No sheet tells Canvas's groups from its students.
+    MayBeGroups,
 }
 
 impl fmt::Display for RowRemark {
@@ -126,6 +128,11 @@ impl fmt::Display for RowRemark {
             } => write!(
                 f,
                 "{who} already has {old} in the gradebook, which {file} changes to {new}"
+            ),
+            Self::MayBeGroups => write!(
+                f,
+                "feedback-canvas.zip holds comments or overrides; if groups handed in, give --canvas \
+                 before you upload it, or each member will read them"
             ),
             Self::Unreachable { who, file } => write!(
                 f,

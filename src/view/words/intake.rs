@@ -141,22 +141,12 @@ impl Display for Notice {
                 "{} is not there yet; to make it, copy adjust-template.csv from the results",
                 name(sheet)
             ),
-            Self::EarlierDecisions { kept, gone } => {
-                write!(
-                    f,
-                    "no sheet of decisions was read, so the earlier results' decisions on {} \
-                     still apply; give --adjust to replace them",
-                    count(*kept, "student")
-                )?;
-                match gone.is_empty() {
-                    true => Ok(()),
-                    false => write!(
-                        f,
-                        ". There were also decisions on {}, who are not found now",
-                        listed(gone)
-                    ),
-                }
-            }
+            Self::EarlierDecisions(kept) => write!(
+                f,
+                "no sheet of decisions was read, so the earlier results' decisions on {} still \
+                 apply; give --adjust to replace them",
+                count(*kept, "student")
+            ),
             Self::EarlierPolicy => write!(
                 f,
                 "no [grading] was read, so the earlier results' deadline and manual parts still \

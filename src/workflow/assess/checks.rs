@@ -6,7 +6,7 @@ use super::{Judged, explain};
 use crate::build::{self, BuildSpec};
 use crate::causes::{self, Subject};
 use crate::config::{CheckRule, CheckSettings};
-use crate::engine::{Engine, Job, Options, Task};
+use crate::engine::{Engine, Job, Options, Pick, Task};
 use crate::model::{CaseId, CaseResult, Cause, Outcome, State, Verdict};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
 use crate::unit::source::{Code, Evidence, Spot};
@@ -26,7 +26,8 @@ pub fn add(
     for program in programs {
         let mut cases = program.outcome.cases.iter().take(earlier);
         // Otherwise an empty file would earn the points.
-        let result = match engine.spec_with(problem, program.solution, &as_handed_in(problem)) {
+        let (building, pick) = (as_handed_in(problem), program.pick.as_ref());
+        let result = match engine.spec_with(problem, program.solution, &building, pick) {
             _ if !cases.any(|case| case.verdict == Verdict::Ac) => {
                 failed(&name, CheckFailure::PassesNothing)
             }
@@ -40,14 +41,14 @@ pub fn add(
     }
     let subjects: Vec<_> = checked
         .iter()
-        .map(|(program, spec)| (program.solution, spec))
+        .map(|(program, spec)| (program.solution, program.pick.as_ref(), spec))
         .collect();
     let results: Vec<CaseResult> = match &check.rule {
         CheckRule::Memory => memory(engine, problem, &name, &subjects, options),
         CheckRule::Command(words) => command(engine, problem, &name, words, &subjects, options),
         rule => subjects
             .iter()
-            .map(|(_, spec)| in_source(&name, rule, spec))
+            .map(|(.., spec)| in_source(&name, rule, spec))
             .collect(),
     };
     for ((program, _), result) in checked.into_iter().zip(results) {
@@ -58,10 +59,10 @@ pub fn add(
     }
 }
 
-type Subjects<'a> = [(&'a Solution, &'a Arc<BuildSpec>)];
+type Subjects<'a> = [(&'a Solution, Option<&'a Pick>, &'a Arc<BuildSpec>)];
 
 /// Where there are only unit tests, the files need not make a program of their own.
-fn as_handed_in(problem: &Problem) -> Building {
+pub fn as_handed_in(problem: &Problem) -> Building {
     let mut building = problem.building.clone();
     if problem.cases.is_empty() {
         (building.build, building.run) = (Some(Vec::new()), Some(vec!["true".into()]));
@@ -97,7 +98,7 @@ fn unchecked(name: &CaseId, state: &State) -> CaseResult {
 }
 
 fn in_source(name: &CaseId, rule: &CheckRule, spec: &BuildSpec) -> CaseResult {
-    let sources = build::whole_sources(&spec.own_files());
+    let sources = build::whole_sources(&spec.used_files());
     let Some(language) = spec.language().filter(|_| !sources.is_empty()) else {
         return failed(name, CheckFailure::NoSource);
     };
@@ -139,7 +140,7 @@ fn memory(
     subjects: &Subjects,
     options: Options,
 ) -> Vec<CaseResult> {
-    let job = |(solution, spec): &(&Solution, &Arc<BuildSpec>)| {
+    let job = |(solution, _, spec): &(&Solution, _, &Arc<BuildSpec>)| {
         explain::sanitized(engine, problem, solution, spec, true)
     };
     let jobs: Vec<Option<Job>> = subjects.iter().map(job).collect();
@@ -150,7 +151,7 @@ fn memory(
             &mut |_| {},
         )
         .into_iter();
-    let result = |((_, spec), job): (&(_, &Arc<BuildSpec>), &Option<Job>)| match job
+    let result = |((.., spec), job): (&(_, _, &Arc<BuildSpec>), &Option<Job>)| match job
         .as_ref()
         .and_then(|_| outcomes.next())
     {
@@ -230,8 +231,8 @@ fn command(
         "/dev/null".into(),
         &Arc::default(),
     )];
-    let job = |(solution, _): &(&Solution, _)| Job {
-        program: Some(engine.spec_with(problem, solution, &building)),
+    let job = |(solution, pick, _): &(&Solution, _, _)| Job {
+        program: Some(engine.spec_with(problem, solution, &building, *pick)),
         ..Job::new(
             &setting,
             Task::Capture(Solution {

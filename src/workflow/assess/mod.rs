@@ -6,6 +6,7 @@ mod explain;
 mod extras;
 mod hints;
 mod learner;
+mod rivals;
 mod suites;
 
 pub use extras::list_tests;
@@ -13,7 +14,7 @@ pub use suites::readable;
 
 use super::rerun;
 use super::session::Session;
-use crate::engine::{Job, Options, Task};
+use crate::engine::{Job, Options, Pick, Task};
 use crate::model::{Decision, Event, Outcome, State};
 use crate::problem::Solution;
 use crate::text;
@@ -37,6 +38,8 @@ pub struct Assessment {
 struct Judged<'a> {
     solution: &'a Solution,
     outcome: &'a mut Outcome,
+    /// The reading that unit tests and checks are run on, where there are several.
+    pick: Option<Pick>,
 }
 
 /// Every job must judge a solution on its problem's own cases.
@@ -70,7 +73,11 @@ pub fn assess(
             if let Task::Judge(solution) = &job.task
                 && job.problem.name == problem.name
             {
-                programs.push(Judged { solution, outcome });
+                programs.push(Judged {
+                    solution,
+                    outcome,
+                    pick: None,
+                });
             }
         }
         let mut doubts = Vec::from_iter(record_clean_inputs(&mut programs));
@@ -91,7 +98,10 @@ pub fn assess(
         if audience == Audience::Class {
             doubts.extend(assignment::check(engine, problem, &mut programs));
         }
-        for Judged { solution, outcome } in programs {
+        for Judged {
+            solution, outcome, ..
+        } in programs
+        {
             if audience == Audience::Learner {
                 learner::add(engine, problem, solution, outcome);
             }

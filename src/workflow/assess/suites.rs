@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Judged;
-use crate::config::{Framework, LanguageSettings, Runner, TestSettings};
-use crate::engine::{Engine, Job, Options, Task};
+use crate::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
+use crate::engine::{Engine, Job, Options, Pick, Task};
 use crate::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
 use crate::problem::{
     Building, Case, CaseOptions, Judging, Listing, Problem, Solution, Test, case_names,
@@ -17,6 +17,8 @@ use crate::unit::records::{self, Record, Status};
 use crate::unit::{self, REPORT_FILE, junit};
 use crate::view::words::TestFailure;
 use crate::{caps, fs, text};
+
+type Tested<'a> = (&'a Solution, Option<&'a Pick>);
 
 /// A set of tests, made into what the engine can run.
 pub struct Harness<'a> {
@@ -84,6 +86,10 @@ impl<'a> Harness<'a> {
         })
     }
 
+    pub fn into_building(self) -> Building {
+        self.setting.building
+    }
+
     /// A run of one test, or of them all.
     fn run_of(&self, test: Option<&Test>) -> Case {
         let selection = match (&self.suite.runner, test) {
@@ -106,10 +112,10 @@ impl<'a> Harness<'a> {
         )
     }
 
-    fn job<'j>(&'j self, solution: &Solution, runs: &'j [Case]) -> Job<'j> {
+    fn job<'j>(&'j self, (solution, pick): Tested, runs: &'j [Case]) -> Job<'j> {
         let program = self
             .engine
-            .spec_with(self.problem, solution, &self.setting.building);
+            .spec_with(self.problem, solution, &self.setting.building, pick);
         let task = Task::Capture(Solution {
             args: Vec::new(),
             ..solution.clone()
@@ -130,7 +136,7 @@ impl<'a> Harness<'a> {
     /// The tests that a run of this solution reports. What the reference skips is no test.
     pub fn list(&self, solution: &Solution, is_reference: bool) -> Result<Vec<Test>> {
         let runs = [self.run_of(None)];
-        let mut job = self.job(solution, &runs);
+        let mut job = self.job((solution, None), &runs);
         job.limits.time_ms = job.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
         // What is installed can change unseen, so this run is also the proof that the framework works.
         let outcome = self
@@ -149,10 +155,14 @@ impl<'a> Harness<'a> {
             run.words(),
             run.stderr()
         );
-        let test = |record: Record| Test {
-            name: format!("{}/{}", self.suite.name, record.name.replace('/', "_")).into(),
-            fault: (is_reference && record.status == Status::Failed).then_some(record.message),
-            id: record.id,
+        let test = |Record {
+                        status,
+                        id,
+                        name,
+                        message,
+                    }| Test {
+            fault: (is_reference && status == Status::Failed).then_some(message),
+            ..Test::new(self.suite, &ListedTest { name, id })
         };
         let mut tests: Vec<Test> = records
             .into_iter()
@@ -168,7 +178,7 @@ impl<'a> Harness<'a> {
         if is_reference && !self.runs_all_at_once() {
             // A test that passes among the others may still fail alone, as it will be run.
             let alone = self
-                .judge(&tests, &[solution], Options::CACHED, &mut |_| {})
+                .judge(&tests, &[(solution, None)], Options::CACHED, &mut |_| {})
                 .remove(0);
             for (test, result) in tests.iter_mut().zip(alone.cases) {
                 if result.verdict.is_failure() {
@@ -188,7 +198,7 @@ impl<'a> Harness<'a> {
     fn judge(
         &self,
         tests: &[Test],
-        solutions: &[&Solution],
+        solutions: &[Tested],
         options: Options,
         listen: &mut dyn FnMut(Event),
     ) -> Vec<Outcome> {
@@ -198,7 +208,7 @@ impl<'a> Harness<'a> {
         };
         let jobs: Vec<Job> = solutions
             .iter()
-            .map(|solution| self.job(solution, &runs))
+            .map(|&tested| self.job(tested, &runs))
             .collect();
         let mut outcomes = self.engine.run(&jobs, options, listen);
         for outcome in &mut outcomes {
@@ -234,7 +244,10 @@ pub fn add(
             .iter()
             .map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
     };
-    let solutions: Vec<&Solution> = programs.iter().map(|program| program.solution).collect();
+    let solutions: Vec<Tested> = programs
+        .iter()
+        .map(|program| (program.solution, program.pick.as_ref()))
+        .collect();
     let outcomes = match (listing, harness) {
         (Ok(tests), Ok(harness)) => harness.judge(tests, &solutions, options, listen),
         (Err(cause), _) => vec![fault(cause.clone()); programs.len()],

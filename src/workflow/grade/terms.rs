@@ -12,6 +12,7 @@ use crate::intake::adjust::{self, Directory};
 use crate::intake::roster::Who;
 use crate::marking;
 use crate::model::{Adjustment, Entry, Grading, Moment, Platform, Policy, StudentId};
+use crate::text;
 use crate::units::count;
 
 pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
@@ -106,10 +107,13 @@ pub fn kept(
             Err(_) => gone.push(old.name.clone()),
         }
     }
-    notices.push(Notice::EarlierDecisions {
-        kept: decided.len() - gone.len(),
-        gone,
-    });
+    ensure!(
+        gone.is_empty(),
+        "the earlier results hold your decisions on {}, who are not found now; give the same \
+         --roster or gradebook as before, or a new sheet with --adjust",
+        text::listed(&gone)
+    );
+    notices.push(Notice::EarlierDecisions(decided.len()));
     Ok(adjustments)
 }
 

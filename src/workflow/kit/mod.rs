@@ -7,7 +7,7 @@ mod cases;
 mod folder;
 mod settings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -36,6 +36,11 @@ pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit>
     let mut staging = Staging::beside(out, &loaded.suite)?;
     let mut session = loaded.start(&Machine::default(), context)?;
     session.settle_time_limits()?;
+    let can_list =
+        |problem: &Problem| problem.extras.suites.is_empty() || problem.jury.reference.is_some();
+    if session.suite.problems.iter().all(can_list) {
+        super::assess::list_tests(&mut session, None)?;
+    }
 
     let (mut kept, mut remarks) = (Vec::new(), Vec::new());
     for problem in &session.suite.problems {
@@ -95,27 +100,25 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
     let mut secrets: Vec<(PathBuf, &str)> = Vec::new();
     for solution in solutions {
         if let Source::Path(path) = &solution.source {
-            let files = walkdir::WalkDir::new(path)
-                .into_iter()
-                .flatten()
-                .map(|entry| entry.into_path());
-            secrets.extend(
-                files
-                    .filter(|file| file.is_file())
-                    .map(|file| (file, "a solution")),
-            );
+            secrets.extend(files_below(path).map(|file| (file, "a solution")));
         }
     }
     // A solution's folder may also hold the headers and data that students are meant to get.
     secrets.retain(|(path, _)| {
         crate::build::Builder::is_program(&session.engine.builder.languages, &source_file(path))
     });
-    secrets.extend(
-        written
-            .hidden_tests
+    let hidden_tests = written
+        .hidden_tests
+        .iter()
+        .flat_map(|path| files_below(path));
+    // A helper that visible tests name too is no secret.
+    let hidden_tests = hidden_tests.filter(|file| {
+        !written
+            .shown_tests
             .iter()
-            .map(|file| (file.clone(), "a hidden test")),
-    );
+            .any(|shown| file.starts_with(shown))
+    });
+    secrets.extend(hidden_tests.map(|file| (file, "a hidden test")));
     let content = |path: &Path| {
         Some(Hasher::new("kit").file(path).ok()?.finish())
             .filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
@@ -124,15 +127,7 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
         .iter()
         .filter_map(|(path, what)| Some((content(path)?, *what)))
         .collect();
-    let of_hidden = problem
-        .cases
-        .iter()
-        .chain(&problem.left_out)
-        .filter(|case| case.hidden);
-    let hidden: std::collections::HashSet<PathBuf> = of_hidden
-        .flat_map(|case| [&case.input, &case.expected])
-        .flat_map(|path| path.canonicalize())
-        .collect();
+    let hidden = &files_of_cases(problem, true) - &files_of_cases(problem, false);
     for source in &written.given {
         let is_hidden_case = source
             .canonicalize()
@@ -150,6 +145,25 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
         }
     }
     Ok(())
+}
+
+fn files_below(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(path).into_iter().flatten();
+    entries
+        .map(|entry| entry.into_path())
+        .filter(|file| file.is_file())
+}
+
+/// The real paths of all that the hidden cases, or the visible ones, are given or expect.
+fn files_of_cases(problem: &Problem, hidden: bool) -> HashSet<PathBuf> {
+    let mut paths = Vec::new();
+    let cases = problem.cases.iter().chain(&problem.left_out);
+    for case in cases.filter(|case| case.hidden == hidden) {
+        let scene = case.scene.files.iter().chain(&case.scene.expected_files);
+        paths.extend([&case.input, &case.expected]);
+        paths.extend(scene.map(|file| &file.path));
+    }
+    paths.iter().flat_map(|path| path.canonicalize()).collect()
 }
 
 fn source_file(path: &Path) -> crate::model::SourceFile {

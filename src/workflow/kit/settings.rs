@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::cases;
 use super::folder::{Staging, stays_inside};
 use crate::model::{OwnLimits, Source};
-use crate::problem::{Case, Problem, SceneFile, Tool};
+use crate::problem::{Case, Problem, SceneFile, Test, Tool};
 use crate::workflow::session::Session;
 use crate::{config, fs, text};
 
@@ -25,7 +25,9 @@ pub struct Written {
     pub given: Vec<PathBuf>,
     /// The names of the teacher's programs among them.
     pub programs: Vec<String>,
+    /// The files and folders that hidden tests and checks name, and those that visible ones do.
     pub hidden_tests: Vec<PathBuf>,
+    pub shown_tests: Vec<PathBuf>,
 }
 
 pub fn table_in(file: &Path) -> Result<Table> {
@@ -188,10 +190,9 @@ impl Writer<'_> {
 
     /// Unit tests and checks go in as they are written, with the files that they name.
     fn units(&mut self, own: &Table) -> Result<()> {
-        let mut shown_files = Vec::new();
         for key in UNITS {
             let mut kept = Vec::new();
-            for unit in tables(own, key) {
+            for (at, unit) in tables(own, key).into_iter().enumerate() {
                 let named = words(unit, "files")
                     .into_iter()
                     .chain(words(unit, "command"))
@@ -217,22 +218,34 @@ impl Writer<'_> {
                         self.problem.name,
                         file.display()
                     );
-                    shown_files.push(self.problem.folder.join(file));
+                    self.written
+                        .shown_tests
+                        .push(self.problem.folder.join(file));
                     self.written.given.extend(self.staging.copy(
                         &self.problem.folder.join(file),
                         &self.written.folder.join(file),
                     )?);
                 }
-                self.written.visible += 1;
-                kept.push(unit.clone());
+                let mut unit = unit.clone();
+                let tests = self.listed_tests(at).filter(|_| key == "tests");
+                self.written.visible += tests.as_ref().map_or(1, Vec::len);
+                unit.extend(tests.map(|tests| ("listed".to_owned(), tests.into())));
+                kept.push(unit);
             }
             self.set(key, (!kept.is_empty()).then_some(kept));
         }
-        // A helper that visible and hidden tests both name is no secret.
-        self.written
-            .hidden_tests
-            .retain(|file| !shown_files.contains(file));
         Ok(())
+    }
+
+    /// A kit has no reference, and without this list a test that is cut short would not be missed.
+    fn listed_tests(&self, suite: usize) -> Option<Vec<Table>> {
+        let (suite, listing) = self.problem.extras.listed().nth(suite)?;
+        let table = |test: &Test| {
+            let name = &test.name[suite.name.len() + "/".len()..];
+            let pairs = [("name", name), ("id", &test.id)];
+            Table::from_iter(pairs.map(|(key, text)| (key.to_owned(), text.into())))
+        };
+        Some(listing.as_ref().ok()?.iter().map(table).collect())
     }
 
     fn judging(&mut self) -> Result<()> {

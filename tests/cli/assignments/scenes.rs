@@ -228,3 +228,14 @@ fn run_shows_a_failed_cases_description_and_hint() {
         .says("about     Two small numbers.")
         .says("advice    Add them.");
 }
+
+#[test]
+fn feedback_does_not_name_a_hidden_case_that_has_points_of_its_own() {
+    let project = Project::new();
+    project.file("class/s1.sh", "echo 4").file(
+        "cases/problem.toml",
+        "[[cases]]\nname = 'open'\nexpected = '4'\npoints = 4\n[[cases]]\nname = 'negative'\nexpected = '3'\npoints = 6\nhidden = true",
+    );
+    assert_eq!(graded(&project, "class"), ["s1 WA 4"]);
+    assert!(!project.read("results/feedback/s1.txt").contains("negative"));
+}

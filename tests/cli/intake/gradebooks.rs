@@ -82,6 +82,12 @@ fn a_canvas_groups_other_members_get_no_zero_and_see_nothing_personal() {
         returned.len() == 1 && !returned["team_11_101_feedback.txt"].contains("Ada"),
         "{returned:?}"
     );
+    assert!(!returned["team_11_101_feedback.txt"].contains('?'));
+    project
+        .file("a.csv", "student,comment\n11,For Ada alone\n")
+        .sh("grade d.zip --adjust a.csv --out alone")
+        .exits(0)
+        .says("if groups handed in");
 }
 
 #[test]

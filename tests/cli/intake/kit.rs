@@ -161,3 +161,32 @@ fn a_kit_has_the_visible_unit_tests_and_checks_only() {
         ["AC"; 3]
     );
 }
+
+#[test]
+fn a_kit_knows_the_tests_that_a_program_cuts_short() {
+    let project = Project::new();
+    let settings = "reference = 'right.sh'\nstudent_file = 'hw.sh'\n[[tests]]\ncommand = ['sh', 't.sh']\nreport = 'tap'\nfiles = ['t.sh']\n";
+    project
+        .file("p/problem.toml", settings)
+        .file("p/right.sh", "f() { true; }")
+        .file("p/t.sh", ". ./hw.sh; echo ok 1 - a; f; echo ok 2 - b")
+        .file("leaves.sh", "f() { exit 0; }");
+    project.sh("kit p").exits(0).says("2 visible cases");
+    run_in_kit(&project, "run -s ../leaves.sh")
+        .exits(1)
+        .says("1 AC, 1 RE; score 50/100");
+}
+
+#[test]
+fn a_hidden_cases_files_are_not_given_with_a_provided_folder() {
+    for key in ["files", "expected_files"] {
+        let project = Project::echoing(&["p/sample/1"]);
+        let case = format!(
+            "[[cases]]\nexpected = ''\nhidden = true\n{key} = {{ 'a.txt' = {{ from = 'given/big.txt' }} }}"
+        );
+        project
+            .file("p/problem.toml", format!("provide = 'given'\n{case}"))
+            .file("p/given/big.txt", "SECRET");
+        project.sh("kit p").exits(2).says("which is a hidden case");
+    }
+}

@@ -435,7 +435,7 @@ fn stored_decisions_outlast_a_regrade_and_a_new_policy_and_an_edited_template_is
 }
 
 #[test]
-fn stored_decisions_reach_shards_and_a_smaller_class_but_not_the_next_assignment() {
+fn stored_decisions_reach_shards_but_not_the_next_assignment_and_none_is_dropped() {
     let project = Project::echoing(&["cases/1", "cases/2"]);
     project
         .file("class/a.sh", WRONG)
@@ -462,8 +462,13 @@ fn stored_decisions_reach_shards_and_a_smaller_class_but_not_the_next_assignment
     std::fs::remove_file(project.path("class/a.sh")).unwrap();
     project
         .sh("grade class")
-        .exits(0)
+        .exits(2)
         .says("decisions on a, who");
+    assert_eq!(totals(&project), ["70", "80"]);
+    project
+        .file("a.csv", "student,override\nb,80\n")
+        .sh("grade class --adjust a.csv")
+        .exits(0);
     assert_eq!(totals(&project), ["80"]);
     project
         .case("cases/1", "8\n", "8\n")
@@ -573,5 +578,49 @@ fn stored_results_open_whole_and_those_of_the_first_release_take_a_policy() {
     assert_eq!(
         rows(&project, "old/grades.csv", "submission")[&name]["total"],
         (row["max"].parse::<f64>().unwrap() - 5.0).to_string()
+    );
+}
+
+#[test]
+fn work_that_may_be_meant_for_a_problem_is_not_missing() {
+    let project = Project::echoing(&["cases/ex1/1", "cases/ex2/1"]);
+    for student in ["copied", "noted", "text"] {
+        project.file(format!("class/{student}/ex1/ex1.sh"), RIGHT);
+    }
+    project
+        .file("class/copied/ex2/ex1.sh", RIGHT)
+        .file("class/noted/notes.txt", "I ran out of time (sorry).")
+        .file("class/text/second.txt", "print(input())");
+    project.sh("grade class --each-folder").exits(0);
+    assert_eq!(totals(&project), ["", "100", ""]);
+}
+
+#[test]
+fn results_of_the_first_release_keep_their_timing_and_hide_secret_cases() {
+    let project = Project::echoing(&["cases/sample/1"]);
+    project
+        .case("cases/secret/1", "31337\n", "31337\n")
+        .file("class/oakada_11_101_a.sh", WRONG)
+        .file("class/elmbo_LATE_12_102_a.sh", RIGHT)
+        .sh("grade class --out new")
+        .exits(0);
+    // As 0.1 stored it: no `students`, and nothing hidden by its folder's name.
+    let mut report = project.json("new/report.json");
+    report.as_object_mut().unwrap().remove("students");
+    let report = report
+        .to_string()
+        .replace("\"hidden\":true", "\"hidden\":false");
+    assert!(report.contains("31337"));
+    project
+        .file("results/report.json", report)
+        .file("c.csv", "Student,ID,Section,HW (7)\nPoints Possible,,,100\n\"Oak, Ada\",11,X,\n\"Elm, Bo\",12,X,\n")
+        .file("c.toml", "[grading]\ndue = '2027-03-01 12:00'\ntime_zone = 'UTC'\nlate = { flat = '10%' }")
+        .sh("merge results --config c.toml --canvas c.csv --strict")
+        .exits(0);
+    assert_eq!(totals(&project), ["90", "0"]);
+    let feedback = project.read("results/feedback/oakada_11.txt");
+    assert!(
+        feedback.contains("hidden case") && !feedback.contains("31337"),
+        "{feedback}"
     );
 }

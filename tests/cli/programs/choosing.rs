@@ -226,8 +226,15 @@ fn work_that_was_saved_among_an_environments_commands_is_found() {
     hand_in(&project, "ann", &environment);
     hand_in(&project, "ann", &[("venv/Scripts/hw.py", PY)]);
     hand_in(&project, "bob", &environment);
+    hand_in(&project, "cy", &environment[1..]);
+    hand_in(
+        &project,
+        "cy",
+        &[("venv/Scripts/tool.py", "print('usage')")],
+    );
     let graded = grade(&project, "");
     graded.has("ann", "final", "AC").has("bob", "final", "WA");
+    assert_eq!(graded.of("cy")["status"], "held");
     assert_eq!(graded.chose("ann", "entry"), Some("venv/Scripts/hw.py"));
 }
 
