@@ -49,7 +49,7 @@ pub fn none_found(console: &Console, generated: usize, own: usize, took: Duratio
         ""
     };
     console.wrapped(format!(
-        "{} Tried {} in {}{included} with seed {seed}. For more, raise --runs or change --seed.",
+        "{} Tried {} in {}{included} with seed {seed}. For more, raise --budget and --runs, or change --seed.",
         paint(GOOD.bold(), "No failing input found."),
         count(generated + own, "input"),
         show_millis(millis(took))

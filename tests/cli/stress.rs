@@ -66,6 +66,37 @@ fn a_reference_and_a_generator_as_flags_need_no_problem() {
 }
 
 #[test]
+fn large_sizes_are_reached_within_the_first_few_inputs() {
+    let project = Project::new();
+    project
+        .script("right.sh", "cat")
+        .script("wrong.sh", "read n; echo $((n > 70 ? 0 : n))")
+        // Only the first ten inputs can be made, as when a slow program uses up the budget.
+        .script("gen.sh", "[ $1 -lt 10 ] && echo $2");
+    let flags = "--reference right.sh --generator gen.sh --seed 0 --budget 1h";
+    project
+        .sh(&format!("stress -s wrong.sh {flags}"))
+        .exits(1)
+        .says("expected \"73\"");
+    project
+        .sh(&format!("stress -s right.sh {flags} --runs 3"))
+        .exits(0)
+        .says("--budget");
+}
+
+#[test]
+fn without_a_problem_the_missing_flag_is_named() {
+    let project = Project::new();
+    project.script("a.sh", "cat");
+    for (given, missing) in [("reference", "generator"), ("generator", "reference")] {
+        project
+            .sh(&format!("stress -s a.sh --{given} a.sh"))
+            .exits(2)
+            .says(&format!("needs --{missing}"));
+    }
+}
+
+#[test]
 fn watch_runs_a_new_case_and_passes_over_other_new_files() {
     let project = Project::echoing(&["cases/1"]);
     let log = std::fs::File::create(project.path("cases/log")).unwrap();

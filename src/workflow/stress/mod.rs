@@ -14,6 +14,7 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use super::session::{Machine, Selection};
 use super::verify::validation;
 use super::{Context, Fault, UNSAVED};
+use crate::config::Config;
 use crate::engine::{Job, Options, Task};
 use crate::model::{Exit, Part, Source, State};
 use crate::problem::{Jury, Problem, Solution, Suite, Tool};
@@ -41,9 +42,7 @@ pub struct Request {
 }
 
 pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
-    let stands_alone = request.selection.paths.is_empty()
-        && request.reference.is_some()
-        && request.generator.is_some();
+    let stands_alone = stands_alone(&request)?;
     // The flags and `[defaults]` are laid over a problem with one empty case, as over any other.
     let blank = stands_alone.then(fs::temporary_folder).transpose()?;
     if let Some(blank) = &blank {
@@ -118,6 +117,23 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
         problem.jury.trace_command.as_deref(),
     );
     Ok(Exit::Failed)
+}
+
+/// Whether the flags take the place of a problem. One of the two is enough only beside a problem.
+fn stands_alone(request: &Request) -> Result<bool> {
+    let missing = match (&request.reference, &request.generator) {
+        _ if !request.selection.paths.is_empty() => return Ok(false),
+        (None, None) => return Ok(false),
+        (Some(_), Some(_)) => return Ok(true),
+        (Some(_), None) => "--generator, a program that prints an input when called with SEED SIZE",
+        (None, Some(_)) => "--reference, a right program to compare with",
+    };
+    let config = Config::load(request.selection.config.as_deref())?;
+    ensure!(
+        config.cases().exists(),
+        "stress also needs {missing}; give that flag, or name a problem that has one"
+    );
+    Ok(false)
 }
 
 fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {

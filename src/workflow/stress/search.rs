@@ -16,8 +16,9 @@ use crate::model::{CaseResult, Verdict};
 use crate::problem::Case;
 use crate::view::stress::Origin;
 
-/// Sizes climb from 1 to the largest over this many runs, and then start again.
-const CLIMB: usize = 600;
+/// The runs in which sizes first climb from 1 to the largest.
+const FIRST_CLIMB: usize = 8;
+const LONGEST_CLIMB: usize = 600;
 /// Seeds that are tried at each smaller size.
 const SEEDS: usize = 12;
 
@@ -81,10 +82,8 @@ impl Search<'_> {
     }
 
     pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Attempt>> {
-        let climb = runs.clamp(2, CLIMB);
-        let size =
-            |run: usize| 1 + (GENERATOR_SIZE - 1) * (run % climb).pow(2) / (climb - 1).pow(2);
-        let wanted = (0..runs).map(|run| (seed_of(seed, run), size(run)));
+        let seeds = (0..runs).map(|run| seed_of(seed, run));
+        let wanted = seeds.zip(sizes(runs));
         self.first(wanted, None, |wanted| self.bench.generate(&wanted))
     }
 
@@ -161,6 +160,16 @@ impl Search<'_> {
         seen.extend(drawn.into_iter().take(self.tried.get() - before));
         Ok(found)
     }
+}
+
+/// Each climb takes twice the runs of the last, so even a slow program meets large sizes within its
+/// budget. A climb is quadratic, so that small sizes come most often.
+fn sizes(runs: usize) -> impl Iterator<Item = usize> {
+    let first = runs.clamp(2, FIRST_CLIMB);
+    let climbs = std::iter::successors(Some(first), |last| Some((2 * last).min(LONGEST_CLIMB)));
+    climbs.flat_map(|climb| {
+        (0..climb).map(move |step| 1 + (GENERATOR_SIZE - 1) * step.pow(2) / (climb - 1).pow(2))
+    })
 }
 
 /// Within 31 bits, so that a generator in any language can read it.
