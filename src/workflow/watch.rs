@@ -1,17 +1,18 @@
 //! `casejudge run --watch`
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use notify::event::ModifyKind;
-use notify::{EventKind, RecursiveMode, Watcher};
+use notify::{ErrorKind, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{Context, given_or_reference, run};
 use crate::model::{CaseId, Exit, ProblemId, Source, Verdict};
-use crate::problem::Suite;
+use crate::problem::{Problem, Suite};
+use crate::view::Console;
 use crate::view::style::{DIM, paint};
 use crate::{build, fs};
 
@@ -20,7 +21,7 @@ const SETTLED: Duration = Duration::from_millis(80);
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Change {
-    /// Some other file has come or gone. It counts only if it turns out to be a case.
+    /// Some other file has come or gone. It counts only if it turns out to be a case or a source.
     Listing,
     Save,
 }
@@ -45,6 +46,56 @@ impl Interest {
             && !self.written.iter().any(|path| path == changed)
             && self.paths.iter().any(within)
     }
+
+    /// A folder that is moved or removed takes its files along, with no event of their own.
+    fn lies_in(&self, folder: &Path) -> bool {
+        self.paths
+            .iter()
+            .any(|path| path != folder && path.starts_with(folder))
+    }
+}
+
+/// The folders that are watched. One stays here when it is removed, since it may be made again.
+struct Folders<'a> {
+    watcher: RecommendedWatcher,
+    console: &'a Console,
+    all: BTreeMap<PathBuf, RecursiveMode>,
+    absent: Vec<PathBuf>,
+}
+
+impl Folders<'_> {
+    fn add(&mut self, folder: &Path, mode: RecursiveMode) {
+        let is_whole = |outer: &Path| self.all.get(outer) == Some(&RecursiveMode::Recursive);
+        if folder.ancestors().any(is_whole) || self.all.get(folder) == Some(&mode) {
+            return;
+        }
+        self.all.insert(folder.to_owned(), mode);
+        match self.watcher.watch(folder, mode) {
+            Ok(()) => {}
+            Err(error) if matches!(error.kind, ErrorKind::PathNotFound) || !folder.is_dir() => {
+                self.absent.push(folder.to_owned())
+            }
+            Err(error) => self
+                .console
+                .warn(&format!("cannot watch {}: {error}", folder.display())),
+        }
+    }
+
+    /// A watch holds on to a folder and not to its name, which another folder may bear by now.
+    fn renew(&mut self) {
+        let all = std::mem::take(&mut self.all);
+        self.absent.clear();
+        for folder in all.keys() {
+            let _ = self.watcher.unwatch(folder);
+        }
+        for (folder, mode) in all {
+            self.add(&folder, mode);
+        }
+    }
+
+    fn has_one_back(&self) -> bool {
+        self.absent.iter().any(|folder| folder.is_dir())
+    }
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
@@ -67,25 +118,56 @@ fn case_folders(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
         .collect()
 }
 
-fn listing(suite: &Suite) -> BTreeSet<(ProblemId, CaseId)> {
-    let mut names = BTreeSet::new();
-    for problem in &suite.problems {
-        names.extend(
-            problem
-                .cases
-                .iter()
-                .map(|case| (problem.name.clone(), case.name.clone())),
-        );
-    }
-    names
+/// What a new file can add to: the cases, or the sources, as a helper that was missing does.
+#[derive(PartialEq)]
+struct Listing {
+    cases: BTreeSet<(ProblemId, CaseId)>,
+    sources: Vec<PathBuf>,
 }
 
-/// Returns when a file that counts has been saved, the cases are other ones, or the user has left.
+fn listing(request: &run::Request, suite: &Suite) -> Listing {
+    let (mut cases, mut sources) = (BTreeSet::new(), Vec::new());
+    for problem in &suite.problems {
+        let names = problem.cases.iter().map(|case| case.name.clone());
+        cases.extend(names.map(|name| (problem.name.clone(), name)));
+        let files = sources_of(request, problem);
+        // By name, since a zip's programs are unpacked to a new place each time.
+        sources.extend(files.filter_map(|file| file.file_name().map(PathBuf::from)));
+    }
+    Listing { cases, sources }
+}
+
+/// The files of the solution, and of the programs that judge it.
+fn sources_of(request: &run::Request, problem: &Problem) -> impl Iterator<Item = PathBuf> {
+    let solution = given_or_reference(request.solution.as_ref(), problem);
+    let tools = problem.judging.tools().map(|tool| tool.source.clone());
+    tools
+        .chain(solution.map(|own| own.source))
+        .flat_map(files_of)
+}
+
+fn files_of(source: Source) -> Vec<PathBuf> {
+    match source {
+        Source::Path(path) if path.is_dir() => vec![path],
+        Source::Path(path) => {
+            let files = build::files_at(&path, true).into_iter().flatten();
+            files.map(|file| file.path).chain([path]).collect()
+        }
+        Source::Command(words) => {
+            let paths = words.into_iter().map(PathBuf::from);
+            paths.filter(|path| path.is_file()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Returns when a file that counts has been saved, the listing is another, or the user has left.
 fn wait(
     request: &run::Request,
     context: &Context,
     changes: &mpsc::Receiver<Change>,
-    listed: Option<&BTreeSet<(ProblemId, CaseId)>>,
+    folders: &Folders,
+    listed: Option<&Listing>,
 ) {
     loop {
         let mut strongest = None;
@@ -94,18 +176,19 @@ fn wait(
                 strongest = Some(change);
             }
         }
-        let has_other_cases = || {
+        let has_other_listing = || {
             request
                 .selection
                 .load()
                 .ok()
-                .map(|loaded| listing(&loaded.suite))
+                .map(|loaded| listing(request, &loaded.suite))
                 .as_ref()
                 != listed
         };
         if context.cancel.is_set()
             || context.console.is_closed()
-            || strongest.is_some_and(|change| change == Change::Save || has_other_cases())
+            || folders.has_one_back()
+            || strongest.is_some_and(|change| change == Change::Save || has_other_listing())
         {
             return;
         }
@@ -129,28 +212,7 @@ fn paths_of(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
                 .iter()
                 .flat_map(|case| [case.input.clone(), case.expected.clone()]),
         );
-        let tools = problem.judging.tools().map(|tool| tool.source.clone());
-        for source in tools.chain(
-            given_or_reference(request.solution.as_ref(), problem).map(|solution| solution.source),
-        ) {
-            match source {
-                Source::Path(path) if path.is_dir() => paths.push(path),
-                Source::Path(path) => paths.extend(
-                    build::files_at(&path, true)
-                        .into_iter()
-                        .flatten()
-                        .map(|file| file.path)
-                        .chain([path]),
-                ),
-                Source::Command(words) => paths.extend(
-                    words
-                        .into_iter()
-                        .map(PathBuf::from)
-                        .filter(|path| path.is_file()),
-                ),
-                _ => {}
-            }
-        }
+        paths.extend(sources_of(request, problem));
     }
     paths.iter().filter_map(|path| real(path)).collect()
 }
@@ -169,15 +231,17 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
     }));
     let (sender, changes) = mpsc::channel();
     let (shared, outdated) = (Arc::clone(&interest), Arc::clone(cancel));
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+    let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         let Some(event) = event.ok().filter(|event| !event.kind.is_access()) else {
             return;
         };
-        if event
-            .paths
-            .iter()
-            .any(|path| shared.lock().unwrap().counts(path))
-        {
+        let is_move = matches!(
+            event.kind,
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        let interest = shared.lock().unwrap();
+        let counts = |path: &PathBuf| interest.counts(path) || (is_move && interest.lies_in(path));
+        if event.paths.iter().any(counts) {
             outdated.cancel();
             let _ = sender.send(Change::Save);
         } else if let EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) = event.kind {
@@ -185,35 +249,27 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         }
     })
     .context("cannot watch files; raise fs.inotify.max_user_instances")?;
-    let (mut failed, mut watched) = (HashSet::new(), HashSet::new());
-    let mut whole_folders = Vec::new();
+    let mut folders = Folders {
+        watcher,
+        console,
+        all: BTreeMap::new(),
+        absent: Vec::new(),
+    };
+    let mut failed = HashSet::new();
     loop {
+        folders.renew();
         let mut listed = None;
         let outcome = request.selection.load().and_then(|mut loaded| {
             let suite = &mut loaded.suite;
-            listed = Some(listing(suite));
+            listed = Some(listing(request, suite));
             for folder in case_folders(request, suite) {
-                if watched.insert(folder.clone()) {
-                    match watcher.watch(&folder, RecursiveMode::Recursive) {
-                        Ok(()) => whole_folders.push(folder),
-                        Err(error) => {
-                            console.warn(&format!("cannot watch {}: {error}", folder.display()))
-                        }
-                    }
-                }
+                folders.add(&folder, RecursiveMode::Recursive);
             }
             for path in paths_of(request, suite) {
                 // The folder is watched, not the file, which an editor may replace by another.
-                let (folder, mode) = if path.is_dir() {
-                    (&*path, RecursiveMode::Recursive)
-                } else {
-                    (fs::parent(&path), RecursiveMode::NonRecursive)
-                };
-                if !whole_folders.iter().any(|whole| folder.starts_with(whole))
-                    && watched.insert(folder.to_owned())
-                    && let Err(error) = watcher.watch(folder, mode)
-                {
-                    console.warn(&format!("cannot watch {}: {error}", folder.display()));
+                match path.is_dir() {
+                    true => folders.add(&path, RecursiveMode::Recursive),
+                    false => folders.add(fs::parent(&path), RecursiveMode::NonRecursive),
                 }
                 interest.lock().unwrap().paths.insert(path);
             }
@@ -239,13 +295,13 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
                 run::conclude(request, context, &session, &grading)?;
             }
             Ok(_) => {}
-            Err(error) if watched.is_empty() => return Err(error),
+            Err(error) if folders.all.is_empty() => return Err(error),
             Err(error) => console.error(&error),
         }
         if !cancel.is_set() {
             console.line(paint(DIM, "Watching for changes. Ctrl-C ends."));
         }
-        wait(request, context, &changes, listed.as_ref());
+        wait(request, context, &changes, &folders, listed.as_ref());
         if cancel.signal().is_some() || console.is_closed() {
             return Ok(Exit::Passed);
         }

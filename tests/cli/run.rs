@@ -324,3 +324,54 @@ fn watch_reruns_on_a_save_by_renaming_and_drops_an_outdated_run() {
         "{log}"
     );
 }
+
+/// Runs `steps` under `--watch`. They get a function that waits until the latest run says some words.
+fn watching(project: &Project, line: &str, steps: impl FnOnce(&dyn Fn(&str))) {
+    let log = std::fs::File::create(project.path(".log")).unwrap();
+    let mut command = project.line(line);
+    command.stdout(log.try_clone().unwrap()).stderr(log);
+    let mut child = command.spawn().unwrap();
+    steps(&|words| {
+        eventually(words, || {
+            let log = project.read(".log");
+            let last = log.rsplit("Changed").next().unwrap();
+            last.contains(words) && last.contains("Watching")
+        })
+    });
+    send(&child, rustix::process::Signal::INT);
+    child.wait().unwrap();
+}
+
+#[test]
+fn watch_follows_a_folder_of_cases_that_is_made_again_or_swapped() {
+    let project = Project::echoing(&["work/tests/1"]);
+    let rename = |from, to| std::fs::rename(project.path(from), project.path(to)).unwrap();
+    watching(&project, "run work/tests -s cat.sh --watch", |sees| {
+        sees("1 AC");
+        std::fs::remove_dir_all(project.path("work")).unwrap();
+        sees("cannot read work/tests");
+        project.case("work/tests/1", "a", "again");
+        sees("expected \"again\"");
+        project.file("work/tests/1.out", "edited");
+        sees("expected \"edited\"");
+        project.case("work/next/1", "a", "swapped");
+        rename("work/tests", "work/old");
+        rename("work/next", "work/tests");
+        sees("expected \"swapped\"");
+        project.file("work/tests/1.out", "a");
+        sees("1 AC");
+    });
+}
+
+#[test]
+fn watch_runs_when_a_missing_helper_is_written() {
+    if have("python3") {
+        let project = Project::echoing(&["cases/1"]);
+        project.file("a.py", "import helper");
+        watching(&project, "run -s a.py --watch --time-limit 20s", |sees| {
+            sees("1 RE");
+            project.file("helper.py", "print(input())");
+            sees("1 AC");
+        });
+    }
+}
