@@ -74,7 +74,16 @@ impl Problem {
         };
         let by_example =
             like.map(|case| input.with_extension(case.expected.extension().unwrap_or_default()));
+        // Beside `in/1.txt` and `out/1.txt`, the answer to `in/2.in` is `out/2.in`.
+        let by_folder = || {
+            let like = self.cases.iter().find(|case| {
+                case.input.parent() == input.parent()
+                    && case.input.file_name() == case.expected.file_name()
+            })?;
+            Some(like.expected.with_file_name(input.file_name()?))
+        };
         by_example
+            .or_else(by_folder)
             .or_else(by_layout)
             .unwrap_or_else(|| input.with_extension("out"))
     }

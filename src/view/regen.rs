@@ -22,6 +22,8 @@ pub enum Change {
     Invalid(CaseResult),
     /// The input is not what its generator makes, and `regen` did not write it.
     Foreign,
+    /// The input has content, and its generator now gives none.
+    Emptied,
     /// There is a new input, but its answer cannot be written.
     Unanswered,
 }
@@ -104,6 +106,11 @@ impl<'a> Tally<'a> {
             Change::Foreign => {
                 self.kept += 1;
                 let why = "is not what its generator makes, and regen did not write it; remove it to have it made again";
+                self.refusal("kept", &file, why);
+            }
+            Change::Emptied => {
+                self.kept += 1;
+                let why = "is not replaced, since its generator prints nothing; if it is meant to be empty, remove it first";
                 self.refusal("kept", &file, why);
             }
             Change::Unanswered => {

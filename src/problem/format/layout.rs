@@ -217,7 +217,7 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
         return Ok(reading);
     }
     let Some(name) = &settings.layout else {
-        return detect(files);
+        return detect(files, &generated_inputs(settings));
     };
     match LAYOUTS
         .iter()
@@ -231,18 +231,36 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
     }
 }
 
-fn detect(files: &[PathBuf]) -> Result<Reading> {
+/// The inputs of `generate` cases are `NAME.in` in every layout, so they tell nothing of it.
+fn generated_inputs(settings: &Settings) -> HashSet<PathBuf> {
+    let generated = settings.cases.iter().filter(|case| case.generate.is_some());
+    let names = generated.flat_map(|case| &case.name);
+    names.map(|name| format!("{}.in", name.0).into()).collect()
+}
+
+fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
+    let is_written = |pair: &(&Path, &Path)| !generated.contains(pair.0);
     let mut readings: Vec<Reading> = LAYOUTS.iter().map(|layout| layout.read(files)).collect();
     // The sort is stable, so the table's order settles a tie.
     readings.sort_by_cached_key(|reading| {
         let whole = reading.whole().count();
-        std::cmp::Reverse((whole, if whole == 0 { reading.pairs.len() } else { 0 }))
+        let written = reading.whole().filter(is_written).count();
+        std::cmp::Reverse((
+            written,
+            whole,
+            if whole == 0 { reading.pairs.len() } else { 0 },
+        ))
     });
     let mut best = readings.remove(0);
     let known: HashSet<(&Path, &Path)> = best.whole().collect();
     let rivals: Vec<&Reading> = readings
         .iter()
-        .filter(|other| other.whole().any(|pair| !known.contains(&pair)))
+        .filter(|other| {
+            other
+                .whole()
+                .filter(is_written)
+                .any(|pair| !known.contains(&pair))
+        })
         .collect();
     if !rivals.is_empty() {
         let line = |reading: &Reading| {
@@ -262,14 +280,18 @@ fn detect(files: &[PathBuf]) -> Result<Reading> {
             "its cases can be read in more than one layout:{lines}\nMove the files that do not belong, or write layout = \"NAME\" in its problem.toml"
         );
     }
-    let used: HashSet<&PathBuf> = best.pairs.iter().map(|pair| &pair.input).collect();
+    let used: HashSet<&PathBuf> = best
+        .pairs
+        .iter()
+        .flat_map(|pair| [&pair.input, &pair.expected])
+        .collect();
     // A lone `3.in.txt` among `.in` files is a case that an editor has renamed.
     let lookalikes = readings
         .iter()
         .filter(|other| other.description.starts_with("suffix"))
         .flat_map(|other| &other.pairs);
     let unused: Vec<_> = lookalikes
-        .filter(|pair| !used.contains(&pair.input))
+        .filter(|pair| !used.contains(&pair.input) && !generated.contains(&pair.input))
         .map(|pair| {
             (
                 pair.input.clone(),

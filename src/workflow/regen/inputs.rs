@@ -84,7 +84,10 @@ fn compare(input: &Path, file: PathBuf, kept: Option<Kept>, record: &Record) -> 
     Ok(if old.exact == fresh.digest.exact {
         Input::Same(fresh)
     } else if record.has(input, old) {
-        Input::Outdated(fresh)
+        match fresh.file.metadata()?.len() {
+            0 => Input::Failed(Change::Emptied),
+            _ => Input::Outdated(fresh),
+        }
     } else if old.as_text == fresh.digest.as_text {
         Input::Given
     } else {

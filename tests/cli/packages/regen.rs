@@ -138,3 +138,43 @@ fn an_input_that_is_made_anew_never_keeps_the_answer_of_another() {
     project.sh("regen p").exits(0);
     assert_eq!(project.read("p/big/1.out"), "10\n");
 }
+
+#[test]
+fn a_generated_case_leaves_any_layout_readable() {
+    for (input, expected, name) in [
+        ("in/1.txt", "out/1.txt", "3"),
+        ("in/1.txt", "out/1.txt", "in/3"),
+        ("in/1.in", "out/1.out", "3"),
+        ("01", "01.a", "big/3"),
+    ] {
+        let project = Project::echoing(&[]);
+        let settings =
+            format!("reference = 'cat.sh'\ncases = [{{ name = '{name}', generate = ['gen.sh'] }}]");
+        project
+            .file("problem.toml", settings)
+            .script("gen.sh", "echo 3")
+            .file(input, "1\n")
+            .file(expected, "1\n");
+        project.sh("regen .").exits(0);
+        let ran = project.sh("run . --json -").exits(0).never_says("warning:");
+        assert_eq!(ran.verdicts(), ["AC", "AC"]);
+        project.sh("regen . --check").exits(0);
+    }
+}
+
+#[test]
+fn a_generator_that_falls_silent_empties_no_input() {
+    let project = problem();
+    project.sh("regen p").exits(0);
+    project
+        .script("p/number.sh", "true")
+        .script("p/plain.sh", "true");
+    project.sh("regen p").exits(1).says("1 kept");
+    assert_eq!(
+        [project.read("p/big/1.in"), project.read("p/big/1.out")],
+        ["10\n", "20\n"]
+    );
+    std::fs::remove_file(project.path("p/big/1.in")).unwrap();
+    project.sh("regen p").exits(0);
+    assert_eq!(project.read("p/big/1.in"), "");
+}
