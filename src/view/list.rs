@@ -131,7 +131,7 @@ fn program(problem: &Problem) -> String {
     parts.join(", ")
 }
 
-fn settings(problem: &Problem) -> [(&'static str, String); 12] {
+fn settings(problem: &Problem) -> [(&'static str, String); 13] {
     let (limits, tool) = (problem.limits, |tool: &Tool| {
         tool.protocol.map_or(tool.name.clone(), |protocol| {
             format!("{} ({protocol})", tool.name)
@@ -204,7 +204,18 @@ fn settings(problem: &Problem) -> [(&'static str, String); 12] {
             },
         ),
         ("points", points(&problem.scheme)),
+        ("requires", requirements(&problem.scheme)),
     ]
+}
+
+fn requirements(scheme: &Scheme) -> String {
+    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = scheme else {
+        return String::new();
+    };
+    let dependent = groups.iter().filter(|group| !group.requires.is_empty());
+    let needs =
+        dependent.map(|group| format!("{} needs {}", group.name, group.requires.join(", ")));
+    Vec::from_iter(needs).join("; ")
 }
 
 fn comparison(options: &CaseOptions) -> String {

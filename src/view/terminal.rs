@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, words};
+use crate::marking::score;
 use crate::model::{CaseResult, Entry, Event, Grading, Verdict, Work};
 use crate::text;
 use crate::units::{count, show_duration, show_millis, show_size};
@@ -238,6 +239,12 @@ pub fn summary(console: &Console, grading: &Grading) {
             },
             words::out_of(work.mark)
         ));
+        let problem = grading.problems.iter().find(|own| own.name == work.problem);
+        if let Some(problem) = problem.filter(|_| work.mark.points().is_some()) {
+            for voided in score::voided_groups(problem, &work.outcome.cases) {
+                console.wrapped(paint(NOTE, text::visible(&voided.to_string())));
+            }
+        }
     }
     let nearness = |(work, case): (&Work, &CaseResult)| {
         let limits = case.limits.unwrap_or(work.outcome.limits);

@@ -45,6 +45,30 @@ pub fn group_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<(String,
     tallies(groups, problem, cases).map(named).collect()
 }
 
+/// A group whose passes earn nothing, for want of a group that it requires.
+#[derive(Debug, PartialEq)]
+pub struct Voided<'a> {
+    pub group: &'a str,
+    /// The folder in which a case did not pass. It may be required by way of other groups.
+    pub failed: &'a str,
+}
+
+/// The groups that lost points through `requires`. One that would earn nothing anyway is left out.
+pub fn voided_groups<'a>(problem: &'a ProblemInfo, cases: &[CaseResult]) -> Vec<Voided<'a>> {
+    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &problem.scheme else {
+        return Vec::new();
+    };
+    let voided = |tally: Tally<'a>| {
+        let (group, failed) = (tally.group, tally.closed_by?);
+        let would_earn = |&(at, _): &(usize, Points)| earned(group, cases.get(at)).score > 0.0;
+        tally.members.iter().any(would_earn).then_some(Voided {
+            group: &group.name,
+            failed,
+        })
+    };
+    tallies(groups, problem, cases).filter_map(voided).collect()
+}
+
 /// Whether the problem's own grader calls these results accepted, as it may despite failed cases.
 pub fn is_accepted(problem: &ProblemInfo, cases: &[CaseResult]) -> bool {
     match &problem.scheme {
@@ -99,6 +123,8 @@ struct Tally<'a> {
     members: Vec<(usize, Points)>,
     /// The largest part of its points that the cases of the included folders leave it.
     ceiling: f64,
+    /// The required folder whose failure leaves it nothing.
+    closed_by: Option<&'a str>,
 }
 
 fn tallies<'a>(
@@ -110,8 +136,9 @@ fn tallies<'a>(
     let places: HashMap<&str, usize> = groups.iter().map(|g| &*g.name).zip(0..).collect();
     let names = problem.cases.iter().map(|case| &*case.name);
     let folders: HashSet<&str> = names.clone().flat_map(folders_of).collect();
-    let mut tallies = Vec::from_iter(groups.iter().map(|group| Tally {
+    let mut tallies = Vec::from_iter(groups.iter().zip(closed).map(|(group, closed_by)| Tally {
         group,
+        closed_by,
         members: Vec::new(),
         ceiling: ceiling(group, problem, cases),
     }));
@@ -120,7 +147,9 @@ fn tallies<'a>(
         let own = Some(name).filter(|name| !folders.contains(name));
         let mut holders = own.into_iter().chain(folders_of(name));
         if let Some(&place) = holders.find_map(|holder| places.get(holder)) {
-            let result = cases.get(index).filter(|_| !closed[place]);
+            let result = cases
+                .get(index)
+                .filter(|_| tallies[place].closed_by.is_none());
             let points = earned(&groups[place], result);
             tallies[place].members.push((index, points));
         }
@@ -131,9 +160,14 @@ fn tallies<'a>(
     })
 }
 
-/// Which groups earn nothing for want of another. A closed group counts as failed in its turn.
-fn closed_groups(groups: &[Group], problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<bool> {
-    let mut closed = vec![false; groups.len()];
+/// For each group, the failed folder for want of which it earns nothing. A closed group counts as
+/// failed in its turn, and passes on the folder that closed it.
+fn closed_groups<'a>(
+    groups: &'a [Group],
+    problem: &ProblemInfo,
+    cases: &[CaseResult],
+) -> Vec<Option<&'a str>> {
+    let mut closed = vec![None; groups.len()];
     if groups.iter().all(|group| group.requires.is_empty()) {
         return closed;
     }
@@ -143,13 +177,24 @@ fn closed_groups(groups: &[Group], problem: &ProblemInfo, cases: &[CaseResult]) 
             failed.extend(folders_of(&case.name));
         }
     }
-    let lacks = |group: &Group, failed: &HashSet<&str>| {
-        group.requires.iter().any(|name| failed.contains(&**name))
-    };
-    while let Some(at) = (0..groups.len()).find(|&at| !closed[at] && lacks(&groups[at], &failed)) {
-        closed[at] = true;
-        failed.insert(&groups[at].name);
-        failed.extend(folders_of(&groups[at].name));
+    let required = groups.iter().flat_map(|group| &group.requires);
+    let mut causes: HashMap<&str, &str> = required
+        .map(String::as_str)
+        .filter(|name| failed.contains(name))
+        .map(|name| (name, name))
+        .collect();
+    while let Some((at, cause)) = (0..groups.len())
+        .filter(|&at| closed[at].is_none())
+        .find_map(|at| {
+            let mut required = groups[at].requires.iter();
+            required.find_map(|name| Some((at, *causes.get(&**name)?)))
+        })
+    {
+        closed[at] = Some(cause);
+        let name = &*groups[at].name;
+        for holder in folders_of(name).chain([name]) {
+            causes.entry(holder).or_insert(cause);
+        }
     }
     closed
 }

@@ -11,6 +11,7 @@ mod policy;
 mod problem;
 mod reason;
 mod results;
+mod score;
 mod verify;
 
 pub use assess::{Doubt, Overrun};

@@ -84,6 +84,32 @@ fn a_subtask_has_its_dependencies_validator_arguments_and_verdicts() {
 }
 
 #[test]
+fn points_that_are_lost_to_a_required_group_are_explained() {
+    let project = Project::echoing(&["cases/a/1", "cases/b/1", "cases/c/1"]);
+    project.file(
+        "cases/problem.toml",
+        "[groups]\na = { points = 20 }\nb = { points = 30, requires = 'a' }\n\
+         c = { points = 50, requires = 'b' }",
+    );
+    project.sh("list").says("requires   b needs a; c needs b");
+    project
+        .sh("run -- tr 0 x")
+        .says("score 0/100")
+        .says("The group b earns no points until every case of a passes.")
+        .says("The group c earns no points until every case of a passes.");
+    project
+        .sh("run -- tr 1 x")
+        .says("score 20/100")
+        .says("The group c earns no points until every case of b passes.")
+        .never_says("group b");
+    for command in ["cat", "echo x"] {
+        project
+            .sh(&format!("run -- {command}"))
+            .never_says("earns no");
+    }
+}
+
+#[test]
 fn one_solution_is_checked_by_name_and_an_undeclared_one_is_noted() {
     let project = subtasks();
     project.script("p/solutions/forgotten.sh", "echo 0");
