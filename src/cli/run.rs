@@ -59,8 +59,11 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (mut cases, mut solution) = (args.cases.clone(), args.program.given()?);
-    if solution.is_none() {
-        solution = run::take_solution(&mut cases, &args.limits.selection(&[]))?;
+    let bare = args.limits.selection(&[]);
+    match &solution {
+        None => solution = run::take_solution(&mut cases, &bare)?,
+        Some(given) if cases.is_empty() => cases.extend(run::cases_for_flag(given, &bare)?),
+        Some(_) => {}
     }
     let request = run::Request {
         selection: args.limits.selection(&cases),

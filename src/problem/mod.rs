@@ -1,6 +1,7 @@
 //! A problem with every setting resolved. Nothing past `format` asks which layout it came from.
 
 mod answers;
+mod beside;
 mod building;
 mod case;
 mod extras;
@@ -18,6 +19,7 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
+pub use beside::cases_beside;
 pub use building::Building;
 pub use case::{Case, CaseOptions, Scene, SceneFile};
 pub use extras::{Extras, Listing, Test, case_names};

@@ -247,7 +247,10 @@ impl Suite {
             problem.keep_cases(asked);
         }
         if !problem.has_cases() {
-            let seen = walk::files(folder, found.depth)?;
+            let mut seen = walk::files(folder, found.depth)?;
+            if let Some(part) = found.parts.first() {
+                seen.retain(|file| real.join(file).starts_with(part));
+            }
             let seen = if seen.is_empty() {
                 "no files".into()
             } else {

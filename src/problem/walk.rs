@@ -20,6 +20,32 @@ pub fn is_problem(folder: &Path) -> bool {
         || folder.join("problem.yaml").is_file()
 }
 
+/// An environment or a folder of libraries, whose files are no one's cases.
+fn is_installed(entry: &DirEntry) -> bool {
+    let is_named = |name| entry.file_name() == name;
+    let holds = |name| entry.path().join(name).exists();
+    entry.file_type().is_dir()
+        && (["site-packages", "node_modules"].into_iter().any(is_named)
+            || ["pyvenv.cfg", "conda-meta"].into_iter().any(holds))
+}
+
+/// A packaging tool's file that ends in `.in`. With an answer beside it, it is a case after all.
+fn is_build_input(file: &Path) -> bool {
+    const NAMES: [&str; 7] = [
+        "MANIFEST.in",
+        "Makefile.in",
+        "config.h.in",
+        "requirements.in",
+        "requirements-dev.in",
+        "requirements-test.in",
+        "dev-requirements.in",
+    ];
+    let has_answer = |extension| file.with_extension(extension).exists();
+    NAMES.iter().any(|name| file.ends_with(name))
+        && !fs::parent(file).ends_with("in")
+        && !["out", "ans", "sol", "ok"].into_iter().any(has_answer)
+}
+
 /// Files and broken links, relative to `root`, outside the problems that lie below it.
 pub fn files(root: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     Ok(scan(root, depth)?.0)
@@ -30,7 +56,7 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let (mut files, mut problems) = (Vec::new(), Vec::new());
     let enter = |entry: &DirEntry| {
         let is_inner = entry.depth() > 0;
-        let skipped = is_inner && fs::is_litter(entry.file_name());
+        let skipped = is_inner && (fs::is_litter(entry.file_name()) || is_installed(entry));
         let is_own_problem =
             is_inner && !skipped && entry.file_type().is_dir() && is_problem(entry.path());
         problems.extend(is_own_problem.then(|| entry.path().to_owned()));
@@ -67,7 +93,7 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
                 }
             },
         };
-        if !path.file_name().is_some_and(fs::is_litter) {
+        if !path.file_name().is_some_and(fs::is_litter) && !is_build_input(&path) {
             files.push(path.strip_prefix(root)?.to_owned());
         }
         ensure!(

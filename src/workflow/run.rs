@@ -1,6 +1,6 @@
 //! `run`: one solution on each problem.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::engine::{FailFast, Job, Options};
 use crate::language::Languages;
 use crate::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
-use crate::problem::Solution;
+use crate::problem::{Solution, cases_beside};
 use crate::store::Hasher;
 use crate::view::terminal::{self, Live};
 use crate::{fs, marking, text};
@@ -32,14 +32,20 @@ pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<
     if !paths.iter().any(|path| path.is_file()) {
         return Ok(None);
     }
-    let languages = Languages::new(&Config::load(selection.config.as_deref())?)?;
+    let config = Config::load(selection.config.as_deref())?;
+    let languages = Languages::new(&config)?;
     let is_source = |path: &PathBuf| path.is_file() && languages.of_file(path).is_some();
     let Some(at) = paths.iter().position(is_source) else {
         return Ok(None);
     };
     let source = paths.remove(at);
     if paths.is_empty() {
-        paths.push(cases_beside(&source));
+        match cases_beside(&source)? {
+            Some(cases) => paths.push(cases),
+            None if config.cases().exists() => {}
+            // Reading it says what was looked for, and what is there.
+            None => paths.push(fs::parent(&source).to_owned()),
+        }
     }
     Ok(Some(Solution::new(
         text::name(&source),
@@ -47,14 +53,14 @@ pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<
     )))
 }
 
-/// A folder that is named after the source, or has a usual name; or else the source's own folder.
-fn cases_beside(source: &Path) -> PathBuf {
-    let usual = ["tests", "test", "cases", "samples"].map(|name| source.with_file_name(name));
-    let has_own_settings = source.with_file_name("problem.toml").exists();
-    let mut folders = [source.with_extension("")].into_iter().chain(usual);
-    folders
-        .find(|folder| !has_own_settings && folder.is_dir())
-        .unwrap_or_else(|| fs::parent(source).to_owned())
+/// The cases beside a solution that a flag names. They count only where no others are set or usual.
+pub fn cases_for_flag(solution: &Solution, selection: &Selection) -> Result<Option<PathBuf>> {
+    let config = Config::load(selection.config.as_deref())?;
+    let is_unset = config.cases() == Config::default().cases();
+    match &solution.source {
+        Source::Path(source) if is_unset && !config.cases().exists() => cases_beside(source),
+        _ => Ok(None),
+    }
 }
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {

@@ -1,6 +1,7 @@
 //! Tests through the real binary, with real programs.
 
 mod assignments;
+mod beside;
 mod browser;
 mod cases;
 mod causes;
