@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::protocol::Ruling;
 use super::{Judged, Trial, open};
 use crate::model::{Reason, Verdict};
-use crate::problem::SceneFile;
+use crate::problem::{Case, SceneFile};
 use crate::{caps, fs, text};
 
 /// Links below a folder are followed, as they are for the case's key.
@@ -100,12 +100,13 @@ pub fn check(judged: &mut Judged, trial: &Trial, folder: &Path) -> Result<()> {
 }
 
 /// Before anything is run, so that a missing answer is never the program's failure.
-pub fn ensure_answers(files: &[SceneFile]) -> Result<()> {
-    for file in files {
+pub fn ensure_answers(case: &Case) -> Result<()> {
+    for file in &case.scene.expected_files {
         ensure!(
             file.path.exists(),
-            "there is no expected file {}; write it, or run `casejudge regen --missing`",
-            file.path.display()
+            "there is no expected file {}; {}",
+            file.path.display(),
+            super::how_to_answer(case)
         );
     }
     Ok(())

@@ -25,7 +25,8 @@ use worker::Station;
 pub use worker::Worker;
 
 use crate::model::{Reason, Verdict};
-use crate::{caps, fs};
+use crate::problem::Case;
+use crate::{caps, fs, text};
 use facts::Facts;
 use judged::Judged;
 use protocol::NEXT_PASS;
@@ -38,11 +39,12 @@ fn judge(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
     if !case.has_expected && !case.ignores_output && trial.judging.needs_expected() {
         let place = case.answer_place();
         bail!(
-            "there is no expected output {}; write it, or run `casejudge regen --missing`",
-            place.display()
+            "there is no expected output {}; {}",
+            place.display(),
+            how_to_answer(case)
         );
     }
-    files::ensure_answers(&case.scene.expected_files)?;
+    files::ensure_answers(case)?;
     let is_for_checker = !tools.checkers.is_empty() && !case.ignores_output;
     let mut judged = match tools.interactor.is_some() || is_for_checker {
         true => with_tools(worker, trial)?,
@@ -53,6 +55,18 @@ fn judge(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
         files::check(&mut judged, trial, &folder)?;
     }
     Ok(judged)
+}
+
+/// The command names the case and a program, since a learner has no `./cases` and no reference.
+fn how_to_answer(case: &Case) -> String {
+    let cases = match &case.scene.entry {
+        Some(table) => fs::parent(&table.file),
+        None => &case.input,
+    };
+    format!(
+        "write it, or take it from a program that you trust with `casejudge regen --missing {} -s PROGRAM`",
+        text::shell_path(cases)
+    )
 }
 
 fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Judged> {

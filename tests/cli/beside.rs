@@ -68,3 +68,15 @@ fn a_source_within_a_problem_gets_all_its_cases() {
         .exits(2)
         .says("saw solutions/a.sh.");
 }
+
+#[test]
+fn the_advice_for_an_input_with_no_answer_works_without_a_reference() {
+    let project = Project::echoing(&["1"]);
+    project.file("my own.in", "7\n");
+    let report = project.sh("run cat.sh --json -").exits(3).report();
+    let message = report["results"][0]["cases"][1]["message"].as_str();
+    let advice = message.unwrap().split('`').nth(1).unwrap();
+    let line = advice.strip_prefix("casejudge ").unwrap();
+    project.sh(&line.replace("PROGRAM", "cat.sh")).exits(0);
+    assert_eq!(project.read("my own.out"), "7\n");
+}
