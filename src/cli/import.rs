@@ -62,7 +62,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         out_of: args.out_of.into(),
         variation: args.variation.clone(),
     };
-    match &import::read(source, &activity)?[..] {
+    let imported = import::read(source, &activity)?;
+    for refusal in &imported.refusals {
+        context.console.warn(&format!("{refusal:#}"));
+    }
+    match &imported.drafts[..] {
         [only] => write(only, out, &context.console)?,
         several => {
             for draft in several {

@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use super::Draft;
 
-pub fn read(json: &Value) -> Result<Draft> {
-    let mut draft = Draft::new("Competitive Companion");
+pub const EXTENSION: &str = "Competitive Companion";
+
+pub fn read(json: &Value, origin: &'static str) -> Result<Draft> {
+    let mut draft = Draft::new(origin);
     draft.title = json["name"]
         .as_str()
         .context("the problem has no name")?

@@ -87,7 +87,7 @@ fn receive(stream: &TcpStream) -> Result<Received> {
         .context("it did not arrive whole")?;
     let json: Value = serde_json::from_slice(&body).context("it is not valid JSON")?;
     Ok(Received {
-        draft: companion::read(&json)?,
+        draft: companion::read(&json, companion::EXTENSION)?,
         batch: json["batch"]["size"].as_u64().unwrap_or(1) as usize,
     })
 }

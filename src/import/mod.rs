@@ -34,15 +34,29 @@ pub struct Activity {
     pub variation: Option<String>,
 }
 
-/// The problems in a file or a folder. There is at least one.
-pub fn read(source: &Path, activity: &Activity) -> Result<Vec<Draft>> {
-    let mut drafts = Vec::new();
+#[derive(Default)]
+pub struct Imported {
+    /// There is at least one.
+    pub drafts: Vec<Draft>,
+    /// Why each of the other files gave none.
+    pub refusals: Vec<anyhow::Error>,
+}
+
+/// The problems in a file or a folder. A bad file does no harm to the others.
+pub fn read(source: &Path, activity: &Activity) -> Result<Imported> {
+    let mut imported = Imported::default();
     for file in files_at(source)? {
         let found = read_file(&file, activity)
-            .with_context(|| format!("cannot import {}", text::name(&file)))?;
-        drafts.extend(found);
+            .with_context(|| format!("cannot import {}", text::name(&file)));
+        match found {
+            Ok(drafts) => imported.drafts.extend(drafts),
+            Err(error) => imported.refusals.push(error),
+        }
     }
-    Ok(drafts)
+    if imported.drafts.is_empty() && !imported.refusals.is_empty() {
+        return Err(imported.refusals.remove(0));
+    }
+    Ok(imported)
 }
 
 fn files_at(source: &Path) -> Result<Vec<PathBuf>> {
@@ -113,7 +127,11 @@ fn from_json(file: &Path, content: &str) -> Result<Vec<Draft>> {
     {
         classroom::from_classroom50(file, &json)
     } else if json["name"].is_string() && json["tests"].is_array() && first["run"].is_null() {
-        Ok(vec![companion::read(&json)?])
+        let origin = match &*fs::extension(file) {
+            "prob" => "CPH",
+            _ => companion::EXTENSION,
+        };
+        Ok(vec![companion::read(&json, origin)?])
     } else if first.is_object() {
         Ok(vec![classroom::from_autograding(file, &json)])
     } else {

@@ -227,6 +227,24 @@ fn cphs_files_are_read_and_other_files_are_refused() {
 }
 
 #[test]
+fn a_cph_file_that_gives_no_tests_does_not_stop_the_others() {
+    let project = Project::new();
+    project
+        .file(".cph/.b.py_0f.prob", r#"{"name": "B", "tests": []}"#)
+        .file(".cph/.c.py_0f.prob", r#"{"name": "#);
+    project.sh("import . --out all").exits(2).says("no samples");
+    project
+        .file(".cph/.a.py_0f.prob", companions("A. Sum").to_string())
+        .file(".cph/.d.py_0f.prob", companions("D. Max").to_string())
+        .sh("import . --out all")
+        .exits(0)
+        .says("Wrote all/a-sum: 1 case from CPH.")
+        .says("Wrote all/d-max")
+        .says(".b.py_0f.prob")
+        .says(".c.py_0f.prob");
+}
+
+#[test]
 fn the_listener_takes_a_contest_from_the_extension_and_nothing_from_a_page() {
     let project = Project::new();
     let mut child = project.spawn("import --listen --port 0 --once");
