@@ -146,8 +146,8 @@ fn inherited_limits(console: &Console) {
     if low.is_empty() {
         row(
             console,
-            "none",
-            "is too low for the default time and memory limits",
+            "ok",
+            "they leave room for the default time and memory limits",
         );
     }
 }

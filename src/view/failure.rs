@@ -15,6 +15,11 @@ pub enum Reader {
 
 const LABEL: usize = 12;
 
+/// The columns to the right of a label.
+pub fn room(columns: usize) -> usize {
+    columns.saturating_sub(LABEL).max(16)
+}
+
 pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     let message = match (case.verdict, reader) {
         (Verdict::Je, Reader::Student) => {
@@ -37,7 +42,7 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         paint(BOLD, text::visible(&case.name)),
         text::visible(opening)
     );
-    let room = columns.saturating_sub(LABEL).max(16);
+    let room = room(columns);
     let mut out =
         style::wrap(&head, columns, 2) + "\n" + &labelled("", &block(more, 10, room, false));
     if let Some(cause) = cause {
@@ -125,7 +130,7 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
 
 /// The case's description and hint, where it has them.
 pub fn teachers_words(info: &CaseInfo, columns: usize) -> String {
-    let room = columns.saturating_sub(LABEL).max(16);
+    let room = room(columns);
     [("about", &info.description), ("advice", &info.hint)]
         .map(|(label, words)| labelled(label, &style::wrap(&text::visible(words), room, 0)))
         .concat()

@@ -84,7 +84,7 @@ pub fn publish(console: &Console, grading: &Grading) {
             || (grading.workflow == Workflow::Grade && verdict == Verdict::Je)
     };
     for (entry, work) in grading.works().filter(|(_, work)| is_error(work.verdict)) {
-        errors.extend(terminal::unbuilt(entry, work).map(|why| {
+        errors.extend(terminal::unbuilt(entry, work, 200).map(|why| {
             annotation(
                 "error",
                 "",

@@ -55,6 +55,8 @@ pub type Timed = (String, f64);
 pub struct Suggestion {
     pub limit: Duration,
     pub slowest_right: Timed,
+    /// That solution passed every case, and not only those that it must.
+    pub is_wholly_right: bool,
     /// That solution was stopped, so its time and the limit are lower bounds.
     pub was_stopped: bool,
     pub quickest_slow: Option<Timed>,
@@ -148,8 +150,12 @@ impl<'a> Grid<'a> {
                 ""
             };
             let (right, right_ms) = suggestion.slowest_right;
+            let kind = match suggestion.is_wholly_right {
+                true => "right solution",
+                false => "solution that must be in time",
+            };
             let mut line = format!(
-                "  Suggested time limit: {at_least}{}. The slowest right solution, {}, takes {at_least}{}.",
+                "  Suggested time limit: {at_least}{}. The slowest {kind}, {}, takes {at_least}{}.",
                 show_duration(suggestion.limit),
                 visible(&right),
                 show_millis(right_ms)

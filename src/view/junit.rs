@@ -50,7 +50,7 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
 }
 
 fn tests(entry: &Entry, work: &Work) -> Vec<TestCase> {
-    let build = terminal::unbuilt(entry, work)
+    let build = terminal::unbuilt(entry, work, 200)
         .map(|why| TestCase::new("build", status(work.verdict, work.verdict.meaning(), &why)));
     let cases = work.outcome.cases.iter().map(|case| {
         let explanation = if case.verdict.is_failure() {

@@ -108,7 +108,7 @@ pub fn render(grading: &Grading) -> String {
             .into_iter()
             .map(|case| failure::explain(case, Reader::Staff, 100));
         parts.extend(
-            terminal::unbuilt(entry, work)
+            terminal::unbuilt(entry, work, 100)
                 .into_iter()
                 .chain(cases)
                 .map(|explanation| fenced(&explanation)),

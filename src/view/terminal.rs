@@ -137,7 +137,7 @@ pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
 }
 
 /// Why nothing ran, if so.
-pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
+pub fn unbuilt(entry: &Entry, work: &Work, columns: usize) -> Option<String> {
     let lines: String = text::visible_lines(work.outcome.state.message()?)
         .lines()
         .map(|line| format!("  {line}\n"))
@@ -145,20 +145,24 @@ pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
     let cause = work.outcome.cause.as_ref();
     let opening = cause.map_or(work.verdict.meaning(), |cause| &cause.text);
     let place = cause
-        .map(|cause| failure::place(cause, 100))
+        .map(|cause| failure::place(cause, failure::room(columns)))
         .unwrap_or_default();
-    Some(format!(
-        "{} {}: {}\n{place}{lines}",
+    let head = format!(
+        "{} {}: {}",
         style::verdict(work.verdict),
         paint(BOLD, text::visible(&entry.name)),
         text::visible(opening)
+    );
+    Some(format!(
+        "{}\n{place}{lines}",
+        style::wrap(&head, columns, 2)
     ))
 }
 
 pub fn failures(console: &Console, grading: &Grading, all: bool) {
     for (entry, work) in grading.works() {
         let shown = telling(work, if all { usize::MAX } else { EXPLAINED });
-        unbuilt(entry, work)
+        unbuilt(entry, work, console.columns)
             .iter()
             .for_each(|why| console.print(&format!("\n{why}")));
         let problem = grading.problems.iter().find(|own| own.name == work.problem);

@@ -164,6 +164,23 @@ fn many_failures_do_not_bury_the_summary_and_lines_fit_a_narrow_terminal() {
 }
 
 #[test]
+fn the_headline_of_a_compile_error_fits_the_terminal() {
+    let project = Project::echoing(&["cases/1"]);
+    project.file("a.c", "int main(void) { return missing_name; }");
+    let ran = Ran::of(project.line("run -s a.c").env("COLUMNS", "40")).exits(1);
+    let mut lines = ran.stdout.lines();
+    let head = lines.find(|line| line.starts_with("CE a.c:")).unwrap();
+    assert!(head.chars().count() <= 40, "{}", ran.stdout);
+}
+
+#[test]
+fn doctor_does_not_sound_an_alarm_over_limits_that_suffice() {
+    Project::new()
+        .sh("doctor")
+        .never_says("none        is too low");
+}
+
+#[test]
 fn filter_and_fail_fast() {
     let project = Project::echoing(&["cases/a/1", "cases/a/2", "cases/b/1", "cases/b/2"]);
     project.file("cases/a/2.out", "other");

@@ -199,9 +199,16 @@ pub fn suggest_limit(
         }
     }
     let by_time = |a: &Timed, b: &Timed| a.1.total_cmp(&b.1);
+    let slowest_right = right.into_iter().max_by(by_time)?;
+    let is_wholly_right = grading.works().any(|(entry, work)| {
+        work.problem == problem.name
+            && *entry.name == slowest_right.0
+            && work.verdict == Verdict::Ac
+    });
     Some(Suggestion {
         limit: Duration::from_millis(limit_ms),
-        slowest_right: right.into_iter().max_by(by_time)?,
+        slowest_right,
+        is_wholly_right,
         was_stopped,
         quickest_slow: slow.into_iter().min_by(by_time),
     })

@@ -130,6 +130,22 @@ fn one_solution_is_checked_by_name_and_an_undeclared_one_is_noted() {
 }
 
 #[test]
+fn a_solution_that_passes_only_some_groups_is_not_called_right() {
+    let project = subtasks();
+    // With no reference the declared solution is the slowest, whatever the times.
+    let alone = SUBTASKS.replace("reference =", "# ");
+    project
+        .file("p/problem.toml", &alone)
+        .sh("verify p")
+        .says("The slowest solution that must be in time");
+    let right = alone.replace("digit.sh", "cat.sh").replace("WA", "AC");
+    project
+        .file("p/problem.toml", right)
+        .sh("verify p")
+        .says("The slowest right solution");
+}
+
+#[test]
 fn a_check_is_shown_while_later_ones_still_run() {
     let project = subtasks();
     project.script("p/solutions/digit.sh", "sleep 8");
