@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, words};
+use crate::marking::score;
 use crate::model::{CaseResult, Entry, Event, Grading, Verdict, Work};
 use crate::text;
 use crate::units::{count, show_duration, show_millis, show_size};
@@ -136,7 +137,7 @@ pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
 }
 
 /// Why nothing ran, if so.
-pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
+pub fn unbuilt(entry: &Entry, work: &Work, columns: usize) -> Option<String> {
     let lines: String = text::visible_lines(work.outcome.state.message()?)
         .lines()
         .map(|line| format!("  {line}\n"))
@@ -144,20 +145,24 @@ pub fn unbuilt(entry: &Entry, work: &Work) -> Option<String> {
     let cause = work.outcome.cause.as_ref();
     let opening = cause.map_or(work.verdict.meaning(), |cause| &cause.text);
     let place = cause
-        .map(|cause| failure::place(cause, 100))
+        .map(|cause| failure::place(cause, failure::room(columns)))
         .unwrap_or_default();
-    Some(format!(
-        "{} {}: {}\n{place}{lines}",
+    let head = format!(
+        "{} {}: {}",
         style::verdict(work.verdict),
         paint(BOLD, text::visible(&entry.name)),
         text::visible(opening)
+    );
+    Some(format!(
+        "{}\n{place}{lines}",
+        style::wrap(&head, columns, 2)
     ))
 }
 
 pub fn failures(console: &Console, grading: &Grading, all: bool) {
     for (entry, work) in grading.works() {
         let shown = telling(work, if all { usize::MAX } else { EXPLAINED });
-        unbuilt(entry, work)
+        unbuilt(entry, work, console.columns)
             .iter()
             .for_each(|why| console.print(&format!("\n{why}")));
         let problem = grading.problems.iter().find(|own| own.name == work.problem);
@@ -238,6 +243,12 @@ pub fn summary(console: &Console, grading: &Grading) {
             },
             words::out_of(work.mark)
         ));
+        let problem = grading.problems.iter().find(|own| own.name == work.problem);
+        if let Some(problem) = problem.filter(|_| work.mark.points().is_some()) {
+            for voided in score::voided_groups(problem, &work.outcome.cases) {
+                console.wrapped(paint(NOTE, text::visible(&voided.to_string())));
+            }
+        }
     }
     let nearness = |(work, case): (&Work, &CaseResult)| {
         let limits = case.limits.unwrap_or(work.outcome.limits);

@@ -164,6 +164,23 @@ fn many_failures_do_not_bury_the_summary_and_lines_fit_a_narrow_terminal() {
 }
 
 #[test]
+fn the_headline_of_a_compile_error_fits_the_terminal() {
+    let project = Project::echoing(&["cases/1"]);
+    project.file("a.c", "int main(void) { return missing_name; }");
+    let ran = Ran::of(project.line("run -s a.c").env("COLUMNS", "40")).exits(1);
+    let mut lines = ran.stdout.lines();
+    let head = lines.find(|line| line.starts_with("CE a.c:")).unwrap();
+    assert!(head.chars().count() <= 40, "{}", ran.stdout);
+}
+
+#[test]
+fn doctor_does_not_sound_an_alarm_over_limits_that_suffice() {
+    Project::new()
+        .sh("doctor")
+        .never_says("none        is too low");
+}
+
+#[test]
 fn filter_and_fail_fast() {
     let project = Project::echoing(&["cases/a/1", "cases/a/2", "cases/b/1", "cases/b/2"]);
     project.file("cases/a/2.out", "other");
@@ -323,4 +340,55 @@ fn watch_reruns_on_a_save_by_renaming_and_drops_an_outdated_run() {
         last.find("AC  2").unwrap() < last.find("AC  1").unwrap(),
         "{log}"
     );
+}
+
+/// Runs `steps` under `--watch`. They get a function that waits until the latest run says some words.
+fn watching(project: &Project, line: &str, steps: impl FnOnce(&dyn Fn(&str))) {
+    let log = std::fs::File::create(project.path(".log")).unwrap();
+    let mut command = project.line(line);
+    command.stdout(log.try_clone().unwrap()).stderr(log);
+    let mut child = command.spawn().unwrap();
+    steps(&|words| {
+        eventually(words, || {
+            let log = project.read(".log");
+            let last = log.rsplit("Changed").next().unwrap();
+            last.contains(words) && last.contains("Watching")
+        })
+    });
+    send(&child, rustix::process::Signal::INT);
+    child.wait().unwrap();
+}
+
+#[test]
+fn watch_follows_a_folder_of_cases_that_is_made_again_or_swapped() {
+    let project = Project::echoing(&["work/tests/1"]);
+    let rename = |from, to| std::fs::rename(project.path(from), project.path(to)).unwrap();
+    watching(&project, "run work/tests -s cat.sh --watch", |sees| {
+        sees("1 AC");
+        std::fs::remove_dir_all(project.path("work")).unwrap();
+        sees("cannot read work/tests");
+        project.case("work/tests/1", "a", "again");
+        sees("expected \"again\"");
+        project.file("work/tests/1.out", "edited");
+        sees("expected \"edited\"");
+        project.case("work/next/1", "a", "swapped");
+        rename("work/tests", "work/old");
+        rename("work/next", "work/tests");
+        sees("expected \"swapped\"");
+        project.file("work/tests/1.out", "a");
+        sees("1 AC");
+    });
+}
+
+#[test]
+fn watch_runs_when_a_missing_helper_is_written() {
+    if have("python3") {
+        let project = Project::echoing(&["cases/1"]);
+        project.file("a.py", "import helper");
+        watching(&project, "run -s a.py --watch --time-limit 20s", |sees| {
+            sees("1 RE");
+            project.file("helper.py", "print(input())");
+            sees("1 AC");
+        });
+    }
 }
