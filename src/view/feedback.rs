@@ -165,6 +165,11 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
             show_score(points.max)
         )
     }));
+    if work.mark.points().is_some() {
+        for voided in score::voided_groups(problem, &work.outcome.cases) {
+            out += &format!("  {}\n", text::visible(&voided.to_string()));
+        }
+    }
     let failed = Vec::from_iter(open.iter().filter(|(case, _)| case.verdict.is_failure()));
     // A failure with a line says the most, so it is never among those left out.
     let has_line = |case: &CaseResult| {

@@ -217,3 +217,15 @@ fn the_learners_loop_needs_no_flags() {
             .says("output    666");
     }
 }
+
+#[test]
+fn a_crash_on_an_input_with_no_answer_is_explained_too() {
+    if have("python3") {
+        let project = Project::new();
+        project.file("cases/1.in", "").file("a.py", "\n1 / 0");
+        project
+            .sh("run -s a.py --time-limit 30")
+            .exits(3)
+            .says("The program divided by zero. See a.py, line 2.");
+    }
+}

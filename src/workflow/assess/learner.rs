@@ -1,10 +1,11 @@
 //! The further runs that `run` makes for someone who is working on a program.
 
+use crate::causes::Subject;
 use crate::engine::{Engine, Job, Options};
-use crate::model::{Cause, Detail, Limits, Outcome, Verdict};
+use crate::model::{CaseResult, Cause, Detail, Limits, Outcome, Verdict};
 use crate::problem::{Case, Problem, Solution};
 use crate::view::words::Overrun;
-use crate::{caps, fs, text};
+use crate::{build, caps, fs, text};
 
 /// A program that was stopped may run on for this long, or for twice its limit if that is more.
 const PATIENCE_MS: f64 = 5000.0;
@@ -111,10 +112,36 @@ fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outc
                     output.metadata().map_or(0, |meta| meta.len()),
                 )
             }
-            None => detail.hint = format!("{}: {}", answer.verdict, answer.words()),
+            None => detail.hint = why_no_output(engine, problem, solution, &answer),
         }
         (result.cpu_ms, result.wall_ms, result.memory_bytes) =
             (answer.cpu_ms, answer.wall_ms, answer.memory_bytes);
         result.detail = Some(Box::new(detail));
+    }
+}
+
+fn why_no_output(
+    engine: &Engine,
+    problem: &Problem,
+    solution: &Solution,
+    run: &CaseResult,
+) -> String {
+    let cause = engine
+        .solution_spec(problem, solution)
+        .ok()
+        .and_then(|spec| {
+            let subject = Subject {
+                language: spec.language().map_or("", |language| &language.name),
+                sources: &build::whole_sources(&spec.own_files()),
+            };
+            subject.failure(run, spec.allow(problem.limits).time_ms as f64, true)
+        });
+    match cause {
+        Some(Cause {
+            text,
+            place: Some(place),
+        }) => format!("{text} See {}, line {}.", place.file, place.line),
+        Some(Cause { text, place: None }) => text,
+        None => format!("{}: {}", run.verdict, run.words()),
     }
 }

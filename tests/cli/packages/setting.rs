@@ -98,6 +98,15 @@ fn points_that_are_lost_to_a_required_group_are_explained() {
         .says("The group b earns no points until every case of a passes.")
         .says("The group c earns no points until every case of a passes.");
     project
+        .file("class/s1.sh", "tr 0 x")
+        .sh("grade class")
+        .exits(0);
+    assert!(
+        project
+            .read("results/feedback/s1.txt")
+            .contains("The group b earns no points")
+    );
+    project
         .sh("run -- tr 1 x")
         .says("score 20/100")
         .says("The group c earns no points until every case of b passes.")
