@@ -75,6 +75,8 @@ def main() -> None:
     plugins += [load(name) for name in files if name not in tests]
     # No settings file, plugin or conftest.py of the student's is read.
     options = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", "--rootdir", FOLDER]
+    # Otherwise it lists the folders above, which a confined program may not.
+    options += ["--confcutdir", FOLDER]
     options += ["--import-mode=append", "--tb=short", "-q"]
     pytest.main(options + [os.path.join(FOLDER, name) for name in chosen or tests], plugins)
 
