@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::CaseFlags;
+use super::flags::{CaseFlags, RunFlags};
 use crate::model::Exit;
 use crate::workflow::session::Selection;
 use crate::workflow::{Context, kit};
@@ -28,6 +28,9 @@ pub struct Args {
 
     #[command(flatten)]
     limits: CaseFlags,
+
+    #[command(flatten)]
+    machine: RunFlags,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
@@ -35,5 +38,5 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         each_folder: args.each_folder,
         ..args.limits.selection(&args.cases)
     };
-    kit::run(&selection, &args.out, context)
+    kit::run(&selection, &args.machine.machine(), &args.out, context)
 }

@@ -23,7 +23,12 @@ use crate::view::words::{self, KitRemark};
 use folder::Staging;
 use settings::Written;
 
-pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit> {
+pub fn run(
+    selection: &Selection,
+    machine: &Machine,
+    out: &Path,
+    context: &Context,
+) -> Result<Exit> {
     let loaded = selection.load()?;
     loaded.show_warnings(&context.console);
     let config = loaded
@@ -34,7 +39,7 @@ pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit>
         .transpose()?
         .unwrap_or_default();
     let mut staging = Staging::beside(out, &loaded.suite)?;
-    let mut session = loaded.start(&Machine::default(), context)?;
+    let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
     let can_list =
         |problem: &Problem| problem.extras.suites.is_empty() || problem.jury.reference.is_some();
@@ -44,6 +49,10 @@ pub fn run(selection: &Selection, out: &Path, context: &Context) -> Result<Exit>
 
     let (mut kept, mut remarks) = (Vec::new(), Vec::new());
     for problem in &session.suite.problems {
+        let mut visible = problem.extras.listed().filter(|(suite, _)| !suite.hidden);
+        if let Some(cause) = visible.find_map(|(_, listing)| listing.as_ref().err()) {
+            bail!("{}: a kit lists its tests, but {cause}", problem.name);
+        }
         let written = settings::write(&session, problem, &config, &mut staging)?;
         if written.visible == 0 {
             remarks.push(KitRemark::NothingVisible(problem.name.clone()));

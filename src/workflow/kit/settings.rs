@@ -192,7 +192,7 @@ impl Writer<'_> {
     fn units(&mut self, own: &Table) -> Result<()> {
         for key in UNITS {
             let mut kept = Vec::new();
-            for (at, unit) in tables(own, key).into_iter().enumerate() {
+            for (at, unit) in tables(own, key).enumerate() {
                 let named = words(unit, "files")
                     .into_iter()
                     .chain(words(unit, "command"))
