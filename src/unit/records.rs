@@ -92,37 +92,40 @@ fn own(line: &str) -> Option<Record> {
     })
 }
 
-/// Indented lines are subtests or diagnostics, and belong to the failure before them.
+/// Other lines that begin with a blank or `#` are diagnostics, and belong to the failure before them.
 fn tap(report: &str) -> Vec<Record> {
     let mut records: Vec<Record> = Vec::new();
-    // The last test's number, and where the tests of its plan begin.
-    let (mut number, mut first) = (0usize, 0);
+    // The last test's number, and the place of each test of the present plan.
+    let (mut number, mut places) = (0usize, HashMap::new());
     for line in report.lines() {
+        let due = number.saturating_add(1);
         if line.starts_with("1..") {
-            (number, first) = (0, records.len());
-        } else if line.starts_with(['#', ' ']) {
-            if let Some(last) = records
-                .last_mut()
-                .filter(|last| last.status == Status::Failed)
-            {
-                last.message += &format!("{}\n", line.trim_start_matches(['#', ' ']));
-            }
-        } else if let Some((status, rest)) = tap_result(line, number.saturating_add(1)) {
+            (number, places) = (0, HashMap::new());
+        } else if let Some((status, rest)) = tap_result(line, due) {
             let (stated, description, is_skipped) = tap_title(rest);
-            let is_repeat = stated == Some(number) && records.len() > first;
-            number = stated.unwrap_or(number.saturating_add(1));
+            number = stated.unwrap_or(due);
             let bare = number.to_string();
             let name = if description.is_empty() {
                 &bare
             } else {
                 description
             };
+            let record = Record::new(if is_skipped { Status::Skipped } else { status }, name);
             // The script has the last word on a test that the code under test spoke of first.
-            records.pop_if(|last| is_repeat && (last.name == name || last.name == bare));
-            records.push(Record::new(
-                if is_skipped { Status::Skipped } else { status },
-                name,
-            ));
+            let is_same = |&at: &usize| [name, &bare].contains(&&*records[at].name);
+            match places.get(&number).copied().filter(is_same) {
+                Some(at) if stated.is_some() => records[at] = record,
+                Some(_) => {}
+                None => {
+                    places.insert(number, records.len());
+                    records.push(record);
+                }
+            }
+        } else if let Some(last) = records.last_mut()
+            && last.status == Status::Failed
+            && line.starts_with(['#', ' '])
+        {
+            last.message += &format!("{}\n", line.trim_start_matches(['#', ' ']));
         }
     }
     records
@@ -130,23 +133,29 @@ fn tap(report: &str) -> Vec<Record> {
 
 /// The code under test may have left a line unfinished, so the result that is due counts after other text too.
 fn tap_result(line: &str, due: usize) -> Option<(Status, &str)> {
-    let at_start = |word: &str| {
-        line.strip_prefix(word)
-            .filter(|rest| rest.is_empty() || rest.starts_with(' '))
-    };
-    match (at_start("ok"), at_start("not ok")) {
-        (Some(rest), _) => Some((Status::Passed, rest)),
-        (_, Some(rest)) => Some((Status::Failed, rest)),
-        _ => {
-            let at = format!("{line} ").find(&format!("ok {due} "))?;
-            let status = if line[..at].ends_with("not ") {
-                Status::Failed
-            } else {
-                Status::Passed
-            };
-            Some((status, &line[at + "ok".len()..]))
-        }
+    let is_result =
+        |text: &str| text == "ok" || ["ok ", "not ok"].iter().any(|word| text.starts_with(word));
+    if line.starts_with("  ") && is_result(line.trim_start()) {
+        // It is a subtest's.
+        return None;
     }
+    let is_numbered = |rest: &str| {
+        rest.split(' ')
+            .nth(1)
+            .is_some_and(|word| word.parse::<usize>().is_ok())
+    };
+    let at_start = line.find("ok").filter(|_| is_result(line));
+    let later = format!("{line} ").find(&format!("ok {due} "));
+    let at = at_start
+        .filter(|&at| is_numbered(&line[at..]))
+        .or(later)
+        .or(at_start)?;
+    let status = if line[..at].ends_with("not ") {
+        Status::Failed
+    } else {
+        Status::Passed
+    };
+    Some((status, &line[at + "ok".len()..]))
 }
 
 /// What follows `ok`: the test's number, its description, and whether a directive sets it aside.
@@ -250,8 +259,7 @@ mod tests {
 
     #[test]
     fn in_tap_what_the_tested_code_prints_neither_hides_a_result_nor_replaces_one() {
-        let report =
-            "1..4\nx=3 ok 1 - a\nx=4not ok 2 - b\nok\nnot ok 3\nlook 9 \nok 4 - c/d\nok 5 - c_d\n";
+        let report = "1..5\n x=3 ok 1 - a\n#4not ok 2 - b\nok\nok\nnot ok 3\nlook 9 \nok 4 - c/d\nok so farok 5 - c_d\n";
         let expected = [
             ("a", Passed),
             ("b", Failed),
