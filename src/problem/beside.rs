@@ -32,6 +32,12 @@ fn cases_in(folder: &Path, source: &Path) -> Result<Option<PathBuf>> {
     if walk::is_problem(&folder.canonicalize()?) {
         return Ok(Some(folder.to_owned()));
     }
+    let namesake = folder.join(source.file_stem().unwrap_or_default());
+    if namesake.is_dir()
+        && let Some(found) = cases_in(&namesake, source)?
+    {
+        return Ok(Some(found));
+    }
     let (files, problems) = walk::scan(folder, caps::ARCHIVE_DEPTH)?;
     if problems.len() > 1 {
         return named_after(source, &problems).map(Some);

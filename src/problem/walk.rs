@@ -29,8 +29,8 @@ fn is_installed(entry: &DirEntry) -> bool {
             || ["pyvenv.cfg", "conda-meta"].into_iter().any(holds))
 }
 
-/// A packaging tool's file that ends in `.in`. With an answer beside it, it is a case after all.
-fn is_build_input(file: &Path) -> bool {
+/// A packaging tool's file that ends in `.in`. With a namesake that could be its answer, it is a case after all.
+fn is_build_input(file: &Path, all: &[PathBuf]) -> bool {
     const NAMES: [&str; 7] = [
         "MANIFEST.in",
         "Makefile.in",
@@ -40,10 +40,11 @@ fn is_build_input(file: &Path) -> bool {
         "requirements-test.in",
         "dev-requirements.in",
     ];
-    let has_answer = |extension| file.with_extension(extension).exists();
-    NAMES.iter().any(|name| file.ends_with(name))
-        && !fs::parent(file).ends_with("in")
-        && !["out", "ans", "sol", "ok"].into_iter().any(has_answer)
+    let made_from_it = [file.with_extension(""), file.with_extension("txt")];
+    let could_answer = |other: &PathBuf| {
+        other.file_stem() == file.file_stem() && other != file && !made_from_it.contains(other)
+    };
+    NAMES.iter().any(|name| file.ends_with(name)) && !all.iter().any(could_answer)
 }
 
 /// Files and broken links, relative to `root`, outside the problems that lie below it.
@@ -93,7 +94,7 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
                 }
             },
         };
-        if !path.file_name().is_some_and(fs::is_litter) && !is_build_input(&path) {
+        if !path.file_name().is_some_and(fs::is_litter) {
             files.push(path.strip_prefix(root)?.to_owned());
         }
         ensure!(
@@ -103,6 +104,8 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
             caps::PROBLEM_FILES
         );
     }
+    let cases = files.iter().filter(|file| !is_build_input(file, &files));
+    let mut files = Vec::from_iter(cases.cloned());
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     problems.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
     Ok((files, problems))

@@ -80,3 +80,21 @@ fn the_advice_for_an_input_with_no_answer_works_without_a_reference() {
     project.sh(&line.replace("PROGRAM", "cat.sh")).exits(0);
     assert_eq!(project.read("my own.out"), "7\n");
 }
+
+#[test]
+fn a_plain_folder_named_after_the_source_is_taken_from_among_others() {
+    let project = Project::echoing(&["cases/a/1"]);
+    project
+        .case("cases/b/1", "1\n", "other\n")
+        .file("a.sh", RIGHT);
+    project.sh("run a.sh").exits(0).says("1 AC");
+}
+
+#[test]
+fn a_case_named_like_a_packaging_file_is_kept_when_its_answer_lies_elsewhere() {
+    let project = Project::new();
+    project
+        .file("cases/input/requirements.in", "1\n")
+        .file("cases/output/requirements.in", "1\n");
+    project.sh("run -- cat").exits(0).says("1 AC");
+}

@@ -239,11 +239,19 @@ fn oddities(session: &Session) -> Vec<String> {
 
 fn announce(request: &Request, class: &Class, session: &Session, context: &Context) {
     let part = request.shard.map(|shard| format!(", shard {shard}"));
+    // Only a run of the reference tells how many there are.
+    let mut problems = session.suite.problems.iter();
+    let has_extras = problems.any(|problem| problem.extras.names().next().is_some());
     context.console.wrapped(format!(
-        "{} ({}), {}, sandbox {}{}\n",
+        "{} ({}), {}{}, sandbox {}{}\n",
         count(class.submissions.len(), "student"),
         words::form(class.platform),
         count(session.suite.case_count(), "case"),
+        if request.dry_run && has_extras {
+            " besides unit tests and checks"
+        } else {
+            ""
+        },
         session.engine.sandbox(),
         part.unwrap_or_default()
     ));
