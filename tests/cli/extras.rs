@@ -354,11 +354,70 @@ fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
         ("s3/old/util.py", sorts),
         ("s4/hw.py", &importing("parts")),
         ("s4/parts/__init__.py", sorts),
+        (
+            "s5/hw.py",
+            &format!("from lib import (\n    util,\n)\n{right}"),
+        ),
+        ("s5/lib/util.py", sorts),
+        (
+            "s6/v2/hw.py",
+            &format!("# not draft.py\n{}", importing("util")),
+        ),
+        ("s6/v2/util.py", ""),
+        ("s6/v2/draft.py", sorts),
+        ("s6/v1/util.py", sorts),
     ] {
         project.file(format!("class/{file}"), source);
     }
     assert_eq!(
         graded(&project, "class --time-limit 20"),
-        ["s1 AC 110", "s2 WA 100", "s3 AC 110", "s4 WA 100"]
+        [
+            "s1 AC 110",
+            "s2 WA 100",
+            "s3 AC 110",
+            "s4 WA 100",
+            "s5 WA 100",
+            "s6 AC 110"
+        ]
+    );
+}
+
+#[test]
+fn pytest_runs_from_a_cache_whose_parent_folders_cannot_be_listed() {
+    // A confined program has a /tmp of its own, so the cache has to lie elsewhere, as a user's does.
+    let cache = tempfile::tempdir_in("/var/tmp").unwrap();
+    if have_pytest() {
+        let project = with_pytest("");
+        let mut run = project.line("run --time-limit 20");
+        Ran::of(run.env("CASEJUDGE_CACHE_DIR", cache.path()))
+            .exits(0)
+            .says("2 AC");
+    }
+}
+
+#[test]
+fn a_check_reads_what_the_unit_tests_use() {
+    if !have_pytest() {
+        return;
+    }
+    let project = with_pytest("[[checks]]\nforbid = ['sorted']\npoints = 10");
+    let sorts = format!("{SHAPES}sorted([])\n");
+    project
+        .file(
+            "cases/problem.toml",
+            project
+                .read("cases/problem.toml")
+                .replace("student_file", "# "),
+        )
+        .file("class/s1/shapes.py", SHAPES)
+        .file("class/s1/shapes_old.py", &sorts)
+        .file("class/s1/test_mine.py", &sorts)
+        .file("class/s2/shapes.py", format!("import unittest\n{sorts}"))
+        .file("class/s2/main.py", "print(1)")
+        .file("class/s3/shapes.py", "")
+        .file("class/s3/old/shapes.py", &sorts);
+    assert_eq!(
+        graded(&project, "class --time-limit 20"),
+        ["s1 AC 50", "s2 WA 40", "s3 WA 40"]
     );
 }

@@ -64,6 +64,8 @@ pub struct Facts {
     /// Words that could be names of files, and those of them that it turns into standard input.
     pub file_names: HashSet<String>,
     pub redirects: HashSet<String>,
+    /// Whatever outside its comments could name another source.
+    pub words: HashSet<String>,
 }
 
 impl Facts {
@@ -77,6 +79,7 @@ impl Facts {
                 .map(str::to_owned)
                 .collect(),
             has_foreign_text: code.iter().any(|token| !token.text.is_ascii()),
+            words: words(source, &code),
             ..Self::default()
         };
         match family {
@@ -198,6 +201,19 @@ fn names(code: &[Token]) -> BTreeSet<String> {
         .map(|token| token.text)
         .collect();
     names.into_iter().map(str::to_owned).collect()
+}
+
+/// `./list.utils.js` gives `list`, `utils` and `js`, and also `list.utils`.
+fn words(source: &str, code: &[Token]) -> HashSet<String> {
+    let mut words = HashSet::new();
+    for touching in code.chunk_by(|token, next| token.end() == next.start) {
+        let text = &source[touching[0].start..touching[touching.len() - 1].end()];
+        for name in text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
+            words.extend(name.split(['-', '.']).chain([name]));
+            words.extend(name.rsplit_once('.').map(|(stem, _)| stem));
+        }
+    }
+    words.into_iter().map(str::to_owned).collect()
 }
 
 /// `None` for a function that several files may each define.

@@ -314,8 +314,9 @@ impl Request<'_> {
         let items = &start.tree.items;
         let has_commands = self.building.build.is_some() || self.building.run.is_some();
         let mut ways = Vec::new();
+        let unused = unused::beside(start);
         for mut shape in self.shapes(start)? {
-            shape.unused = unused::beside(start);
+            shape.unused.clone_from(&unused);
             self.obey_the_first_line(&mut shape, start);
             project::apply(&mut shape, self.building, items, self.copies)?;
             for mut recipe in self.encodings(shape, items)? {

@@ -1,73 +1,105 @@
 //! The student's sources that lie beside a program and are no part of it. They earn and cost nothing.
+//!
+//! A source is used if one that is used names it, in any way but a comment. So no form of import is missed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use super::facts::Family;
 use super::item::Item;
 use super::standing::{self, Standing};
 use super::starts::Start;
+use crate::{fs, text};
 
 /// By the names that their author gave them.
 pub fn beside(start: &Start) -> Vec<PathBuf> {
     let items = &start.tree.items;
-    let is_linked = Family::of(&start.language).is_linked();
-    if is_linked && start.entry.is_some() {
-        // The build has only the sources that it links.
+    let own = (0..items.len()).filter(|&at| items[at].is_code() && !items[at].is_teachers);
+    let own = Vec::from_iter(own);
+    if own.len() < 2 {
         return Vec::new();
     }
-    let used = if is_linked {
-        BTreeSet::new()
-    } else {
-        reached(start)
-    };
-    let is_known = used.iter().any(|&at| !items[at].is_teachers);
-    let is_unused = |&(at, item): &(usize, &Item)| match is_known {
-        true => !used.contains(&at),
-        // The problem's own commands may use any file, so only its folder or a test framework tells.
-        false => item.facts.is_test || standing::of_folders(&item.name) >= Standing::Copy,
-    };
-    let own = items
+    let sources = Sources::of(items, &own, Family::of(&start.language).is_linked());
+    // A framework's driver is ours, and whatever it names is not the student's.
+    let is_ours = |item: &Item| item.stem().to_lowercase().starts_with("casejudge");
+    let teachers = (0..items.len()).filter(|&at| items[at].is_teachers && !is_ours(&items[at]));
+    let entry = start.entry.filter(|&at| !items[at].is_teachers);
+    let tested = own
         .iter()
-        .enumerate()
-        .filter(|(_, item)| item.is_code() && !item.is_teachers);
-    let (unused, used): (Vec<_>, Vec<_>) = own.partition(is_unused);
-    let unused = unused.into_iter().filter(|_| !used.is_empty());
-    unused.map(|(_, item)| item.file.name.clone()).collect()
-}
-
-/// The file that is started or tested, and all that it leads to.
-fn reached(start: &Start) -> BTreeSet<usize> {
-    let items = &start.tree.items;
-    let tested = items.iter().position(|item| item.label() == start.label);
-    let mut found = BTreeSet::from_iter(start.entry.into_iter().chain(tested));
-    let mut unread = Vec::from_iter(found.iter().copied());
-    while let Some(user) = unread.pop() {
-        let named = Vec::from_iter((0..items.len()).filter(|&at| names(&items[user], &items[at])));
-        // Of several files with one name, an old copy is not the one that is meant.
-        let has_plainer_namesake = |&at: &usize| {
-            let is_plainer = |other: &Item| {
-                other.standing < items[at].standing && other.stem() == items[at].stem()
-            };
-            named.iter().any(|&other| is_plainer(&items[other]))
-        };
-        let meant = named.iter().filter(|at| !has_plainer_namesake(at));
-        unread.extend(meant.filter(|&&at| found.insert(at)));
+        .copied()
+        .find(|&at| items[at].label() == start.label);
+    let mut used = sources.reached_from(teachers.chain(entry).chain(tested));
+    // The problem's own commands may build or start any source that looks like the work.
+    let may_link_any = start.entry.is_none() && sources.are_linked;
+    if may_link_any || !own.iter().any(|at| used.contains(at)) {
+        let plain = own
+            .iter()
+            .copied()
+            .filter(|&at| items[at].standing == Standing::Plain);
+        used.extend(sources.reached_from(plain));
     }
-    found
+    let (used, unused): (Vec<usize>, Vec<usize>) = own.iter().partition(|at| used.contains(at));
+    let unused = unused.into_iter().filter(|_| !used.is_empty());
+    unused.map(|at| items[at].file.name.clone()).collect()
 }
 
-fn names(user: &Item, item: &Item) -> bool {
-    let stem = item.stem();
-    // These stand for their folders.
-    let is_package = ["__init__", "mod", "index"].contains(&&*stem);
-    let folder = item.folder().file_name().filter(|_| is_package);
-    let is_named = |word: &str| user.facts.imports.contains(word);
-    let file = item.name.file_name().and_then(|name| name.to_str());
-    item.is_code()
-        && (is_named(&stem)
-            // A Cargo project's library goes by the project's name.
-            || file == Some("lib.rs")
-            || folder.and_then(|name| name.to_str()).is_some_and(is_named)
-            || file.is_some_and(|name| user.facts.file_names.contains(name)))
+struct Sources<'a> {
+    items: &'a [Item],
+    /// The student's sources that a word may stand for.
+    named: HashMap<String, Vec<usize>>,
+    are_linked: bool,
+}
+
+impl<'a> Sources<'a> {
+    fn of(items: &'a [Item], own: &[usize], are_linked: bool) -> Self {
+        let mut named = HashMap::<String, Vec<usize>>::new();
+        for &at in own {
+            let item = &items[at];
+            let mut names = vec![item.stem()];
+            match &*names[0] {
+                "__init__" | "mod" | "index" => {
+                    names.extend(item.folder().file_name().map(text::name))
+                }
+                // A Cargo project's library goes by the project's name.
+                "lib" if fs::extension(&item.name) == "rs" => names.push("use".into()),
+                _ if are_linked => names.extend_from_slice(&item.facts.offers),
+                _ => {}
+            }
+            names
+                .into_iter()
+                .for_each(|name| named.entry(name).or_default().push(at));
+        }
+        Self {
+            items,
+            named,
+            are_linked,
+        }
+    }
+
+    fn reached_from(&self, roots: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        let mut found = BTreeSet::from_iter(roots);
+        let mut unread = Vec::from_iter(found.iter().copied());
+        while let Some(user) = unread.pop() {
+            let user = &self.items[user];
+            let is_own = |word: &&String| self.are_linked && user.facts.offers.contains(word);
+            for word in user.facts.words.iter().filter(|word| !is_own(word)) {
+                unread.extend(self.meant(user, word).filter(|&at| found.insert(at)));
+            }
+        }
+        found
+    }
+
+    /// Of the files with one name and ending, the nearest to the user, and then the plainest.
+    fn meant(&self, user: &Item, word: &str) -> impl Iterator<Item = usize> + use<> {
+        let mut best = BTreeMap::new();
+        for &at in self.named.get(word).into_iter().flatten() {
+            let item = &self.items[at];
+            let (shared, rest) = standing::beyond(&user.name, &item.name);
+            let steps = user.folder().iter().count() - shared + rest.iter().count();
+            let remoteness = (steps, item.standing, at);
+            let known = best.entry(fs::extension(&item.name)).or_insert(remoteness);
+            *known = remoteness.min(*known);
+        }
+        best.into_values().map(|(.., at)| at)
+    }
 }

@@ -1,13 +1,14 @@
 //! Checks with points of their own: words, recursion, memory, or any command.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Judged, explain};
-use crate::build::{self, BuildSpec};
+use super::{Judged, explain, suites};
+use crate::build::{self, BuildSpec, Planned};
 use crate::causes::{self, Subject};
 use crate::config::{CheckRule, CheckSettings};
 use crate::engine::{Engine, Job, Options, Pick, Task};
-use crate::model::{CaseId, CaseResult, Cause, Outcome, State, Verdict};
+use crate::model::{CaseId, CaseResult, Cause, Outcome, SourceText, State, Verdict};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
 use crate::unit::source::{Code, Evidence, Spot};
 use crate::view::words::CheckFailure;
@@ -26,8 +27,7 @@ pub fn add(
     for program in programs {
         let mut cases = program.outcome.cases.iter().take(earlier);
         // Otherwise an empty file would earn the points.
-        let (building, pick) = (as_handed_in(problem), program.pick.as_ref());
-        let result = match engine.spec_with(problem, program.solution, &building, pick) {
+        let result = match spec_to_check(engine, problem, program) {
             _ if !cases.any(|case| case.verdict == Verdict::Ac) => {
                 failed(&name, CheckFailure::PassesNothing)
             }
@@ -48,7 +48,17 @@ pub fn add(
         CheckRule::Command(words) => command(engine, problem, &name, words, &subjects, options),
         rule => subjects
             .iter()
-            .map(|(.., spec)| in_source(&name, rule, spec))
+            .map(|&(solution, pick, spec)| {
+                let tested = suites::specs(engine, problem, solution, pick);
+                // Without ordinary cases, only the tests tell which sources are the work.
+                let run = (!problem.cases.is_empty() || tested.is_empty()).then_some(spec);
+                in_source(
+                    &name,
+                    rule,
+                    spec,
+                    &sources_of(run.into_iter().chain(&tested)),
+                )
+            })
             .collect(),
     };
     for ((program, _), result) in checked.into_iter().zip(results) {
@@ -60,6 +70,13 @@ pub fn add(
 }
 
 type Subjects<'a> = [(&'a Solution, Option<&'a Pick>, &'a Arc<BuildSpec>)];
+
+/// The program that the ordinary cases ran. Where unit tests made the pick, it is not about that one.
+fn spec_to_check(engine: &Engine, problem: &Problem, program: &Judged) -> Planned {
+    let is_picked = problem.cases.is_empty() || problem.extras.suites.is_empty();
+    let pick = program.pick.as_ref().filter(|_| is_picked);
+    engine.spec_with(problem, program.solution, &as_handed_in(problem), pick)
+}
 
 /// Where there are only unit tests, the files need not make a program of their own.
 pub fn as_handed_in(problem: &Problem) -> Building {
@@ -97,12 +114,23 @@ fn unchecked(name: &CaseId, state: &State) -> CaseResult {
     }
 }
 
-fn in_source(name: &CaseId, rule: &CheckRule, spec: &BuildSpec) -> CaseResult {
-    let sources = build::whole_sources(&spec.used_files());
+fn sources_of<'a>(specs: impl Iterator<Item = &'a Arc<BuildSpec>>) -> Vec<SourceText> {
+    let mut files = Vec::from_iter(specs.flat_map(|spec| spec.used_files()));
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(&file.name));
+    build::whole_sources(&files)
+}
+
+fn in_source(
+    name: &CaseId,
+    rule: &CheckRule,
+    spec: &BuildSpec,
+    sources: &[SourceText],
+) -> CaseResult {
     let Some(language) = spec.language().filter(|_| !sources.is_empty()) else {
         return failed(name, CheckFailure::NoSource);
     };
-    let code = Code::of(&sources, &language.name, &language.extensions);
+    let code = Code::of(sources, &language.name, &language.extensions);
     let at = |(source, line): Spot, failure: CheckFailure| {
         blamed(
             name,

@@ -2,8 +2,7 @@
 //!
 //! The likeliest reading has been judged already. If that leaves a doubt, so are the others.
 
-use super::suites::Harness;
-use super::{Judged, checks};
+use super::{Judged, checks, suites};
 use crate::engine::{Engine, FIRST_CASES, Finding, Pick, Rivals, Showing, weigh};
 use crate::marking::score;
 use crate::model::{Decision, Hold, HoldKind, Outcome, ProblemInfo, State, Verdict};
@@ -31,9 +30,7 @@ impl Contest {
         info: &ProblemInfo,
         program: &Judged,
     ) -> Option<Self> {
-        let suites = problem.extras.suites.iter();
-        let harnesses = suites.flat_map(|suite| Harness::new(engine, problem, suite));
-        let mut buildings = Vec::from_iter(harnesses.map(Harness::into_building));
+        let mut buildings = suites::buildings(engine, problem);
         let has_tests = !buildings.is_empty();
         if !has_tests {
             buildings.push(checks::as_handed_in(problem));

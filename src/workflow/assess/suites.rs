@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Judged;
+use crate::build::BuildSpec;
 use crate::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
 use crate::engine::{Engine, Job, Options, Pick, Task};
 use crate::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
@@ -84,10 +85,6 @@ impl<'a> Harness<'a> {
             setting,
             arguments,
         })
-    }
-
-    pub fn into_building(self) -> Building {
-        self.setting.building
     }
 
     /// A run of one test, or of them all.
@@ -224,6 +221,27 @@ impl<'a> Harness<'a> {
         }
         outcomes
     }
+}
+
+/// How a program is built for each set of tests that can be run.
+pub fn buildings(engine: &Engine, problem: &Problem) -> Vec<Building> {
+    let suites = problem.extras.suites.iter();
+    let harnesses = suites.flat_map(|suite| Harness::new(engine, problem, suite));
+    harnesses.map(|harness| harness.setting.building).collect()
+}
+
+/// What each of those sets is run on.
+pub fn specs(
+    engine: &Engine,
+    problem: &Problem,
+    solution: &Solution,
+    pick: Option<&Pick>,
+) -> Vec<Arc<BuildSpec>> {
+    let spec = |building| engine.spec_with(problem, solution, &building, pick);
+    buildings(engine, problem)
+        .into_iter()
+        .flat_map(spec)
+        .collect()
 }
 
 /// Adds a result for each test of this suite to each program that can be run.
