@@ -160,6 +160,7 @@ impl Server {
     }
 }
 
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 fn hand_over(plan: &Plan, pid: Pid, mut channel: &UnixStream) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     for &(resource, limit) in &plan.limits {

@@ -8,6 +8,7 @@ use crate::exec::{Activity, processes};
 
 pub const SHORT_TIMER: Duration = Duration::from_secs(2);
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub enum State {
     /// A thread waits for the terminal, and none is at work.
     Waiting,
