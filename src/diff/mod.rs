@@ -3,7 +3,10 @@
 mod explain;
 mod words;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::hash::Hash;
+
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use crate::model::{Difference, Marks, Window};
 pub use explain::explain;
@@ -123,11 +126,11 @@ fn pairs(difference: &Difference, expected_focus: usize, actual_focus: usize) ->
 /// Pairs items by position, unless allowing for left-out and added ones matches more of them.
 ///
 /// Among few distinct values a shortest edit is often an accident, and then it only confuses.
-fn align<T: Eq + Ord + std::hash::Hash>(left: &[T], right: &[T]) -> Pairs {
+fn align<T: Eq + Hash>(left: &[T], right: &[T]) -> Pairs {
     let in_place = left.iter().zip(right).filter(|(l, r)| l == r).count();
     let mut blocks = vec![(0..left.len(), 0..right.len())];
     if in_place + 1 < left.len().max(right.len()) || left.len() != right.len() {
-        let edits = capture_diff_slices(Algorithm::Myers, left, right);
+        let edits = shortest_edit(left, right);
         let equal = edits.iter().filter(|edit| edit.tag() == DiffTag::Equal);
         if equal.map(|edit| edit.old_range().len()).sum::<usize>() > in_place {
             blocks = edits
@@ -142,6 +145,13 @@ fn align<T: Eq + Ord + std::hash::Hash>(left: &[T], right: &[T]) -> Pairs {
         pairs.extend((0..length).map(|_| (left.next(), right.next())));
     }
     pairs
+}
+
+/// The library's shorter call would compile all of its algorithms, and lengthen the first build.
+fn shortest_edit<T: Eq + Hash>(left: &[T], right: &[T]) -> Vec<DiffOp> {
+    let mut edits = Compact::new(Replace::new(Capture::new()), left, right);
+    let Ok(()) = myers::diff(&mut edits, left, 0..left.len(), right, 0..right.len());
+    edits.into_inner().into_inner().into_ops()
 }
 
 #[cfg(test)]
