@@ -178,6 +178,19 @@ fn a_kit_knows_the_tests_that_a_program_cuts_short() {
 }
 
 #[test]
+fn a_stored_kit_still_runs_with_its_listed_tests() {
+    let project = Project::new();
+    for name in ["kit/cases/p/problem.toml", "kit/cases/p/t.sh"] {
+        let stored = repo("tests/fixtures/0.2").join(name);
+        project.file(name, std::fs::read(stored).unwrap());
+    }
+    project.file("leaves.sh", "f() { exit 0; }");
+    run_in_kit(&project, "run cases/p -s ../leaves.sh")
+        .exits(1)
+        .says("1 AC, 1 RE; score 50/100");
+}
+
+#[test]
 fn a_hidden_cases_files_are_not_given_with_a_provided_folder() {
     for key in ["files", "expected_files"] {
         let project = Project::echoing(&["p/sample/1"]);
