@@ -2,6 +2,8 @@
 
 use crate::support::*;
 
+const STUDENTS: usize = 60;
+
 /// Compiles and diffs one submission, with the flags of `src/language/builtin.toml` less the warnings.
 /// `$2`, if given, is the command that tests a program in place of the loop.
 pub const SCRIPT: &str = r#"out=built/$(basename $1); rm -rf $out; mkdir -p $out
@@ -24,7 +26,7 @@ pub fn prepare(bench: &Bench) {
     let java = example("s03/src/Castle.java")
         .replace("package homework;", "")
         .replace("Castle", "Main");
-    for at in 0..60 {
+    for at in 0..STUDENTS {
         let (name, source, old, new) = match at % 4 {
             0 | 2 => (
                 "main.cpp",
@@ -78,12 +80,16 @@ pub fn script(bench: &Bench, jobs: usize, tester: &str) -> f64 {
 
 /// The first grading, from an empty cache, and the second.
 pub fn ours(bench: &Bench) -> [f64; 2] {
+    [grade_afresh(bench, STUDENTS), grade(bench, STUDENTS)]
+}
+
+pub fn grade_afresh(bench: &Bench, students: usize) -> f64 {
     bench.time("rm -rf cache results", 0);
-    [(); 2].map(|()| grade(bench, 60))
+    grade(bench, students)
 }
 
 /// Grades `class`, all of whose `students` have to pass.
-pub fn grade(bench: &Bench, students: usize) -> f64 {
+fn grade(bench: &Bench, students: usize) -> f64 {
     let seconds = bench.time("casejudge grade class --time-limit 10s", 0);
     let log = bench.log();
     assert!(log.contains(&format!("{students} AC")), "{log}");
@@ -93,7 +99,10 @@ pub fn grade(bench: &Bench, students: usize) -> f64 {
 pub fn against_a_script(bench: &Bench) {
     if have("g++") && have("javac") && have("python3") {
         prepare(bench);
-        let (theirs, [first, second]) = (script(bench, cores(), ""), ours(bench));
+        let theirs = || script(bench, cores(), "");
+        let again = || grade(bench, STUDENTS);
+        let afresh = || grade_afresh(bench, STUDENTS);
+        let [theirs, first, second] = race(rounds(), [&theirs, &afresh, &again]);
         bench.at_least(
             &format!("xargs -P script {theirs:.1} s over casejudge, confined, {first:.1} s"),
             theirs / first,

@@ -162,10 +162,7 @@ fn against_the_script(bench: &Bench, course: &Course) {
     }
     bench.file("one.sh", class::SCRIPT);
     let theirs = || class::script(bench, cores(), "");
-    let ours = || {
-        bench.time("rm -rf cache results", 0);
-        class::grade(bench, course.students)
-    };
+    let ours = || class::grade_afresh(bench, course.students);
     let [theirs, ours] = race(rounds(), [&theirs, &ours]);
     let Course {
         students,

@@ -171,6 +171,8 @@ pub fn agreement(bench: &Bench) {
     let validator = bench.log().lines().next().unwrap().to_owned();
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     bench.file("p/problem.yaml", "limits:\n  time_limit: 5");
+    // The input is the output to be judged, so its line ends must not be cleaned for a second try.
+    bench.file("p/problem.toml", "raw_input = true");
     let mut theirs = Vec::new();
     for (group, flags) in FLAGS.iter().enumerate() {
         bench.file(
