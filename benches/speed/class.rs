@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const STUDENTS: usize = 60;
+pub const STUDENTS: usize = 60;
 
 /// Compiles and diffs one submission, with the flags of `src/language/builtin.toml` less the warnings.
 /// `$2`, if given, is the command that tests a program in place of the loop.

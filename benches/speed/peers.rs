@@ -152,7 +152,7 @@ pub fn all(bench: &Bench) {
     let [first, second] = class::ours(bench);
     let [looped, spread, oj] = [(1, ""), (cores(), ""), (cores(), "oj test -d cases -c")]
         .map(|(jobs, tester)| class::script(bench, jobs, tester));
-    let [bapc, problemtools] = on_package(bench, "castle", 60);
+    let [bapc, problemtools] = on_package(bench, "castle", class::STUDENTS);
     row(
         bench,
         "the class",
@@ -167,7 +167,7 @@ pub fn all(bench: &Bench) {
             looped,
             spread,
             oj,
-            bapctools(bench, "castle", 60),
+            bapctools(bench, "castle", class::STUDENTS),
             problemtools,
         ],
     );
