@@ -65,9 +65,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// The first `limit` bytes of a file.
 pub fn read_start(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?
-        .take(limit as u64)
-        .read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -126,17 +124,13 @@ pub fn open_plain(path: &Path) -> Option<File> {
     use rustix::fs::{Mode, OFlags};
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
-    file.metadata()
-        .is_ok_and(|meta| meta.is_file())
-        .then_some(file)
+    file.metadata().is_ok_and(|meta| meta.is_file()).then_some(file)
 }
 
 /// The entries of a folder in natural order, without litter.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let read = || {
-        std::fs::read_dir(folder)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<io::Result<Vec<_>>>()
+        std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()
     };
     let mut paths =
         read().with_context(|| format!("cannot read the folder {}", folder.display()))?;
@@ -147,8 +141,5 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// A path's extension in lower case; empty without one.
 pub fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

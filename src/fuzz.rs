@@ -17,21 +17,12 @@ use crate::{archive, compare, diff, lexer, solvers, text, units, view};
 pub fn comparison(data: &[u8]) {
     let [choice, rest @ ..] = data else { return };
     let mut sides = rest.splitn(2, |&byte| byte == 0xfe);
-    let (expected, actual) = (
-        sides.next().unwrap_or_default(),
-        sides.next().unwrap_or_default(),
-    );
-    let kattis = Mode::Kattis {
-        case_sensitive: choice & 4 != 0,
-        space_change_sensitive: choice & 8 != 0,
-    };
+    let (expected, actual) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
+    let kattis =
+        Mode::Kattis { case_sensitive: choice & 4 != 0, space_change_sensitive: choice & 8 != 0 };
     let mode = [Mode::Lines, Mode::Tokens, Mode::Exact, kattis][usize::from(choice & 3)];
     let tolerance = (choice & 16 != 0 && mode != Mode::Exact).then_some(0.05);
-    let rules = Comparison {
-        mode,
-        absolute_tolerance: tolerance,
-        relative_tolerance: tolerance,
-    };
+    let rules = Comparison { mode, absolute_tolerance: tolerance, relative_tolerance: tolerance };
     compare::plain::check(expected, actual, &rules, usize::from(choice >> 5) + 1);
     if let Ok(Some(mismatch)) = compare::compare(expected, actual, &rules) {
         let shown = view::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
@@ -47,12 +38,7 @@ pub fn comparison(data: &[u8]) {
 fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
     static EXTRACT: LazyLock<Pattern> =
         LazyLock::new(|| Pattern::new(r"(\S+)=(\d*)").expect("a valid pattern"));
-    let modes = [
-        Mode::Numbers,
-        Mode::Contains,
-        Mode::Pattern,
-        Mode::LineTokens,
-    ];
+    let modes = [Mode::Numbers, Mode::Contains, Mode::Pattern, Mode::LineTokens];
     let tolerance = (choice & 16 != 0).then_some(0.05);
     let rule = compare::Rule {
         comparison: Comparison {
@@ -64,8 +50,7 @@ fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
         extract: (choice & 8 != 0).then_some(&*EXTRACT),
     };
     let file = tempfile::tempfile().expect("a temporary file");
-    file.write_all_at(expected, 0)
-        .expect("room for a small file");
+    file.write_all_at(expected, 0).expect("room for a small file");
     if let Ok(Some(mismatch)) = rule.check(&file, &mut &*actual) {
         view::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
     }
@@ -74,19 +59,12 @@ fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
 /// Everything that reads text from memory.
 pub fn texts(data: &[u8]) {
     let text = text::decode(data);
-    for solver in solvers::all()
-        .iter()
-        .filter(|solver| solver.validate(data).is_ok())
-    {
+    for solver in solvers::all().iter().filter(|solver| solver.validate(data).is_ok()) {
         assert!(solver.trace(data).is_ok());
     }
     let _ = (units::parse_duration(&text), units::parse_size(&text));
     let code = crate::lexer::code(&text, crate::lexer::Syntax::of("c"));
-    let _ = (
-        scan::java(&code),
-        scan::includes(&code),
-        scan::imports(&text, &code),
-    );
+    let _ = (scan::java(&code), scan::includes(&code), scan::imports(&text, &code));
     for language in ["cpp", "java", "python", "javascript", "rust", "go", "shell"] {
         let syntax = lexer::Syntax::of(language);
         let code = lexer::code(&text, syntax);
@@ -95,14 +73,8 @@ pub fn texts(data: &[u8]) {
     let _ = config::parse_toml::<Config>(Path::new("a"), &text);
     let _ = config::parse_toml::<Settings>(Path::new("a"), &text);
     let _ = config::parse_yaml::<serde_json::Value>(Path::new("a"), &text);
-    let _ = layout::read(
-        &Vec::from_iter(text.lines().map(PathBuf::from)),
-        &Settings::default(),
-    );
-    let _ = (
-        platform::is_a_hand_ins_name(&text),
-        platform::canvas::first_upload_name(&text),
-    );
+    let _ = layout::read(&Vec::from_iter(text.lines().map(PathBuf::from)), &Settings::default());
+    let _ = (platform::is_a_hand_ins_name(&text), platform::canvas::first_upload_name(&text));
     Matcher::new(&[vec!["a"], vec!["a-1"]], &[]).problem_of(Path::new(&*text));
     stress::shrink::candidates(data).take(20).for_each(drop);
     assert!(!text::visible(&text).contains(text::is_invisible));
@@ -123,12 +95,9 @@ pub fn files(data: &[u8]) {
         let _ = archive.extract(wanted.as_slice());
     }
     let _ = Roster::load(&file);
-    for sheet in [
-        view::Gradebook::canvas(&file, None),
-        view::Gradebook::moodle(&file, None),
-    ]
-    .into_iter()
-    .flatten()
+    for sheet in [view::Gradebook::canvas(&file, None), view::Gradebook::moodle(&file, None)]
+        .into_iter()
+        .flatten()
     {
         assert!(sheet.fill(&empty, &mut Vec::new()).is_ok());
     }

@@ -57,10 +57,7 @@ pub fn is_invisible(c: char) -> bool {
     c.is_control()
         || (c.is_whitespace() && c != ' ')
         || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-        || matches!(
-            c,
-            '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// One line of someone's text with every invisible character spelt out, line ends included.
@@ -120,11 +117,7 @@ pub fn shell_path(path: &std::path::Path) -> String {
 /// `a, b, c`; of a long list, the first few and how many more.
 pub fn listed(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(8)
-        .map(|item| item.to_string())
-        .collect();
+    let shown: Vec<String> = items.by_ref().take(8).map(|item| item.to_string()).collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

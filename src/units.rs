@@ -21,11 +21,9 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
             .ok()
             .and_then(|signed| Duration::try_from(signed).ok()),
     };
-    duration
-        .filter(|duration| (Duration::from_millis(1)..=LONGEST).contains(duration))
-        .ok_or_else(|| {
-            format!("{text:?} is not a time from 1 ms to a week; write it like 2s, 1.5s or 500ms")
-        })
+    duration.filter(|duration| (Duration::from_millis(1)..=LONGEST).contains(duration)).ok_or_else(
+        || format!("{text:?} is not a time from 1 ms to a week; write it like 2s, 1.5s or 500ms"),
+    )
 }
 
 /// Reads `256MiB`, `64k` or `1GB`; a bare number is MiB. Zero is refused.

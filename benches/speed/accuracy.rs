@@ -4,10 +4,7 @@ use crate::support::*;
 
 fn acting(bench: &Bench, folder: &str, act: &str, count: usize) {
     if !bench.path("acts").exists() {
-        bench.compile(
-            "acts",
-            std::fs::read(repo("tests/programs/acts.c")).unwrap(),
-        );
+        bench.compile("acts", std::fs::read(repo("tests/programs/acts.c")).unwrap());
     }
     for at in 0..count {
         bench.file(&format!("{folder}/{at}.in"), act);
@@ -35,12 +32,8 @@ pub fn known_amounts(bench: &Bench) {
             ("cpu_ms", "ms", 1.0)
         };
         let cases = bench.cases(&format!("run {folder} -s acts -j1 --time-limit 10s"));
-        let reported = median(
-            cases
-                .iter()
-                .map(|case| case[field].as_f64().unwrap() / scale)
-                .collect(),
-        );
+        let reported =
+            median(cases.iter().map(|case| case[field].as_f64().unwrap() / scale).collect());
         bench.at_most(
             &format!("{act}: reported {reported:.1} {unit} for {known}; the error"),
             (reported - known).abs(),
@@ -74,20 +67,18 @@ fn holdings(pid: u32) -> [usize; 4] {
     let children = list(format!("/proc/{pid}/task"))
         .into_iter()
         .map(|task| read(format!("{}/children", task.display())));
-    let children: Vec<u32> = children
-        .collect::<String>()
-        .split_whitespace()
-        .flat_map(str::parse)
-        .collect();
+    let children: Vec<u32> =
+        children.collect::<String>().split_whitespace().flat_map(str::parse).collect();
     let own = [
         1,
         list(format!("/proc/{pid}/fd")).len(),
         read(format!("/proc/{pid}/mounts")).lines().count(),
         list(format!("/proc/{pid}/root/dev/shm")).len(),
     ];
-    children.into_iter().map(holdings).fold(own, |sum, more| {
-        std::array::from_fn(|at| sum[at] + more[at])
-    })
+    children
+        .into_iter()
+        .map(holdings)
+        .fold(own, |sum, more| std::array::from_fn(|at| sum[at] + more[at]))
 }
 
 pub fn leaks(bench: &Bench) {
@@ -98,20 +89,13 @@ pub fn leaks(bench: &Bench) {
             .flat_map(std::fs::read_dir)
             .flatten()
             .flatten()
-            .filter(|entry| {
-                entry
-                    .file_name()
-                    .to_string_lossy()
-                    .starts_with("casejudge-")
-            })
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("casejudge-"))
             .count()
     };
     for level in ["full", "basic"] {
         let (before, mut samples) = (leftovers(), Vec::new());
         let mut child = bench
-            .shell(&format!(
-                "exec casejudge run -s acts -q -j1 --sandbox {level} > /dev/null"
-            ))
+            .shell(&format!("exec casejudge run -s acts -q -j1 --sandbox {level} > /dev/null"))
             .spawn()
             .unwrap();
         while child.try_wait().unwrap().is_none() {
@@ -120,16 +104,10 @@ pub fn leaks(bench: &Bench) {
         }
         assert!(child.wait().unwrap().success());
         // A run in progress holds a little more, so the least of each stretch is what is kept.
-        let (fifth, what) = (
-            samples.len() / 5,
-            ["processes", "descriptors", "mounts", "scratch files"],
-        );
+        let (fifth, what) =
+            (samples.len() / 5, ["processes", "descriptors", "mounts", "scratch files"]);
         let least = |from: usize, at: usize| {
-            samples[from..from + fifth]
-                .iter()
-                .map(|sample| sample[at])
-                .min()
-                .unwrap() as f64
+            samples[from..from + fifth].iter().map(|sample| sample[at]).min().unwrap() as f64
         };
         for (at, what) in what.iter().enumerate() {
             bench.at_most(

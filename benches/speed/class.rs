@@ -23,29 +23,13 @@ pub fn prepare(bench: &Bench) {
     let example = |name: &str| {
         std::fs::read_to_string(repo("examples/class/submissions").join(name)).unwrap()
     };
-    let java = example("s03/src/Castle.java")
-        .replace("package homework;", "")
-        .replace("Castle", "Main");
+    let java =
+        example("s03/src/Castle.java").replace("package homework;", "").replace("Castle", "Main");
     for at in 0..STUDENTS {
         let (name, source, old, new) = match at % 4 {
-            0 | 2 => (
-                "main.cpp",
-                example("s01.cpp"),
-                "best = 0",
-                format!("best = -{at}"),
-            ),
-            1 => (
-                "Main.java",
-                java.clone(),
-                "best = 0",
-                format!("best = -{at}"),
-            ),
-            _ => (
-                "main.py",
-                example("s02.py"),
-                "best = 0",
-                format!("best = -{at}"),
-            ),
+            0 | 2 => ("main.cpp", example("s01.cpp"), "best = 0", format!("best = -{at}")),
+            1 => ("Main.java", java.clone(), "best = 0", format!("best = -{at}")),
+            _ => ("main.py", example("s02.py"), "best = 0", format!("best = -{at}")),
         };
         bench.file(&format!("class/s{at}/{name}"), source.replace(old, &new));
     }
@@ -72,10 +56,7 @@ pub fn plain_python(bench: &Bench) {
 }
 
 pub fn script(bench: &Bench, jobs: usize, tester: &str) -> f64 {
-    bench.time(
-        &format!("ls -d class/* | xargs -P{jobs} -I@ bash one.sh @ '{tester}'"),
-        0,
-    )
+    bench.time(&format!("ls -d class/* | xargs -P{jobs} -I@ bash one.sh @ '{tester}'"), 0)
 }
 
 /// The first grading, from an empty cache, and the second.

@@ -164,12 +164,7 @@ fn against_the_script(bench: &Bench, course: &Course) {
     let theirs = || class::script(bench, cores(), "");
     let ours = || class::grade_afresh(bench, course.students);
     let [theirs, ours] = race(rounds(), [&theirs, &ours]);
-    let Course {
-        students,
-        title,
-        cases,
-        ..
-    } = course;
+    let Course { students, title, cases, .. } = course;
     bench.at_least(
         &format!(
             "{students} in {title}, {cases} cases: xargs -P script {theirs:.1} s over {ours:.1} s"
@@ -181,25 +176,14 @@ fn against_the_script(bench: &Bench, course: &Course) {
 
 /// The example class, in every language that this machine has, with nothing changed since last time.
 pub fn regrade(bench: &Bench) {
-    let (class, cases) = (
-        repo("examples/class/submissions"),
-        repo("cases/castle-defense/sample"),
-    );
+    let (class, cases) = (repo("examples/class/submissions"), repo("cases/castle-defense/sample"));
     bench.time(
-        &format!(
-            "cp -r {} class; cp -r {} cases; rm class/*.kt",
-            class.display(),
-            cases.display()
-        ),
+        &format!("cp -r {} class; cp -r {} cases; rm class/*.kt", class.display(), cases.display()),
         0,
     );
     // A missing toolchain, or work that is held, changes the exit code but not the comparison.
-    let grade = || {
-        bench.time(
-            "casejudge grade class --time-limit 10s; test -s results/grades.csv",
-            0,
-        )
-    };
+    let grade =
+        || bench.time("casejudge grade class --time-limit 10s; test -s results/grades.csv", 0);
     let first = grade();
     let [again] = race(5, [&grade]);
     bench.at_least(

@@ -6,19 +6,11 @@ const FIRST_RELEASE: &str = "a5c9f56";
 
 pub fn against_the_first_release(bench: &Bench) {
     let [first, current] = [FIRST_RELEASE, "HEAD"].map(|commit| {
-        let unpack = format!(
-            "git -C '{}' archive {commit} | tar -x -C {commit}",
-            repo("").display()
-        );
-        bench.time(
-            &format!("mkdir {commit}; {unpack}; cd {commit}; cargo fetch --locked"),
-            0,
-        );
+        let unpack =
+            format!("git -C '{}' archive {commit} | tar -x -C {commit}", repo("").display());
+        bench.time(&format!("mkdir {commit}; {unpack}; cd {commit}; cargo fetch --locked"), 0);
         let before = childrens_processor_seconds();
-        bench.time(
-            &format!("cd {commit}; cargo build --release --target-dir target"),
-            0,
-        );
+        bench.time(&format!("cd {commit}; cargo build --release --target-dir target"), 0);
         childrens_processor_seconds() - before
     });
     bench.at_most(

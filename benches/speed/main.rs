@@ -45,13 +45,9 @@ const SECTIONS: [(&str, Section); 22] = [
 ];
 
 fn main() -> std::process::ExitCode {
-    let asked: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|word| !word.starts_with('-'))
-        .collect();
-    if let Some(unknown) = asked
-        .iter()
-        .find(|word| !SECTIONS.iter().any(|(name, _)| name == word))
+    let asked: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = asked.iter().find(|word| !SECTIONS.iter().any(|(name, _)| name == word))
     {
         eprintln!(
             "there is no section {unknown}; choose from {}",

@@ -44,19 +44,14 @@ fn against_verifyproblem(bench: &Bench, languages: &str, right: &str, wrong: &[&
     }
     class::prepare(bench);
     bench.time(
-        &format!(
-            "mkdir all; cp {}/*/*.{{in,out}} all",
-            repo("cases/castle-defense").display()
-        ),
+        &format!("mkdir all; cp {}/*/*.{{in,out}} all", repo("cases/castle-defense").display()),
         0,
     );
     let name = "castle";
     package(bench, name, "all", "limits:\n  time_limit: 2\n");
     let (solutions, wrong) = (right.split(' ').count() + wrong.len(), wrong.join(" "));
-    let (into, examples) = (
-        bench.path(name).join("submissions"),
-        repo("examples/class/submissions"),
-    );
+    let (into, examples) =
+        (bench.path(name).join("submissions"), repo("examples/class/submissions"));
     let (into, examples) = (into.display(), examples.display());
     bench.time(&format!("mv {name}/data/secret/[1-6].* {name}/data/sample; mkdir -p {into}/{{accepted,wrong_answer}}"), 0);
     bench.time(
@@ -67,25 +62,15 @@ fn against_verifyproblem(bench: &Bench, languages: &str, right: &str, wrong: &[&
     );
     let theirs = || {
         let seconds = bench.time(
-            &format!(
-                "verifyproblem {name} -j {} -p data validators submissions; true",
-                cores()
-            ),
+            &format!("verifyproblem {name} -j {} -p data validators submissions; true", cores()),
             0,
         );
-        assert_eq!(
-            bench.log().matches(" OK: ").count(),
-            solutions,
-            "{}",
-            bench.log()
-        );
+        assert_eq!(bench.log().matches(" OK: ").count(), solutions, "{}", bench.log());
         seconds
     };
     let [theirs, ours] = race(
         rounds(),
-        [&theirs, &|| {
-            bench.time(&format!("rm -rf cache; casejudge verify {name}"), 0)
-        }],
+        [&theirs, &|| bench.time(&format!("rm -rf cache; casejudge verify {name}"), 0)],
     );
     bench.at_least(&format!("{solutions} solutions in {languages}: verifyproblem {theirs:.1} s over verify {ours:.1} s"), theirs / ours, least);
 }
@@ -106,40 +91,15 @@ const FLAGS: [&str; 10] = [
 /// An answer, and an output that is more or less like it.
 fn pair(rng: &mut ChaCha8Rng) -> (String, String) {
     let kinds: [&[&str]; 7] = [
-        &[
-            "1",
-            "1.0",
-            "+1",
-            "01",
-            "1.",
-            "1e0",
-            "1.0000001",
-            "1.005",
-            "1.4",
-            "2",
-            "1x",
-        ],
+        &["1", "1.0", "+1", "01", "1.", "1e0", "1.0000001", "1.005", "1.4", "2", "1x"],
         &["0", "-0", "0.0", ".0", "1e-7", "-0.009", "1e-400", "0e9"],
-        &[
-            "1000000",
-            "1e6",
-            "1E+6",
-            "1000000.9",
-            "1000999",
-            "999000",
-            "0x10",
-            "16",
-        ],
+        &["1000000", "1e6", "1E+6", "1000000.9", "1000999", "999000", "0x10", "16"],
         &["yes", "YES", "Yes", "no", "ye", "é", "É"],
         &["inf", "INF", "-inf", "nan", "NaN", "infinity", "1e400"],
-        &[
-            "-3.25", "-3.250", "3.25", "-325e-2", "-3.2", "--3.25", "-3,25",
-        ],
+        &["-3.25", "-3.250", "3.25", "-325e-2", "-3.2", "--3.25", "-3,25"],
         &[".", "-", "e5", "1e", "1.2.3"],
     ];
-    let spaces = [
-        " ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c",
-    ];
+    let spaces = [" ", " ", "\n", "\n", "  ", "\t", "\r\n", " \n", "\n\n", "\x0b", "\x0c"];
     let (mut answer, mut output) = (String::new(), String::new());
     for at in 0..rng.random_range(0..5) {
         let words = kinds.choose(rng).unwrap();
@@ -154,20 +114,14 @@ fn pair(rng: &mut ChaCha8Rng) -> (String, String) {
             };
         }
     }
-    (
-        answer,
-        output + if rng.random_bool(0.05) { "7" } else { "" },
-    )
+    (answer, output + if rng.random_bool(0.05) { "7" } else { "" })
 }
 
 pub fn agreement(bench: &Bench) {
     if !have("verifyproblem") {
         return;
     }
-    bench.time(
-        "find $(dirname $(which verifyproblem))/../lib -type f -name default_validator",
-        0,
-    );
+    bench.time("find $(dirname $(which verifyproblem))/../lib -type f -name default_validator", 0);
     let validator = bench.log().lines().next().unwrap().to_owned();
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     bench.file("p/problem.yaml", "limits:\n  time_limit: 5");
@@ -192,11 +146,7 @@ pub fn agreement(bench: &Bench) {
                 .args([&output, &answer, &bench.path("")])
                 .args(flags.split_whitespace())
                 .stdin(std::fs::File::open(&output).unwrap());
-            theirs.push((
-                command.output().unwrap().status.code() == Some(42),
-                flags,
-                texts,
-            ));
+            theirs.push((command.output().unwrap().status.code() == Some(42), flags, texts));
         }
     }
     let ours = bench.cases("run p -s /bin/cat");
@@ -206,10 +156,7 @@ pub fn agreement(bench: &Bench) {
         .zip(&ours)
         .filter(|(theirs, ours)| theirs.0 != (ours["verdict"] == "AC"))
         .collect();
-    differing
-        .iter()
-        .take(10)
-        .for_each(|(theirs, _)| println!("  problemtools says {theirs:?}"));
+    differing.iter().take(10).for_each(|(theirs, _)| println!("  problemtools says {theirs:?}"));
     let accepted = theirs.iter().filter(|theirs| theirs.0).count();
     bench.at_most(
         &format!("disagreements on 10,000 pairs, of which it accepts {accepted}"),

@@ -26,10 +26,8 @@ fn students(bench: &Bench) {
                 [&programs[at % 3], format!("{count} {at}").as_bytes()].concat(),
             )
         });
-        let (seconds, memory) = bench.watch(
-            &format!("grade class-{count} --cases hundred --out results-{count}"),
-            0,
-        );
+        let (seconds, memory) =
+            bench.watch(&format!("grade class-{count} --cases hundred --out results-{count}"), 0);
         bench.at_most(
             &format!("{count} students by 100 cases in {seconds:.1} s: the grader's MiB"),
             memory,
@@ -38,11 +36,7 @@ fn students(bench: &Bench) {
         page(bench, &format!("results-{count}"));
         seconds
     });
-    bench.at_most(
-        "3,000 students' time over ten times that of 300",
-        large / usual / 10.0,
-        1.25,
-    );
+    bench.at_most("3,000 students' time over ten times that of 300", large / usual / 10.0, 1.25);
 }
 
 fn cases(bench: &Bench) {
@@ -59,11 +53,7 @@ fn cases(bench: &Bench) {
         );
         seconds
     });
-    bench.at_most(
-        "100,000 cases' time over ten times that of 10,000",
-        large / usual / 10.0,
-        1.25,
-    );
+    bench.at_most("100,000 cases' time over ten times that of 10,000", large / usual / 10.0, 1.25);
     bench.time("casejudge merge 100000.json --out results-cases", 1);
     page(bench, "results-cases");
 }

@@ -14,26 +14,18 @@ pub fn all(bench: &Bench) {
     write_class(bench, "large", 10_000, 0);
     write_class(bench, "copied", 10_000, 5000);
     let small = bench.time("casejudge similar small", 0);
-    for (class, what) in [
-        ("large", "10,000 programs"),
-        ("copied", "10,000, half of them identical"),
-    ] {
+    for (class, what) in
+        [("large", "10,000 programs"), ("copied", "10,000, half of them identical")]
+    {
         let seconds = bench.time(&format!("casejudge similar {class}"), 0);
         let (_, memory) = bench.watch(&format!("similar {class}"), 0);
-        bench.at_most(
-            &format!("{what}: time against 1,000"),
-            seconds / small,
-            13.0,
-        );
+        bench.at_most(&format!("{what}: time against 1,000"), seconds / small, 13.0);
         bench.at_most(&format!("{what}: peak MiB"), memory, 1024.0);
     }
     if have("copydetect") {
         write_class(bench, "few", BESIDE_COPYDETECT, 0);
         let own = bench.time("casejudge similar few", 0);
-        let peer = bench.time(
-            "copydetect --test-dirs few --extensions c --disable-autoopen",
-            0,
-        );
+        let peer = bench.time("copydetect --test-dirs few --extensions c --disable-autoopen", 0);
         bench.at_most(
             &format!("{BESIDE_COPYDETECT} programs: time against copydetect"),
             own / peer,
@@ -45,11 +37,7 @@ pub fn all(bench: &Bench) {
 /// The first `identical` students hand in one program.
 fn write_class(bench: &Bench, folder: &str, students: usize, identical: usize) {
     for student in 0..students {
-        let seed = if student < identical {
-            0
-        } else {
-            student as u64
-        };
+        let seed = if student < identical { 0 } else { student as u64 };
         bench.file(&format!("{folder}/s{student}.c"), program(seed));
     }
 }

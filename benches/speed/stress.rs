@@ -5,10 +5,8 @@ use crate::support::*;
 pub fn every_variant(bench: &Bench) {
     for (problem, smallest) in [("castle-defense", 3), ("new-game", 4), ("new-game-2", 4)] {
         let folder = repo("cases").join(problem);
-        let settings: toml::Table = std::fs::read_to_string(folder.join("problem.toml"))
-            .unwrap()
-            .parse()
-            .unwrap();
+        let settings: toml::Table =
+            std::fs::read_to_string(folder.join("problem.toml")).unwrap().parse().unwrap();
         let mistakes = settings["solutions"]
             .as_array()
             .unwrap()
@@ -24,10 +22,8 @@ pub fn every_variant(bench: &Bench) {
                 _ => "",
             };
             // Exit code 1 is the finding: any other stops the benchmark.
-            let seconds = bench.time(
-                &format!("casejudge stress {folder}{start} -s wrong --save found.in"),
-                1,
-            );
+            let seconds = bench
+                .time(&format!("casejudge stress {folder}{start} -s wrong --save found.in"), 1);
             count += 1;
             if start.is_empty() {
                 assert!(
@@ -35,26 +31,14 @@ pub fn every_variant(bench: &Bench) {
                     "{mistake} was found only among the shipped cases"
                 );
                 let found = std::fs::read_to_string(bench.path("found.in")).unwrap();
-                let sizes = found
-                    .split_whitespace()
-                    .take(if problem == "castle-defense" { 2 } else { 1 });
-                sides.push(
-                    sizes
-                        .map(|size| size.parse::<f64>().unwrap())
-                        .fold(0.0, f64::max),
-                );
-                slowest = if seconds > slowest.0 {
-                    (seconds, mistake)
-                } else {
-                    slowest
-                };
+                let sizes =
+                    found.split_whitespace().take(if problem == "castle-defense" { 2 } else { 1 });
+                sides.push(sizes.map(|size| size.parse::<f64>().unwrap()).fold(0.0, f64::max));
+                slowest = if seconds > slowest.0 { (seconds, mistake) } else { slowest };
             }
         }
         bench.at_most(
-            &format!(
-                "{problem}: all {count} exposed; seconds for the slowest, {}",
-                slowest.1
-            ),
+            &format!("{problem}: all {count} exposed; seconds for the slowest, {}", slowest.1),
             slowest.0,
             5.0,
         );

@@ -19,9 +19,7 @@ pub fn repo(path: &str) -> PathBuf {
 }
 
 pub fn have(tool: &str) -> bool {
-    which::which(tool)
-        .inspect_err(|_| println!("  skipped: {tool} is not on PATH"))
-        .is_ok()
+    which::which(tool).inspect_err(|_| println!("  skipped: {tool} is not on PATH")).is_ok()
 }
 
 pub fn cores() -> usize {
@@ -37,11 +35,7 @@ pub fn rounds() -> usize {
 pub fn childrens_processor_seconds() -> f64 {
     let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
     let after_name = stat.rsplit(") ").next().unwrap_or_default();
-    let ticks = after_name
-        .split(' ')
-        .skip(13)
-        .take(2)
-        .flat_map(str::parse::<f64>);
+    let ticks = after_name.split(' ').skip(13).take(2).flat_map(str::parse::<f64>);
     ticks.sum::<f64>() / rustix::param::clock_ticks_per_second() as f64
 }
 
@@ -76,10 +70,7 @@ impl Bench {
     pub fn sums(&self, folder: &str, extension: &str, count: usize) {
         for at in 0..count {
             self.file(&format!("{folder}/{at}.in"), format!("{at} 7\n"));
-            self.file(
-                &format!("{folder}/{at}.{extension}"),
-                format!("{}\n", at + 7),
-            );
+            self.file(&format!("{folder}/{at}.{extension}"), format!("{}\n", at + 7));
         }
     }
 
@@ -87,14 +78,10 @@ impl Bench {
     pub fn shell(&self, line: &str) -> Command {
         let own = [self.path("bin"), binary().parent().unwrap().to_owned()];
         let path = std::env::join_paths(
-            own.into_iter()
-                .chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),
+            own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())),
         );
         let mut command = Command::new("bash");
-        command
-            .args(["-c", line])
-            .current_dir(self.folder.path())
-            .stdin(Stdio::null());
+        command.args(["-c", line]).current_dir(self.folder.path()).stdin(Stdio::null());
         // Cargo's library path would slow every unconfined start.
         command
             .env("PATH", path.unwrap())
@@ -108,12 +95,8 @@ impl Bench {
     pub fn time(&self, line: &str, code: i32) -> f64 {
         let log = std::fs::File::create(self.path("log")).unwrap();
         let (started, used) = (Instant::now(), childrens_processor_seconds());
-        let status = self
-            .shell(line)
-            .stdout(log.try_clone().unwrap())
-            .stderr(log)
-            .status()
-            .unwrap();
+        let status =
+            self.shell(line).stdout(log.try_clone().unwrap()).stderr(log).status().unwrap();
         let seconds = match std::env::var_os("PROCESSOR_TIME") {
             Some(_) => childrens_processor_seconds() - used,
             None => started.elapsed().as_secs_f64(),
@@ -122,12 +105,7 @@ impl Bench {
             status.code(),
             Some(code),
             "{line}\n{}",
-            self.log()
-                .lines()
-                .rev()
-                .take(30)
-                .collect::<Vec<_>>()
-                .join("\n")
+            self.log().lines().rev().take(30).collect::<Vec<_>>().join("\n")
         );
         seconds
     }
@@ -150,11 +128,7 @@ impl Bench {
             let status =
                 std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
             let kib = status.lines().find_map(|line| {
-                line.strip_prefix("VmHWM:")?
-                    .split_whitespace()
-                    .next()?
-                    .parse::<f64>()
-                    .ok()
+                line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok()
             });
             peak = kib.map_or(peak, |kib| kib / 1024.0);
             std::thread::sleep(Duration::from_millis(2));
@@ -165,10 +139,7 @@ impl Bench {
 
     /// The cases of every result of a command's report.
     pub fn cases(&self, arguments: &str) -> Vec<serde_json::Value> {
-        let output = self
-            .shell(&format!("casejudge {arguments} --json -"))
-            .output()
-            .unwrap();
+        let output = self.shell(&format!("casejudge {arguments} --json -")).output().unwrap();
         let report: serde_json::Value = serde_json::from_slice(&output.stdout)
             .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
         report["results"]
@@ -189,10 +160,7 @@ impl Bench {
 
     fn show(&self, what: &str, value: f64, target: &str, is_met: bool) {
         self.missed.set(self.missed.get() || !is_met);
-        println!(
-            "  {what:<72} {value:>9.2}  {target}{}",
-            if is_met { "" } else { "  MISSED" }
-        );
+        println!("  {what:<72} {value:>9.2}  {target}{}", if is_met { "" } else { "  MISSED" });
     }
 }
 
@@ -203,8 +171,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// The median of each contender's rounds, taken in turns so that noise falls on all alike.
 pub fn race<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
-    let times: Vec<[f64; N]> = (0..rounds)
-        .map(|_| contenders.map(|contender| contender()))
-        .collect();
+    let times: Vec<[f64; N]> =
+        (0..rounds).map(|_| contenders.map(|contender| contender())).collect();
     std::array::from_fn(|at| median(times.iter().map(|round| round[at]).collect()))
 }

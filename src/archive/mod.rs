@@ -17,9 +17,8 @@ use crate::units::show_size;
 use crate::{caps, fs, text};
 
 /// The endings of archives, those that cannot be read included.
-const ENDINGS: [&str; 13] = [
-    "zip", "tar", "gz", "tgz", "xz", "txz", "bz2", "tbz", "tbz2", "rar", "7z", "zst", "zipx",
-];
+const ENDINGS: [&str; 13] =
+    ["zip", "tar", "gz", "tgz", "xz", "txz", "bz2", "tbz", "tbz2", "rar", "7z", "zst", "zipx"];
 
 pub fn is_archive(name: &Path) -> bool {
     ENDINGS.contains(&&*fs::extension(name))
@@ -47,10 +46,9 @@ pub fn unpack(path: &Path, into: &Path) -> Result<()> {
             match &entry.kind {
                 Kind::File => wanted.push((entry.clone(), into.join(&entry.name))),
                 Kind::Folder => {}
-                Kind::Link => bail!(
-                    "{} is a symbolic link; zip the file itself",
-                    entry.name.display()
-                ),
+                Kind::Link => {
+                    bail!("{} is a symbolic link; zip the file itself", entry.name.display())
+                }
                 Kind::Refused(cause) => bail!("{cause}"),
             }
         }
@@ -72,10 +70,7 @@ pub fn unpack(path: &Path, into: &Path) -> Result<()> {
 
 /// A sum that forged sizes cannot overflow.
 pub fn total_size<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u64 {
-    entries
-        .into_iter()
-        .map(|entry| entry.size)
-        .fold(0, u64::saturating_add)
+    entries.into_iter().map(|entry| entry.size).fold(0, u64::saturating_add)
 }
 
 /// Whose fault a failure is decides whether it may cost anyone marks.
@@ -87,10 +82,7 @@ pub enum Error {
 
 impl Error {
     pub fn too_large(limit: u64) -> Self {
-        Self::Archive(format!(
-            "it unpacks to more than {}, the limit",
-            show_size(limit)
-        ))
+        Self::Archive(format!("it unpacks to more than {}, the limit", show_size(limit)))
     }
 
     fn too_many() -> Self {
@@ -184,10 +176,8 @@ impl Entry {
     fn new(index: usize, spelt: &str, kind: Kind, size: u64, mode: u32) -> Self {
         // Windows tools write backslashes, and macOS splits Hangul and accents into parts.
         let spelt: String = spelt.replace('\\', "/").nfc().collect();
-        let name: PathBuf = spelt
-            .split('/')
-            .filter(|part| !matches!(*part, "" | "." | ".."))
-            .collect();
+        let name: PathBuf =
+            spelt.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
         let refused = |cause: &str| {
             Kind::Refused(format!("{} {cause}", text::excerpt(spelt.as_bytes(), 200)))
         };
@@ -198,20 +188,11 @@ impl Entry {
             (None, Kind::Refused(cause)) => refused(&cause),
             (None, kind) => kind,
         };
-        Self {
-            name,
-            kind,
-            size,
-            index,
-            executable: mode & 0o100 != 0,
-        }
+        Self { name, kind, size, index, executable: mode & 0o100 != 0 }
     }
 
     fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Archive(format!(
-            "{} is damaged ({cause}); pack it again",
-            self.name.display()
-        ))
+        Error::Archive(format!("{} is damaged ({cause}); pack it again", self.name.display()))
     }
 
     fn write(&self, from: &mut dyn Read, target: &Path) -> Result<(), Error> {
@@ -224,9 +205,7 @@ impl Entry {
         let mut buffer = vec![0; self.size.clamp(1, 1 << 16) as usize];
         let mut left = self.size;
         loop {
-            let read = from
-                .read(&mut buffer)
-                .map_err(|cause| self.damaged(cause))?;
+            let read = from.read(&mut buffer).map_err(|cause| self.damaged(cause))?;
             if read == 0 {
                 return Ok(());
             }
@@ -240,10 +219,7 @@ impl Entry {
 /// The names that are not UTF-8, as one text. One tool wrote them all, so they have one encoding.
 fn unknown_names<'a>(names: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut unknown = Vec::new();
-    for name in names
-        .filter(|name| str::from_utf8(name).is_err())
-        .take(1000)
-    {
+    for name in names.filter(|name| str::from_utf8(name).is_err()).take(1000) {
         unknown.extend_from_slice(name);
         unknown.push(b'\n');
     }

@@ -58,9 +58,7 @@ pub struct Reader {
 
 fn damaged(cause: io::Error) -> Error {
     let cause = text::excerpt(cause.to_string().as_bytes(), 80);
-    Error::Archive(format!(
-        "it is not a whole archive ({cause}); make or download it again"
-    ))
+    Error::Archive(format!("it is not a whole archive ({cause}); make or download it again"))
 }
 
 pub fn open(
@@ -69,18 +67,9 @@ pub fn open(
     compression: Compression,
     limit: u64,
 ) -> Result<Archive, Error> {
-    let mut reader = Reader {
-        path: path.to_owned(),
-        compression,
-        is_tar: true,
-        limit,
-    };
+    let mut reader = Reader { path: path.to_owned(), compression, is_tar: true, limit };
     let mut start = Vec::new();
-    reader
-        .stream()?
-        .take(512)
-        .read_to_end(&mut start)
-        .map_err(damaged)?;
+    reader.stream()?.take(512).read_to_end(&mut start).map_err(damaged)?;
     reader.is_tar = has_tar_mark(&start) || is_named_tar(name);
     if !reader.is_tar {
         let size =
@@ -103,33 +92,20 @@ pub fn open(
         };
         let (size, mode) = (header.size().unwrap_or(0), header.mode().unwrap_or(0));
         // A longer name is refused in any case.
-        listed.push((
-            index,
-            name[..name.len().min(1 << 14)].to_vec(),
-            kind,
-            size,
-            mode,
-        ));
+        listed.push((index, name[..name.len().min(1 << 14)].to_vec(), kind, size, mode));
         Ok(())
     })?;
-    let guess = text::encoding_of(&super::unknown_names(
-        listed.iter().map(|(_, name, ..)| &name[..]),
-    ));
+    let guess =
+        text::encoding_of(&super::unknown_names(listed.iter().map(|(_, name, ..)| &name[..])));
     let mut entries = Vec::new();
     for (index, name, kind, size, mode) in listed {
-        let encoding = if str::from_utf8(&name).is_ok() {
-            UTF_8
-        } else {
-            guess
-        };
+        let encoding = if str::from_utf8(&name).is_ok() { UTF_8 } else { guess };
         let spelt = encoding.decode_without_bom_handling(&name).0;
         entries.push(Entry::new(index, &spelt, kind, size, mode));
     }
     // A file that was added again replaces the earlier one.
-    let last: HashMap<PathBuf, usize> = entries
-        .iter()
-        .map(|entry| (entry.name.clone(), entry.index))
-        .collect();
+    let last: HashMap<PathBuf, usize> =
+        entries.iter().map(|entry| (entry.name.clone(), entry.index)).collect();
     entries
         .retain(|entry| last[&entry.name] == entry.index || matches!(entry.kind, Kind::Refused(_)));
     Ok(Archive {
@@ -148,22 +124,17 @@ impl Reader {
         Ok(match self.compression {
             Compression::None => Box::new(file),
             Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
-            Compression::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(
-                file,
-                true,
-                XZ_MEMORY_KIB,
-            )),
+            Compression::Xz => {
+                Box::new(lzma_rust2::XzReader::new_mem_limit(file, true, XZ_MEMORY_KIB))
+            }
             Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),
         })
     }
 
     fn each(&self, visit: &mut Visit) -> Result<(), Error> {
         let (read, allowed) = (Cell::new(0), Cell::new(HEADER_BYTES));
-        let mut tar = tar::Archive::new(Metered {
-            inner: self.stream()?,
-            read: &read,
-            allowed: &allowed,
-        });
+        let mut tar =
+            tar::Archive::new(Metered { inner: self.stream()?, read: &read, allowed: &allowed });
         for (index, entry) in tar.entries().map_err(damaged)?.enumerate() {
             let mut entry = entry.map_err(damaged)?;
             let end = read.get().saturating_add(entry.size());

@@ -39,10 +39,7 @@ fn names_from_other_systems_are_read() {
         let stand_in = "K".repeat(raw.len());
         let folder = unpacked(&replaced(zipped(&[&stand_in]), stand_in.as_bytes(), raw)).unwrap();
         let found = fs::list(&folder.path().join("out")).unwrap();
-        assert!(
-            folder.path().join("out").join(name).is_file(),
-            "{name}: {found:?}"
-        );
+        assert!(folder.path().join("out").join(name).is_file(), "{name}: {found:?}");
     }
 }
 
@@ -51,8 +48,7 @@ fn tarred(name: &str) -> Vec<u8> {
     let mut header = ::tar::Header::new_gnu();
     header.set_size(1000);
     header.set_mode(0o644);
-    tar.append_data(&mut header, name, &[b'x'; 1000][..])
-        .unwrap();
+    tar.append_data(&mut header, name, &[b'x'; 1000][..]).unwrap();
     tar.into_inner().unwrap()
 }
 
@@ -66,14 +62,7 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 fn an_archive_is_known_by_its_bytes_whatever_its_name() {
     let long = format!("{}/a", "d".repeat(200));
     for bytes in [tarred(&long), gzipped(&tarred(&long))] {
-        assert!(
-            unpacked(&bytes)
-                .unwrap()
-                .path()
-                .join("out")
-                .join(&long)
-                .is_file()
-        );
+        assert!(unpacked(&bytes).unwrap().path().join("out").join(&long).is_file());
     }
     let error = unpacked(b"Rar!\x1a\x07\x01\0").unwrap_err();
     assert!(format!("{error:#}").contains("RAR"), "{error:#}");
@@ -91,10 +80,7 @@ fn an_archives_stem_has_no_part_of_its_ending() {
 fn paths_that_leave_the_folder_are_refused() {
     for name in ["../a", "a/../../b", "/a", "C:\\a", "..\\a"] {
         let error = unpacked(&zipped(&["fine", name])).unwrap_err();
-        assert!(
-            format!("{error:#}").contains("inside their folder"),
-            "{name}"
-        );
+        assert!(format!("{error:#}").contains("inside their folder"), "{name}");
     }
 }
 

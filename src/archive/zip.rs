@@ -13,9 +13,7 @@ use crate::{caps, text};
 pub struct Reader(ZipArchive<BufReader<File>>);
 
 fn damaged(cause: zip::result::ZipError) -> Error {
-    Error::Archive(format!(
-        "it is not a whole zip file ({cause}); make or download it again"
-    ))
+    Error::Archive(format!("it is not a whole zip file ({cause}); make or download it again"))
 }
 
 pub fn open(path: &Path) -> Result<Archive, Error> {
@@ -64,20 +62,14 @@ pub fn open(path: &Path) -> Result<Archive, Error> {
 /// which the detector does not know: it takes such names for another Latin page, or for punctuation.
 fn console_code_page(names: &[u8]) -> Option<&'static Encoding> {
     let guess = text::encoding_of(names);
-    let has_letters = guess
-        .decode(names)
-        .0
-        .contains(|c: char| !c.is_ascii() && c.is_alphabetic());
+    let has_letters = guess.decode(names).0.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
     (has_letters && (!guess.is_single_byte() || guess == IBM866)).then_some(guess)
 }
 
 impl Reader {
     pub fn extract(&mut self, wanted: &[(Entry, PathBuf)]) -> Vec<Result<(), Error>> {
         let extract = |(entry, target): &(Entry, PathBuf)| {
-            let mut from = self
-                .0
-                .by_index(entry.index)
-                .map_err(|cause| entry.damaged(cause))?;
+            let mut from = self.0.by_index(entry.index).map_err(|cause| entry.damaged(cause))?;
             entry.write(&mut from, target)
         };
         wanted.iter().map(extract).collect()

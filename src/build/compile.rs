@@ -34,9 +34,7 @@ impl Placeholders {
     pub fn of(recipe: &Recipe, folder: &Path) -> Self {
         let units = recipe.files.iter().filter(|placed| placed.is_unit);
         Self {
-            sources: units
-                .map(|placed| folder.join(&placed.name).into())
-                .collect(),
+            sources: units.map(|placed| folder.join(&placed.name).into()).collect(),
             single: vec![
                 ("output", folder.join(OUTPUT).into()),
                 ("folder", folder.into()),
@@ -55,8 +53,7 @@ impl Placeholders {
             ("stack_mib", stack),
             ("stack_kib", stack * 1024),
         ];
-        self.single
-            .extend(sizes.map(|(name, size)| (name, size.to_string().into())));
+        self.single.extend(sizes.map(|(name, size)| (name, size.to_string().into())));
         self
     }
 
@@ -69,24 +66,19 @@ impl Placeholders {
                 let known = |(name, value): &'_ (&str, OsString)| {
                     Some((value.clone(), piece.strip_prefix(name)?.strip_prefix('}')?))
                 };
-                let (value, rest) = self
-                    .single
-                    .iter()
-                    .find_map(known)
-                    .unwrap_or(("{".into(), piece));
+                let (value, rest) =
+                    self.single.iter().find_map(known).unwrap_or(("{".into(), piece));
                 filled.extend([value, rest.into()]);
             }
             filled
         };
         words
             .iter()
-            .flat_map(|word| {
-                if word == "{sources}" {
-                    self.sources.clone()
-                } else {
-                    vec![fill(word)]
-                }
-            })
+            .flat_map(
+                |word| {
+                    if word == "{sources}" { self.sources.clone() } else { vec![fill(word)] }
+                },
+            )
             .collect()
     }
 }
@@ -166,16 +158,11 @@ pub fn run(
         let mut output =
             launcher.start(&command, &[], bounds, &File::open("/dev/null")?, 64 * MIB)?;
         let mut printed = Vec::new();
-        output
-            .by_ref()
-            .take(caps::COMPILER_MESSAGE_BYTES as u64)
-            .read_to_end(&mut printed)?;
+        output.by_ref().take(caps::COMPILER_MESSAGE_BYTES as u64).read_to_end(&mut printed)?;
         anyhow::Ok((output.finish()?.0, printed))
     };
     let (execution, printed) = start().context("cannot run the compiler")?;
-    let said = (text::lossy(&printed) + &execution.stderr)
-        .trim_end()
-        .to_owned();
+    let said = (text::lossy(&printed) + &execution.stderr).trim_end().to_owned();
     match execution.succeeded() {
         true => Ok(said),
         false => Err(failure(&execution, said, limits)),
@@ -190,14 +177,12 @@ fn failure(execution: &Execution, said: String, limits: Limits) -> Failure {
     };
     match execution.stop {
         Some(Stop::Cancelled) => Failure::Cancelled,
-        Some(Stop::Cpu | Stop::Wall) => stopped(format!(
-            "it took longer than {}",
-            show_duration(limits.time())
-        )),
-        Some(Stop::Memory) => stopped(format!(
-            "it used more than {}",
-            show_size(limits.memory_bytes)
-        )),
+        Some(Stop::Cpu | Stop::Wall) => {
+            stopped(format!("it took longer than {}", show_duration(limits.time())))
+        }
+        Some(Stop::Memory) => {
+            stopped(format!("it used more than {}", show_size(limits.memory_bytes)))
+        }
         Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => {
             stopped("it made too many processes or files, or too much output".into())
         }
@@ -214,11 +199,8 @@ fn failure(execution: &Execution, said: String, limits: Limits) -> Failure {
 
 /// A compiler's message with the author's own file names.
 pub fn with_own_names(message: &str, recipe: &Recipe) -> String {
-    recipe
-        .files
-        .iter()
-        .fold(message.to_owned(), |message, placed| {
-            let [given, own] = [&placed.name, &placed.file.name].map(text::name);
-            message.replace(&format!("./{given}"), &own)
-        })
+    recipe.files.iter().fold(message.to_owned(), |message, placed| {
+        let [given, own] = [&placed.name, &placed.file.name].map(text::name);
+        message.replace(&format!("./{given}"), &own)
+    })
 }

@@ -23,11 +23,7 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
         .canonicalize()
         .with_context(|| format!("cannot read {}; check the path", path.display()))?;
     if !real.is_dir() {
-        ensure!(
-            real.is_file(),
-            "{} is not a file or a folder",
-            path.display()
-        );
+        ensure!(real.is_file(), "{} is not a file or a folder", path.display());
         let folder = fs::parent(path).canonicalize()?;
         return Ok(with_neighbours(
             folder.join(path.file_name().unwrap_or_default()),
@@ -36,9 +32,7 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
     }
     let is_wanted =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !fs::is_litter(entry.file_name());
-    let walk = WalkDir::new(&real)
-        .max_depth(caps::ARCHIVE_DEPTH)
-        .sort_by_file_name();
+    let walk = WalkDir::new(&real).max_depth(caps::ARCHIVE_DEPTH).sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(is_wanted) {
         let path = entry?.into_path();
@@ -51,10 +45,7 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
             })
         };
         if path.is_file() && (!is_link || (trusted && is_code())) {
-            files.push(SourceFile {
-                name: path.strip_prefix(&real)?.to_owned(),
-                path,
-            });
+            files.push(SourceFile { name: path.strip_prefix(&real)?.to_owned(), path });
         }
         ensure!(
             files.len() <= caps::SOURCE_FILES,
@@ -69,26 +60,16 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
 /// The named file comes first.
 fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
     let (mut paths, mut next) = (vec![first], 0);
-    while let Some(path) = paths
-        .get(next)
-        .cloned()
-        .filter(|_| paths.len() < caps::SOURCE_FILES)
-    {
+    while let Some(path) = paths.get(next).cloned().filter(|_| paths.len() < caps::SOURCE_FILES) {
         next += 1;
         let Some(source) = read_text(&path) else {
             continue;
         };
         let (folder, own) = (fs::parent(&path), fs::extension(&path));
-        let code = lexer::code(
-            &source,
-            Syntax::for_extension(&own).unwrap_or(Syntax::of("c")),
-        );
-        let includes = scan::includes(&code)
-            .into_iter()
-            .filter(|include| !include.is_system);
-        let headers = includes
-            .map(|include| folder.join(include.path))
-            .filter(|header| is_header(header));
+        let code = lexer::code(&source, Syntax::for_extension(&own).unwrap_or(Syntax::of("c")));
+        let includes = scan::includes(&code).into_iter().filter(|include| !include.is_system);
+        let headers =
+            includes.map(|include| folder.join(include.path)).filter(|header| is_header(header));
         let imports = scan::imports(&source, &code).into_iter();
         let modules = imports.filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
         for used in headers.chain(modules.map(|name| folder.join(format!("{name}.{own}")))) {
@@ -108,10 +89,8 @@ fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
             }
         }
     }
-    let root = paths[0]
-        .ancestors()
-        .skip(1)
-        .find(|root| paths.iter().all(|path| path.starts_with(root)));
+    let root =
+        paths[0].ancestors().skip(1).find(|root| paths.iter().all(|path| path.starts_with(root)));
     let root = root.unwrap_or(Path::new("/"));
     let named = |path: &PathBuf| SourceFile {
         name: path.strip_prefix(root).unwrap_or(path).to_owned(),
@@ -121,11 +100,8 @@ fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
 }
 
 pub fn check_size(files: &[SourceFile]) -> Result<(), String> {
-    let bytes: u64 = files
-        .iter()
-        .flat_map(|file| file.path.metadata())
-        .map(|meta| meta.len())
-        .sum();
+    let bytes: u64 =
+        files.iter().flat_map(|file| file.path.metadata()).map(|meta| meta.len()).sum();
     match bytes > caps::SOURCE_BYTES {
         true => Err(format!(
             "its files are larger than {}, the limit for a program",
@@ -142,11 +118,7 @@ pub fn read_text(path: &Path) -> Option<String> {
         return None;
     }
     let bytes = fs::read_bounded(path, caps::SOURCE_TEXT_BYTES).ok()?;
-    Some(
-        text::decode(&bytes)
-            .trim_end_matches('\x1a')
-            .replace("\r\n", "\n"),
-    )
+    Some(text::decode(&bytes).trim_end_matches('\x1a').replace("\r\n", "\n"))
 }
 
 /// A notebook is mostly its pictures, so it may be larger than a source.
@@ -192,10 +164,7 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
         }?;
         let text = text::excerpt(source.as_bytes(), room);
         room = room.saturating_sub(text.len().max(256));
-        Some(SourceText {
-            name: text::name(&file.name),
-            text,
-        })
+        Some(SourceText { name: text::name(&file.name), text })
     });
     shown.collect()
 }
@@ -203,10 +172,7 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
 /// The text of each file that is text.
 pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
     let text = |file: &&SourceFile| {
-        Some(SourceText {
-            name: text::name(&file.name),
-            text: read_text(&file.path)?,
-        })
+        Some(SourceText { name: text::name(&file.name), text: read_text(&file.path)? })
     };
     files.iter().filter_map(text).collect()
 }

@@ -91,10 +91,7 @@ impl Builder {
     ) -> Self {
         let mut surroundings = Hasher::new("surroundings");
         surroundings.value((level, &readable));
-        for folder in readable
-            .iter()
-            .map(PathBuf::as_path)
-            .chain([Path::new("/usr/local/include")])
+        for folder in readable.iter().map(PathBuf::as_path).chain([Path::new("/usr/local/include")])
         {
             surroundings.stamps(folder);
         }
@@ -118,20 +115,15 @@ impl Builder {
         launcher: &mut Launcher,
     ) -> Result<Program, Failure> {
         match &spec.kind {
-            Kind::Ready {
-                command, built_in, ..
-            } => Ok(Program {
-                built_in: *built_in,
-                ..Program::ready(Arc::clone(command), limits)
-            }),
+            Kind::Ready { command, built_in, .. } => {
+                Ok(Program { built_in: *built_in, ..Program::ready(Arc::clone(command), limits) })
+            }
             Kind::Files(recipe) => {
                 let built = self.built_once(spec.key(), recipe, launcher)?;
                 let language = &recipe.language;
                 let helps_runs =
                     (language.warmup.as_ref()).is_some_and(|warmup| !warmup.run_flags.is_empty());
-                let warm = helps_runs
-                    .then(|| self.warm(spec.key(), recipe, launcher))
-                    .flatten();
+                let warm = helps_runs.then(|| self.warm(spec.key(), recipe, launcher)).flatten();
                 Program::of(recipe, built, warm, language.allow(limits), &self.readable)
             }
         }
@@ -219,9 +211,7 @@ impl Builder {
                 _ if was_quick => {}
                 Ok(failure) => return failure,
                 Err(shortage) => {
-                    return Err(Failure::Judge(format!(
-                        "the compiler failed, and {shortage}"
-                    )));
+                    return Err(Failure::Judge(format!("the compiler failed, and {shortage}")));
                 }
             }
         }
@@ -236,9 +226,6 @@ impl Builder {
     }
 
     fn invocation(&self, words: Vec<OsString>) -> Invocation {
-        Invocation {
-            words,
-            readable: self.readable.clone(),
-        }
+        Invocation { words, readable: self.readable.clone() }
     }
 }

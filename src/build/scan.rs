@@ -6,17 +6,14 @@ use crate::lexer::{self, Kind, Syntax, Token};
 pub fn find_words(code: &[Token], words: &str) -> Option<usize> {
     let words = lexer::code(words, Syntax::of(""));
     let same = |window: &[Token]| window.iter().zip(&words).all(|(a, b)| a.text == b.text);
-    code.windows(words.len().max(1))
-        .position(|window| !words.is_empty() && same(window))
+    code.windows(words.len().max(1)).position(|window| !words.is_empty() && same(window))
 }
 
 /// Whether a source begins so, apart from comments and spacing.
 pub fn begins_with(source: &str, words: &str) -> bool {
     let squeezed = |text| -> String {
         let code = lexer::code(text, Syntax::of("cpp"));
-        code.iter()
-            .flat_map(|token| token.text.split_whitespace())
-            .collect()
+        code.iter().flat_map(|token| token.text.split_whitespace()).collect()
     };
     words.is_empty() || squeezed(source).starts_with(&squeezed(words))
 }
@@ -44,11 +41,7 @@ pub fn imports<'a>(source: &'a str, code: &[Token]) -> Vec<&'a str> {
     let mut words = Vec::new();
     for line in code.chunk_by(|_, next| !next.starts_line) {
         let opens = ["import", "from", "mod", "use", "source", "."].contains(&line[0].text);
-        if opens
-            || line
-                .iter()
-                .any(|token| ["require", "mod", "from"].contains(&token.text))
-        {
+        if opens || line.iter().any(|token| ["require", "mod", "from"].contains(&token.text)) {
             let text = &source[line[0].start..line[line.len() - 1].end()];
             let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
             words.extend(pieces.filter(|word| !word.is_empty()));
@@ -112,9 +105,7 @@ pub fn java(code: &[Token]) -> JavaFile {
     }
     file.main_classes.dedup();
     // A stray brace leaves `main` outside its class too, and the compiler should say so.
-    file.is_compact &= !tokens
-        .windows(3)
-        .any(|words| words == ["static", "void", "main"])
+    file.is_compact &= !tokens.windows(3).any(|words| words == ["static", "void", "main"])
         || file.types.is_empty();
     file
 }
@@ -129,18 +120,12 @@ mod tests {
 
     #[test]
     fn comments_and_literals_hide_nothing_and_invent_nothing() {
-        assert_eq!(
-            find_words(&c("// main(\n/* main( */ \"main(\\\" main(\""), "main ("),
-            None
-        );
+        assert_eq!(find_words(&c("// main(\n/* main( */ \"main(\\\" main(\""), "main ("), None);
         assert_eq!(find_words(&c("int main(void) {}"), "main ("), Some(1));
         let found = includes(&c(
             "/*\n#include \"a.c\"\n*/\n# include \"b.h\"\n#if 0\n#include \"c.h\"\n#endif\n",
         ));
-        assert_eq!(
-            Vec::from_iter(found.iter().map(|include| &*include.path)),
-            ["b.h"]
-        );
+        assert_eq!(Vec::from_iter(found.iter().map(|include| &*include.path)), ["b.h"]);
         let all = "#include <bits/stdc++.h>";
         assert!(begins_with("/* by s01 */\n# include<bits/stdc++.h>", all));
         assert!(!begins_with("#define X\n#include <bits/stdc++.h>", all));

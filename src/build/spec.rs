@@ -88,10 +88,7 @@ impl Builder {
             }
             Source::Path(path) => {
                 let files = gather::files_at(path, options.role != Role::Submission)?;
-                named = files
-                    .first()
-                    .filter(|_| path.is_file())
-                    .map(|file| text::name(&file.name));
+                named = files.first().filter(|_| path.is_file()).map(|file| text::name(&file.name));
                 files
             }
         };
@@ -102,10 +99,7 @@ impl Builder {
             building: options.building,
             cases,
             copies: &self.copies,
-            language: options
-                .language
-                .map(|name| languages.named(name))
-                .transpose()?,
+            language: options.language.map(|name| languages.named(name)).transpose()?,
             entry: options.entry,
             named: named.as_deref(),
             is_jurys: options.role != Role::Submission,
@@ -114,14 +108,9 @@ impl Builder {
         let found = request.read(self.copied(files)?)?;
         decisions.extend(found.decisions);
         let plan = |recipe| self.spec_of(Kind::Files(recipe)).map(Arc::new);
-        let candidates = found
-            .candidates
-            .into_iter()
-            .map(|Candidate { name, rank, ways }| Candidate {
-                name,
-                rank,
-                ways: ways.into_iter().map(plan).collect(),
-            });
+        let candidates = found.candidates.into_iter().map(|Candidate { name, rank, ways }| {
+            Candidate { name, rank, ways: ways.into_iter().map(plan).collect() }
+        });
         Ok(Readings {
             candidates: candidates.collect(),
             untried: found.untried,
@@ -132,9 +121,8 @@ impl Builder {
 
     /// A folder or an archive is read as a student's would be.
     fn hand_in(&self, path: &Path, languages: &Languages) -> Result<HandIn, Failure> {
-        let hand_in = HandIn::read(path, self.copies.folder(), &|file| {
-            Self::is_program(languages, file)
-        })?;
+        let hand_in =
+            HandIn::read(path, self.copies.folder(), &|file| Self::is_program(languages, file))?;
         match hand_in.obstacle() {
             Some(Obstacle::Held(hold)) => Err(Failure::Unclear(hold)),
             Some(Obstacle::Fault(cause)) => Err(Failure::Judge(cause)),
@@ -155,10 +143,7 @@ impl Builder {
     /// The same files and entry point, built as another language says.
     pub fn variant(&self, spec: &BuildSpec, language: Arc<Language>) -> Result<BuildSpec, Failure> {
         match &spec.kind {
-            Kind::Files(recipe) => self.spec_of(Kind::Files(Recipe {
-                language,
-                ..recipe.clone()
-            })),
+            Kind::Files(recipe) => self.spec_of(Kind::Files(Recipe { language, ..recipe.clone() })),
             Kind::Ready { .. } => Err(Failure::Judge("the program has no source".into())),
         }
     }
@@ -183,9 +168,7 @@ fn built_in(name: &str, part: Part) -> Result<Kind> {
         stamp: Hasher::new("built in").value(part).stamps(&own).finish(),
         command: Arc::new(Command {
             executable: own.clone().into(),
-            arguments: ["casejudge", "solve", solver.name]
-                .map(OsString::from)
-                .into(),
+            arguments: ["casejudge", "solve", solver.name].map(OsString::from).into(),
             readable: vec![own],
             ..Command::default()
         }),
@@ -200,9 +183,7 @@ fn own_command(words: &[OsString]) -> Result<Kind> {
     let folder = std::env::current_dir().context("cannot read the current folder")?;
     Ok(Kind::Ready {
         // It may read any file, so no two commands count as the same.
-        stamp: Hasher::new("command")
-            .value(std::time::SystemTime::now())
-            .finish(),
+        stamp: Hasher::new("command").value(std::time::SystemTime::now()).finish(),
         command: Arc::new(Command {
             executable: executable.into(),
             arguments: words.to_vec(),
@@ -222,8 +203,7 @@ impl BuildSpec {
 
     /// A problem's limits, with the allowance of this program's language.
     pub fn allow(&self, limits: Limits) -> Limits {
-        self.language()
-            .map_or(limits, |language| language.allow(limits))
+        self.language().map_or(limits, |language| language.allow(limits))
     }
 
     pub fn language(&self) -> Option<&Language> {

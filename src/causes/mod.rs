@@ -22,10 +22,7 @@ pub struct Subject<'a> {
 }
 
 fn plain(text: &str) -> Cause {
-    Cause {
-        text: text.to_owned(),
-        place: None,
-    }
+    Cause { text: text.to_owned(), place: None }
 }
 
 impl Subject<'_> {
@@ -39,16 +36,9 @@ impl Subject<'_> {
         let on_that_line = places::named_in(line, self.sources).next();
         // These languages name the place on a line of its own.
         let is_apart = ["python", "pypy", "javascript", "rust"].contains(&self.language);
-        let nearby = if self.language == "rust" {
-            &said[said.find(line)?..]
-        } else {
-            said
-        };
-        let place = on_that_line.or_else(|| {
-            places::named_in(nearby, self.sources)
-                .next()
-                .filter(|_| is_apart)
-        });
+        let nearby = if self.language == "rust" { &said[said.find(line)?..] } else { said };
+        let place = on_that_line
+            .or_else(|| places::named_in(nearby, self.sources).next().filter(|_| is_apart));
         Some(Cause { text, place })
     }
 
@@ -96,17 +86,10 @@ impl Subject<'_> {
         let (line, trace) = match self.language {
             "python" | "pypy" => {
                 let trace = &stderr[stderr.rfind("  File \"")?..];
-                (
-                    trace
-                        .lines()
-                        .find(|line| !line.starts_with(' ') && !line.is_empty())?,
-                    stderr,
-                )
+                (trace.lines().find(|line| !line.starts_with(' ') && !line.is_empty())?, stderr)
             }
             "java" | "kotlin" => {
-                let start = stderr
-                    .rfind("Caused by: ")
-                    .or(stderr.find("Exception in thread \""))?;
+                let start = stderr.rfind("Caused by: ").or(stderr.find("Exception in thread \""))?;
                 let line = stderr[start..].lines().next()?;
                 (
                     line.split_once("\" ")
@@ -124,19 +107,10 @@ impl Subject<'_> {
                 })?,
                 stderr,
             ),
-            "go" => (
-                stderr
-                    .lines()
-                    .find_map(|line| line.strip_prefix("panic: "))?,
-                stderr,
-            ),
-            "rust" => (
-                stderr
-                    .lines()
-                    .skip_while(|line| !line.contains("panicked at"))
-                    .nth(1)?,
-                stderr,
-            ),
+            "go" => (stderr.lines().find_map(|line| line.strip_prefix("panic: "))?, stderr),
+            "rust" => {
+                (stderr.lines().skip_while(|line| !line.contains("panicked at")).nth(1)?, stderr)
+            }
             "c" | "cpp" => (
                 stderr.lines().find(|line| {
                     line.starts_with("terminate called after") || line.contains(": Assertion `")
@@ -147,15 +121,8 @@ impl Subject<'_> {
         };
         let mut frames = places::named_in(trace, self.sources);
         // Python lists the innermost call last, and the others list it first.
-        let place = if self.language.starts_with("py") {
-            frames.last()
-        } else {
-            frames.next()
-        };
-        Some(Cause {
-            text: rules::first(&RULES.crash, line, stderr)?,
-            place,
-        })
+        let place = if self.language.starts_with("py") { frames.last() } else { frames.next() };
+        Some(Cause { text: rules::first(&RULES.crash, line, stderr)?, place })
     }
 
     /// A program that ended badly and said nothing of why.
@@ -204,12 +171,8 @@ impl Subject<'_> {
                 || line.contains("Assertion '")
         };
         let report = &stderr[stderr.find(stderr.lines().find(is_start)?)?..];
-        let sentence = |rule: &Rule| {
-            report
-                .lines()
-                .take(4)
-                .find_map(|line| rule.apply(line, report))
-        };
+        let sentence =
+            |rule: &Rule| report.lines().take(4).find_map(|line| rule.apply(line, report));
         Some(Cause {
             text: RULES.sanitizer.iter().find_map(sentence)?,
             place: places::named_in(report, self.sources).next(),
@@ -234,57 +197,30 @@ mod tests {
     use super::*;
 
     fn sources(name: &str, text: &str) -> [SourceText; 1] {
-        [SourceText {
-            name: name.into(),
-            text: text.into(),
-        }]
+        [SourceText { name: name.into(), text: text.into() }]
     }
 
     #[test]
     fn a_librarys_frame_is_passed_over_even_when_its_file_has_the_same_name() {
-        let subject = Subject {
-            language: "python",
-            sources: &sources("random.py", "import x\nx.f()\n"),
-        };
+        let subject =
+            Subject { language: "python", sources: &sources("random.py", "import x\nx.f()\n") };
         let said = "Traceback:\n  File \"random.py\", line 2, in <module>\n    x.f()\n  File \
                     \"/usr/lib/random.py\", line 1, in f\n    y\nKeyError: 3\n";
         let cause = subject.uncaught(said).unwrap();
-        assert_eq!(
-            cause.text,
-            "The program looked up the key 3, which is not there."
-        );
-        assert_eq!(
-            cause.place.map(|place| (place.line, place.source)),
-            Some((2, "x.f()".into()))
-        );
+        assert_eq!(cause.text, "The program looked up the key 3, which is not there.");
+        assert_eq!(cause.place.map(|place| (place.line, place.source)), Some((2, "x.f()".into())));
     }
 
     #[test]
     fn a_redirection_that_may_not_happen_is_not_blamed() {
         let line = "freopen(\"in.txt\", \"r\", stdin);\n";
-        let found = |text: String| {
-            Subject {
-                language: "c",
-                sources: &sources("a.c", &text),
-            }
-            .redirection()
-        };
-        for guard in [
-            "#ifndef ONLINE_JUDGE\n",
-            "// ",
-            "/*\n",
-            "if (debug)\n",
-            "void unused(void) {\n",
-        ] {
+        let found =
+            |text: String| Subject { language: "c", sources: &sources("a.c", &text) }.redirection();
+        for guard in
+            ["#ifndef ONLINE_JUDGE\n", "// ", "/*\n", "if (debug)\n", "void unused(void) {\n"]
+        {
             assert_eq!(found(format!("{guard}{line}}}\n#endif\n")), None, "{guard}");
         }
-        assert_eq!(
-            found(format!("#if A\n#endif\n{line}"))
-                .unwrap()
-                .place
-                .unwrap()
-                .line,
-            3
-        );
+        assert_eq!(found(format!("#if A\n#endif\n{line}")).unwrap().place.unwrap().line, 3);
     }
 }

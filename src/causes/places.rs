@@ -17,23 +17,15 @@ pub fn named_in<'a>(said: &'a str, sources: &'a [SourceText]) -> impl Iterator<I
         Regex::new(r#"(?m)(?:^|["(\t])([^"(\t\n:]*(?:file://)?[^"(\t\n:]*\.\w+)(?:", line |:)(\d+)|\(([^(),\n]+\.py), line (\d+)\)"#).expect("a fixed pattern")
     });
     NAMED.captures_iter(said).filter_map(|found| {
-        let (path, line) = (
-            found.get(1).or(found.get(3))?,
-            found.get(2).or(found.get(4))?,
-        );
-        place(
-            own_file(path.as_str(), sources)?,
-            line.as_str().parse().ok()?,
-        )
+        let (path, line) = (found.get(1).or(found.get(3))?, found.get(2).or(found.get(4))?);
+        place(own_file(path.as_str(), sources)?, line.as_str().parse().ok()?)
     })
 }
 
 /// A library's file may have the name of one of the author's, but it lies at an absolute path.
 fn own_file<'a>(words: &str, sources: &'a [SourceText]) -> Option<&'a SourceText> {
     let is_elsewhere = |word: &str| {
-        ["/usr/", "/lib/", "site-packages/", "../"]
-            .iter()
-            .any(|part| word.contains(part))
+        ["/usr/", "/lib/", "site-packages/", "../"].iter().any(|part| word.contains(part))
     };
     if words.rsplit(' ').next().is_some_and(is_elsewhere) {
         return None;
@@ -78,22 +70,14 @@ pub fn certain_lines<'a>(source: &'a SourceText, language: &str) -> Vec<(usize, 
     let code = lexer::code(&source.text, Syntax::of(language));
     let is_unused = |function: &lexer::Function| {
         function.name != "main"
-            && code
-                .iter()
-                .filter(|token| token.text == function.name)
-                .count()
-                == 1
+            && code.iter().filter(|token| token.text == function.name).count() == 1
     };
-    let unused: Vec<_> = lexer::functions(&code, Syntax::of(language))
-        .into_iter()
-        .filter(is_unused)
-        .collect();
+    let unused: Vec<_> =
+        lexer::functions(&code, Syntax::of(language)).into_iter().filter(is_unused).collect();
     let is_reached = |at: &usize| !unused.iter().any(|function| function.body.contains(at));
     let mut follows_condition = false;
-    for token in (0..code.len())
-        .filter(is_reached)
-        .map(|at| &code[at])
-        .filter(|token| token.starts_line)
+    for token in
+        (0..code.len()).filter(is_reached).map(|at| &code[at]).filter(|token| token.starts_line)
     {
         let line = token.line;
         match token.text.trim_start_matches(['#', ' ']) {

@@ -37,16 +37,13 @@ impl Rule {
     /// The sentence for one `line` of `whole`, if the rule fits it.
     pub fn apply(&self, line: &str, whole: &str) -> Option<String> {
         let compile = |pattern: &String| Regex::new(pattern).expect("a fixed pattern");
-        let (said, also) = self
-            .compiled
-            .get_or_init(|| (compile(&self.said), self.also.as_ref().map(compile)));
+        let (said, also) =
+            self.compiled.get_or_init(|| (compile(&self.said), self.also.as_ref().map(compile)));
         let line = text::excerpt(line.as_bytes(), QUOTED_BYTES);
         let found = said.captures(&line)?;
         let mut sentence = String::new();
         found.expand(&self.text, &mut sentence);
-        also.as_ref()
-            .is_none_or(|also| also.is_match(whole))
-            .then_some(sentence)
+        also.as_ref().is_none_or(|also| also.is_match(whole)).then_some(sentence)
     }
 }
 
@@ -60,14 +57,7 @@ mod tests {
 
     #[test]
     fn every_rule_compiles_and_none_fits_an_empty_line() {
-        let Rules {
-            compile,
-            crash,
-            sanitizer,
-            warnings,
-            redirects,
-            exit_code,
-        } = &*RULES;
+        let Rules { compile, crash, sanitizer, warnings, redirects, exit_code } = &*RULES;
         for rules in [compile, crash, sanitizer, warnings, redirects, exit_code] {
             assert_eq!(first(rules, "", ""), None);
         }

@@ -33,11 +33,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let store = Store::open(&root)?;
     let (entries, bytes) = store.usage();
     args.action.iter().try_for_each(|_| store.clear())?;
-    let verb = if args.action.is_some() {
-        "Cleared"
-    } else {
-        "Holding"
-    };
+    let verb = if args.action.is_some() { "Cleared" } else { "Holding" };
     console.line(format!(
         "{verb} {} ({entries} builds and results) in {}",
         show_size(bytes),

@@ -29,18 +29,12 @@ pub struct Args {
 }
 
 fn row(console: &Console, label: &str, styled: &str) {
-    console.line(style::wrap(
-        &format!("  {label:<11} {styled}"),
-        console.columns,
-        14,
-    ));
+    console.line(style::wrap(&format!("  {label:<11} {styled}"), console.columns, 14));
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, languages) = (
-        &context.console,
-        Languages::new(&Config::load(args.config.as_deref())?)?,
-    );
+    let (console, languages) =
+        (&context.console, Languages::new(&Config::load(args.config.as_deref())?)?);
     languages.stop_on(&context.cancel);
     // Read before our own work adds to the load.
     let noise = doctor::noise();
@@ -50,25 +44,18 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     std::thread::scope(|scope| {
         let ask =
             |language| std::thread::Builder::new().spawn_scoped(scope, move || describe(language));
-        let asked: Vec<_> = languages
-            .all()
-            .iter()
-            .map(|language| ask(language))
-            .collect();
+        let asked: Vec<_> = languages.all().iter().map(|language| ask(language)).collect();
         for (language, answer) in languages.all().iter().zip(asked) {
             // Where no thread is to be had, this one asks.
-            let answer = answer.map_or_else(
-                |_| describe(language),
-                |thread| thread.join().unwrap_or_default(),
-            );
+            let answer = answer
+                .map_or_else(|_| describe(language), |thread| thread.join().unwrap_or_default());
             row(console, &visible(&language.title), &answer);
         }
     });
     console.line(format!("\n{}", paint(BOLD, "Test frameworks")));
-    for (name, found) in [
-        ("pytest", unit::pytest_version(&languages)),
-        ("JUnit", unit::junit::place()),
-    ] {
+    for (name, found) in
+        [("pytest", unit::pytest_version(&languages)), ("JUnit", unit::junit::place())]
+    {
         row(
             console,
             name,
@@ -79,17 +66,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         );
     }
     console.line(format!("\n{}", paint(BOLD, "Timing")));
-    row(
-        console,
-        "jobs",
-        &format!("{} by default", engine::default_jobs(None)),
-    );
+    row(console, "jobs", &format!("{} by default", engine::default_jobs(None)));
     noise.iter().for_each(|(what, remedy)| {
-        row(
-            console,
-            "noise",
-            &format!("{}: {remedy}", paint(CAUTION, what)),
-        )
+        row(console, "noise", &format!("{}: {remedy}", paint(CAUTION, what)))
     });
     if noise.is_empty() {
         row(console, "noise", "no known source");
@@ -108,11 +87,7 @@ fn confinement(context: &Context) -> Result<bool> {
                 Ok(launcher) => launcher,
                 Err(error) => {
                     let cause = visible(&format!("{error:#}")).to_string();
-                    row(
-                        console,
-                        &label,
-                        &format!("{}: {cause}", paint(CAUTION, "not available")),
-                    );
+                    row(console, &label, &format!("{}: {cause}", paint(CAUTION, "not available")));
                     continue;
                 }
             };
@@ -144,19 +119,12 @@ fn inherited_limits(console: &Console) {
         row(console, "low", &paint(CAUTION, limit));
     }
     if low.is_empty() {
-        row(
-            console,
-            "ok",
-            "they leave room for the default time and memory limits",
-        );
+        row(console, "ok", "they leave room for the default time and memory limits");
     }
 }
 
 fn describe(language: &Language) -> String {
-    match language
-        .toolchain()
-        .and_then(|toolchain| Ok((toolchain.version(language)?, toolchain)))
-    {
+    match language.toolchain().and_then(|toolchain| Ok((toolchain.version(language)?, toolchain))) {
         Ok((version, toolchain)) => {
             let tool = language
                 .compile
@@ -166,10 +134,7 @@ fn describe(language: &Language) -> String {
             format!(
                 "{} {}",
                 visible(&version),
-                paint(
-                    style::DIM,
-                    visible(&tool.map(crate::text::name).unwrap_or_default())
-                )
+                paint(style::DIM, visible(&tool.map(crate::text::name).unwrap_or_default()))
             )
         }
         Err(cause) => paint(CAUTION, visible(&cause)),

@@ -80,31 +80,18 @@ impl CaseFlags {
             }
         };
         spell([
-            (
-                "time-limit",
-                self.time_limit
-                    .map(|time| show_duration(time).replace(' ', "")),
-            ),
+            ("time-limit", self.time_limit.map(|time| show_duration(time).replace(' ', ""))),
             ("memory-limit", self.memory_limit.map(size)),
             ("output-limit", self.output_limit.map(size)),
-            (
-                "compare",
-                self.compare.map(|mode| format!("{mode:?}").to_lowercase()),
-            ),
-            (
-                "tolerance",
-                self.tolerance.map(|tolerance| format!("{tolerance:e}")),
-            ),
+            ("compare", self.compare.map(|mode| format!("{mode:?}").to_lowercase())),
+            ("tolerance", self.tolerance.map(|tolerance| format!("{tolerance:e}"))),
             ("config", self.config.as_deref().map(text::shell_path)),
         ])
     }
 }
 
 fn spell(flags: impl IntoIterator<Item = (&'static str, Option<String>)>) -> String {
-    flags
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!(" --{name} {}", value?)))
-        .collect()
+    flags.into_iter().filter_map(|(name, value)| Some(format!(" --{name} {}", value?))).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -142,12 +129,7 @@ pub struct RunFlags {
 #[derive(clap::Args)]
 pub struct CacheFlag {
     /// Where builds and results are kept [default: ~/.cache/casejudge]
-    #[arg(
-        long,
-        value_name = "DIR",
-        env = "CASEJUDGE_CACHE_DIR",
-        hide_env_values = true
-    )]
+    #[arg(long, value_name = "DIR", env = "CASEJUDGE_CACHE_DIR", hide_env_values = true)]
     pub cache_dir: Option<PathBuf>,
 }
 
@@ -173,10 +155,8 @@ impl RunFlags {
     }
 
     fn shown(&self) -> String {
-        let readable = self
-            .allow_read
-            .iter()
-            .map(|folder| ("allow-read", Some(text::shell_path(folder))));
+        let readable =
+            self.allow_read.iter().map(|folder| ("allow-read", Some(text::shell_path(folder))));
         spell(readable.chain([("sandbox", self.sandbox().map(|level| level.to_string()))]))
     }
 }
@@ -206,9 +186,7 @@ impl ReportFlags {
             (Format::Gradescope, gradescope),
         ];
         Outputs(
-            all.into_iter()
-                .filter_map(|(format, path)| Some((format, path?.clone())))
-                .collect(),
+            all.into_iter().filter_map(|(format, path)| Some((format, path?.clone()))).collect(),
         )
     }
 }
@@ -232,17 +210,8 @@ pub struct SheetFlags {
 impl SheetFlags {
     pub fn load(&self) -> Result<Vec<Gradebook>> {
         let column = self.column.as_deref();
-        let canvas = self
-            .canvas
-            .iter()
-            .map(|path| Gradebook::canvas(path, column));
-        canvas
-            .chain(
-                self.moodle
-                    .iter()
-                    .map(|path| Gradebook::moodle(path, column)),
-            )
-            .collect()
+        let canvas = self.canvas.iter().map(|path| Gradebook::canvas(path, column));
+        canvas.chain(self.moodle.iter().map(|path| Gradebook::moodle(path, column))).collect()
     }
 
     pub fn words(&self) -> Vec<OsString> {
@@ -286,10 +255,7 @@ impl SolutionFlags {
             Source::Builtin(name, _) => _ = solvers::find(name)?,
             Source::Path(path) => {
                 _ = path.metadata().with_context(|| {
-                    format!(
-                        "cannot read the solution {}; check the path",
-                        path.display()
-                    )
+                    format!("cannot read the solution {}; check the path", path.display())
                 })?
             }
             _ => {

@@ -122,11 +122,7 @@ impl PlatformChoice {
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     // Gradescope needs its file even when the grading is refused or killed.
-    if let Some(file) = args
-        .gradescope
-        .as_ref()
-        .filter(|file| *file != "-" && !args.dry_run)
-    {
+    if let Some(file) = args.gradescope.as_ref().filter(|file| *file != "-" && !args.dry_run) {
         fs::write(file, UNFINISHED.as_bytes())?;
     }
     let shard = args.shard.resolve()?;

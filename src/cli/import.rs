@@ -20,11 +20,7 @@ use crate::workflow::Context;
 pub struct Args {
     /// VPL's vpl_evaluate.cases; Classroom's autograding.json or workflow; Classroom 50's
     /// tests.json or assignments.json; CPH's .prob; or a folder that holds one
-    #[arg(
-        required_unless_present = "listen",
-        conflicts_with = "listen",
-        requires = "out"
-    )]
+    #[arg(required_unless_present = "listen", conflicts_with = "listen", requires = "out")]
     source: Option<PathBuf>,
 
     /// The folder for the problem. Several problems each get a folder within it
@@ -58,10 +54,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let Some(source) = &args.source else {
         return listen(args, out, context);
     };
-    let activity = Activity {
-        out_of: args.out_of.into(),
-        variation: args.variation.clone(),
-    };
+    let activity = Activity { out_of: args.out_of.into(), variation: args.variation.clone() };
     let imported = import::read(source, &activity)?;
     for refusal in &imported.refusals {
         context.console.warn(&format!("{refusal:#}"));
@@ -104,11 +97,7 @@ fn write(draft: &Draft, folder: &Path, console: &Console) -> Result<()> {
     let mut parts = vec![count(draft.case_count(), "case")];
     parts.extend((!draft.unit_tests.is_empty()).then(|| "unit tests".to_owned()));
     let folder = text::shell_path(folder);
-    console.line(format!(
-        "Wrote {folder}: {} from {}.",
-        parts.join(" and "),
-        draft.origin
-    ));
+    console.line(format!("Wrote {folder}: {} from {}.", parts.join(" and "), draft.origin));
     draft.notes.iter().for_each(|note| console.warn(note));
     console.command(&format!("casejudge run {folder} -s SOLUTION"));
     Ok(())

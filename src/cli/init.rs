@@ -72,25 +72,17 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let folder = args.folder.as_ref().unwrap_or(&usual);
     let named = folder.file_name().and_then(|name| BUILT_IN.get_dir(name));
     let source = match &kind {
-        Some(kind) => KINDS
-            .get_dir(kind)
-            .context("this build lacks that example")?,
+        Some(kind) => KINDS.get_dir(kind).context("this build lacks that example")?,
         None if args.builtin => &BUILT_IN,
         None => named.unwrap_or(&STARTER),
     };
     let (mut pending, mut files) = (vec![source], Vec::new());
     while let Some(next) = pending.pop() {
-        for entry in next
-            .entries()
-            .iter()
-            .filter(|entry| !entry.path().iter().any(fs::is_litter))
-        {
+        for entry in next.entries().iter().filter(|entry| !entry.path().iter().any(fs::is_litter)) {
             match entry {
                 DirEntry::Dir(inner) => pending.push(inner),
-                DirEntry::File(file) => files.push((
-                    folder.join(file.path().strip_prefix(source.path())?),
-                    file.contents(),
-                )),
+                DirEntry::File(file) => files
+                    .push((folder.join(file.path().strip_prefix(source.path())?), file.contents())),
             }
         }
     }
@@ -101,9 +93,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
             path.display()
         );
     }
-    files
-        .iter()
-        .try_for_each(|(path, bytes)| fs::write(path, bytes))?;
+    files.iter().try_for_each(|(path, bytes)| fs::write(path, bytes))?;
     let shown = text::visible(&text::shell_path(folder)).into_owned();
     console.line(format!(
         "Wrote {} files to {shown}. Next:\n  casejudge run {shown}\n  casejudge verify {shown}",

@@ -34,9 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let selection = Selection {
-        each_folder: args.each_folder,
-        ..args.limits.selection(&args.cases)
-    };
+    let selection =
+        Selection { each_folder: args.each_folder, ..args.limits.selection(&args.cases) };
     kit::run(&selection, &args.machine.machine(), &args.out, context)
 }

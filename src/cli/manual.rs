@@ -44,9 +44,6 @@ pub fn pages(args: &Pages, console: &Console) -> Result<Exit> {
     let written = std::fs::create_dir_all(&args.folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), &args.folder));
     written.with_context(|| format!("cannot write to {}", args.folder.display()))?;
-    console.line(format!(
-        "Wrote the man pages to {}.",
-        text::visible(&text::name(&args.folder))
-    ));
+    console.line(format!("Wrote the man pages to {}.", text::visible(&text::name(&args.folder))));
     Ok(Exit::Passed)
 }

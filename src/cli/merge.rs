@@ -54,12 +54,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let request = merge::Request {
         similar: args.similar.load(None)?,
         sources: args.sources.clone(),
-        out: args
-            .out
-            .as_ref()
-            .or(in_place)
-            .cloned()
-            .unwrap_or("results".into()),
+        out: args.out.as_ref().or(in_place).cloned().unwrap_or("results".into()),
         sheets: args.sheets.load()?,
         config: args.config.clone(),
         adjust: args.adjust.clone(),

@@ -113,38 +113,22 @@ pub fn main() -> ExitCode {
         Ok(cancel) => Arc::new(cancel),
         Err(error) => return plainly(Err(error.into())),
     };
-    let context = Context {
-        console: Console::new(outputs.uses_stdout()),
-        cancel,
-        outputs,
-    };
+    let context = Context { console: Console::new(outputs.uses_stdout()), cancel, outputs };
     let exit = dispatch(&cli.command, &context).unwrap_or_else(|error| {
         context.console.end();
         if !error.is::<Interrupted>() {
             context.console.error(&error);
         }
-        if error.is::<Fault>() {
-            Exit::JudgeError
-        } else {
-            Exit::Refused
-        }
+        if error.is::<Fault>() { Exit::JudgeError } else { Exit::Refused }
     });
     let closed =
         (context.console.is_closed() && context.cancel.is_set()).then_some(libc::SIGPIPE as u8);
-    ExitCode::from(
-        context
-            .cancel
-            .signal()
-            .or(closed)
-            .map_or(exit as u8, |signal| 128 + signal),
-    )
+    ExitCode::from(context.cancel.signal().or(closed).map_or(exit as u8, |signal| 128 + signal))
 }
 
 fn plainly(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(
-        outcome
-            .inspect_err(|error| Console::new(true).error(error))
-            .unwrap_or(Exit::Refused) as u8,
+        outcome.inspect_err(|error| Console::new(true).error(error)).unwrap_or(Exit::Refused) as u8,
     )
 }
 

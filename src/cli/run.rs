@@ -74,9 +74,5 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         verbose: args.verbose,
         quiet: args.quiet,
     };
-    if args.watch {
-        watch::run(&request, context)
-    } else {
-        run::run(&request, context)
-    }
+    if args.watch { watch::run(&request, context) } else { run::run(&request, context) }
 }

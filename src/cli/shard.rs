@@ -24,14 +24,9 @@ impl ShardFlag {
                 "--shard {given} is not K/N with K from 1 to N, such as 2/4, nor auto or auto/N"
             )
         };
-        let (index, count) = given
-            .split_once('/')
-            .map_or((&**given, None), |(index, count)| (index, Some(count)));
-        let count = count
-            .map(str::parse)
-            .transpose()
-            .ok()
-            .with_context(malformed)?;
+        let (index, count) =
+            given.split_once('/').map_or((&**given, None), |(index, count)| (index, Some(count)));
+        let count = count.map(str::parse).transpose().ok().with_context(malformed)?;
         let (index, count) = if index == "auto" {
             detect(count)?
         } else {

@@ -74,10 +74,7 @@ pub struct SimilarFlags {
 }
 
 fn score(word: &str) -> Result<f64, &'static str> {
-    let number = word
-        .parse()
-        .ok()
-        .filter(|number| (0.0..=1.0).contains(number));
+    let number = word.parse().ok().filter(|number| (0.0..=1.0).contains(number));
     number.ok_or("give a number from 0 to 1, such as 0.5")
 }
 
@@ -94,29 +91,18 @@ impl BackgroundFlags {
 
 impl SimilarFlags {
     pub fn load(&self, submissions: Option<&PathBuf>) -> Result<Option<Background>> {
-        let BackgroundFlags {
-            starter,
-            earlier,
-            min_score,
-        } = &self.background;
+        let BackgroundFlags { starter, earlier, min_score } = &self.background;
         anyhow::ensure!(
             self.is_wanted || (starter.is_empty() && earlier.is_empty() && min_score.is_none()),
             "--starter, --earlier and --min-score belong to the similarity report; add --similar"
         );
-        self.is_wanted
-            .then(|| self.background.load(submissions))
-            .transpose()
+        self.is_wanted.then(|| self.background.load(submissions)).transpose()
     }
 }
 
 impl Args {
     pub fn outputs(&self) -> Outputs {
-        Outputs(
-            self.json
-                .iter()
-                .map(|path| (Format::Json, path.clone()))
-                .collect(),
-        )
+        Outputs(self.json.iter().map(|path| (Format::Json, path.clone())).collect())
     }
 }
 

@@ -12,16 +12,11 @@ use crate::text;
 use crate::view::Console;
 
 pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit> {
-    let (own, shards) = (
-        std::env::current_exe()?.into_os_string(),
-        args.out.join("shards"),
-    );
+    let (own, shards) = (std::env::current_exe()?.into_os_string(), args.out.join("shards"));
 
     std::fs::create_dir_all(&shards)
         .with_context(|| format!("cannot make {}", shards.display()))?;
-    let folders: Vec<_> = (1..=count)
-        .map(|index| shards.join(index.to_string()))
-        .collect();
+    let folders: Vec<_> = (1..=count).map(|index| shards.join(index.to_string())).collect();
     for folder in &folders {
         // A task that fails must not be stood in for by an earlier run's report.
         let _ =
@@ -38,19 +33,10 @@ pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit>
             _ => task.push(word),
         }
     }
-    task.extend([
-        "--shard".into(),
-        "auto".into(),
-        "--out".into(),
-        shards.join("{shard}").into(),
-    ]);
-    let cores = args
-        .running
-        .jobs
-        .map(|jobs| format!("--cpus-per-task={jobs}"));
-    let options = [format!("--array=1-{count}"), "--job-name=casejudge".into()]
-        .into_iter()
-        .chain(cores);
+    task.extend(["--shard".into(), "auto".into(), "--out".into(), shards.join("{shard}").into()]);
+    let cores = args.running.jobs.map(|jobs| format!("--cpus-per-task={jobs}"));
+    let options =
+        [format!("--array=1-{count}"), "--job-name=casejudge".into()].into_iter().chain(cores);
     let array = sbatch(options, &shards.join("%a.log"), &task)?;
     let merge = [own, "merge".into(), "--out".into(), args.out.clone().into()]
         .into_iter()
@@ -58,10 +44,7 @@ pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit>
         .chain(args.strict.then(|| "--strict".into()))
         .chain(folders.into_iter().map(OsString::from));
     // `afterany`, since a shard with a JE ends with 3, and `merge` names any shard that is missing.
-    let options = [
-        format!("--dependency=afterany:{array}"),
-        "--job-name=casejudge-merge".into(),
-    ];
+    let options = [format!("--dependency=afterany:{array}"), "--job-name=casejudge-merge".into()];
     let merging = sbatch(options, &shards.join("merge.log"), &Vec::from_iter(merge))?;
     let [out, log] = [args.out.clone(), shards.join("merge.log")]
         .map(|path| text::visible(&text::name(path)).into_owned());
@@ -86,18 +69,11 @@ fn sbatch(
         .arg(log)
         .arg(script)
         .stdin(Stdio::null());
-    let output = command
-        .output()
-        .context("cannot run sbatch; --slurm needs a Slurm login node")?;
+    let output = command.output().context("cannot run sbatch; --slurm needs a Slurm login node")?;
     ensure!(
         output.status.success(),
         "sbatch refused the job: {}",
         text::lossy(&output.stderr).trim()
     );
-    Ok(text::lossy(&output.stdout)
-        .trim()
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .to_owned())
+    Ok(text::lossy(&output.stdout).trim().split(';').next().unwrap_or_default().to_owned())
 }

@@ -33,11 +33,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let input = read_input()?;
     let invalid = || format!("standard input is not a valid {} input", solver.title);
     let answer = solver.solve(&input).with_context(invalid)?;
-    let drawing = if args.trace {
-        solver.trace(&input)?
-    } else {
-        String::new()
-    };
+    let drawing = if args.trace { solver.trace(&input)? } else { String::new() };
     match anstream::stdout().write_all((drawing + &answer).as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(error).context("cannot write to standard output")

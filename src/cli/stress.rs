@@ -63,10 +63,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let request = stress::Request {
         selection: args.limits.selection(args.cases.as_slice()),
         machine: args.running.machine(),
-        solution: args
-            .program
-            .given()?
-            .context("name the solution to test with -s")?,
+        solution: args.program.given()?.context("name the solution to test with -s")?,
         reference: args.reference.clone(),
         generator: args.generator.clone(),
         validator: args.validator.clone(),

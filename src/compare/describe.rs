@@ -14,10 +14,8 @@ impl Pair<'_, '_> {
     /// Describes the fault that the cursors stand on.
     #[cold]
     pub(super) fn mismatch(&mut self) -> io::Result<Mismatch> {
-        let next = (
-            self.expected.ahead(1)?.first().copied(),
-            self.actual.ahead(1)?.first().copied(),
-        );
+        let next =
+            (self.expected.ahead(1)?.first().copied(), self.actual.ahead(1)?.first().copied());
         let in_words = self.in_words(next.0, next.1) && self.share_word()?;
         let error = match in_words && self.has_tolerance {
             true => self.numbers()?.map(|[(e, _), (a, _)]| (e - a).abs()),
@@ -31,11 +29,9 @@ impl Pair<'_, '_> {
         let strict = self.spacing == Spacing::Exact;
         let mut what = match in_words {
             true => words(&expected, &actual, error),
-            false => format!(
-                "expected {}, got {}",
-                thing(&expected, strict),
-                thing(&actual, strict)
-            ),
+            false => {
+                format!("expected {}, got {}", thing(&expected, strict), thing(&actual, strict))
+            }
         };
         let printed_nothing = !in_words
             && has_ended(&actual, strict)
@@ -52,10 +48,7 @@ impl Pair<'_, '_> {
             true => format!("no output: expected {}", thing(&expected, strict)),
             false => format!("line {line}, column {column}: {what}"),
         };
-        Ok(Mismatch {
-            message: what,
-            difference: self.difference(&expected, &actual),
-        })
+        Ok(Mismatch { message: what, difference: self.difference(&expected, &actual) })
     }
 
     /// Whether the cursors still stand in step, at the same place in a word of each side.

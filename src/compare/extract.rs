@@ -40,9 +40,7 @@ impl Extracted {
     /// The offset in the original of the capture at or before an offset of `text`.
     pub fn origin(&self, at: usize) -> usize {
         let following = self.starts.partition_point(|&(start, _)| start <= at);
-        self.starts
-            .get(following.saturating_sub(1))
-            .map_or(0, |start| start.1)
+        self.starts.get(following.saturating_sub(1)).map_or(0, |start| start.1)
     }
 
     /// The match at an offset of `text`, in quotes; `None` past the last one.

@@ -61,9 +61,8 @@ pub fn compare(
         // When both sides look like UTF-16, those bytes are what the problem asks for.
         Some((encoding, mark)) if saved_as != printed_as => {
             expected.drop_start(mark);
-            let mut decoded = DecodeReaderBytesBuilder::new()
-                .encoding(Some(encoding))
-                .build(expected);
+            let mut decoded =
+                DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(expected);
             return Pair::new(Stream::new(&mut decoded), actual, comparison).first_mismatch();
         }
         _ => {}
@@ -120,10 +119,9 @@ impl<'e, 'a> Pair<'e, 'a> {
             Mode::LineTokens => (Spacing::WithinLines, false),
             Mode::Tokens => (Spacing::Any, false),
             Mode::Exact => (Spacing::Exact, false),
-            Mode::Kattis {
-                case_sensitive,
-                space_change_sensitive: true,
-            } => (Spacing::Exact, !case_sensitive),
+            Mode::Kattis { case_sensitive, space_change_sensitive: true } => {
+                (Spacing::Exact, !case_sensitive)
+            }
             Mode::Kattis { case_sensitive, .. } => (Spacing::Any, !case_sensitive),
         };
         let tolerance = comparison.absolute_tolerance;

@@ -63,23 +63,14 @@ struct Number<'a> {
 
 fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
     let (bytes, mut end) = (text.as_bytes(), 0);
-    let digits = |from: usize| {
-        from + bytes[from..]
-            .iter()
-            .take_while(|b| b.is_ascii_digit())
-            .count()
-    };
+    let digits =
+        |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
     std::iter::from_fn(move || {
         let first = end + bytes[end..].iter().position(u8::is_ascii_digit)?;
         // A point after a word or a number ends a sentence or joins parts, as in `1.2.3`.
         let has_bare_point = matches!(
             bytes[..first],
-            [b'.']
-                | [
-                    ..,
-                    b' ' | b'\t' | b'\n' | b'-' | b'+' | b'=' | b':' | b'(' | b'$',
-                    b'.'
-                ]
+            [b'.'] | [.., b' ' | b'\t' | b'\n' | b'-' | b'+' | b'=' | b':' | b'(' | b'$', b'.']
         );
         let start = first - usize::from(has_bare_point);
         end = digits(first);
@@ -139,11 +130,7 @@ impl Number<'_> {
     }
 
     fn rounded(&self) -> Option<f64> {
-        let size = self
-            .unsigned
-            .parse()
-            .ok()
-            .filter(|size: &f64| size.is_finite())?;
+        let size = self.unsigned.parse().ok().filter(|size: &f64| size.is_finite())?;
         Some(if self.is_negative { -size } else { size })
     }
 }

@@ -11,15 +11,8 @@ pub fn check(expected: &[u8], actual: &[u8], comparison: &Comparison, step: usiz
     let whole = compare(expected, actual, comparison).unwrap();
     let dripped = compare(Drip(expected, step), Drip(actual, step), comparison).unwrap();
     assert_eq!(whole, dripped);
-    if super::encoding_shown(expected)
-        .or(super::encoding_shown(actual))
-        .is_none()
-    {
-        assert_eq!(
-            whole.is_none(),
-            matches(expected, actual, comparison),
-            "{whole:?}"
-        );
+    if super::encoding_shown(expected).or(super::encoding_shown(actual)).is_none() {
+        assert_eq!(whole.is_none(), matches(expected, actual, comparison), "{whole:?}");
     }
 }
 
@@ -51,10 +44,7 @@ fn pieces(text: &[u8], comparison: &Comparison) -> Vec<Vec<u8>> {
     }
     let spaces_count = match comparison.mode {
         Mode::Tokens => false,
-        Mode::Kattis {
-            space_change_sensitive,
-            ..
-        } => space_change_sensitive,
+        Mode::Kattis { space_change_sensitive, .. } => space_change_sensitive,
         _ => true,
     };
     let runs = text.chunk_by(|&a, &b| is_space(a) == is_space(b));
@@ -66,10 +56,7 @@ fn piece_matches(expected: &[u8], actual: &[u8], comparison: &Comparison) -> boo
     let value =
         |word: &[u8]| number::parse(word, comparison.mode).filter(|_| word.len() <= NUMBER_BYTES);
     let same_text = match comparison.mode {
-        Mode::Kattis {
-            case_sensitive: false,
-            ..
-        } => expected.eq_ignore_ascii_case(actual),
+        Mode::Kattis { case_sensitive: false, .. } => expected.eq_ignore_ascii_case(actual),
         _ => expected == actual,
     };
     let values = value(expected).zip(value(actual));

@@ -94,10 +94,7 @@ impl<'a> Stream<'a> {
         let after = after.take_while(in_word).count();
         let before = self.behind().iter().rev().take(reach);
         let before = before.take_while(in_word).count();
-        Ok((
-            &self.buffer[self.cursor - before..self.cursor + after],
-            after,
-        ))
+        Ok((&self.buffer[self.cursor - before..self.cursor + after], after))
     }
 
     #[inline]

@@ -15,18 +15,11 @@ const MODES: [Mode; 7] = [
 ];
 
 const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Mode {
-    Mode::Kattis {
-        case_sensitive,
-        space_change_sensitive,
-    }
+    Mode::Kattis { case_sensitive, space_change_sensitive }
 }
 
 fn rules(mode: Mode, tolerance: Option<f64>) -> Comparison {
-    Comparison {
-        mode,
-        absolute_tolerance: tolerance,
-        relative_tolerance: tolerance,
-    }
+    Comparison { mode, absolute_tolerance: tolerance, relative_tolerance: tolerance }
 }
 
 fn mismatch(
@@ -44,13 +37,7 @@ fn passes(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>, mode: Mode) -> b
 
 #[test]
 fn line_ends_count_only_under_exact() {
-    for actual in [
-        "1 2 \t\n3\n",
-        "1 2\r\n3\r\n",
-        "1 2\n3",
-        "1 2\n3\n\n \n",
-        "\u{feff}1 2\n3\n",
-    ] {
+    for actual in ["1 2 \t\n3\n", "1 2\r\n3\r\n", "1 2\n3", "1 2\n3\n\n \n", "\u{feff}1 2\n3\n"] {
         assert!(passes("1 2\n3\n", actual, Mode::Lines), "{actual:?}");
         assert!(passes(actual, "1 2\n3\n", Mode::Lines), "{actual:?}");
         assert!(passes("1 2\n3\n", actual, Mode::Tokens), "{actual:?}");
@@ -60,9 +47,7 @@ fn line_ends_count_only_under_exact() {
 
 #[test]
 fn inner_spacing_counts_under_lines_but_not_tokens() {
-    for actual in [
-        " 1 2\n3", "1  2\n3", "1\t2\n3", "1 2 3", "1 2\n\n3", "\n1 2\n3",
-    ] {
+    for actual in [" 1 2\n3", "1  2\n3", "1\t2\n3", "1 2 3", "1 2\n\n3", "\n1 2\n3"] {
         assert!(!passes("1 2\n3\n", actual, Mode::Lines), "{actual:?}");
         assert!(passes("1 2\n3\n", actual, Mode::Tokens), "{actual:?}");
     }
@@ -122,81 +107,35 @@ fn kattis_has_its_own_case_spacing_and_numbers() {
     assert!(!passes("a b\n", "a b", kattis(false, true)));
     assert!(!passes("a", "\u{feff}a", KATTIS));
     for actual in ["0x1.8p1", "0X3", "3e", "3E+", "+0x.Cp2"] {
-        assert!(
-            mismatch("3", actual, rules(KATTIS, Some(0.0))).is_none(),
-            "{actual}"
-        );
-        assert!(
-            mismatch("3", actual, rules(Mode::Tokens, Some(0.0))).is_some(),
-            "{actual}"
-        );
+        assert!(mismatch("3", actual, rules(KATTIS, Some(0.0))).is_none(), "{actual}");
+        assert!(mismatch("3", actual, rules(Mode::Tokens, Some(0.0))).is_some(), "{actual}");
     }
 }
 
 #[test]
 fn messages_say_where_and_what() {
     let table: [(&str, &[u8], &str); 14] = [
-        (
-            "1 2\n",
-            b"12\n",
-            r#"line 1, column 2: expected "1", got "12""#,
-        ),
-        (
-            "1\n2\n",
-            b"1",
-            r#"line 2, column 1: expected "2", got the end of the output"#,
-        ),
-        (
-            "1 2\n",
-            b"1\n",
-            r#"line 1, column 2: expected "2", got the end of the output"#,
-        ),
-        (
-            "1 2\n3",
-            b"1\r\n3",
-            r#"line 1, column 2: expected "2", got the end of the line"#,
-        ),
-        (
-            "1\n",
-            b"1 2\n",
-            r#"line 1, column 3: expected the end of the output, got "2""#,
-        ),
+        ("1 2\n", b"12\n", r#"line 1, column 2: expected "1", got "12""#),
+        ("1\n2\n", b"1", r#"line 2, column 1: expected "2", got the end of the output"#),
+        ("1 2\n", b"1\n", r#"line 1, column 2: expected "2", got the end of the output"#),
+        ("1 2\n3", b"1\r\n3", r#"line 1, column 2: expected "2", got the end of the line"#),
+        ("1\n", b"1 2\n", r#"line 1, column 3: expected the end of the output, got "2""#),
         ("9\n", b"", r#"no output: expected "9""#),
         ("9\n", b" \n\n", r#"no output: expected "9""#),
-        (
-            "1 2",
-            b"1\t2",
-            "line 1, column 2: expected a space, got a tab",
-        ),
-        (
-            "1 2",
-            b"1  2",
-            r#"line 1, column 3: expected "2", got a space"#,
-        ),
+        ("1 2", b"1\t2", "line 1, column 2: expected a space, got a tab"),
+        ("1 2", b"1  2", r#"line 1, column 3: expected "2", got a space"#),
         ("1 2", b"1\xc2\xa02", "which has a no-break space"),
         ("Yes", b"YES", "which differs only in letter case"),
-        (
-            "a",
-            b"a\xff",
-            r#"got "a\xff", which has a byte that is not UTF-8"#,
-        ),
+        ("a", b"a\xff", r#"got "a\xff", which has a byte that is not UTF-8"#),
         ("a", b"a\0", "which has a NUL byte"),
-        (
-            "한글",
-            "한굴".as_bytes(),
-            r#"line 1, column 2: expected "한글", got "한굴""#,
-        ),
+        ("한글", "한굴".as_bytes(), r#"line 1, column 2: expected "한글", got "한굴""#),
     ];
     for (expected, actual, ending) in table {
         let found = mismatch(expected, actual, Comparison::default()).unwrap();
         assert!(found.message.ends_with(ending), "{}", found.message);
     }
     let found = mismatch("1\n", "1", rules(Mode::Exact, None)).unwrap();
-    assert!(
-        found
-            .message
-            .ends_with("expected a newline, got the end of the output")
-    );
+    assert!(found.message.ends_with("expected a newline, got the end of the output"));
     let found = mismatch("1.5", "1.25", rules(Mode::Lines, Some(0.01))).unwrap();
     assert!(found.message.contains("off by 0.25"), "{}", found.message);
 }
@@ -206,25 +145,15 @@ fn a_far_difference_gets_a_short_window_around_it() {
     for mode in MODES {
         let text = |middle: &str| "é".repeat(899_999) + middle + &"z".repeat(500_000);
         let (expected, actual) = (text("A"), text("B"));
-        let found = compare(
-            expected.as_bytes(),
-            actual.as_bytes(),
-            &rules(mode, Some(0.1)),
-        );
+        let found = compare(expected.as_bytes(), actual.as_bytes(), &rules(mode, Some(0.1)));
         let found = found.unwrap().unwrap().difference;
         assert_eq!((found.line, found.column), (1, 900_000));
-        let [line] = &found.actual.lines[..] else {
-            panic!("{found:?}")
-        };
+        let [line] = &found.actual.lines[..] else { panic!("{found:?}") };
         assert!(line.len() < 200 && line[found.actual.offset..].starts_with("Bz"));
     }
     let text = |last: &str| "7\n".repeat(1_999_999) + last;
     let (expected, actual) = (text("8\n9\n"), text("0\n9\n"));
-    let found = compare(
-        expected.as_bytes(),
-        actual.as_bytes(),
-        &Comparison::default(),
-    );
+    let found = compare(expected.as_bytes(), actual.as_bytes(), &Comparison::default());
     let window = found.unwrap().unwrap().difference.actual;
     assert_eq!((window.first_line, window.focus), (1_999_998, 2));
     assert_eq!(window.lines, ["7", "7", "0", "9"]);
@@ -236,20 +165,12 @@ fn runs_longer_than_the_buffer_are_compared_rightly() {
     let pairs = [
         ("1\n2".to_owned(), format!("1{blanks}\n2{blanks}")),
         ("1 2".to_owned(), format!("1{blanks}2")),
-        (
-            format!("{blanks}1.{zeros}"),
-            format!("{blanks}1.{}1", &zeros[1..]),
-        ),
+        (format!("{blanks}1.{zeros}"), format!("{blanks}1.{}1", &zeros[1..])),
         (format!("1.{zeros}"), format!("1.{zeros}1")),
     ];
     for (expected, actual) in pairs {
         for mode in [Mode::Lines, Mode::Tokens] {
-            plain::check(
-                expected.as_bytes(),
-                actual.as_bytes(),
-                &rules(mode, Some(0.1)),
-                1000,
-            );
+            plain::check(expected.as_bytes(), actual.as_bytes(), &rules(mode, Some(0.1)), 1000);
         }
     }
 }
@@ -261,14 +182,7 @@ fn similar_texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
         &[b"\n", b"\r\n", b" \n", b"\n\n"],
         &[b"1", b"1.0", b"1.04", b"1.2", b"1e0", b"0x1", b"-1", b"10"],
         &[b"a", b"A", b"nan", b"inf", b"e"],
-        &[
-            b"\0",
-            b"\xff",
-            b"\xc3\xa9",
-            b"\xc3\xa8",
-            b"\x80",
-            b"\xef\xbb\xbf",
-        ],
+        &[b"\0", b"\xff", b"\xc3\xa9", b"\xc3\xa8", b"\x80", b"\xef\xbb\xbf"],
     ];
     let piece = (0..KINDS.len(), 0..120usize, 0..120usize, 0..4);
     proptest::collection::vec(piece, 0..14).prop_map(|pieces| {

@@ -28,11 +28,7 @@ impl Miss {
 
     pub fn into_mismatch(self, expected: &str, actual: &str) -> Mismatch {
         let Some((expected_at, actual_at)) = self.at.filter(|_| !actual.trim().is_empty()) else {
-            let lead = if actual.trim().is_empty() {
-                "no output: "
-            } else {
-                ""
-            };
+            let lead = if actual.trim().is_empty() { "no output: " } else { "" };
             return Mismatch {
                 message: format!("{lead}{}", self.what),
                 difference: Difference::default(),

@@ -23,10 +23,7 @@ pub struct Scene {
 impl Scene {
     pub fn of(side: &mut Stream) -> io::Result<Self> {
         let ahead = side.ahead(REACH + 1)?;
-        let (ahead, ends) = (
-            ahead[..ahead.len().min(REACH)].to_vec(),
-            ahead.len() <= REACH,
-        );
+        let (ahead, ends) = (ahead[..ahead.len().min(REACH)].to_vec(), ahead.len() <= REACH);
         let behind = side.behind();
         Ok(Self {
             place: side.place(),
@@ -80,13 +77,7 @@ impl Scene {
             lines.push(line);
             lines.extend(after.into_iter().take(DIFF_LINES_AFTER).map(whole));
         }
-        Window {
-            first_line: self.place.line + 1 - focus as u64,
-            lines,
-            focus,
-            offset,
-            ends,
-        }
+        Window { first_line: self.place.line + 1 - focus as u64, lines, focus, offset, ends }
     }
 }
 

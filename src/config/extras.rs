@@ -74,11 +74,8 @@ pub enum CheckRule {
 }
 
 impl Vocabulary for Framework {
-    const WORDS: &[(&str, Self)] = &[
-        ("pytest", Self::Pytest),
-        ("junit", Self::Junit),
-        ("unittest", Self::Pytest),
-    ];
+    const WORDS: &[(&str, Self)] =
+        &[("pytest", Self::Pytest), ("junit", Self::Junit), ("unittest", Self::Pytest)];
 }
 
 impl Vocabulary for ReportFormat {
@@ -141,11 +138,9 @@ impl TryFrom<TestKeys> for TestSettings {
                 return Err("these tests need their files; add files = [\"test_name.py\"]");
             }
             (Some(framework), _) => Runner::Framework(framework.0),
-            (None, Some(report)) if has_command => Runner::Command {
-                words: keys.command,
-                report: report.0,
-                select: keys.select,
-            },
+            (None, Some(report)) if has_command => {
+                Runner::Command { words: keys.command, report: report.0, select: keys.select }
+            }
             (None, _) => {
                 return Err("say how these tests are run: framework = \"pytest\" or \
                                 \"junit\", or command = [...] with report = \"junit\" or \"tap\"");
@@ -167,21 +162,14 @@ impl TryFrom<CheckKeys> for CheckSettings {
     type Error = &'static str;
 
     fn try_from(keys: CheckKeys) -> Result<Self, Self::Error> {
-        if keys
-            .forbid
-            .0
-            .iter()
-            .chain(&keys.require.0)
-            .any(|words| words.trim().is_empty())
-        {
+        if keys.forbid.0.iter().chain(&keys.require.0).any(|words| words.trim().is_empty()) {
             return Err("an empty word cannot be looked for; remove it");
         }
         let given = |words: Vec<String>| Some(words).filter(|words| !words.is_empty());
         let rules = [
             given(keys.forbid.0).map(|words| ("forbidden words", CheckRule::Forbid(words))),
             given(keys.require.0).map(|words| ("required words", CheckRule::Require(words))),
-            keys.recursion
-                .map(|is_wanted| ("recursion", CheckRule::Recursion(is_wanted))),
+            keys.recursion.map(|is_wanted| ("recursion", CheckRule::Recursion(is_wanted))),
             keys.memory.then_some(("memory", CheckRule::Memory)),
             given(keys.command).map(|words| ("command", CheckRule::Command(words))),
         ];

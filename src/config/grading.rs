@@ -39,10 +39,7 @@ struct LateSettings {
 impl GradingSettings {
     /// Makes `adjust` relative to the settings' `file`, and checks what concerns several keys.
     pub(super) fn settle(&mut self, file: &Path) -> Result<()> {
-        self.adjust = self
-            .adjust
-            .take()
-            .map(|sheet| file.parent().unwrap_or(file).join(sheet));
+        self.adjust = self.adjust.take().map(|sheet| file.parent().unwrap_or(file).join(sheet));
         self.check().with_context(|| file.display().to_string())
     }
 
@@ -57,15 +54,11 @@ impl GradingSettings {
                 "[grading] `late` has both `flat` and `per_day`; keep one"
             );
             ensure!(
-                late.cutoff
-                    .is_none_or(|cutoff| cutoff >= late.grace.unwrap_or(0)),
+                late.cutoff.is_none_or(|cutoff| cutoff >= late.grace.unwrap_or(0)),
                 "[grading] `cutoff` comes before the end of `grace`; make it longer"
             );
         }
-        let plain = |name: &str| {
-            name.to_lowercase()
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
+        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let mut taken = Vec::from(ADJUST_COLUMNS.map(plain));
         for (name, &points) in &self.manual {
             ensure!(
@@ -108,9 +101,7 @@ fn written<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
 }
 
 fn moment<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Moment>, D::Error> {
-    Moment::try_from(written(from)?)
-        .map(Some)
-        .map_err(Error::custom)
+    Moment::try_from(written(from)?).map(Some).map_err(Error::custom)
 }
 
 fn zone<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
@@ -118,15 +109,9 @@ fn zone<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> 
     if TimeZone::get(name.trim()).is_ok() {
         return Ok(Some(name.trim().to_owned()));
     }
-    let all: Vec<String> = jiff::tz::db()
-        .available()
-        .map(|zone| zone.to_string())
-        .collect();
+    let all: Vec<String> = jiff::tz::db().available().map(|zone| zone.to_string()).collect();
     let city = format!("/{}", name.to_lowercase().replace(' ', "_"));
-    let by_city = all
-        .iter()
-        .map(String::as_str)
-        .find(|zone| zone.to_lowercase().ends_with(&city));
+    let by_city = all.iter().map(String::as_str).find(|zone| zone.to_lowercase().ends_with(&city));
     let nearest = by_city.or(super::nearest(&name, all.iter().map(String::as_str)));
     Err(Error::custom(format!(
         "{name:?} is not a time zone; did you mean {:?}?",
@@ -137,14 +122,8 @@ fn zone<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> 
 fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
     let text = written(from)?.trim().to_lowercase();
     let length = || {
-        let span: jiff::Span = if text == "0" {
-            jiff::Span::new()
-        } else {
-            text.parse().ok()?
-        };
-        let length = span
-            .to_duration(jiff::SpanRelativeTo::days_are_24_hours())
-            .ok()?;
+        let span: jiff::Span = if text == "0" { jiff::Span::new() } else { text.parse().ok()? };
+        let length = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
         Some(length.as_secs()).filter(|&seconds| seconds >= 0)
     };
     length().map(Some).ok_or_else(|| {

@@ -51,10 +51,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn at(keys: &[&str], message: impl Into<String>) -> Self {
-        Self {
-            keys: keys.iter().map(|key| (*key).to_owned()).collect(),
-            message: message.into(),
-        }
+        Self { keys: keys.iter().map(|key| (*key).to_owned()).collect(), message: message.into() }
     }
 
     pub fn of_case(index: usize, key: &str, message: impl Into<String>) -> Self {
@@ -64,9 +61,7 @@ impl Refusal {
     /// The error at the value's line in `file`, or at that of the nearest table around it.
     pub fn in_file(&self, file: &Path) -> anyhow::Error {
         let text = read_text(file).unwrap_or_default();
-        let line = self
-            .start_in(&text)
-            .map(|at| text[..at].matches('\n').count() + 1);
+        let line = self.start_in(&text).map(|at| text[..at].matches('\n').count() + 1);
         located(file, &text, line, &self.message)
     }
 
@@ -119,9 +114,7 @@ fn misspelling(message: &str) -> Option<String> {
     if valid.contains(&"defaults") {
         let key = nearest(word, valid.iter().chain(super::settings::KEYS).copied())?;
         if !valid.contains(&key) {
-            return Some(format!(
-                "unknown key `{word}`; did you mean `{key}` under [defaults]?"
-            ));
+            return Some(format!("unknown key `{word}`; did you mean `{key}` under [defaults]?"));
         }
     }
     let best = nearest(word, valid.iter().copied())?;

@@ -13,9 +13,7 @@ use crate::{caps, fs};
 /// Sets `expected`, or the expected file `name`, of the case at `index`.
 pub fn write_answer(file: &Path, index: usize, name: Option<&str>, answer: &str) -> Result<()> {
     let bytes = fs::read_bounded(file, caps::SETTINGS_FILE_BYTES)?;
-    let old = String::from_utf8(bytes)
-        .ok()
-        .context("it is not UTF-8; save it so")?;
+    let old = String::from_utf8(bytes).ok().context("it is not UTF-8; save it so")?;
     let new = with_answer(&old, index, name, answer)
         .context("the case is no longer there; give the command again")?;
     ensure!(
@@ -55,13 +53,9 @@ fn with_answer(text: &str, index: usize, name: Option<&str>, answer: &str) -> Op
         None => {
             let last = end_of_keys(text, case);
             let line_start = text[..last].rfind('\n').map_or(0, |at| at + 1);
-            let indent: String = text[line_start..]
-                .chars()
-                .take_while(|c| matches!(c, ' ' | '\t'))
-                .collect();
-            let end = text[last..]
-                .find(['\r', '\n'])
-                .map_or(text.len(), |at| last + at);
+            let indent: String =
+                text[line_start..].chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
+            let end = text[last..].find(['\r', '\n']).map_or(text.len(), |at| last + at);
             (end..end, format!("{newline}{indent}expected = {value}"))
         }
     };
@@ -70,11 +64,7 @@ fn with_answer(text: &str, index: usize, name: Option<&str>, answer: &str) -> Op
 
 /// Where the last value that is written directly in a table ends.
 fn end_of_keys(text: &str, table: &Spanned<DeValue>) -> usize {
-    let values = table
-        .get_ref()
-        .as_table()
-        .into_iter()
-        .flat_map(|table| table.values());
+    let values = table.get_ref().as_table().into_iter().flat_map(|table| table.values());
     let end = |value: &Spanned<DeValue>| match (value.get_ref(), text[value.span()].chars().next())
     {
         // A table with a header of its own, such as `[cases.files]`, starts after these keys.
@@ -114,10 +104,7 @@ mod tests {
     #[test]
     fn only_the_answer_changes() {
         let table = [
-            (
-                "[[cases]]\nexpected  = 'x' # old\n",
-                "[[cases]]\nexpected  = \"3\\n\" # old\n",
-            ),
+            ("[[cases]]\nexpected  = 'x' # old\n", "[[cases]]\nexpected  = \"3\\n\" # old\n"),
             (
                 "\u{feff}[[cases]]\r\n  input = '1' # a\r\n\r\n# b\r\n",
                 "\u{feff}[[cases]]\r\n  input = '1' # a\r\n  expected = \"3\\n\"\r\n\r\n# b\r\n",
@@ -126,10 +113,7 @@ mod tests {
                 "[[cases]]\nfiles.a = 'x'\n[cases.expected_files]\nb = ''",
                 "[[cases]]\nfiles.a = 'x'\nexpected = \"3\\n\"\n[cases.expected_files]\nb = ''",
             ),
-            (
-                "cases = [{ input = '1' }]",
-                "cases = [{ input = '1', expected = \"3\\n\" }]",
-            ),
+            ("cases = [{ input = '1' }]", "cases = [{ input = '1', expected = \"3\\n\" }]"),
         ];
         for (old, new) in table {
             assert_eq!(with_answer(old, 0, None, "3\n").unwrap(), new);

@@ -137,11 +137,7 @@ impl From<String> for Program {
 
 impl From<&str> for ToolSettings {
     fn from(path: &str) -> Self {
-        Self {
-            program: path.to_owned().into(),
-            protocol: None,
-            full_score: None,
-        }
+        Self { program: path.to_owned().into(), protocol: None, full_score: None }
     }
 }
 
@@ -203,10 +199,7 @@ impl Settings {
                  or \"kattis\" or \"cms\"",
                 tool.program.written
             );
-            ensure!(
-                tool.full_score != Some(0.0),
-                "the {key}'s full_score must be above 0"
-            );
+            ensure!(tool.full_score != Some(0.0), "the {key}'s full_score must be above 0");
         }
         // An empty name stands for the standard stream.
         let named = [&self.input_file, &self.output_file].into_iter().flatten();

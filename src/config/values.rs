@@ -49,19 +49,13 @@ impl Vocabulary for Mode {
 }
 
 impl Vocabulary for RunMode {
-    const WORDS: &[(&str, Self)] = &[
-        ("pipe", Self::Pipe),
-        ("terminal", Self::Terminal),
-        ("call", Self::Call),
-    ];
+    const WORDS: &[(&str, Self)] =
+        &[("pipe", Self::Pipe), ("terminal", Self::Terminal), ("call", Self::Call)];
 }
 
 impl Vocabulary for Protocol {
-    const WORDS: &[(&str, Self)] = &[
-        ("testlib", Self::Testlib),
-        ("kattis", Self::Kattis),
-        ("cms", Self::Cms),
-    ];
+    const WORDS: &[(&str, Self)] =
+        &[("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
 }
 
 impl Vocabulary for Scoring {
@@ -100,8 +94,7 @@ fn non_negative(text: &str) -> Option<f64> {
 }
 
 pub fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
-    from.deserialize_any(Parsed(units::parse_duration))
-        .map(Some)
+    from.deserialize_any(Parsed(units::parse_duration)).map(Some)
 }
 
 pub fn size<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {

@@ -78,10 +78,7 @@ fn decimal(word: &str) -> Option<(f64, f64)> {
     let value = word.parse().ok().filter(|value: &f64| value.is_finite())?;
     let (digits, exponent) = word.split_once(['e', 'E']).unwrap_or((word, "0"));
     let decimals = digits.split_once('.').map_or(0, |(_, after)| after.len());
-    Some((
-        value,
-        10f64.powf(exponent.parse::<f64>().ok()? - decimals as f64),
-    ))
+    Some((value, 10f64.powf(exponent.parse::<f64>().ok()? - decimals as f64)))
 }
 
 fn is_cut_short(wanted: &[&str], got: &[&str]) -> bool {
@@ -89,9 +86,7 @@ fn is_cut_short(wanted: &[&str], got: &[&str]) -> bool {
         return false;
     };
     let is_start = wanted.starts_with(whole)
-        && wanted
-            .get(whole.len())
-            .is_some_and(|word| word.starts_with(last));
+        && wanted.get(whole.len()).is_some_and(|word| word.starts_with(last));
     // One word, or a last word that is a little shorter, is just as likely another answer.
     is_start && ((got.len() >= 2 && got.len() < wanted.len()) || last.len() >= 20)
 }
@@ -121,16 +116,12 @@ fn is_labelled(line: &str, answer: &str) -> bool {
             && is_prompt(&around)
     };
     // The ends of the line are the likely places, and looking no further bounds the work.
-    let places = line
-        .match_indices(answer)
-        .take(1)
-        .chain(line.rmatch_indices(answer).take(1));
+    let places = line.match_indices(answer).take(1).chain(line.rmatch_indices(answer).take(1));
     line == answer || places.into_iter().any(stands_alone)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphabetic())
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
 fn is_prompt(text: &str) -> bool {
@@ -139,14 +130,9 @@ fn is_prompt(text: &str) -> bool {
 
 /// A lone word could be a surplus answer, unless it is punctuated or is a well-known leftover.
 fn is_prose(text: &str) -> bool {
-    const LEFTOVERS: [&str; 8] = [
-        "debug", "dbg", "here", "done", "answer", "ans", "result", "output",
-    ];
-    let is_leftover = |word: &str| {
-        LEFTOVERS
-            .iter()
-            .any(|known| word.eq_ignore_ascii_case(known))
-    };
+    const LEFTOVERS: [&str; 8] =
+        ["debug", "dbg", "here", "done", "answer", "ans", "result", "output"];
+    let is_leftover = |word: &str| LEFTOVERS.iter().any(|known| word.eq_ignore_ascii_case(known));
     let lettered = words(text).next().is_some();
     (lettered && text.contains([':', '=', '?', '>', '[']))
         || words(text).any(is_leftover)
@@ -173,19 +159,12 @@ mod tests {
             ("1\n2\n3\n", "1\n2\n", "stops early"),
             ("10 20 30 40\n", "10 20 3", "stops early"),
             ("9\n", "Enter n: 9\n", "text around"),
-            (
-                "9\n",
-                "Enter two numbers\nThe answer is 9.\n",
-                "text around",
-            ),
+            ("9\n", "Enter two numbers\nThe answer is 9.\n", "text around"),
             ("9\n8\n", "debug i=1\n9\ndebug i=2\n8\n", "text around"),
         ];
         for (expected, actual, words) in table {
             let hint = explain(expected.as_bytes(), actual.as_bytes());
-            assert!(
-                hint.is_some_and(|hint| hint.contains(words)),
-                "{actual:?}: {hint:?}"
-            );
+            assert!(hint.is_some_and(|hint| hint.contains(words)), "{actual:?}: {hint:?}");
         }
     }
 
@@ -212,11 +191,7 @@ mod tests {
             ("100000000000000000001", "100000000000000000002"),
         ];
         for (expected, actual) in table {
-            assert_eq!(
-                explain(expected.as_bytes(), actual.as_bytes()),
-                None,
-                "{actual:?}"
-            );
+            assert_eq!(explain(expected.as_bytes(), actual.as_bytes()), None, "{actual:?}");
         }
     }
 }

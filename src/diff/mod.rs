@@ -34,12 +34,7 @@ pub struct Span {
 
 /// Lays the two windows of a difference side by side, with the differing words marked.
 pub fn rows(difference: &Difference) -> Vec<Row> {
-    let Difference {
-        expected,
-        actual,
-        marks,
-        ..
-    } = difference;
+    let Difference { expected, actual, marks, .. } = difference;
     // A report that was read from a file can hold any numbers.
     let focus = |window: &Window| window.focus.min(window.lines.len());
     let (expected_focus, actual_focus) = (focus(expected), focus(actual));
@@ -53,17 +48,14 @@ pub fn rows(difference: &Difference) -> Vec<Row> {
     let context = (1..=expected_focus.max(actual_focus)).rev();
     let mut rows: Vec<Row> = context
         .map(|back| Row {
-            expected: expected_focus
-                .checked_sub(back)
-                .map(|i| unmarked(expected, i)),
+            expected: expected_focus.checked_sub(back).map(|i| unmarked(expected, i)),
             actual: actual_focus.checked_sub(back).map(|i| unmarked(actual, i)),
             differs: false,
         })
         .collect();
 
-    for (position, (e, a)) in pairs(difference, expected_focus, actual_focus)
-        .into_iter()
-        .enumerate()
+    for (position, (e, a)) in
+        pairs(difference, expected_focus, actual_focus).into_iter().enumerate()
     {
         let (e, a) = (e.map(|e| e + expected_focus), a.map(|a| a + actual_focus));
         let (left, right) = (words::Side::of(expected, e), words::Side::of(actual, a));
@@ -97,17 +89,8 @@ type Pairs = Vec<(Option<usize>, Option<usize>)>;
 
 /// Pairs the lines from the first difference on.
 fn pairs(difference: &Difference, expected_focus: usize, actual_focus: usize) -> Pairs {
-    let Difference {
-        expected,
-        actual,
-        marks,
-        ..
-    } = difference;
-    let shown = if *marks == Marks::First {
-        1
-    } else {
-        usize::MAX
-    };
+    let Difference { expected, actual, marks, .. } = difference;
+    let shown = if *marks == Marks::First { 1 } else { usize::MAX };
     let [left, right] =
         [(expected, expected_focus), (actual, actual_focus)].map(|(window, focus)| {
             let lines = window.lines[focus..].iter().take(shown);
@@ -133,10 +116,7 @@ fn align<T: Eq + Hash>(left: &[T], right: &[T]) -> Pairs {
         let edits = shortest_edit(left, right);
         let equal = edits.iter().filter(|edit| edit.tag() == DiffTag::Equal);
         if equal.map(|edit| edit.old_range().len()).sum::<usize>() > in_place {
-            blocks = edits
-                .iter()
-                .map(|edit| (edit.old_range(), edit.new_range()))
-                .collect();
+            blocks = edits.iter().map(|edit| (edit.old_range(), edit.new_range())).collect();
         }
     }
     let mut pairs = Pairs::new();
@@ -165,11 +145,7 @@ mod tests {
         let found = compare(expected.as_bytes(), actual.as_bytes(), &comparison);
         let draw = |sign: &str, line: Option<Line>| {
             let span = |span: Span| {
-                if span.marked {
-                    format!("[{}]", span.text)
-                } else {
-                    span.text
-                }
+                if span.marked { format!("[{}]", span.text) } else { span.text }
             };
             line.map(|line| sign.to_owned() + &line.spans.into_iter().map(span).collect::<String>())
         };
@@ -184,11 +160,7 @@ mod tests {
     #[test]
     fn only_what_differs_is_marked() {
         let table = [
-            (
-                "a\n1 22 3 4\nb\n",
-                "a\r\n1 23 3 5\r\nb\r\n",
-                "a|-1 [22] 3 [4]|+1 [23] 3 [5]|b",
-            ),
+            ("a\n1 22 3 4\nb\n", "a\r\n1 23 3 5\r\nb\r\n", "a|-1 [22] 3 [4]|+1 [23] 3 [5]|b"),
             ("1\n2\n3\n", "2\n2\n3\n", "-[1]|+[2]|2|3"),
             ("1\n2\n3\n4\n5\n6\n", "x\n1\n2\n3\n4\n5\n6\n", "+[x]|1|2|3"),
             ("1\n2\n", "1", "1|-[2]"),
@@ -203,24 +175,12 @@ mod tests {
 
     #[test]
     fn what_a_mode_forgives_is_not_marked() {
-        let mode = |mode| Comparison {
-            mode,
-            ..Comparison::default()
-        };
-        assert_eq!(
-            drawn("1 2 3\n4", "1  5  3\n 4", mode(Mode::Tokens)),
-            "-1 [2] 3|+1  [5]  3| 4"
-        );
+        let mode = |mode| Comparison { mode, ..Comparison::default() };
+        assert_eq!(drawn("1 2 3\n4", "1  5  3\n 4", mode(Mode::Tokens)), "-1 [2] 3|+1  [5]  3| 4");
         assert_eq!(drawn("1\n", "1", mode(Mode::Exact)), r"-1[\n]|+1");
         assert_eq!(drawn("1\n", "1\r\n", mode(Mode::Exact)), r"-1|+1[\r]");
-        let loose = Comparison {
-            absolute_tolerance: Some(0.1),
-            ..Comparison::default()
-        };
-        assert_eq!(
-            drawn("1 2 3\n4", "1.01 2.5 3.01\n4.01", loose),
-            "-1 [2] 3|+1.01 [2.5] 3.01"
-        );
+        let loose = Comparison { absolute_tolerance: Some(0.1), ..Comparison::default() };
+        assert_eq!(drawn("1 2 3\n4", "1.01 2.5 3.01\n4.01", loose), "-1 [2] 3|+1.01 [2.5] 3.01");
     }
 
     #[test]
@@ -231,9 +191,6 @@ mod tests {
             &format!("{before}Y{after}"),
             Comparison::default(),
         );
-        assert!(
-            rows.contains("a[X]b") && rows.contains("a[Y]b") && rows.len() < 400,
-            "{rows}"
-        );
+        assert!(rows.contains("a[X]b") && rows.contains("a[Y]b") && rows.len() < 400, "{rows}");
     }
 }

@@ -19,25 +19,15 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn of(window: &'a Window, index: Option<usize>) -> Self {
         let text = index.map_or("", |index| &window.lines[index]);
-        let offset = if index == Some(window.focus) {
-            window.offset
-        } else {
-            0
-        };
-        Self {
-            text,
-            offset: text.floor_char_boundary(offset),
-        }
+        let offset = if index == Some(window.focus) { window.offset } else { 0 };
+        Self { text, offset: text.floor_char_boundary(offset) }
     }
 
     /// Its words and, if `with_spaces`, the runs between them, from the word at `offset` on.
     fn pieces(self, with_spaces: bool) -> Vec<Range<usize>> {
         let bytes = self.text.as_bytes();
         let is_space = u8::is_ascii_whitespace;
-        let mut start = bytes[..self.offset]
-            .iter()
-            .rposition(is_space)
-            .map_or(0, |at| at + 1);
+        let mut start = bytes[..self.offset].iter().rposition(is_space).map_or(0, |at| at + 1);
         let mut pieces = Vec::new();
         for run in bytes[start..].chunk_by(|a, b| is_space(a) == is_space(b)) {
             if with_spaces || !is_space(&run[0]) {
@@ -63,10 +53,7 @@ pub fn mark(left: Side, right: Side, marks: Marks) -> (Vec<Span>, Vec<Span>) {
     let pieces = [left.pieces(with_spaces), right.pieces(with_spaces)];
     let [left_words, right_words] =
         [(left, &pieces[0]), (right, &pieces[1])].map(|(side, pieces)| {
-            pieces
-                .iter()
-                .map(|piece| &side.text[piece.clone()])
-                .collect::<Vec<_>>()
+            pieces.iter().map(|piece| &side.text[piece.clone()]).collect::<Vec<_>>()
         });
     let mut pairs = align(&left_words, &right_words);
     let same = |&(l, r): &(Option<usize>, Option<usize>)| {
@@ -85,10 +72,7 @@ pub fn mark(left: Side, right: Side, marks: Marks) -> (Vec<Span>, Vec<Span>) {
 
     let (mut left_marks, mut right_marks) = (Vec::new(), Vec::new());
     for &(l, r) in pairs.iter().filter(|pair| !same(pair)) {
-        let (mut l, mut r) = (
-            l.map(|l| pieces[0][l].clone()),
-            r.map(|r| pieces[1][r].clone()),
-        );
+        let (mut l, mut r) = (l.map(|l| pieces[0][l].clone()), r.map(|r| pieces[1][r].clone()));
         if let (Some(l), Some(r)) = (&mut l, &mut r)
             && l.len().max(r.len()) > LONG_WORD_BYTES
         {
@@ -97,10 +81,7 @@ pub fn mark(left: Side, right: Side, marks: Marks) -> (Vec<Span>, Vec<Span>) {
         left_marks.extend(l);
         right_marks.extend(r);
     }
-    (
-        spans(left.text, &left_marks),
-        spans(right.text, &right_marks),
-    )
+    (spans(left.text, &left_marks), spans(right.text, &right_marks))
 }
 
 /// Takes what two words share at their start and end out of their marks.
@@ -115,10 +96,7 @@ fn narrow((left, l): (Side, &mut Range<usize>), (right, r): (Side, &mut Range<us
 }
 
 fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-    pairs
-        .take_while(|(a, b)| a == b)
-        .map(|(c, _)| c.len_utf8())
-        .sum()
+    pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
 
 fn spans(line: &str, marks: &[Range<usize>]) -> Vec<Span> {

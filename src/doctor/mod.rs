@@ -9,11 +9,8 @@ pub fn noise() -> Vec<(String, &'static str)> {
     let read = |path: &str| read_to_string(path).unwrap_or_default().trim().to_owned();
     let cpu = |name: &str| read(&format!("/sys/devices/system/cpu/{name}"));
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let load: f64 = read("/proc/loadavg")
-        .split(' ')
-        .next()
-        .and_then(|load| load.parse().ok())
-        .unwrap_or(0.0);
+    let load: f64 =
+        read("/proc/loadavg").split(' ').next().and_then(|load| load.parse().ok()).unwrap_or(0.0);
     let governor = cpu("cpu0/cpufreq/scaling_governor");
     let quota = read("/sys/fs/cgroup/cpu.max") + &read("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
     let findings = [

@@ -42,21 +42,14 @@ pub fn run(confined: &mut Launcher, cancel: &Cancel) -> Result<Vec<Probe>> {
     let path = |name| folder.path().join(name).display().to_string();
     std::fs::write(path("expected.out"), "42\n")?;
     let server = TcpListener::bind("127.0.0.1:0");
-    let address = server
-        .as_ref()
-        .ok()
-        .and_then(|server| server.local_addr().ok());
+    let address = server.as_ref().ok().and_then(|server| server.local_addr().ok());
     let port = address.map_or(0, |address| address.port());
     let forbidden = [
         ("read a file of yours", "read", path("expected.out")),
         ("create a file outside its folder", "write", path("new")),
         ("change a file's mode", "chmod", path("expected.out")),
         ("connect to a local server", "connect", port.to_string()),
-        (
-            "signal another process",
-            "signal",
-            std::process::id().to_string(),
-        ),
+        ("signal another process", "signal", std::process::id().to_string()),
     ];
     let allowed = [
         ("make a file of its own executable", "own-chmod"),

@@ -22,10 +22,7 @@ pub struct CaseKey {
 
 impl CaseKey {
     pub fn of(case: &Case) -> Self {
-        Self {
-            stamp: stamp(case),
-            key: Key::of(case).ok(),
-        }
+        Self { stamp: stamp(case), key: Key::of(case).ok() }
     }
 }
 
@@ -61,16 +58,9 @@ impl<'a> Results<'a> {
     pub fn read(&self) -> Vec<Option<CaseResult>> {
         let stored = self.log.read(self.cases.iter().map(|case| case.key));
         let whole = |(result, case): (Option<CaseResult>, &CaseKey)| {
-            let mut result = CaseResult {
-                cached: true,
-                ..result?
-            };
+            let mut result = CaseResult { cached: true, ..result? };
             if self.keeps_outputs {
-                let entry = self
-                    .engine
-                    .builder
-                    .store
-                    .build(self.output_key(case.key?))?;
+                let entry = self.engine.builder.store.build(self.output_key(case.key?))?;
                 let copy = self.engine.keep(b"").ok()?;
                 std::fs::copy(entry.join(OUTPUT), &*copy).ok()?;
                 result.output = Some(copy);
@@ -96,11 +86,7 @@ impl<'a> Results<'a> {
         }
         if let Some(output) = result.output.as_ref().map(Arc::as_ref) {
             let fill = |entry: &Path| std::fs::copy(output, entry.join(OUTPUT)).map(drop);
-            let _ = self
-                .engine
-                .builder
-                .store
-                .add_build(self.output_key(key), fill);
+            let _ = self.engine.builder.store.add_build(self.output_key(key), fill);
         }
         let _ = self.log.add(key, result);
     }

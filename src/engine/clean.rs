@@ -22,10 +22,8 @@ impl Engine {
             bytes = text::decode(&bytes).into_owned().into_bytes();
         }
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        let plain = lines.flat_map(|line| {
-            line.strip_suffix(b"\r\n")
-                .map_or([line, b""], |text| [text, b"\n"])
-        });
+        let plain = lines
+            .flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |text| [text, b"\n"]));
         self.keep(&Vec::from_iter(plain).concat()).ok()
     }
 }

@@ -130,11 +130,7 @@ impl<'a> Collector<'a> {
 
     fn announce(&mut self) {
         while let Some(job) = self.jobs.get(self.current) {
-            let Tally {
-                outcome,
-                is_settled,
-                ..
-            } = &mut self.tallies[self.current];
+            let Tally { outcome, is_settled, .. } = &mut self.tallies[self.current];
             for result in &mut outcome.cases[self.announced..] {
                 if self.announced == 0 {
                     (self.listen)(Event::Started {
@@ -172,10 +168,7 @@ impl<'a> Collector<'a> {
             self.line_up(place);
         }
         self.announce();
-        self.tallies
-            .into_iter()
-            .map(|tally| tally.outcome)
-            .collect()
+        self.tallies.into_iter().map(|tally| tally.outcome).collect()
     }
 }
 

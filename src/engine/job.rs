@@ -57,14 +57,8 @@ pub enum FailFast {
 }
 
 impl Options {
-    pub const CACHED: Self = Self {
-        reuse: true,
-        fail_fast: FailFast::Never,
-    };
-    pub const FRESH: Self = Self {
-        reuse: false,
-        ..Self::CACHED
-    };
+    pub const CACHED: Self = Self { reuse: true, fail_fast: FailFast::Never };
+    pub const FRESH: Self = Self { reuse: false, ..Self::CACHED };
 }
 
 impl<'a> Job<'a> {
@@ -109,8 +103,6 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn wants(&self, at: usize) -> bool {
-        self.only
-            .as_ref()
-            .is_none_or(|only| only.binary_search(&at).is_ok())
+        self.only.as_ref().is_none_or(|only| only.binary_search(&at).is_ok())
     }
 }

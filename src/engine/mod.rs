@@ -81,11 +81,7 @@ impl Engine {
             None => start(Sandbox::Full).or_else(|_| start(Sandbox::Basic)).or_else(|_| start(Sandbox::Off))?,
         };
         log::debug!("sandbox {}", confinement.level);
-        let most_memory = suite
-            .problems
-            .iter()
-            .map(|problem| problem.limits.memory_bytes)
-            .max();
+        let most_memory = suite.problems.iter().map(|problem| problem.limits.memory_bytes).max();
         let jobs = setup.jobs.unwrap_or_else(|| default_jobs(most_memory));
         setup.languages.stop_on(cancel);
         Ok(Self {
@@ -126,13 +122,9 @@ impl Engine {
     /// What the compiler warned of in a program that has been built.
     pub fn compiler_warnings(&self, spec: &BuildSpec) -> String {
         let build = |worker: &mut Worker| {
-            self.builder
-                .build(spec, Default::default(), worker.solution.confined().ok()?)
-                .ok()
+            self.builder.build(spec, Default::default(), worker.solution.confined().ok()?).ok()
         };
-        self.with_worker(build)
-            .map(|program| program.warnings.to_string())
-            .unwrap_or_default()
+        self.with_worker(build).map(|program| program.warnings.to_string()).unwrap_or_default()
     }
 
     fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
@@ -149,10 +141,7 @@ impl Engine {
         items: &[I],
         work: impl Fn(&mut Worker, &I) -> T + Sync,
     ) -> Vec<T> {
-        let (next, done) = (
-            AtomicUsize::new(0),
-            Mutex::new(Vec::with_capacity(items.len())),
-        );
+        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
         let serve = |worker: &mut Worker| {
             while let at = next.fetch_add(1, Relaxed)
                 && let Some(item) = items.get(at)
@@ -177,8 +166,6 @@ impl Engine {
 /// As many as there are cores to use, and memory for programs that each go to their limit.
 pub fn default_jobs(memory_limit: Option<u64>) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let each = memory_limit
-        .unwrap_or(0)
-        .max(crate::model::Limits::default().memory_bytes);
+    let each = memory_limit.unwrap_or(0).max(crate::model::Limits::default().memory_bytes);
     exec::available_memory().map_or(cores, |bytes| cores.min((bytes / each).max(1) as usize))
 }

@@ -18,28 +18,17 @@ impl<'a> Paths<'a> {
         let (mut tools, mut program) = (usual.tools.clone(), usual.program.clone());
         let built_tools = tools.checkers.iter_mut().chain(&mut tools.interactor);
         let mut differs = false;
-        for each in built_tools
-            .map(|tool| &mut tool.program)
-            .chain(&mut program)
-        {
+        for each in built_tools.map(|tool| &mut tool.program).chain(&mut program) {
             differs |= each.make_plain();
         }
-        let plain = differs.then_some(Ready {
-            tools,
-            program,
-            ..usual
-        });
+        let plain = differs.then_some(Ready { tools, program, ..usual });
         // An output that is kept has no verdict that could call for a second run.
         let is_ruled_on = !matches!(usual.action, Action::Keep | Action::Capture);
         let (usual, plain) = match plain {
             Some(plain) if !is_ruled_on => (plain, None),
             plain => (usual, plain),
         };
-        Self {
-            usual,
-            plain,
-            has_just_failed: AtomicBool::new(false),
-        }
+        Self { usual, plain, has_just_failed: AtomicBool::new(false) }
     }
 
     pub fn perform(&self, worker: &mut Worker, case: &Case) -> CaseResult {
@@ -52,14 +41,10 @@ impl<'a> Paths<'a> {
             if !quick.verdict.is_failure() {
                 return quick;
             }
-            log::debug!(
-                "{:?} failed on a quick path, and runs on the plain one",
-                &*case.name
-            );
+            log::debug!("{:?} failed on a quick path, and runs on the plain one", &*case.name);
         }
         let result = plain.perform(worker, case);
-        self.has_just_failed
-            .store(result.verdict.is_failure(), Relaxed);
+        self.has_just_failed.store(result.verdict.is_failure(), Relaxed);
         result
     }
 }

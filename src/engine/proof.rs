@@ -73,10 +73,7 @@ impl Engine {
         let Some(language) = language_of(spec) else {
             return Proof::Unavailable;
         };
-        let limits = Limits {
-            output_bytes: None,
-            ..job.limits
-        };
+        let limits = Limits { output_bytes: None, ..job.limits };
         let Ok(key) = Key::of(&(language.identity().ok(), limits, stage == Stage::Run)) else {
             return Proof::Unavailable;
         };
@@ -88,10 +85,7 @@ impl Engine {
                     Proof::DoesNotBuild(words)
                 }
                 Err(failure) => Proof::Prevented(
-                    State::from(failure)
-                        .message()
-                        .unwrap_or("interrupted")
-                        .to_owned(),
+                    State::from(failure).message().unwrap_or("interrupted").to_owned(),
                 ),
             };
             log::debug!("proof of {}: {proof:?}", language.name);
@@ -120,10 +114,8 @@ impl Engine {
             .map(|text| self.keep(text.as_bytes()))
             .collect::<anyhow::Result<Vec<_>>>()
             .context("cannot write a temporary file")?;
-        let file = |name: &str, at: usize| SourceFile {
-            name: name.into(),
-            path: kept[at].to_path_buf(),
-        };
+        let file =
+            |name: &str, at: usize| SourceFile { name: name.into(), path: kept[at].to_path_buf() };
         let files = Source::Files(vec![file(name, 0), file("stamp.txt", 3)]);
         let solution = Solution {
             language: Some(language.name.clone()),
@@ -154,12 +146,7 @@ impl Engine {
             if result.verdict == Verdict::Ac {
                 return Ok(Proof::Sound);
             }
-            complaint = format!(
-                "{}: {}\n{}",
-                result.verdict,
-                result.words(),
-                result.stderr()
-            );
+            complaint = format!("{}: {}\n{}", result.verdict, result.words(), result.stderr());
         }
         Ok(Proof::DoesNotRun(complaint))
     }
@@ -243,21 +230,14 @@ impl Engine {
             // Marks are worth a second of compiling; a learner's next try is not.
             State::CompileError(_) if options.reuse => Some(Stage::CompilerNow),
             State::CompileError(_) => Some(Stage::Run),
-            _ => outcome
-                .cases
-                .iter()
-                .any(is_fresh_failure)
-                .then_some(Stage::Run),
+            _ => outcome.cases.iter().any(is_fresh_failure).then_some(Stage::Run),
         }
     }
 }
 
 /// Only what is judged is charged to anyone.
 fn language_of<'a>(spec: &'a JobSpec) -> Option<&'a Language> {
-    spec.program
-        .as_ref()
-        .filter(|_| spec.action == Action::Judge)?
-        .language()
+    spec.program.as_ref().filter(|_| spec.action == Action::Judge)?.language()
 }
 
 /// One from the cache was proven when it was stored.
@@ -273,11 +253,7 @@ mod tests {
     fn a_compile_error_stands_only_if_a_right_program_was_built() {
         let said = || "no space left".to_owned();
         assert!(Proof::Prevented(said()).against_compile_error().is_some());
-        assert!(
-            Proof::DoesNotBuild(said())
-                .against_compile_error()
-                .is_some()
-        );
+        assert!(Proof::DoesNotBuild(said()).against_compile_error().is_some());
         assert!(Proof::DoesNotRun(said()).against_compile_error().is_none());
     }
 }

@@ -65,30 +65,19 @@ impl Engine {
         options: Options,
         listen: &mut dyn FnMut(Event),
     ) -> Vec<Outcome> {
-        listen(Event::Planned {
-            cases: jobs.iter().map(|job| job.cases.len()).sum(),
-        });
+        listen(Event::Planned { cases: jobs.iter().map(|job| job.cases.len()).sum() });
         self.choose(jobs, options);
         let specs = self.map(&Vec::from_iter(jobs), |_, job| self.plan(job));
-        let programs = specs
-            .iter()
-            .map(|spec| spec.as_ref().ok()?.program.as_ref());
+        let programs = specs.iter().map(|spec| spec.as_ref().ok()?.program.as_ref());
         let unstarted = self.builder.expect(&Vec::from_iter(programs)).into();
-        let keys = if options.reuse {
-            self.case_keys(jobs)
-        } else {
-            Vec::new()
-        };
+        let keys = if options.reuse { self.case_keys(jobs) } else { Vec::new() };
         let batch = Batch {
             engine: self,
             jobs,
             specs: &specs,
             keys: &keys,
             options,
-            queue: Mutex::new(Queue {
-                unstarted,
-                ..Queue::default()
-            }),
+            queue: Mutex::new(Queue { unstarted, ..Queue::default() }),
             changed: Condvar::new(),
             machine: RwLock::default(),
             failed_job: AtomicUsize::new(usize::MAX),
@@ -154,9 +143,7 @@ impl<'a> Batch<'a> {
     fn find_work(&self, worker: &mut Worker, sender: &Sender) -> Option<Arc<Active<'a>>> {
         let mut queue = self.queue.lock().unwrap();
         while !self.engine.cancel.is_set() {
-            queue
-                .active
-                .retain(|active| active.next.load(SeqCst) < active.pending.len());
+            queue.active.retain(|active| active.next.load(SeqCst) < active.pending.len());
             // With few jobs, finishing one before starting the next lets its results be shown sooner.
             let is_small = !self.options.reuse && queue.unstarted.len() < self.engine.jobs.max(4);
             if let Some(active) = queue.active.front()
@@ -174,11 +161,8 @@ impl<'a> Batch<'a> {
             queue.starting.push(place);
             drop(queue);
             let started = self.start(worker, place, sender).unwrap_or_else(|failure| {
-                let failure = if self.engine.cancel.is_set() {
-                    Failure::Cancelled
-                } else {
-                    failure
-                };
+                let failure =
+                    if self.engine.cancel.is_set() { Failure::Cancelled } else { failure };
                 let _ = sender.send((place, Update::Unbuilt(failure)));
                 None
             });
@@ -210,10 +194,7 @@ impl<'a> Batch<'a> {
     ) -> Result<Option<Active<'a>>, Failure> {
         let job = &self.jobs[place];
         let spec = self.specs[place].as_ref().map_err(Failure::clone)?;
-        let results = self
-            .keys
-            .get(place)
-            .and_then(|keys| Results::open(self.engine, spec, keys));
+        let results = self.keys.get(place).and_then(|keys| Results::open(self.engine, spec, keys));
         let mut stored = results.as_ref().map(Results::read).unwrap_or_default();
         let mut pending = Vec::new();
         for (at, case) in job.cases.iter().enumerate() {
@@ -260,10 +241,7 @@ impl<'a> Batch<'a> {
         }
         let mut result = self.measure(worker, active, case);
         if result.verdict == Verdict::Je {
-            log::debug!(
-                "{:?} met a fault that may pass, and is tried again",
-                &*case.name
-            );
+            log::debug!("{:?} met a fault that may pass, and is tried again", &*case.name);
             result = self.measure(worker, active, case);
         }
         if let Some(passed) = self.pass_on_clean_input(worker, active, case, &result) {
@@ -284,9 +262,7 @@ impl<'a> Batch<'a> {
     fn can_store(&self, worker: &mut Worker, active: &Active, result: &CaseResult) -> bool {
         let (job, spec) = (&self.jobs[active.place], &self.specs[active.place]);
         !result.verdict.is_failure()
-            || spec
-                .as_ref()
-                .is_ok_and(|spec| self.engine.can_trust(job, spec, worker))
+            || spec.as_ref().is_ok_and(|spec| self.engine.can_trust(job, spec, worker))
     }
 
     /// Inputs are promised byte for byte, so the clean form is only a second chance.
@@ -311,10 +287,7 @@ impl<'a> Batch<'a> {
         let second = self.measure(worker, active, &clean);
         let is_better =
             !second.verdict.is_failure() || (second.credit.is_some() && first.credit.is_none());
-        is_better.then_some(CaseResult {
-            clean_input: true,
-            ..second
-        })
+        is_better.then_some(CaseResult { clean_input: true, ..second })
     }
 
     /// Runs a case, and runs it again alone if other work may have cost it the time limit.
@@ -325,9 +298,7 @@ impl<'a> Batch<'a> {
         if first.verdict != Verdict::Tle || *active.paths.usual.action != Action::Judge {
             return first;
         }
-        let limit_ms = first
-            .limits
-            .map_or(active.time_limit_ms, |own| own.time_ms as f64);
+        let limit_ms = first.limits.map_or(active.time_limit_ms, |own| own.time_ms as f64);
         let share = first.cpu_ms / limit_ms;
         if share <= 1.0 || share >= active.paths.usual.overrun {
             active.timed_out.store(true, SeqCst);
@@ -336,21 +307,11 @@ impl<'a> Batch<'a> {
         if !(had_company && share > 1.0 && share <= OVERRUN) {
             return first;
         }
-        log::debug!(
-            "{:?} is narrowly over the time limit, and runs again alone",
-            &*case.name
-        );
+        log::debug!("{:?} is narrowly over the time limit, and runs again alone", &*case.name);
         let _alone = self.machine.write().unwrap();
         let again = active.paths.perform(worker, case);
         // An interrupted run has no time, so it wins and leaves the question open.
-        let faster = if again.cpu_ms < first.cpu_ms {
-            again
-        } else {
-            first
-        };
-        CaseResult {
-            rerun_alone: true,
-            ..faster
-        }
+        let faster = if again.cpu_ms < first.cpu_ms { again } else { first };
+        CaseResult { rerun_alone: true, ..faster }
     }
 }

@@ -20,12 +20,7 @@ impl Cancel {
     pub fn new() -> io::Result<Self> {
         let (watched, trigger) = UnixStream::pair()?;
         watched.set_nonblocking(true)?;
-        Ok(Self {
-            watched,
-            trigger,
-            asked: AtomicBool::new(false),
-            signal: Arc::default(),
-        })
+        Ok(Self { watched, trigger, asked: AtomicBool::new(false), signal: Arc::default() })
     }
 
     /// From now on Ctrl-C, SIGTERM and SIGHUP cancel the work and leave the process alive.

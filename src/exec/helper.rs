@@ -118,15 +118,12 @@ impl Helper {
                 Request::Probe | Request::Kill => continue,
             };
             let attached = view.as_ref().map(AsFd::as_fd);
-            self.wire
-                .send(&reply.unwrap_or_else(failed), attached.as_slice())?;
+            self.wire.send(&reply.unwrap_or_else(failed), attached.as_slice())?;
         }
     }
 
     fn reserve(&self, bytes: u64) -> Result<()> {
-        self.jail
-            .as_ref()
-            .map_or(Ok(()), |jail| jail.reserve(bytes))
+        self.jail.as_ref().map_or(Ok(()), |jail| jail.reserve(bytes))
     }
 
     fn view(&self, files: &[Option<OwnedFd>]) -> Result<File> {
@@ -156,17 +153,11 @@ impl Helper {
             }
             Streams::Drained => {
                 let pipe = output.as_ref().context(NOT_RECEIVED)?.as_fd();
-                (
-                    self.start(launch, input, pipe, stderr.as_fd())?,
-                    Audience::Grader(pipe),
-                )
+                (self.start(launch, input, pipe, stderr.as_fd())?, Audience::Grader(pipe))
             }
             Streams::Connected => {
                 let pipe = output.take().context(NOT_RECEIVED)?;
-                (
-                    self.start(launch, input, pipe.as_fd(), stderr.as_fd())?,
-                    Audience::Program,
-                )
+                (self.start(launch, input, pipe.as_fd(), stderr.as_fd())?, Audience::Program)
             }
         };
         let mut execution = supervise::watch(self, child, &launch.bounds, &errors, audience)?;
@@ -174,10 +165,7 @@ impl Helper {
             // It had no use for the scratch folder.
             execution.trouble.shortage = None;
             // The user's own command may change their files, so it is not repeated lightly.
-            execution
-                .trouble
-                .doubt
-                .take_if(|doubt| *doubt == Doubt::Children);
+            execution.trouble.doubt.take_if(|doubt| *doubt == Doubt::Children);
         }
         let shortage = self.shortage(&execution, &launch.bounds);
         execution.trouble.shortage = execution.trouble.shortage.or(shortage);

@@ -79,11 +79,8 @@ impl Launcher {
         launcher.wire.send(confinement, &[cancel.watched()])?;
         match launcher.receive()? {
             (Reply::Ready(path, gaps), mut files) if files.len() == 1 => {
-                launcher.scratch = Some(Scratch::adopt(
-                    files.remove(0),
-                    path.into(),
-                    confinement.level,
-                ));
+                launcher.scratch =
+                    Some(Scratch::adopt(files.remove(0), path.into(), confinement.level));
                 launcher.gaps = gaps;
             }
             _ => bail!("the helper process did not get ready; raise `ulimit -n`, or lower -j"),
@@ -103,10 +100,7 @@ impl Launcher {
     /// What may be to blame for a failure of the programs that ran since [`Self::forget_trouble`].
     pub fn trouble(&self) -> Trouble {
         let quota = || self.scratch().is_past_quota().then_some(Shortage::Disk);
-        Trouble {
-            shortage: self.trouble.shortage.or_else(quota),
-            ..self.trouble
-        }
+        Trouble { shortage: self.trouble.shortage.or_else(quota), ..self.trouble }
     }
 
     pub fn forget_trouble(&mut self) {
@@ -199,11 +193,7 @@ impl Launcher {
             // Its last words went to the terminal like the rest.
             execution.stderr = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
         }
-        Ok(Session {
-            execution,
-            text,
-            bytes,
-        })
+        Ok(Session { execution, text, bytes })
     }
 
     /// Starts a program on the given standard input and output.
@@ -237,9 +227,7 @@ impl Launcher {
             streams,
         };
         let is_handed_over = self.level == Sandbox::Full && input::is_large_file(files[0]);
-        let stdin = is_handed_over
-            .then(|| self.view_or_copy(files[0]))
-            .transpose()?;
+        let stdin = is_handed_over.then(|| self.view_or_copy(files[0])).transpose()?;
         let mut files = files.to_vec();
         files[0] = stdin.as_ref().map_or(files[0], AsFd::as_fd);
         self.resumptions = surroundings::resumptions();

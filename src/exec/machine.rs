@@ -8,10 +8,7 @@ use super::processes::kilobytes;
 /// How many processes the kernel has killed for want of memory.
 pub fn memory_kills() -> u64 {
     let table = read_to_string("/proc/vmstat").unwrap_or_default();
-    table
-        .lines()
-        .find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
-        .unwrap_or(0)
+    table.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok()).unwrap_or(0)
 }
 
 /// The memory that programs can have, within the limit of any control group around us.
@@ -28,10 +25,7 @@ pub fn group_tasks() -> u64 {
 /// The lowest limit of a controller. Version 1 of control groups keeps it in `old_file`.
 fn group_limit(controller: &str, old_file: &str) -> u64 {
     let mut lowest = u64::MAX;
-    for line in read_to_string("/proc/self/cgroup")
-        .unwrap_or_default()
-        .lines()
-    {
+    for line in read_to_string("/proc/self/cgroup").unwrap_or_default().lines() {
         let (mount, file, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
             [_, "", group] => ("", format!("{controller}.max"), group),
             [_, name, group] if name == controller => (name, old_file.to_owned(), group),

@@ -53,17 +53,9 @@ impl Meter {
         } else {
             Vec::from_iter(leader_alone(leader))
         };
-        let is_alive = |old: &Process| {
-            living
-                .iter()
-                .any(|p| (p.pid, p.born) == (old.pid, old.born))
-        };
-        self.gone_cpu += self
-            .living
-            .iter()
-            .filter(|old| !is_alive(old))
-            .map(|old| old.cpu)
-            .sum();
+        let is_alive =
+            |old: &Process| living.iter().any(|p| (p.pid, p.born) == (old.pid, old.born));
+        self.gone_cpu += self.living.iter().filter(|old| !is_alive(old)).map(|old| old.cpu).sum();
         self.living = living;
         self.note_memory();
         let mut sample = Sample::default();
@@ -103,11 +95,7 @@ impl Meter {
         let owners: Vec<&Process> = self.living.iter().filter(|p| !borrows(p)).collect();
         let mut bytes: u64 = owners.iter().map(|process| process.resident_bytes).sum();
         // Beside one large process, such as a compiler, what small ones share does not matter.
-        let largest = owners
-            .iter()
-            .map(|process| process.resident_bytes)
-            .max()
-            .unwrap_or(0);
+        let largest = owners.iter().map(|process| process.resident_bytes).max().unwrap_or(0);
         if bytes - largest > bytes / 25 && bytes > self.peak_bytes.max(self.careless_bytes) {
             // Pages shared after a fork count once. Reading that is slow, so only for a new peak.
             let shares =
@@ -124,14 +112,10 @@ impl Meter {
     /// The size of the files below `folder` that were deleted but are still open.
     pub fn unnamed_file_bytes(&self, folder: &Path) -> u64 {
         let mut sizes = HashMap::new();
-        let lists = self
-            .living
-            .iter()
-            .flat_map(|p| std::fs::read_dir(format!("/proc/{}/fd", p.pid)));
+        let lists =
+            self.living.iter().flat_map(|p| std::fs::read_dir(format!("/proc/{}/fd", p.pid)));
         for link in lists.flatten().flatten().map(|entry| entry.path()) {
-            if link
-                .read_link()
-                .is_ok_and(|target| target.starts_with(folder))
+            if link.read_link().is_ok_and(|target| target.starts_with(folder))
                 && let Ok(meta) = link.metadata()
                 && meta.nlink() == 0
             {

@@ -60,10 +60,7 @@ pub fn descendants() -> Vec<Process> {
     }
     let mut pending = children(own, &[own]);
     let mut found = Vec::new();
-    while let Some(pid) = pending
-        .pop()
-        .filter(|_| found.len() as u64 <= 4 * caps::TASKS)
-    {
+    while let Some(pid) = pending.pop().filter(|_| found.len() as u64 <= 4 * caps::TASKS) {
         if let Some(process) = read_process(pid) {
             pending.extend(children(pid, &process.threads));
             found.push(process);
@@ -76,13 +73,10 @@ pub fn descendants() -> Vec<Process> {
 fn descendants_among_all() -> Vec<Process> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    let all = ids
-        .filter(|&pid| is_descendant(pid))
-        .filter_map(read_process);
+    let all = ids.filter(|&pid| is_descendant(pid)).filter_map(read_process);
     // A program has a session of its own, which the children of our other threads have not.
     let own_group = read_process(std::process::id() as i32).map(|own| own.group);
-    all.filter(|process| Some(process.group) != own_group)
-        .collect()
+    all.filter(|process| Some(process.group) != own_group).collect()
 }
 
 /// The ids of all the descendants' threads.
@@ -96,11 +90,7 @@ fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
     let mut children = Vec::new();
     for thread in threads {
         let list = read_to_string(format!("/proc/{pid}/task/{thread}/children"));
-        children.extend(
-            list.unwrap_or_default()
-                .split(' ')
-                .flat_map(str::parse::<i32>),
-        );
+        children.extend(list.unwrap_or_default().split(' ').flat_map(str::parse::<i32>));
     }
     children
 }
@@ -109,13 +99,7 @@ fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
 fn stat_fields(path: &str) -> Option<Vec<String>> {
     let bytes = std::fs::read(path).ok()?;
     let rest = &bytes[bytes.iter().rposition(|&byte| byte == b')')? + 1..];
-    Some(
-        str::from_utf8(rest)
-            .ok()?
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect(),
-    )
+    Some(str::from_utf8(rest).ok()?.split_whitespace().map(str::to_owned).collect())
 }
 
 pub fn read_process(pid: i32) -> Option<Process> {
@@ -126,20 +110,15 @@ pub fn read_process(pid: i32) -> Option<Process> {
         |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     let threads: Vec<i32> = match field(20)? {
         1 => vec![pid],
-        _ => (std::fs::read_dir(format!("/proc/{pid}/task"))
-            .ok()?
-            .flatten())
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect(),
+        _ => (std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten())
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect(),
     };
     let mut pages = field(24)?;
     if let Some(last) = threads.last().filter(|_| pages == 0) {
         // When the first thread has ended, the memory shows only through the others.
         let thread = stat_fields(&format!("/proc/{pid}/task/{last}/stat")).unwrap_or_default();
-        pages = thread
-            .get(24 - 3)
-            .and_then(|pages| pages.parse().ok())
-            .unwrap_or(0);
+        pages = thread.get(24 - 3).and_then(|pages| pages.parse().ok()).unwrap_or(0);
     }
     Some(Process {
         pid,
@@ -179,9 +158,7 @@ pub fn activity(leader: Pid) -> Activity {
         }
     };
     let all = descendants();
-    let threads = all
-        .iter()
-        .flat_map(|p| p.threads.iter().map(|&thread| of_thread(p.pid, thread)));
+    let threads = all.iter().flat_map(|p| p.threads.iter().map(|&thread| of_thread(p.pid, thread)));
     let unknown = leader_alone(leader).map(|_| Activity::Sleeping);
     threads.max().or(unknown).unwrap_or(Activity::Busy)
 }
@@ -212,10 +189,7 @@ pub fn is_descendant(mut pid: i32) -> bool {
     let own = std::process::id() as i32;
     while pid > 1 && pid != APART.load(SeqCst) {
         let fields = stat_fields(&format!("/proc/{pid}/stat")).unwrap_or_default();
-        pid = fields
-            .get(1)
-            .and_then(|parent| parent.parse().ok())
-            .unwrap_or(0);
+        pid = fields.get(1).and_then(|parent| parent.parse().ok()).unwrap_or(0);
         if pid == own {
             return true;
         }

@@ -18,22 +18,12 @@ pub struct Running<'a> {
 
 impl<'a> Running<'a> {
     pub(super) fn new(launcher: &'a mut Launcher) -> Self {
-        Self {
-            launcher,
-            outcome: None,
-            collected: false,
-        }
+        Self { launcher, outcome: None, collected: false }
     }
 
     /// `pipe` is where its output arrives: a pipe, or the outer side of its terminal.
     pub(super) fn with_output(self, pipe: OwnedFd, limit: u64) -> Output<'a> {
-        Output {
-            running: self,
-            pipe,
-            bytes: 0,
-            limit,
-            ended: false,
-        }
+        Output { running: self, pipe, bytes: 0, limit, ended: false }
     }
 
     pub fn kill(&mut self) {

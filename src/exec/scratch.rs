@@ -55,20 +55,16 @@ impl Scratch {
             let _ = folder.keep();
             io::Result::Ok(scratch)
         };
-        (roomy.then(|| make(memory).ok()).flatten())
-            .map_or_else(|| make(temp), Ok)
-            .with_context(|| {
+        (roomy.then(|| make(memory).ok()).flatten()).map_or_else(|| make(temp), Ok).with_context(
+            || {
                 let temp = temp.display();
                 format!("cannot make a scratch folder in {temp}; set TMPDIR to a folder with room")
-            })
+            },
+        )
     }
 
     pub fn adopt(root: OwnedFd, path: PathBuf, level: Sandbox) -> Self {
-        Self {
-            root,
-            path,
-            is_private: level == Sandbox::Full,
-        }
+        Self { root, path, is_private: level == Sandbox::Full }
     }
 
     pub fn path(&self) -> &Path {
@@ -148,10 +144,7 @@ impl Scratch {
 
     /// Makes the programs and scripts in the working folder executable, for a linker that could not.
     pub fn mark_executables(&self) {
-        for entry in walkdir::WalkDir::new(self.working_folder())
-            .into_iter()
-            .flatten()
-        {
+        for entry in walkdir::WalkDir::new(self.working_folder()).into_iter().flatten() {
             let is_executable = entry.file_type().is_file()
                 && fs::read_start(entry.path(), 4)
                     .is_ok_and(|start| start == b"\x7fELF" || start.starts_with(b"#!"));
@@ -185,9 +178,5 @@ pub fn make_named_pipe(path: &Path) -> io::Result<()> {
     let name = CString::new(path.as_os_str().as_encoded_bytes())?;
     // SAFETY: the name ends in a zero, and outlives the call.
     let failed = unsafe { libc::mkfifo(name.as_ptr(), 0o600) };
-    if failed == 0 {
-        Ok(())
-    } else {
-        Err(io::Error::last_os_error())
-    }
+    if failed == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }

@@ -98,11 +98,7 @@ pub fn plan<'a>(
     let work = scratch.join(scratch::WORK).into_os_string();
     let own = command.folder.is_some();
     let fill = |word: &OsString| {
-        if own {
-            word.clone()
-        } else {
-            with_scratch(word, &work)
-        }
+        if own { word.clone() } else { with_scratch(word, &work) }
     };
     let extra = launch.extra_arguments.iter().map(|word| fill(&word.into()));
     let mut limits = vec![
@@ -152,10 +148,7 @@ pub fn start(plan: &Plan) -> Result<Child> {
 
 fn with_scratch(word: &OsStr, folder: &OsStr) -> OsString {
     let (mut rest, mut filled) = (word.as_encoded_bytes(), Vec::new());
-    while let Some(at) = rest
-        .windows(SCRATCH.len())
-        .position(|w| w == SCRATCH.as_bytes())
-    {
+    while let Some(at) = rest.windows(SCRATCH.len()).position(|w| w == SCRATCH.as_bytes()) {
         filled.extend_from_slice(&rest[..at]);
         filled.extend_from_slice(folder.as_encoded_bytes());
         rest = &rest[at + SCRATCH.len()..];
@@ -180,10 +173,7 @@ fn start_once(plan: &Plan) -> io::Result<Pid> {
     debug_assert!(plan.bonds.is_none());
     let variables = plan.environment.iter().filter_map(|pair| {
         let mut parts = pair.as_bytes().splitn(2, |&byte| byte == b'=');
-        Some((
-            OsStr::from_bytes(parts.next()?),
-            OsStr::from_bytes(parts.next()?),
-        ))
+        Some((OsStr::from_bytes(parts.next()?), OsStr::from_bytes(parts.next()?)))
     });
     let mut command = std::process::Command::new(plan.executable);
     (command.arg0(&plan.arguments[0]).args(&plan.arguments[1..]))

@@ -18,11 +18,7 @@ pub fn prepare_parent() -> io::Result<()> {
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     // Whatever the user's shell left open must not reach a program.
     for entry in std::fs::read_dir("/proc/self/fd")? {
-        if let Some(fd) = entry?
-            .file_name()
-            .to_str()
-            .and_then(|name| name.parse().ok())
-        {
+        if let Some(fd) = entry?.file_name().to_str().and_then(|name| name.parse().ok()) {
             // SAFETY: setting a descriptor's flags touches no memory.
             unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
@@ -47,17 +43,12 @@ fn unchanged_file_pages() -> Vec<Range<usize>> {
     for line in maps.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [range, "r-xp" | "r--p", _, _, _, file, ..] if file.starts_with('/') => {
-                let mut ends = range
-                    .split('-')
-                    .flat_map(|end| usize::from_str_radix(end, 16));
+                let mut ends = range.split('-').flat_map(|end| usize::from_str_radix(end, 16));
                 current = ends.next().zip(ends.next());
             }
-            ["Anonymous:", size, _] => found.extend(
-                current
-                    .take()
-                    .filter(|_| size == "0")
-                    .map(|(start, end)| start..end),
-            ),
+            ["Anonymous:", size, _] => {
+                found.extend(current.take().filter(|_| size == "0").map(|(start, end)| start..end))
+            }
             _ => {}
         }
     }
@@ -72,11 +63,7 @@ fn divide(pages: &Range<usize>) {
     for start in pages.clone().step_by(2 * stretch) {
         // SAFETY: this advice only steers reading ahead.
         unsafe {
-            libc::madvise(
-                start as *mut c_void,
-                stretch.min(pages.end - start),
-                libc::MADV_RANDOM,
-            )
+            libc::madvise(start as *mut c_void, stretch.min(pages.end - start), libc::MADV_RANDOM)
         };
     }
 }
@@ -84,11 +71,7 @@ fn divide(pages: &Range<usize>) {
 /// For the calling thread only.
 pub fn drop_capabilities() -> io::Result<()> {
     let none = CapabilitySet::empty();
-    let sets = CapabilitySets {
-        effective: none,
-        permitted: none,
-        inheritable: none,
-    };
+    let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
     Ok(rustix::thread::set_capabilities(None, sets)?)
 }
 
@@ -172,11 +155,7 @@ fn become_program(shared: &Shared) -> io::Result<Infallible> {
     // SAFETY: the child has its own signal actions, and both lists end in a null pointer.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        libc::execve(
-            shared.executable.as_ptr(),
-            shared.arguments,
-            shared.environment,
-        );
+        libc::execve(shared.executable.as_ptr(), shared.arguments, shared.environment);
     }
     Err(io::Error::last_os_error())
 }

@@ -14,12 +14,7 @@ pub struct Ends {
 
 impl Ends {
     pub fn new(keep: usize) -> Self {
-        Self {
-            keep,
-            start: Vec::new(),
-            end: VecDeque::new(),
-            total: 0,
-        }
+        Self { keep, start: Vec::new(), end: VecDeque::new(), total: 0 }
     }
 
     pub fn read_from(&mut self, pipe: &PipeReader) -> io::Result<usize> {
@@ -27,8 +22,7 @@ impl Ends {
         let read = rustix::io::retry_on_intr(|| rustix::io::read(pipe, &mut buffer))?;
         let (first, rest) = buffer[..read].split_at(read.min(self.keep - self.start.len()));
         self.start.extend(first);
-        self.end
-            .extend(&rest[rest.len().saturating_sub(self.keep)..]);
+        self.end.extend(&rest[rest.len().saturating_sub(self.keep)..]);
         self.end.drain(..self.end.len().saturating_sub(self.keep));
         self.total += read as u64;
         Ok(read)
@@ -37,8 +31,7 @@ impl Ends {
     pub fn text(mut self) -> String {
         let dropped = self.total - (self.start.len() + self.end.len()) as u64;
         if dropped > 0 {
-            self.start
-                .extend(format!("\n… {dropped} bytes left out …\n").bytes());
+            self.start.extend(format!("\n… {dropped} bytes left out …\n").bytes());
         }
         self.start.extend(self.end);
         text::lossy(&self.start)

@@ -68,10 +68,7 @@ pub fn watch(
 ) -> io::Result<Execution> {
     let mut watch = Watch {
         helper,
-        execution: Execution {
-            cpu: child.head.cpu,
-            ..Execution::default()
-        },
+        execution: Execution { cpu: child.head.cpu, ..Execution::default() },
         child,
         bounds,
         audience,
@@ -270,10 +267,7 @@ impl Watch<'_> {
             // SAFETY: all zeros is a valid `rusage`, and both pointers are to live locals.
             let (pid, usage) = unsafe {
                 let mut usage: libc::rusage = std::mem::zeroed();
-                (
-                    libc::wait4(-1, &mut status, flags | OWN_CHILDREN, &mut usage),
-                    usage,
-                )
+                (libc::wait4(-1, &mut status, flags | OWN_CHILDREN, &mut usage), usage)
             };
             if pid <= 0 {
                 return pid == 0 || io::Error::last_os_error().raw_os_error() == Some(libc::EINTR);

@@ -145,9 +145,7 @@ pub fn explain(error: &anyhow::Error) -> String {
     let cause = error.root_cause();
     let errno = match cause.downcast_ref::<std::io::Error>() {
         Some(error) => error.raw_os_error(),
-        None => cause
-            .downcast_ref::<Errno>()
-            .map(|errno| errno.raw_os_error()),
+        None => cause.downcast_ref::<Errno>().map(|errno| errno.raw_os_error()),
     };
     let remedy = match errno {
         Some(libc::EAGAIN) => "; no more processes are allowed, so raise `ulimit -u` or lower -j",

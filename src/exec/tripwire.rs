@@ -32,11 +32,8 @@ fn arm(group: i32) -> io::Result<[OwnedFd; 2]> {
     }
     let (reader, writer) = io::pipe()?;
     let ends = [OwnedFd::from(reader), writer.into()];
-    let settings = [
-        (libc::F_SETOWN, -group),
-        (SET_SIGNAL, libc::SIGKILL),
-        (libc::F_SETFL, libc::O_ASYNC),
-    ];
+    let settings =
+        [(libc::F_SETOWN, -group), (SET_SIGNAL, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
     for end in &ends {
         for (setting, value) in settings {
             // SAFETY: each of these takes a number, and touches no memory.

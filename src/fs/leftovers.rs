@@ -79,11 +79,7 @@ pub fn sweep_once(folder: &Path) {
     let prefix = prefix();
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
-        if name
-            .to_string_lossy()
-            .trim_start_matches('.')
-            .starts_with(&prefix)
-        {
+        if name.to_string_lossy().trim_start_matches('.').starts_with(&prefix) {
             let _ = remove_if_abandoned(&entry.path());
         }
     }

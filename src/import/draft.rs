@@ -52,24 +52,15 @@ pub struct Draft {
 
 /// Someone's words as a name that is safe as a path, and plain on a command line.
 pub fn slug(words: &str) -> String {
-    let parts = words
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|part| !part.is_empty());
-    let slug: String = Vec::from_iter(parts)
-        .join("-")
-        .to_lowercase()
-        .chars()
-        .take(NAME_CHARS)
-        .collect();
+    let parts = words.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+    let slug: String =
+        Vec::from_iter(parts).join("-").to_lowercase().chars().take(NAME_CHARS).collect();
     slug.trim_end_matches('-').to_owned()
 }
 
 impl Draft {
     pub fn new(origin: &'static str) -> Self {
-        Self {
-            origin,
-            ..Self::default()
-        }
+        Self { origin, ..Self::default() }
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -103,9 +94,8 @@ impl Draft {
 
     /// A place below `parent` that nothing has yet.
     pub fn free_folder(&self, parent: &Path) -> PathBuf {
-        let name = Some(slug(&self.title))
-            .filter(|name| !name.is_empty())
-            .unwrap_or("problem".into());
+        let name =
+            Some(slug(&self.title)).filter(|name| !name.is_empty()).unwrap_or("problem".into());
         let (mut folder, mut count) = (parent.join(&name), 1);
         while folder.symlink_metadata().is_ok() {
             count += 1;
@@ -139,9 +129,8 @@ impl Draft {
             toml.len() as u64 <= crate::caps::SETTINGS_FILE_BYTES,
             "the tests are too large for one problem.toml; import them in parts"
         );
-        let is_free = folder
-            .read_dir()
-            .map_or(!folder.exists(), |mut entries| entries.next().is_none());
+        let is_free =
+            folder.read_dir().map_or(!folder.exists(), |mut entries| entries.next().is_none());
         ensure!(
             is_free,
             "{} is there already and is not an empty folder; choose another with --out",
@@ -150,9 +139,8 @@ impl Draft {
         let write = || -> Result<()> {
             let place = std::path::absolute(folder)?;
             std::fs::create_dir_all(fs::parent(&place))?;
-            let staging = tempfile::Builder::new()
-                .prefix(".import")
-                .tempdir_in(fs::parent(&place))?;
+            let staging =
+                tempfile::Builder::new().prefix(".import").tempdir_in(fs::parent(&place))?;
             let staged = staging.path().join("problem");
             for (name, bytes) in &self.files {
                 fs::write(&staged.join(name), bytes)?;

@@ -47,11 +47,7 @@ impl Listener {
                 continue;
             };
             let received = receive(&stream);
-            let status = if received.is_ok() {
-                "200 OK"
-            } else {
-                "400 Bad Request"
-            };
+            let status = if received.is_ok() { "200 OK" } else { "400 Bad Request" };
             let _ = write!(
                 stream,
                 "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -67,10 +63,7 @@ struct Timed<'a>(&'a TcpStream, Instant);
 
 impl Read for Timed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self
-            .1
-            .checked_duration_since(Instant::now())
-            .ok_or(io::ErrorKind::TimedOut)?;
+        let left = self.1.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
         self.0.set_read_timeout(Some(left))?;
         self.0.read(buffer)
     }
@@ -81,10 +74,7 @@ fn receive(stream: &TcpStream) -> Result<Received> {
     let mut reader = BufReader::new(Timed(stream, Instant::now() + REQUEST_TIME));
     let length = read_head(&mut reader.by_ref().take(HEADER_BYTES))?;
     let mut body = Vec::new();
-    reader
-        .take(length)
-        .read_to_end(&mut body)
-        .context("it did not arrive whole")?;
+    reader.take(length).read_to_end(&mut body).context("it did not arrive whole")?;
     let json: Value = serde_json::from_slice(&body).context("it is not valid JSON")?;
     Ok(Received {
         draft: companion::read(&json, companion::EXTENSION)?,
@@ -112,10 +102,6 @@ fn read_head(head: &mut dyn BufRead) -> Result<u64> {
         }
     }
     let length = length.context("it does not state its length")?;
-    ensure!(
-        length <= SOURCE_BYTES,
-        "it is larger than {}",
-        crate::units::show_size(SOURCE_BYTES)
-    );
+    ensure!(length <= SOURCE_BYTES, "it is larger than {}", crate::units::show_size(SOURCE_BYTES));
     Ok(length)
 }

@@ -63,10 +63,7 @@ fn files_at(source: &Path) -> Result<Vec<PathBuf>> {
     if !source.is_dir() {
         return Ok(vec![source.to_owned()]);
     }
-    if let Some(file) = USUAL_FILES
-        .iter()
-        .map(|name| source.join(name))
-        .find(|file| file.is_file())
+    if let Some(file) = USUAL_FILES.iter().map(|name| source.join(name)).find(|file| file.is_file())
     {
         return Ok(vec![file]);
     }
@@ -76,10 +73,8 @@ fn files_at(source: &Path) -> Result<Vec<PathBuf>> {
         .flat_map(std::fs::read_dir)
         .flatten()
         .flatten();
-    let mut files: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(|path| fs::extension(path) == "prob")
-        .collect();
+    let mut files: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|path| fs::extension(path) == "prob").collect();
     files.sort();
     ensure!(
         !files.is_empty(),
@@ -102,9 +97,7 @@ fn read_file(file: &Path, activity: &Activity) -> Result<Vec<Draft>> {
     };
     if let Some(encoding) = text::guessed(text::encoding_of(&bytes)) {
         drafts.iter_mut().for_each(|draft| {
-            draft.note(format!(
-                "the file is not Unicode, and was read as {encoding}"
-            ))
+            draft.note(format!("the file is not Unicode, and was read as {encoding}"))
         });
     }
     for draft in &drafts {

@@ -13,9 +13,7 @@ pub enum Dialect {
 
 /// A pattern that matches just this text. A line end at its end would be dropped, so each is spelt out.
 pub fn literal(text: &str) -> String {
-    regex::escape(text)
-        .replace('\n', r"\n")
-        .replace('\r', r"\r")
+    regex::escape(text).replace('\n', r"\n").replace('\r', r"\r")
 }
 
 /// Fails, with the cause, for what takes more than linear time: look-around and back-references.
@@ -100,10 +98,7 @@ mod tests {
             (r"a\Z", Python, "a", "a\n"),
         ] {
             let pattern = Pattern::new(&translate(source, dialect).unwrap()).unwrap();
-            assert!(
-                pattern.regex().is_match(yes) && !pattern.regex().is_match(no),
-                "{source}"
-            );
+            assert!(pattern.regex().is_match(yes) && !pattern.regex().is_match(no), "{source}");
         }
         assert!(translate("a(?=b)", JavaScript).is_err());
     }

@@ -30,9 +30,7 @@ const YES: [&str; 14] = [
 ];
 /// What people write in a cell to say that it is empty.
 const NOTHING: [&str; 9] = ["--", "–", "—", "/", "n/a", "na", "none", "no", "null"];
-const NO: [&str; 9] = [
-    "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso",
-];
+const NO: [&str; 9] = ["no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"];
 
 /// One adjustment for each of `class`. `max` is the most that a mark can be, if there is a bound.
 pub fn read(
@@ -42,32 +40,24 @@ pub fn read(
     max: Option<f64>,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Adjustment>> {
-    let known: Vec<&str> = ADJUST_COLUMNS
-        .into_iter()
-        .chain(policy.manual.keys().map(String::as_str))
-        .collect();
+    let known: Vec<&str> =
+        ADJUST_COLUMNS.into_iter().chain(policy.manual.keys().map(String::as_str)).collect();
     let column_named = |heading: &str| known.iter().copied().find(|name| key(name) == key(heading));
     let sheet = Sheet::read(path, &|heading| column_named(heading).is_some())?;
-    notices.extend(sheet.guessed_encoding.map(|encoding| Notice::Encoding {
-        file: path.to_owned(),
-        encoding,
-    }));
+    notices.extend(
+        sheet.guessed_encoding.map(|encoding| Notice::Encoding { file: path.to_owned(), encoding }),
+    );
     let place = |row: &Row| format!("{}, row {}", text::name(path), row.number);
 
     let is_header = |row: &Row| row.column(&["student"]).is_some();
-    let header = sheet
-        .rows
-        .iter()
-        .take(TITLE_ROWS)
-        .position(is_header)
-        .with_context(|| {
-            let first = text::listed(&sheet.rows[0].cells);
-            format!(
-                "{} has no column headed `student` (it begins with {first}); start from \
+    let header = sheet.rows.iter().take(TITLE_ROWS).position(is_header).with_context(|| {
+        let first = text::listed(&sheet.rows[0].cells);
+        format!(
+            "{} has no column headed `student` (it begins with {first}); start from \
                  adjust-template.csv in the results",
-                text::name(path)
-            )
-        })?;
+            text::name(path)
+        )
+    })?;
     let (header, rows) = (&sheet.rows[header], &sheet.rows[header + 1..]);
     let mut columns = Vec::new();
     for heading in &header.cells {
@@ -99,10 +89,7 @@ pub fn read(
         let at = directory.find(student).with_context(|| place(row))?;
         check(&adjustment, policy, max).with_context(|| place(row))?;
         if let Some(other) = rows_of.insert(at, row.number) {
-            bail!(
-                "{}: {student} is also on row {other}; give each student one row",
-                place(row)
-            );
+            bail!("{}: {student} is also on row {other}; give each student one row", place(row));
         }
         adjustments[at] = adjustment;
     }
@@ -111,12 +98,8 @@ pub fn read(
 
 fn read_row<'a>(row: &'a Row, columns: &[Option<&str>]) -> Result<(&'a str, Adjustment)> {
     let (mut student, mut adjustment) = ("", Adjustment::default());
-    for (at, cell) in row
-        .cells
-        .iter()
-        .map(|cell| as_typed(cell))
-        .enumerate()
-        .filter(|(_, cell)| !cell.is_empty())
+    for (at, cell) in
+        row.cells.iter().map(|cell| as_typed(cell)).enumerate().filter(|(_, cell)| !cell.is_empty())
     {
         let Some(column) = columns.get(at).copied().flatten() else {
             bail!(
@@ -130,9 +113,7 @@ fn read_row<'a>(row: &'a Row, columns: &[Option<&str>]) -> Result<(&'a str, Adju
             continue;
         }
         let moment = || {
-            cell.parse::<Moment>()
-                .map(Some)
-                .map_err(|error| anyhow!("`{column}` {cell:?} {error}"))
+            cell.parse::<Moment>().map(Some).map_err(|error| anyhow!("`{column}` {cell:?} {error}"))
         };
         let points = || {
             sheet::number(cell).with_context(|| {
@@ -182,10 +163,7 @@ pub fn check(adjustment: &Adjustment, policy: &Policy, max: Option<f64>) -> Resu
         )?;
     }
     if let Some(mark) = adjustment.final_mark {
-        ensure!(
-            !adjustment.excused,
-            "there is both an `override` and `excused`; keep one"
-        );
+        ensure!(!adjustment.excused, "there is both an `override` and `excused`; keep one");
         within("override", mark, max.unwrap_or(1e15))?;
     }
     adjustment.due.map_or(Ok(()), |due| check_due(due, policy))
@@ -211,33 +189,19 @@ pub struct Directory<'a> {
 
 impl<'a> Directory<'a> {
     pub fn of(class: &'a [Who<'a>]) -> Self {
-        let mut directory = Self {
-            class,
-            by_row: HashMap::new(),
-            by_id: HashMap::new(),
-            by_name: HashMap::new(),
-        };
+        let mut directory =
+            Self { class, by_row: HashMap::new(), by_id: HashMap::new(), by_name: HashMap::new() };
         for (at, who) in class.iter().enumerate() {
             for spelling in [who.label, &text::visible(who.label)] {
-                directory
-                    .by_row
-                    .entry(id_key(spelling))
-                    .or_default()
-                    .insert(at);
+                directory.by_row.entry(id_key(spelling)).or_default().insert(at);
             }
             for id in ids_of(who) {
                 directory.by_id.entry(id_key(id)).or_default().insert(at);
             }
             if let Some(name) = who.student.and_then(|student| student.name.as_ref()) {
-                let turned = name
-                    .split_once(',')
-                    .map(|(family, given)| format!("{given}{family}"));
+                let turned = name.split_once(',').map(|(family, given)| format!("{given}{family}"));
                 for spelling in turned.iter().chain([name]) {
-                    directory
-                        .by_name
-                        .entry(exact_key(spelling))
-                        .or_default()
-                        .insert(at);
+                    directory.by_name.entry(exact_key(spelling)).or_default().insert(at);
                 }
             }
         }
@@ -245,22 +209,13 @@ impl<'a> Directory<'a> {
     }
 
     pub fn find(&self, wanted: &str) -> Result<usize> {
-        ensure!(
-            !wanted.is_empty(),
-            "`student` is empty; say whom the row is about"
-        );
+        ensure!(!wanted.is_empty(), "`student` is empty; say whom the row is about");
         let rows = self.by_row.get(&id_key(wanted));
-        if let Some(&exact) = rows
-            .into_iter()
-            .flatten()
-            .find(|&&at| self.class[at].label == wanted)
+        if let Some(&exact) = rows.into_iter().flatten().find(|&&at| self.class[at].label == wanted)
         {
             return Ok(exact);
         }
-        match rows
-            .or(self.by_id.get(&id_key(wanted)))
-            .or(self.by_name.get(&exact_key(wanted)))
-        {
+        match rows.or(self.by_id.get(&id_key(wanted))).or(self.by_name.get(&exact_key(wanted))) {
             Some(found) if found.len() == 1 => Ok(*found.first().unwrap_or(&0)),
             Some(several) => bail!(
                 "{wanted:?} fits several students; give one of {}",
@@ -288,14 +243,8 @@ impl<'a> Directory<'a> {
 
 fn ids_of<'a>(who: &Who<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     let ids = who.student.into_iter().flat_map(|student| {
-        let personal = student
-            .ids
-            .iter()
-            .filter(|id| id.kind != IdKind::MoodleGroup);
+        let personal = student.ids.iter().filter(|id| id.kind != IdKind::MoodleGroup);
         personal.map(|id| &*id.value).chain(student.id.as_deref())
     });
-    ids.flat_map(|id| {
-        [id].into_iter()
-            .chain(id.split_once('@').map(|(login, _)| login))
-    })
+    ids.flat_map(|id| [id].into_iter().chain(id.split_once('@').map(|(login, _)| login)))
 }

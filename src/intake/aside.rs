@@ -46,27 +46,11 @@ impl Reason {
 pub type Has<'a> = &'a dyn Fn(&str) -> bool;
 
 /// The parts of a Python environment. Students often keep their own files beside them.
-const ENVIRONMENT: [&str; 9] = [
-    "pyvenv.cfg",
-    "cachedir.tag",
-    "bin",
-    "scripts",
-    "lib",
-    "lib64",
-    "include",
-    "share",
-    "etc",
-];
+const ENVIRONMENT: [&str; 9] =
+    ["pyvenv.cfg", "cachedir.tag", "bin", "scripts", "lib", "lib64", "include", "share", "etc"];
 /// How the names begin of Python files that common packages put among an environment's commands.
-const INSTALLED_SCRIPTS: [&str; 7] = [
-    "activate_this.",
-    "django-admin.",
-    "jp.",
-    "pywin32_",
-    "rst2",
-    "rstpep2html.",
-    "runxlrd.",
-];
+const INSTALLED_SCRIPTS: [&str; 7] =
+    ["activate_this.", "django-admin.", "jp.", "pywin32_", "rst2", "rstpep2html.", "runxlrd."];
 /// A build's folder, and the project files beside which it is one.
 const BUILDS: [(&str, &[&str]); 3] = [
     ("target", &["pom.xml", "Cargo.toml", "build.sbt"]),
@@ -84,11 +68,7 @@ pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<
         let is_the_systems = !text.starts_with('.')
             || text.starts_with("._")
             || [".DS_Store", ".gitkeep"].contains(&&*text);
-        return Some(if is_the_systems {
-            Reason::Litter
-        } else {
-            Reason::Hidden
-        });
+        return Some(if is_the_systems { Reason::Litter } else { Reason::Hidden });
     }
     let is_tools = is_of_an_environment(&text.to_lowercase(), holds, beside)
         || (is_folder && is_tool_folder(&text, holds, beside));
@@ -99,9 +79,7 @@ pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<
 fn is_of_an_environment(name: &str, holds: Has, beside: Has) -> bool {
     let has_commands = |has: Has| has("activate") && (has("activate.fish") || has("activate.bat"));
     if has_commands(beside) {
-        let is_installed = INSTALLED_SCRIPTS
-            .iter()
-            .any(|start| name.starts_with(start));
+        let is_installed = INSTALLED_SCRIPTS.iter().any(|start| name.starts_with(start));
         return is_installed || name.ends_with("-script.py") || !name.ends_with(".py");
     }
     ENVIRONMENT.contains(&name) && beside("pyvenv.cfg") && !has_commands(holds)

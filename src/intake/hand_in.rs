@@ -95,20 +95,13 @@ impl HandIn {
 
     /// Each archive becomes a folder of its name. Beside other files it also stays, since it may be data.
     fn unpack(&mut self, items: Vec<Item>, temporary: &Path) -> Vec<Item> {
-        let mut room = Room {
-            bytes: caps::SUBMISSION_BYTES,
-            stream: STREAM_BYTES,
-        };
+        let mut room = Room { bytes: caps::SUBMISSION_BYTES, stream: STREAM_BYTES };
         let (mut done, mut batches, mut opened) = (Vec::new(), vec![(items, 0)], 0);
         while let Some((batch, depth)) = batches.pop() {
-            let mut taken: HashSet<PathBuf> = batch
-                .iter()
-                .flat_map(|item| item.name.ancestors())
-                .map(Path::to_owned)
-                .collect();
-            let is_among_files = batch
-                .iter()
-                .any(|item| item.file().is_some() && !archive::is_archive(&item.name));
+            let mut taken: HashSet<PathBuf> =
+                batch.iter().flat_map(|item| item.name.ancestors()).map(Path::to_owned).collect();
+            let is_among_files =
+                batch.iter().any(|item| item.file().is_some() && !archive::is_archive(&item.name));
             for item in batch {
                 let Some(path) = item.file().filter(|_| archive::is_archive(&item.name)) else {
                     done.push(item);
@@ -127,9 +120,7 @@ impl HandIn {
                 match unpacked {
                     Ok(mut unpacked) => {
                         self.guessed_encodings.extend(
-                            unpacked
-                                .guessed_encoding
-                                .map(|encoding| (item.name.clone(), encoding)),
+                            unpacked.guessed_encoding.map(|encoding| (item.name.clone(), encoding)),
                         );
                         let mut folder = archive::stem(&item.name);
                         while !taken.insert(folder.clone()) {
@@ -171,21 +162,12 @@ impl HandIn {
             );
         }
         if let Some(cause) = self.refused.first().filter(|_| !self.has_program) {
-            return held(
-                HoldKind::Unreadable,
-                format!("the submission was refused: {cause}"),
-            );
+            return held(HoldKind::Unreadable, format!("the submission was refused: {cause}"));
         }
-        let traces = by_reason(
-            self.set_aside
-                .iter()
-                .filter(|(_, reason)| reason.is_students()),
-        );
+        let traces = by_reason(self.set_aside.iter().filter(|(_, reason)| reason.is_students()));
         if self.files.is_empty() && !traces.is_empty() {
-            let traces: Vec<String> = traces
-                .iter()
-                .map(|(reason, names)| format!("{}: {names}", reason.why()))
-                .collect();
+            let traces: Vec<String> =
+                traces.iter().map(|(reason, names)| format!("{}: {names}", reason.why())).collect();
             return held(
                 HoldKind::NoProgram,
                 format!("nothing in it can be judged; {}", traces.join("; ")),
@@ -201,10 +183,7 @@ impl HandIn {
             return Some(Hold::new(HoldKind::NoProgram, finding));
         }
         let Some(cause) = self.refused.first() else {
-            let (link, _) = self
-                .set_aside
-                .iter()
-                .find(|(_, reason)| *reason == Reason::Link)?;
+            let (link, _) = self.set_aside.iter().find(|(_, reason)| *reason == Reason::Link)?;
             let finding = format!(
                 "{} is a link, which is not followed, and the program may need it",
                 text::name(link)
@@ -244,12 +223,11 @@ fn whole(unpacked: Unpacked) -> Result<Unpacked, archive::Error> {
             return Err(archive::Error::Archive(cause.clone()));
         }
     }
-    match unpacked.items.iter().all(|item| {
-        matches!(
-            item.content,
-            Content::Folder | Content::Aside(Reason::Litter)
-        )
-    }) {
+    match unpacked
+        .items
+        .iter()
+        .all(|item| matches!(item.content, Content::Folder | Content::Aside(Reason::Litter)))
+    {
         true => Err(archive::Error::Archive("it is empty".into())),
         false => Ok(unpacked),
     }
@@ -267,8 +245,5 @@ fn by_reason<'a>(files: impl Iterator<Item = &'a (PathBuf, Reason)>) -> Vec<(Rea
     for (name, reason) in files {
         names.entry(*reason).or_default().push(text::name(name));
     }
-    names
-        .into_iter()
-        .map(|(reason, names)| (reason, text::listed(names)))
-        .collect()
+    names.into_iter().map(|(reason, names)| (reason, text::listed(names))).collect()
 }

@@ -41,10 +41,7 @@ impl Item {
 /// `skip` holds paths without links, such as the cases and the results.
 pub fn in_folder(root: &Path, skip: &[PathBuf]) -> Result<Vec<Item>> {
     let root = root.canonicalize()?;
-    let walk = WalkDir::new(&root)
-        .sort_by_file_name()
-        .min_depth(1)
-        .max_depth(caps::ARCHIVE_DEPTH);
+    let walk = WalkDir::new(&root).sort_by_file_name().min_depth(1).max_depth(caps::ARCHIVE_DEPTH);
     let (mut walk, mut items) = (walk.into_iter(), Vec::new());
     while let Some(entry) = walk.next() {
         let (path, content) = match entry {
@@ -60,15 +57,11 @@ pub fn in_folder(root: &Path, skip: &[PathBuf]) -> Result<Vec<Item>> {
             Err(error) if error.depth() == 0 => {
                 return Err(error).with_context(|| format!("cannot read {}", root.display()));
             }
-            Err(error) => (
-                error.path().unwrap_or(&root).to_owned(),
-                Content::Unreadable(error.to_string()),
-            ),
+            Err(error) => {
+                (error.path().unwrap_or(&root).to_owned(), Content::Unreadable(error.to_string()))
+            }
         };
-        items.push(Item {
-            name: path.strip_prefix(&root).unwrap_or(&path).to_owned(),
-            content,
-        });
+        items.push(Item { name: path.strip_prefix(&root).unwrap_or(&path).to_owned(), content });
         ensure!(
             items.len() <= caps::ARCHIVE_ENTRIES,
             "{} holds more than {} files; name the folder of the submissions itself",
@@ -90,15 +83,9 @@ fn content_of(entry: &DirEntry) -> Content {
     } else if kind.is_symlink() {
         Content::Aside(Reason::Link)
     } else if !kind.is_dir() {
-        Content::Refused(format!(
-            "{} is no ordinary file",
-            text::name(entry.file_name())
-        ))
+        Content::Refused(format!("{} is no ordinary file", text::name(entry.file_name())))
     } else if entry.depth() == caps::ARCHIVE_DEPTH {
-        Content::Refused(format!(
-            "its folders are more than {} deep",
-            caps::ARCHIVE_DEPTH
-        ))
+        Content::Refused(format!("its folders are more than {} deep", caps::ARCHIVE_DEPTH))
     } else {
         Content::Folder
     }
@@ -131,9 +118,7 @@ pub fn in_archive(
         return Err(archive::Error::too_large(room.bytes));
     }
     room.bytes -= size;
-    let folder = tempfile::tempdir_in(temporary)
-        .map_err(archive::Error::Machine)?
-        .keep();
+    let folder = tempfile::tempdir_in(temporary).map_err(archive::Error::Machine)?.keep();
     // Files are stored by number, so no name in an archive ever reaches the file system.
     let place = |(at, entry): (usize, archive::Entry)| (entry, folder.join(at.to_string()));
     let wanted: Vec<_> = files.into_iter().enumerate().map(place).collect();
@@ -142,28 +127,18 @@ pub fn in_archive(
         let content = match outcome {
             Ok(()) => Content::File(target),
             Err(archive::Error::Archive(cause)) => Content::Refused(cause),
-            Err(archive::Error::Machine(cause)) => Content::Unreadable(format!(
-                "cannot unpack {}: {cause}",
-                text::name(&entry.name)
-            )),
+            Err(archive::Error::Machine(cause)) => {
+                Content::Unreadable(format!("cannot unpack {}: {cause}", text::name(&entry.name)))
+            }
         };
-        items.push(Item {
-            name: entry.name,
-            content,
-        });
+        items.push(Item { name: entry.name, content });
     }
-    Ok(Unpacked {
-        items,
-        guessed_encoding: archive.guessed_encoding,
-    })
+    Ok(Unpacked { items, guessed_encoding: archive.guessed_encoding })
 }
 
 /// The items that need no unpacking, and the entries that do.
 fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
-    let all: HashSet<&Path> = entries
-        .iter()
-        .flat_map(|entry| entry.name.ancestors())
-        .collect();
+    let all: HashSet<&Path> = entries.iter().flat_map(|entry| entry.name.ancestors()).collect();
     let (mut items, mut files) = (Vec::new(), Vec::new());
     let mut is_aside = HashMap::<&Path, bool>::new();
     'entries: for entry in entries {
@@ -174,16 +149,14 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
                 let is_folder = step != entry.name || entry.kind == Kind::Folder;
                 let holds = |name: &str| all.contains(&*step.join(name));
                 let beside = |name: &str| all.contains(&*step.with_file_name(name));
-                let reason = aside::reason(
-                    step.file_name().unwrap_or_default(),
-                    is_folder,
-                    &holds,
-                    &beside,
+                let reason =
+                    aside::reason(step.file_name().unwrap_or_default(), is_folder, &holds, &beside);
+                items.extend(
+                    reason.map(|reason| Item {
+                        name: step.to_owned(),
+                        content: Content::Aside(reason),
+                    }),
                 );
-                items.extend(reason.map(|reason| Item {
-                    name: step.to_owned(),
-                    content: Content::Aside(reason),
-                }));
                 reason.is_some()
             };
             if *is_aside.entry(step).or_insert_with(judge) {
@@ -205,10 +178,7 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
                 continue;
             }
         };
-        items.push(Item {
-            name: entry.name.clone(),
-            content,
-        });
+        items.push(Item { name: entry.name.clone(), content });
     }
     (items, files)
 }
@@ -216,14 +186,8 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
 /// The one folder that holds all of `items` that `counts`, if there is one.
 pub fn only_folder(items: &[Item], counts: impl Fn(&Item) -> bool) -> Option<PathBuf> {
     let mut counted = items.iter().filter(|item| counts(item));
-    let top = Path::new(
-        counted
-            .clone()
-            .find(|item| item.name.iter().count() > 1)?
-            .name
-            .iter()
-            .next()?,
-    );
+    let top =
+        Path::new(counted.clone().find(|item| item.name.iter().count() > 1)?.name.iter().next()?);
     let is_inside = |item: &Item| {
         item.name.starts_with(top) && (item.name != top || matches!(item.content, Content::Folder))
     };

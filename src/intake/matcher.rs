@@ -26,11 +26,7 @@ fn words(name: &str) -> Vec<String> {
         }
         before = c;
     }
-    words
-        .iter()
-        .map(|word| sheet::key(word))
-        .filter(|word| !word.is_empty())
-        .collect()
+    words.iter().map(|word| sheet::key(word)).filter(|word| !word.is_empty()).collect()
 }
 
 impl Matcher {
@@ -46,8 +42,7 @@ impl Matcher {
             names.extend(keys(own, place));
         }
         let is_graded = |own: &&Vec<&str>| {
-            own.iter()
-                .any(|name| names.iter().any(|(key, _)| *key == sheet::key(name)))
+            own.iter().any(|name| names.iter().any(|(key, _)| *key == sheet::key(name)))
         };
         let (among_graded, others): (Vec<_>, Vec<_>) = others.iter().partition(is_graded);
         if !among_graded.is_empty() {
@@ -55,10 +50,7 @@ impl Matcher {
                 names.extend(keys(own, graded.len() + at));
             }
         }
-        Self {
-            names,
-            graded: graded.len(),
-        }
+        Self { names, graded: graded.len() }
     }
 
     /// By the longest name in the file's stem, or else in the nearest folder that has one.
@@ -74,10 +66,7 @@ impl Matcher {
                 .collect();
             found.sort();
             let best = found.pop()?;
-            (!found
-                .iter()
-                .any(|other| other.0 == best.0 && other.1 != best.1))
-            .then_some(best.1)
+            (!found.iter().any(|other| other.0 == best.0 && other.1 != best.1)).then_some(best.1)
         })
     }
 

@@ -72,14 +72,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(is_program: IsProgram<'a>) -> Self {
-        Self {
-            is_program,
-            platform: None,
-            single: false,
-            skip: &[],
-            matcher: None,
-            rosters: &[],
-        }
+        Self { is_program, platform: None, single: false, skip: &[], matcher: None, rosters: &[] }
     }
 }
 
@@ -95,11 +88,7 @@ impl Class {
             temporary: fs::temporary_folder()?,
         };
         let mut items = class.list(path, search)?;
-        let own_name = if real.is_dir() {
-            real.clone()
-        } else {
-            archive::stem(&real)
-        };
+        let own_name = if real.is_dir() { real.clone() } else { archive::stem(&real) };
         let mut own_name = text::name(own_name.file_name().unwrap_or_default());
         let seen = text::listed(platform::top_names(&items));
         let piles = if search.single {
@@ -139,9 +128,7 @@ impl Class {
         for roster in search.rosters {
             roster.complete(&mut class.submissions, &mut class.notices);
         }
-        class
-            .submissions
-            .sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+        class.submissions.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
         Ok(class)
     }
 
@@ -158,17 +145,11 @@ impl Class {
             "{} is neither a folder nor a .zip or .tar; to judge one program, use `casejudge run -s`",
             path.display()
         );
-        let mut room = Room {
-            bytes: caps::ARCHIVE_BYTES,
-            stream: caps::ARCHIVE_BYTES,
-        };
+        let mut room = Room { bytes: caps::ARCHIVE_BYTES, stream: caps::ARCHIVE_BYTES };
         let unpacked = items::in_archive(path, path, self.temporary.path(), &mut room)
             .map_err(|error| anyhow!("cannot unpack {}: {error}", path.display()))?;
         if let Some(encoding) = unpacked.guessed_encoding {
-            self.notices.push(Notice::Encoding {
-                file: path.to_owned(),
-                encoding,
-            });
+            self.notices.push(Notice::Encoding { file: path.to_owned(), encoding });
         }
         Ok(unpacked.items)
     }
@@ -176,16 +157,10 @@ impl Class {
     fn open(&mut self, pile: Pile, search: &Search) {
         let name = StudentId::from(pile.name);
         let hand_in = HandIn::of(pile.items, self.temporary.path(), search.is_program);
-        let links = hand_in
-            .set_aside
-            .iter()
-            .filter(|(_, reason)| *reason == aside::Reason::Link);
+        let links = hand_in.set_aside.iter().filter(|(_, reason)| *reason == aside::Reason::Link);
         let files = text::listed(links.map(|(name, _)| text::name(name)));
         if !files.is_empty() && !hand_in.files.is_empty() {
-            self.notices.push(Notice::Links {
-                who: name.clone(),
-                files,
-            });
+            self.notices.push(Notice::Links { who: name.clone(), files });
         }
         self.submissions.push(Submission {
             name,
@@ -212,10 +187,8 @@ fn are_sections(submissions: &[Submission], search: &Search) -> bool {
 
 /// Results are stored under these names, so two that are equal would join two people.
 fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Notice>) {
-    let all: HashSet<StudentId> = submissions
-        .iter()
-        .map(|submission| submission.name.clone())
-        .collect();
+    let all: HashSet<StudentId> =
+        submissions.iter().map(|submission| submission.name.clone()).collect();
     let mut taken = HashSet::new();
     for submission in submissions {
         let from = submission.name.clone();
@@ -226,10 +199,7 @@ fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Notice>) 
         }
         taken.insert(submission.name.clone());
         if number > 1 {
-            notices.push(Notice::Renamed {
-                from,
-                to: submission.name.clone(),
-            });
+            notices.push(Notice::Renamed { from, to: submission.name.clone() });
         }
     }
 }

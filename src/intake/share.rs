@@ -47,15 +47,7 @@ impl Submission {
         notices: &mut Vec<Notice>,
     ) -> Vec<Share> {
         let decisions = [self.decisions.clone(), self.hand_in.decisions()].concat();
-        let for_all = |found| {
-            vec![
-                Share {
-                    found,
-                    decisions: decisions.clone()
-                };
-                matcher.graded()
-            ]
-        };
+        let for_all = |found| vec![Share { found, decisions: decisions.clone() }; matcher.graded()];
         let files = &self.hand_in.files;
         match (self.hand_in.obstacle(), &self.hold) {
             (Some(Obstacle::Fault(cause)), _) => return for_all(Found::Fault(cause)),
@@ -71,12 +63,7 @@ impl Submission {
             .map(|file| matcher.problem_of(&self.hand_in.wrapper.join(&file.name)))
             .collect();
         let is_code: Vec<bool> = files.iter().map(is_program).collect();
-        let mut sharing = Sharing {
-            files,
-            named,
-            is_code,
-            uses: HashMap::new(),
-        };
+        let mut sharing = Sharing { files, named, is_code, uses: HashMap::new() };
         let entries = match self.entries(entry.unwrap_or_default(), matcher, &sharing) {
             Ok(entries) => entries,
             Err(finding) => return for_all(Found::Held(Hold::new(HoldKind::Entry, finding))),
@@ -84,11 +71,8 @@ impl Submission {
         let shares = sharing.share(&entries);
         let mut left = Vec::new();
         for at in (0..files.len()).filter(|at| !shares.iter().any(|share| share.contains(at))) {
-            let reason = if sharing.named[at].is_some() {
-                Reason::OtherProblem
-            } else {
-                Reason::NoProblem
-            };
+            let reason =
+                if sharing.named[at].is_some() { Reason::OtherProblem } else { Reason::NoProblem };
             left.push((at, reason));
         }
         let is_all_left = left.len() == files.len();
@@ -97,15 +81,10 @@ impl Submission {
         });
         let unmatched = text::listed(unmatched.map(|&(at, _)| text::name(&files[at].name)));
         if !unmatched.is_empty() {
-            notices.push(Notice::Unmatched {
-                who: self.name.clone(),
-                files: unmatched.clone(),
-            });
+            notices.push(Notice::Unmatched { who: self.name.clone(), files: unmatched.clone() });
         }
-        let left: Vec<_> = left
-            .into_iter()
-            .map(|(at, reason)| (files[at].name.clone(), reason))
-            .collect();
+        let left: Vec<_> =
+            left.into_iter().map(|(at, reason)| (files[at].name.clone(), reason)).collect();
         let decisions = [decisions, hand_in::set_aside(&left)].concat();
         let found = |(problem, share): (usize, BTreeSet<usize>)| match share.is_empty() {
             true => self.without_files(problem, matcher, &unmatched),
@@ -119,10 +98,7 @@ impl Submission {
             .into_iter()
             .enumerate()
             .map(found)
-            .map(|found| Share {
-                found,
-                decisions: decisions.clone(),
-            })
+            .map(|found| Share { found, decisions: decisions.clone() })
             .collect()
     }
 
@@ -161,11 +137,7 @@ impl Submission {
     /// Reads `hw.py`, or with several problems `sums = a.py; primes = b.py`.
     fn entries(&self, cell: &str, matcher: &Matcher, sharing: &Sharing) -> Result<Entries, String> {
         let mut entries = vec![None; matcher.graded()];
-        for part in cell
-            .split(';')
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-        {
+        for part in cell.split(';').map(str::trim).filter(|part| !part.is_empty()) {
             let stated = part
                 .split_once(['=', ':'])
                 .and_then(|(problem, file)| Some((matcher.named(problem)?, file.trim())));
@@ -194,26 +166,20 @@ impl Submission {
     fn file_called(&self, name: &str) -> Result<usize, String> {
         let files = &self.hand_in.files;
         let wanted = PathBuf::from(name.replace('\\', "/").trim_start_matches("./"));
-        let whole = |at: usize| {
-            Path::new(&*self.name)
-                .join(&self.hand_in.wrapper)
-                .join(&files[at].name)
-        };
+        let whole =
+            |at: usize| Path::new(&*self.name).join(&self.hand_in.wrapper).join(&files[at].name);
         let lower = |path: &Path| PathBuf::from(text::name(path).to_lowercase());
-        let tests: [&dyn Fn(usize) -> bool; 3] = [
-            &|at| files[at].name == wanted,
-            &|at| whole(at).ends_with(&wanted),
-            &|at| lower(&whole(at)).ends_with(lower(&wanted)),
-        ];
+        let tests: [&dyn Fn(usize) -> bool; 3] =
+            [&|at| files[at].name == wanted, &|at| whole(at).ends_with(&wanted), &|at| {
+                lower(&whole(at)).ends_with(lower(&wanted))
+            }];
         for test in tests {
             if let [only] = Vec::from_iter((0..files.len()).filter(|&at| test(at)))[..] {
                 return Ok(only);
             }
         }
         let all = text::listed(files.iter().map(|file| text::name(&file.name)));
-        Err(format!(
-            "the entry {name} names no single one of its files: {all}"
-        ))
+        Err(format!("the entry {name} names no single one of its files: {all}"))
     }
 }
 
@@ -231,19 +197,11 @@ impl Sharing<'_> {
     fn share(&mut self, entries: &Entries) -> Vec<BTreeSet<usize>> {
         let all = 0..self.files.len();
         let is_only = entries.len() == 1;
-        if is_only
-            && self
-                .named
-                .iter()
-                .all(|named| named.is_none_or(|problem| problem == 0))
-        {
+        if is_only && self.named.iter().all(|named| named.is_none_or(|problem| problem == 0)) {
             return vec![all.collect()];
         }
         let mut by_stem = HashMap::<String, Vec<usize>>::new();
-        for at in all
-            .clone()
-            .filter(|&at| self.is_code[at] || is_header(&self.files[at].name))
-        {
+        for at in all.clone().filter(|&at| self.is_code[at] || is_header(&self.files[at].name)) {
             let stem = text::name(self.files[at].name.file_stem().unwrap_or_default());
             by_stem.entry(stem).or_default().push(at);
         }
@@ -264,8 +222,7 @@ impl Sharing<'_> {
             }
             if !share.is_empty() {
                 share.extend(
-                    all.clone()
-                        .filter(|&at| self.named[at].is_none() && !self.is_code[at]),
+                    all.clone().filter(|&at| self.named[at].is_none() && !self.is_code[at]),
                 );
             }
             shares.push(share);
@@ -308,20 +265,14 @@ pub(super) fn is_header(name: &Path) -> bool {
 /// Whether a line brings in another file, in any language.
 pub(super) fn is_import(line: &str) -> bool {
     let starts = ["import ", "from ", "#include", "mod ", "source ", ". "];
-    starts
-        .iter()
-        .any(|start| line.trim_start().starts_with(start))
-        || line.contains("require(")
+    starts.iter().any(|start| line.trim_start().starts_with(start)) || line.contains("require(")
 }
 
 /// Whether these are several programs that have nothing to do with each other or with any problem,
 /// as the hand-ins of different students are.
 pub(super) fn are_unrelated(files: &[SourceFile], search: &super::Search) -> bool {
-    let programs: Vec<&SourceFile> = files
-        .iter()
-        .filter(|file| (search.is_program)(file))
-        .take(50)
-        .collect();
+    let programs: Vec<&SourceFile> =
+        files.iter().filter(|file| (search.is_program)(file)).take(50).collect();
     let stem = |file: &SourceFile| text::name(file.name.file_stem().unwrap_or_default());
     let stems: BTreeSet<String> = programs.iter().map(|file| stem(file)).collect();
     let is_related = |file: &&SourceFile| {
@@ -329,9 +280,7 @@ pub(super) fn are_unrelated(files: &[SourceFile], search: &super::Search) -> boo
         let own = stem(file);
         let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
         own.eq_ignore_ascii_case("main")
-            || search
-                .matcher
-                .is_some_and(|matcher| matcher.problem_of(&file.name).is_some())
+            || search.matcher.is_some_and(|matcher| matcher.problem_of(&file.name).is_some())
             || words.any(|word| word.len() > 1 && word != own && stems.contains(word))
     };
     stems.len() > 1 && !programs.iter().any(is_related)

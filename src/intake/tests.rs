@@ -20,11 +20,7 @@ impl Download {
         let folder = tempfile::tempdir().unwrap();
         for file in files.iter().map(S::as_ref) {
             let (name, text) = file.split_once('=').unwrap_or((file, file));
-            fs::write(
-                &folder.path().join("hw-submissions").join(name),
-                text.as_bytes(),
-            )
-            .unwrap();
+            fs::write(&folder.path().join("hw-submissions").join(name), text.as_bytes()).unwrap();
         }
         Self(folder)
     }
@@ -33,10 +29,7 @@ impl Download {
         let path = self.0.path().join("roster.csv");
         fs::write(&path, roster.unwrap_or_default().as_bytes())?;
         let roster = roster.map(|_| Roster::load(&path)).transpose()?;
-        let search = Search {
-            rosters: &Vec::from_iter(&roster),
-            ..Search::new(&is_program)
-        };
+        let search = Search { rosters: &Vec::from_iter(&roster), ..Search::new(&is_program) };
         Class::find(&self.0.path().join("hw-submissions"), &search)
     }
 }
@@ -44,22 +37,16 @@ impl Download {
 /// Each student as `row (name): files`, or with the kind of the hold.
 fn found(files: &[&str], roster: Option<&str>) -> Vec<String> {
     let show = |submission: &Submission| {
-        let name = submission
-            .student
-            .as_ref()
-            .and_then(|student| student.name.as_ref());
+        let name = submission.student.as_ref().and_then(|student| student.name.as_ref());
         let matcher = Matcher::new(&[vec!["sum"]], &[]);
-        let what = match submission
-            .shares(&matcher, &is_program, None, &mut Vec::new())
-            .remove(0)
-            .found
-        {
-            Found::Files { files, .. } => {
-                text::listed(files.iter().map(|file| text::name(&file.name)))
-            }
-            Found::Held(hold) => format!("{:?}", hold.kind),
-            other => format!("{other:?}"),
-        };
+        let what =
+            match submission.shares(&matcher, &is_program, None, &mut Vec::new()).remove(0).found {
+                Found::Files { files, .. } => {
+                    text::listed(files.iter().map(|file| text::name(&file.name)))
+                }
+                Found::Held(hold) => format!("{:?}", hold.kind),
+                other => format!("{other:?}"),
+            };
         format!(
             "{}{}: {what}",
             submission.name,
@@ -67,13 +54,7 @@ fn found(files: &[&str], roster: Option<&str>) -> Vec<String> {
         )
     };
     let download = Download::of(files);
-    download
-        .read(roster)
-        .unwrap()
-        .submissions
-        .iter()
-        .map(show)
-        .collect()
+    download.read(roster).unwrap().submissions.iter().map(show).collect()
 }
 
 #[test]
@@ -86,21 +67,10 @@ fn names_that_only_look_like_canvas_join_nobody() {
         ["lab_2026_01_ann.py", "lab_2026_02_bob.py"],
     ] {
         let class = Download::of(&files).read(None).unwrap();
-        assert_eq!(
-            (class.platform, class.submissions.len()),
-            (Platform::Plain, 2),
-            "{files:?}"
-        );
+        assert_eq!((class.platform, class.submissions.len()), (Platform::Plain, 2), "{files:?}");
     }
     let mixed = Download::of(&["a_1_11_x.py", "b_1_12_x.py", "c_3_13_x.py", "d_4_14_x.py"]);
-    assert!(
-        mixed
-            .read(None)
-            .err()
-            .unwrap()
-            .to_string()
-            .contains("--platform")
-    );
+    assert!(mixed.read(None).err().unwrap().to_string().contains("--platform"));
 }
 
 #[test]
@@ -115,11 +85,7 @@ fn canvas_gives_files_their_names_back_and_loses_none() {
     ];
     assert_eq!(
         found(&files, None),
-        [
-            "a_1 (a): hw.v2.py",
-            "b_2 (b): part-1.py, part.py",
-            "c_3 (c): hw.py, level-1.txt"
-        ]
+        ["a_1 (a): hw.v2.py", "b_2 (b): part-1.py, part.py", "c_3 (c): hw.py, level-1.txt"]
     );
 }
 
@@ -130,10 +96,7 @@ fn attempts_whose_order_is_not_known_are_held() {
         "1-9 - Ann - 4-3-2026 900/a.py",
         "2-9 - Bo - 3-4-2026 900/a.py",
     ];
-    assert_eq!(
-        found(&files, None),
-        ["Ann_1 (Ann): Attempts", "Bo_2 (Bo): a.py"]
-    );
+    assert_eq!(found(&files, None), ["Ann_1 (Ann): Attempts", "Bo_2 (Bo): a.py"]);
 }
 
 #[test]
@@ -176,14 +139,7 @@ fn whoever_handed_in_anything_is_not_missing() {
         "id,name\nann,Ann Lee\nbob,Bob Ray\ncy,Cy Fox\n20231,Di Rook\neve,Eve Oak\nfay,Fay Elm\n";
     assert_eq!(
         found(
-            &[
-                "ann.rar=Rar!",
-                "bob.pdf",
-                "cy/.hw.py",
-                "20213.py",
-                "eve.py",
-                "notes.pdf"
-            ],
+            &["ann.rar=Rar!", "bob.pdf", "cy/.hw.py", "20213.py", "eve.py", "notes.pdf"],
             Some(roster)
         ),
         [
@@ -204,11 +160,7 @@ fn a_name_never_overrules_an_id_and_ids_of_two_kinds_never_meet() {
         "Student,ID,Section,A (1)\nPoints Possible,,,1\n\"Lee, Ann\",11,A\n\"Ray, Bob\",12,A\n";
     assert_eq!(
         found(&["leeann_99_501_a.py", "raybob_12_502_a.py"], Some(canvas)),
-        [
-            "11 (Lee, Ann): Owner",
-            "leeann_99 (leeann): a.py",
-            "raybob_12 (Ray, Bob): a.py"
-        ]
+        ["11 (Lee, Ann): Owner", "leeann_99 (leeann): a.py", "raybob_12 (Ray, Bob): a.py"]
     );
     for file in [
         "Ann Lee_2_assignsubmission_file/a.py",
@@ -231,10 +183,7 @@ fn namesakes_are_not_joined_and_get_no_zero() {
         "Cy Fox_3_assignsubmission_file/a.py",
     ];
     assert_eq!(
-        found(
-            &files,
-            Some("ID,Name\n7,Ann Lee\n8,Ann Lee\n9,Hưng Le\n10,Hùng Le\n11,Cy Fox\n")
-        ),
+        found(&files, Some("ID,Name\n7,Ann Lee\n8,Ann Lee\n9,Hưng Le\n10,Hùng Le\n11,Cy Fox\n")),
         [
             "7 (Ann Lee): Owner",
             "8 (Ann Lee): Owner",
@@ -276,41 +225,17 @@ fn files_are_shared_among_problems_with_what_they_use() {
     };
     assert_eq!(
         shares(0, None),
-        [
-            "one.py, util.py, words.txt",
-            "one.py, two.py, util.py, words.txt",
-            "Unmatched"
-        ]
+        ["one.py, util.py, words.txt", "one.py, two.py, util.py, words.txt", "Unmatched"]
     );
     assert_eq!(shares(0, Some("q3.py"))[2], "q3.py, words.txt");
     assert_eq!(shares(0, Some("three = Q3.PY"))[2], "q3.py, words.txt");
-    assert_eq!(
-        shares(0, Some("q4.py"))[0],
-        format!("{:?}", HoldKind::Entry)
-    );
+    assert_eq!(shares(0, Some("q4.py"))[0], format!("{:?}", HoldKind::Entry));
     assert_eq!(shares(1, None), ["README.md, one.py", "Nothing", "Nothing"]);
 }
 
-const GIVEN: [&str; 8] = [
-    "Ann",
-    "Jean-Luc",
-    "Zoë",
-    "राम",
-    "रीमा",
-    "민준",
-    "Mary Ann",
-    "Late",
-];
-const FAMILY: [&str; 8] = [
-    "Lee",
-    "O'Neil",
-    "van der Berg",
-    "Müller",
-    "Ray - Fox",
-    "Henry 3",
-    "李",
-    "Attempt",
-];
+const GIVEN: [&str; 8] = ["Ann", "Jean-Luc", "Zoë", "राम", "रीमा", "민준", "Mary Ann", "Late"];
+const FAMILY: [&str; 8] =
+    ["Lee", "O'Neil", "van der Berg", "Müller", "Ray - Fox", "Henry 3", "李", "Attempt"];
 
 /// The files of one student's download, and the sheet's header and row, as the platform writes them.
 fn written(
@@ -323,10 +248,8 @@ fn written(
     let login = format!("{}_{number}", ["a", "b_lee", "attempt"][number % 3]);
     // The school's numbers are the platform's too, but of other people.
     let (id, school) = (100 + number, 100 + (number + 1) % 50);
-    let plain = (
-        "Student ID,Login,Email,Name",
-        format!("{school},{login},{login}@example.edu,{name}"),
-    );
+    let plain =
+        ("Student ID,Login,Email,Name", format!("{school},{login},{login}@example.edu,{name}"));
     let (files, (header, row)) = match platform {
         Platform::Plain => (vec![format!("{login}/hw.py{text}")], plain),
         Platform::Canvas => {
@@ -352,10 +275,7 @@ fn written(
             let row = format!("Participant {id},{name},{school},,,10.00");
             (
                 vec![format!("{name}_{id}_assignsubmission_file/hw.py{text}")],
-                (
-                    "Identifier,Full name,ID number,Status,Grade,Maximum grade",
-                    row,
-                ),
+                ("Identifier,Full name,ID number,Status,Grade,Maximum grade", row),
             )
         }
         Platform::Blackboard => {

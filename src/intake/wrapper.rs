@@ -9,17 +9,8 @@ use super::{Notice, Search, platform};
 use crate::{fs, text};
 
 /// What is found in a project, and not among a class's hand-ins.
-const PROJECT_NAMES: [&str; 9] = [
-    "main",
-    "src",
-    "makefile",
-    "cmakelists",
-    "pom",
-    "cargo",
-    "go",
-    "__init__",
-    "__main__",
-];
+const PROJECT_NAMES: [&str; 9] =
+    ["main", "src", "makefile", "cmakelists", "pom", "cargo", "go", "__init__", "__main__"];
 
 /// Enters the folders that only wrap the class. The innermost gives the download its name.
 pub fn take_off(
@@ -41,11 +32,7 @@ pub fn take_off(
         items::enter(&mut inner, &folder);
         let names = platform::top_names(&inner);
         let is_download = name.ends_with("-submissions")
-            || names
-                .iter()
-                .filter(|name| platform::is_a_hand_ins_name(name))
-                .count()
-                * 2
+            || names.iter().filter(|name| platform::is_a_hand_ins_name(name)).count() * 2
                 > names.len();
         if !is_download && !is_in_doubt {
             return;
@@ -53,10 +40,7 @@ pub fn take_off(
         if !is_download {
             let is_student = is_students(&name, own_name, &names, &inner, search);
             if name != *own_name {
-                notices.push(Notice::OnlyFolder {
-                    folder: name.clone(),
-                    is_student,
-                });
+                notices.push(Notice::OnlyFolder { folder: name.clone(), is_student });
             }
             if is_student {
                 return;
@@ -74,35 +58,22 @@ fn is_students(
     search: &Search,
 ) -> bool {
     let is_listed = |label: &str| {
-        let who = [Who {
-            label,
-            student: None,
-        }];
-        search
-            .rosters
-            .iter()
-            .any(|roster| matches!(roster.link(&who)[..], [Link::Person(..)]))
+        let who = [Who { label, student: None }];
+        search.rosters.iter().any(|roster| matches!(roster.link(&who)[..], [Link::Person(..)]))
     };
-    let stems: Vec<String> = names
-        .iter()
-        .map(|name| text::name(crate::archive::stem(Path::new(name))))
-        .collect();
+    let stems: Vec<String> =
+        names.iter().map(|name| text::name(crate::archive::stem(Path::new(name)))).collect();
     if is_listed(folder) {
         return true;
     }
     if stems.iter().take(20).any(|stem| is_listed(stem)) {
         return false;
     }
-    let loose = || {
-        inner
-            .iter()
-            .filter(|item| item.name.iter().count() == 1 && item.file().is_some())
-    };
+    let loose =
+        || inner.iter().filter(|item| item.name.iter().count() == 1 && item.file().is_some());
     let imports_another = |item: &Item| {
-        let source = item
-            .file()
-            .and_then(|path| fs::read_start(path, 4096).ok())
-            .unwrap_or_default();
+        let source =
+            item.file().and_then(|path| fs::read_start(path, 4096).ok()).unwrap_or_default();
         let source = text::lossy(&source);
         let mut words = source
             .lines()
@@ -110,13 +81,9 @@ fn is_students(
             .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.any(|word| word.len() > 1 && stems.iter().any(|stem| stem == word))
     };
-    stems
-        .iter()
-        .any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
+    stems.iter().any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
         || (folder != archive
             && names.len() == 1
             && loose().any(|item| !crate::archive::is_archive(&item.name)))
-        || loose()
-            .take(50)
-            .any(|item| is_header(&item.name) || imports_another(item))
+        || loose().take(50).any(|item| is_header(&item.name) || imports_another(item))
 }

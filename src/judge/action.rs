@@ -52,22 +52,17 @@ impl Ready<'_> {
     }
 
     fn perform_once(&self, worker: &mut Worker, case: &Case) -> CaseResult {
-        self.attempt(worker, case)
-            .unwrap_or_else(|error| match error.is::<Interrupted>() {
-                true => CaseResult::skipped(&case.name),
-                false => {
-                    CaseResult::new(&case.name, Verdict::Je, Some(format!("{error:#}").into()))
-                }
-            })
+        self.attempt(worker, case).unwrap_or_else(|error| match error.is::<Interrupted>() {
+            true => CaseResult::skipped(&case.name),
+            false => CaseResult::new(&case.name, Verdict::Je, Some(format!("{error:#}").into())),
+        })
     }
 
     /// Whether its programs are still in the cache as they were built.
     pub fn is_intact(&self) -> bool {
         let tools = self.tools.checkers.iter().chain(&self.tools.interactor);
         let programs = tools.map(|built| &built.program).chain(&self.program);
-        programs
-            .flat_map(|program| &program.folder)
-            .all(|folder| folder.is_intact())
+        programs.flat_map(|program| &program.folder).all(|folder| folder.is_intact())
     }
 
     fn attempt(&self, worker: &mut Worker, case: &Case) -> Result<CaseResult> {
@@ -87,10 +82,7 @@ impl Ready<'_> {
             return validate(worker, Trial { case, ..trial }, validator);
         }
         let own = self.under_own_limits(worker, program, case)?;
-        let trial = Trial {
-            program: own.as_ref().unwrap_or(program),
-            ..trial
-        };
+        let trial = Trial { program: own.as_ref().unwrap_or(program), ..trial };
         let mut result = match self.action {
             Action::Keep => self.keep(worker, &trial)?,
             Action::Capture => capture(worker, &trial)?,
@@ -114,9 +106,8 @@ impl Ready<'_> {
             return Ok(None);
         };
         let built = builder.build(spec, own.over(limits), worker.solution.confined()?);
-        let mut program = built
-            .ok()
-            .context("the program could not be made ready for this case's limits")?;
+        let mut program =
+            built.ok().context("the program could not be made ready for this case's limits")?;
         if usual.plain.is_none() {
             program.make_plain();
         }
@@ -132,47 +123,27 @@ impl Ready<'_> {
             let result = Judged::bare(facts, ruling).into_result(trial);
             return Ok(CaseResult { output, ..result });
         }
-        let facts = run_untimed(worker, trial, &mut |output| {
-            io::copy(output, &mut file).map(drop)
-        })?;
-        let unwritten = facts
-            .unwritten
-            .clone()
-            .map(|name| (Verdict::Wa, Reason::NoOutputFile(name)));
-        let ruling = trial
-            .fault(&facts)
-            .or(unwritten)
-            .map_or_else(Ruling::accept, Ruling::failed);
+        let facts =
+            run_untimed(worker, trial, &mut |output| io::copy(output, &mut file).map(drop))?;
+        let unwritten =
+            facts.unwritten.clone().map(|name| (Verdict::Wa, Reason::NoOutputFile(name)));
+        let ruling = trial.fault(&facts).or(unwritten).map_or_else(Ruling::accept, Ruling::failed);
         let output = (ruling.verdict == Verdict::Ac).then(|| Arc::new(file.into_temp_path()));
-        Ok(CaseResult {
-            output,
-            ..Judged::bare(facts, ruling).into_result(trial)
-        })
+        Ok(CaseResult { output, ..Judged::bare(facts, ruling).into_result(trial) })
     }
 
     fn check(&self, worker: &mut Worker, case: &Case) -> Result<CaseResult> {
-        let mut output = open(
-            case.output
-                .as_ref()
-                .context("the case has no output to check")?,
-        )?;
+        let mut output = open(case.output.as_ref().context("the case has no output to check")?)?;
         let ruling = if self.tools.checkers.is_empty() {
-            let mismatch = case
-                .options
-                .rule()
-                .check(&open(&case.expected)?, &mut output)?;
-            mismatch.map_or_else(Ruling::accept, |mismatch| {
-                Ruling::new(Verdict::Wa, mismatch.message)
-            })
+            let mismatch = case.options.rule().check(&open(&case.expected)?, &mut output)?;
+            mismatch
+                .map_or_else(Ruling::accept, |mismatch| Ruling::new(Verdict::Wa, mismatch.message))
         } else {
             let mut folder = ToolFolder::new(&mut worker.tool, case, output.metadata()?.len())?;
             io::copy(&mut output, &mut folder.create(OUTPUT)?)?;
             folder.check(&self.tools.checkers, self.judging, case)?
         };
-        let detail = Detail {
-            staff_message: ruling.staff_message,
-            ..Detail::default()
-        };
+        let detail = Detail { staff_message: ruling.staff_message, ..Detail::default() };
         Ok(CaseResult {
             detail: Some(Box::new(detail)),
             ..CaseResult::new(&case.name, ruling.verdict, ruling.reason)
@@ -207,9 +178,7 @@ fn run_untimed(
     consume: &mut dyn FnMut(&mut dyn Read) -> io::Result<()>,
 ) -> Result<Facts> {
     let Some((solver, part)) = trial.program.built_in else {
-        return Ok(trial
-            .produce(&mut worker.solution, open(&trial.case.input)?, consume)?
-            .0);
+        return Ok(trial.produce(&mut worker.solution, open(&trial.case.input)?, consume)?.0);
     };
     let input = fs::read_start(&trial.case.input, caps::SOLVER_INPUT_BYTES as usize)?;
     let (output, stderr, code) = match solver.serve(part, &trial.arguments(), &input) {
@@ -217,25 +186,15 @@ fn run_untimed(
         Err(complaint) => (String::new(), format!("{complaint:#}"), 2),
     };
     consume(&mut output.as_bytes())?;
-    let execution = Execution {
-        exit_code: Some(code),
-        stderr,
-        ..Execution::default()
-    };
+    let execution = Execution { exit_code: Some(code), stderr, ..Execution::default() };
     Ok(trial.facts(execution, None))
 }
 
 fn validate(worker: &mut Worker, trial: Trial, validator: &Tool) -> Result<CaseResult> {
-    let (path, by_name) = (
-        Path::new(&validator.name),
-        &trial.case.options.validator_args,
-    );
+    let (path, by_name) = (Path::new(&validator.name), &trial.case.options.validator_args);
     let names =
         [path.file_name(), path.file_stem(), None].map(|name| text::name(name.unwrap_or_default()));
-    let args = names
-        .iter()
-        .find_map(|name| by_name.get(name))
-        .map_or(&[][..], Vec::as_slice);
+    let args = names.iter().find_map(|name| by_name.get(name)).map_or(&[][..], Vec::as_slice);
     let (trial, mut printed) = (Trial { args, ..trial }, Vec::new());
     let facts = run_untimed(worker, &trial, &mut |output| {
         output.take(1024).read_to_end(&mut printed).map(drop)
@@ -255,18 +214,9 @@ fn validate(worker: &mut Worker, trial: Trial, validator: &Tool) -> Result<CaseR
         ending => {
             let said = text::lossy(&printed) + &run.stderr;
             let last_line = said.lines().map(str::trim).rfind(|line| !line.is_empty());
-            let ending = ending
-                .map_or(Reason::ExitCode(0), |(_, how)| how)
-                .to_string();
-            Ruling::new(
-                Verdict::Wa,
-                format!("{name}: {}", last_line.unwrap_or(&ending)),
-            )
+            let ending = ending.map_or(Reason::ExitCode(0), |(_, how)| how).to_string();
+            Ruling::new(Verdict::Wa, format!("{name}: {}", last_line.unwrap_or(&ending)))
         }
     };
-    Ok(CaseResult::new(
-        &trial.case.name,
-        ruling.verdict,
-        ruling.reason,
-    ))
+    Ok(CaseResult::new(&trial.case.name, ruling.verdict, ruling.reason))
 }

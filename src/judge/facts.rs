@@ -40,13 +40,7 @@ pub fn fault(facts: &Facts, limits: Limits) -> Option<(Verdict, Reason)> {
     } else if run.stop == Some(Stop::Wall) {
         (Verdict::Tle, Reason::Idle { wall, cpu })
     } else if used > memory {
-        (
-            Verdict::Mle,
-            Reason::Memory {
-                used,
-                limit: memory,
-            },
-        )
+        (Verdict::Mle, Reason::Memory { used, limit: memory })
     } else if crashed && OUT_OF_MEMORY.iter().any(|words| run.stderr.contains(words)) {
         (Verdict::Mle, Reason::AllocationFailed { limit: memory })
     } else if let Some(limit) = facts.overflowed {
@@ -58,10 +52,7 @@ pub fn fault(facts: &Facts, limits: Limits) -> Option<(Verdict, Reason)> {
     } else if let Some(signal) = run.signal {
         (Verdict::Re, Reason::Signal(signal))
     } else {
-        (
-            Verdict::Re,
-            Reason::ExitCode(run.exit_code.filter(|&code| code != 0)?),
-        )
+        (Verdict::Re, Reason::ExitCode(run.exit_code.filter(|&code| code != 0)?))
     })
 }
 
@@ -80,10 +71,7 @@ mod tests {
             memory_bytes: limits.memory_bytes,
             ..Execution::default()
         };
-        let mut facts = Facts {
-            execution: at_the_limits,
-            ..Facts::default()
-        };
+        let mut facts = Facts { execution: at_the_limits, ..Facts::default() };
         let verdict = |facts: &Facts| fault(facts, limits).map(|fault| fault.0);
         assert_eq!(verdict(&facts), None);
         facts.execution.exit_code = Some(3);

@@ -20,10 +20,7 @@ fn members(file: &SceneFile) -> walkdir::WalkDir {
 
 pub fn size(files: &[SceneFile]) -> u64 {
     let entries = files.iter().flat_map(members).flatten();
-    entries
-        .flat_map(|entry| entry.metadata())
-        .map(|meta| meta.len())
-        .sum()
+    entries.flat_map(|entry| entry.metadata()).map(|meta| meta.len()).sum()
 }
 
 /// The copies may be written to, even where the teacher's files may not.
@@ -32,12 +29,7 @@ pub fn place(files: &[SceneFile], folder: &Path) -> io::Result<()> {
         for entry in members(file) {
             let entry = entry?;
             let mut target = folder.join(&file.name);
-            target.extend(
-                entry
-                    .path()
-                    .strip_prefix(&file.path)
-                    .map_err(io::Error::other)?,
-            );
+            target.extend(entry.path().strip_prefix(&file.path).map_err(io::Error::other)?);
             if entry.file_type().is_dir() {
                 std::fs::create_dir_all(target)?;
             } else if entry.file_type().is_file() {
@@ -88,10 +80,8 @@ pub fn check(judged: &mut Judged, trial: &Trial, folder: &Path) -> Result<()> {
         if let Some(mismatch) =
             mismatch.with_context(|| format!("the expected file {}", file.name))?
         {
-            judged.ruling = Ruling::new(
-                Verdict::Wa,
-                format!("the file {}: {}", file.name, mismatch.message),
-            );
+            judged.ruling =
+                Ruling::new(Verdict::Wa, format!("the file {}: {}", file.name, mismatch.message));
             judged.show(mismatch.difference, &file.path);
             return Ok(());
         }
@@ -120,10 +110,7 @@ fn other_files(trial: &Trial, folder: &Path) -> Vec<String> {
         known.any(|file| Path::new(&file.name).starts_with(name))
     };
     let paths = fs::list(folder).unwrap_or_default();
-    let names = paths
-        .iter()
-        .flat_map(|path| path.file_name())
-        .map(text::name);
+    let names = paths.iter().flat_map(|path| path.file_name()).map(text::name);
     names.filter(|name| !is_known(name)).collect()
 }
 

@@ -76,38 +76,22 @@ pub fn run(
         idle: Duration::ZERO,
         patience,
     };
-    let mut program = side(
-        program,
-        Relay::new(from_program.into(), link.to_tool, link.named, '>')?,
-        own.wall,
-    );
-    let mut tool = side(
-        tool,
-        Relay::new(link.from_tool, to_program.into(), None, '<')?,
-        theirs.cpu,
-    );
+    let mut program =
+        side(program, Relay::new(from_program.into(), link.to_tool, link.named, '>')?, own.wall);
+    let mut tool =
+        side(tool, Relay::new(link.from_tool, to_program.into(), None, '<')?, theirs.cpu);
 
-    let limit = if trial.judging.limits_talk {
-        trial.program.limits.output_for(0)
-    } else {
-        u64::MAX
-    };
+    let limit =
+        if trial.judging.limits_talk { trial.program.limits.output_for(0) } else { u64::MAX };
     let accepts = |execution: &Execution| {
         execution.exit_code
-            == Some(if built.tool.protocol == Some(Protocol::Kattis) {
-                42
-            } else {
-                0
-            })
+            == Some(if built.tool.protocol == Some(Protocol::Kattis) { 42 } else { 0 })
     };
     let is_refusal = |execution: &Execution| !accepts(execution) && execution.exit_code != Some(7);
     let (halt, tool_left_first) =
         converse(&mut program, &mut tool, transcript, limit, &is_refusal)?;
     let (mut execution, tool_execution) = (program.finish()?, tool.finish()?);
-    let was_killed = execution
-        .stop
-        .take_if(|stop| *stop == Stop::Killed)
-        .is_some();
+    let was_killed = execution.stop.take_if(|stop| *stop == Stop::Killed).is_some();
     if was_killed {
         execution.signal = None;
         execution.stop =
@@ -119,19 +103,12 @@ pub fn run(
         .file(SCORE)
         .iter()
         .try_for_each(|file| file.take(4096).read_to_end(&mut printed).map(drop))?;
-    let ruling = protocol::read(
-        built,
-        trial.judging,
-        trial.case,
-        &tool_execution,
-        &printed,
-        &folder.path,
-    )?;
+    let ruling =
+        protocol::read(built, trial.judging, trial.case, &tool_execution, &printed, &folder.path)?;
     let ruling = match (halt, fault(&facts, trial.program.limits)) {
-        (Some(Halt::InteractorIdle), _) => Ruling::new(
-            Verdict::Je,
-            format!("the interactor {} failed: it hangs", built.tool.name),
-        ),
+        (Some(Halt::InteractorIdle), _) => {
+            Ruling::new(Verdict::Je, format!("the interactor {} failed: it hangs", built.tool.name))
+        }
         (Some(Halt::Deadlock), _) => Ruling::failed((Verdict::Tle, Reason::Deadlock)),
         _ if tool_left_first && halt.is_none() && ruling.verdict != Verdict::Ac => ruling,
         (_, Some(fault)) => Ruling::failed(fault),
@@ -149,13 +126,7 @@ pub fn record(
 ) -> Result<(Facts, Ruling)> {
     let room = trial.program.limits.output_for(0);
     let mut folder = ToolFolder::new(&mut worker.tool, trial.case, room)?;
-    let ended = run(
-        &mut worker.solution,
-        &mut folder,
-        trial,
-        built,
-        &mut Transcript::default(),
-    )?;
+    let ended = run(&mut worker.solution, &mut folder, trial, built, &mut Transcript::default())?;
     io::copy(&mut folder.file(OUTPUT)?, to)?;
     Ok(ended)
 }
@@ -199,11 +170,7 @@ fn converse<'a>(
                 Duration::ZERO
             };
             for (side, doing) in [&mut *program, &mut *tool].into_iter().zip(doing) {
-                side.idle += if doing == Activity::Sleeping {
-                    waited
-                } else {
-                    Duration::ZERO
-                };
+                side.idle += if doing == Activity::Sleeping { waited } else { Duration::ZERO };
             }
         } else {
             stuck = Duration::ZERO;

@@ -59,10 +59,8 @@ impl Judged {
         let run = &self.facts.execution;
         let detail = match verdict.is_failure() {
             true => Some(self.detail(case)),
-            false => (trial.judging.keeps_stderr && !run.stderr.is_empty()).then(|| Detail {
-                stderr: run.stderr.clone(),
-                ..Detail::default()
-            }),
+            false => (trial.judging.keeps_stderr && !run.stderr.is_empty())
+                .then(|| Detail { stderr: run.stderr.clone(), ..Detail::default() }),
         };
         // Where the output is not what failed, equal outputs are not equal mistakes.
         let has_digest = verdict == Verdict::Wa
@@ -108,9 +106,7 @@ impl Judged {
             return detail;
         };
         if let Some(expected) = self.whole_expected(case) {
-            detail.hint = diff::explain(&expected, &self.head)
-                .unwrap_or_default()
-                .to_owned();
+            detail.hint = diff::explain(&expected, &self.head).unwrap_or_default().to_owned();
             detail.lines_after = Some([
                 lines_after(&difference.expected, &expected),
                 lines_after(&difference.actual, &self.head),

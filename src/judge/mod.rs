@@ -38,11 +38,7 @@ fn judge(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
     let (case, tools) = (trial.case, trial.tools);
     if !case.has_expected && !case.ignores_output && trial.judging.needs_expected() {
         let place = case.answer_place();
-        bail!(
-            "there is no expected output {}; {}",
-            place.display(),
-            how_to_answer(case)
-        );
+        bail!("there is no expected output {}; {}", place.display(), how_to_answer(case));
     }
     files::ensure_answers(case)?;
     let is_for_checker = !tools.checkers.is_empty() && !case.ignores_output;
@@ -71,24 +67,15 @@ fn how_to_answer(case: &Case) -> String {
 
 fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
     let (case, rule) = (trial.case, trial.case.options.rule());
-    let expected = (!case.ignores_output)
-        .then(|| open(&case.expected))
-        .transpose()?;
+    let expected = (!case.ignores_output).then(|| open(&case.expected)).transpose()?;
     let (facts, output_bytes, (mismatch, head)) =
         trial.produce_counted(&mut worker.solution, open(&case.input)?, |output| {
-            let mut head = Head {
-                inner: output,
-                start: Vec::new(),
-            };
+            let mut head = Head { inner: output, start: Vec::new() };
             let mismatch = expected.map_or(Ok(None), |expected| rule.check(&expected, &mut head));
             Ok((mismatch, head.finish()?))
         })?;
     let (fault, unwritten) = (trial.fault(&facts), facts.unwritten.clone());
-    let mut judged = Judged {
-        head,
-        output_bytes,
-        ..Judged::bare(facts, Ruling::accept())
-    };
+    let mut judged = Judged { head, output_bytes, ..Judged::bare(facts, Ruling::accept()) };
     // A fault of the expected text comes first, so that it is never charged to a program.
     match (fault, mismatch?, unwritten) {
         (Some(fault), ..) => judged.ruling = Ruling::failed(fault),
@@ -111,11 +98,8 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
         trial.case,
         trial.program.limits.output_for(trial.case.expected_bytes()),
     )?;
-    let (mut transcript, mut head, mut most) = (
-        Transcript::default(),
-        Vec::new(),
-        Facts::default().execution,
-    );
+    let (mut transcript, mut head, mut most) =
+        (Transcript::default(), Vec::new(), Facts::default().execution);
     for pass in 1.. {
         let (mut facts, mut ruling) = match &trial.tools.interactor {
             Some(interactor) => interact::run(
@@ -132,9 +116,7 @@ fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
                         io::copy(output, &mut file)
                     })?;
                 head = fs::read_start(&folder.path.join(OUTPUT), caps::WHOLE_OUTPUT_BYTES + 1)?;
-                let ruling = trial
-                    .fault(&facts)
-                    .map_or_else(Ruling::accept, Ruling::failed);
+                let ruling = trial.fault(&facts).map_or_else(Ruling::accept, Ruling::failed);
                 (facts, ruling)
             }
         };

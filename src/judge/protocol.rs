@@ -36,10 +36,7 @@ impl Ruling {
     }
 
     pub fn failed((verdict, reason): (Verdict, Reason)) -> Self {
-        Self {
-            reason: Some(reason),
-            ..Self::new(verdict, "")
-        }
+        Self { reason: Some(reason), ..Self::new(verdict, "") }
     }
 
     pub fn accept() -> Self {
@@ -53,16 +50,9 @@ impl Ruling {
                 "its score {score} is not from 0 to {full}; if that is not its scale, set its full_score"
             ));
         }
-        let verdict = if score >= full {
-            Verdict::Ac
-        } else {
-            Verdict::Wa
-        };
+        let verdict = if score >= full { Verdict::Ac } else { Verdict::Wa };
         let credit = (score > 0.0 && score < full).then_some(Credit::Fraction(score / full));
-        Ok(Self {
-            credit,
-            ..Self::new(verdict, message)
-        })
+        Ok(Self { credit, ..Self::new(verdict, message) })
     }
 }
 
@@ -79,22 +69,15 @@ pub fn read(
         bail!(Interrupted);
     }
     let role = judging.role_of(&built.tool);
-    let (code, said, full) = (
-        execution.exit_code.unwrap_or(0),
-        execution.stderr.trim(),
-        built.tool.full_score,
-    );
+    let (code, said, full) =
+        (execution.exit_code.unwrap_or(0), execution.stderr.trim(), built.tool.full_score);
     let note = |name: &str| {
         let mut bytes = Vec::new();
         fs::open_plain(&folder.join(FEEDBACK).join(name))?
             .take(caps::TOOL_MESSAGE_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .ok()?;
-        Some(
-            text::excerpt(&bytes, caps::TOOL_MESSAGE_BYTES)
-                .trim()
-                .to_owned(),
-        )
+        Some(text::excerpt(&bytes, caps::TOOL_MESSAGE_BYTES).trim().to_owned())
     };
     let ruling = match (built.breakdown(execution), built.tool.protocol) {
         (Some(how), _) => Err(how.to_string()),
@@ -102,28 +85,16 @@ pub fn read(
             testlib(code, said, full, worth(&judging.score_files, case))
         }
         (None, Some(Protocol::Cms)) => cms(code, &text::lossy(printed), said, full),
-        (None, _) => kattis(
-            code,
-            &note,
-            &judging.score_files,
-            case,
-            full,
-            folder.join(NEXT_PASS).exists(),
-        ),
+        (None, _) => {
+            kattis(code, &note, &judging.score_files, case, full, folder.join(NEXT_PASS).exists())
+        }
     };
     let is_private = ruling.is_err() || built.tool.protocol == Some(Protocol::Kattis);
     let mut ruling = ruling.unwrap_or_else(|how| {
-        Ruling::new(
-            Verdict::Je,
-            format!("the {role} {} failed: {how}", built.tool.name),
-        )
+        Ruling::new(Verdict::Je, format!("the {role} {} failed: {how}", built.tool.name))
     });
     if is_private {
-        let parts = [
-            note("judgemessage.txt"),
-            note("judgeerror.txt"),
-            Some(said.to_owned()),
-        ];
+        let parts = [note("judgemessage.txt"), note("judgeerror.txt"), Some(said.to_owned())];
         ruling.staff_message = parts
             .into_iter()
             .flatten()
@@ -172,11 +143,7 @@ fn testlib(code: i32, all: &str, full: Option<f64>, worth: Option<f64>) -> Resul
         "Error: Could not find or load",
     ];
     let number = |prefix: &str| {
-        said.strip_prefix(prefix)?
-            .split([' ', ')', '\n'])
-            .next()?
-            .parse::<f64>()
-            .ok()
+        said.strip_prefix(prefix)?.split([' ', ')', '\n']).next()?.parse::<f64>().ok()
     };
     if let Some(part) = number(PARTIAL) {
         return Ruling::scored(part, full.unwrap_or(100.0), said);
@@ -196,9 +163,7 @@ fn testlib(code: i32, all: &str, full: Option<f64>, worth: Option<f64>) -> Resul
             full.or(worth).unwrap_or(1.0),
             said,
         ),
-        _ => Err(format!(
-            "exit code {code} means nothing in the testlib protocol"
-        )),
+        _ => Err(format!("exit code {code} means nothing in the testlib protocol")),
     }
 }
 
@@ -206,10 +171,7 @@ fn cms(code: i32, printed: &str, said: &str, full: Option<f64>) -> Result<Ruling
     if code != 0 {
         return Err(format!("it ended with exit code {code}"));
     }
-    let score = printed
-        .lines()
-        .next()
-        .and_then(|line| line.trim().parse().ok());
+    let score = printed.lines().next().and_then(|line| line.trim().parse().ok());
     let message = match said.lines().next().unwrap_or_default() {
         "translate:success" => "the output is right",
         "translate:wrong" => "the output is wrong",
@@ -261,9 +223,9 @@ fn kattis(
         (_, Some(part)) if !(0.0..=1.0).contains(&part) => {
             return Err(format!("the score multiplier {part} is not from 0 to 1"));
         }
-        (Some(points), _) => Some(full.map_or(Credit::Points(points), |full| {
-            Credit::Fraction(points / full)
-        })),
+        (Some(points), _) => {
+            Some(full.map_or(Credit::Points(points), |full| Credit::Fraction(points / full)))
+        }
         (_, part) => part.map(Credit::Fraction),
     };
     if let ScoreFiles::Checked(groups) = score_files {
@@ -324,22 +286,12 @@ mod tests {
             (0, "read 1\npartially correct (0) none", Verdict::Wa, None),
             (0, "ok so far\n3 partially correct (0) x", Verdict::Wa, None),
             (0, "points 3 read\nok 3 numbers", Verdict::Ac, None),
-            (
-                1,
-                "n=2\npartially correct (1) a\nb",
-                Verdict::Wa,
-                Some(0.01),
-            ),
+            (1, "n=2\npartially correct (1) a\nb", Verdict::Wa, Some(0.01)),
             (3, "n=2\npartially correct (3) x", Verdict::Wa, Some(0.03)),
             (90, "n=2 partially correct (40) x", Verdict::Wa, Some(0.4)),
             (7, "points 9 read\npoints 0.5 half", Verdict::Wa, Some(0.5)),
             (7, "n=2 points 1 all", Verdict::Ac, None),
-            (
-                1,
-                "wrong answer found 'partially correct (100)'",
-                Verdict::Wa,
-                None,
-            ),
+            (1, "wrong answer found 'partially correct (100)'", Verdict::Wa, None),
         ] {
             let ruling = testlib(code, said, None, None).unwrap();
             let credit = part.map(Credit::Fraction);

@@ -30,14 +30,7 @@ impl Relay {
     pub fn new(from: OwnedFd, to: OwnedFd, named: Option<PathBuf>, mark: char) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&from, true)?;
         rustix::io::ioctl_fionbio(&to, true)?;
-        Ok(Self {
-            from: Some(from),
-            to: Some(to),
-            named,
-            waiting: VecDeque::new(),
-            mark,
-            bytes: 0,
-        })
+        Ok(Self { from: Some(from), to: Some(to), named, waiting: VecDeque::new(), mark, bytes: 0 })
     }
 
     /// What to wait for: something to read, and room to write.
@@ -74,11 +67,7 @@ impl Relay {
     /// Reads what is there. A named pipe reads as ended before it is opened, hence `may_end`.
     pub fn take(&mut self, transcript: &mut Transcript, may_end: bool) {
         let mut buffer = [std::mem::MaybeUninit::uninit(); 1 << 16];
-        let Some(from) = self
-            .from
-            .as_ref()
-            .filter(|_| self.waiting.len() < BUFFER_BYTES)
-        else {
+        let Some(from) = self.from.as_ref().filter(|_| self.waiting.len() < BUFFER_BYTES) else {
             return;
         };
         match rustix::io::read(from, &mut buffer) {
@@ -94,11 +83,8 @@ impl Relay {
     }
 
     fn has_hung_up(&self) -> bool {
-        let mut polls: Vec<PollFd> = self
-            .from
-            .iter()
-            .map(|fd| PollFd::new(fd, PollFlags::IN))
-            .collect();
+        let mut polls: Vec<PollFd> =
+            self.from.iter().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
         let _ = rustix::event::poll(&mut polls, Some(&rustix::event::Timespec::default()));
         polls.iter().any(|poll| poll.revents() == PollFlags::HUP)
     }
@@ -125,9 +111,7 @@ impl Relay {
             self.to = None;
             // A reader that is still opening the pipe waits for a writer to come by.
             let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            self.named
-                .iter()
-                .for_each(|name| drop(rustix::fs::open(name, flags, Mode::empty())));
+            self.named.iter().for_each(|name| drop(rustix::fs::open(name, flags, Mode::empty())));
         }
     }
 }
@@ -152,15 +136,9 @@ impl Transcript {
             }
             if let Some((_, line)) = self.last.back_mut() {
                 line.extend(
-                    piece
-                        .iter()
-                        .take((caps::DIFF_LINE_BYTES + 1).saturating_sub(line.len())),
+                    piece.iter().take((caps::DIFF_LINE_BYTES + 1).saturating_sub(line.len())),
                 );
-                line.extend(
-                    piece
-                        .last()
-                        .filter(|&&end| end == b'\n' && !line.ends_with(b"\n")),
-                );
+                line.extend(piece.last().filter(|&&end| end == b'\n' && !line.ends_with(b"\n")));
             }
             if self.last.len() > caps::TRANSCRIPT_LINES
                 && let Some(oldest) = self.last.pop_front()
@@ -175,17 +153,9 @@ impl Transcript {
 
     pub fn text(&self) -> String {
         let show = |(mark, line): &(char, Vec<u8>)| {
-            format!(
-                "{mark} {}\n",
-                text::excerpt(line.trim_ascii_end(), caps::DIFF_LINE_BYTES)
-            )
+            format!("{mark} {}\n", text::excerpt(line.trim_ascii_end(), caps::DIFF_LINE_BYTES))
         };
         let gap = (self.left_out > 0).then(|| format!("… {} lines left out …\n", self.left_out));
-        self.first
-            .iter()
-            .map(show)
-            .chain(gap)
-            .chain(self.last.iter().map(show))
-            .collect()
+        self.first.iter().map(show).chain(gap).chain(self.last.iter().map(show)).collect()
     }
 }

@@ -62,40 +62,24 @@ impl<'a> ToolFolder<'a> {
             + caps::SCRATCH_BYTES;
         let launcher = station.confined()?;
         let folder = launcher.prepare(bytes)?;
-        case.options
-            .files
-            .iter()
-            .try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
+        case.options.files.iter().try_for_each(|files| fs::copy_tree(files, &folder, &[]))?;
         std::fs::create_dir(folder.join(FEEDBACK))?;
-        io::copy(
-            &mut open(&case.input)?,
-            &mut File::create(folder.join(INPUT))?,
-        )?;
+        io::copy(&mut open(&case.input)?, &mut File::create(folder.join(INPUT))?)?;
         let mut answer = File::create(folder.join(ANSWER))?;
         if case.has_expected {
             let mut clean = encoding_rs_io::DecodeReaderBytesBuilder::new();
             io::copy(
-                &mut clean
-                    .utf8_passthru(true)
-                    .strip_bom(true)
-                    .build(open(&case.expected)?),
+                &mut clean.utf8_passthru(true).strip_bom(true).build(open(&case.expected)?),
                 &mut answer,
             )?;
         }
-        Ok(Self {
-            launcher,
-            path: folder,
-            bytes,
-        })
+        Ok(Self { launcher, path: folder, bytes })
     }
 
     /// The bounds for a tool that is to find the folder as it is now.
     pub fn keep_for(&mut self, built: &Built) -> Bounds {
         self.launcher.keep();
-        Bounds {
-            scratch_bytes: self.bytes,
-            ..Bounds::from(built.program.limits)
-        }
+        Bounds { scratch_bytes: self.bytes, ..Bounds::from(built.program.limits) }
     }
 
     pub fn file(&self, name: &str) -> Result<File> {
@@ -141,25 +125,14 @@ impl<'a> ToolFolder<'a> {
 
 pub fn arguments(files: &[&str], case: &Case) -> Vec<String> {
     let files = files.iter().map(|name| format!("{}/{name}", exec::SCRATCH));
-    files
-        .chain(case.options.checker_args.iter().cloned())
-        .collect()
+    files.chain(case.options.checker_args.iter().cloned()).collect()
 }
 
 impl Built {
     /// How it failed, if it did not end by itself within its limits.
     pub fn breakdown(&self, execution: &Execution) -> Option<Reason> {
-        let ended = Execution {
-            exit_code: execution.exit_code.map(|_| 0),
-            ..execution.clone()
-        };
-        fault(
-            &Facts {
-                execution: ended,
-                ..Facts::default()
-            },
-            self.program.limits,
-        )
-        .map(|(_, how)| how)
+        let ended = Execution { exit_code: execution.exit_code.map(|_| 0), ..execution.clone() };
+        fault(&Facts { execution: ended, ..Facts::default() }, self.program.limits)
+            .map(|(_, how)| how)
     }
 }

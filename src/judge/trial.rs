@@ -35,11 +35,7 @@ impl Trial<'_> {
     pub(super) fn bounds(&self) -> Bounds {
         let usual = Bounds::from(self.program.limits);
         let cpu = usual.cpu.mul_f64(self.overrun);
-        Bounds {
-            cpu,
-            wall: usual.wall.max(cpu + usual.cpu / 2),
-            ..usual
-        }
+        Bounds { cpu, wall: usual.wall.max(cpu + usual.cpu / 2), ..usual }
     }
 
     pub(super) fn arguments(&self) -> Vec<String> {
@@ -120,11 +116,7 @@ impl Trial<'_> {
                 (execution, bytes, consume(&mut file.take(limit))?)
             }
         };
-        let stderr_bytes = if judging.limits_stderr {
-            execution.stderr_bytes
-        } else {
-            0
-        };
+        let stderr_bytes = if judging.limits_stderr { execution.stderr_bytes } else { 0 };
         let facts = self.facts(execution, (bytes + stderr_bytes > limit).then_some(limit));
         Ok((Facts { unwritten, ..facts }, bytes, consumed))
     }
@@ -145,11 +137,7 @@ impl Trial<'_> {
             RunMode::Terminal => {
                 let session =
                     launcher.converse(&self.program.command, &arguments, bounds, &input, limit)?;
-                return Ok((
-                    session.execution,
-                    session.bytes,
-                    consume(&mut &session.text[..])?,
-                ));
+                return Ok((session.execution, session.bytes, consume(&mut &session.text[..])?));
             }
         };
         let stdin = match self.judging.input_file {
@@ -179,21 +167,11 @@ impl Trial<'_> {
     }
 
     pub(super) fn facts(&self, mut execution: exec::Execution, overflowed: Option<u64>) -> Facts {
-        if let Some(folder) = self
-            .program
-            .folder
-            .as_ref()
-            .filter(|_| !execution.stderr.is_empty())
+        if let Some(folder) = self.program.folder.as_ref().filter(|_| !execution.stderr.is_empty())
         {
-            execution.stderr = execution
-                .stderr
-                .replace(&(text::name(&folder.path) + "/"), "");
+            execution.stderr = execution.stderr.replace(&(text::name(&folder.path) + "/"), "");
         }
-        Facts {
-            execution,
-            overflowed,
-            unwritten: None,
-        }
+        Facts { execution, overflowed, unwritten: None }
     }
 }
 
@@ -208,9 +186,7 @@ impl Head<'_> {
     const KEPT: usize = crate::caps::WHOLE_OUTPUT_BYTES + 1;
 
     pub fn finish(mut self) -> io::Result<Vec<u8>> {
-        self.inner
-            .take((Self::KEPT - self.start.len()) as u64)
-            .read_to_end(&mut self.start)?;
+        self.inner.take((Self::KEPT - self.start.len()) as u64).read_to_end(&mut self.start)?;
         Ok(self.start)
     }
 }
@@ -218,8 +194,7 @@ impl Head<'_> {
 impl Read for Head<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.inner.read(buffer)?;
-        self.start
-            .extend_from_slice(&buffer[..read.min(Self::KEPT - self.start.len())]);
+        self.start.extend_from_slice(&buffer[..read.min(Self::KEPT - self.start.len())]);
         Ok(read)
     }
 }

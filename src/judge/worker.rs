@@ -35,10 +35,7 @@ impl Worker {
             confined,
             open: None,
         };
-        Self {
-            solution: station(ready),
-            tool: station(None),
-        }
+        Self { solution: station(ready), tool: station(None) }
     }
 
     /// A checker that is disturbed may reject a right answer, so its launchers count too.
@@ -76,9 +73,7 @@ impl Worker {
 
 impl Station {
     pub fn confined(&mut self) -> Result<&mut Launcher> {
-        working(&mut self.confined, || {
-            Launcher::new(&self.confinement, &self.cancel)
-        })
+        working(&mut self.confined, || Launcher::new(&self.confinement, &self.cancel))
     }
 
     pub fn launcher_for(&mut self, program: &Program) -> Result<&mut Launcher> {

@@ -180,14 +180,8 @@ impl Language {
             env: all.env,
             entry: all.entry.unwrap_or_default(),
             entry_words: all.entry_words.unwrap_or_default(),
-            time: (
-                all.time_factor.unwrap_or(1.0),
-                all.extra_time.unwrap_or_default(),
-            ),
-            memory: (
-                all.memory_factor.unwrap_or(1.0),
-                all.extra_memory.unwrap_or(0),
-            ),
+            time: (all.time_factor.unwrap_or(1.0), all.extra_time.unwrap_or_default()),
+            memory: (all.memory_factor.unwrap_or(1.0), all.extra_memory.unwrap_or(0)),
             compile_limits: Limits {
                 time_ms: compile_time.unwrap_or(caps::COMPILER_SECONDS * 1000),
                 memory_bytes: (all.compile_memory_limit).unwrap_or(caps::COMPILER_MEMORY_BYTES),

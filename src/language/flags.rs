@@ -7,15 +7,7 @@ use super::toolchain::ask;
 /// A default flag that an old tool refuses, and what takes its place, best first. `""` leaves it out.
 const FALLBACKS: [(&str, &[&str]); 5] = [
     ("-std=gnu17", &["-std=gnu11"]),
-    (
-        "-std=gnu++20",
-        &[
-            "-std=gnu++2a",
-            "-std=gnu++17",
-            "-std=gnu++14",
-            "-std=gnu++11",
-        ],
-    ),
+    ("-std=gnu++20", &["-std=gnu++2a", "-std=gnu++17", "-std=gnu++14", "-std=gnu++11"]),
     ("--edition=2021", &["--edition=2018"]),
     ("-Cstrip=debuginfo", &[""]),
     ("-I", &["-E"]),

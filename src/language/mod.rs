@@ -93,9 +93,7 @@ impl Language {
     /// A problem's limits with this language's allowance.
     pub fn allow(&self, limits: Limits) -> Limits {
         Limits {
-            time_ms: (limits.time().mul_f64(self.time.0) + self.time.1)
-                .as_millis()
-                .max(1) as u64,
+            time_ms: (limits.time().mul_f64(self.time.0) + self.time.1).as_millis().max(1) as u64,
             memory_bytes: (limits.memory_bytes as f64 * self.memory.0) as u64 + self.memory.1,
             ..limits
         }

@@ -38,11 +38,7 @@ pub enum Trust {
 
 impl Question {
     pub fn new(words: Vec<String>, trust: Trust) -> Self {
-        Self {
-            words,
-            trust,
-            is_optional: false,
-        }
+        Self { words, trust, is_optional: false }
     }
 
     /// An empty list turns the question off.
@@ -92,9 +88,7 @@ impl Prober {
     pub fn ask(&self, question: &Question, tool: Option<&PathBuf>) -> Result<Answer, String> {
         let name = &question.words[0];
         let Some(tool) = tool.cloned().or_else(|| super::toolchain::on_path(name)) else {
-            return Ok(Answer::Refused(format!(
-                "{name} is not installed or not on PATH"
-            )));
+            return Ok(Answer::Refused(format!("{name} is not installed or not on PATH")));
         };
         let key = (tool.clone(), question.clone());
         let slot = Arc::clone(self.answers.lock().unwrap().entry(key).or_default());
@@ -143,10 +137,7 @@ impl Prober {
     }
 
     fn launcher(&self, trust: Trust) -> Result<Launcher> {
-        let cancel = self
-            .cancel
-            .get()
-            .context("toolchains are not to be asked yet")?;
+        let cancel = self.cancel.get().context("toolchains are not to be asked yet")?;
         let start = |level| Launcher::new(&Confinement::new(level, Vec::new()), cancel);
         match trust {
             Trust::BuiltIn if !folder_chooses_tools() => start(Sandbox::Off),
@@ -162,15 +153,13 @@ impl Prober {
 fn folder_chooses_tools() -> bool {
     let here = std::env::current_dir().unwrap_or_default();
     let names_a_path = |file: PathBuf| {
-        let start = file
-            .is_file()
-            .then(|| fs::read_start(&file, caps::SETTINGS_FILE_BYTES as usize));
+        let start =
+            file.is_file().then(|| fs::read_start(&file, caps::SETTINGS_FILE_BYTES as usize));
         // In TOML the word may be spelt with escapes.
         matches!(start, Some(Ok(start)) if text::lossy(&start).contains("path") || start.contains(&b'\\'))
     };
     let files = ["rust-toolchain", "rust-toolchain.toml", ".tool-versions"];
-    here.ancestors()
-        .any(|folder| files.iter().any(|name| names_a_path(folder.join(name))))
+    here.ancestors().any(|folder| files.iter().any(|name| names_a_path(folder.join(name))))
 }
 
 fn users_environment() -> Vec<OsString> {

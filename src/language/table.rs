@@ -36,9 +36,7 @@ impl Languages {
             prober: Arc::default(),
         };
         let built_in = languages.built_in.keys();
-        languages.all = built_in
-            .map(|name| Arc::new(languages.define(name)))
-            .collect();
+        languages.all = built_in.map(|name| Arc::new(languages.define(name))).collect();
         languages.with(&config.languages, &config.path.clone().unwrap_or_default())
     }
 
@@ -90,10 +88,8 @@ impl Languages {
         let takes_macros = |language: &Language| {
             matches!(&*language.name, "c" | "cpp") && !language.compile.is_empty()
         };
-        for language in self
-            .all
-            .iter_mut()
-            .filter(|language| !macros.is_empty() && takes_macros(language))
+        for language in
+            self.all.iter_mut().filter(|language| !macros.is_empty() && takes_macros(language))
         {
             let flags = macros.iter().map(|name| format!("-D{name}"));
             Arc::make_mut(language).compile.extend(flags);
@@ -112,43 +108,26 @@ impl Languages {
         };
         self.all.iter().find(called).ok_or_else(|| {
             let names: Vec<&str> = self.all.iter().map(|language| &*language.name).collect();
-            anyhow!(
-                "there is no language named {name:?}; choose one of {}",
-                names.join(", ")
-            )
+            anyhow!("there is no language named {name:?}; choose one of {}", names.join(", "))
         })
     }
 
     /// By extension: as written, since `.C` is C++, or else in any letter case.
     pub fn of_file(&self, name: &Path) -> Option<&Arc<Language>> {
-        let with = |extension: &str| {
-            self.all
-                .iter()
-                .find(|l| l.extensions.iter().any(|e| e == extension))
-        };
+        let with =
+            |extension: &str| self.all.iter().find(|l| l.extensions.iter().any(|e| e == extension));
         with(name.extension()?.to_str()?).or_else(|| with(&fs::extension(name)))
     }
 
     pub fn of_interpreter(&self, program: &str) -> Option<&Arc<Language>> {
-        self.all
-            .iter()
-            .find(|language| language.interpreters.iter().any(|name| name == program))
+        self.all.iter().find(|language| language.interpreters.iter().any(|name| name == program))
     }
 }
 
 /// A tool such as `tools/cc` that is not in the user's folder may lie beside the settings file.
 fn with_tools_beside(origin: &Path, mut table: LanguageSettings) -> LanguageSettings {
-    let commands = [
-        &mut table.compile,
-        &mut table.run,
-        &mut table.home,
-        &mut table.version,
-    ];
-    for tool in commands
-        .into_iter()
-        .flatten()
-        .filter_map(|words| words.first_mut())
-    {
+    let commands = [&mut table.compile, &mut table.run, &mut table.home, &mut table.version];
+    for tool in commands.into_iter().flatten().filter_map(|words| words.first_mut()) {
         let beside = fs::parent(origin).join(&*tool);
         if tool.contains('/') && !Path::new(tool).exists() && beside.is_file() {
             *tool = text::name(beside);

@@ -9,11 +9,8 @@ use crate::store::{Hasher, Key};
 use crate::{fs, text};
 
 /// A tool that lies in `HOME/bin`, with this in `HOME`, is no shim. These are slow to ask.
-const LANDMARKS: [(&str, &str); 3] = [
-    ("java", "release"),
-    ("node", "include/node"),
-    ("go", "VERSION"),
-];
+const LANDMARKS: [(&str, &str); 3] =
+    [("java", "release"), ("node", "include/node"), ("go", "VERSION")];
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
@@ -74,13 +71,7 @@ impl Toolchain {
             }
         }
         identity.value((&tools, &folders, &homes.env));
-        Ok(Self {
-            tools,
-            folders,
-            env: homes.env,
-            search_path,
-            identity: identity.finish(),
-        })
+        Ok(Self { tools, folders, env: homes.env, search_path, identity: identity.finish() })
     }
 
     /// The first line of what the toolchain says of its version.
@@ -109,12 +100,7 @@ pub(super) fn ask(
     };
     // A `home` from a settings file can lead to any file as the tool, so that is not trusted either.
     let mut question = question.clone();
-    if !tools.is_empty()
-        && language
-            .homes
-            .iter()
-            .any(|home| home.trust == Trust::Confined)
-    {
+    if !tools.is_empty() && language.homes.iter().any(|home| home.trust == Trust::Confined) {
         question.trust = Trust::Confined;
     }
     prober.ask(&question, tools.get(&question.words[0]))
@@ -218,9 +204,7 @@ fn toolchains_part(root: PathBuf) -> Vec<PathBuf> {
         return vec![root];
     }
     let parts = ["bin", "lib", "libexec", "include"].iter();
-    parts
-        .flat_map(|part| root.join(part).canonicalize())
-        .collect()
+    parts.flat_map(|part| root.join(part).canonicalize()).collect()
 }
 
 /// Whether a folder holds the user's own files as well as a toolchain.
@@ -233,10 +217,7 @@ fn is_broad(folder: &Path) -> bool {
         std::env::temp_dir(),
         std::env::current_dir().unwrap_or_default(),
     ];
-    shared
-        .iter()
-        .chain(&own)
-        .any(|inner| inner.starts_with(folder))
+    shared.iter().chain(&own).any(|inner| inner.starts_with(folder))
 }
 
 /// In the tools' order, so that a wrapper finds the user's compiler before the system's.

@@ -16,10 +16,8 @@ const SANITIZER_FLAGS: [&str; 7] = [
     "-D_GLIBCXX_ASSERTIONS",
 ];
 
-const SANITIZER_ENV: [(&str, &str); 2] = [
-    ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"),
-    ("UBSAN_OPTIONS", "print_stacktrace=1"),
-];
+const SANITIZER_ENV: [(&str, &str); 2] =
+    [("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"), ("UBSAN_OPTIONS", "print_stacktrace=1")];
 
 impl Language {
     /// C or C++, built to stop at the first invalid access or undefined operation and name its line.
@@ -66,10 +64,6 @@ impl Language {
     }
 
     fn plain(&self) -> Self {
-        Self {
-            warmup: None,
-            quick: QuickPaths::default(),
-            ..self.clone()
-        }
+        Self { warmup: None, quick: QuickPaths::default(), ..self.clone() }
     }
 }

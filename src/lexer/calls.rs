@@ -35,11 +35,7 @@ pub fn calls<'a>(code: &[Token<'a>], syntax: &Syntax) -> Vec<Call<'a>> {
         };
         if is_called {
             let receiver = before(2).filter(|_| is_member);
-            calls.push(Call {
-                name: token.text,
-                at,
-                receiver,
-            });
+            calls.push(Call { name: token.text, at, receiver });
         }
     }
     calls

@@ -34,12 +34,7 @@ pub fn functions<'a>(code: &[Token<'a>], syntax: &Syntax) -> Vec<Function<'a>> {
         let whole = finder.start(at).max(header_end)..body.end;
         header_end = body.start;
         outermost_end = outermost_end.max(body.end);
-        found.push(Function {
-            name: code[name_at].text,
-            name_at,
-            whole,
-            body,
-        });
+        found.push(Function { name: code[name_at].text, name_at, whole, body });
     }
     found
 }
@@ -75,9 +70,7 @@ impl<'t, 'a> Finder<'t, 'a> {
     }
 
     fn is_name(&self, at: usize) -> bool {
-        self.code
-            .get(at)
-            .is_some_and(|token| token.kind == Kind::Name)
+        self.code.get(at).is_some_and(|token| token.kind == Kind::Name)
     }
 
     /// The place after this token, or after all that it encloses.
@@ -170,11 +163,7 @@ impl<'t, 'a> Finder<'t, 'a> {
     }
 
     fn indented_body(&self, def: usize) -> Option<Range<usize>> {
-        let first = if self.code[def].starts_line {
-            def
-        } else {
-            def.checked_sub(1)?
-        };
+        let first = if self.code[def].starts_line { def } else { def.checked_sub(1)? };
         let colon = self.header(def).find(|&at| self.text(at) == ":")?;
         Some(colon + 1..self.block_ends[first].max(colon + 1))
     }
@@ -182,9 +171,7 @@ impl<'t, 'a> Finder<'t, 'a> {
     /// The places from here on, passing over whatever is in brackets.
     fn header(&self, from: usize) -> impl Iterator<Item = usize> {
         let places = std::iter::successors(Some(from), |&at| Some(self.after(at)));
-        places
-            .take(LONGEST_HEADER)
-            .take_while(|&at| at < self.code.len())
+        places.take(LONGEST_HEADER).take_while(|&at| at < self.code.len())
     }
 
     /// A body that is never closed runs to the end of the source.
@@ -216,10 +203,8 @@ impl<'t, 'a> Finder<'t, 'a> {
         let Some(before) = before.filter(|token| !token.in_directive) else {
             return self.syntax.has_declarators && !is_inside_function;
         };
-        let is_value = matches!(
-            before.text,
-            "new" | "." | "else" | "do" | "return" | "record" | "@"
-        );
+        let is_value =
+            matches!(before.text, "new" | "." | "else" | "do" | "return" | "record" | "@");
         let has_type = before.is_word() || matches!(before.text, "*" | "&" | ">" | ">>" | "]");
         let needs_type = is_inside_function && self.syntax.quirk == Quirk::C;
         self.syntax.has_declarators && !is_value && (has_type || !needs_type)

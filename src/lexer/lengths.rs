@@ -118,10 +118,7 @@ pub fn string(text: &str, from: usize, quote: Quote) -> (usize, Stop) {
 pub fn cpp_raw_string(text: &str) -> Option<usize> {
     const LONGEST_TAG: usize = 16;
     let inside = text.strip_prefix('"')?;
-    let tag = inside
-        .bytes()
-        .take(LONGEST_TAG + 1)
-        .position(|byte| byte == b'(')?;
+    let tag = inside.bytes().take(LONGEST_TAG + 1).position(|byte| byte == b'(')?;
     Some(past(text, tag + 2, &format!("){}\"", &inside[..tag])))
 }
 
@@ -129,15 +126,11 @@ pub fn cpp_raw_string(text: &str) -> Option<usize> {
 pub fn rust_raw_string(text: &str) -> Option<usize> {
     let hashes = text.len() - text.trim_start_matches('#').len();
     let close = format!("\"{}", &text[..hashes]);
-    text[hashes..]
-        .starts_with('"')
-        .then(|| past(text, hashes + 1, &close))
+    text[hashes..].starts_with('"').then(|| past(text, hashes + 1, &close))
 }
 
 fn past(text: &str, from: usize, close: &str) -> usize {
-    text[from..]
-        .find(close)
-        .map_or(text.len(), |at| from + at + close.len())
+    text[from..].find(close).map_or(text.len(), |at| from + at + close.len())
 }
 
 /// Whether this `'` opens no character, as in `&'a str`.
@@ -186,10 +179,7 @@ pub fn number(text: &str, has_quote_separator: bool) -> Option<usize> {
 
 /// The `END` of `<<-'END'`, given what follows the `<<`. In `$((1 << n))` there is none.
 pub fn document_word(text: &str) -> Option<&str> {
-    let word = text
-        .strip_prefix('-')
-        .unwrap_or(text)
-        .trim_start_matches([' ', '\t']);
+    let word = text.strip_prefix('-').unwrap_or(text).trim_start_matches([' ', '\t']);
     let word = word.strip_prefix(['\'', '"', '\\']).unwrap_or(word);
     let after = word.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
     let is_shift = after.trim_start_matches(' ').starts_with([')', '+', '*']);

@@ -103,11 +103,7 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn end_line(&mut self) {
-        self.skip(if self.rest().starts_with("\r\n") {
-            2
-        } else {
-            1
-        });
+        self.skip(if self.rest().starts_with("\r\n") { 2 } else { 1 });
         if let Some(word) = self.documents.pop_front()
             && !self.rest().is_empty()
         {
@@ -140,19 +136,12 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn closes_hole(&self, first: char) -> bool {
-        let Some(Hole {
-            quote,
-            open_brackets: 0,
-        }) = self.holes.last()
-        else {
+        let Some(Hole { quote, open_brackets: 0 }) = self.holes.last() else {
             return false;
         };
         // What follows the colon in `f"{x:'^9}"` is a format, not code.
         let starts_format = first == ':' && self.syntax.quirk == Quirk::Python;
-        starts_format
-            || quote
-                .hole
-                .is_some_and(|(_, close)| first == char::from(close))
+        starts_format || quote.hole.is_some_and(|(_, close)| first == char::from(close))
     }
 
     fn comment(&self) -> Option<usize> {
@@ -224,10 +213,7 @@ impl<'a, 's> Scanner<'a, 's> {
         let (length, stop) = lengths::string(self.rest(), opener, quote);
         self.take(Kind::Text, length);
         if stop == Stop::Hole {
-            self.holes.push(Hole {
-                quote,
-                open_brackets: 0,
-            });
+            self.holes.push(Hole { quote, open_brackets: 0 });
         }
     }
 
@@ -247,11 +233,7 @@ impl<'a, 's> Scanner<'a, 's> {
         if after.starts_with(['"', '\'', '#']) && self.prefixed_string(word, after) {
             return;
         }
-        let kind = if self.keywords.contains(word) {
-            Kind::Keyword
-        } else {
-            Kind::Name
-        };
+        let kind = if self.keywords.contains(word) { Kind::Keyword } else { Kind::Name };
         self.take(kind, word.len());
     }
 

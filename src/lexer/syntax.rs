@@ -56,34 +56,19 @@ pub(super) struct Quote {
 
 impl Quote {
     const fn new(mark: &'static str) -> Self {
-        Self {
-            open: mark,
-            close: mark,
-            has_escapes: true,
-            spans_lines: false,
-            hole: None,
-        }
+        Self { open: mark, close: mark, has_escapes: true, spans_lines: false, hole: None }
     }
 
     const fn long(self) -> Self {
-        Self {
-            spans_lines: true,
-            ..self
-        }
+        Self { spans_lines: true, ..self }
     }
 
     const fn raw(self) -> Self {
-        Self {
-            has_escapes: false,
-            ..self
-        }
+        Self { has_escapes: false, ..self }
     }
 
     pub const fn with_hole(self, open: &'static str, close: u8) -> Self {
-        Self {
-            hole: Some((open, close)),
-            ..self
-        }
+        Self { hole: Some((open, close)), ..self }
     }
 }
 
@@ -152,11 +137,7 @@ static LANGUAGES: [Syntax; 9] = [
             typealias val var when while",
         signs: &["++", "--", "..", "::", "?.", "?:", "===", "!=="],
         block_comments: BlockComments::Nested,
-        quotes: &[
-            TRIPLE.raw().with_hole("${", b'}'),
-            DOUBLE.with_hole("${", b'}'),
-            SINGLE,
-        ],
+        quotes: &[TRIPLE.raw().with_hole("${", b'}'), DOUBLE.with_hole("${", b'}'), SINGLE],
         defines: Some("fun"),
         has_declarators: false,
         ..C_LIKE
@@ -208,9 +189,7 @@ static LANGUAGES: [Syntax; 9] = [
         keywords: "async await break case catch class const continue default delete do else \
             export extends false finally for function if import in instanceof let new null of \
             return static super switch this throw true try typeof var void while with yield",
-        signs: &[
-            "++", "--", "=>", "===", "!==", "...", "**", "?.", "??", ">>>",
-        ],
+        signs: &["++", "--", "=>", "===", "!==", "...", "**", "?.", "??", ">>>"],
         quotes: &[DOUBLE, SINGLE, BACKTICK.with_hole("${", b'}')],
         quirk: Quirk::JavaScript,
         defines: Some("function"),
@@ -227,10 +206,7 @@ static LANGUAGES: [Syntax; 9] = [
         quotes: &[
             DOUBLE.long().with_hole("$(", b')'),
             SINGLE.long().raw(),
-            Quote {
-                open: "$'",
-                ..SINGLE.long()
-            },
+            Quote { open: "$'", ..SINGLE.long() },
         ],
         quirk: Quirk::Shell,
         defines: Some("function"),
@@ -241,11 +217,7 @@ static LANGUAGES: [Syntax; 9] = [
 impl Syntax {
     /// The syntax of a language by its name in the settings. An unknown one is read like C.
     pub fn of(language: &str) -> &'static Self {
-        let name = if language == "pypy" {
-            "python"
-        } else {
-            language
-        };
+        let name = if language == "pypy" { "python" } else { language };
         let known = LANGUAGES.iter().find(|syntax| syntax.name == name);
         known.unwrap_or(&C_LIKE)
     }

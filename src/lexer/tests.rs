@@ -2,18 +2,8 @@ use proptest::prelude::*;
 
 use super::*;
 
-const LANGUAGES: [&str; 10] = [
-    "c",
-    "cpp",
-    "java",
-    "kotlin",
-    "python",
-    "rust",
-    "go",
-    "javascript",
-    "shell",
-    "zig",
-];
+const LANGUAGES: [&str; 10] =
+    ["c", "cpp", "java", "kotlin", "python", "rust", "go", "javascript", "shell", "zig"];
 
 fn names(language: &str, source: &str) -> String {
     let code = code(source, Syntax::of(language));
@@ -38,51 +28,27 @@ fn outline(language: &str, source: &str) -> String {
 fn comments_and_strings_hide_their_words_and_nothing_else() {
     for (language, source) in [
         ("c", "a /* no */ \"no\\\"no\" '\"' b // no \\\n no\n c"),
-        (
-            "c",
-            "#include <no/*.h>\n#if 0\n#if X\nno's\n#endif\nno\n#else\na\n#endif\n#define b c",
-        ),
+        ("c", "#include <no/*.h>\n#if 0\n#if X\nno's\n#endif\nno\n#else\na\n#endif\n#define b c"),
         ("cpp", "a R\"x(no)\" no)x\" b 1'000 u8\"no\" c"),
         ("java", "a \"\"\"\n no \" no\n\"\"\" b '\\'' c"),
-        (
-            "kotlin",
-            "/* /* no */ no */ \"no ${a + \"no ${b}\"} no\" \"\"\"no\\\"\"\" c",
-        ),
-        (
-            "python",
-            "rb'no\\'' f\"no {{no}} {a['no']:'^{b}} no\" # no\n'''\nno''' c",
-        ),
+        ("kotlin", "/* /* no */ no */ \"no ${a + \"no ${b}\"} no\" \"\"\"no\\\"\"\" c"),
+        ("python", "rb'no\\'' f\"no {{no}} {a['no']:'^{b}} no\" # no\n'''\nno''' c"),
         ("rust", "r#\"no\" no\"# &'a b'\"' b \"no\nno\" '\\'' c"),
         ("go", "a `no\\` b '\"' c"),
-        (
-            "javascript",
-            "#!no\n`no ${a / {b: `no`}} no` + /no[/'\"]\\/no/g / c",
-        ),
-        (
-            "shell",
-            "a $# 'no\\' \"no $(b 'no') no\" \\' # no\n<<-'1'\nc",
-        ),
+        ("javascript", "#!no\n`no ${a / {b: `no`}} no` + /no[/'\"]\\/no/g / c"),
+        ("shell", "a $# 'no\\' \"no $(b 'no') no\" \\' # no\n<<-'1'\nc"),
         ("zig", "a // no\n\"no\" b /* no */ c"),
         ("c", "a \"never closed\nb 'nor this\nc /* nor this"),
     ] {
         assert_eq!(names(language, source), "a b c", "{language}: {source}");
     }
-    assert_eq!(
-        names("shell", "a <<E\nno's\nE\nb $((1 << n))\nc"),
-        "a E b n c"
-    );
+    assert_eq!(names("shell", "a <<E\nno's\nE\nb $((1 << n))\nc"), "a E b n c");
 }
 
 #[test]
 fn tokens_know_their_kind_and_place() {
-    let tokens = tokens(
-        "#define N \\\r\n 1e-9\r\n/* é\n */ if (x>>=0x1e+2)",
-        Syntax::of("c"),
-    );
-    let seen: Vec<_> = tokens
-        .iter()
-        .map(|t| (t.kind, t.text, t.line, t.in_directive))
-        .collect();
+    let tokens = tokens("#define N \\\r\n 1e-9\r\n/* é\n */ if (x>>=0x1e+2)", Syntax::of("c"));
+    let seen: Vec<_> = tokens.iter().map(|t| (t.kind, t.text, t.line, t.in_directive)).collect();
     assert_eq!(
         seen,
         [
@@ -126,11 +92,7 @@ fn functions_are_found_with_what_they_call() {
 #[test]
 fn a_definition_starts_at_its_modifiers_and_a_call_knows_its_receiver() {
     for (language, source, first) in [
-        (
-            "java",
-            "int x; @Override\npublic static\nint f() { a.g(); }",
-            "@",
-        ),
+        ("java", "int x; @Override\npublic static\nint f() { a.g(); }", "@"),
         ("c", "#include <a.h>\nstatic int f() { a->g(); }", "static"),
         ("python", "x = 1\n@cache(1)\nasync def f(): a.g()", "@"),
         ("python", "x = y\ndef f(): a.g()", "def"),

@@ -13,19 +13,14 @@ const START_BYTES: usize = 4096;
 pub fn looks_like_code(name: &Path, path: &Path) -> bool {
     let extension = fs::extension(name);
     if !["", "txt", "text"].contains(&&*extension) {
-        return OTHER_LANGUAGES
-            .split_whitespace()
-            .any(|known| known == extension);
+        return OTHER_LANGUAGES.split_whitespace().any(|known| known == extension);
     }
     let start = fs::read_start(path, START_BYTES).unwrap_or_default();
     if start.contains(&0) {
         return false;
     }
     let start = text::decode(&start);
-    let lines: Vec<&str> = start
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .collect();
+    let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).collect();
     let calls = lines.iter().filter(|line| has_a_call(line)).count();
     calls > 0 && calls * 5 >= lines.len()
 }

@@ -28,11 +28,7 @@ impl<'a> Behaviour<'a> {
             *printers.entry(answer).or_insert(0) += 1;
         }
         // Unrelated faults all lead to an empty output, so it says nothing.
-        let silent = results
-            .iter()
-            .copied()
-            .flatten()
-            .find(|case| is_silent(case));
+        let silent = results.iter().copied().flatten().find(|case| is_silent(case));
         let silence = silent.and_then(|case| case.output_digest.as_deref());
         printers.retain(|(_, digest), _| Some(*digest) != silence);
         Self { results, printers }
@@ -50,10 +46,7 @@ impl<'a> Behaviour<'a> {
                 && let others = printers - 2
                 && others <= self.results.len() / RARE_ONE_IN
             {
-                mistakes.push(SameMistake {
-                    case: a.name.clone(),
-                    others,
-                });
+                mistakes.push(SameMistake { case: a.name.clone(), others });
             }
         }
         mistakes.sort_by_key(|mistake| mistake.others);
@@ -67,11 +60,7 @@ fn wrong_answer(case: &CaseResult) -> Option<(&CaseId, &str)> {
 
 /// Only a program's first failures keep the details that tell this.
 fn is_silent(case: &CaseResult) -> bool {
-    let Some(detail) = case
-        .detail
-        .as_ref()
-        .filter(|_| case.output_digest.is_some())
-    else {
+    let Some(detail) = case.detail.as_ref().filter(|_| case.output_digest.is_some()) else {
         return false;
     };
     match &detail.difference {

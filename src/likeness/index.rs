@@ -74,10 +74,8 @@ pub struct Builder {
 impl Builder {
     pub fn add(&mut self, runs: &[Run], files: usize) {
         let next = self.versions.len();
-        let mut entries: Vec<Entry> = runs
-            .iter()
-            .map(|run| Entry::new(run.hash, next, run.is_used))
-            .collect();
+        let mut entries: Vec<Entry> =
+            runs.iter().map(|run| Entry::new(run.hash, next, run.is_used)).collect();
         // A run that is both used and unused sorts first as used.
         entries.sort_unstable();
         entries.dedup_by_key(|entry| entry.hash());
@@ -96,12 +94,7 @@ impl Builder {
     }
 
     pub fn finish(self) -> Index {
-        let Self {
-            mut entries,
-            mut versions,
-            version_of,
-            ..
-        } = self;
+        let Self { mut entries, mut versions, version_of, .. } = self;
         entries.sort_unstable();
         let (mut shared, mut start) = (Vec::new(), 0);
         for holders in entries.chunk_by(|a, b| a.hash() == b.hash()) {
@@ -110,10 +103,7 @@ impl Builder {
                 versions[entry.version()].weight += weight;
             }
             if holders.len() > 1 {
-                shared.push(Shared {
-                    entries: start..start + holders.len(),
-                    weight,
-                });
+                shared.push(Shared { entries: start..start + holders.len(), weight });
             }
             start += holders.len();
         }
@@ -121,20 +111,11 @@ impl Builder {
         for (place, run) in shared.iter().enumerate() {
             for entry in &entries[run.entries.clone()] {
                 let version = &mut versions[entry.version()];
-                let list = if entry.is_used() {
-                    &mut version.used
-                } else {
-                    &mut version.unused
-                };
+                let list = if entry.is_used() { &mut version.used } else { &mut version.unused };
                 list.push(place as u32);
             }
         }
-        Index {
-            entries,
-            shared,
-            versions,
-            version_of,
-        }
+        Index { entries, shared, versions, version_of }
     }
 }
 
@@ -173,16 +154,10 @@ fn score([a, b]: [&Version; 2], shares: [f32; 2]) -> f64 {
     // Tests or last week's work may lie beside a copy, and nothing tells which file is meant.
     let contained = |share: f32, own: &Version, other: &Version| {
         let counts = other.has_several_files && own.weight >= LEAST_CONTAINED_WEIGHT;
-        if counts {
-            CONTAINED * share.powi(4)
-        } else {
-            0.0
-        }
+        if counts { CONTAINED * share.powi(4) } else { 0.0 }
     };
     let best_contained = contained(shares[0], a, b).max(contained(shares[1], b, a));
-    f64::from(shares[0] * shares[1])
-        .sqrt()
-        .max(best_contained.into())
+    f64::from(shares[0] * shares[1]).sqrt().max(best_contained.into())
 }
 
 impl Index {
@@ -223,11 +198,7 @@ impl Index {
                     false => shares(own, &self.versions[versions[1]], &held),
                 };
                 let score = score(versions.map(|at| &self.versions[at]), shares);
-                matches.push(Match {
-                    versions,
-                    shares,
-                    score,
-                });
+                matches.push(Match { versions, shares, score });
             }
             for &place in own.used.iter().chain(&own.unused) {
                 held[place as usize] = Weight::default();
@@ -259,10 +230,7 @@ impl Index {
                     break;
                 }
                 reads += run.entries.len();
-                for other in self.entries[run.entries.clone()]
-                    .iter()
-                    .map(|entry| entry.version())
-                {
+                for other in self.entries[run.entries.clone()].iter().map(|entry| entry.version()) {
                     if sums[other] == 0.0 && other != version {
                         met.push(other);
                     }
@@ -303,16 +271,8 @@ fn shares(own: &Version, other: &Version, held: &[Weight]) -> [f32; 2] {
     };
     let (in_used, in_unused) = (weigh(&other.used), weigh(&other.unused));
     [
-        share(
-            in_used.used + in_unused.used,
-            in_used.unused + in_unused.unused,
-            own,
-        ),
-        share(
-            in_used.used + in_used.unused,
-            in_unused.used + in_unused.unused,
-            other,
-        ),
+        share(in_used.used + in_unused.used, in_used.unused + in_unused.unused, own),
+        share(in_used.used + in_used.unused, in_unused.used + in_unused.unused, other),
     ]
 }
 

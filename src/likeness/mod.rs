@@ -78,31 +78,19 @@ impl Comparison {
 
     pub fn add(&mut self, program: Program) {
         let symbols = self.starter.mask(symbols::of(&program.files));
-        self.index
-            .add(&runs::of(&symbols, &self.starter), program.files.len());
+        self.index.add(&runs::of(&symbols, &self.starter), program.files.len());
         self.programs.push(program);
     }
 
     /// Pairs that score below `min_score` are left out, but still count in the spread.
     pub fn finish(self, min_score: f64) -> Findings {
-        let Self {
-            programs,
-            starter,
-            index,
-        } = self;
+        let Self { programs, starter, index } = self;
         let index = index.finish();
         let matches = index.matches(|program| programs[program].year == Year::This);
         let (mut pairs, spread) = pairs::expand(&programs, &index, &matches);
         pairs.retain(|pair| pair.score >= min_score);
         let groups = pairs::groups(programs.len(), &pairs);
-        Findings {
-            programs,
-            pairs,
-            groups,
-            spread,
-            starter,
-            index,
-        }
+        Findings { programs, pairs, groups, spread, starter, index }
     }
 }
 
@@ -110,12 +98,7 @@ impl Findings {
     /// The passages that a pair shares, in the order of its first program.
     pub fn passages(&self, pair: &Pair) -> Vec<Passage> {
         let symbols = |at: usize| self.starter.mask(symbols::of(&self.programs[at].files));
-        passages::find(
-            &symbols(pair.a),
-            &symbols(pair.b),
-            &self.starter,
-            &self.index,
-        )
+        passages::find(&symbols(pair.a), &symbols(pair.b), &self.starter, &self.index)
     }
 
     /// About how many tokens of a program are neither starter code nor common in the class.

@@ -94,15 +94,8 @@ pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pa
         counted.push((score, count));
         for (at, &[a, b]) in people.iter().enumerate() {
             let is_repeat = at > 0 && count > MOST_SHOWN_OF_ONE_MATCH;
-            let mut pair = Pair {
-                a,
-                b,
-                score,
-                shares: found.shares,
-                rank,
-                stands_out: false,
-                is_repeat,
-            };
+            let mut pair =
+                Pair { a, b, score, shares: found.shares, rank, stands_out: false, is_repeat };
             if (programs[a].year == Year::Earlier, a) > (programs[b].year == Year::Earlier, b) {
                 (pair.a, pair.b) = (b, a);
                 pair.shares.reverse();
@@ -123,24 +116,17 @@ pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pa
 fn people(rules: &Rules, index: &Index, found: &Match, room: usize) -> (Vec<[usize; 2]>, usize) {
     let [left, right] = found.versions.map(|version| index.programs_of(version));
     let is_one_version = found.versions[0] == found.versions[1];
-    let every = left
-        .iter()
-        .flat_map(|&a| right.iter().map(move |&b| [a, b]));
+    let every = left.iter().flat_map(|&a| right.iter().map(move |&b| [a, b]));
     let mut allowed = every.filter(|&[a, b]| (a < b || !is_one_version) && rules.allow(a, b));
     if !is_one_version && left.len() * right.len() > room {
-        return (
-            allowed.next().into_iter().collect(),
-            left.len() * right.len(),
-        );
+        return (allowed.next().into_iter().collect(), left.len() * right.len());
     }
     if is_one_version
         && let count = rules.count(left.iter().copied())
         && count > room
     {
         let partner = |&b: &usize| {
-            left.iter()
-                .find(|&&a| a != b && rules.allow(a, b))
-                .map(|&a| [a.min(b), a.max(b)])
+            left.iter().find(|&&a| a != b && rules.allow(a, b)).map(|&a| [a.min(b), a.max(b)])
         };
         let mut people: Vec<[usize; 2]> = left.iter().filter_map(partner).collect();
         people.sort_unstable();
@@ -170,13 +156,7 @@ impl Spread {
         };
         let high = counted.iter().take_while(|(score, _)| *score >= notable);
         let standing_out = high.map(|(_, count)| count).sum();
-        Self {
-            pairs,
-            median,
-            counts,
-            notable,
-            standing_out,
-        }
+        Self { pairs, median, counts, notable, standing_out }
     }
 }
 
@@ -188,10 +168,7 @@ pub fn groups(programs: usize, pairs: &[Pair]) -> Vec<Group> {
     }
     let (mut groups, mut is_taken) = (Vec::new(), vec![false; programs]);
     for first in 0..programs {
-        let mut group = Group {
-            members: Vec::new(),
-            scores: [1.0, 0.0],
-        };
+        let mut group = Group { members: Vec::new(), scores: [1.0, 0.0] };
         let mut waiting = vec![first];
         while let Some(member) = waiting.pop() {
             if std::mem::replace(&mut is_taken[member], true) {

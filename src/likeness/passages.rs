@@ -32,10 +32,7 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(symbols: &'a [Symbol]) -> Self {
-        Self {
-            symbols,
-            is_taken: symbols.iter().map(|symbol| symbol.is_starter).collect(),
-        }
+        Self { symbols, is_taken: symbols.iter().map(|symbol| symbol.is_starter).collect() }
     }
 
     /// The shapes from here to the end of the part, or to the first symbol that is taken.
@@ -50,11 +47,7 @@ impl<'a> Side<'a> {
     fn take(&mut self, start: usize, length: usize) -> Lines {
         self.is_taken[start..start + length].fill(true);
         let (first, last) = (&self.symbols[start], &self.symbols[start + length - 1]);
-        Lines {
-            file: first.file,
-            first: first.line,
-            last: last.line,
-        }
+        Lines { file: first.file, first: first.line, last: last.line }
     }
 }
 
@@ -71,16 +64,8 @@ pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec
     runs_of_b.sort_unstable_by_key(|run| (run.hash, run.start));
     let seed = |run: Run| {
         let from = &runs_of_b[runs_of_b.partition_point(|other| other.hash < run.hash)..];
-        let same = from
-            .iter()
-            .take(MOST_TRIES)
-            .take_while(|other| other.hash == run.hash)
-            .count();
-        (same > 0).then(|| Seed {
-            run,
-            in_other: &from[..same],
-            reach: usize::MAX,
-        })
+        let same = from.iter().take(MOST_TRIES).take_while(|other| other.hash == run.hash).count();
+        (same > 0).then(|| Seed { run, in_other: &from[..same], reach: usize::MAX })
     };
     let mut seeds: Vec<Seed> = runs::of(a, starter).into_iter().filter_map(seed).collect();
     seeds.sort_by_key(|seed| seed.run.start);
@@ -123,9 +108,6 @@ fn longest(seed: &Seed, a: &Side, b: &Side) -> (usize, usize) {
 /// Of the seeds at the front that start before `end`.
 fn mean_rarity(seeds: &[Seed], end: usize, index: &Index) -> f32 {
     let within = &seeds[..seeds.partition_point(|seed| seed.run.start < end)];
-    let sum: f32 = within
-        .iter()
-        .map(|seed| index.rarity_of(seed.run.hash))
-        .sum();
+    let sum: f32 = within.iter().map(|seed| index.rarity_of(seed.run.hash)).sum();
     sum / within.len() as f32
 }

@@ -34,17 +34,9 @@ impl Report {
                 is_short: fewest < FEWEST_TOKENS && !is_too_short,
             }
         };
-        let distinct = findings
-            .pairs
-            .iter()
-            .enumerate()
-            .filter(|(_, pair)| !pair.is_repeat);
+        let distinct = findings.pairs.iter().enumerate().filter(|(_, pair)| !pair.is_repeat);
         let leading = distinct.take(MOST_LEADING).map(lead).collect();
-        Self {
-            problem,
-            findings,
-            leading,
-        }
+        Self { problem, findings, leading }
     }
 
     pub fn pair(&self, leading: &Leading) -> &Pair {

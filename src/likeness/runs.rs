@@ -31,11 +31,7 @@ pub fn of(symbols: &[Symbol], starter: &Starter) -> Vec<Run> {
             let given = window.iter().filter(|symbol| symbol.is_starter).count();
             let hash = hash(window);
             if 2 * given < length && !starter.hashes.contains(&hash) {
-                runs.push(Run {
-                    hash,
-                    start,
-                    is_used: window[0].is_used,
-                });
+                runs.push(Run { hash, start, is_used: window[0].is_used });
             }
         }
     }
@@ -50,11 +46,7 @@ fn windows(symbols: &[Symbol], length: usize) -> impl Iterator<Item = (usize, &[
 fn hash(window: &[Symbol]) -> u64 {
     let mut hash = window.len() as u64;
     for (at, symbol) in window.iter().enumerate() {
-        let spelling = if window.len() == SHORT {
-            symbol.detail
-        } else {
-            symbol.shape
-        };
+        let spelling = if window.len() == SHORT { symbol.detail } else { symbol.shape };
         let repeats = symbol.last_seen.filter(|&back| back <= at).unwrap_or(0);
         let word = u64::from(spelling) << 8 | repeats as u64;
         hash = (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -34,10 +34,7 @@ pub fn with_idle_variables(files: &[File]) -> Vec<Symbol> {
 }
 
 fn outlines(files: &[File]) -> Vec<Outline<'_>> {
-    files
-        .iter()
-        .map(|file| Outline::new(&file.text, file.syntax))
-        .collect()
+    files.iter().map(|file| Outline::new(&file.text, file.syntax)).collect()
 }
 
 fn reduce(outlines: &[Outline], lone_names: &HashSet<&str>) -> Vec<Symbol> {
@@ -53,11 +50,7 @@ fn reduce(outlines: &[Outline], lone_names: &HashSet<&str>) -> Vec<Symbol> {
             if is_import(statement) || unused::is_idle(statement, lone_names) {
                 continue;
             }
-            for (at, token) in statement
-                .iter()
-                .enumerate()
-                .filter(|(_, token)| counts(token))
-            {
+            for (at, token) in statement.iter().enumerate().filter(|(_, token)| counts(token)) {
                 let is_called = statement.get(at + 1).is_some_and(|next| next.text == "(");
                 let (shape, detail) = spell(token, is_called && !defined.contains(token.text));
                 let is_name = token.kind == Kind::Name;
@@ -109,10 +102,9 @@ fn statements<'t, 'a>(
 fn is_import(statement: &[Token]) -> bool {
     let first = &statement[0];
     match first.kind {
-        Kind::Keyword => matches!(
-            first.text,
-            "import" | "from" | "package" | "using" | "use" | "mod"
-        ),
+        Kind::Keyword => {
+            matches!(first.text, "import" | "from" | "package" | "using" | "use" | "mod")
+        }
         Kind::Directive => !first.text.ends_with("define"),
         _ => false,
     }

@@ -24,20 +24,13 @@ fn function(seed: u64) -> String {
 fn source(seeds: &[u64]) -> String {
     let mut sorted = seeds.to_vec();
     sorted.sort_unstable();
-    let calls: String = sorted
-        .iter()
-        .map(|seed| format!("fn{seed}(1, 2);"))
-        .collect();
+    let calls: String = sorted.iter().map(|seed| format!("fn{seed}(1, 2);")).collect();
     seeds.iter().map(|&seed| function(seed)).collect::<String>()
         + &format!("int main() {{ {calls} }}\n")
 }
 
 fn file(text: &str) -> File {
-    File {
-        name: "a.c".into(),
-        text: text.into(),
-        syntax: Syntax::of("c"),
-    }
+    File { name: "a.c".into(), text: text.into(), syntax: Syntax::of("c") }
 }
 
 fn program(texts: &[&str]) -> Program {
@@ -51,17 +44,12 @@ fn program(texts: &[&str]) -> Program {
 
 fn compare(starter: &[File], programs: impl IntoIterator<Item = Program>) -> Findings {
     let mut comparison = Comparison::new(starter);
-    programs
-        .into_iter()
-        .for_each(|program| comparison.add(program));
+    programs.into_iter().for_each(|program| comparison.add(program));
     comparison.finish(0.0)
 }
 
 fn score(findings: &Findings, a: usize, b: usize) -> f64 {
-    let pair = findings
-        .pairs
-        .iter()
-        .find(|pair| (pair.a, pair.b) == (a, b));
+    let pair = findings.pairs.iter().find(|pair| (pair.a, pair.b) == (a, b));
     pair.map_or(0.0, |pair| pair.score)
 }
 
@@ -74,14 +62,8 @@ fn no_disguise_lowers_the_score_of_a_copy() {
     let original = source(&[1, 2, 3]);
     let (front, back) = original.split_at(function(1).len());
     let disguises = [
-        (
-            "renamed",
-            program(&[&original.replace("aa", "first").replace("fn", "step")]),
-        ),
-        (
-            "commented",
-            program(&[&original.replace('\n', " // if (aa) return;\n/* mine */")]),
-        ),
+        ("renamed", program(&[&original.replace("aa", "first").replace("fn", "step")])),
+        ("commented", program(&[&original.replace('\n', " // if (aa) return;\n/* mine */")])),
         (
             "laid out",
             program(&[&original
@@ -91,33 +73,17 @@ fn no_disguise_lowers_the_score_of_a_copy() {
                 .replace(";\nint", ";}\nint")]),
         ),
         ("reordered", program(&[&source(&[3, 1, 2])])),
-        (
-            "split",
-            program(&[back, &format!("#include \"own.h\"\n{front}")]),
-        ),
-        (
-            "padded",
-            program(&[&(function(8) + &original + &function(9))]),
-        ),
-        (
-            "retyped",
-            program(&[&original.replace("int fn", "static long fn")]),
-        ),
+        ("split", program(&[back, &format!("#include \"own.h\"\n{front}")])),
+        ("padded", program(&[&(function(8) + &original + &function(9))])),
+        ("retyped", program(&[&original.replace("int fn", "static long fn")])),
         (
             "with an idle variable",
             program(&[&original.replacen("bb = ", "int spare = 4; bb = ", 1)]),
         ),
     ];
     for (how, copy) in disguises {
-        let findings = compare(
-            &[],
-            [program(&[&original]), copy].into_iter().chain(honest(6)),
-        );
-        assert!(
-            score(&findings, 0, 1) > 0.97,
-            "{how}: {}",
-            score(&findings, 0, 1)
-        );
+        let findings = compare(&[], [program(&[&original]), copy].into_iter().chain(honest(6)));
+        assert!(score(&findings, 0, 1) > 0.97, "{how}: {}", score(&findings, 0, 1));
         assert_eq!(findings.spread.standing_out, 1, "{how}");
     }
 }
@@ -133,23 +99,15 @@ fn what_the_class_shares_counts_for_little_and_starter_code_for_nothing() {
     let starter = [file(&source(&[1, 2, 3, 4, 5]))];
     let findings = compare(&starter, two());
     assert!(score(&findings, 0, 1) < 0.15, "{}", score(&findings, 0, 1));
-    assert!(
-        compare(&starter, [(); 2].map(|()| program(&[&starter[0].text])))
-            .pairs
-            .is_empty()
-    );
+    assert!(compare(&starter, [(); 2].map(|()| program(&[&starter[0].text]))).pairs.is_empty());
 }
 
 #[test]
 fn functions_that_only_a_driver_calls_are_still_compared() {
     let library = function(1) + &function(2);
     let stub = library.clone() + "int main() { return 0; }";
-    let findings = compare(
-        &[],
-        [program(&[&library]), program(&[&stub])]
-            .into_iter()
-            .chain(honest(4)),
-    );
+    let findings =
+        compare(&[], [program(&[&library]), program(&[&stub])].into_iter().chain(honest(4)));
     assert!(score(&findings, 0, 1) > 0.97);
 
     let with_own_use = |seed: u64| program(&[&(library.clone() + &function(3) + &source(&[seed]))]);
@@ -193,10 +151,7 @@ fn passages_name_the_lines_of_both_sides() {
     let (a, b) = (source(&[1, 2]), source(&[3, 1]));
     let findings = compare(&[], [program(&[&a]), program(&["", &b])]);
     let passages = findings.passages(&findings.pairs[0]);
-    let sides = passages[0]
-        .sides
-        .each_ref()
-        .map(|lines| (lines.file, lines.first, lines.last));
+    let sides = passages[0].sides.each_ref().map(|lines| (lines.file, lines.first, lines.last));
     assert_eq!(sides, [(0, 1, 10), (1, 12, 21)]);
 }
 

@@ -35,13 +35,7 @@ impl<'a> Outline<'a> {
         definitions.sort_by_key(|(tokens, _)| tokens.start);
 
         let mut parts = Vec::new();
-        let mut add = |tokens, name| {
-            parts.push(Part {
-                tokens,
-                name,
-                is_used: true,
-            })
-        };
+        let mut add = |tokens, name| parts.push(Part { tokens, name, is_used: true });
         let mut end = 0;
         for (tokens, name) in definitions {
             if tokens.start >= end {
@@ -51,11 +45,7 @@ impl<'a> Outline<'a> {
             }
         }
         add(end..code.len(), None);
-        Self {
-            code,
-            syntax,
-            parts,
-        }
+        Self { code, syntax, parts }
     }
 
     /// The names that a part uses. Between functions, `int f(int);` and `class A` use none.
@@ -88,10 +78,7 @@ fn macros<'a>(code: &[Token<'a>]) -> Vec<(Range<usize>, &'a str)> {
     let mut macros = Vec::new();
     for (at, token) in code.iter().enumerate() {
         if token.kind == Kind::Directive && token.text.ends_with("define") {
-            let rest = code[at + 1..]
-                .iter()
-                .take_while(|token| !token.starts_line)
-                .count();
+            let rest = code[at + 1..].iter().take_while(|token| !token.starts_line).count();
             macros.extend((rest > 0).then(|| (at..at + 1 + rest, code[at + 1].text)));
         }
     }
@@ -134,10 +121,7 @@ pub fn lone_names<'a>(outlines: &[Outline<'a>]) -> HashSet<&'a str> {
     let mut is_lone = HashMap::new();
     for token in outlines.iter().flat_map(|outline| &outline.code) {
         if token.kind == Kind::Name {
-            is_lone
-                .entry(token.text)
-                .and_modify(|lone| *lone = false)
-                .or_insert(true);
+            is_lone.entry(token.text).and_modify(|lone| *lone = false).or_insert(true);
         }
     }
     is_lone.retain(|_, lone| *lone);
@@ -154,7 +138,5 @@ pub fn is_idle(statement: &[Token], lone_names: &HashSet<&str>) -> bool {
     };
     declares
         && lone_names.contains(statement[head - 1].text)
-        && statement
-            .iter()
-            .all(|token| !matches!(token.text, "(" | "," | "{"))
+        && statement.iter().all(|token| !matches!(token.text, "(" | "," | "{"))
 }

@@ -43,17 +43,8 @@ pub fn status(outcome: &Outcome) -> Status {
 
 /// The outcome of work of which no case is run.
 pub fn unrun(problem: &ProblemInfo, state: State) -> Outcome {
-    let cases = problem
-        .cases
-        .iter()
-        .map(|case| CaseResult::skipped(&case.name))
-        .collect();
-    Outcome {
-        state,
-        cases,
-        limits: problem.limits,
-        ..Outcome::default()
-    }
+    let cases = problem.cases.iter().map(|case| CaseResult::skipped(&case.name)).collect();
+    Outcome { state, cases, limits: problem.limits, ..Outcome::default() }
 }
 
 /// What a problem is worth; 0 if there is no bound.
@@ -64,26 +55,15 @@ pub fn max_of(problem: &ProblemInfo) -> f64 {
 /// The tests' points over all problems. There are none while any problem has none.
 fn total(works: &[Work]) -> Mark {
     let marks = || works.iter().map(|work| work.mark);
-    let status = marks()
-        .map(|mark| mark.status)
-        .min()
-        .unwrap_or(Status::Missing);
-    let earned = Points {
-        score: marks().map(Mark::earned_so_far).sum(),
-        max: marks().map(Mark::max).sum(),
-    };
+    let status = marks().map(|mark| mark.status).min().unwrap_or(Status::Missing);
+    let earned =
+        Points { score: marks().map(Mark::earned_so_far).sum(), max: marks().map(Mark::max).sum() };
     Mark::new(status, earned)
 }
 
 /// A student whose mark is the tests' points, until [`policy::apply`] says otherwise.
 pub fn entry(name: StudentId, student: Option<Student>, works: Vec<Work>) -> Entry {
-    Entry {
-        name,
-        student,
-        mark: total(&works),
-        works,
-        standing: Standing::default(),
-    }
+    Entry { name, student, mark: total(&works), works, standing: Standing::default() }
 }
 
 /// Works that stand together under one name are one student's.
@@ -97,10 +77,7 @@ pub fn entries(rows: impl IntoIterator<Item = (StudentId, Option<Student>, Work)
             _ => grouped.push((name, student, vec![work])),
         }
     }
-    grouped
-        .into_iter()
-        .map(|(name, student, works)| entry(name, student, works))
-        .collect()
+    grouped.into_iter().map(|(name, student, works)| entry(name, student, works)).collect()
 }
 
 #[cfg(test)]
@@ -110,21 +87,12 @@ mod tests {
     use Verdict::{Ac, Je, Skip, Wa};
 
     fn marked(state: State, verdicts: &[Verdict]) -> Work {
-        let cases = verdicts
-            .iter()
-            .map(|&verdict| CaseResult::new(&"1".into(), verdict, None));
+        let cases = verdicts.iter().map(|&verdict| CaseResult::new(&"1".into(), verdict, None));
         let problem = ProblemInfo {
             cases: vec![CaseInfo::default(); verdicts.len()],
             ..ProblemInfo::default()
         };
-        work(
-            &problem,
-            Outcome {
-                state,
-                cases: cases.collect(),
-                ..Outcome::default()
-            },
-        )
+        work(&problem, Outcome { state, cases: cases.collect(), ..Outcome::default() })
     }
 
     #[test]
@@ -135,25 +103,14 @@ mod tests {
             (State::Judged, [Wa, Skip], Status::Final, Some(0.0)),
             (State::Judged, [Ac, Je], Status::NotJudged, None),
             (State::Unfinished, [Wa, Skip], Status::NotJudged, None),
-            (
-                State::CompileError("".into()),
-                [Skip; 2],
-                Status::Final,
-                Some(0.0),
-            ),
+            (State::CompileError("".into()), [Skip; 2], Status::Final, Some(0.0)),
             (State::Missing, [Skip; 2], Status::Missing, Some(0.0)),
             (held, [Skip; 2], Status::Held, None),
         ] {
             let own = marked(state, &verdicts);
-            assert_eq!(
-                (own.mark.status, own.mark.points().map(Points::rounded)),
-                (status, shown)
-            );
+            assert_eq!((own.mark.status, own.mark.points().map(Points::rounded)), (status, shown));
             let total = entry("s".into(), None, vec![own, marked(State::Judged, &[Ac])]).mark;
-            assert_eq!(
-                total.points().map(Points::rounded),
-                shown.map(|shown| shown + 100.0)
-            );
+            assert_eq!(total.points().map(Points::rounded), shown.map(|shown| shown + 100.0));
         }
     }
 

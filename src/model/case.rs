@@ -181,10 +181,7 @@ impl CaseResult {
 
     /// Its message in words; empty without one.
     pub fn words(&self) -> String {
-        self.message
-            .as_ref()
-            .map(Reason::to_string)
-            .unwrap_or_default()
+        self.message.as_ref().map(Reason::to_string).unwrap_or_default()
     }
 
     pub fn stderr(&self) -> &str {

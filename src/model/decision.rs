@@ -54,11 +54,7 @@ pub enum HoldKind {
 
 impl Decision {
     pub fn new(about: &str, chose: impl Into<String>, why: impl Into<String>) -> Self {
-        Self {
-            about: about.to_owned(),
-            chose: chose.into(),
-            why: why.into(),
-        }
+        Self { about: about.to_owned(), chose: chose.into(), why: why.into() }
     }
 }
 
@@ -71,9 +67,6 @@ impl HoldKind {
 
 impl Hold {
     pub fn new(kind: HoldKind, finding: impl Into<String>) -> Self {
-        Self {
-            kind,
-            finding: finding.into(),
-        }
+        Self { kind, finding: finding.into() }
     }
 }

@@ -138,9 +138,7 @@ impl Grading {
     }
 
     pub fn works(&self) -> impl Iterator<Item = (&Entry, &Work)> + Clone {
-        self.entries
-            .iter()
-            .flat_map(|entry| entry.works.iter().map(move |work| (entry, work)))
+        self.entries.iter().flat_map(|entry| entry.works.iter().map(move |work| (entry, work)))
     }
 
     pub fn problem(&self, name: &ProblemId) -> Option<&ProblemInfo> {
@@ -160,11 +158,7 @@ impl Entry {
 
     /// Whether the student handed anything in themselves.
     pub fn has_own_hand_in(&self) -> bool {
-        let own = self
-            .standing
-            .shared
-            .as_ref()
-            .map_or(&self.works, |shared| &shared.own);
+        let own = self.standing.shared.as_ref().map_or(&self.works, |shared| &shared.own);
         own.iter().any(|work| match &work.outcome.state {
             State::Missing => false,
             State::Held(hold) => !hold.kind.is_about_an_absentee(),
@@ -174,16 +168,11 @@ impl Entry {
 
     /// All that the teacher has still to settle.
     pub fn holds(&self) -> impl Iterator<Item = &Hold> {
-        let of_works = self
-            .works
-            .iter()
-            .filter_map(|work| match &work.outcome.state {
-                State::Held(hold) => Some(hold),
-                _ => None,
-            });
-        of_works
-            .chain(&self.standing.holds)
-            .filter(|_| !self.standing.is_decided())
+        let of_works = self.works.iter().filter_map(|work| match &work.outcome.state {
+            State::Held(hold) => Some(hold),
+            _ => None,
+        });
+        of_works.chain(&self.standing.holds).filter(|_| !self.standing.is_decided())
     }
 
     /// The status of one of the works, after the teacher's policy.
@@ -216,11 +205,7 @@ impl Coverage {
 
 impl Finding {
     pub fn of(faults: Vec<String>) -> Self {
-        if faults.is_empty() {
-            Self::Sound
-        } else {
-            Self::Faults(faults)
-        }
+        if faults.is_empty() { Self::Sound } else { Self::Faults(faults) }
     }
 }
 

@@ -35,11 +35,7 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            time_ms: 2000,
-            memory_bytes: 512 * MIB,
-            output_bytes: None,
-        }
+        Self { time_ms: 2000, memory_bytes: 512 * MIB, output_bytes: None }
     }
 }
 

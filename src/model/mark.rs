@@ -57,20 +57,13 @@ impl Points {
         let scale = 10f64.powi(decimals.into());
         let (score, max) = ((self.score * scale).round(), (self.max * scale).round());
         let falls_short = self.score < self.max * (1.0 - 1e-9);
-        let steps = if falls_short {
-            score.min((max - 1.0).max(0.0))
-        } else {
-            score
-        };
+        let steps = if falls_short { score.min((max - 1.0).max(0.0)) } else { score };
         // Adding zero turns a negative zero into a plain one.
         steps / scale + 0.0
     }
 
     /// The same share of another maximum.
     pub fn out_of(self, max: f64) -> Self {
-        Self {
-            score: self.score / self.max * max,
-            max,
-        }
+        Self { score: self.score / self.max * max, max }
     }
 }

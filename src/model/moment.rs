@@ -24,9 +24,8 @@ const MONTHS: [&str; 12] = [
     "december dezember décembre diciembre dezembro dicembre",
 ];
 /// The Latin words that may follow the date. Any other, such as `noon` or `CST`, would change its meaning.
-const AROUND_TIME: [&str; 15] = [
-    "am", "pm", "t", "z", "utc", "gmt", "h", "at", "uhr", "um", "om", "kl", "a", "las", "alle",
-];
+const AROUND_TIME: [&str; 15] =
+    ["am", "pm", "t", "z", "utc", "gmt", "h", "at", "uhr", "um", "om", "kl", "a", "las", "alle"];
 const MORNING: [&str; 4] = ["am", "오전", "上午", "午前"];
 const AFTERNOON: [&str; 4] = ["pm", "오후", "下午", "午後"];
 
@@ -91,12 +90,7 @@ impl fmt::Display for Moment {
             return Ok(());
         };
         let sign = if minutes < 0 { '-' } else { '+' };
-        write!(
-            f,
-            " {sign}{:02}:{:02}",
-            minutes.abs() / 60,
-            minutes.abs() % 60
-        )
+        write!(f, " {sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
     }
 }
 
@@ -144,20 +138,14 @@ fn month_named(word: &str) -> Option<i32> {
         word.len() >= 3 && MONTHS[month].split(' ').any(|name| name.starts_with(word))
     };
     let mut months = (0..12).filter(fits);
-    months
-        .next()
-        .filter(|_| months.next().is_none())
-        .map(|month| month as i32 + 1)
+    months.next().filter(|_| months.next().is_none()).map(|month| month as i32 + 1)
 }
 
 impl FromStr for Moment {
     type Err = MomentError;
 
     fn from_str(text: &str) -> Result<Self, MomentError> {
-        let lower = text
-            .to_lowercase()
-            .replace("a.m.", "am")
-            .replace("p.m.", "pm");
+        let lower = text.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm");
         let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).collect();
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
         // The weekday comes first, and `mar.` is Tuesday in French.
@@ -165,22 +153,12 @@ impl FromStr for Moment {
         let numbers = numbers(&lower);
         let (date, clock) = read_date(&numbers, month)?;
         let is_signed = |number: &Number| number.before.ends_with(['+', '-']);
-        let offset_at = clock
-            .iter()
-            .skip(1)
-            .position(is_signed)
-            .map_or(clock.len(), |at| at + 1);
+        let offset_at = clock.iter().skip(1).position(is_signed).map_or(clock.len(), |at| at + 1);
         let (clock, offset) = clock.split_at(offset_at);
         let is_utc = has(&["z", "utc", "gmt"]);
-        let last_words = lower
-            .rsplit(|c: char| c.is_ascii_digit())
-            .next()
-            .unwrap_or_default();
-        let around_time = clock
-            .iter()
-            .chain(offset)
-            .map(|number| number.before)
-            .chain([last_words]);
+        let last_words = lower.rsplit(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+        let around_time =
+            clock.iter().chain(offset).map(|number| number.before).chain([last_words]);
         let mut words_around =
             around_time.flat_map(|text| text.split(|c: char| !c.is_alphabetic()));
         if words_around
@@ -258,13 +236,7 @@ fn read_time(clock: &[Number], is_morning: bool, is_afternoon: bool) -> Option<T
         12 if is_morning => 0,
         _ => hour,
     };
-    Time::new(
-        hour.try_into().ok()?,
-        minute.try_into().ok()?,
-        second.try_into().ok()?,
-        0,
-    )
-    .ok()
+    Time::new(hour.try_into().ok()?, minute.try_into().ok()?, second.try_into().ok()?, 0).ok()
 }
 
 fn read_offset(parts: &[Number]) -> Option<Offset> {
@@ -274,11 +246,7 @@ fn read_offset(parts: &[Number]) -> Option<Offset> {
         [hours, minutes] if minutes.before == ":" => (hours.value(), minutes.value()),
         _ => return None,
     };
-    let sign = if parts[0].before.ends_with('-') {
-        -1
-    } else {
-        1
-    };
+    let sign = if parts[0].before.ends_with('-') { -1 } else { 1 };
     let is_possible = hours <= 14 && minutes < 60;
     Offset::from_seconds(is_possible.then(|| sign * (hours * 3600 + minutes * 60))?).ok()
 }
@@ -313,20 +281,14 @@ mod tests {
         for text in spellings {
             assert_eq!(read(text).as_deref(), Ok("2027-03-14 21:05"), "{text}");
         }
-        assert_eq!(
-            read("mar. 2 févr. 2027 12:10 AM").unwrap(),
-            "2027-02-02 00:10"
-        );
+        assert_eq!(read("mar. 2 févr. 2027 12:10 AM").unwrap(), "2027-02-02 00:10");
         assert_eq!(read("1.3.2027").unwrap(), "2027-03-01");
     }
 
     #[test]
     fn offsets_are_kept_and_read_back() {
         for (text, shown) in [
-            (
-                "2026-03-03T10:00:07.000000-08:00",
-                "2026-03-03 10:00:07 -08:00",
-            ),
+            ("2026-03-03T10:00:07.000000-08:00", "2026-03-03 10:00:07 -08:00"),
             ("2026-03-03 10:00:00 UTC", "2026-03-03 10:00 +00:00"),
             ("2026-03-03 10:00 +0530", "2026-03-03 10:00 +05:30"),
         ] {
@@ -339,22 +301,12 @@ mod tests {
     fn what_could_be_two_times_or_none_is_refused() {
         assert_eq!(read("3/4/2027 10:00"), Err(MomentError::DayOrMonthFirst));
         assert_eq!(read("27-03-03 23:59"), Err(MomentError::YearFirstOrLast));
-        for text in [
-            "2027-03-04 10:00 CST",
-            "2027-03-04 23:59 AoE",
-            "2027-03-04 noon",
-        ] {
+        for text in ["2027-03-04 10:00 CST", "2027-03-04 23:59 AoE", "2027-03-04 noon"] {
             assert_eq!(read(text), Err(MomentError::UnknownWord), "{text}");
         }
-        for text in [
-            "",
-            "-",
-            "46450,99",
-            "1 March 23:59",
-            "2027-02-30",
-            "2027-03-01 25:00",
-            "2027-03-01 9",
-        ] {
+        for text in
+            ["", "-", "46450,99", "1 March 23:59", "2027-02-30", "2027-03-01 25:00", "2027-03-01 9"]
+        {
             assert_eq!(read(text), Err(MomentError::NoDate), "{text}");
         }
     }
@@ -366,10 +318,7 @@ mod tests {
             let (first, last) = text.parse::<Moment>().unwrap().span(&berlin).unwrap();
             last.as_second() - first.as_second()
         };
-        assert_eq!(
-            [seconds("2027-10-31 02:30"), seconds("2027-10-31 03:30")],
-            [3600, 0]
-        );
+        assert_eq!([seconds("2027-10-31 02:30"), seconds("2027-10-31 03:30")], [3600, 0]);
         assert_eq!(seconds("2027-03-28"), 23 * 3600 - 1);
     }
 }

@@ -61,21 +61,14 @@ impl State {
 
 impl Outcome {
     pub fn slowest_ms(&self) -> f64 {
-        self.cases
-            .iter()
-            .map(|case| case.cpu_ms)
-            .fold(0.0, f64::max)
+        self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
     }
 
     /// What went wrong that is not the author's doing, if anything did.
     pub fn fault(&self) -> Option<String> {
         match &self.state {
             State::Fault(cause) => Some(cause.clone()),
-            _ => self
-                .cases
-                .iter()
-                .find(|case| case.verdict == Verdict::Je)
-                .map(CaseResult::words),
+            _ => self.cases.iter().find(|case| case.verdict == Verdict::Je).map(CaseResult::words),
         }
     }
 }

@@ -19,27 +19,16 @@ impl Pattern {
     /// `^` and `$` match at the ends of each line.
     pub fn with_case(text: &str, ignores_case: bool) -> Result<Self, String> {
         let mut builder = RegexBuilder::new(text);
-        let built = builder
-            .multi_line(true)
-            .case_insensitive(ignores_case)
-            .build();
+        let built = builder.multi_line(true).case_insensitive(ignores_case).build();
         let regex = built.map_err(|error| {
             let words = error.to_string();
-            let cause = words
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
+            let cause = words.lines().last().unwrap_or_default().trim_start_matches("error: ");
             format!(
                 "it is not a regular expression ({cause}); put \\ before a sign that stands for \
                  itself"
             )
         })?;
-        Ok(Self {
-            text: text.to_owned(),
-            ignores_case,
-            regex,
-        })
+        Ok(Self { text: text.to_owned(), ignores_case, regex })
     }
 
     pub fn as_str(&self) -> &str {

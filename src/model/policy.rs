@@ -156,8 +156,7 @@ impl Amount {
 impl Standing {
     /// Replaces the teacher's decisions. A new override is measured against the mark of today.
     pub fn adjust(&mut self, new: Adjustment) {
-        self.overridden
-            .take_if(|_| !self.adjustment.has_same_override(&new));
+        self.overridden.take_if(|_| !self.adjustment.has_same_override(&new));
         self.adjustment = new;
     }
 
@@ -168,7 +167,6 @@ impl Standing {
 
     /// What the automatic mark was when it was overridden, if it is something else now.
     pub fn moved_under_override(&self) -> Option<Overridden> {
-        self.overridden
-            .filter(|then| then.automatic != self.sum.automatic.map(Points::rounded))
+        self.overridden.filter(|then| then.automatic != self.sum.automatic.map(Points::rounded))
     }
 }

@@ -39,18 +39,12 @@ pub struct Student {
 
 impl Student {
     pub fn id_of(&self, kind: IdKind) -> Option<&str> {
-        self.ids
-            .iter()
-            .find(|id| id.kind == kind)
-            .map(|id| &*id.value)
+        self.ids.iter().find(|id| id.kind == kind).map(|id| &*id.value)
     }
 
     /// The kind of `id` in a report of 0.1, which named a platform's student `NAME_ID`.
     pub fn kind_in_old_report(&self, row: &str) -> IdKind {
-        let name = self
-            .id
-            .as_ref()
-            .and_then(|id| row.strip_suffix(id)?.strip_suffix('_'));
+        let name = self.id.as_ref().and_then(|id| row.strip_suffix(id)?.strip_suffix('_'));
         match name {
             Some(name) if name.contains(|c: char| c.is_uppercase() || c == ' ') => {
                 IdKind::Participant
@@ -62,12 +56,7 @@ impl Student {
 
     /// The fields of release 0.1, which stand in each of a report's results.
     pub fn brief(&self) -> Self {
-        Self {
-            name: self.name.clone(),
-            id: self.id.clone(),
-            late: self.late,
-            ..Self::default()
-        }
+        Self { name: self.name.clone(), id: self.id.clone(), late: self.late, ..Self::default() }
     }
 }
 
@@ -94,10 +83,7 @@ pub struct Id {
 
 impl Id {
     pub fn new(kind: IdKind, value: impl Into<String>) -> Self {
-        Self {
-            kind,
-            value: value.into(),
-        }
+        Self { kind, value: value.into() }
     }
 }
 

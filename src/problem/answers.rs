@@ -65,28 +65,16 @@ impl Case {
 
     /// Where its answer is written, for people to read.
     pub fn answer_place(&self) -> PathBuf {
-        let Some(entry) = self
-            .scene
-            .entry
-            .as_ref()
-            .filter(|_| self.is_answer_inline())
-        else {
+        let Some(entry) = self.scene.entry.as_ref().filter(|_| self.is_answer_inline()) else {
             return self.expected.clone();
         };
-        let file = self
-            .answer_file
-            .as_ref()
-            .map_or(String::new(), |name| format!(", {name}"));
+        let file = self.answer_file.as_ref().map_or(String::new(), |name| format!(", {name}"));
         format!("{} ({}{file})", entry.file.display(), self.name).into()
     }
 
     /// Makes the content of `fresh` its answer in `problem.toml`, and leaves the rest as it is.
     pub fn write_inline_answer(&self, fresh: &Path) -> Result<()> {
-        let entry = self
-            .scene
-            .entry
-            .as_ref()
-            .context("it is not in problem.toml")?;
+        let entry = self.scene.entry.as_ref().context("it is not in problem.toml")?;
         let bytes = fs::read_start(fresh, INLINE_ANSWER_BYTES + 1)?;
         let text = (bytes.len() <= INLINE_ANSWER_BYTES).then(|| String::from_utf8(bytes).ok());
         let text = text.flatten().ok_or_else(|| {

@@ -50,10 +50,7 @@ fn cases_in(folder: &Path, source: &Path) -> Result<Option<PathBuf>> {
 
 /// `a-two-sum` is the problem of `A_Two_Sum.py` and, failing such a name, of `a.py` and `TwoSum.java`.
 fn named_after(source: &Path, problems: &[PathBuf]) -> Result<PathBuf> {
-    let letters = |name: &str| {
-        name.to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "")
-    };
+    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let stem = letters(&text::name(source.file_stem().unwrap_or_default()));
     let (mut wholly, mut partly) = (Vec::new(), Vec::new());
     for problem in problems {

@@ -170,10 +170,7 @@ impl Case {
             files: self.options.files.clone(),
             ..CaseOptions::default()
         };
-        Self {
-            options: Arc::new(options),
-            ..self.clone()
-        }
+        Self { options: Arc::new(options), ..self.clone() }
     }
 
     pub fn expected_bytes(&self) -> u64 {
@@ -182,17 +179,10 @@ impl Case {
 
     /// The same input with no answer, so that making one does not depend on the old one.
     pub fn unanswered(&self) -> Self {
-        Self {
-            expected: PathBuf::new(),
-            has_expected: false,
-            ..self.clone()
-        }
+        Self { expected: PathBuf::new(), has_expected: false, ..self.clone() }
     }
 
     pub fn with_output(&self, output: &Path) -> Self {
-        Self {
-            output: Some(output.to_owned()),
-            ..self.clone()
-        }
+        Self { output: Some(output.to_owned()), ..self.clone() }
     }
 }

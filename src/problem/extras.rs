@@ -44,10 +44,7 @@ impl Test {
 /// Whatever lies in a folder that a visible run gets can be read there, and so reaches feedback.
 fn check_hidden_files(settings: &Settings) -> Result<()> {
     let files_of = |hidden: bool| {
-        let suites = settings
-            .tests
-            .iter()
-            .filter(move |suite| suite.hidden == hidden);
+        let suites = settings.tests.iter().filter(move |suite| suite.hidden == hidden);
         suites.flat_map(|suite| &suite.files)
     };
     let shown = files_of(false).chain(settings.provide.iter().flat_map(|list| &list.0));
@@ -56,10 +53,7 @@ fn check_hidden_files(settings: &Settings) -> Result<()> {
         let is_within =
             |file: &&PathBuf| file.canonicalize().is_ok_and(|own| own.starts_with(&real));
         let is_shared = |file: &PathBuf| file.is_file() && files_of(false).any(|own| own == file);
-        if let Some(file) = files_of(true)
-            .filter(is_within)
-            .find(|file| !is_shared(file))
-        {
+        if let Some(file) = files_of(true).filter(is_within).find(|file| !is_shared(file)) {
             bail!(
                 "the hidden tests in {} lie within {}, which runs that students see can read; move them out of it",
                 file.display(),
@@ -78,10 +72,8 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     };
     let mut names = HashSet::new();
     for name in extras.names() {
-        let is_a_cases = problem
-            .cases
-            .iter()
-            .any(|case| *case.name == *name || lies_in(&case.name, name));
+        let is_a_cases =
+            problem.cases.iter().any(|case| *case.name == *name || lies_in(&case.name, name));
         ensure!(
             names.insert(name) && !is_a_cases,
             "the name {name:?} is used twice among the cases, [[tests]] and [[checks]]; give each a `name` of its own"

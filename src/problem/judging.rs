@@ -60,12 +60,7 @@ pub struct Tool {
 
 impl Tool {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self {
-            name: name.into(),
-            source,
-            protocol: None,
-            full_score: None,
-        }
+        Self { name: name.into(), source, protocol: None, full_score: None }
     }
 }
 
@@ -98,11 +93,7 @@ impl Judging {
     }
 
     pub fn role_of(&self, tool: &Tool) -> &str {
-        if self.interactor.as_ref() == Some(tool) {
-            "interactor"
-        } else {
-            "checker"
-        }
+        if self.interactor.as_ref() == Some(tool) { "interactor" } else { "checker" }
     }
 
     /// Whether a case cannot be judged without its expected file.

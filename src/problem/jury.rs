@@ -77,11 +77,7 @@ pub struct Timing {
 
 impl Default for Timing {
     fn default() -> Self {
-        Self {
-            derive_step_ms: None,
-            above_right: 2.0,
-            below_slow: 1.5,
-        }
+        Self { derive_step_ms: None, above_right: 2.0, below_slow: 1.5 }
     }
 }
 
@@ -97,13 +93,7 @@ pub struct Solution {
 
 impl Solution {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self {
-            name: name.into(),
-            source,
-            args: Vec::new(),
-            language: None,
-            entry: None,
-        }
+        Self { name: name.into(), source, args: Vec::new(), language: None, entry: None }
     }
 }
 
@@ -138,11 +128,7 @@ pub struct Expectation {
 
 impl Expectation {
     pub fn right() -> Self {
-        Self {
-            permitted: vec![Verdict::Ac],
-            bounds_limit: true,
-            ..Self::default()
-        }
+        Self { permitted: vec![Verdict::Ac], bounds_limit: true, ..Self::default() }
     }
 
     /// Some case gets one of these verdicts, and every other passes or gets one too.
@@ -156,11 +142,7 @@ impl Expectation {
         }
         Self {
             // Where a pass is among them, no case has to pass.
-            required: if permitted == verdicts {
-                Vec::new()
-            } else {
-                verdicts.to_vec()
-            },
+            required: if permitted == verdicts { Vec::new() } else { verdicts.to_vec() },
             permitted,
             ..Self::default()
         }
@@ -176,14 +158,7 @@ impl Expectation {
             [only] => only.clone(),
             several => format!("{{{}}}", several.join(",")),
         };
-        Self {
-            cases: Some(
-                Glob::new(&pattern)
-                    .expect("it is escaped")
-                    .compile_matcher(),
-            ),
-            ..self
-        }
+        Self { cases: Some(Glob::new(&pattern).expect("it is escaped").compile_matcher()), ..self }
     }
 
     pub fn covers(&self, case: &str) -> bool {
@@ -205,8 +180,6 @@ impl Jury {
 
     pub fn owns(&self, source: &Source) -> bool {
         let declared = self.solutions.iter().map(|declared| &declared.solution);
-        declared
-            .chain(&self.reference)
-            .any(|own| own.source == *source)
+        declared.chain(&self.reference).any(|own| own.source == *source)
     }
 }

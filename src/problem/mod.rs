@@ -128,7 +128,6 @@ impl Problem {
         let as_case =
             |name: &str| Case::new(name, PathBuf::new(), PathBuf::new(), &Default::default());
         self.extras.keep(|name| is_wanted(&as_case(name)));
-        self.left_out
-            .extend(self.cases.extract_if(.., |case| !is_wanted(case)));
+        self.left_out.extend(self.cases.extract_if(.., |case| !is_wanted(case)));
     }
 }

@@ -17,9 +17,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> 
     }
     let mut table = settings.groups.clone();
     let root = table.entry(String::new()).or_default();
-    root.points = settings
-        .points
-        .or(Some(if any_points { 0.0 } else { 100.0 }));
+    root.points = settings.points.or(Some(if any_points { 0.0 } else { 100.0 }));
     root.scoring = settings.scoring;
     let shares = Shares { table, problem };
     let (mut groups, single) = (shares.of_folders(), shares.of_cases()?);
@@ -42,9 +40,7 @@ struct Shares<'a> {
 impl Shares<'_> {
     fn innermost<'c>(&self, case: &'c Case, has: impl Fn(&GroupSettings) -> bool) -> &'c str {
         let mut folders = folders_of(&case.name);
-        folders
-            .find(|folder| self.table.get(*folder).is_some_and(&has))
-            .unwrap_or("")
+        folders.find(|folder| self.table.get(*folder).is_some_and(&has)).unwrap_or("")
     }
 
     /// The folder whose points a case shares in.
@@ -54,9 +50,7 @@ impl Shares<'_> {
 
     /// The folder with whose cases it is scored.
     fn unit<'c>(&self, case: &'c Case) -> &'c str {
-        self.innermost(case, |group| {
-            group.points.is_some() || is_scored_apart(group)
-        })
+        self.innermost(case, |group| group.points.is_some() || is_scored_apart(group))
     }
 
     fn scoring(&self, folder: &str) -> Scoring {
@@ -102,12 +96,7 @@ impl Shares<'_> {
                      their group",
                 );
             }
-            if self
-                .problem
-                .cases
-                .iter()
-                .any(|other| lies_in(&other.name, &case.name))
-            {
+            if self.problem.cases.iter().any(|other| lies_in(&other.name, &case.name)) {
                 return refuse(
                     "a folder of cases has this case's name, so the points could be either's; \
                      rename one",
@@ -140,11 +129,8 @@ impl Shares<'_> {
             let below = groups.iter().filter(|group| lies_in(&group.name, folder));
             let total: f64 = below.flat_map(|group| group.points).sum();
             if (points - total).abs() >= 1e-6 {
-                let keys = if folder.is_empty() {
-                    &["points"][..]
-                } else {
-                    &["groups", folder, "points"]
-                };
+                let keys =
+                    if folder.is_empty() { &["points"][..] } else { &["groups", folder, "points"] };
                 return Err(Refusal::at(
                     keys,
                     "these `points` are for the cases outside groups with points that have none \
@@ -161,10 +147,8 @@ pub fn worthless(problem: &Problem) -> Vec<CaseId> {
     let Scheme::Sum(groups) = &problem.scheme else {
         return Vec::new();
     };
-    let worth: BTreeMap<&str, Option<f64>> = groups
-        .iter()
-        .map(|group| (&*group.name, group.points))
-        .collect();
+    let worth: BTreeMap<&str, Option<f64>> =
+        groups.iter().map(|group| (&*group.name, group.points)).collect();
     let is_required = |case: &Case| {
         let mut required = groups.iter().flat_map(|group| &group.requires);
         required.any(|folder| lies_in(&case.name, folder))
@@ -174,16 +158,10 @@ pub fn worthless(problem: &Problem) -> Vec<CaseId> {
         let shared = || folders_of(&case.name).find_map(|folder| worth.get(folder).copied());
         own.or_else(shared) == Some(Some(0.0)) && !is_sample(&case.name) && !is_required(case)
     };
-    problem
-        .cases
-        .iter()
-        .filter(earns_nothing)
-        .map(|case| case.name.clone())
-        .collect()
+    problem.cases.iter().filter(earns_nothing).map(|case| case.name.clone()).collect()
 }
 
 fn is_sample(name: &str) -> bool {
     let name = name.to_lowercase();
-    name.split('/')
-        .any(|part| part.starts_with("sample") || part.starts_with("example"))
+    name.split('/').any(|part| part.starts_with("sample") || part.starts_with("example"))
 }

@@ -61,12 +61,8 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> 
 /// The rules of the groups around a case, the innermost winning, over those at the top.
 fn of_folders(case: &str, settings: &Settings) -> Rules {
     // The limits at the top are the problem's, which a case has unless it says otherwise.
-    let top = Rules {
-        time_limit: None,
-        memory_limit: None,
-        output_limit: None,
-        ..settings.rules()
-    };
+    let top =
+        Rules { time_limit: None, memory_limit: None, output_limit: None, ..settings.rules() };
     let groups = Vec::from_iter(folders_of(case).filter_map(|folder| settings.groups.get(folder)));
     (groups.iter().rev()).fold(top, |outer, group| group.rules().over(&outer))
 }
@@ -87,9 +83,7 @@ fn resolve(
     let mut comparison = found.comparison;
     comparison.mode = rules.compare.unwrap_or(comparison.mode);
     if rules.tolerance.is_some() || !comparison.mode.takes_tolerance() {
-        let tolerance = rules
-            .tolerance
-            .filter(|_| comparison.mode.takes_tolerance());
+        let tolerance = rules.tolerance.filter(|_| comparison.mode.takes_tolerance());
         (comparison.absolute_tolerance, comparison.relative_tolerance) = (tolerance, tolerance);
     }
     let ignores_case = rules.ignore_case.unwrap_or(false);
@@ -123,12 +117,8 @@ fn settle(case: &mut Case, rules: &Rules, own: Option<&Rules>) {
         Some(ExitRule::Code(0)) => own_code.is_some(),
         Some(_) => true,
     };
-    let names_answer = case.has_expected
-        || case
-            .scene
-            .entry
-            .as_ref()
-            .is_some_and(|entry| entry.names_expected);
+    let names_answer =
+        case.has_expected || case.scene.entry.as_ref().is_some_and(|entry| entry.names_expected);
     case.ignores_output = !names_answer && (names_code || !case.scene.expected_files.is_empty());
     let names_comparison = own.is_some_and(|own| own.compare.is_some() || own.extract.is_some());
     case.selects_in_files = case.ignores_output && names_comparison;
@@ -170,65 +160,51 @@ fn check_layers(problem: &Problem, settings: &Settings) -> Result<(), Refusal> {
 /// The key at fault, and why.
 fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str)> {
     let (judging, building) = (&problem.judging, &problem.building);
-    let has_extract = rules
-        .extract
-        .as_ref()
-        .is_some_and(|pattern| !pattern.as_str().is_empty());
+    let has_extract = rules.extract.as_ref().is_some_and(|pattern| !pattern.as_str().is_empty());
     let has_mode = rules.mode.is_some_and(|mode| mode != RunMode::Pipe);
     let has_own_start = building.driver.is_some() || building.run.is_some();
-    Some(
-        if rules.tolerance.is_some() && rules.compare == Some(Mode::Exact) {
-            (
-                "tolerance",
-                "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens",
-            )
-        } else if rules.tolerance.is_some()
-            && rules.compare.is_some_and(|mode| !mode.takes_tolerance())
-        {
-            (
-                "tolerance",
-                "`contains` and `pattern` look for text and cannot have a tolerance; compare by \
+    Some(if rules.tolerance.is_some() && rules.compare == Some(Mode::Exact) {
+        (
+            "tolerance",
+            "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens",
+        )
+    } else if rules.tolerance.is_some() && rules.compare.is_some_and(|mode| !mode.takes_tolerance())
+    {
+        (
+            "tolerance",
+            "`contains` and `pattern` look for text and cannot have a tolerance; compare by \
                  numbers",
-            )
-        } else if has_extract && rules.compare == Some(Mode::Pattern) {
-            (
-                "extract",
-                "under compare = \"pattern\" the expected text is the expression; remove `extract`",
-            )
-        } else if has_extract && judging.tools().next().is_some() {
-            (
-                "extract",
-                "a checker or an interactor sees the whole output; remove it, or `extract`",
-            )
-        } else if has_mode && judging.is_dialogue() {
-            (
-                "mode",
-                "an interactor or several passes need the standard streams; remove `mode`",
-            )
-        } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
-            (
-                "mode",
-                "this mode uses the standard streams; write `files` and `expected_files` in place \
+        )
+    } else if has_extract && rules.compare == Some(Mode::Pattern) {
+        (
+            "extract",
+            "under compare = \"pattern\" the expected text is the expression; remove `extract`",
+        )
+    } else if has_extract && judging.tools().next().is_some() {
+        ("extract", "a checker or an interactor sees the whole output; remove it, or `extract`")
+    } else if has_mode && judging.is_dialogue() {
+        ("mode", "an interactor or several passes need the standard streams; remove `mode`")
+    } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
+        (
+            "mode",
+            "this mode uses the standard streams; write `files` and `expected_files` in place \
                  of input_file and output_file",
-            )
-        } else if rules.mode == Some(RunMode::Call) && has_own_start {
-            (
-                "mode",
-                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
+        )
+    } else if rules.mode == Some(RunMode::Call) && has_own_start {
+        (
+            "mode",
+            "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
                  the mode",
-            )
-        } else if rules
-            .exit_code
-            .is_some_and(|code| code != ExitRule::default())
-            && judging.is_dialogue()
-        {
-            (
-                "exit_code",
-                "with an interactor or several passes the program must exit with 0; remove \
+        )
+    } else if rules.exit_code.is_some_and(|code| code != ExitRule::default())
+        && judging.is_dialogue()
+    {
+        (
+            "exit_code",
+            "with an interactor or several passes the program must exit with 0; remove \
                  `exit_code`",
-            )
-        } else {
-            return None;
-        },
-    )
+        )
+    } else {
+        return None;
+    })
 }

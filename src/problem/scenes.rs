@@ -14,20 +14,14 @@ use crate::fs;
 use crate::model::{CaseId, lies_in_hidden_folder};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
-    let Some(file) = settings
-        .file
-        .as_ref()
-        .filter(|_| !settings.cases.is_empty())
-    else {
+    let Some(file) = settings.file.as_ref().filter(|_| !settings.cases.is_empty()) else {
         return Ok(());
     };
     let texts = Arc::new(fs::temporary_folder()?);
-    let on_disk: HashMap<CaseId, usize> = (problem.cases.iter().map(|case| case.name.clone()))
-        .zip(0..)
-        .collect();
-    let written: HashSet<&str> = (settings.cases.iter().flat_map(|table| &table.name))
-        .map(|name| name.0.as_str())
-        .collect();
+    let on_disk: HashMap<CaseId, usize> =
+        (problem.cases.iter().map(|case| case.name.clone())).zip(0..).collect();
+    let written: HashSet<&str> =
+        (settings.cases.iter().flat_map(|table| &table.name)).map(|name| name.0.as_str()).collect();
     let mut taken = HashSet::new();
     for (index, table) in settings.cases.iter().enumerate() {
         let name = match &table.name {
@@ -36,26 +30,14 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
                 let number = (index + 1).to_string();
                 let is_free =
                     !on_disk.contains_key(&number.as_str().into()) && !written.contains(&*number);
-                if is_free {
-                    number
-                } else {
-                    format!("case-{number}")
-                }
+                if is_free { number } else { format!("case-{number}") }
             }
         };
-        let reader = Reader {
-            table,
-            index,
-            file,
-            texts: &texts,
-        };
+        let reader = Reader { table, index, file, texts: &texts };
         if !taken.insert(name.clone()) {
             return Err(reader.refuse("name", format!("two cases are named {name:?}; rename one")));
         }
-        match on_disk
-            .get(&name.as_str().into())
-            .filter(|_| table.name.is_some())
-        {
+        match on_disk.get(&name.as_str().into()).filter(|_| table.name.is_some()) {
             Some(&at) => reader.add_to(&mut problem.cases[at])?,
             None => {
                 let case = reader.new_case(&name, problem)?;
@@ -114,10 +96,9 @@ impl Reader<'_> {
         }
         let (input, expected) = match &table.generate {
             Some(_) if table.name.is_none() => {
-                return Err(self.refuse(
-                    "generate",
-                    "a generated case needs a `name`, which its files get",
-                ));
+                return Err(
+                    self.refuse("generate", "a generated case needs a `name`, which its files get")
+                );
             }
             Some(_) => {
                 let input = problem.folder.join(format!("{name}.in"));
@@ -136,12 +117,7 @@ impl Reader<'_> {
     fn add_to(&self, case: &mut Case) -> Result<()> {
         let streams = [
             ("input", &self.table.input, &case.input, true),
-            (
-                "expected",
-                &self.table.expected,
-                &case.expected,
-                case.has_expected,
-            ),
+            ("expected", &self.table.expected, &case.expected, case.has_expected),
         ];
         for (key, content, path, is_there) in streams {
             let is_other = |content: &Content| *content != Content::From(path.clone());
@@ -160,16 +136,13 @@ impl Reader<'_> {
         let table = self.table;
         if let Some(input) = &table.input {
             if table.generate.is_some() {
-                return Err(self.refuse(
-                    "generate",
-                    "`generate` makes the input; remove it, or `input`",
-                ));
+                return Err(
+                    self.refuse("generate", "`generate` makes the input; remove it, or `input`")
+                );
             }
             case.input = self.path_of("input", "input", input)?;
             let meta = case.input.metadata().ok().filter(|meta| meta.is_file());
-            case.input_bytes = meta
-                .ok_or_else(|| self.no_file("input", &case.input))?
-                .len();
+            case.input_bytes = meta.ok_or_else(|| self.no_file("input", &case.input))?.len();
         }
         if let Some(expected) = &table.expected {
             case.expected = self.path_of("expected", "expected", expected)?;
@@ -213,9 +186,8 @@ impl Reader<'_> {
                 );
                 return Err(self.refuse(key, message));
             }
-            if let Some(outer) = table
-                .keys()
-                .find(|other| *other != name && Path::new(name).starts_with(other))
+            if let Some(outer) =
+                table.keys().find(|other| *other != name && Path::new(name).starts_with(other))
             {
                 return Err(self.refuse(
                     key,

@@ -55,11 +55,7 @@ fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal>
     }
     for given in settings.provide.iter().flat_map(|list| &list.0) {
         let real = existing("provide", given)?;
-        if problem
-            .folder
-            .canonicalize()
-            .is_ok_and(|folder| folder.starts_with(&real))
-        {
+        if problem.folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real)) {
             let message = "this would give students the cases and their answers; put what they \
                            get in a folder of its own";
             return Err(Refusal::at(&["provide"], message));
@@ -91,10 +87,8 @@ fn existing(key: &str, path: &Path) -> Result<std::path::PathBuf, Refusal> {
         false => std::path::absolute(path),
     });
     found.map_err(|_| {
-        let message = format!(
-            "there is no {}; write a path from the folder of this file",
-            path.display()
-        );
+        let message =
+            format!("there is no {}; write a path from the folder of this file", path.display());
         Refusal::at(&[key], message)
     })
 }
@@ -139,8 +133,7 @@ fn name_jury(problem: &mut Problem, settings: &Settings) {
     if let Some(reference) = &settings.reference {
         jury.reference = Some(Solution::new(&reference.written, reference.source.clone()));
     }
-    jury.validators
-        .extend(settings.validator.as_ref().map(tool));
+    jury.validators.extend(settings.validator.as_ref().map(tool));
     if let Some(generator) = &settings.generator {
         let source = match &generator.source {
             Source::Builtin(name, _) => Source::Builtin(name.clone(), Part::Generator),
@@ -148,8 +141,7 @@ fn name_jury(problem: &mut Problem, settings: &Settings) {
         };
         jury.generator = Some(Tool::new(&generator.written, source));
     }
-    jury.solutions
-        .extend(settings.solutions.iter().map(declared));
+    jury.solutions.extend(settings.solutions.iter().map(declared));
 }
 
 fn tool(settings: &ToolSettings) -> Tool {
@@ -162,12 +154,8 @@ fn tool(settings: &ToolSettings) -> Tool {
 }
 
 fn declared(settings: &config::SolutionSettings) -> Declared {
-    let expected: Vec<Verdict> = settings
-        .expect
-        .iter()
-        .flat_map(|list| &list.0)
-        .map(|word| word.0)
-        .collect();
+    let expected: Vec<Verdict> =
+        settings.expect.iter().flat_map(|list| &list.0).map(|word| word.0).collect();
     let mut permitted = expected.clone();
     if !permitted.contains(&Verdict::Ac) {
         permitted.push(Verdict::Ac);
@@ -190,29 +178,18 @@ fn declared(settings: &config::SolutionSettings) -> Declared {
         args: settings.args.clone(),
         ..Solution::new(name, settings.path.source.clone())
     };
-    Declared {
-        solution,
-        expectations: vec![expectation],
-        hint: settings.hint.clone(),
-    }
+    Declared { solution, expectations: vec![expectation], hint: settings.hint.clone() }
 }
 
 /// A misspelt group would leave cases unhidden, or points unearned.
 pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
-    let inline = own
-        .cases
-        .iter()
-        .flat_map(|case| &case.name)
-        .map(|name| name.0.as_str());
+    let inline = own.cases.iter().flat_map(|case| &case.name).map(|name| name.0.as_str());
     let names = problem.cases.iter().map(|case| &*case.name).chain(inline);
     if problem.cases.is_empty() && own.cases.is_empty() {
         return Ok(());
     }
     for name in own.groups.keys() {
-        let folders = names
-            .clone()
-            .flat_map(folders_of)
-            .filter(|folder| !folder.is_empty());
+        let folders = names.clone().flat_map(folders_of).filter(|folder| !folder.is_empty());
         ensure!(
             names.clone().any(|case| lies_in(case, name)),
             "[groups.{name}] names no folder that holds cases; {}",

@@ -22,10 +22,7 @@ fn add_generators(problem: &mut Problem, settings: &Settings) {
                 tool: Tool::new(program, Source::Path(problem.folder.join(program))),
                 args: args.to_vec(),
             };
-            problem
-                .jury
-                .origins
-                .insert(name.0.as_str().into(), Origin::Printed(call));
+            problem.jury.origins.insert(name.0.as_str().into(), Origin::Printed(call));
         }
     }
 }
@@ -54,9 +51,8 @@ fn add_requirements(problem: &mut Problem, settings: &Settings) -> Result<()> {
                     "[groups.{name}] has `requires`, but no group has points; give it `points`"
                 );
             };
-            for group in groups
-                .iter_mut()
-                .filter(|group| group.name == *name || lies_in(&group.name, name))
+            for group in
+                groups.iter_mut().filter(|group| group.name == *name || lies_in(&group.name, name))
             {
                 group.requires.push(required.clone());
             }
@@ -73,11 +69,7 @@ fn add_verdicts(problem: &mut Problem, settings: &Settings) -> Result<()> {
         for (name, words) in &own.groups {
             let whose = || format!("`groups` of the solution {}", own.path.written);
             let verdicts = Vec::from_iter(words.0.iter().map(|word| word.0));
-            ensure!(
-                !verdicts.is_empty(),
-                "{}: `{name}` needs at least one verdict",
-                whose()
-            );
+            ensure!(!verdicts.is_empty(), "{}: `{name}` needs at least one verdict", whose());
             rules.push(
                 Expectation::getting(&verdicts)
                     .within(&[&folder(problem, name).with_context(whose)?]),

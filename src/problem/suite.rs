@@ -34,12 +34,7 @@ struct Found {
 }
 
 fn whole(folder: PathBuf) -> Found {
-    Found {
-        folder,
-        depth: caps::ARCHIVE_DEPTH,
-        parts: Vec::new(),
-        archive: None,
-    }
+    Found { folder, depth: caps::ARCHIVE_DEPTH, parts: Vec::new(), archive: None }
 }
 
 impl Suite {
@@ -108,10 +103,7 @@ impl Suite {
     }
 
     pub fn case_count(&self) -> usize {
-        self.problems
-            .iter()
-            .map(|problem| problem.info().cases.len())
-            .sum()
+        self.problems.iter().map(|problem| problem.info().cases.len()).sum()
     }
 
     fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
@@ -132,10 +124,7 @@ impl Suite {
             }
             let found = self.find(&root)?.into_iter();
             return Ok(found
-                .map(|found| Found {
-                    archive: Some(path.to_owned()),
-                    ..found
-                })
+                .map(|found| Found { archive: Some(path.to_owned()), ..found })
                 .collect());
         }
         if path.is_dir() && !walk::is_problem(&path.canonicalize()?) {
@@ -154,41 +143,24 @@ impl Suite {
         }
         let real = match path.is_dir() {
             true => path.canonicalize()?,
-            false => fs::parent(path)
-                .canonicalize()?
-                .join(path.file_name().unwrap_or_default()),
+            false => fs::parent(path).canonicalize()?.join(path.file_name().unwrap_or_default()),
         };
         Ok(vec![match walk::enclosing_problem(path) {
             Some(folder) if folder.canonicalize()? == real => whole(folder),
-            Some(folder) => Found {
-                parts: vec![real],
-                ..whole(folder)
-            },
+            Some(folder) => Found { parts: vec![real], ..whole(folder) },
             None if path.is_dir() => whole(path.to_owned()),
             None => {
                 let folder = fs::parent(path);
                 let is_split = ["in", "input"].iter().any(|name| folder.ends_with(name));
-                let (folder, depth) = if is_split {
-                    (fs::parent(folder), 2)
-                } else {
-                    (folder, 1)
-                };
-                Found {
-                    depth,
-                    parts: vec![real],
-                    ..whole(folder.to_owned())
-                }
+                let (folder, depth) = if is_split { (fs::parent(folder), 2) } else { (folder, 1) };
+                Found { depth, parts: vec![real], ..whole(folder.to_owned()) }
             }
         }])
     }
 
     fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<Problem> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
-        let own = if file.exists() {
-            Settings::load(&file)?
-        } else {
-            Settings::default()
-        };
+        let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
         let chosen = Settings::from(flags).over(&own);
         let mut reading = Reading {
             folder,
@@ -213,13 +185,8 @@ impl Suite {
         };
         let unread = unread::notices(&problem, package);
         let real = folder.canonicalize()?;
-        problem.name = text::name(
-            folder
-                .file_name()
-                .or(real.file_name())
-                .unwrap_or("cases".as_ref()),
-        )
-        .into();
+        problem.name =
+            text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref())).into();
         problem.archive = found.archive.clone();
         settings::check_groups(&problem, &own).with_context(|| text::name(&file))?;
         settings::apply(&mut problem, &settings)
@@ -238,10 +205,7 @@ impl Suite {
             self.warnings.extend(warnings);
             let asked = |case: &Case| {
                 case.place().strip_prefix(folder).is_ok_and(|rest| {
-                    found
-                        .parts
-                        .iter()
-                        .any(|part| real.join(rest).starts_with(part))
+                    found.parts.iter().any(|part| real.join(rest).starts_with(part))
                 })
             };
             problem.keep_cases(asked);
@@ -256,10 +220,7 @@ impl Suite {
             } else {
                 text::listed(seen.iter().map(text::name))
             };
-            let place = found
-                .parts
-                .first()
-                .map_or(problem.origin(), PathBuf::as_path);
+            let place = found.parts.first().map_or(problem.origin(), PathBuf::as_path);
             bail!(
                 "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
                  For other names, set input_pattern and expected_pattern in problem.toml{}",
@@ -279,11 +240,7 @@ impl Suite {
             .map(|p| p.name.clone())
             .filter(|name| !seen.insert(name.clone()))
             .collect();
-        for problem in self
-            .problems
-            .iter_mut()
-            .filter(|problem| repeated.contains(&problem.name))
-        {
+        for problem in self.problems.iter_mut().filter(|problem| repeated.contains(&problem.name)) {
             problem.name = text::name(&problem.folder).into();
         }
     }
@@ -301,20 +258,13 @@ impl Suite {
         }
         let globs = globs.build()?;
         let seen = text::listed(
-            self.problems
-                .iter()
-                .flat_map(|problem| &problem.cases)
-                .map(|case| &case.name),
+            self.problems.iter().flat_map(|problem| &problem.cases).map(|case| &case.name),
         );
         for problem in &mut self.problems {
             let name = problem.name.clone();
             problem.keep_cases(|case| {
                 let full = format!("{name}/{}", case.name);
-                let own = [
-                    &*case.name,
-                    &full,
-                    case.name.rsplit('/').next().unwrap_or_default(),
-                ];
+                let own = [&*case.name, &full, case.name.rsplit('/').next().unwrap_or_default()];
                 own.into_iter()
                     .chain(folders_of(&case.name))
                     .chain(folders_of(&full))
@@ -336,19 +286,11 @@ impl Suite {
         for problem in &self.problems {
             places.extend([&*problem.folder, problem.origin()]);
             for file in problem.cases.iter().flat_map(Case::paths) {
-                places.insert(if file.is_symlink() {
-                    file
-                } else {
-                    fs::parent(file)
-                });
+                places.insert(if file.is_symlink() { file } else { fs::parent(file) });
             }
         }
         let mut secrets: Vec<PathBuf> = places.into_iter().flat_map(Path::canonicalize).collect();
-        secrets.extend(
-            self.temporary
-                .iter()
-                .flat_map(|folder| folder.path().canonicalize()),
-        );
+        secrets.extend(self.temporary.iter().flat_map(|folder| folder.path().canonicalize()));
         secrets.sort();
         secrets.dedup_by(|inner, outer| inner.starts_with(outer));
         secrets
@@ -370,37 +312,17 @@ mod tests {
 
     #[test]
     fn cases_are_paired_in_natural_order_and_strays_are_named() {
-        let suite = load(
-            &[
-                "10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in",
-            ],
-            &[],
-        );
-        let cases = suite.problems[0]
-            .cases
-            .iter()
-            .map(|case| (&*case.name, case.has_expected));
-        assert_eq!(
-            Vec::from_iter(cases),
-            [("2", true), ("3", false), ("10", true)]
-        );
+        let suite = load(&["10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in"], &[]);
+        let cases = suite.problems[0].cases.iter().map(|case| (&*case.name, case.has_expected));
+        assert_eq!(Vec::from_iter(cases), [("2", true), ("3", false), ("10", true)]);
         assert!(matches!(&suite.warnings[..], [Notice::Stray(file, _)] if file.ends_with("4.out")));
     }
 
     #[test]
     fn a_filter_counts_what_it_leaves_out_of_every_problem() {
-        let files = [
-            "a/problem.toml",
-            "a/x/1.in",
-            "a/y/1.in",
-            "b/problem.toml",
-            "b/1.in",
-        ];
+        let files = ["a/problem.toml", "a/x/1.in", "a/y/1.in", "b/problem.toml", "b/1.in"];
         let suite = load(&files, &["x".into()]);
-        assert_eq!(
-            (suite.problems.len(), suite.case_count(), suite.left_out),
-            (1, 1, 2)
-        );
+        assert_eq!((suite.problems.len(), suite.case_count(), suite.left_out), (1, 1, 2));
         assert_eq!(&*suite.problems[0].left_out[0].name, "y/1");
     }
 }

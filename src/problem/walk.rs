@@ -10,9 +10,7 @@ use crate::{caps, fs, solvers};
 
 pub fn is_problem(folder: &Path) -> bool {
     let is_solver = |name: &std::ffi::OsStr| {
-        solvers::all()
-            .iter()
-            .any(|solver| name.eq_ignore_ascii_case(solver.name))
+        solvers::all().iter().any(|solver| name.eq_ignore_ascii_case(solver.name))
     };
     folder.file_name().is_some_and(is_solver)
         || folder.join("problem.toml").exists()
@@ -63,10 +61,7 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         problems.extend(is_own_problem.then(|| entry.path().to_owned()));
         !skipped && !is_own_problem
     };
-    let walk = WalkDir::new(root)
-        .follow_links(true)
-        .max_depth(depth)
-        .into_iter();
+    let walk = WalkDir::new(root).follow_links(true).max_depth(depth).into_iter();
     for entry in walk.filter_entry(enter) {
         let path = match entry {
             Ok(entry) if entry.file_type().is_file() => entry.into_path(),
@@ -84,9 +79,7 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
             Err(error) => match error.path() {
                 Some(path) if path.is_symlink() && !path.exists() => path.to_owned(),
                 path => {
-                    let cause = error
-                        .io_error()
-                        .map_or(error.to_string(), ToString::to_string);
+                    let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
                     return Err(anyhow!(
                         "cannot read {}: {cause}; check its permissions",
                         path.unwrap_or(root).display()
@@ -113,21 +106,11 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
 
 /// The problem that a file or folder lies in, named as the user would name it.
 pub fn enclosing_problem(path: &Path) -> Option<PathBuf> {
-    let real = if path.is_dir() {
-        path
-    } else {
-        fs::parent(path)
-    }
-    .canonicalize()
-    .ok()?;
+    let real = if path.is_dir() { path } else { fs::parent(path) }.canonicalize().ok()?;
     let found = real.ancestors().take(8).find(|folder| is_problem(folder))?;
-    let names = path.ancestors().map(|name| {
-        if name.as_os_str().is_empty() {
-            Path::new(".")
-        } else {
-            name
-        }
-    });
+    let names = path
+        .ancestors()
+        .map(|name| if name.as_os_str().is_empty() { Path::new(".") } else { name });
     let mut same = names.filter(|name| name.canonicalize().is_ok_and(|real| real == found));
     Some(same.next().unwrap_or(found).to_owned())
 }

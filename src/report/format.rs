@@ -113,10 +113,7 @@ impl<'a> Report<'a> {
             place: check.place,
             broke_down: matches!(check.finding, Finding::Breakdown(_)),
         };
-        let students = grading
-            .entries
-            .iter()
-            .filter(|_| grading.workflow == Workflow::Grade);
+        let students = grading.entries.iter().filter(|_| grading.workflow == Workflow::Grade);
         Self {
             schema: SCHEMA,
             complete: !grading.coverage.is_interrupted,
@@ -268,10 +265,7 @@ impl<'a> StoredResult<'a> {
             decisions: self.decisions,
             sources: self.sources.into_owned(),
         };
-        let earned = Points {
-            score: self.score,
-            max: self.max_score,
-        };
+        let earned = Points { score: self.score, max: self.max_score };
         Work {
             problem: self.problem,
             verdict: self.verdict,

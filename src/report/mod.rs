@@ -22,10 +22,7 @@ use format::{Report, SCHEMA};
 pub const FILE_NAME: &str = "report.json";
 
 pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
-    let cases: usize = grading
-        .works()
-        .map(|(_, work)| work.outcome.cases.len())
-        .sum();
+    let cases: usize = grading.works().map(|(_, work)| work.outcome.cases.len()).sum();
     // Indenting a large report would double it, and nobody reads one.
     match cases {
         ..2000 => serde_json::to_writer_pretty(&mut *out, &Report::of(grading))?,
@@ -36,11 +33,7 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
 
 /// From a report, or from the results folder that holds one.
 pub fn read(path: &Path) -> Result<Grading> {
-    let path = if path.is_dir() {
-        &path.join(FILE_NAME)
-    } else {
-        path
-    };
+    let path = if path.is_dir() { &path.join(FILE_NAME) } else { path };
     let report = parse(path).with_context(|| {
         format!(
             "cannot read the report {}; give a results folder or a file made by --json",

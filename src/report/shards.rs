@@ -18,21 +18,12 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
         match grading.coverage.shard.take() {
             Some(info) => shards.push((path, info, grading)),
             None if paths.len() == 1 => return Ok(grading),
-            None => bail!(
-                "{} is a whole report, not a shard; give it alone",
-                path.display()
-            ),
+            None => bail!("{} is a whole report, not a shard; give it alone", path.display()),
         }
     }
     shards.sort_by_key(|(_, info, _)| info.shard.index);
     check(&shards)?;
-    let (
-        _,
-        ShardInfo {
-            results: expected, ..
-        },
-        ref first,
-    ) = shards[0];
+    let (_, ShardInfo { results: expected, .. }, ref first) = shards[0];
     let mut whole = Grading {
         problems: first.problems.clone(),
         coverage: first.coverage.clone(),
@@ -45,11 +36,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     for (_, info, part) in shards {
         whole.sandbox = whole.sandbox.min(part.sandbox);
         let known: HashSet<String> = whole.warnings.iter().cloned().collect();
-        whole.warnings.extend(
-            part.warnings
-                .into_iter()
-                .filter(|warning| !known.contains(warning)),
-        );
+        whole.warnings.extend(part.warnings.into_iter().filter(|warning| !known.contains(warning)));
         whole.checks.extend(part.checks);
         let mut places = info.places.into_iter();
         for entry in part.entries {
@@ -86,11 +73,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
 fn join(problem: &ProblemInfo, whole: &mut Work, part: Work) {
     let (mut joined, part) = (std::mem::take(&mut whole.outcome), part.outcome);
     if joined.state.has_run() {
-        joined.state = if part.state.has_run() {
-            State::Judged
-        } else {
-            part.state
-        };
+        joined.state = if part.state.has_run() { State::Judged } else { part.state };
     }
     if joined.hints.is_empty() {
         joined.hints = part.hints;
@@ -116,25 +99,15 @@ fn check(shards: &[(&PathBuf, ShardInfo, Grading)]) -> Result<()> {
             })
             .count()
     };
-    let usual = shards
-        .iter()
-        .rev()
-        .max_by_key(agreeing)
-        .context("no reports were given")?;
+    let usual = shards.iter().rev().max_by_key(agreeing).context("no reports were given")?;
     for shard in shards {
         let (own, theirs) = (&shard.1.digests, &usual.1.digests);
         let differences = [
-            (
-                shard.1.shard.count != usual.1.shard.count,
-                "another number of shards",
-            ),
+            (shard.1.shard.count != usual.1.shard.count, "another number of shards"),
             (shard.2.workflow != usual.2.workflow, "another command"),
             (own.cases != theirs.cases, "other cases"),
             (own.settings != theirs.settings, "other settings"),
-            (
-                own.submissions != theirs.submissions,
-                "other submissions or decisions",
-            ),
+            (own.submissions != theirs.submissions, "other submissions or decisions"),
         ];
         if let Some((_, what)) = differences.iter().find(|(differs, _)| *differs) {
             bail!(
@@ -143,18 +116,10 @@ fn check(shards: &[(&PathBuf, ShardInfo, Grading)]) -> Result<()> {
                 name(usual)
             );
         }
-        ensure!(
-            !shard.2.coverage.is_interrupted,
-            "{} is incomplete; run it again",
-            name(shard)
-        );
+        ensure!(!shard.2.coverage.is_interrupted, "{} is incomplete; run it again", name(shard));
     }
     if let Some([a, b]) = shards.array_windows().find(|[a, b]| a.1.shard == b.1.shard) {
-        bail!(
-            "{} is repeated in {}; give each shard once",
-            name(a),
-            b.0.display()
-        );
+        bail!("{} is repeated in {}; give each shard once", name(a), b.0.display());
     }
     let count = usual.1.shard.count;
     let missing = (1..=count.min(caps::SHARDS))

@@ -60,22 +60,13 @@ impl<'a> StoredStudent<'a> {
             total: entry.mark.points().map(Points::rounded),
             max: entry.mark.max(),
             tests: sum.tests.map(Points::rounded),
-            manual: sum
-                .manual
-                .iter()
-                .map(|(part, points)| (&**part, *points))
-                .collect(),
+            manual: sum.manual.iter().map(|(part, points)| (&**part, *points)).collect(),
             late: entry.is_late(),
-            penalty: sum
-                .penalty
-                .map(|score| Points { score, max: 0.0 }.rounded()),
+            penalty: sum.penalty.map(|score| Points { score, max: 0.0 }.rounded()),
             final_mark: standing.adjustment.final_mark,
             holds: entry
                 .holds()
-                .map(|hold| StoredHold {
-                    held_for: hold.kind,
-                    message: &hold.finding,
-                })
+                .map(|hold| StoredHold { held_for: hold.kind, message: &hold.finding })
                 .collect(),
         };
         let own = standing.shared.iter().flat_map(|shared| &shared.own);
@@ -96,17 +87,12 @@ impl<'a> StoredStudent<'a> {
         if self.submission != entry.name {
             return;
         }
-        let own: Vec<_> = self
-            .own_results
-            .into_iter()
-            .map(|result| result.into_work(may_be_cut_short))
-            .collect();
+        let own: Vec<_> =
+            self.own_results.into_iter().map(|result| result.into_work(may_be_cut_short)).collect();
         entry.student = self.student.or(entry.student.take());
         let standing = &mut entry.standing;
-        standing.shared = self
-            .shares
-            .filter(|_| own.len() == entry.works.len())
-            .map(|from| Shared { from, own });
+        standing.shared =
+            self.shares.filter(|_| own.len() == entry.works.len()).map(|from| Shared { from, own });
         standing.adjustment = self.adjustment;
         standing.judged_entry = self.judged_entry;
         standing.overridden = self.when_overridden;

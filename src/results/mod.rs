@@ -35,12 +35,8 @@ impl ResultsFolder {
     /// Fails now, rather than after the grading, if the results could not be written.
     /// While another command writes there, `wait` is called, and may give up with an error.
     pub fn open(path: &Path, wait: &mut dyn FnMut() -> Result<()>) -> Result<Self> {
-        let unwritable = || {
-            format!(
-                "cannot write results to {}; choose another --out",
-                path.display()
-            )
-        };
+        let unwritable =
+            || format!("cannot write results to {}; choose another --out", path.display());
         std::fs::create_dir_all(path).with_context(unwritable)?;
         let lock = loop {
             match Lock::try_take(path).with_context(unwritable)? {
@@ -63,11 +59,7 @@ impl ResultsFolder {
                 (work.outcome.cases, work.outcome.sources) = (Vec::new(), Vec::new());
             }
         }
-        Ok(Self {
-            path: path.to_owned(),
-            earlier,
-            _lock: lock,
-        })
+        Ok(Self { path: path.to_owned(), earlier, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
@@ -96,22 +88,14 @@ impl ResultsFolder {
             return Self::open(&self.path.join(PARTIAL), &mut || Ok(()))?
                 .write(grading, sheets, similar, adjust, notices);
         }
-        let staged = stage(
-            &publish::staging(&self.path),
-            grading,
-            sheets,
-            similar,
-            notices,
-        );
+        let staged = stage(&publish::staging(&self.path), grading, sheets, similar, notices);
         let written = staged.and_then(|names| self.replace_with(names, adjust, notices));
-        written
-            .inspect_err(|_| _ = publish::finish(&self.path))
-            .with_context(|| {
-                format!(
-                    "the results are not in {}; free some space and give the same command again",
-                    self.path.display()
-                )
-            })?;
+        written.inspect_err(|_| _ = publish::finish(&self.path)).with_context(|| {
+            format!(
+                "the results are not in {}; free some space and give the same command again",
+                self.path.display()
+            )
+        })?;
         Ok(self.path.clone())
     }
 
@@ -151,11 +135,7 @@ impl ResultsFolder {
         old.extend(of_partial.iter().map(|name| Path::new(PARTIAL).join(name)));
         let ours: HashSet<&PathBuf> = old.iter().collect();
         let is_of_first_release = self.earlier.is_some() && !self.path.join(LIST).exists();
-        for sheet in SHEETS
-            .map(PathBuf::from)
-            .iter()
-            .filter(|sheet| !new.contains(sheet))
-        {
+        for sheet in SHEETS.map(PathBuf::from).iter().filter(|sheet| !new.contains(sheet)) {
             let path = self.path.join(sheet);
             if ours.contains(sheet) && path.exists() {
                 notices.push(Delivery::SheetRemoved(path));
@@ -200,15 +180,9 @@ fn own_files(folder: &Path, earlier: Option<&Grading>) -> Vec<PathBuf> {
     if let Ok(list) = std::fs::read_to_string(folder.join(LIST)) {
         let stays_inside = |name: &PathBuf| {
             name.file_name().is_some()
-                && name
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_)))
+                && name.components().all(|part| matches!(part, Component::Normal(_)))
         };
-        return list
-            .lines()
-            .map(PathBuf::from)
-            .filter(stays_inside)
-            .collect();
+        return list.lines().map(PathBuf::from).filter(stays_inside).collect();
     }
     // Release 0.1 kept no list, but its report tells what it wrote.
     let Some(earlier) = earlier else {
@@ -216,11 +190,7 @@ fn own_files(folder: &Path, earlier: Option<&Grading>) -> Vec<PathBuf> {
     };
     let fixed = [report::FILE_NAME, GRADES, "index.html"].map(PathBuf::from);
     let parts = (0..earlier.entries.len()).map(page::part_name);
-    fixed
-        .into_iter()
-        .chain(feedback::file_names(earlier))
-        .chain(parts)
-        .collect()
+    fixed.into_iter().chain(feedback::file_names(earlier)).chain(parts).collect()
 }
 
 /// Writes every file below `staging`, and returns their names with the report first.
@@ -239,9 +209,7 @@ fn stage(
         fill(&mut out)?;
         anyhow::Ok(out.flush()?)
     };
-    add(report::FILE_NAME.into(), &mut |out| {
-        report::write(out, grading)
-    })?;
+    add(report::FILE_NAME.into(), &mut |out| report::write(out, grading))?;
     add(GRADES.into(), &mut |out| grades::write(out, grading))?;
     let mut add_bytes = |name, bytes: &[u8]| add(name, &mut |out| Ok(out.write_all(bytes)?));
     for (entry, name) in grading.entries.iter().zip(feedback::file_names(grading)) {
@@ -254,10 +222,7 @@ fn stage(
             continue;
         }
         let mut remarks = Vec::new();
-        add_bytes(
-            sheet.file_name().into(),
-            &sheet.fill(grading, &mut remarks)?,
-        )?;
+        add_bytes(sheet.file_name().into(), &sheet.fill(grading, &mut remarks)?)?;
         notices.extend(remarks.into_iter().map(Delivery::Row));
         notices.extend((!coverage.is_whole()).then_some(Delivery::SheetOfPart(sheet.file_name())));
     }
@@ -274,14 +239,9 @@ fn stage(
     for (name, bytes) in similar {
         add_bytes(name.into(), bytes)?;
     }
-    page::write(grading, !similar.is_empty(), &mut |name, text| {
-        add_bytes(name, text.as_bytes())
-    })?;
+    page::write(grading, !similar.is_empty(), &mut |name, text| add_bytes(name, text.as_bytes()))?;
     names.push(LIST.into());
-    let list: String = names
-        .iter()
-        .map(|name| format!("{}\n", name.display()))
-        .collect();
+    let list: String = names.iter().map(|name| format!("{}\n", name.display())).collect();
     std::fs::write(staging.join(LIST), list)?;
     Ok(names)
 }

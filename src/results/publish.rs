@@ -32,15 +32,9 @@ pub fn staging(folder: &Path) -> PathBuf {
 /// The first of `old` leaves first, and the first of `new` arrives last.
 pub fn swap(folder: &Path, old: &[PathBuf], new: &[PathBuf]) -> Result<()> {
     let shared = shared_folders(folder, old, new);
-    let mut journal = Journal {
-        leaving: units(old, &shared),
-        arriving: units(new, &shared),
-    };
+    let mut journal = Journal { leaving: units(old, &shared), arriving: units(new, &shared) };
     journal.arriving.reverse();
-    fs::write(
-        &folder.join(STAGING).join(REMOVING),
-        &serde_json::to_vec(&journal)?,
-    )?;
+    fs::write(&folder.join(STAGING).join(REMOVING), &serde_json::to_vec(&journal)?)?;
     finish(folder)
 }
 
@@ -81,10 +75,7 @@ fn shared_folders<'a>(folder: &Path, old: &'a [PathBuf], new: &'a [PathBuf]) -> 
     let tops: BTreeSet<&Path> = old.iter().chain(new).map(|name| top(name)).collect();
     let is_shared = |top: &&Path| {
         let path = folder.join(top);
-        let mut inner = walkdir::WalkDir::new(&path)
-            .min_depth(1)
-            .into_iter()
-            .flatten();
+        let mut inner = walkdir::WalkDir::new(&path).min_depth(1).into_iter().flatten();
         (path.is_symlink() && path.is_dir())
             || inner.any(|entry| !entry.file_type().is_dir() && !ours.contains(entry.path()))
     };
@@ -95,17 +86,9 @@ fn shared_folders<'a>(folder: &Path, old: &'a [PathBuf], new: &'a [PathBuf]) -> 
 fn units(names: &[PathBuf], shared: &HashSet<&Path>) -> Vec<PathBuf> {
     let mut seen = HashSet::new();
     let unit = |name: &PathBuf| {
-        if shared.contains(top(name)) {
-            name.clone()
-        } else {
-            top(name).to_owned()
-        }
+        if shared.contains(top(name)) { name.clone() } else { top(name).to_owned() }
     };
-    names
-        .iter()
-        .map(unit)
-        .filter(|unit| seen.insert(unit.clone()))
-        .collect()
+    names.iter().map(unit).filter(|unit| seen.insert(unit.clone())).collect()
 }
 
 #[cfg(test)]
@@ -120,14 +103,7 @@ mod tests {
             let put = |path: PathBuf, text: &str| fs::write(&path, text.as_bytes()).unwrap();
             put(folder.join("mine"), "mine");
             put(staging(folder).join("a"), "new");
-            put(
-                if has_left {
-                    folder.join("b")
-                } else {
-                    staging(folder).join("b")
-                },
-                "new",
-            );
+            put(if has_left { folder.join("b") } else { staging(folder).join("b") }, "new");
             if !has_left {
                 put(folder.join("b"), "old");
                 put(folder.join("c"), "old");
@@ -137,10 +113,7 @@ mod tests {
                 r#"{"leaving": ["a", "b", "c"], "arriving": ["b", "a"]}"#,
             );
             finish(folder).unwrap();
-            let texts = fs::list(folder)
-                .unwrap()
-                .into_iter()
-                .flat_map(std::fs::read_to_string);
+            let texts = fs::list(folder).unwrap().into_iter().flat_map(std::fs::read_to_string);
             assert_eq!(Vec::from_iter(texts), ["new", "new", "mine"]);
             assert!(!folder.join(STAGING).exists());
         }

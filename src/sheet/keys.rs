@@ -5,9 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Letters, their marks and digits, in lower case.
 pub fn exact_key(text: &str) -> String {
-    let kept = text
-        .nfkd()
-        .filter(|&c| c.is_alphanumeric() || is_combining_mark(c));
+    let kept = text.nfkd().filter(|&c| c.is_alphanumeric() || is_combining_mark(c));
     kept.flat_map(char::to_lowercase).collect()
 }
 

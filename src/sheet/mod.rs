@@ -45,9 +45,7 @@ impl Row {
 
     /// The first column that has one of these headings, given as [`key`] writes them.
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
-        self.cells
-            .iter()
-            .position(|cell| headings.contains(&&*key(cell)))
+        self.cells.iter().position(|cell| headings.contains(&&*key(cell)))
     }
 }
 
@@ -68,24 +66,15 @@ impl Sheet {
             "{} has no rows; check that it is the right file",
             path.display()
         );
-        Ok(Self {
-            path: path.to_owned(),
-            rows,
-            guessed_encoding: text::guessed(encoding),
-        })
+        Ok(Self { path: path.to_owned(), rows, guessed_encoding: text::guessed(encoding) })
     }
 }
 
 fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
     // DOS editors end a file with Ctrl-Z.
-    let text = text
-        .trim_end_matches('\x1a')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    let best = SEPARATORS
-        .into_iter()
-        .rev()
-        .max_by_key(|&separator| fit(&text, separator, is_heading));
+    let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+    let best =
+        SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(&text, separator, is_heading));
     let separator = best.unwrap_or(b',');
     check_quotes(&text, separator as char)?;
     let (mut rows, mut widest) = (Vec::new(), 0);
@@ -93,10 +82,7 @@ fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
     let (mut number, mut read_to) = (0, 0);
     while reader.read_record(&mut record)? {
         // The reader passes over blank lines, and a spreadsheet counts them.
-        number += 1 + text[read_to..]
-            .bytes()
-            .take_while(|&byte| byte == b'\n')
-            .count();
+        number += 1 + text[read_to..].bytes().take_while(|&byte| byte == b'\n').count();
         read_to = reader.position().byte() as usize;
         let is_filled = |&column: &usize| !record[column].trim().is_empty();
         let Some(last) = (0..record.len()).rfind(is_filled) else {
@@ -110,11 +96,7 @@ fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
         );
         // Excel's own line that names the separator.
         if !record[0].to_lowercase().starts_with("sep=") {
-            let cells = record
-                .iter()
-                .take(last + 1)
-                .map(|cell| cell.trim().to_owned())
-                .collect();
+            let cells = record.iter().take(last + 1).map(|cell| cell.trim().to_owned()).collect();
             rows.push(Row { number, cells });
         }
     }
@@ -132,27 +114,18 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 /// How well a separator fits: the headings that it brings out, the rows that it splits alike, and their width.
 fn fit(text: &str, separator: u8, is_heading: &dyn Fn(&str) -> bool) -> (usize, usize, usize) {
     let (mut headings, mut rows_of_width) = (0, HashMap::<usize, usize>::new());
-    for (at, record) in reader(text, separator)
-        .into_records()
-        .flatten()
-        .take(SAMPLE_ROWS)
-        .enumerate()
+    for (at, record) in
+        reader(text, separator).into_records().flatten().take(SAMPLE_ROWS).enumerate()
     {
         if at < TITLE_ROWS {
-            let known = record
-                .iter()
-                .take(COLUMNS)
-                .filter(|cell| is_heading(cell.trim()));
+            let known = record.iter().take(COLUMNS).filter(|cell| is_heading(cell.trim()));
             headings = headings.max(known.count());
         }
         if record.len() > 1 {
             *rows_of_width.entry(record.len()).or_default() += 1;
         }
     }
-    let usual = rows_of_width
-        .into_iter()
-        .map(|(width, rows)| (rows, width))
-        .max();
+    let usual = rows_of_width.into_iter().map(|(width, rows)| (rows, width)).max();
     let (rows, width) = usual.unwrap_or_default();
     (headings, rows, width)
 }
@@ -165,11 +138,7 @@ fn check_quotes(text: &str, separator: char) -> Result<()> {
         if let Some(quoted) = rest.strip_prefix('"') {
             let length = quoted_length(quoted);
             let after = length.map_or("", |length| &quoted[length + 1..]);
-            let closes_cell = after
-                .trim_start_matches(' ')
-                .chars()
-                .next()
-                .is_none_or(ends_cell);
+            let closes_cell = after.trim_start_matches(' ').chars().next().is_none_or(ends_cell);
             if !length.is_some_and(|length| closes_cell || !quoted[..length].contains('\n')) {
                 let line = text[..text.len() - rest.len()].matches('\n').count() + 1;
                 bail!(
@@ -211,18 +180,12 @@ pub fn inert(cell: &str) -> String {
     let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@'])
         && cell != "-"
         && cell.parse::<f64>().is_err();
-    if is_formula {
-        format!("'{cell}")
-    } else {
-        cell.into_owned()
-    }
+    if is_formula { format!("'{cell}") } else { cell.into_owned() }
 }
 
 /// Undoes [`inert`], for a cell that was copied from one of our own sheets.
 pub fn as_typed(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-        .unwrap_or(cell)
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
 }
 
 #[cfg(test)]
@@ -236,22 +199,10 @@ mod tests {
 
     #[test]
     fn the_separator_is_the_one_that_gives_consistent_rows() {
-        assert_eq!(
-            cells("a,b,c\n1,x,A;B\n2,y,A;C"),
-            ["a/b/c", "1/x/A;B", "2/y/A;C"]
-        );
-        assert_eq!(
-            cells("1,x,CS | A\n2,y,CS | B"),
-            ["1/x/CS | A", "2/y/CS | B"]
-        );
-        assert_eq!(
-            cells("1;Lee, Ann\r2;Ray, Bob"),
-            ["1/Lee, Ann", "2/Ray, Bob"]
-        );
-        assert_eq!(
-            cells("a, b\nc, d\nid;name\n1;7,5"),
-            ["a, b", "c, d", "id/name", "1/7,5"]
-        );
+        assert_eq!(cells("a,b,c\n1,x,A;B\n2,y,A;C"), ["a/b/c", "1/x/A;B", "2/y/A;C"]);
+        assert_eq!(cells("1,x,CS | A\n2,y,CS | B"), ["1/x/CS | A", "2/y/CS | B"]);
+        assert_eq!(cells("1;Lee, Ann\r2;Ray, Bob"), ["1/Lee, Ann", "2/Ray, Bob"]);
+        assert_eq!(cells("a, b\nc, d\nid;name\n1;7,5"), ["a, b", "c, d", "id/name", "1/7,5"]);
         assert_eq!(cells("name\nLee, Ann\nRay, Bob")[0], "name");
     }
 
@@ -263,21 +214,10 @@ mod tests {
 
     #[test]
     fn an_open_quote_is_named_with_its_line() {
-        for text in [
-            "id,name\n1,\"Lee, Ann\n2,Bob\n",
-            "id,name\n1,\"Lee, Ann\n2,\"Ray, Bob\"\n",
-        ] {
-            assert!(
-                parse(text, &|_| false)
-                    .unwrap_err()
-                    .to_string()
-                    .contains("line 2")
-            );
+        for text in ["id,name\n1,\"Lee, Ann\n2,Bob\n", "id,name\n1,\"Lee, Ann\n2,\"Ray, Bob\"\n"] {
+            assert!(parse(text, &|_| false).unwrap_err().to_string().contains("line 2"));
         }
-        assert_eq!(
-            cells("id,name\n1,\"A \"\"B\"\"\"\n2,5\" Bob")[1..],
-            ["1/A \"B\"", "2/5\" Bob"]
-        );
+        assert_eq!(cells("id,name\n1,\"A \"\"B\"\"\"\n2,5\" Bob")[1..], ["1/A \"B\"", "2/5\" Bob"]);
     }
 
     #[test]

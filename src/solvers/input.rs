@@ -26,10 +26,7 @@ impl<'a> Numbers<'a> {
     pub fn new(text: &'a str) -> Self {
         let words = lines(text)
             .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
-        Self {
-            words: Box::new(words),
-            line: 0,
-        }
+        Self { words: Box::new(words), line: 0 }
     }
 
     pub fn line(&self) -> usize {

@@ -42,10 +42,7 @@ pub fn find(name: &str) -> Result<&'static Solver> {
     let called = |solver: &&Solver| solver.name == plain || solver.aliases.contains(&&*plain);
     all().iter().find(called).ok_or_else(|| {
         let names: Vec<&str> = all().iter().map(|solver| solver.name).collect();
-        anyhow!(
-            "there is no built-in solver named {name:?}; choose one of {}",
-            names.join(", ")
-        )
+        anyhow!("there is no built-in solver named {name:?}; choose one of {}", names.join(", "))
     })
 }
 
@@ -93,9 +90,7 @@ impl Solver {
             rewrite: |input| Ok(parse::<P>(input)?.to_string()),
             generate: |rng, size| P::generate(rng, size).to_string(),
             shrink: |input| {
-                Ok(Vec::from_iter(
-                    parse::<P>(input)?.simpler().iter().map(P::to_string),
-                ))
+                Ok(Vec::from_iter(parse::<P>(input)?.simpler().iter().map(P::to_string)))
             },
         }
     }
@@ -105,11 +100,9 @@ impl Solver {
         match (part, arguments) {
             (Part::Solver, _) => self.solve(input),
             (Part::Validator, _) => self.validate(input).map(|()| String::new()),
-            (Part::Shrinker, _) => Ok(self
-                .shrink(input)?
-                .iter()
-                .map(|simpler| format!("{simpler}\0"))
-                .collect()),
+            (Part::Shrinker, _) => {
+                Ok(self.shrink(input)?.iter().map(|simpler| format!("{simpler}\0")).collect())
+            }
             (Part::Generator, [seed, size]) => Ok(self.generate(seed.parse()?, size.parse()?)),
             (Part::Generator, _) => Err(anyhow!("the generator takes a seed and a size")),
         }

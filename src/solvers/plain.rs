@@ -29,9 +29,7 @@ pub fn castle_defense(input: &str) -> i64 {
                 picked.extend(in_range.min_by_key(|enemy| (distance(enemy), enemy.1)));
             }
             kills += picked.len() as i64;
-            let moved = enemies
-                .difference(&picked)
-                .map(|&(row, column)| (row + 1, column));
+            let moved = enemies.difference(&picked).map(|&(row, column)| (row + 1, column));
             enemies = moved.filter(|&(row, _)| row <= n).collect();
         }
         most = most.max(kills);
@@ -46,18 +44,11 @@ pub fn new_game(input: &str, only_bottom_acts: bool) -> i64 {
     let (colours, pieces) = numbers[2..].split_at((n * n) as usize);
     let colour = |(row, column): (i64, i64)| {
         let inside = (1..=n).contains(&row) && (1..=n).contains(&column);
-        if inside {
-            colours[((row - 1) * n + column - 1) as usize]
-        } else {
-            2
-        }
+        if inside { colours[((row - 1) * n + column - 1) as usize] } else { 2 }
     };
     let steps = [(0, 1), (0, -1), (-1, 0), (1, 0)];
     let mut cell: Vec<_> = pieces.chunks(3).map(|piece| (piece[0], piece[1])).collect();
-    let mut step: Vec<_> = pieces
-        .chunks(3)
-        .map(|piece| steps[piece[2] as usize - 1])
-        .collect();
+    let mut step: Vec<_> = pieces.chunks(3).map(|piece| steps[piece[2] as usize - 1]).collect();
     let mut height = vec![0; k];
     for turn in 1..=1000 {
         for piece in 0..k {
@@ -74,17 +65,12 @@ pub fn new_game(input: &str, only_bottom_acts: bool) -> i64 {
                 continue;
             }
             let there = cell.iter().filter(|&&at| at == to).count();
-            let group: Vec<usize> = (0..k)
-                .filter(|&p| cell[p] == from && height[p] >= base)
-                .collect();
+            let group: Vec<usize> =
+                (0..k).filter(|&p| cell[p] == from && height[p] >= base).collect();
             for &member in &group {
                 let place = height[member] - base;
-                height[member] = there
-                    + if colour(to) == 1 {
-                        group.len() - 1 - place
-                    } else {
-                        place
-                    };
+                height[member] =
+                    there + if colour(to) == 1 { group.len() - 1 - place } else { place };
                 cell[member] = to;
             }
             if there + group.len() >= 4 {

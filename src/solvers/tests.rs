@@ -77,16 +77,12 @@ proptest! {
 
 #[test]
 fn generators_span_the_bounds() {
-    for (name, least, most) in [
-        ("castle-defense", 3, 15),
-        ("new-game", 4, 12),
-        ("new-game-2", 4, 12),
-    ] {
+    for (name, least, most) in
+        [("castle-defense", 3, 15), ("new-game", 4, 12), ("new-game-2", 4, 12)]
+    {
         let sides = |size| -> BTreeSet<usize> {
             let inputs = (0..30).map(|seed| find(name).unwrap().generate(seed, size));
-            inputs
-                .map(|input| input.split(' ').next().unwrap().parse().unwrap())
-                .collect()
+            inputs.map(|input| input.split(' ').next().unwrap().parse().unwrap()).collect()
         };
         assert_eq!(sides(1), BTreeSet::from([least, least + 1]), "{name}");
         assert_eq!(sides(GENERATOR_SIZE).last(), Some(&most), "{name}");
@@ -99,19 +95,12 @@ fn game_generators_reach_the_rare_states() {
         let solver = find(name).unwrap();
         let inputs: Vec<String> = (0..100).map(|seed| solver.generate(seed, 40)).collect();
         let answers: Vec<i64> = inputs.iter().map(|input| answer(name, input)).collect();
-        assert!(
-            answers.contains(&-1) && answers.iter().any(|&turns| turns > 100),
-            "{answers:?}"
-        );
-        let traces: String = inputs
-            .iter()
-            .map(|input| solver.trace(input.as_bytes()).unwrap())
-            .collect();
-        for state in [
-            &["holds 5 pieces"][..],
-            &["turns round and", "order reversed"],
-            &["blocked again"],
-        ] {
+        assert!(answers.contains(&-1) && answers.iter().any(|&turns| turns > 100), "{answers:?}");
+        let traces: String =
+            inputs.iter().map(|input| solver.trace(input.as_bytes()).unwrap()).collect();
+        for state in
+            [&["holds 5 pieces"][..], &["turns round and", "order reversed"], &["blocked again"]]
+        {
             let shows = |line: &str| state.iter().all(|words| line.contains(words));
             assert!(traces.lines().any(shows), "{name} never reaches {state:?}");
         }

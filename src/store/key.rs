@@ -74,9 +74,7 @@ impl Hasher {
 
     pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
         let bytes = bytes.as_ref();
-        self.0
-            .update(&(bytes.len() as u64).to_le_bytes())
-            .update(bytes);
+        self.0.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
         self
     }
 
@@ -86,9 +84,7 @@ impl Hasher {
     }
 
     pub fn file(&mut self, path: &Path) -> io::Result<&mut Self> {
-        let content = blake3::Hasher::new()
-            .update_reader(File::open(path)?)?
-            .finalize();
+        let content = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize();
         Ok(self.bytes(content.as_bytes()))
     }
 
@@ -98,8 +94,7 @@ impl Hasher {
             let path = entry?.into_path();
             let meta = path.metadata()?;
             if meta.is_file() {
-                self.value((path.strip_prefix(root), meta.mode() & 0o100))
-                    .file(&path)?;
+                self.value((path.strip_prefix(root), meta.mode() & 0o100)).file(&path)?;
             }
         }
         Ok(self)
@@ -107,11 +102,7 @@ impl Hasher {
 
     /// Changes when a file at or below a path does, without reading any.
     pub fn stamps(&mut self, root: &Path) -> &mut Self {
-        for entry in WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten()
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().flatten()
         {
             if let Ok(meta) = entry.path().metadata()
                 && meta.is_file()

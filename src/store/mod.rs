@@ -37,10 +37,7 @@ impl Store {
     pub fn open(root: &Path) -> Result<Self> {
         let open = || {
             for part in PARTS {
-                std::fs::DirBuilder::new()
-                    .recursive(true)
-                    .mode(0o700)
-                    .create(root.join(part))?;
+                std::fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(part))?;
                 rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
             }
             root.canonicalize()
@@ -51,32 +48,20 @@ impl Store {
                 root.display()
             )
         })?;
-        Ok(Self {
-            root,
-            grew: AtomicBool::new(false),
-            _temporary: None,
-        })
+        Ok(Self { root, grew: AtomicBool::new(false), _temporary: None })
     }
 
     /// A cache that starts empty and lasts for one command.
     pub fn temporary() -> Result<Self> {
         let folder = crate::fs::temporary_folder()?;
         let store = Self::open(folder.path())?;
-        Ok(Self {
-            _temporary: Some(folder),
-            ..store
-        })
+        Ok(Self { _temporary: Some(folder), ..store })
     }
 
     pub fn default_root() -> Option<PathBuf> {
-        let given = std::env::var_os("XDG_CACHE_HOME")
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute());
-        Some(
-            given
-                .or_else(|| Some(std::env::home_dir()?.join(".cache")))?
-                .join("casejudge"),
-        )
+        let given =
+            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        Some(given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("casejudge"))
     }
 
     pub fn folders(&self) -> [PathBuf; 2] {
@@ -137,22 +122,12 @@ impl Store {
     /// Each entry's last use, size and path.
     fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let measure = |path: PathBuf| {
-            let files = WalkDir::new(&path)
-                .into_iter()
-                .flatten()
-                .flat_map(|entry| entry.metadata());
-            let bytes = files
-                .filter(|meta| meta.is_file())
-                .map(|meta| meta.len())
-                .sum();
+            let files =
+                WalkDir::new(&path).into_iter().flatten().flat_map(|entry| entry.metadata());
+            let bytes = files.filter(|meta| meta.is_file()).map(|meta| meta.len()).sum();
             Some((path.metadata().ok()?.modified().ok()?, bytes, path))
         };
-        let listed = self
-            .folders()
-            .into_iter()
-            .flat_map(std::fs::read_dir)
-            .flatten()
-            .flatten();
+        let listed = self.folders().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
         listed.filter_map(|entry| measure(entry.path())).collect()
     }
 
@@ -189,16 +164,11 @@ impl Store {
 }
 
 fn seal(entry: &Path) -> io::Result<String> {
-    Ok(Hasher::new("seal")
-        .tree(&entry.join(FILES))?
-        .finish()
-        .to_string())
+    Ok(Hasher::new("seal").tree(&entry.join(FILES))?.finish().to_string())
 }
 
 fn touch(path: &Path) -> bool {
-    File::open(path)
-        .and_then(|file| file.set_modified(SystemTime::now()))
-        .is_ok()
+    File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
 
 fn discard(path: &Path) -> io::Result<()> {

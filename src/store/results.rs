@@ -19,9 +19,8 @@ impl ResultLog {
 
     /// The stored result for each of these keys. A torn or damaged line is passed over.
     pub fn read(&self, keys: impl Iterator<Item = Option<Key>>) -> Vec<Option<CaseResult>> {
-        let lines = File::open(&self.path)
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).split(b'\n'));
+        let lines =
+            File::open(&self.path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
         let mut stored = HashMap::new();
         for line in lines.map_while(Result::ok).flat_map(String::from_utf8) {
             if let Some((sum, rest)) = line.split_once(' ')
@@ -44,11 +43,7 @@ impl ResultLog {
         let record = format!("{key} {}", serde_json::to_string(result)?);
         // The line end comes first, so that a torn line before this one stays a line of its own.
         let line = format!("\n{} {record}", checksum(&record));
-        File::options()
-            .append(true)
-            .create(true)
-            .open(&self.path)?
-            .write_all(line.as_bytes())
+        File::options().append(true).create(true).open(&self.path)?.write_all(line.as_bytes())
     }
 }
 

@@ -34,11 +34,7 @@ pub fn jars() -> Option<Vec<PathBuf>> {
         names.any(|name| name.starts_with(STANDALONE) || name.starts_with(PACKAGED[0]))
     };
     let packaged = PACKAGED.map(|name| Path::new("/usr/share/java").join(format!("{name}.jar")));
-    let places = [
-        on_class_path(),
-        Vec::from_iter(from_maven()),
-        packaged.into(),
-    ];
+    let places = [on_class_path(), Vec::from_iter(from_maven()), packaged.into()];
     let real = |jars: Vec<PathBuf>| Vec::from_iter(jars.iter().flat_map(|jar| jar.canonicalize()));
     places.into_iter().map(real).find(has_launcher)
 }
@@ -56,10 +52,7 @@ fn jars_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn on_class_path() -> Vec<PathBuf> {
-    let (entries, mut jars) = (
-        std::env::var_os("CLASSPATH").unwrap_or_default(),
-        Vec::new(),
-    );
+    let (entries, mut jars) = (std::env::var_os("CLASSPATH").unwrap_or_default(), Vec::new());
     for entry in std::env::split_paths(&entries) {
         if entry.ends_with("*") {
             jars.extend(jars_in(fs::parent(&entry)));
@@ -71,14 +64,8 @@ fn on_class_path() -> Vec<PathBuf> {
 }
 
 fn from_maven() -> Option<PathBuf> {
-    let versions = std::env::home_dir()?
-        .join(".m2/repository/org/junit/platform")
-        .join(STANDALONE);
-    fs::list(&versions)
-        .ok()?
-        .iter()
-        .rev()
-        .find_map(|version| jars_in(version).pop())
+    let versions = std::env::home_dir()?.join(".m2/repository/org/junit/platform").join(STANDALONE);
+    fs::list(&versions).ok()?.iter().rev().find_map(|version| jars_in(version).pop())
 }
 
 /// The class that a file is named after, as `java` names it.
@@ -87,10 +74,9 @@ pub fn class_of(file: &Path, source: &str) -> String {
     let words = code.iter().map(|token| token.text);
     let class = text::name(file.file_stem().unwrap_or_default());
     match code.first() {
-        Some(first) if first.text == "package" => format!(
-            "{}.{class}",
-            String::from_iter(words.skip(1).take_while(|word| *word != ";"))
-        ),
+        Some(first) if first.text == "package" => {
+            format!("{}.{class}", String::from_iter(words.skip(1).take_while(|word| *word != ";")))
+        }
         _ => class,
     }
 }

@@ -27,14 +27,8 @@ pub enum Status {
 pub fn read(report: &str, runner: &Runner) -> Vec<Record> {
     let mut records = match runner {
         Runner::Framework(_) => report.lines().filter_map(own).collect(),
-        Runner::Command {
-            report: ReportFormat::Tap,
-            ..
-        } => tap(report),
-        Runner::Command {
-            report: ReportFormat::JunitXml,
-            ..
-        } => junit_xml(report),
+        Runner::Command { report: ReportFormat::Tap, .. } => tap(report),
+        Runner::Command { report: ReportFormat::JunitXml, .. } => junit_xml(report),
     };
     let (mut names, mut ids) = (HashMap::new(), HashMap::new());
     for record in &mut records {
@@ -58,38 +52,26 @@ fn number_if_repeated(name: &mut String, seen: &mut HashMap<String, usize>) {
 
 impl Record {
     fn new(status: Status, name: &str) -> Self {
-        Self {
-            status,
-            id: name.to_owned(),
-            name: name.to_owned(),
-            message: String::new(),
-        }
+        Self { status, id: name.to_owned(), name: name.to_owned(), message: String::new() }
     }
 }
 
 /// A line of one of our drivers: status, id, name and message, with tabs between them.
 fn own(line: &str) -> Option<Record> {
     let unescape = |field: &str| {
-        let pieces = field
-            .split(r"\\")
-            .map(|piece| piece.replace(r"\n", "\n").replace(r"\t", "\t"));
+        let pieces =
+            field.split(r"\\").map(|piece| piece.replace(r"\n", "\n").replace(r"\t", "\t"));
         Vec::from_iter(pieces).join(r"\")
     };
-    let [status, id, name, message] = Vec::from_iter(line.split('\t').map(unescape))
-        .try_into()
-        .ok()?;
+    let [status, id, name, message] =
+        Vec::from_iter(line.split('\t').map(unescape)).try_into().ok()?;
     let status = match &*status {
         "ok" => Status::Passed,
         "fail" => Status::Failed,
         "skip" => Status::Skipped,
         _ => Status::Error,
     };
-    Some(Record {
-        status,
-        id,
-        name,
-        message,
-    })
+    Some(Record { status, id, name, message })
 }
 
 /// Other lines that begin with a blank or `#` are diagnostics, and belong to the failure before them.
@@ -105,11 +87,7 @@ fn tap(report: &str) -> Vec<Record> {
             let (stated, description, is_skipped) = tap_title(rest);
             number = stated.unwrap_or(due);
             let bare = number.to_string();
-            let name = if description.is_empty() {
-                &bare
-            } else {
-                description
-            };
+            let name = if description.is_empty() { &bare } else { description };
             let record = Record::new(if is_skipped { Status::Skipped } else { status }, name);
             // The script has the last word on a test that the code under test spoke of first.
             let is_same = |&at: &usize| [name, &bare].contains(&&*records[at].name);
@@ -139,22 +117,12 @@ fn tap_result(line: &str, due: usize) -> Option<(Status, &str)> {
         // It is a subtest's.
         return None;
     }
-    let is_numbered = |rest: &str| {
-        rest.split(' ')
-            .nth(1)
-            .is_some_and(|word| word.parse::<usize>().is_ok())
-    };
+    let is_numbered =
+        |rest: &str| rest.split(' ').nth(1).is_some_and(|word| word.parse::<usize>().is_ok());
     let at_start = line.find("ok").filter(|_| is_result(line));
     let later = format!("{line} ").find(&format!("ok {due} "));
-    let at = at_start
-        .filter(|&at| is_numbered(&line[at..]))
-        .or(later)
-        .or(at_start)?;
-    let status = if line[..at].ends_with("not ") {
-        Status::Failed
-    } else {
-        Status::Passed
-    };
+    let at = at_start.filter(|&at| is_numbered(&line[at..])).or(later).or(at_start)?;
+    let status = if line[..at].ends_with("not ") { Status::Failed } else { Status::Passed };
     Some((status, &line[at + "ok".len()..]))
 }
 
@@ -168,19 +136,12 @@ fn tap_title(rest: &str) -> (Option<usize>, &str, bool) {
     let title = directive.map_or(rest, |(at, _)| &rest[..at]).trim();
     let words = title.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = title[..title.len() - words.len()].parse().ok();
-    (
-        number,
-        words.trim_start_matches([' ', '-']),
-        directive.is_some(),
-    )
+    (number, words.trim_start_matches([' ', '-']), directive.is_some())
 }
 
 fn junit_xml(report: &str) -> Vec<Record> {
-    let (mut reader, mut records, mut open) = (
-        quick_xml::Reader::from_str(report),
-        Vec::new(),
-        None::<Record>,
-    );
+    let (mut reader, mut records, mut open) =
+        (quick_xml::Reader::from_str(report), Vec::new(), None::<Record>);
     reader.config_mut().expand_empty_elements = true;
     loop {
         match reader.read_event() {
@@ -228,15 +189,8 @@ mod tests {
     use Status::{Failed, Passed, Skipped};
 
     fn statuses(report: &str, format: ReportFormat) -> Vec<(String, Status)> {
-        let runner = Runner::Command {
-            words: Vec::new(),
-            report: format,
-            select: Vec::new(),
-        };
-        read(report, &runner)
-            .into_iter()
-            .map(|record| (record.name, record.status))
-            .collect()
+        let runner = Runner::Command { words: Vec::new(), report: format, select: Vec::new() };
+        read(report, &runner).into_iter().map(|record| (record.name, record.status)).collect()
     }
 
     #[test]
@@ -260,13 +214,8 @@ mod tests {
     #[test]
     fn in_tap_what_the_tested_code_prints_neither_hides_a_result_nor_replaces_one() {
         let report = "1..5\n x=3 ok 1 - a\n#4not ok 2 - b\nok\nok\nnot ok 3\nlook 9 \nok 4 - c/d\nok so farok 5 - c_d\n";
-        let expected = [
-            ("a", Passed),
-            ("b", Failed),
-            ("3", Failed),
-            ("c_d", Passed),
-            ("c_d #2", Passed),
-        ];
+        let expected =
+            [("a", Passed), ("b", Failed), ("3", Failed), ("c_d", Passed), ("c_d #2", Passed)];
         assert_eq!(
             statuses(report, ReportFormat::Tap),
             expected.map(|(name, status)| (name.to_owned(), status))
@@ -277,12 +226,7 @@ mod tests {
     fn in_xml_only_a_whole_case_with_nothing_against_it_passes() {
         let report = r#"<testsuite><testcase classname="S" name="a&amp;b"/><testcase name="c"><error message="x"/></testcase>
             <testcase name="d"><skipped/></testcase><testcase name="e" status="notrun"/><testcase name="cut">"#;
-        let expected = [
-            ("S.a&b", Passed),
-            ("c", Failed),
-            ("d", Skipped),
-            ("e", Skipped),
-        ];
+        let expected = [("S.a&b", Passed), ("c", Failed), ("d", Skipped), ("e", Skipped)];
         assert_eq!(
             statuses(report, ReportFormat::JunitXml),
             expected.map(|(name, status)| (name.to_owned(), status))

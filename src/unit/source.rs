@@ -30,19 +30,14 @@ impl<'a> Code<'a> {
                 && ["h", "hh", "hpp", "hxx", "inc"].contains(&extension);
             sources.len() == 1
                 || is_header
-                || extensions
-                    .iter()
-                    .any(|own| own.eq_ignore_ascii_case(extension))
+                || extensions.iter().any(|own| own.eq_ignore_ascii_case(extension))
                 || Syntax::for_extension(extension).is_some_and(|other| other.name == syntax.name)
         };
         let files = sources
             .iter()
             .filter(is_code)
             .map(|source| (source, lexer::code(&source.text, syntax)));
-        Self {
-            syntax,
-            files: files.collect(),
-        }
+        Self { syntax, files: files.collect() }
     }
 
     /// Where these words first stand together, however they are spaced.
@@ -60,13 +55,9 @@ impl<'a> Code<'a> {
                 && token.text.trim_matches(['<', '>', '"']) == words.trim_matches(['<', '>', '"'])
         };
         self.files.iter().find_map(|(source, code)| {
-            let in_code = code
-                .windows(wanted.len().max(1))
-                .filter(|_| !wanted.is_empty())
-                .find(fits);
-            let first = in_code
-                .map(|window| &window[0])
-                .or(code.iter().find(is_header))?;
+            let in_code =
+                code.windows(wanted.len().max(1)).filter(|_| !wanted.is_empty()).find(fits);
+            let first = in_code.map(|window| &window[0]).or(code.iter().find(is_header))?;
             Some((*source, first.line))
         })
     }
@@ -92,17 +83,11 @@ impl<'a> Code<'a> {
                 let called = lexer::calls(&code[function.body.clone()], self.syntax)
                     .into_iter()
                     .filter(counts);
-                calls
-                    .entry(function.name)
-                    .or_default()
-                    .extend(called.map(|call| call.name));
+                calls.entry(function.name).or_default().extend(called.map(|call| call.name));
                 defined.push((function.name, (*source, code[function.name_at].line)));
             }
         }
-        defined
-            .into_iter()
-            .find(|(name, _)| reaches_itself(name, &calls))
-            .map(|(_, spot)| spot)
+        defined.into_iter().find(|(name, _)| reaches_itself(name, &calls)).map(|(_, spot)| spot)
     }
 
     fn is_own_class(&self, name: &str) -> bool {
@@ -118,24 +103,16 @@ impl<'a> Code<'a> {
 fn is_method(source: &SourceText, code: &[Token], function: &lexer::Function) -> bool {
     let (before, line) = (&code[..function.name_at], code[function.name_at].line);
     let mut header = before.iter().rev().take_while(|token| token.line == line);
-    let is_indented = source
-        .text
-        .lines()
-        .nth(line - 1)
-        .is_some_and(|text| text.starts_with([' ', '\t']));
+    let is_indented =
+        source.text.lines().nth(line - 1).is_some_and(|text| text.starts_with([' ', '\t']));
     // Go and C++ name the type before the method.
-    let follows_its_type = before
-        .last()
-        .is_some_and(|token| [")", "::"].contains(&token.text));
+    let follows_its_type = before.last().is_some_and(|token| [")", "::"].contains(&token.text));
     (is_indented || follows_its_type) && !header.any(|token| token.text == "static")
 }
 
 /// A class that the program does not define, a module that it imports, or its base class.
 fn is_library(receiver: &str, source: &SourceText) -> bool {
-    let mut imports = source
-        .text
-        .lines()
-        .filter(|line| line.trim_start().starts_with("import "));
+    let mut imports = source.text.lines().filter(|line| line.trim_start().starts_with("import "));
     ["std", "super"].contains(&receiver)
         || receiver.starts_with(char::is_uppercase)
         || imports.any(|line| line.split([' ', ',', '"']).any(|word| word == receiver))
@@ -159,24 +136,14 @@ mod tests {
     use super::*;
 
     fn one(text: &str) -> [SourceText; 1] {
-        [SourceText {
-            name: "a".into(),
-            text: text.into(),
-        }]
+        [SourceText { name: "a".into(), text: text.into() }]
     }
 
     #[test]
     fn only_whole_words_of_code_are_found() {
         let sources = one("# sorted\nx = 'sorted'\nunsorted = f\"{sum(y)}\"\ny . sort ()\n");
-        let line = |words| {
-            Code::of(&sources, "python", &[])
-                .find(words)
-                .map(|(_, line)| line)
-        };
-        assert_eq!(
-            ["sorted", "sum", ".sort(", "#"].map(line),
-            [None, Some(3), Some(4), None]
-        );
+        let line = |words| Code::of(&sources, "python", &[]).find(words).map(|(_, line)| line);
+        assert_eq!(["sorted", "sum", ".sort(", "#"].map(line), [None, Some(3), Some(4), None]);
         let sources = one("#include <string.h>\nint main() {}");
         assert!(
             ["string.h", "<string.h>"]
@@ -187,31 +154,14 @@ mod tests {
 
     #[test]
     fn recursion_may_be_mutual_and_a_namesake_is_none() {
-        let recurses = |text| {
-            Code::of(&one(text), "python", &[])
-                .recursion(Evidence::Possible)
-                .is_some()
-        };
-        assert!(recurses(
-            "def a(n):\n    return b(n)\ndef b(n):\n    return a(n - 1)\n"
-        ));
-        assert!(recurses(
-            "class T:\n    def depth(self):\n        return self.left.depth()\n"
-        ));
-        assert!(recurses(
-            "class T:\n    def size(self):\n        return self.next.size()\n"
-        ));
-        assert!(!recurses(
-            "import math\ndef gcd(a, b):\n    return math.gcd(a, b)\n"
-        ));
+        let recurses =
+            |text| Code::of(&one(text), "python", &[]).recursion(Evidence::Possible).is_some();
+        assert!(recurses("def a(n):\n    return b(n)\ndef b(n):\n    return a(n - 1)\n"));
+        assert!(recurses("class T:\n    def depth(self):\n        return self.left.depth()\n"));
+        assert!(recurses("class T:\n    def size(self):\n        return self.next.size()\n"));
+        assert!(!recurses("import math\ndef gcd(a, b):\n    return math.gcd(a, b)\n"));
         let wrapper = one("class S:\n    def pop(self):\n        return self.items.pop()\n");
-        assert!(
-            Code::of(&wrapper, "python", &[])
-                .recursion(Evidence::Certain)
-                .is_none()
-        );
-        assert!(!recurses(
-            "def sort(x):\n    x.sort()\ndef main():\n    sort([])\nmain()\n"
-        ));
+        assert!(Code::of(&wrapper, "python", &[]).recursion(Evidence::Certain).is_none());
+        assert!(!recurses("def sort(x):\n    x.sort()\ndef main():\n    sort([])\nmain()\n"));
     }
 }

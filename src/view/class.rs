@@ -71,11 +71,7 @@ fn way(work: &Work) -> Option<Way> {
         _ if failures.is_empty() => return None,
         _ => failed_cases.find_map(cause),
     };
-    Some(Way {
-        verdict: work.verdict,
-        cause,
-        failures,
-    })
+    Some(Way { verdict: work.verdict, cause, failures })
 }
 
 /// The compiler's first error, without the file and the line that stand before it.
@@ -115,24 +111,14 @@ fn cluster(problem: &ProblemInfo, results: &[Judged]) -> Vec<Cluster> {
     }
     let mut clusters = Vec::new();
     for (way, members) in alike.into_iter().filter(|(_, members)| members.len() > 1) {
-        let cases = way
-            .failures
-            .iter()
-            .map(|failure| &problem.cases[failure.case]);
+        let cases = way.failures.iter().map(|failure| &problem.cases[failure.case]);
         let smallest = cases.min_by_key(|case| case.input_bytes);
         let mut hints = members[0].1.outcome.hints.clone();
-        hints.retain(|hint| {
-            members
-                .iter()
-                .all(|(_, work)| work.outcome.hints.contains(hint))
-        });
+        hints.retain(|hint| members.iter().all(|(_, work)| work.outcome.hints.contains(hint)));
         clusters.push(Cluster {
             problem: problem.name.clone(),
             verdict: way.verdict,
-            submissions: members
-                .iter()
-                .map(|(entry, _)| entry.name.clone())
-                .collect(),
+            submissions: members.iter().map(|(entry, _)| entry.name.clone()).collect(),
             cause: way.cause,
             failed_cases: way.failures.len(),
             smallest_case: smallest.map(|case| case.name.clone()).unwrap_or_default(),
@@ -146,30 +132,20 @@ fn cluster(problem: &ProblemInfo, results: &[Judged]) -> Vec<Cluster> {
 /// A submission is otherwise right when it passes all but a tenth of the other cases.
 fn suspect(problem: &ProblemInfo, results: &[Judged]) -> Vec<SuspectCase> {
     let allowed = problem.cases.len() / 10;
-    let counted: Vec<_> = results
-        .iter()
-        .map(|&(entry, work)| ((entry, work), failed(work).count()))
-        .collect();
+    let counted: Vec<_> =
+        results.iter().map(|&(entry, work)| ((entry, work), failed(work).count())).collect();
     let examine = |at: usize| {
         let is_right = |((_, work), failures): &&(Judged, usize)| {
             failures - usize::from(work.outcome.cases[at].verdict.is_failure()) <= allowed
         };
-        let right: Vec<Judged> = counted
-            .iter()
-            .filter(is_right)
-            .map(|(judged, _)| *judged)
-            .collect();
+        let right: Vec<Judged> =
+            counted.iter().filter(is_right).map(|(judged, _)| *judged).collect();
         let mut by_output = BTreeMap::<&str, Vec<StudentId>>::new();
         for (entry, work) in &right {
             work.outcome.cases[at]
                 .output_digest
                 .iter()
-                .for_each(|digest| {
-                    by_output
-                        .entry(digest)
-                        .or_default()
-                        .push(entry.name.clone())
-                });
+                .for_each(|digest| by_output.entry(digest).or_default().push(entry.name.clone()));
         }
         let agreeing = by_output
             .into_values()
@@ -181,8 +157,5 @@ fn suspect(problem: &ProblemInfo, results: &[Judged]) -> Vec<SuspectCase> {
             otherwise_right: right.len(),
         })
     };
-    (0..problem.cases.len())
-        .filter(|_| problem.cases.len() > 1)
-        .filter_map(examine)
-        .collect()
+    (0..problem.cases.len()).filter(|_| problem.cases.len() > 1).filter_map(examine).collect()
 }

@@ -28,14 +28,9 @@ impl Console {
         } else {
             terminal_size::terminal_size_of(io::stdout())
         };
-        let given = std::env::var("COLUMNS")
-            .ok()
-            .and_then(|columns| columns.parse().ok());
-        let columns = size
-            .map(|(width, _)| usize::from(width.0))
-            .or(given)
-            .unwrap_or(120)
-            .clamp(30, 200);
+        let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let columns =
+            size.map(|(width, _)| usize::from(width.0)).or(given).unwrap_or(120).clamp(30, 200);
         let console = Self {
             uses_stderr,
             columns,
@@ -61,11 +56,7 @@ impl Console {
         } else {
             anstream::AutoStream::choice(&io::stdout())
         };
-        let text = if choice == anstream::ColorChoice::Never {
-            &style::plain(text)
-        } else {
-            text
-        };
+        let text = if choice == anstream::ColorChoice::Never { &style::plain(text) } else { text };
         let written = self.bar.suspend(|| {
             if to_stderr {
                 io::stderr().write_all(text.as_bytes())
@@ -113,15 +104,9 @@ impl Console {
     /// The first few, so that many do not bury the rest.
     pub fn warn_all(&self, warnings: &[String], rest_is_in: &str) {
         const SHOWN: usize = 12;
-        warnings
-            .iter()
-            .take(SHOWN)
-            .for_each(|warning| self.warn(warning));
+        warnings.iter().take(SHOWN).for_each(|warning| self.warn(warning));
         if warnings.len() > SHOWN {
-            self.warn(&format!(
-                "and {} more; see {rest_is_in}",
-                warnings.len() - SHOWN
-            ));
+            self.warn(&format!("and {} more; see {rest_is_in}", warnings.len() - SHOWN));
         }
     }
 
@@ -138,10 +123,7 @@ impl Console {
 
     /// Shows a progress bar, if standard error is a terminal.
     pub fn begin(&self, length: usize, unit: &str) {
-        self.show_bar(
-            length,
-            &format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}}"),
-        );
+        self.show_bar(length, &format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}}"));
     }
 
     /// As [`Self::begin`], for work of unknown length.
@@ -154,16 +136,14 @@ impl Console {
             let look = ProgressStyle::with_template(template);
             self.bar.reset();
             self.bar.set_style(
-                look.unwrap_or_else(|_| ProgressStyle::default_bar())
-                    .progress_chars("━╸ "),
+                look.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸ "),
             );
             self.bar.set_length(length as u64);
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
             // Ticking takes a thread, and would panic where none can be had.
             let trial = std::thread::Builder::new().spawn(|| {});
             if trial.is_ok_and(|thread| thread.join().is_ok()) {
-                self.bar
-                    .enable_steady_tick(std::time::Duration::from_millis(250));
+                self.bar.enable_steady_tick(std::time::Duration::from_millis(250));
             }
         }
     }

@@ -25,15 +25,9 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         (Verdict::Je, Reader::Student) => {
             "the grader could not judge this case, which is not your fault".into()
         }
-        _ => case
-            .message
-            .as_ref()
-            .map_or(case.verdict.meaning().into(), ToString::to_string),
+        _ => case.message.as_ref().map_or(case.verdict.meaning().into(), ToString::to_string),
     };
-    let cause = case
-        .cause
-        .as_deref()
-        .filter(|_| case.verdict != Verdict::Je);
+    let cause = case.cause.as_deref().filter(|_| case.verdict != Verdict::Je);
     let opening = cause.map_or(&message, |cause| &cause.text);
     let (opening, more) = opening.split_once('\n').unwrap_or((opening, ""));
     let head = format!(
@@ -50,16 +44,10 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         out += &labelled("result", &style::wrap(&text::visible(&message), room, 0));
     }
     if case.rerun_alone {
-        out += &style::wrap(
-            "  It was run again alone; the faster run counts.\n",
-            columns,
-            2,
-        );
+        out += &style::wrap("  It was run again alone; the faster run counts.\n", columns, 2);
     }
-    let Some(detail) = case
-        .detail
-        .as_ref()
-        .filter(|_| case.verdict != Verdict::Je || reader == Reader::Staff)
+    let Some(detail) =
+        case.detail.as_ref().filter(|_| case.verdict != Verdict::Je || reader == Reader::Staff)
     else {
         return out;
     };
@@ -71,16 +59,9 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     );
     out += &after_the_diff(detail);
     if !detail.hint.is_empty() {
-        out += &labelled(
-            "hint",
-            &paint(NOTE, style::wrap(&text::visible(&detail.hint), room, 0)),
-        );
+        out += &labelled("hint", &paint(NOTE, style::wrap(&text::visible(&detail.hint), room, 0)));
     }
-    let staff = if reader == Reader::Staff {
-        &*detail.staff_message
-    } else {
-        ""
-    };
+    let staff = if reader == Reader::Staff { &*detail.staff_message } else { "" };
     let blocks = [
         ("talk", &*detail.transcript, 18),
         ("expected", &detail.expected, 6),
@@ -90,19 +71,13 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         ("stderr", &detail.stderr, 14),
         ("checker", staff, 10),
     ];
-    for (label, raw, most) in blocks
-        .into_iter()
-        .filter(|(_, raw, _)| !raw.trim().is_empty())
-    {
+    for (label, raw, most) in blocks.into_iter().filter(|(_, raw, _)| !raw.trim().is_empty()) {
         let whole_bytes = match label {
             "input" => detail.input_bytes,
             "output" => detail.output_bytes,
             _ => 0,
         };
-        let shown = match raw
-            .strip_suffix('…')
-            .filter(|_| whole_bytes > raw.len() as u64)
-        {
+        let shown = match raw.strip_suffix('…').filter(|_| whole_bytes > raw.len() as u64) {
             Some(start) => {
                 let lines = Vec::from_iter(start.split('\n').take(most));
                 format!(
@@ -117,10 +92,7 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     }
     for (name, start) in &detail.files {
         let name = paint(BOLD, style::clip(name, room));
-        out += &labelled(
-            "given",
-            &format!("{name}\n{}", block(start, 4, room, false)),
-        );
+        out += &labelled("given", &format!("{name}\n{}", block(start, 4, room, false)));
     }
     if reader == Reader::Staff && !detail.rerun.is_empty() {
         out += &labelled("rerun", &text::visible(&detail.rerun));
@@ -142,13 +114,7 @@ pub fn place(cause: &Cause, columns: usize) -> String {
         return String::new();
     };
     let name = style::clip(&format!("{}, line {}:", place.file, place.line), columns);
-    labelled(
-        "at",
-        &format!(
-            "{name}\n{}",
-            paint(BOLD, style::clip(&place.source, columns))
-        ),
-    )
+    labelled("at", &format!("{name}\n{}", paint(BOLD, style::clip(&place.source, columns))))
 }
 
 /// How much of each side a diff leaves out.
@@ -163,10 +129,7 @@ fn after_the_diff(detail: &Detail) -> String {
             count(expected as usize, "more line")
         ),
         None if difference.expected.ends && difference.actual.ends => return String::new(),
-        None => format!(
-            "… more follows; the whole output is {}",
-            show_size(detail.output_bytes)
-        ),
+        None => format!("… more follows; the whole output is {}", show_size(detail.output_bytes)),
     };
     labelled("", &paint(DIM, rest))
 }
@@ -178,11 +141,7 @@ pub fn labelled(label: &str, styled: &str) -> String {
         format!(
             "  {}{line}",
             style::pad(
-                &if label.is_empty() {
-                    String::new()
-                } else {
-                    paint(DIM, label)
-                },
+                &if label.is_empty() { String::new() } else { paint(DIM, label) },
                 LABEL - 2
             )
         )
@@ -203,24 +162,15 @@ pub fn block(raw: &str, most: usize, columns: usize, keeps_end: bool) -> String 
     if lines.len() > most + 1 {
         let from = if keeps_end { most / 2 } else { most };
         let to = lines.len() - (most - from);
-        lines.splice(
-            from..to,
-            [paint(
-                DIM,
-                format!("… {} left out", count(to - from, "line")),
-            )],
-        );
+        lines.splice(from..to, [paint(DIM, format!("… {} left out", count(to - from, "line")))]);
     }
     lines.join("\n")
 }
 
 pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usize) -> String {
     let rows = diff::rows(difference);
-    let numbers = rows
-        .iter()
-        .flat_map(|row| [&row.expected, &row.actual])
-        .flatten()
-        .map(|line| line.number);
+    let numbers =
+        rows.iter().flat_map(|row| [&row.expected, &row.actual]).flatten().map(|line| line.number);
     let digits = numbers.max().unwrap_or(0).to_string().len();
     let room = columns.saturating_sub(digits + 3).max(12);
     let gutter = |number: &dyn std::fmt::Display| paint(DIM, format!("{number:>digits$} │ "));
@@ -237,10 +187,9 @@ pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usiz
             );
             continue;
         }
-        for (label, line, colour) in [
-            (labels[0], &row.expected, GOOD),
-            (labels[1], &row.actual, BAD),
-        ] {
+        for (label, line, colour) in
+            [(labels[0], &row.expected, GOOD), (labels[1], &row.actual, BAD)]
+        {
             match line {
                 Some(line) => {
                     let (drawn, mark) = draw(line, colour, room);
@@ -275,10 +224,7 @@ pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usiz
 fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<(usize, usize)>) {
     let first = line.spans.iter().position(|span| span.marked).unwrap_or(0);
     let before: String = line.spans[..first].iter().map(|span| &*span.text).collect();
-    let after: usize = line.spans[first..]
-        .iter()
-        .map(|span| style::width(&span.text))
-        .sum();
+    let after: usize = line.spans[first..].iter().map(|span| style::width(&span.text)).sum();
     let before = style::clip_start(&before, columns.saturating_sub(after).max(columns / 2));
     let (mut drawn, mut used, mut mark) = (paint(colour, &before), style::width(&before), None);
     for span in &line.spans[first..] {
@@ -287,14 +233,7 @@ fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<
             mark.get_or_insert((used, style::width(&shown).max(1)));
         }
         used += style::width(&shown);
-        drawn += &paint(
-            if span.marked {
-                colour.bold().invert()
-            } else {
-                colour
-            },
-            &shown,
-        );
+        drawn += &paint(if span.marked { colour.bold().invert() } else { colour }, &shown);
         if shown != span.text {
             break;
         }

@@ -19,36 +19,20 @@ pub fn file_names(grading: &Grading) -> Vec<PathBuf> {
     let mut name = |submission: &str| {
         let safe: String = submission
             .chars()
-            .map(|c| {
-                if c.is_alphanumeric() || " -_.,+=@".contains(c) {
-                    c
-                } else {
-                    '_'
-                }
-            })
+            .map(|c| if c.is_alphanumeric() || " -_.,+=@".contains(c) { c } else { '_' })
             .take(60)
             .collect();
-        let safe = if safe.starts_with(['.', '-']) || safe.is_empty() {
-            format!("_{safe}")
-        } else {
-            safe
-        };
-        let mut names = (1..).map(|copy| {
-            if copy == 1 {
-                format!("{safe}.txt")
-            } else {
-                format!("{safe}~{copy}.txt")
-            }
-        });
-        names
-            .find(|name| taken.insert(name.to_lowercase()))
-            .unwrap_or_default()
+        let safe =
+            if safe.starts_with(['.', '-']) || safe.is_empty() { format!("_{safe}") } else { safe };
+        let mut names =
+            (1..).map(
+                |copy| {
+                    if copy == 1 { format!("{safe}.txt") } else { format!("{safe}~{copy}.txt") }
+                },
+            );
+        names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
     };
-    grading
-        .entries
-        .iter()
-        .map(|entry| Path::new("feedback").join(name(&entry.name)))
-        .collect()
+    grading.entries.iter().map(|entry| Path::new("feedback").join(name(&entry.name))).collect()
 }
 
 pub fn for_student(grading: &Grading, entry: &Entry) -> String {
@@ -70,16 +54,9 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
         if entry.standing.is_decided() && work.mark.points().is_none() {
             continue;
         }
-        let title = text::visible(if problem.title.is_empty() {
-            &problem.name
-        } else {
-            &problem.title
-        });
-        out += &format!(
-            "\n{title}\n{}\n{}",
-            "=".repeat(style::width(&title)),
-            outcome(work)
-        );
+        let title =
+            text::visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
+        out += &format!("\n{title}\n{}\n{}", "=".repeat(style::width(&title)), outcome(work));
         if work.outcome.state.has_run() {
             out += &cases(problem, work);
         }
@@ -120,39 +97,22 @@ pub fn outcome(work: &Work) -> String {
 }
 
 fn cases(problem: &ProblemInfo, work: &Work) -> String {
-    let (hidden, open): (Vec<_>, Vec<_>) = work
-        .outcome
-        .cases
-        .iter()
-        .zip(&problem.cases)
-        .partition(|(_, info)| info.hidden);
+    let (hidden, open): (Vec<_>, Vec<_>) =
+        work.outcome.cases.iter().zip(&problem.cases).partition(|(_, info)| info.hidden);
     let row = |(case, _): &(&CaseResult, _)| {
-        let mut cells = vec![
-            format!("  {}", case.verdict),
-            text::visible(&case.name).into_owned(),
-        ];
+        let mut cells = vec![format!("  {}", case.verdict), text::visible(&case.name).into_owned()];
         if case.wall_ms > 0.0 {
             cells.extend([show_millis(case.cpu_ms), show_size(case.memory_bytes)]);
         }
         cells
     };
-    let mut out = format!(
-        "\n{}",
-        style::table(&open.iter().map(row).collect::<Vec<_>>())
-    );
+    let mut out = format!("\n{}", style::table(&open.iter().map(row).collect::<Vec<_>>()));
     if !hidden.is_empty() {
-        let passed = hidden
-            .iter()
-            .filter(|(case, _)| case.verdict == Verdict::Ac)
-            .count();
-        out += &format!(
-            "  {passed} of {} passed\n",
-            count(hidden.len(), "hidden case")
-        );
+        let passed = hidden.iter().filter(|(case, _)| case.verdict == Verdict::Ac).count();
+        out += &format!("  {passed} of {} passed\n", count(hidden.len(), "hidden case"));
     }
-    let groups = score::group_points(problem, &work.outcome.cases)
-        .into_iter()
-        .filter(|(name, points)| {
+    let groups =
+        score::group_points(problem, &work.outcome.cases).into_iter().filter(|(name, points)| {
             // A case with points of its own is a group of its name.
             let is_hidden_case = hidden.iter().any(|(case, _)| *case.name == **name);
             work.mark.points().is_some() && !name.is_empty() && points.max > 0.0 && !is_hidden_case
@@ -172,28 +132,15 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
     }
     let failed = Vec::from_iter(open.iter().filter(|(case, _)| case.verdict.is_failure()));
     // A failure with a line says the most, so it is never among those left out.
-    let has_line = |case: &CaseResult| {
-        case.cause
-            .as_ref()
-            .is_some_and(|cause| cause.place.is_some())
-    };
-    let first_with_line = failed
-        .iter()
-        .position(|(case, _)| has_line(case))
-        .unwrap_or(0);
+    let has_line =
+        |case: &CaseResult| case.cause.as_ref().is_some_and(|cause| cause.place.is_some());
+    let first_with_line = failed.iter().position(|(case, _)| has_line(case)).unwrap_or(0);
     let order = (0..failed.len()).filter(|&at| at != first_with_line);
-    for at in [first_with_line]
-        .into_iter()
-        .chain(order)
-        .take(EXPLAINED.min(failed.len()))
-    {
+    for at in [first_with_line].into_iter().chain(order).take(EXPLAINED.min(failed.len())) {
         out += &format!("\n{}", explain(failed[at].0, failed[at].1));
     }
     if failed.len() > EXPLAINED {
-        out += &format!(
-            "\n{} not shown.\n",
-            count(failed.len() - EXPLAINED, "more failure")
-        );
+        out += &format!("\n{} not shown.\n", count(failed.len() - EXPLAINED, "more failure"));
     }
     out += &hidden_failures(&hidden);
     if !work.outcome.warnings.is_empty() {
@@ -205,11 +152,7 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
 /// One failed case. Of a hidden one there is only the kind of failure and the teacher's own words.
 pub fn explain(case: &CaseResult, info: &CaseInfo) -> String {
     let out = match info.hidden {
-        true => format!(
-            "{} on a hidden case: {}\n",
-            case.verdict,
-            case.verdict.meaning()
-        ),
+        true => format!("{} on a hidden case: {}\n", case.verdict, case.verdict.meaning()),
         false => failure::explain(case, Reader::Student, COLUMNS),
     };
     out + &failure::teachers_words(info, COLUMNS)
@@ -227,10 +170,7 @@ fn hidden_failures(hidden: &[(&CaseResult, &CaseInfo)]) -> String {
     }
     let told = |(words, cases): (String, usize)| match cases {
         1 => format!("\n{words}"),
-        _ => format!(
-            "\n{}",
-            words.replacen("a hidden case", &count(cases, "hidden case"), 1)
-        ),
+        _ => format!("\n{}", words.replacen("a hidden case", &count(cases, "hidden case"), 1)),
     };
     kinds.into_iter().map(told).collect()
 }

@@ -17,11 +17,7 @@ pub fn is_active() -> bool {
 
 /// A word that no program can guess.
 pub fn token() -> String {
-    format!(
-        "{:016x}{:016x}",
-        RandomState::new().hash_one(0),
-        RandomState::new().hash_one(1)
-    )
+    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1))
 }
 
 /// The runner takes `::` at the start of a line, and `##[` anywhere, for a command.
@@ -33,36 +29,19 @@ pub fn defuse(text: &str) -> String {
             line.to_owned()
         }
     };
-    text.split_inclusive('\n')
-        .map(line)
-        .collect::<String>()
-        .replace("##[", "## [")
+    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "## [")
 }
 
 fn annotation(level: &str, file: &str, title: &str, message: &str) -> String {
     let data = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-            .replace("##[", "## [")
+        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [")
     };
-    let property = |text: &str| {
-        data(&text::visible(text))
-            .replace(':', "%3A")
-            .replace(',', "%2C")
-    };
-    let file = if file.is_empty() {
-        String::new()
-    } else {
-        format!("file={},", property(file))
-    };
+    let property = |text: &str| data(&text::visible(text)).replace(':', "%3A").replace(',', "%2C");
+    let file = if file.is_empty() { String::new() } else { format!("file={},", property(file)) };
     format!(
         "::{level} {file}title={}::{}\n",
         property(title),
-        data(&text::excerpt(
-            style::plain(message).trim_end().as_bytes(),
-            4000
-        ))
+        data(&text::excerpt(style::plain(message).trim_end().as_bytes(), 4000))
     )
 }
 
@@ -84,14 +63,11 @@ pub fn publish(console: &Console, grading: &Grading) {
             || (grading.workflow == Workflow::Grade && verdict == Verdict::Je)
     };
     for (entry, work) in grading.works().filter(|(_, work)| is_error(work.verdict)) {
-        errors.extend(terminal::unbuilt(entry, work, 200).map(|why| {
-            annotation(
-                "error",
-                "",
-                &format!("{} {}", work.verdict, entry.name),
-                &why,
-            )
-        }));
+        errors.extend(
+            terminal::unbuilt(entry, work, 200).map(|why| {
+                annotation("error", "", &format!("{} {}", work.verdict, entry.name), &why)
+            }),
+        );
         errors.extend(terminal::telling(work, SHOWN).into_iter().map(|case| {
             let file = case.detail.as_ref().map_or("", |detail| &detail.input_path);
             annotation(
@@ -106,25 +82,14 @@ pub fn publish(console: &Console, grading: &Grading) {
         .warnings
         .iter()
         .map(|warning| annotation("warning", "", "casejudge", &text::visible_lines(warning)));
-    console.command(
-        &errors
-            .into_iter()
-            .take(SHOWN)
-            .chain(warnings.take(SHOWN))
-            .collect::<String>(),
-    );
+    console
+        .command(&errors.into_iter().take(SHOWN).chain(warnings.take(SHOWN)).collect::<String>());
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
-        let file = std::fs::File::options()
-            .append(true)
-            .create(true)
-            .open(&path);
+        let file = std::fs::File::options().append(true).create(true).open(&path);
         if let Err(error) =
             file.and_then(|mut file| file.write_all(markdown::render(grading).as_bytes()))
         {
-            console.warn(&format!(
-                "cannot write the job summary {}: {error}",
-                path.display()
-            ));
+            console.warn(&format!("cannot write the job summary {}: {error}", path.display()));
         }
     }
 }

@@ -13,12 +13,10 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     // Without a byte-order mark, Excel reads UTF-8 as the local code page.
     out.write_all("\u{feff}".as_bytes())?;
     let mut sheet = csv::WriterBuilder::new().flexible(true).from_writer(out);
-    let problems = grading.problems.iter().flat_map(|problem| {
-        [
-            inert(&problem.name),
-            inert(&format!("{} verdict", problem.name)),
-        ]
-    });
+    let problems = grading
+        .problems
+        .iter()
+        .flat_map(|problem| [inert(&problem.name), inert(&format!("{} verdict", problem.name))]);
     let fixed = |headings: &'static [&str]| headings.iter().map(|&heading| heading.to_owned());
     sheet.write_record(
         fixed(&["submission", "name", "id"])
@@ -39,18 +37,9 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
         }
         let mut notes = marks::notes(entry);
         notes.retain(|note| note != "late");
-        notes.extend(
-            grading
-                .coverage
-                .gaps()
-                .iter()
-                .map(|gap| format!("partial: {gap}")),
-        );
+        notes.extend(grading.coverage.gaps().iter().map(|gap| format!("partial: {gap}")));
         row.extend([words::number(entry.mark), show_score(entry.mark.max())]);
-        row.extend([
-            if entry.is_late() { "yes" } else { "" }.to_owned(),
-            inert(&notes.join("; ")),
-        ]);
+        row.extend([if entry.is_late() { "yes" } else { "" }.to_owned(), inert(&notes.join("; "))]);
         if has_policy {
             row.extend(sum_cells(entry));
         }
@@ -65,12 +54,7 @@ fn sum_headings(grading: &Grading) -> Vec<String> {
         return Vec::new();
     }
     let manual = grading.policy.manual.keys().map(String::as_str);
-    ["tests"]
-        .into_iter()
-        .chain(manual)
-        .chain(["penalty", "override"])
-        .map(inert)
-        .collect()
+    ["tests"].into_iter().chain(manual).chain(["penalty", "override"]).map(inert).collect()
 }
 
 fn sum_cells(entry: &Entry) -> Vec<String> {
@@ -80,7 +64,5 @@ fn sum_cells(entry: &Entry) -> Vec<String> {
         .into_iter()
         .chain(manual)
         .chain([sum.penalty, entry.standing.adjustment.final_mark]);
-    parts
-        .map(|points| points.map(show_score).unwrap_or_default())
-        .collect()
+    parts.map(|points| points.map(show_score).unwrap_or_default()).collect()
 }

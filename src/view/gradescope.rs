@@ -15,29 +15,15 @@ pub fn results(grading: &Grading) -> Value {
         let Some(problem) = grading.problem(&work.problem) else {
             continue;
         };
-        output += &format!(
-            "{}: {}\n",
-            text::visible(&problem.name),
-            feedback::outcome(work)
-        );
+        output += &format!("{}: {}\n", text::visible(&problem.name), feedback::outcome(work));
         let points = score::case_points(problem, &work.outcome.cases);
-        for (at, ((case, info), points)) in work
-            .outcome
-            .cases
-            .iter()
-            .zip(&problem.cases)
-            .zip(points)
-            .enumerate()
+        for (at, ((case, info), points)) in
+            work.outcome.cases.iter().zip(&problem.cases).zip(points).enumerate()
         {
-            let name = if info.hidden {
-                format!("hidden case {}", at + 1)
-            } else {
-                case.name.to_string()
-            };
-            let explanation = case
-                .verdict
-                .is_failure()
-                .then(|| style::plain(&feedback::explain(case, info)));
+            let name =
+                if info.hidden { format!("hidden case {}", at + 1) } else { case.name.to_string() };
+            let explanation =
+                case.verdict.is_failure().then(|| style::plain(&feedback::explain(case, info)));
             tests.push(json!({
                 "name": text::visible(&format!("{}: {name}", problem.name)),
                 "name_format": "text",
@@ -52,10 +38,7 @@ pub fn results(grading: &Grading) -> Value {
     }
     // Without a score, Gradescope records no zero.
     let marks = grading.entries.iter().map(|entry| entry.mark.points());
-    match marks
-        .map(|points| points.map(Points::rounded))
-        .sum::<Option<f64>>()
-    {
+    match marks.map(|points| points.map(Points::rounded)).sum::<Option<f64>>() {
         Some(score) => {
             json!({ "score": score, "output": output, "output_format": "text", "stdout_visibility": "hidden", "tests": tests })
         }

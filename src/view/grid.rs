@@ -9,21 +9,14 @@ use crate::text::{self, visible};
 use crate::units::{count, show_duration, show_millis, show_score};
 
 fn tick(check: &Check) -> String {
-    if check.faults().is_empty() {
-        paint(GOOD, "ok  ")
-    } else {
-        paint(BAD.bold(), "FAIL")
-    }
+    if check.faults().is_empty() { paint(GOOD, "ok  ") } else { paint(BAD.bold(), "FAIL") }
 }
 
 fn faults(console: &Console, check: &Check) {
     for fault in check.faults() {
-        text::visible_lines(fault)
-            .lines()
-            .take(30)
-            .for_each(|line| {
-                console.line(style::wrap(&format!("       {line}"), console.columns, 9))
-            });
+        text::visible_lines(fault).lines().take(30).for_each(|line| {
+            console.line(style::wrap(&format!("       {line}"), console.columns, 9))
+        });
     }
 }
 
@@ -73,11 +66,7 @@ impl<'a> Grid<'a> {
             count(problem.cases.len(), "case"),
             show_duration(problem.limits.time())
         );
-        console.wrapped(format!(
-            "{} {}",
-            paint(BOLD, visible(&problem.name)),
-            paint(DIM, facts)
-        ));
+        console.wrapped(format!("{} {}", paint(BOLD, visible(&problem.name)), paint(DIM, facts)));
         let widest = solutions.map(|name| style::width(&visible(name))).max();
         let names = widest.unwrap_or(0).min(console.columns * 2 / 5);
         let has_points = problem.scheme != Scheme::Even;
@@ -114,11 +103,7 @@ impl<'a> Grid<'a> {
             cells(work, self.each),
             show_millis(work.outcome.slowest_ms())
         );
-        let ran_all = work
-            .outcome
-            .cases
-            .iter()
-            .all(|case| case.verdict != Verdict::Skip);
+        let ran_all = work.outcome.cases.iter().all(|case| case.verdict != Verdict::Skip);
         if self.has_points && ran_all {
             row += &format!(" {:>6}", show_score(work.mark.earned_so_far()));
         }
@@ -131,11 +116,7 @@ impl<'a> Grid<'a> {
                 1 => "A column is a case".to_owned(),
                 each => format!("A column is the worst of {each} cases"),
             };
-            let score = if self.has_points {
-                " The last number is the score."
-            } else {
-                ""
-            };
+            let score = if self.has_points { " The last number is the score." } else { "" };
             self.console.wrapped(paint(
                 DIM,
                 format!(
@@ -144,11 +125,7 @@ impl<'a> Grid<'a> {
             ));
         }
         if let Some(suggestion) = suggestion {
-            let at_least = if suggestion.was_stopped {
-                "at least "
-            } else {
-                ""
-            };
+            let at_least = if suggestion.was_stopped { "at least " } else { "" };
             let (right, right_ms) = suggestion.slowest_right;
             let kind = match suggestion.is_wholly_right {
                 true => "right solution",
@@ -173,19 +150,10 @@ impl<'a> Grid<'a> {
 /// All of a finished verification.
 pub fn show(console: &Console, grading: &Grading) {
     for problem in &grading.problems {
-        let results = grading
-            .works()
-            .filter(|(_, work)| work.problem == problem.name);
-        let mut grid = Grid::begin(
-            console,
-            problem,
-            results.clone().map(|(entry, _)| &*entry.name),
-        );
-        for check in grading
-            .checks
-            .iter()
-            .filter(|check| check.problem == problem.name)
-        {
+        let results = grading.works().filter(|(_, work)| work.problem == problem.name);
+        let mut grid =
+            Grid::begin(console, problem, results.clone().map(|(entry, _)| &*entry.name));
+        for check in grading.checks.iter().filter(|check| check.problem == problem.name) {
             let result = results.clone().find(|(entry, _)| *entry.name == check.name);
             grid.check(check, result.map(|(_, work)| work));
         }
@@ -194,20 +162,14 @@ pub fn show(console: &Console, grading: &Grading) {
 }
 
 pub fn summary(console: &Console, grading: &Grading) {
-    let failed = grading
-        .checks
-        .iter()
-        .filter(|check| !check.faults().is_empty())
-        .count();
+    let failed = grading.checks.iter().filter(|check| !check.faults().is_empty()).count();
     let outcome = match failed {
         _ if grading.coverage.is_interrupted => paint(BOLD, "Interrupted"),
         0 => paint(GOOD.bold(), "Verified"),
         _ => paint(BAD.bold(), "Not verified"),
     };
-    let (passed, warnings) = (
-        grading.checks.len() - failed,
-        count(grading.warnings.len(), "warning"),
-    );
+    let (passed, warnings) =
+        (grading.checks.len() - failed, count(grading.warnings.len(), "warning"));
     console.wrapped(format!(
         "{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.",
         count(grading.checks.len(), "check"),

@@ -21,11 +21,9 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
             format!("{}.{}", work.problem, entry.name.replace('.', "_"))
         };
         let mut suite = TestSuite::new(&*visible(&name));
-        for mut test in if grading.workflow == Workflow::Verify {
-            Vec::new()
-        } else {
-            tests(entry, work)
-        } {
+        for mut test in
+            if grading.workflow == Workflow::Verify { Vec::new() } else { tests(entry, work) }
+        {
             test.set_classname(&*visible(&name));
             suite.add_test_case(test);
         }
@@ -58,10 +56,8 @@ fn tests(entry: &Entry, work: &Work) -> Vec<TestCase> {
         } else {
             String::new()
         };
-        let mut test = TestCase::new(
-            &*visible(&case.name),
-            status(case.verdict, &case.words(), &explanation),
-        );
+        let mut test =
+            TestCase::new(&*visible(&case.name), status(case.verdict, &case.words(), &explanation));
         test.set_time(Duration::try_from_secs_f64(case.cpu_ms / 1000.0).unwrap_or_default());
         test
     });

@@ -34,14 +34,10 @@ pub fn show(console: &Console, report: &Report) {
 }
 
 fn show_pairs(console: &Console, report: &Report) {
-    let standing_out = report
-        .leading
-        .iter()
-        .filter(|leading| report.pair(leading).stands_out)
-        .count();
-    let shown = &report.leading[..standing_out
-        .clamp(FEWEST_PAIRS, MOST_PAIRS)
-        .min(report.leading.len())];
+    let standing_out =
+        report.leading.iter().filter(|leading| report.pair(leading).stands_out).count();
+    let shown =
+        &report.leading[..standing_out.clamp(FEWEST_PAIRS, MOST_PAIRS).min(report.leading.len())];
     if shown.is_empty() {
         return console.line("  There is no pair to list.");
     }
@@ -59,13 +55,8 @@ fn show_pairs(console: &Console, report: &Report) {
             paint(DIM, format!("{of_a:>3}% {of_b:>3}%")),
         ]
     };
-    let headings = ["  score", "pair", "", "shared"]
-        .map(|heading| paint(DIM, heading))
-        .to_vec();
-    let rows: Vec<Vec<String>> = [headings]
-        .into_iter()
-        .chain(shown.iter().map(row))
-        .collect();
+    let headings = ["  score", "pair", "", "shared"].map(|heading| paint(DIM, heading)).to_vec();
+    let rows: Vec<Vec<String>> = [headings].into_iter().chain(shown.iter().map(row)).collect();
     let table = style::table(&rows);
     let mut lines = table.lines();
     console.line(lines.next().unwrap_or_default());
@@ -87,10 +78,7 @@ fn show_groups(console: &Console, report: &Report) {
         console.line(format!("\n{}", paint(BOLD, "Groups")));
     }
     for group in groups.iter().take(MOST_GROUPS) {
-        let names = group
-            .members
-            .iter()
-            .map(|&at| visible(&report.findings.programs[at].name));
+        let names = group.members.iter().map(|&at| visible(&report.findings.programs[at].name));
         let line = format!(
             "  {} programs, {}: {}",
             group.members.len(),
@@ -118,17 +106,11 @@ pub fn write_json(out: &mut dyn Write, reports: &[Report], warnings: &[String]) 
         write!(out, "{comma}\n{}", pair_json(report, place))?;
     }
     let (mut groups, mut too_short) = (Vec::new(), false);
-    for Report {
-        problem, findings, ..
-    } in reports
-    {
+    for Report { problem, findings, .. } in reports {
         too_short |= words::caution(findings).is_some();
         for group in &findings.groups {
-            let members: Vec<&str> = group
-                .members
-                .iter()
-                .map(|&at| &*findings.programs[at].name)
-                .collect();
+            let members: Vec<&str> =
+                group.members.iter().map(|&at| &*findings.programs[at].name).collect();
             groups.push(json!({ "members": members, "problem": problem }));
         }
     }
@@ -150,9 +132,7 @@ fn pair_json(report: &Report, place: usize) -> serde_json::Value {
     if report.findings.programs[pair.b].year == Year::Earlier {
         value["earlier"] = json!(true);
     }
-    if let Ok(at) = report
-        .leading
-        .binary_search_by_key(&place, |leading| leading.place)
+    if let Ok(at) = report.leading.binary_search_by_key(&place, |leading| leading.place)
         && let mistakes @ [_, ..] = &report.leading[at].same_mistakes[..]
     {
         value["same_wrong_output"] = mistakes.iter().map(|mistake| &*mistake.case).collect();

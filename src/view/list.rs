@@ -16,21 +16,10 @@ pub fn show(console: &Console, problem: &Problem) {
         count(problem.cases.len(), "case"),
         visible(&text::name(problem.origin()))
     );
-    console.wrapped(format!(
-        "{} {}",
-        paint(BOLD, visible(&problem.name)),
-        paint(DIM, place)
-    ));
-    for (label, value) in settings(problem)
-        .iter()
-        .filter(|(_, value)| !value.is_empty())
-    {
+    console.wrapped(format!("{} {}", paint(BOLD, visible(&problem.name)), paint(DIM, place)));
+    for (label, value) in settings(problem).iter().filter(|(_, value)| !value.is_empty()) {
         console.line(style::wrap(
-            &format!(
-                "  {} {}",
-                paint(DIM, format!("{label:<10}")),
-                visible(value)
-            ),
+            &format!("  {} {}", paint(DIM, format!("{label:<10}")), visible(value)),
             console.columns,
             13,
         ));
@@ -46,10 +35,7 @@ pub fn show(console: &Console, problem: &Problem) {
             expected,
         ]
     };
-    console.line(format!(
-        "\n{}",
-        style::table(&Vec::from_iter(problem.cases.iter().map(row)))
-    ));
+    console.line(format!("\n{}", style::table(&Vec::from_iter(problem.cases.iter().map(row)))));
 }
 
 /// What sets a case apart from a plain input and output.
@@ -57,32 +43,18 @@ fn particulars(case: &Case) -> String {
     let (options, scene) = (&case.options, &case.scene);
     let mut parts = Vec::new();
     parts.extend(case.hidden.then(|| "hidden".to_owned()));
-    parts.extend(
-        scene
-            .points
-            .map(|points| format!("worth {}", show_score(points))),
-    );
+    parts.extend(scene.points.map(|points| format!("worth {}", show_score(points))));
     if !options.args.is_empty() {
         let words = Vec::from_iter(options.args.iter().map(text::shell_word));
         parts.push(format!("args {}", words.join(" ")));
     }
     parts.extend(scene.files.iter().map(|file| format!("gets {}", file.name)));
-    parts.extend(
-        scene
-            .expected_files
-            .iter()
-            .map(|file| format!("writes {}", file.name)),
-    );
+    parts.extend(scene.expected_files.iter().map(|file| format!("writes {}", file.name)));
     if options.exit_code != ExitRule::default() {
         parts.push(options.exit_code.to_string());
     }
     parts.extend(case.ignores_output.then(|| "any output".to_owned()));
-    parts.extend(
-        options
-            .limits
-            .time_ms
-            .map(|ms| show_duration(Duration::from_millis(ms))),
-    );
+    parts.extend(options.limits.time_ms.map(|ms| show_duration(Duration::from_millis(ms))));
     parts.extend(options.limits.memory_bytes.map(show_size));
     parts.join(", ")
 }
@@ -96,36 +68,11 @@ fn program(problem: &Problem) -> String {
     if !building.languages.is_empty() {
         parts.push(format!("in {}", building.languages.join(" or ")));
     }
-    parts.extend(
-        building
-            .student_file
-            .iter()
-            .map(|file| format!("named {file}")),
-    );
-    parts.extend(
-        building
-            .provide
-            .iter()
-            .map(|path| format!("given {}", name(path))),
-    );
-    parts.extend(
-        building
-            .build
-            .iter()
-            .map(|words| format!("built by `{}`", words.join(" "))),
-    );
-    parts.extend(
-        building
-            .run
-            .iter()
-            .map(|words| format!("run as `{}`", words.join(" "))),
-    );
-    parts.extend(
-        building
-            .driver
-            .iter()
-            .map(|path| format!("driven by {}", name(path))),
-    );
+    parts.extend(building.student_file.iter().map(|file| format!("named {file}")));
+    parts.extend(building.provide.iter().map(|path| format!("given {}", name(path))));
+    parts.extend(building.build.iter().map(|words| format!("built by `{}`", words.join(" "))));
+    parts.extend(building.run.iter().map(|words| format!("run as `{}`", words.join(" "))));
+    parts.extend(building.driver.iter().map(|path| format!("driven by {}", name(path))));
     parts.extend(has_mode(RunMode::Terminal).then(|| "on a terminal".to_owned()));
     parts.extend(has_mode(RunMode::Call).then(|| "called by each input".to_owned()));
     parts.join(", ")
@@ -133,9 +80,7 @@ fn program(problem: &Problem) -> String {
 
 fn settings(problem: &Problem) -> [(&'static str, String); 13] {
     let (limits, tool) = (problem.limits, |tool: &Tool| {
-        tool.protocol.map_or(tool.name.clone(), |protocol| {
-            format!("{} ({protocol})", tool.name)
-        })
+        tool.protocol.map_or(tool.name.clone(), |protocol| format!("{} ({protocol})", tool.name))
     });
     let time = if problem.timing.derive_step_ms.is_some() {
         "time derived from the accepted solutions".into()
@@ -163,38 +108,14 @@ fn settings(problem: &Problem) -> [(&'static str, String); 13] {
         ),
         ("program", program(problem)),
         ("compare", comparisons.join("; ")),
-        (
-            "checker",
-            text::listed(problem.judging.checkers.iter().map(tool)),
-        ),
-        (
-            "interactor",
-            text::listed(problem.judging.interactor.iter().map(tool)),
-        ),
+        ("checker", text::listed(problem.judging.checkers.iter().map(tool))),
+        ("interactor", text::listed(problem.judging.interactor.iter().map(tool))),
         (
             "files",
-            text::listed(
-                problem
-                    .judging
-                    .input_file
-                    .iter()
-                    .chain(&problem.judging.output_file),
-            ),
+            text::listed(problem.judging.input_file.iter().chain(&problem.judging.output_file)),
         ),
-        (
-            "validator",
-            text::listed(problem.jury.validators.iter().map(tool)),
-        ),
-        (
-            "reference",
-            text::listed(
-                problem
-                    .jury
-                    .reference
-                    .iter()
-                    .map(|reference| &reference.name),
-            ),
-        ),
+        ("validator", text::listed(problem.jury.validators.iter().map(tool))),
+        ("reference", text::listed(problem.jury.reference.iter().map(|reference| &reference.name))),
         (
             "solutions",
             if problem.jury.solutions.is_empty() {
@@ -221,19 +142,14 @@ fn requirements(scheme: &Scheme) -> String {
 fn comparison(options: &CaseOptions) -> String {
     let comparison = options.comparison;
     let mut mode = match comparison.mode {
-        Mode::Kattis {
-            case_sensitive,
-            space_change_sensitive,
-        } => [
-            "the default validator",
-            ", case_sensitive",
-            ", space_change_sensitive",
-        ]
-        .into_iter()
-        .zip([true, case_sensitive, space_change_sensitive])
-        .filter(|(_, is_on)| *is_on)
-        .map(|(words, _)| words)
-        .collect(),
+        Mode::Kattis { case_sensitive, space_change_sensitive } => {
+            ["the default validator", ", case_sensitive", ", space_change_sensitive"]
+                .into_iter()
+                .zip([true, case_sensitive, space_change_sensitive])
+                .filter(|(_, is_on)| *is_on)
+                .map(|(words, _)| words)
+                .collect()
+        }
         Mode::LineTokens => "line-tokens".to_owned(),
         mode => format!("{mode:?}").to_lowercase(),
     };
@@ -243,10 +159,8 @@ fn comparison(options: &CaseOptions) -> String {
     if options.ignores_case {
         mode += ", in any letter case";
     }
-    let tolerances = [
-        ("absolute", comparison.absolute_tolerance),
-        ("relative", comparison.relative_tolerance),
-    ];
+    let tolerances =
+        [("absolute", comparison.absolute_tolerance), ("relative", comparison.relative_tolerance)];
     tolerances
         .iter()
         .filter_map(|(kind, value)| Some(format!(", {kind} tolerance {:e}", (*value)?)))
@@ -258,10 +172,8 @@ fn points(scheme: &Scheme) -> String {
         Scheme::Even => "100, shared evenly".into(),
         Scheme::Grader(_) => "by the package's grader".into(),
         Scheme::Sum(groups) | Scheme::Lowest(groups) => text::listed(
-            groups
-                .iter()
-                .filter(|group| !group.name.is_empty() || group.points != Some(0.0))
-                .map(|group| {
+            groups.iter().filter(|group| !group.name.is_empty() || group.points != Some(0.0)).map(
+                |group| {
                     let how = match group.scoring {
                         Scoring::Each if group.size == 1 => "",
                         Scoring::Each => " (shared)",
@@ -275,7 +187,8 @@ fn points(scheme: &Scheme) -> String {
                     )
                     .trim()
                     .to_owned()
-                }),
+                },
+            ),
         ),
     }
 }

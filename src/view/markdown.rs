@@ -22,45 +22,22 @@ fn escape(raw: &str) -> String {
 fn fenced(styled: &str) -> String {
     let longest = styled.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!(
-        "\n{fence}text\n{}\n{fence}\n",
-        style::plain(styled).trim_end()
-    )
+    format!("\n{fence}text\n{}\n{fence}\n", style::plain(styled).trim_end())
 }
 
 pub fn render(grading: &Grading) -> String {
     let gaps = grading.coverage.gaps();
-    let state: String = gaps
-        .iter()
-        .map(|gap| format!(" Not whole: {gap}."))
-        .collect();
-    let mut parts = vec![format!(
-        "## casejudge\n\nSandbox: {}.{state}\n\n",
-        grading.sandbox
-    )];
+    let state: String = gaps.iter().map(|gap| format!(" Not whole: {gap}.")).collect();
+    let mut parts = vec![format!("## casejudge\n\nSandbox: {}.{state}\n\n", grading.sandbox)];
     for check in &grading.checks {
-        let outcome = if check.faults().is_empty() {
-            "passed"
-        } else {
-            "**failed**"
-        };
-        parts.push(format!(
-            "- {}, {}: {outcome}\n",
-            escape(&check.problem),
-            escape(&check.name)
-        ));
-        parts.extend(
-            check
-                .faults()
-                .iter()
-                .map(|fault| format!("  - {}\n", escape(fault))),
-        );
+        let outcome = if check.faults().is_empty() { "passed" } else { "**failed**" };
+        parts.push(format!("- {}, {}: {outcome}\n", escape(&check.problem), escape(&check.name)));
+        parts.extend(check.faults().iter().map(|fault| format!("  - {}\n", escape(fault))));
     }
     parts.push("\n| Submission | Problem | Verdict | Score | Cases | Slowest |\n|---|---|---|--:|---|--:|\n".into());
     for (entry, work) in grading.works() {
-        let counts = style::plain(&terminal::counts(
-            work.outcome.cases.iter().map(|case| case.verdict),
-        ));
+        let counts =
+            style::plain(&terminal::counts(work.outcome.cases.iter().map(|case| case.verdict)));
         let slowest = show_millis(work.outcome.slowest_ms());
         parts.push(format!(
             "| {} | {} | **{}** | {} | {counts} | {slowest} |\n",
@@ -83,26 +60,15 @@ pub fn render(grading: &Grading) -> String {
         }
     }
     parts.extend(
-        grading
-            .warnings
-            .iter()
-            .take(50)
-            .map(|warning| format!("\nWarning: {}\n", escape(warning))),
+        grading.warnings.iter().take(50).map(|warning| format!("\nWarning: {}\n", escape(warning))),
     );
     for (entry, work) in grading
         .works()
         .filter(|(_, work)| work.verdict.is_failure() && grading.workflow != Workflow::Verify)
     {
-        parts.push(format!(
-            "\n### {} on {}\n",
-            escape(&entry.name),
-            escape(&work.problem)
-        ));
+        parts.push(format!("\n### {} on {}\n", escape(&entry.name), escape(&work.problem)));
         parts.extend(
-            work.outcome
-                .hints
-                .iter()
-                .map(|hint| format!("\nLikely cause: {}\n", escape(hint))),
+            work.outcome.hints.iter().map(|hint| format!("\nLikely cause: {}\n", escape(hint))),
         );
         let cases = terminal::telling(work, 3)
             .into_iter()

@@ -57,11 +57,7 @@ impl Outputs {
                 "two reports cannot both go to {}; give each its own file",
                 path.display()
             );
-            ensure!(
-                !path.is_dir(),
-                "{} is a folder; name a file for the report",
-                path.display()
-            );
+            ensure!(!path.is_dir(), "{} is a folder; name a file for the report", path.display());
             if path != Path::new("-") && path.metadata().ok().is_none_or(|meta| meta.is_file()) {
                 fs::Staged::new(path).with_context(|| {
                     format!("cannot write {}; choose another place", path.display())
@@ -76,11 +72,8 @@ impl Outputs {
         if github::is_active() {
             github::publish(console, grading);
         }
-        let outcomes: Vec<Result<()>> = self
-            .0
-            .iter()
-            .map(|(format, path)| write_one(*format, path, grading))
-            .collect();
+        let outcomes: Vec<Result<()>> =
+            self.0.iter().map(|(format, path)| write_one(*format, path, grading)).collect();
         outcomes.into_iter().collect()
     }
 }
@@ -90,10 +83,7 @@ fn write_one(format: Format, path: &Path, grading: &Grading) -> Result<()> {
         Format::Json => report::write(out, grading),
         Format::Junit => junit::write(out, grading),
         Format::Markdown => Ok(out.write_all(markdown::render(grading).as_bytes())?),
-        Format::Gradescope => Ok(serde_json::to_writer_pretty(
-            out,
-            &gradescope::results(grading),
-        )?),
+        Format::Gradescope => Ok(serde_json::to_writer_pretty(out, &gradescope::results(grading))?),
     };
     write_to(path, fill)
 }
@@ -104,9 +94,7 @@ pub fn write_to(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) ->
         return fs::write_with(path, fill);
     }
     let mut out = BufWriter::new(UntilClosed);
-    fill(&mut out)
-        .and_then(|()| Ok(out.flush()?))
-        .context("cannot write to standard output")
+    fill(&mut out).and_then(|()| Ok(out.flush()?)).context("cannot write to standard output")
 }
 
 /// Standard output, where a reader that has seen enough is no error.
@@ -114,10 +102,7 @@ struct UntilClosed;
 
 impl Write for UntilClosed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match io::stdout()
-            .write_all(bytes)
-            .and_then(|()| io::stdout().flush())
-        {
+        match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
             _ => Ok(bytes.len()),
         }

@@ -55,26 +55,16 @@ impl<'a> Tally<'a> {
     }
 
     fn words(&self) -> [&'static str; 2] {
-        if self.is_check {
-            ["stale", "missing"]
-        } else {
-            ["rewritten", "added"]
-        }
+        if self.is_check { ["stale", "missing"] } else { ["rewritten", "added"] }
     }
 
     pub fn show(&mut self, file: &Path, change: Change) {
         let (console, [replaced, added]) = (self.console, self.words());
-        let (file, room) = (
-            text::visible(&text::name(file)).into_owned(),
-            console.columns - 12,
-        );
+        let (file, room) = (text::visible(&text::name(file)).into_owned(), console.columns - 12);
         let line = |word: &str, colour| {
             console.line(format!(
                 "{} {file}",
-                paint(
-                    if self.is_check { BAD } else { colour },
-                    format!("{word:<9}")
-                )
+                paint(if self.is_check { BAD } else { colour }, format!("{word:<9}"))
             ))
         };
         match change {
@@ -133,10 +123,7 @@ impl<'a> Tally<'a> {
         self.failed.push(result.verdict);
         let verdict = style::pad(&style::verdict(result.verdict), 9);
         let why = whose.to_owned() + &result.words();
-        self.console.wrapped(format!(
-            "{verdict} {file} is untouched: {}",
-            text::visible(&why)
-        ));
+        self.console.wrapped(format!("{verdict} {file} is untouched: {}", text::visible(&why)));
         if self.failed.len() <= EXPLAINED {
             let stderr = failure::block(result.stderr(), 10, self.console.columns - 12, true);
             self.console.print(&failure::labelled("stderr", &stderr));

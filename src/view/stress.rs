@@ -35,19 +35,11 @@ pub enum Shrinking {
 
 pub fn unbuilt(console: &Console, name: &str, state: &State) {
     let why = text::visible_lines(state.message().unwrap_or_default());
-    console.line(format!(
-        "{} {}\n{why}",
-        style::verdict(Verdict::Ce),
-        text::visible(name)
-    ));
+    console.line(format!("{} {}\n{why}", style::verdict(Verdict::Ce), text::visible(name)));
 }
 
 pub fn none_found(console: &Console, generated: usize, own: usize, took: Duration, seed: u64) {
-    let included = if own > 0 {
-        ", the problem's own cases included,"
-    } else {
-        ""
-    };
+    let included = if own > 0 { ", the problem's own cases included," } else { "" };
     console.wrapped(format!(
         "{} Tried {} in {}{included} with seed {seed}. For more, raise --budget and --runs, or change --seed.",
         paint(GOOD.bold(), "No failing input found."),
@@ -99,10 +91,7 @@ fn show(console: &Console, found: &Finding) {
     }
     console.print(&failure::labelled(
         "input",
-        &block(&found.input)
-            .lines()
-            .map(|line| paint(BOLD, line) + "\n")
-            .collect::<String>(),
+        &block(&found.input).lines().map(|line| paint(BOLD, line) + "\n").collect::<String>(),
     ));
 }
 
@@ -110,23 +99,15 @@ pub fn next_steps(console: &Console, found: &Finding, saved: Option<&Path>, trac
     let file = saved.map(|file| text::visible(&text::shell_path(file)).into_owned());
     console.line(paint(
         DIM,
-        file.as_ref()
-            .map_or("--save FILE keeps it as a case.".into(), |file| {
-                format!("Saved as {file}, with its expected output.")
-            }),
+        file.as_ref().map_or("--save FILE keeps it as a case.".into(), |file| {
+            format!("Saved as {file}, with its expected output.")
+        }),
     ));
     if let Some(trace) = trace {
-        let words = text::lossy(&found.input)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
+        let words = text::lossy(&found.input).split_whitespace().collect::<Vec<_>>().join(" ");
 
-        let command = file.map_or(format!("echo {words} | {trace}"), |file| {
-            format!("{trace} < {file}")
-        });
-        console.line(format!(
-            "{}\n  {command}",
-            paint(DIM, "To see the right game turn by turn:")
-        ));
+        let command =
+            file.map_or(format!("echo {words} | {trace}"), |file| format!("{trace} < {file}"));
+        console.line(format!("{}\n  {command}", paint(DIM, "To see the right game turn by turn:")));
     }
 }

@@ -38,18 +38,11 @@ pub fn plain(styled: &str) -> String {
 }
 
 pub fn width(styled: &str) -> usize {
-    if styled.contains('\x1b') {
-        plain(styled).width()
-    } else {
-        styled.width()
-    }
+    if styled.contains('\x1b') { plain(styled).width() } else { styled.width() }
 }
 
 pub fn pad(styled: &str, columns: usize) -> String {
-    format!(
-        "{styled}{}",
-        " ".repeat(columns.saturating_sub(width(styled)))
-    )
+    format!("{styled}{}", " ".repeat(columns.saturating_sub(width(styled))))
 }
 
 /// As many characters as fit in `columns`.
@@ -69,9 +62,7 @@ pub fn clip(raw: &str, columns: usize) -> String {
     if shown.width() <= columns {
         shown.into_owned()
     } else {
-        fitting(shown.chars(), columns.saturating_sub(1))
-            .chain(['…'])
-            .collect()
+        fitting(shown.chars(), columns.saturating_sub(1)).chain(['…']).collect()
     }
 }
 
@@ -81,9 +72,8 @@ pub fn clip_start(raw: &str, columns: usize) -> String {
     if shown.width() <= columns {
         return shown.into_owned();
     }
-    let kept: Vec<char> = fitting(shown.chars().rev(), columns.saturating_sub(1))
-        .chain(['…'])
-        .collect();
+    let kept: Vec<char> =
+        fitting(shown.chars().rev(), columns.saturating_sub(1)).chain(['…']).collect();
     kept.into_iter().rev().collect()
 }
 
@@ -107,21 +97,13 @@ pub fn wrap(styled: &str, columns: usize, indent: usize) -> String {
 /// Rows in aligned columns.
 pub fn table(rows: &[Vec<String>]) -> String {
     let column = |at: usize| {
-        rows.iter()
-            .flat_map(|row| row.get(at))
-            .map(|cell| width(cell))
-            .max()
-            .unwrap_or(0)
+        rows.iter().flat_map(|row| row.get(at)).map(|cell| width(cell)).max().unwrap_or(0)
     };
-    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
-        .map(column)
-        .collect();
+    let widths: Vec<usize> =
+        (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(column).collect();
     let line = |row: &Vec<String>| {
-        let cells: Vec<String> = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &columns)| pad(cell, columns))
-            .collect();
+        let cells: Vec<String> =
+            row.iter().zip(&widths).map(|(cell, &columns)| pad(cell, columns)).collect();
         cells.join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()

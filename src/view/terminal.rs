@@ -24,27 +24,15 @@ pub struct Live<'a> {
 
 impl<'a> Live<'a> {
     pub fn new(console: &'a Console, quiet: bool) -> Self {
-        Self {
-            console,
-            quiet,
-            name_columns: 0,
-        }
+        Self { console, quiet, name_columns: 0 }
     }
 
     pub fn hear(&mut self, event: Event) {
         match event {
             Event::Planned { cases } => self.console.begin(cases, "cases"),
             Event::Progress { cases } => self.console.advance(cases),
-            Event::Started {
-                problem,
-                program,
-                limits,
-                cases,
-            } if !self.quiet => {
-                let longest = cases
-                    .iter()
-                    .map(|case| style::width(&text::visible(case)))
-                    .max();
+            Event::Started { problem, program, limits, cases } if !self.quiet => {
+                let longest = cases.iter().map(|case| style::width(&text::visible(case))).max();
                 self.name_columns = longest.unwrap_or(0).min(self.room_for_a_name());
                 let limits = format!(
                     "({}, {})",
@@ -71,30 +59,17 @@ impl<'a> Live<'a> {
     }
 
     fn line(&self, case: &CaseResult) -> String {
-        let name = style::pad(
-            &style::clip_start(&case.name, self.room_for_a_name()),
-            self.name_columns,
-        );
+        let name =
+            style::pad(&style::clip_start(&case.name, self.room_for_a_name()), self.name_columns);
         let figures = if case.wall_ms > 0.0 {
-            format!(
-                "{:>8} {:>10}",
-                show_millis(case.cpu_ms),
-                show_size(case.memory_bytes)
-            )
+            format!("{:>8} {:>10}", show_millis(case.cpu_ms), show_size(case.memory_bytes))
         } else {
             " ".repeat(19)
         };
-        let mut line = format!(
-            "  {} {name} {figures}",
-            style::pad(&style::verdict(case.verdict), 3)
-        );
-        let room = self
-            .console
-            .columns
-            .saturating_sub(style::width(&name) + 28);
-        let alone = case
-            .rerun_alone
-            .then(|| "run again alone; the faster run counts".to_owned());
+        let mut line =
+            format!("  {} {name} {figures}", style::pad(&style::verdict(case.verdict), 3));
+        let room = self.console.columns.saturating_sub(style::width(&name) + 28);
+        let alone = case.rerun_alone.then(|| "run again alone; the faster run counts".to_owned());
         let note = case.message.as_ref().map(ToString::to_string).or(alone);
         if let Some(note) = note.filter(|_| room >= 16) {
             line += &format!("  {}", paint(DIM, style::clip(&note, room)));
@@ -116,11 +91,8 @@ pub fn counts(verdicts: impl Iterator<Item = Verdict>) -> String {
 
 /// The first failure of each verdict and the first that has a line, then the next ones, in case order.
 pub fn telling(work: &Work, most: usize) -> Vec<&CaseResult> {
-    let has_line = |case: &CaseResult| {
-        case.cause
-            .as_ref()
-            .is_some_and(|cause| cause.place.is_some())
-    };
+    let has_line =
+        |case: &CaseResult| case.cause.as_ref().is_some_and(|cause| cause.place.is_some());
     let mut seen = std::collections::HashSet::new();
     let mut failed: Vec<_> = work
         .outcome
@@ -144,19 +116,15 @@ pub fn unbuilt(entry: &Entry, work: &Work, columns: usize) -> Option<String> {
         .collect();
     let cause = work.outcome.cause.as_ref();
     let opening = cause.map_or(work.verdict.meaning(), |cause| &cause.text);
-    let place = cause
-        .map(|cause| failure::place(cause, failure::room(columns)))
-        .unwrap_or_default();
+    let place =
+        cause.map(|cause| failure::place(cause, failure::room(columns))).unwrap_or_default();
     let head = format!(
         "{} {}: {}",
         style::verdict(work.verdict),
         paint(BOLD, text::visible(&entry.name)),
         text::visible(opening)
     );
-    Some(format!(
-        "{}\n{place}{lines}",
-        style::wrap(&head, columns, 2)
-    ))
+    Some(format!("{}\n{place}{lines}", style::wrap(&head, columns, 2)))
 }
 
 pub fn failures(console: &Console, grading: &Grading, all: bool) {
@@ -187,26 +155,15 @@ pub fn failures(console: &Console, grading: &Grading, all: bool) {
             .iter()
             .filter(|case| all && case.verdict == Verdict::Ac && !case.stderr().is_empty())
         {
-            console.print(&format!(
-                "\n{}",
-                failure::explain(case, Reader::Staff, console.columns)
-            ));
+            console.print(&format!("\n{}", failure::explain(case, Reader::Staff, console.columns)));
         }
-        let more = work
-            .outcome
-            .cases
-            .iter()
-            .filter(|case| case.verdict.is_failure())
-            .count()
+        let more = work.outcome.cases.iter().filter(|case| case.verdict.is_failure()).count()
             - shown.len();
         if more > 0 {
             console.line("");
             console.wrapped(paint(
                 DIM,
-                format!(
-                    "{}; --verbose explains them all.",
-                    count(more, "more failure")
-                ),
+                format!("{}; --verbose explains them all.", count(more, "more failure")),
             ));
         }
     }
@@ -236,11 +193,7 @@ pub fn summary(console: &Console, grading: &Grading) {
             "{} {}: {counts}; {}{}",
             style::verdict(work.verdict),
             paint(BOLD, text::visible(&work.problem)),
-            if work.mark.points().is_some() {
-                "score "
-            } else {
-                ""
-            },
+            if work.mark.points().is_some() { "score " } else { "" },
             words::out_of(work.mark)
         ));
         let problem = grading.problems.iter().find(|own| own.name == work.problem);
@@ -256,18 +209,9 @@ pub fn summary(console: &Console, grading: &Grading) {
             case.cpu_ms / limits.time_ms as f64,
             case.memory_bytes as f64 / limits.memory_bytes as f64,
         );
-        let (part, limit) = if time > memory {
-            (time, "time")
-        } else {
-            (memory, "memory")
-        };
-        (case.verdict == Verdict::Ac && part >= CLOSE).then(|| {
-            format!(
-                "{} ({:.0}% of the {limit})",
-                name((work, case)),
-                part * 100.0
-            )
-        })
+        let (part, limit) = if time > memory { (time, "time") } else { (memory, "memory") };
+        (case.verdict == Verdict::Ac && part >= CLOSE)
+            .then(|| format!("{} ({:.0}% of the {limit})", name((work, case)), part * 100.0))
     };
     let close = text::listed(cases().filter_map(nearness));
     if !close.is_empty() {
@@ -279,17 +223,10 @@ pub fn summary(console: &Console, grading: &Grading) {
     let slowest =
         slowest.map(|pair| format!("Slowest: {} ({}). ", name(pair), show_millis(pair.1.cpu_ms)));
     let gaps = grading.coverage.gaps();
-    let gaps: String = gaps
-        .iter()
-        .map(|gap| format!(" Not whole: {gap}."))
-        .collect();
+    let gaps: String = gaps.iter().map(|gap| format!(" Not whole: {gap}.")).collect();
     console.wrapped(paint(
         DIM,
-        format!(
-            "{}Sandbox: {}.{gaps}",
-            slowest.unwrap_or_default(),
-            grading.sandbox
-        ),
+        format!("{}Sandbox: {}.{gaps}", slowest.unwrap_or_default(), grading.sandbox),
     ));
 }
 

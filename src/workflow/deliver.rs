@@ -21,10 +21,9 @@ pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
     let told = Once::new();
     ResultsFolder::open(path, &mut || {
         told.call_once(|| {
-            context.console.warn(&format!(
-                "waiting for another casejudge to finish with {}",
-                path.display()
-            ))
+            context
+                .console
+                .warn(&format!("waiting for another casejudge to finish with {}", path.display()))
         });
         if context.cancel.is_set() {
             bail!(Interrupted);
@@ -59,22 +58,15 @@ pub fn deliver(
     }
     refuse_overwriting(context, &grading, folder)?;
     let similar = Addition::new(&grading, handover.similar, context);
-    let written = folder.write(
-        &grading,
-        handover.sheets,
-        &similar.files(),
-        handover.adjust,
-        &mut notices,
-    );
+    let written =
+        folder.write(&grading, handover.sheets, &similar.files(), handover.adjust, &mut notices);
     let reported = context.outputs.write(console, &grading);
     show(context, &grading, folder);
     // These are in no file, so none of them is cut.
     for notice in &handover.notices {
         console.warn(&notice.to_string());
     }
-    notices
-        .iter()
-        .for_each(|notice| console.warn(&notice.to_string()));
+    notices.iter().for_each(|notice| console.warn(&notice.to_string()));
     let written = reported.and(written).context(UNSAVED)?;
     similar.show(&written, context);
     let heading = match &grading.coverage {
@@ -93,10 +85,7 @@ pub fn deliver(
         marks::held(console, &grading);
         marks::nobody_passes(console, &grading);
     }
-    let is_held = grading
-        .entries
-        .iter()
-        .any(|entry| entry.holds().next().is_some());
+    let is_held = grading.entries.iter().any(|entry| entry.holds().next().is_some());
     Ok(match exit_for(&grading) {
         Exit::Passed if handover.strict && is_held => Exit::Failed,
         exit => exit,
@@ -105,20 +94,16 @@ pub fn deliver(
 
 /// Neither a part nor another command's report may take the place of a class's results.
 fn refuse_overwriting(context: &Context, grading: &Grading, folder: &ResultsFolder) -> Result<()> {
-    let holds_a_class = folder
-        .earlier
-        .as_ref()
-        .is_some_and(|earlier| earlier.workflow == Workflow::Grade);
+    let holds_a_class =
+        folder.earlier.as_ref().is_some_and(|earlier| earlier.workflow == Workflow::Grade);
     ensure!(
         grading.workflow == Workflow::Grade || !holds_a_class,
         "{} holds the results of a class; choose another --out",
         folder.path().display()
     );
     if !folder.takes(grading) {
-        let own: Vec<_> = results::own_paths(folder.path())
-            .iter()
-            .flat_map(|path| path.canonicalize())
-            .collect();
+        let own: Vec<_> =
+            results::own_paths(folder.path()).iter().flat_map(|path| path.canonicalize()).collect();
         for (_, path) in &context.outputs.0 {
             let is_own = path.canonicalize().is_ok_and(|real| own.contains(&real));
             ensure!(
@@ -153,10 +138,8 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
             grid::summary(console, grading);
         }
     }
-    let faults: BTreeSet<String> = grading
-        .works()
-        .filter_map(|(_, work)| work.outcome.fault())
-        .collect();
+    let faults: BTreeSet<String> =
+        grading.works().filter_map(|(_, work)| work.outcome.fault()).collect();
     for cause in faults.iter().take(5) {
         console.warn(&format!("JE, so left unmarked: {cause}"));
     }

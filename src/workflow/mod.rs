@@ -53,10 +53,7 @@ fn exit_for(grading: &Grading) -> Exit {
         Workflow::Verify => checks().any(Verdict::is_failure),
         Workflow::Grade => false,
     };
-    match works()
-        .chain(checks())
-        .any(|verdict| verdict == Verdict::Je)
-    {
+    match works().chain(checks()).any(|verdict| verdict == Verdict::Je) {
         true => Exit::JudgeError,
         false if has_failure => Exit::Failed,
         false => Exit::Passed,
@@ -71,10 +68,7 @@ fn given_or_reference(given: Option<&Solution>, problem: &Problem) -> Result<Sol
             problem.origin().display()
         )
     };
-    given
-        .or(problem.jury.reference.as_ref())
-        .cloned()
-        .with_context(missing)
+    given.or(problem.jury.reference.as_ref()).cloned().with_context(missing)
 }
 
 /// The outcome of a program that the work cannot go on without, if it ran to the end.

@@ -14,10 +14,7 @@ pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Ou
             detail.input_path = text::name(&case.input);
         }
         if let Some(program) = program_words(solution) {
-            detail.rerun = format!(
-                "casejudge run {}{typed} {program}",
-                case_words(problem, case)
-            );
+            detail.rerun = format!("casejudge run {}{typed} {program}", case_words(problem, case));
         }
     }
 }
@@ -27,19 +24,13 @@ fn case_words(problem: &Problem, case: &Case) -> String {
         return text::shell_path(&case.input);
     }
     let name = globset::escape(&format!("{}/{}", problem.name, case.name));
-    format!(
-        "{} --filter {}",
-        text::shell_path(problem.origin()),
-        text::shell_word(name)
-    )
+    format!("{} --filter {}", text::shell_path(problem.origin()), text::shell_word(name))
 }
 
 /// `None` for a program that a command line cannot name.
 fn program_words(solution: &Solution) -> Option<String> {
-    let language = solution
-        .language
-        .as_ref()
-        .map(|name| format!("--language {} ", text::shell_word(name)));
+    let language =
+        solution.language.as_ref().map(|name| format!("--language {} ", text::shell_word(name)));
     let program = match &solution.source {
         _ if !solution.args.is_empty() => return None,
         Source::Files(_) => return None,

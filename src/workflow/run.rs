@@ -47,10 +47,7 @@ pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<
             None => paths.push(fs::parent(&source).to_owned()),
         }
     }
-    Ok(Some(Solution::new(
-        text::name(&source),
-        Source::Path(source),
-    )))
+    Ok(Some(Solution::new(text::name(&source), Source::Path(source))))
 }
 
 /// The cases beside a solution that a flag names. They count only where no others are set or usual.
@@ -74,11 +71,7 @@ pub fn judge(
     context: &Context,
 ) -> Result<(Session, Grading)> {
     let (console, given) = (&context.console, request.solution.as_ref());
-    let solutions = loaded
-        .suite
-        .problems
-        .iter()
-        .map(|problem| given_or_reference(given, problem));
+    let solutions = loaded.suite.problems.iter().map(|problem| given_or_reference(given, problem));
     let solutions = solutions.collect::<Result<Vec<_>>>()?;
     for problem in &mut loaded.suite.problems {
         problem.judging.keeps_stderr = request.verbose;
@@ -103,19 +96,12 @@ pub fn judge(
         });
         dealt += problem.cases.len();
     }
-    let fail_fast = if request.fail_fast {
-        FailFast::All
-    } else {
-        FailFast::Never
-    };
+    let fail_fast = if request.fail_fast { FailFast::All } else { FailFast::Never };
     let mut live = Live::new(console, request.quiet);
     let assessment = assess(
         &session,
         &jobs,
-        Options {
-            fail_fast,
-            ..Options::FRESH
-        },
+        Options { fail_fast, ..Options::FRESH },
         Audience::Learner,
         &mut |event| {
             live.hear(event);
@@ -132,10 +118,7 @@ pub fn judge(
         grading.sandbox = Sandbox::Off;
     }
     let mut rows = Vec::new();
-    assessment
-        .warnings
-        .iter()
-        .for_each(|warning| console.warn(warning));
+    assessment.warnings.iter().for_each(|warning| console.warn(warning));
     grading.warnings.extend(assessment.warnings);
     for (at, outcome) in assessment.outcomes.into_iter().enumerate() {
         rows.push((
@@ -145,9 +128,7 @@ pub fn judge(
         ));
     }
     grading.entries = marking::entries(rows);
-    grading.coverage.shard = request
-        .shard
-        .map(|shard| shard_info(shard, &session, &solutions));
+    grading.coverage.shard = request.shard.map(|shard| shard_info(shard, &session, &solutions));
     Ok((session, grading))
 }
 
@@ -198,10 +179,6 @@ fn words_for_stress<'a>(session: &Session, grading: &'a Grading) -> Option<&'a s
         let failed =
             results.filter(|(result, _)| matches!(result.verdict, Verdict::Wa | Verdict::Re));
         let (smallest, _) = failed.min_by_key(|(_, case)| case.input_bytes)?;
-        smallest
-            .detail
-            .as_ref()?
-            .rerun
-            .strip_prefix("casejudge run")
+        smallest.detail.as_ref()?.rerun.strip_prefix("casejudge run")
     })
 }

@@ -79,14 +79,9 @@ impl Selection {
     /// A `problem.toml` beside them holds for all of them, so it goes into the defaults.
     fn subfolders(&self, config: &mut Config) -> Result<Vec<PathBuf>> {
         let (usual, mut all) = ([config.cases().to_owned()], Vec::new());
-        for parent in if self.paths.is_empty() {
-            &usual[..]
-        } else {
-            &self.paths
-        } {
-            let (folders, files): (Vec<_>, Vec<_>) = fs::list(parent)?
-                .into_iter()
-                .partition(|path| path.is_dir());
+        for parent in if self.paths.is_empty() { &usual[..] } else { &self.paths } {
+            let (folders, files): (Vec<_>, Vec<_>) =
+                fs::list(parent)?.into_iter().partition(|path| path.is_dir());
             ensure!(
                 !folders.is_empty(),
                 "--each-folder: {} has no folders; name the folder that holds one for each problem",
@@ -123,10 +118,7 @@ impl Loaded {
     pub fn start(self, machine: &Machine, context: &Context) -> Result<Session> {
         let real = |folder: &PathBuf| {
             folder.canonicalize().with_context(|| {
-                format!(
-                    "--allow-read {}: cannot read it; check the path",
-                    folder.display()
-                )
+                format!("--allow-read {}: cannot read it; check the path", folder.display())
             })
         };
         let setup = Setup {
@@ -194,52 +186,31 @@ fn store(machine: &Machine, console: &Console) -> Result<Store> {
 impl Session {
     /// Gives a time limit to each package that has none.
     pub fn settle_time_limits(&mut self) -> Result<()> {
-        self.suite
-            .problems
-            .iter_mut()
-            .try_for_each(|problem| timing::settle(&self.engine, problem))
+        self.suite.problems.iter_mut().try_for_each(|problem| timing::settle(&self.engine, problem))
     }
 
     /// A grading of these problems, with nothing in it yet.
     pub fn grading(&self, workflow: Workflow) -> Grading {
         let mut grading = Grading::new(workflow, self.engine.sandbox());
         grading.problems = self.suite.problems.iter().map(Problem::info).collect();
-        grading.warnings = self
-            .suite
-            .warnings
-            .iter()
-            .map(ToString::to_string)
-            .collect();
+        grading.warnings = self.suite.warnings.iter().map(ToString::to_string).collect();
         grading.coverage.cases_left_out = self.suite.left_out;
         grading
     }
 
     /// A short hash of each of the first cases. Two gradings of one assignment have most in common.
     pub fn fingerprints(&self) -> Vec<String> {
-        let cases = self
-            .suite
-            .problems
-            .iter()
-            .flat_map(|problem| problem.cases.iter().take(32));
+        let cases = self.suite.problems.iter().flat_map(|problem| problem.cases.iter().take(32));
         let fingerprint = |case: &Case| {
             let mut hasher = Hasher::new("fingerprint");
             for path in case.paths() {
                 _ = hasher.bytes(fs::read_start(path, 1 << 16).unwrap_or_default());
             }
-            hasher
-                .value((&case.name, &case.options.args))
-                .finish()
-                .to_string()[..8]
-                .to_owned()
+            hasher.value((&case.name, &case.options.args)).finish().to_string()[..8].to_owned()
         };
-        let suites = self
-            .suite
-            .problems
-            .iter()
-            .flat_map(|problem| &problem.extras.suites);
-        let of_tests = suites
-            .flat_map(|suite| &suite.files)
-            .flat_map(|file| test_fingerprints(file));
+        let suites = self.suite.problems.iter().flat_map(|problem| &problem.extras.suites);
+        let of_tests =
+            suites.flat_map(|suite| &suite.files).flat_map(|file| test_fingerprints(file));
         cases.map(fingerprint).chain(of_tests).collect()
     }
 
@@ -247,9 +218,7 @@ impl Session {
     pub fn digests(&self, submissions: &Hasher) -> Digests {
         let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
         for problem in &self.suite.problems {
-            let keys = self
-                .engine
-                .map(&problem.cases, |_, case| Key::of(case).ok());
+            let keys = self.engine.map(&problem.cases, |_, case| Key::of(case).ok());
             cases.bytes(&*problem.name).value(keys);
             settings.value(Key::of(&(problem.info(), &problem.judging)).ok());
             let building = &problem.building;
@@ -260,12 +229,7 @@ impl Session {
                 &building.run,
                 &building.tables,
             ));
-            for given in building
-                .provide
-                .iter()
-                .chain(&building.driver)
-                .chain(&building.include)
-            {
+            for given in building.provide.iter().chain(&building.driver).chain(&building.include) {
                 _ = settings.tree(given);
             }
             for suite in &problem.extras.suites {
@@ -273,14 +237,10 @@ impl Session {
                 suite.files.iter().for_each(|file| _ = settings.tree(file));
             }
             settings.value(&problem.extras.checks);
-            for tool in problem
-                .judging
-                .tools()
-                .flat_map(|tool| self.engine.tool_spec(problem, tool))
+            for tool in
+                problem.judging.tools().flat_map(|tool| self.engine.tool_spec(problem, tool))
             {
-                tool.files()
-                    .iter()
-                    .for_each(|file| _ = settings.file(&file.path));
+                tool.files().iter().for_each(|file| _ = settings.file(&file.path));
             }
         }
         for language in self.engine.builder.languages.all() {
@@ -293,11 +253,7 @@ impl Session {
         }
         let [cases, settings, submissions] =
             [&cases, &settings, submissions].map(|hasher| hasher.finish().to_string());
-        Digests {
-            cases,
-            settings,
-            submissions,
-        }
+        Digests { cases, settings, submissions }
     }
 }
 
@@ -310,9 +266,7 @@ impl Drop for Session {
 /// A corrected test changes few lines of its file.
 fn test_fingerprints(file: &std::path::Path) -> Vec<String> {
     let source = fs::read_start(file, 1 << 16).unwrap_or_default();
-    let lines = source
-        .split(|&byte| byte == b'\n')
-        .filter(|line| line.trim_ascii().len() > 20);
+    let lines = source.split(|&byte| byte == b'\n').filter(|line| line.trim_ascii().len() > 20);
     lines
         .take(32)
         .map(|line| Hasher::new("fingerprint").bytes(line).finish().to_string()[..8].to_owned())

@@ -30,10 +30,7 @@ pub fn ensure_made(problem: &Problem) -> Result<()> {
         text::listed(absent.iter().map(below)),
         match problem.archive {
             Some(_) => "unpack it, and run `casejudge regen` on the folder".to_owned(),
-            None => format!(
-                "run `casejudge regen {}`",
-                text::shell_path(&problem.folder)
-            ),
+            None => format!("run `casejudge regen {}`", text::shell_path(&problem.folder)),
         }
     );
     Ok(())
@@ -55,10 +52,7 @@ pub fn derive(
     let mut jobs = Vec::new();
     for declared in &problem.jury.solutions {
         let bounds = |case: &Case| {
-            declared
-                .expectations
-                .iter()
-                .any(|rule| rule.bounds_limit && rule.covers(&case.name))
+            declared.expectations.iter().any(|rule| rule.bounds_limit && rule.covers(&case.name))
         };
         let only: Vec<usize> = (0..cases.len()).filter(|&at| bounds(&cases[at])).collect();
         if !only.is_empty() {
@@ -72,20 +66,9 @@ pub fn derive(
     let results = || outcomes.iter().flat_map(|outcome| &outcome.cases);
     if !results().any(|result| result.verdict == Verdict::Ac) && !engine.cancel.is_set() {
         let cause = jobs.iter().zip(&outcomes).find_map(|(job, outcome)| {
-            let of_a_case = || {
-                Some(
-                    outcome
-                        .cases
-                        .iter()
-                        .find_map(|case| case.message.as_ref())?
-                        .to_string(),
-                )
-            };
-            let message = outcome
-                .state
-                .message()
-                .map(str::to_owned)
-                .or_else(of_a_case)?;
+            let of_a_case =
+                || Some(outcome.cases.iter().find_map(|case| case.message.as_ref())?.to_string());
+            let message = outcome.state.message().map(str::to_owned).or_else(of_a_case)?;
             Some(format!("\n{}: {message}", job.program_name()))
         });
         bail!(

@@ -38,9 +38,7 @@ impl Interest {
     fn counts(&self, changed: &Path) -> bool {
         let is_backup = changed.as_os_str().as_encoded_bytes().ends_with(b"~");
         let within = |path: &PathBuf| {
-            changed
-                .strip_prefix(path)
-                .is_ok_and(|rest| !rest.iter().any(fs::is_litter))
+            changed.strip_prefix(path).is_ok_and(|rest| !rest.iter().any(fs::is_litter))
         };
         !is_backup
             && !self.written.iter().any(|path| path == changed)
@@ -49,9 +47,7 @@ impl Interest {
 
     /// A folder that is moved or removed takes its files along, with no event of their own.
     fn lies_in(&self, folder: &Path) -> bool {
-        self.paths
-            .iter()
-            .any(|path| path != folder && path.starts_with(folder))
+        self.paths.iter().any(|path| path != folder && path.starts_with(folder))
     }
 }
 
@@ -75,9 +71,7 @@ impl Folders<'_> {
             Err(error) if matches!(error.kind, ErrorKind::PathNotFound) || !folder.is_dir() => {
                 self.absent.push(folder.to_owned())
             }
-            Err(error) => self
-                .console
-                .warn(&format!("cannot watch {}: {error}", folder.display())),
+            Err(error) => self.console.warn(&format!("cannot watch {}: {error}", folder.display())),
         }
     }
 
@@ -99,23 +93,16 @@ impl Folders<'_> {
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
-        Some(
-            fs::parent(path)
-                .canonicalize()
-                .ok()?
-                .join(path.file_name()?),
-        )
-    })
+    path.canonicalize()
+        .ok()
+        .or_else(|| Some(fs::parent(path).canonicalize().ok()?.join(path.file_name()?)))
 }
 
 /// The folders in which a new case would be judged too.
 fn case_folders(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
     let takes_folders = request.selection.paths.iter().all(|path| path.is_dir());
     let folders = suite.problems.iter().filter(|_| takes_folders);
-    folders
-        .filter_map(|problem| real(&problem.folder))
-        .collect()
+    folders.filter_map(|problem| real(&problem.folder)).collect()
 }
 
 /// What a new file can add to: the cases, or the sources, as a helper that was missing does.
@@ -141,9 +128,7 @@ fn listing(request: &run::Request, suite: &Suite) -> Listing {
 fn sources_of(request: &run::Request, problem: &Problem) -> impl Iterator<Item = PathBuf> {
     let solution = given_or_reference(request.solution.as_ref(), problem);
     let tools = problem.judging.tools().map(|tool| tool.source.clone());
-    tools
-        .chain(solution.map(|own| own.source))
-        .flat_map(files_of)
+    tools.chain(solution.map(|own| own.source)).flat_map(files_of)
 }
 
 fn files_of(source: Source) -> Vec<PathBuf> {
@@ -177,12 +162,7 @@ fn wait(
             }
         }
         let has_other_listing = || {
-            request
-                .selection
-                .load()
-                .ok()
-                .map(|loaded| listing(request, &loaded.suite))
-                .as_ref()
+            request.selection.load().ok().map(|loaded| listing(request, &loaded.suite)).as_ref()
                 != listed
         };
         if context.cancel.is_set()
@@ -196,21 +176,12 @@ fn wait(
 }
 
 fn paths_of(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
-    let mut paths = vec![
-        request
-            .selection
-            .config
-            .clone()
-            .unwrap_or("config.toml".into()),
-    ];
+    let mut paths = vec![request.selection.config.clone().unwrap_or("config.toml".into())];
     for problem in &suite.problems {
         let settings = ["problem.toml", "problem.yaml", "problem.xml", "task.yaml"];
         paths.extend(settings.map(|name| problem.folder.join(name)));
         paths.extend(
-            problem
-                .cases
-                .iter()
-                .flat_map(|case| [case.input.clone(), case.expected.clone()]),
+            problem.cases.iter().flat_map(|case| [case.input.clone(), case.expected.clone()]),
         );
         paths.extend(sources_of(request, problem));
     }
@@ -219,26 +190,16 @@ fn paths_of(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
 
 pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
     let (console, cancel) = (&context.console, &context.cancel);
-    let written = context
-        .outputs
-        .0
-        .iter()
-        .filter_map(|(_, path)| real(path))
-        .collect();
-    let interest = Arc::new(Mutex::new(Interest {
-        written,
-        ..Interest::default()
-    }));
+    let written = context.outputs.0.iter().filter_map(|(_, path)| real(path)).collect();
+    let interest = Arc::new(Mutex::new(Interest { written, ..Interest::default() }));
     let (sender, changes) = mpsc::channel();
     let (shared, outdated) = (Arc::clone(&interest), Arc::clone(cancel));
     let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         let Some(event) = event.ok().filter(|event| !event.kind.is_access()) else {
             return;
         };
-        let is_move = matches!(
-            event.kind,
-            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-        );
+        let is_move =
+            matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
         let interest = shared.lock().unwrap();
         let counts = |path: &PathBuf| interest.counts(path) || (is_move && interest.lies_in(path));
         if event.paths.iter().any(counts) {
@@ -249,12 +210,7 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         }
     })
     .context("cannot watch files; raise fs.inotify.max_user_instances")?;
-    let mut folders = Folders {
-        watcher,
-        console,
-        all: BTreeMap::new(),
-        absent: Vec::new(),
-    };
+    let mut folders = Folders { watcher, console, all: BTreeMap::new(), absent: Vec::new() };
     let mut failed = HashSet::new();
     loop {
         folders.renew();
@@ -308,10 +264,7 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         cancel.reset();
         console.line(format!(
             "\n{}",
-            paint(
-                DIM,
-                format!("── Changed {}", "─".repeat(console.columns.min(60) - 11))
-            )
+            paint(DIM, format!("── Changed {}", "─".repeat(console.columns.min(60) - 11)))
         ));
     }
 }

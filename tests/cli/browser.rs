@@ -45,23 +45,13 @@ impl Browser {
             .spawn()
             .unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Self {
-            child,
-            answers,
-            session: None,
-            asked: 0,
-        };
+        let mut browser = Self { child, answers, session: None, asked: 0 };
         let tab = browser.ask("Target.createTarget", json!({ "url": "about:blank" }));
-        let attached = browser.ask(
-            "Target.attachToTarget",
-            json!({ "targetId": tab["targetId"], "flatten": true }),
-        );
+        let attached = browser
+            .ask("Target.attachToTarget", json!({ "targetId": tab["targetId"], "flatten": true }));
         browser.session = attached["sessionId"].as_str().map(str::to_owned);
         browser.ask("Page.enable", json!({}));
-        browser.ask(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({ "source": HELPERS }),
-        );
+        browser.ask("Page.addScriptToEvaluateOnNewDocument", json!({ "source": HELPERS }));
         browser.resize(1280, 800);
         browser
     }
@@ -73,12 +63,7 @@ impl Browser {
         if let Some(session) = &self.session {
             message["sessionId"] = json!(session);
         }
-        self.child
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(format!("{message}\0").as_bytes())
-            .unwrap();
+        self.child.stdin.as_mut().unwrap().write_all(format!("{message}\0").as_bytes()).unwrap();
         loop {
             let mut bytes = Vec::new();
             self.answers.read_until(0, &mut bytes).unwrap();
@@ -91,10 +76,8 @@ impl Browser {
     }
 
     pub fn value(&mut self, script: &str) -> Value {
-        let mut answer = self.ask(
-            "Runtime.evaluate",
-            json!({ "expression": script, "returnByValue": true }),
-        );
+        let mut answer =
+            self.ask("Runtime.evaluate", json!({ "expression": script, "returnByValue": true }));
         match answer.get("exceptionDetails") {
             Some(_) => answer["result"]["description"].take(),
             None => answer["result"]["value"].take(),
@@ -129,10 +112,7 @@ impl Browser {
     #[track_caller]
     pub fn finds(&mut self, selector: &str, words: &str) -> &mut Self {
         let text = format!("texts({}).join('\\n')", json!(selector));
-        self.sees(
-            &format!("{text}.includes({}) || {text}", json!(words)),
-            true,
-        )
+        self.sees(&format!("{text}.includes({}) || {text}", json!(words)), true)
     }
 
     /// The first element that matches is whole on the screen, and nothing covers it.
@@ -149,10 +129,7 @@ impl Browser {
     pub fn visit(&mut self, address: &str) -> &mut Self {
         for (url, protocol) in [("about:blank", "about:"), (address, "file:")] {
             self.ask("Page.navigate", json!({ "url": url }));
-            self.sees(
-                "document.readyState === 'complete' && location.protocol",
-                protocol,
-            );
+            self.sees("document.readyState === 'complete' && location.protocol", protocol);
         }
         self
     }

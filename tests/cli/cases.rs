@@ -5,10 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use crate::support::*;
 
 fn names(project: &Project, cases: &str) -> Vec<String> {
-    let report = project
-        .sh(&format!("run {cases} -s cat.sh --json -"))
-        .exits(0)
-        .report();
+    let report = project.sh(&format!("run {cases} -s cat.sh --json -")).exits(0).report();
     report["results"][0]["cases"]
         .as_array()
         .unwrap()
@@ -42,18 +39,12 @@ fn every_layout_is_found_in_a_folder_and_a_zip_and_regenerated_in_place() {
                 [input, expected].map(|name| (format!("cases/{}", name.replace('@', at)), at))
             })
             .concat();
-        files
-            .iter()
-            .for_each(|(name, text)| _ = project.file(name, text));
+        files.iter().for_each(|(name, text)| _ = project.file(name, text));
         project.zip(
             "all.zip",
             &Vec::from_iter(files.iter().map(|(name, text)| (&**name, text.as_bytes()))),
         );
-        project
-            .sh("list")
-            .exits(0)
-            .says(&format!("layout     {layout} ("))
-            .never_says("warning");
+        project.sh("list").exits(0).says(&format!("layout     {layout} (")).never_says("warning");
         assert_eq!(names(&project, "cases").len(), 2);
         assert_eq!(names(&project, "all.zip"), names(&project, "cases"));
         assert_eq!(names(&project, &files[0].0).len(), 1);
@@ -72,13 +63,7 @@ fn an_ambiguous_folder_names_its_readings_and_a_setting_settles_it() {
         .file("cases/q7.txt", "")
         .file("cases/a7.txt", "");
     project.sh("list").exits(2).says("suffix").says("usaco");
-    assert_eq!(
-        names(
-            project.file("cases/problem.toml", "layout = 'usaco'"),
-            "cases"
-        ),
-        ["I.1"]
-    );
+    assert_eq!(names(project.file("cases/problem.toml", "layout = 'usaco'"), "cases"), ["I.1"]);
     assert_eq!(
         names(
             project.file(
@@ -111,10 +96,7 @@ fn odd_names_work_in_natural_order_and_litter_is_no_case() {
         .iter()
         .for_each(|name| _ = project.file(std::ffi::OsStr::from_bytes(name), ""));
     std::os::unix::fs::symlink(".", project.path("cases/loop")).unwrap();
-    assert_eq!(
-        names(&project, "cases"),
-        ["-a b%", "2", "10", "UP", r"\xff", "한글"]
-    );
+    assert_eq!(names(&project, "cases"), ["-a b%", "2", "10", "UP", r"\xff", "한글"]);
 }
 
 #[test]
@@ -150,26 +132,16 @@ fn an_input_reaches_the_program_as_it_is_and_list_warns() {
         .case("cases/2", "\u{feff}a\n", "5")
         .sh("run -- wc -c")
         .exits(0);
-    project
-        .sh("list")
-        .exits(0)
-        .says("CRLF")
-        .says("byte-order mark");
+    project.sh("list").exits(0).says("CRLF").says("byte-order mark");
 }
 
 #[test]
 fn named_files_stand_in_for_the_streams() {
     let project = Project::echoing(&["cases/1"]);
     project
-        .file(
-            "cases/problem.toml",
-            "input_file = 'a.in'\noutput_file = 'a.out'",
-        )
+        .file("cases/problem.toml", "input_file = 'a.in'\noutput_file = 'a.out'")
         .script("files.sh", "echo noise; cp a.in a.out");
-    project.script(
-        "link.sh",
-        &format!("ln -s {} a.out", project.path("cases/1.out").display()),
-    );
+    project.script("link.sh", &format!("ln -s {} a.out", project.path("cases/1.out").display()));
     for (program, code) in [("files.sh", 0), ("cat.sh", 1), ("link.sh", 1)] {
         project.sh(&format!("run -s {program}")).exits(code);
     }
@@ -178,14 +150,10 @@ fn named_files_stand_in_for_the_streams() {
 #[test]
 fn regen_touches_only_what_a_clean_run_has_changed() {
     let project = Project::new();
-    for (name, input, expected) in [
-        ("same", "1", "1\r\n"),
-        ("stale", "2", "old"),
-        ("crash", "crash", "kept"),
-    ] {
-        project
-            .file(format!("cases/{name}.in"), input)
-            .file(format!("cases/{name}.ans"), expected);
+    for (name, input, expected) in
+        [("same", "1", "1\r\n"), ("stale", "2", "old"), ("crash", "crash", "kept")]
+    {
+        project.file(format!("cases/{name}.in"), input).file(format!("cases/{name}.ans"), expected);
     }
     project
         .file("cases/new.in", "4")
@@ -196,18 +164,11 @@ fn regen_touches_only_what_a_clean_run_has_changed() {
             std::fs::read_to_string(project.path(format!("cases/{name}.ans"))).unwrap_or_default()
         })
     };
-    project
-        .sh("regen -s a.sh --check --filter 's*'")
-        .exits(1)
-        .says("stale")
-        .says("old");
+    project.sh("regen -s a.sh --check --filter 's*'").exits(1).says("stale").says("old");
     assert_eq!(all(), ["1\r\n", "old", "kept", "", "kept"]);
     project.sh("regen -s a.sh --missing").exits(0);
     assert_eq!(all(), ["1\r\n", "old", "kept", "4\n", "kept"]);
-    project
-        .sh("regen -s a.sh")
-        .exits(1)
-        .says("crash.ans is untouched");
+    project.sh("regen -s a.sh").exits(1).says("crash.ans is untouched");
     assert_eq!(all(), ["1\r\n", "2\n", "kept", "4\n", "kept"]);
     project.sh("regen -s a.sh --check --filter 's*'").exits(0);
     project
@@ -220,10 +181,7 @@ fn regen_touches_only_what_a_clean_run_has_changed() {
 
 #[test]
 fn an_interrupted_regen_leaves_the_file() {
-    let (project, name) = (
-        Project::echoing(&["cases/1"]),
-        format!("regen-{}", std::process::id()),
-    );
+    let (project, name) = (Project::echoing(&["cases/1"]), format!("regen-{}", std::process::id()));
     let child = project
         .script("a.sh", &format!("echo half; exec -a {name} sleep 60"))
         .spawn("regen -s a.sh --time-limit 60s");
@@ -231,10 +189,7 @@ fn an_interrupted_regen_leaves_the_file() {
     send(&child, rustix::process::Signal::INT);
     Ran::from(child.wait_with_output().unwrap()).exits(130);
     assert_eq!(
-        (
-            project.read("cases/1.out"),
-            std::fs::read_dir(project.path("cases")).unwrap().count()
-        ),
+        (project.read("cases/1.out"), std::fs::read_dir(project.path("cases")).unwrap().count()),
         ("0\n".into(), 2)
     );
 }
@@ -244,15 +199,9 @@ fn init_writes_problems_that_verify_and_never_overwrites() {
     let project = Project::new();
     project.sh("init new-game").exits(0);
     project.sh("run new-game").exits(0);
-    project
-        .sh("init new-game")
-        .exits(2)
-        .says("never overwrites");
+    project.sh("init new-game").exits(2).says("never overwrites");
     if have("python3") {
         project.sh("init").exits(0);
-        project
-            .sh("verify --time-limit 10s")
-            .exits(0)
-            .says("0 warnings");
+        project.sh("verify --time-limit 10s").exits(0).says("0 warnings");
     }
 }

@@ -6,9 +6,7 @@ use crate::support::*;
 fn explained(file: &str, source: &str) -> Ran {
     let project = Project::new();
     project.case("cases/1", "1 2\n", "3\n").file(file, source);
-    let mut ran = project
-        .sh(&format!("run -s {file} --time-limit 30"))
-        .exits(1);
+    let mut ran = project.sh(&format!("run -s {file} --time-limit 30")).exits(1);
     ran.stdout = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
     ran
 }
@@ -76,27 +74,16 @@ fn a_crash_in_c_gets_its_kind_and_line_and_keeps_its_verdict() {
         )
     };
     for (body, verdict, cause) in [
-        (
-            "printf(\"%d\", a[n]);",
-            "RE 1:",
-            "an index outside its array",
-        ),
+        ("printf(\"%d\", a[n]);", "RE 1:", "an index outside its array"),
         (
             "int f(int n) { volatile char v[1 << 20]; v[0] = f(n + 1); return v[0]; } f(zero);",
             "RE 1:",
             "Function calls went too deep",
         ),
         ("*p = 1;", "RE 1:", "a null pointer"),
-        (
-            "printf(\"%d\", n + n + zero);",
-            "WA 1:",
-            "A calculation overflowed",
-        ),
+        ("printf(\"%d\", n + n + zero);", "WA 1:", "A calculation overflowed"),
     ] {
-        explained("a.c", &program(body))
-            .says(verdict)
-            .says(cause)
-            .says("a.c, line 5:");
+        explained("a.c", &program(body)).says(verdict).says(cause).says("a.c, line 5:");
     }
 }
 
@@ -114,18 +101,9 @@ fn common_slips_are_named() {
             "#include <stdio.h>\nint main(void) { int a; scanf_s(\"%d\", &a); }",
             "scanf_s, which only Microsoft's compiler has",
         ),
-        (
-            "#include <stdlib.h>\nvoid main(void) { exit(2); }",
-            "main is declared void",
-        ),
-        (
-            "int main(void) {\nreturn x; }",
-            "The name x is used where it has not been declared",
-        ),
-        (
-            "#include <stdio.h>\nint main(void) { printf(\"%d\", 1.5); }",
-            "The compiler warned:",
-        ),
+        ("#include <stdlib.h>\nvoid main(void) { exit(2); }", "main is declared void"),
+        ("int main(void) {\nreturn x; }", "The name x is used where it has not been declared"),
+        ("#include <stdio.h>\nint main(void) { printf(\"%d\", 1.5); }", "The compiler warned:"),
     ] {
         explained("a.c", source).says(cause);
     }
@@ -178,9 +156,7 @@ fn a_student_learns_the_kind_and_description_of_a_hidden_failure_and_none_of_its
     );
     assert!(!feedback.contains("7001"));
     assert!(
-        project
-            .read("results/report.json")
-            .contains("tried to turn '7001x' into a whole number")
+        project.read("results/report.json").contains("tried to turn '7001x' into a whole number")
     );
 }
 
@@ -188,9 +164,7 @@ fn a_student_learns_the_kind_and_description_of_a_hidden_failure_and_none_of_its
 fn whatever_is_cut_says_how_much_was_left_out() {
     let project = Project::new();
     let lines: String = (1..=500).map(|at| format!("{at}\n")).collect();
-    project
-        .case("cases/1", &lines, &lines)
-        .file("a.sh", "seq 40 >&2; seq 1001 1400");
+    project.case("cases/1", &lines, &lines).file("a.sh", "seq 40 >&2; seq 1001 1400");
     project
         .sh("run -s a.sh")
         .exits(1)
@@ -204,17 +178,10 @@ fn the_learners_loop_needs_no_flags() {
     for folder in ["work", "work/tests", "work/echo"] {
         let project = Project::echoing(&[&format!("{folder}/1")]);
         project.file("work/echo.sh", "echo looking >&2; tr 5 6");
-        project
-            .sh("run work/echo.sh")
-            .exits(0)
-            .says("1 AC")
-            .never_says("looking");
+        project.sh("run work/echo.sh").exits(0).says("1 AC").never_says("looking");
         project.sh("run work/echo.sh -v").exits(0).says("looking");
         project.file(format!("{folder}/mine.in"), "555\n");
-        project
-            .sh("run work/echo.sh")
-            .exits(3)
-            .says("output    666");
+        project.sh("run work/echo.sh").exits(3).says("output    666");
     }
 }
 

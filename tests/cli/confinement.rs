@@ -77,10 +77,8 @@ fn run(project: &Project, setting: Setting, line: &str) -> Ran {
 
 #[test]
 fn forbidden_acts_work_only_unconfined() {
-    let (tcp, udp) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        UdpSocket::bind("127.0.0.1:0").unwrap(),
-    );
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     for (setting, confined) in settings() {
         for level in ["off", confined] {
             let project = Project::acting(&[]);
@@ -98,9 +96,7 @@ fn forbidden_acts_work_only_unconfined() {
                 "rewrite-input".into(),
                 "ioctl".into(),
             ];
-            for act in [
-                "read", "change", "truncate", "chmod", "chown", "touch", "link", "delete",
-            ] {
+            for act in ["read", "change", "truncate", "chmod", "chown", "touch", "link", "delete"] {
                 project.file(act, "the user's own");
                 acts.push(on(act, act));
             }
@@ -143,11 +139,7 @@ fn ordinary_programs_do_not_notice() {
             "shell",
             "threads 1",
         ]);
-        let ran = run(
-            &project,
-            setting,
-            &format!("run -s acts -j1 --sandbox {level}"),
-        );
+        let ran = run(&project, setting, &format!("run -s acts -j1 --sandbox {level}"));
         assert_eq!(ran.code, Some(0), "{setting:?} {level}\n{}", ran.text());
     }
 }
@@ -155,17 +147,11 @@ fn ordinary_programs_do_not_notice() {
 #[test]
 fn only_the_users_own_command_sees_the_environment() {
     let project = Project::acting(&["environment TOKEN"]);
-    run(&project, Setting::Usual, "run -- ./acts")
-        .exits(0)
-        .says("Sandbox: off");
+    run(&project, Setting::Usual, "run -- ./acts").exits(0).says("Sandbox: off");
     for level in [confined_levels(), vec!["off"]].concat() {
-        run(
-            &project,
-            Setting::Usual,
-            &format!("run -s acts --sandbox {level}"),
-        )
-        .exits(1)
-        .says("refused");
+        run(&project, Setting::Usual, &format!("run -s acts --sandbox {level}"))
+            .exits(1)
+            .says("refused");
     }
 }
 
@@ -173,18 +159,11 @@ fn only_the_users_own_command_sees_the_environment() {
 fn processes_and_disk_cannot_be_exhausted() {
     let project = Project::acting(&["processes 560", "fill 300"]);
     let flags = "--time-limit 30s --memory-limit 2GiB -j1 --json -";
-    assert_eq!(
-        project.sh(&format!("run {flags} -- ./acts")).verdicts()[1],
-        "AC"
-    );
+    assert_eq!(project.sh(&format!("run {flags} -- ./acts")).verdicts()[1], "AC");
     for level in confined_levels() {
-        let verdicts = project
-            .sh(&format!("run -s acts {flags} --sandbox {level}"))
-            .verdicts();
+        let verdicts = project.sh(&format!("run -s acts {flags} --sandbox {level}")).verdicts();
         assert!(
-            verdicts
-                .iter()
-                .all(|verdict| ["RE", "OLE", "WA"].contains(&&**verdict)),
+            verdicts.iter().all(|verdict| ["RE", "OLE", "WA"].contains(&&**verdict)),
             "{level} {verdicts:?}"
         );
         Project::acting(&["processes 100", "fill 60"])
@@ -197,16 +176,11 @@ fn processes_and_disk_cannot_be_exhausted() {
 fn cases_stay_out_of_reach_below_a_readable_folder() {
     for level in confined_levels() {
         let project = Project::acting(&[]);
-        project
-            .file("shared/words", "")
-            .file("elsewhere/answer", "refused");
-        for (at, (name, outcome)) in [
-            ("shared/words", "ok"),
-            ("cases/0.out", "refused"),
-            ("elsewhere/answer", "refused"),
-        ]
-        .into_iter()
-        .enumerate()
+        project.file("shared/words", "").file("elsewhere/answer", "refused");
+        for (at, (name, outcome)) in
+            [("shared/words", "ok"), ("cases/0.out", "refused"), ("elsewhere/answer", "refused")]
+                .into_iter()
+                .enumerate()
         {
             project.case(
                 &format!("cases/{at}"),
@@ -221,9 +195,7 @@ fn cases_stay_out_of_reach_below_a_readable_folder() {
         );
         std::fs::remove_file(project.path("cases/2.out")).unwrap();
         std::os::unix::fs::symlink("../elsewhere/answer", project.path("cases/2.out")).unwrap();
-        project
-            .sh(&format!("run -s acts --sandbox {level} --allow-read ."))
-            .exits(0);
+        project.sh(&format!("run -s acts --sandbox {level} --allow-read .")).exits(0);
         project
             .sh(&format!("run -s acts --sandbox {level} --allow-read cases"))
             .exits(2)
@@ -256,32 +228,18 @@ fn a_compiler_cannot_include_an_expected_file() {
 fn a_level_that_cannot_be_had_is_refused() {
     let project = Project::echoing(&["cases/1"]);
     project.script("class/s1.sh", "cat");
-    run(
-        &project,
-        Setting::Landlock(0),
-        "run -s cat.sh --sandbox basic",
-    )
-    .exits(2)
-    .says("Landlock")
-    .says("doctor");
-    run(&project, Setting::Landlock(0), "run -s cat.sh")
-        .exits(0)
-        .says("sandbox is off");
-    run(&project, Setting::Landlock(0), "grade class")
+    run(&project, Setting::Landlock(0), "run -s cat.sh --sandbox basic")
         .exits(2)
-        .says("--sandbox off");
+        .says("Landlock")
+        .says("doctor");
+    run(&project, Setting::Landlock(0), "run -s cat.sh").exits(0).says("sandbox is off");
+    run(&project, Setting::Landlock(0), "grade class").exits(2).says("--sandbox off");
     run(&project, Setting::Landlock(0), "grade class --sandbox off").exits(0);
     if settings().contains(&(Setting::NoUserNamespaces, "basic")) {
-        run(
-            &project,
-            Setting::NoUserNamespaces,
-            "run -s cat.sh --sandbox full",
-        )
-        .exits(2)
-        .says("user namespaces");
-        run(&project, Setting::NoUserNamespaces, "run -s cat.sh")
-            .exits(0)
-            .says("Sandbox: basic");
+        run(&project, Setting::NoUserNamespaces, "run -s cat.sh --sandbox full")
+            .exits(2)
+            .says("user namespaces");
+        run(&project, Setting::NoUserNamespaces, "run -s cat.sh").exits(0).says("Sandbox: basic");
         run(&project, Setting::NoUserNamespaces, "doctor")
             .exits(0)
             .says("not available")
@@ -301,11 +259,7 @@ fn runtimes_and_sanitizers_work_confined() {
         ("python3", "a.py", pool),
         ("javac", "a.java", java),
         ("node", "a.js", node),
-        (
-            "gcc",
-            "a.c",
-            "#include <stdio.h>\nint main() { puts(\"0\"); }",
-        ),
+        ("gcc", "a.c", "#include <stdio.h>\nint main() { puts(\"0\"); }"),
     ];
     let project = Project::echoing(&["cases/1"]);
     project.file("config.toml", "[languages.c]\ncompile = ['gcc', '-fsanitize=address,undefined', '-o', '{output}', '{sources}']");
@@ -313,9 +267,7 @@ fn runtimes_and_sanitizers_work_confined() {
         for level in confined_levels() {
             project
                 .file(name, source)
-                .sh(&format!(
-                    "run -s {name} --sandbox {level} --memory-limit 256 --time-limit 20s"
-                ))
+                .sh(&format!("run -s {name} --sandbox {level} --memory-limit 256 --time-limit 20s"))
                 .exits(0);
         }
     }
@@ -324,21 +276,15 @@ fn runtimes_and_sanitizers_work_confined() {
 #[test]
 fn a_source_cannot_draw_in_the_users_files_by_naming_them() {
     let project = Project::new();
-    project
-        .case("cases/1", "", "42")
-        .file("private/model.h", "#define ANSWER \"42\"");
+    project.case("cases/1", "", "42").file("private/model.h", "#define ANSWER \"42\"");
     project.file(
         "class/a.c",
         "#include <stdio.h>\n#include \"../private/model.h\"\nint main() { puts(ANSWER); }",
     );
     project.sh("run -s class/a.c").exits(1).says("CE");
+    project.file("cases/problem.toml", "reference = '../class/a.c'").sh("run").exits(0);
     project
-        .file("cases/problem.toml", "reference = '../class/a.c'")
-        .sh("run")
-        .exits(0);
-    project.script("private/tool", "echo 42").file(
-        "class/b",
-        format!("#!{}\n", project.path("private/tool").display()),
-    );
+        .script("private/tool", "echo 42")
+        .file("class/b", format!("#!{}\n", project.path("private/tool").display()));
     project.sh("run -s class/b").exits(3).says("needs tool");
 }

@@ -7,12 +7,8 @@ const TESTS: &str = "import unittest\nimport shapes\ndef test_area():\n    asser
     class T(unittest.TestCase):\n    def test_half(self):\n        self.assertEqual(shapes.half(8), 4)\n";
 
 fn have_pytest() -> bool {
-    let import = || {
-        std::process::Command::new("python3")
-            .args(["-c", "import pytest"])
-            .output()
-            .unwrap()
-    };
+    let import =
+        || std::process::Command::new("python3").args(["-c", "import pytest"]).output().unwrap();
     have("python3") && (import().status.success() || skip("pytest is not installed"))
 }
 
@@ -73,10 +69,7 @@ fn a_hidden_tests_source_is_in_no_run_that_a_student_sees() {
     project.file("class/s1.py", SHAPES.replace("return w * h", spy));
     assert_eq!(graded(&project, "class --time-limit 20"), ["s1 WA 20"]);
     let feedback = project.read("results/feedback/s1.txt");
-    assert!(
-        feedback.contains("import unittest") && !feedback.contains("7001"),
-        "{feedback}"
-    );
+    assert!(feedback.contains("import unittest") && !feedback.contains("7001"), "{feedback}");
 }
 
 #[test]
@@ -85,16 +78,13 @@ fn a_missing_framework_or_reference_is_never_a_mark() {
         return;
     }
     let project = with_pytest("");
-    project.file("class/s1.py", SHAPES).file(
-        "config.toml",
-        "[languages.python]\nrun = ['python3', '-S', '{main}']",
-    );
+    project
+        .file("class/s1.py", SHAPES)
+        .file("config.toml", "[languages.python]\nrun = ['python3', '-S', '{main}']");
     project.sh("grade class").exits(3).says("pytest is missing");
     project.file(
         "cases/problem.toml",
-        project
-            .read("cases/problem.toml")
-            .replace("reference", "# reference"),
+        project.read("cases/problem.toml").replace("reference", "# reference"),
     );
     project.sh("grade class").exits(2).says("no `reference`");
 }
@@ -120,15 +110,8 @@ fn junit_tests_are_cases_and_an_early_exit_earns_nothing() {
         .file("class/s1/Shapes.java", class("return w + h;"))
         .file("class/s2/Shapes.java", class("System.exit(0); return 0;"))
         .file("class/s3/Shapes.java", "public class Shapes {}");
-    assert_eq!(
-        graded(&project, "class --time-limit 30"),
-        ["s1 WA 5", "s2 RE 5", "s3 CE 0"]
-    );
-    assert!(
-        project
-            .read("results/feedback/s1.txt")
-            .contains("expected: <6> but was: <5>")
-    );
+    assert_eq!(graded(&project, "class --time-limit 30"), ["s1 WA 5", "s2 RE 5", "s3 CE 0"]);
+    assert!(project.read("results/feedback/s1.txt").contains("expected: <6> but was: <5>"));
 }
 
 #[test]
@@ -138,16 +121,10 @@ fn any_command_that_writes_tap_gives_cases_and_a_hang_takes_only_its_own() {
     let settings = "reference = 'right/lib.sh'\nstudent_file = 'lib.sh'\n[[tests]]\ncommand = ['bash', 'tests.sh']\nreport = 'tap'\nfiles = ['tests.sh']\npoints = 10\ntime_limit = 1\n";
     project
         .file("cases/tests.sh", tests)
-        .file(
-            "cases/right/lib.sh",
-            "one() { echo one; }; two() { echo two; }",
-        )
+        .file("cases/right/lib.sh", "one() { echo one; }; two() { echo two; }")
         .file("class/s1.sh", "one() { echo one; }; two() { sleep 20; }")
         .file("class/s2.sh", "one() { sleep 20; }; two() { echo two; }");
-    project.file(
-        "cases/problem.toml",
-        format!("{settings}select = ['{{test}}']"),
-    );
+    project.file("cases/problem.toml", format!("{settings}select = ['{{test}}']"));
     assert_eq!(graded(&project, "class"), ["s1 TLE 5", "s2 TLE 5"]);
     project.file("cases/problem.toml", settings);
     assert_eq!(graded(&project, "class"), ["s1 TLE 5", "s2 TLE 0"]);
@@ -160,34 +137,16 @@ fn checks_add_their_points_but_not_to_a_program_that_passes_nothing() {
         [[checks]]\nname = 'short'\ncommand = ['sh', '-c', '[ $(cat *.sh | wc -l) -le 1 ]']\npoints = 4";
     project
         .file("cases/problem.toml", checks)
-        .file(
-            "class/s1.sh",
-            "f() { read x && echo $x && f; }; f; true # no cat",
-        )
+        .file("class/s1.sh", "f() { read x && echo $x && f; }; f; true # no cat")
         .file("class/s2.sh", "\n\ncat\n")
         .file("class/s3.sh", "f() { false && f; }; true");
-    assert_eq!(
-        graded(&project, "class"),
-        ["s1 AC 107", "s2 WA 100", "s3 WA 0"]
-    );
-    assert!(
-        project
-            .read("results/feedback/s2.txt")
-            .contains("s2.sh, line 3:")
-    );
+    assert_eq!(graded(&project, "class"), ["s1 AC 107", "s2 WA 100", "s3 WA 0"]);
+    assert!(project.read("results/feedback/s2.txt").contains("s2.sh, line 3:"));
     for part in 1..=2 {
-        project.sh(&format!(
-            "run -s class/s1.sh --shard {part}/2 --json {part}.json"
-        ));
+        project.sh(&format!("run -s class/s1.sh --shard {part}/2 --json {part}.json"));
     }
-    project
-        .sh("merge 1.json 2.json --out merged")
-        .exits(0)
-        .says("score 107/107");
-    project.file(
-        "cases/problem.toml",
-        "[[checks]]\ncommand = ['no-such-linter']\npoints = 1",
-    );
+    project.sh("merge 1.json 2.json --out merged").exits(0).says("score 107/107");
+    project.file("cases/problem.toml", "[[checks]]\ncommand = ['no-such-linter']\npoints = 1");
     project.sh("grade class").exits(3).says("no-such-linter");
 }
 
@@ -203,22 +162,13 @@ fn the_memory_check_finds_leaks_and_invalid_use() {
         )
     };
     project
-        .file(
-            "cases/problem.toml",
-            "[[checks]]\nmemory = true\npoints = 10",
-        )
+        .file("cases/problem.toml", "[[checks]]\nmemory = true\npoints = 10")
         .file("class/s1.c", program("free(p);"))
         .file("class/s2.c", program("p = 0;"))
         .file("class/s3.c", program("p[4] = 0; free(p);"));
-    assert_eq!(
-        graded(&project, "class"),
-        ["s1 AC 110", "s2 WA 100", "s3 WA 100"]
-    );
+    assert_eq!(graded(&project, "class"), ["s1 AC 110", "s2 WA 100", "s3 WA 100"]);
     let feedback = project.read("results/feedback/s2.txt");
-    assert!(
-        feedback.contains("never freed") && feedback.contains("s2.c, line 4:"),
-        "{feedback}"
-    );
+    assert!(feedback.contains("never freed") && feedback.contains("s2.c, line 4:"), "{feedback}");
 }
 
 #[test]
@@ -228,10 +178,7 @@ fn an_impossible_combination_is_refused_with_its_line() {
             "\n[[checks]]\nforbid = ['a']\nmemory = true",
             "problem.toml:2: a check needs exactly one",
         ),
-        (
-            "\n[[tests]]\ncommand = ['make']",
-            "problem.toml:2: say how these tests are run",
-        ),
+        ("\n[[tests]]\ncommand = ['make']", "problem.toml:2: say how these tests are run"),
         (
             "[[tests]]\nframework = 'pytest'\nfiles = ['absent.py']",
             "absent.py, which does not exist",
@@ -279,38 +226,23 @@ fn unit_tests_are_the_evidence_where_a_hand_in_could_be_several_programs() {
     let report = project.json("results/report.json");
     let totals = report["students"].as_array().unwrap().iter();
     let totals = Vec::from_iter(totals.map(|student| student["total"].as_f64()));
-    assert_eq!(
-        totals,
-        [Some(50.0), Some(50.0), None, Some(40.0), Some(50.0)]
-    );
+    assert_eq!(totals, [Some(50.0), Some(50.0), None, Some(40.0), Some(50.0)]);
     let chosen = |at: usize| &report["results"][at]["decisions"][0]["chose"];
-    assert_eq!(
-        [chosen(0), chosen(4)],
-        ["shapes_ada.py", "shapes/__init__.py"]
-    );
+    assert_eq!([chosen(0), chosen(4)], ["shapes_ada.py", "shapes/__init__.py"]);
 }
 
 #[test]
 fn programs_that_only_a_check_tells_apart_are_held() {
     let project = Project::echoing(&["cases/1"]);
     project
-        .file(
-            "cases/problem.toml",
-            "[[checks]]\nforbid = ['cat']\npoints = 10",
-        )
+        .file("cases/problem.toml", "[[checks]]\nforbid = ['cat']\npoints = 10")
         .file("class/differ/a.sh", "cat")
         .file("class/differ/b.sh", "tee")
         .file("class/same/a.sh", "tee")
         .file("class/same/b.sh", "tee -a");
-    project
-        .sh("grade class")
-        .exits(0)
-        .says("would earn different marks");
+    project.sh("grade class").exits(0).says("would earn different marks");
     let students = &project.json("results/report.json")["students"];
-    assert_eq!(
-        [&students[0]["status"], &students[1]["status"]],
-        ["held", "final"]
-    );
+    assert_eq!([&students[0]["status"], &students[1]["status"]], ["held", "final"]);
 }
 
 #[test]
@@ -335,10 +267,7 @@ fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
         return;
     }
     let project = Project::echoing(&["cases/1"]);
-    project.file(
-        "cases/problem.toml",
-        "[[checks]]\nforbid = ['sorted']\npoints = 10",
-    );
+    project.file("cases/problem.toml", "[[checks]]\nforbid = ['sorted']\npoints = 10");
     let (right, sorts) = ("print(input())\n", "def f(): return sorted([])\n");
     let importing = |module: &str| format!("import {module}\n{right}");
     for (file, source) in [
@@ -354,15 +283,9 @@ fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
         ("s3/old/util.py", sorts),
         ("s4/hw.py", &importing("parts")),
         ("s4/parts/__init__.py", sorts),
-        (
-            "s5/hw.py",
-            &format!("from lib import (\n    util,\n)\n{right}"),
-        ),
+        ("s5/hw.py", &format!("from lib import (\n    util,\n)\n{right}")),
         ("s5/lib/util.py", sorts),
-        (
-            "s6/v2/hw.py",
-            &format!("# not draft.py\n{}", importing("util")),
-        ),
+        ("s6/v2/hw.py", &format!("# not draft.py\n{}", importing("util"))),
         ("s6/v2/util.py", ""),
         ("s6/v2/draft.py", sorts),
         ("s6/v1/util.py", sorts),
@@ -371,14 +294,7 @@ fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
     }
     assert_eq!(
         graded(&project, "class --time-limit 20"),
-        [
-            "s1 AC 110",
-            "s2 WA 100",
-            "s3 AC 110",
-            "s4 WA 100",
-            "s5 WA 100",
-            "s6 AC 110"
-        ]
+        ["s1 AC 110", "s2 WA 100", "s3 AC 110", "s4 WA 100", "s5 WA 100", "s6 AC 110"]
     );
 }
 
@@ -389,9 +305,7 @@ fn pytest_runs_from_a_cache_whose_parent_folders_cannot_be_listed() {
     if have_pytest() {
         let project = with_pytest("");
         let mut run = project.line("run --time-limit 20");
-        Ran::of(run.env("CASEJUDGE_CACHE_DIR", cache.path()))
-            .exits(0)
-            .says("2 AC");
+        Ran::of(run.env("CASEJUDGE_CACHE_DIR", cache.path())).exits(0).says("2 AC");
     }
 }
 
@@ -405,9 +319,7 @@ fn a_check_reads_what_the_unit_tests_use() {
     project
         .file(
             "cases/problem.toml",
-            project
-                .read("cases/problem.toml")
-                .replace("student_file", "# "),
+            project.read("cases/problem.toml").replace("student_file", "# "),
         )
         .file("class/s1/shapes.py", SHAPES)
         .file("class/s1/shapes_old.py", &sorts)
@@ -416,8 +328,5 @@ fn a_check_reads_what_the_unit_tests_use() {
         .file("class/s2/main.py", "print(1)")
         .file("class/s3/shapes.py", "")
         .file("class/s3/old/shapes.py", &sorts);
-    assert_eq!(
-        graded(&project, "class --time-limit 20"),
-        ["s1 AC 50", "s2 WA 40", "s3 WA 40"]
-    );
+    assert_eq!(graded(&project, "class --time-limit 20"), ["s1 AC 50", "s2 WA 40", "s3 WA 40"]);
 }

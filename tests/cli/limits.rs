@@ -16,27 +16,15 @@ fn judged(acts: &[&str], flags: &str) -> Ran {
 fn time_memory_and_output_are_limited_at_every_level() {
     for level in levels() {
         assert_eq!(
-            judged(
-                &["then-spin 20000", "ok"],
-                &format!("--sandbox {level} --time-limit 300ms")
-            )
-            .verdicts(),
+            judged(&["then-spin 20000", "ok"], &format!("--sandbox {level} --time-limit 300ms"))
+                .verdicts(),
             ["TLE", "AC"]
         );
         let flags =
             format!("--sandbox {level} --time-limit 20s --memory-limit 64 --output-limit 2");
         assert_eq!(
-            judged(
-                &[
-                    "hold 100",
-                    "hold 600",
-                    "hold-apart 30",
-                    "print 3000",
-                    "hold 20"
-                ],
-                &flags
-            )
-            .verdicts(),
+            judged(&["hold 100", "hold 600", "hold-apart 30", "print 3000", "hold 20"], &flags)
+                .verdicts(),
             ["MLE", "MLE", "MLE", "OLE", "AC"]
         );
     }
@@ -49,14 +37,7 @@ fn a_crash_and_an_exit_code_are_told_apart() {
         .says("SIGSEGV (segmentation fault");
     assert_eq!(ran.verdicts(), ["RE"; 4]);
     let cases = &ran.report()["results"][0]["cases"];
-    assert_eq!(
-        [
-            &cases[0]["exit_code"],
-            &cases[1]["exit_code"],
-            &cases[2]["signal"]
-        ],
-        [3, 139, 11]
-    );
+    assert_eq!([&cases[0]["exit_code"], &cases[1]["exit_code"], &cases[2]["signal"]], [3, 139, 11]);
     assert!(cases[1]["signal"].is_null() && cases[2]["exit_code"].is_null());
 }
 
@@ -83,22 +64,13 @@ fn a_narrow_timeout_is_run_again_alone() {
 
 #[test]
 fn a_sleeper_is_called_idle() {
-    assert_eq!(
-        judged(&["sleep 60"], "--time-limit 200ms")
-            .says("idle")
-            .verdicts(),
-        ["TLE"]
-    );
+    assert_eq!(judged(&["sleep 60"], "--time-limit 200ms").says("idle").verdicts(), ["TLE"]);
 }
 
 #[test]
 fn waiting_for_a_core_is_not_held_against_a_program() {
     let jobs = (10 * std::thread::available_parallelism().unwrap().get()).min(80);
-    judged(
-        &vec!["spin 200"; jobs],
-        &format!("--time-limit 400ms -j{jobs}"),
-    )
-    .exits(0);
+    judged(&vec!["spin 200"; jobs], &format!("--time-limit 400ms -j{jobs}")).exits(0);
 }
 
 #[test]
@@ -108,10 +80,7 @@ fn a_program_that_seldom_gets_a_core_is_not_idle() {
     }
     // Beside a rival on one core, each of its waits lasts for many measurements.
     let project = Project::acting(&["spin 60"]);
-    project.script(
-        "meek",
-        "echo 19 > /proc/self/autogroup\nexec nice -n 19 ./acts",
-    );
+    project.script("meek", "echo 19 > /proc/self/autogroup\nexec nice -n 19 ./acts");
     let script = "timeout 10 sh -c 'while :; do :; done' & \
                   \"$0\" run --time-limit 300ms -- ./meek; code=$?; kill $!; exit $code";
     let allowed = rustix::thread::sched_getaffinity(None).unwrap();
@@ -125,20 +94,11 @@ fn a_program_that_seldom_gets_a_core_is_not_idle() {
 fn ordinary_appetites_pass() {
     let acts = ["reserve 8000", "recurse 1000000", "complain 10", "seek"];
     let project = Project::acting(&acts);
-    project.case(
-        "cases/unread",
-        format!("ok x{}", " ".repeat(10 << 20)),
-        "ok\n",
-    );
-    let report = project
-        .sh("run -s acts --json - --memory-limit 256 --time-limit 20s")
-        .exits(0)
-        .report();
+    project.case("cases/unread", format!("ok x{}", " ".repeat(10 << 20)), "ok\n");
+    let report =
+        project.sh("run -s acts --json - --memory-limit 256 --time-limit 20s").exits(0).report();
     assert!(
-        report["results"][0]["cases"][4]["memory_bytes"]
-            .as_u64()
-            .unwrap()
-            < 8 << 20,
+        report["results"][0]["cases"][4]["memory_bytes"].as_u64().unwrap() < 8 << 20,
         "{report}"
     );
 }
@@ -172,9 +132,7 @@ fn a_failed_allocation_is_a_memory_verdict() {
     for (_, name, source) in sources.into_iter().filter(|(tool, ..)| have(tool)) {
         let ran = Project::echoing(&["cases/1"])
             .file(name, source)
-            .sh(&format!(
-                "run -s {name} --json - --memory-limit 256 --time-limit 20s"
-            ));
+            .sh(&format!("run -s {name} --json - --memory-limit 256 --time-limit 20s"));
         assert_eq!(ran.verdicts(), ["MLE"], "{}", ran.text());
     }
 }
@@ -222,13 +180,7 @@ fn programs_die_with_the_grader_and_reports_stay_whole() {
 fn nothing_of_one_case_is_there_for_the_next() {
     for level in levels() {
         judged(
-            &[
-                "own-file",
-                "own-file",
-                "locked-folder",
-                "locked-folder",
-                "own-file",
-            ],
+            &["own-file", "own-file", "locked-folder", "locked-folder", "own-file"],
             &format!("-j1 --sandbox {level}"),
         )
         .exits(0);

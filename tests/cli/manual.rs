@@ -3,18 +3,11 @@
 use crate::support::*;
 
 fn pages() -> Vec<String> {
-    let docs = std::fs::read_dir(repo("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = docs
-        .filter(|path| path.extension().unwrap() == "md")
-        .chain([repo("README.md")])
-        .collect();
+    let docs = std::fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        docs.filter(|path| path.extension().unwrap() == "md").chain([repo("README.md")]).collect();
     paths.sort();
-    paths
-        .iter()
-        .map(|path| std::fs::read_to_string(path).unwrap())
-        .collect()
+    paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
 
 fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
@@ -28,11 +21,7 @@ fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
 fn steady(text: &str) -> String {
     let varying =
         regex::Regex::new(r"[\d.]+ (ms|s|KiB|MiB|GiB)\b|Slowest: \S+|(?i)sandbox:? \w+").unwrap();
-    varying
-        .replace_all(text, "")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    varying.replace_all(text, "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn checkout() -> Project {
@@ -51,20 +40,14 @@ fn checkout() -> Project {
 /// In a `console` block, `$` begins a command, and `…` stands for lines that are left out.
 #[test]
 fn every_session_in_the_manual_runs_and_prints_what_is_shown() {
-    if !["g++", "javac", "kotlinc", "python3", "pypy3", "go", "node"]
-        .into_iter()
-        .all(have)
-    {
+    if !["g++", "javac", "kotlinc", "python3", "pypy3", "go", "node"].into_iter().all(have) {
         return;
     }
     let (project, pages) = (checkout(), pages());
     // A busy machine must not change the example class's verdicts.
     let allowances = ["java", "kotlin", "python", "pypy", "javascript"]
         .map(|name| format!("[languages.{name}]\ntime_factor = 10\n"));
-    project.file(
-        "config.toml",
-        project.read("config.toml") + &allowances.concat(),
-    );
+    project.file("config.toml", project.read("config.toml") + &allowances.concat());
     let mut sessions = 0;
     for session in pages
         .iter()
@@ -95,11 +78,8 @@ fn every_session_in_the_manual_runs_and_prints_what_is_shown() {
 #[test]
 fn every_settings_file_in_the_manual_is_read() {
     for block in pages().iter().flat_map(|page| blocks(page, "toml")) {
-        let file = if block.starts_with("# config.toml") {
-            "config.toml"
-        } else {
-            "cases/problem.toml"
-        };
+        let file =
+            if block.starts_with("# config.toml") { "config.toml" } else { "cases/problem.toml" };
         Project::echoing(&["cases/sample/1", "cases/secret/1"])
             .file(file, block)
             .sh("list")
@@ -147,34 +127,24 @@ fn every_command_has_examples_a_man_page_and_completions_and_every_flag_is_docum
 fn the_gradescope_autograder_works_in_that_platforms_folders() {
     let project = Project::echoing(&["source/cases/1", "source/cases/2"]);
     std::os::unix::fs::symlink(BINARY, project.path("source/casejudge")).unwrap();
-    project
-        .file("submission/answer.sh", "echo 0")
-        .file("submission_metadata.json", "{}");
+    project.file("submission/answer.sh", "echo 0").file("submission_metadata.json", "{}");
     Ran::of(&mut project.program(repo("examples/gradescope/run_autograder"))).exits(0);
     let results = project.json("results/results.json");
     assert_eq!(results["score"], 50.0);
-    assert_eq!(
-        [0, 1].map(|at| &results["tests"][at]["status"]),
-        ["passed", "failed"]
-    );
+    assert_eq!([0, 1].map(|at| &results["tests"][at]["status"]), ["passed", "failed"]);
 }
 
 /// The rows are those of `docs/architecture.md`.
 #[test]
 fn a_module_uses_only_those_in_rows_above_its_own() {
     let table = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
-    let rows: Vec<&str> = table
-        .lines()
-        .filter_map(|line| line.strip_prefix("| `")?.split('|').next())
-        .collect();
+    let rows: Vec<&str> =
+        table.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next()).collect();
     let row_of = |module: &str| {
-        rows.iter()
-            .position(|row| row.split(['`', ',', ' ']).any(|name| name == module))
+        rows.iter().position(|row| row.split(['`', ',', ' ']).any(|name| name == module))
     };
-    let (uses, first) = (
-        regex::Regex::new(r"crate::(\{[^}]*\}|\w+)").unwrap(),
-        regex::Regex::new(r"\w+").unwrap(),
-    );
+    let (uses, first) =
+        (regex::Regex::new(r"crate::(\{[^}]*\}|\w+)").unwrap(), regex::Regex::new(r"\w+").unwrap());
     for file in walkdir::WalkDir::new(repo("src"))
         .into_iter()
         .flatten()
@@ -208,15 +178,10 @@ fn a_module_uses_only_those_in_rows_above_its_own() {
 fn every_file_that_the_architecture_names_exists() {
     let page = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
     let paths = regex::Regex::new(r"`(\w+/[\w/.]*)`").unwrap();
-    let named: Vec<&str> = paths
-        .captures_iter(&page)
-        .map(|found| found.get(1).unwrap().as_str())
-        .collect();
+    let named: Vec<&str> =
+        paths.captures_iter(&page).map(|found| found.get(1).unwrap().as_str()).collect();
     assert!(named.len() > 20);
     for path in named {
-        assert!(
-            repo(path).exists() || repo("src").join(path).exists(),
-            "{path}"
-        );
+        assert!(repo(path).exists() || repo("src").join(path).exists(), "{path}");
     }
 }

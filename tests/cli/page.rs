@@ -38,17 +38,9 @@ fn opened(project: &Project, flags: &str) -> Browser {
 fn agrees_with_grades(browser: &mut Browser, project: &Project) {
     let grades = project.read("results/grades.csv");
     let mut sheet = csv::Reader::from_reader(grades.trim_start_matches('\u{feff}').as_bytes());
-    let total = sheet
-        .headers()
-        .unwrap()
-        .iter()
-        .position(|heading| heading == "total")
-        .unwrap();
-    let mut rows: Vec<String> = sheet
-        .records()
-        .flatten()
-        .map(|row| format!("{} {}", &row[0], &row[total]))
-        .collect();
+    let total = sheet.headers().unwrap().iter().position(|heading| heading == "total").unwrap();
+    let mut rows: Vec<String> =
+        sheet.records().flatten().map(|row| format!("{} {}", &row[0], &row[total])).collect();
     rows.sort();
     let on_page = "all('#grid [data-mark=total]').map((cell) =>
         `${cell.parentNode.cells[0].firstChild.textContent} ${cell.textContent.replace(/[a-z ]/g, '')}`).sort()";
@@ -62,34 +54,19 @@ fn a_link_opens_a_case_and_back_closes_it_with_search_and_order_kept() {
     }
     let project = class();
     let mut page = opened(&project, "");
-    page.search("a")
-        .click("#grid thead th", "Score")
-        .click("#grid thead th", "Score");
+    page.search("a").click("#grid thead th", "Score").click("#grid thead th", "Score");
     page.reads("#grid [data-mark]", &["held", "100", "50"]);
-    page.click("#grid td.WA", "✗")
-        .finds("#failures h3", "small/1")
-        .reads(".diff .actual", &["0"]);
+    page.click("#grid td.WA", "✗").finds("#failures h3", "small/1").reads(".diff .actual", &["0"]);
     let link = page.screenshot("case").address();
 
-    page.reload()
-        .finds("#detail-title", "half")
-        .back()
-        .sees(IS_OPEN, false);
+    page.reload().finds("#detail-title", "half").back().sees(IS_OPEN, false);
     page.reads("#grid [data-mark]", &["held", "100", "50"]);
-    page.visit(&link)
-        .finds("#failures h3", "small/1")
-        .back()
-        .sees(IS_OPEN, false);
-    page.sees("all('#search')[0].value", "a")
-        .reads("#grid [data-mark]", &["held", "100", "50"]);
+    page.visit(&link).finds("#failures h3", "small/1").back().sees(IS_OPEN, false);
+    page.sees("all('#search')[0].value", "a").reads("#grid [data-mark]", &["held", "100", "50"]);
 
-    page.click(NAMES, "grace")
-        .sees(IS_OPEN, true)
-        .press(&["Escape"]);
+    page.click(NAMES, "grace").sees(IS_OPEN, true).press(&["Escape"]);
     page.sees("location.hash.includes('student')", false);
-    page.click(NAMES, "grace")
-        .click("#close", "")
-        .sees(IS_OPEN, false);
+    page.click(NAMES, "grace").click("#close", "").sees(IS_OPEN, false);
     page.sees("location.hash.includes('student')", false);
 
     // A double click on Close takes one step back, not two.
@@ -112,22 +89,13 @@ fn every_outcome_has_a_sentence_and_work_without_a_mark_comes_first() {
         .screenshot("class");
     page.sees(&format!("texts('{NAMES}')[0].split(' ')[0]"), "paper");
     page.reads("#grid th.case", &["large/1", "small/1"]);
-    page.finds("#legend", "CE does not compile")
-        .finds("#legend", "MISSING nothing handed in");
-    for (student, sentence) in [
-        ("broken", "does not compile"),
-        ("José Núñez", "crash"),
-        ("Zed", "Nothing was handed in"),
-    ] {
-        page.click(NAMES, student)
-            .finds("#verdict", sentence)
-            .back()
-            .sees(IS_OPEN, false);
+    page.finds("#legend", "CE does not compile").finds("#legend", "MISSING nothing handed in");
+    for (student, sentence) in
+        [("broken", "does not compile"), ("José Núñez", "crash"), ("Zed", "Nothing was handed in")]
+    {
+        page.click(NAMES, student).finds("#verdict", sentence).back().sees(IS_OPEN, false);
     }
-    page.click(NAMES, "paper")
-        .finds("#total", "no mark (held)")
-        .back()
-        .sees(IS_OPEN, false);
+    page.click(NAMES, "paper").finds("#total", "no mark (held)").back().sees(IS_OPEN, false);
     for _ in 0..2 {
         page.click("#grid thead th", "Score")
             .reads("#grid .divider", &["Without a mark (1)", "The others"]);
@@ -141,10 +109,7 @@ fn search_tells_verdicts_and_languages_from_names_and_a_case_lists_who_fails_it(
         return;
     }
     let project = class();
-    project.file(
-        "class/web.js",
-        "console.log(require('fs').readFileSync(0, 'utf8'))",
-    );
+    project.file("class/web.js", "console.log(require('fs').readFileSync(0, 'utf8'))");
     let mut page = opened(&project, "--roster roster.csv --time-limit 20s");
     for (words, found) in [
         ("CE", &["broken"][..]),
@@ -159,10 +124,8 @@ fn search_tells_verdicts_and_languages_from_names_and_a_case_lists_who_fails_it(
     }
     page.click("#cases thead button", "Passed")
         .reads("#cases tbody button", &["small/1", "large/1"]);
-    page.click("#cases tbody button", "small/1")
-        .reads(NAMES, &["half", "José Núñez s1"]);
-    page.click("#narrowed button", "everyone")
-        .finds("#shown", "8 of 8");
+    page.click("#cases tbody button", "small/1").reads(NAMES, &["half", "José Núñez s1"]);
+    page.click("#narrowed button", "everyone").finds("#shown", "8 of 8");
 }
 
 #[test]
@@ -171,27 +134,17 @@ fn a_narrow_window_shows_name_and_score_together() {
         return;
     }
     let project = class();
-    project.case(
-        &format!("cases/{}", "a_very_long_name_".repeat(5)),
-        "7\n",
-        "7\n",
-    );
+    project.case(&format!("cases/{}", "a_very_long_name_".repeat(5)), "7\n", "7\n");
     let mut page = opened(&project, "--roster roster.csv");
     page.search("Trinidad");
     for width in [390, 320] {
-        page.resize(width, 700)
-            .value("all('#students')[0].scrollIntoView()");
-        page.shows(NAMES)
-            .shows("#grid [data-mark]")
-            .screenshot(&format!("narrow-{width}"));
+        page.resize(width, 700).value("all('#students')[0].scrollIntoView()");
+        page.shows(NAMES).shows("#grid [data-mark]").screenshot(&format!("narrow-{width}"));
         page.value("all('#case-card')[0].scrollIntoView()");
         page.shows("#cases tbody th").shows("#cases tbody td");
         page.sees("document.documentElement.scrollWidth <= innerWidth", true);
     }
-    page.click(NAMES, "Maria")
-        .shows("#detail-title")
-        .shows("#close")
-        .screenshot("narrow-student");
+    page.click(NAMES, "Maria").shows("#detail-title").shows("#close").screenshot("narrow-student");
 }
 
 #[test]
@@ -208,13 +161,9 @@ fn several_problems_have_a_total_and_keep_their_notes_apart() {
         .file("class/cy/one.sh", "cat")
         .file("class/cy/two.sh", "exit 1");
     let mut page = opened(&project, "--cases one --cases two");
-    page.reads("#grid thead th", &["Student", "Total", "one", "two"])
-        .screenshot("problems");
+    page.reads("#grid thead th", &["Student", "Total", "one", "two"]).screenshot("problems");
     agrees_with_grades(&mut page, &project);
-    page.finds("#held", "bob in two")
-        .click(NAMES, "ann")
-        .finds("#total", "133.33 of 200")
-        .back();
+    page.finds("#held", "bob in two").click(NAMES, "ann").finds("#total", "133.33 of 200").back();
     page.sees(IS_OPEN, false).click("#tabs button", "one");
     page.reads(NAMES, &["ann", "bob", "cy"])
         .reads("#grid [data-mark=score]", &["33.33", "100", "100"]);
@@ -227,16 +176,11 @@ fn an_interrupted_grading_shows_no_number_where_grades_csv_has_none() {
     if !have("chromium") {
         return;
     }
-    let (project, name) = (
-        Project::echoing(&["cases/1", "cases/2"]),
-        format!("page-{}", std::process::id()),
-    );
+    let (project, name) =
+        (Project::echoing(&["cases/1", "cases/2"]), format!("page-{}", std::process::id()));
     project
         .file("class/a.sh", "cat")
-        .file(
-            "class/b.sh",
-            format!("read n; echo $n; [ $n = 0 ] || exec -a {name} sleep 20"),
-        )
+        .file("class/b.sh", format!("read n; echo $n; [ $n = 0 ] || exec -a {name} sleep 20"))
         .file("class/c.sh", "cat -");
     let mut child = project.spawn("grade class -j1 --time-limit 30s");
     eventually("the second student runs", || is_running(&name));
@@ -258,10 +202,7 @@ fn a_long_class_works_by_keyboard_and_keeps_text_as_text() {
     let project = Project::echoing(&["cases/1", "cases/2", "cases/3"]);
     // With this much source before them, the last students' details are files beside the page.
     for at in 0..140 {
-        project.file(
-            format!("class/a{at}.sh"),
-            format!("#{}", "x".repeat(48_000)),
-        );
+        project.file(format!("class/a{at}.sh"), format!("#{}", "x".repeat(48_000)));
     }
     let markup = "</script><img src=x onerror=injected=1>";
     project.file(
@@ -270,25 +211,16 @@ fn a_long_class_works_by_keyboard_and_keeps_text_as_text() {
     );
     let mut page = opened(&project, "");
     assert!(project.path("results/index_files").exists());
-    page.click("#attention button", "List all 140")
-        .finds("#shown", "140 of 141");
+    page.click("#attention button", "List all 140").finds("#shown", "140 of 141");
     page.value("all('#grid tbody tr')[90].scrollIntoView({ block: 'end' })");
-    page.shows("#grid thead th")
-        .back()
-        .finds("#shown", "141 of 141");
+    page.shows("#grid thead th").back().finds("#shown", "141 of 141");
 
-    page.search("img")
-        .press(&["Tab", "ArrowDown", "End", "Enter"]);
-    page.finds("#failures h3", "WA 3")
-        .reads(".diff .actual", &[markup]);
-    page.press(&["Tab", "ArrowLeft"])
-        .finds("#failures h3", "WA 2");
-    page.press(&["s"])
-        .sees("document.activeElement.className", "source")
-        .finds(".source", markup);
+    page.search("img").press(&["Tab", "ArrowDown", "End", "Enter"]);
+    page.finds("#failures h3", "WA 3").reads(".diff .actual", &[markup]);
+    page.press(&["Tab", "ArrowLeft"]).finds("#failures h3", "WA 2");
+    page.press(&["s"]).sees("document.activeElement.className", "source").finds(".source", markup);
     page.value("all('#detail-body')[0].scrollTop = 1e6");
-    page.shows("#close")
-        .sees("Boolean(window.injected) || all('img').length", 0);
+    page.shows("#close").sees("Boolean(window.injected) || all('img').length", 0);
 }
 
 #[test]
@@ -315,18 +247,9 @@ fn only_failures_with_one_cause_are_alike_and_the_blamed_line_is_marked() {
         .iter()
         .map(|cluster| cluster["submissions"].to_string())
         .collect();
-    assert_eq!(
-        members,
-        [
-            r#"["unclosed","unclosed-later"]"#,
-            r#"["divides","divides-later"]"#
-        ]
-    );
-    page.click("#attention button", "divides-later")
-        .press(&["s"]);
-    page.reads(".blamed", &["print(5 // n)"])
-        .shows(".blamed")
-        .screenshot("blamed");
+    assert_eq!(members, [r#"["unclosed","unclosed-later"]"#, r#"["divides","divides-later"]"#]);
+    page.click("#attention button", "divides-later").press(&["s"]);
+    page.reads(".blamed", &["print(5 // n)"]).shows(".blamed").screenshot("blamed");
 }
 
 #[test]
@@ -345,8 +268,7 @@ fn a_mark_shows_its_sum_and_an_empty_manual_part_is_said_once() {
     page.sees("all('#held li').length", 1)
         .finds("#held li", "bob, cy: ")
         .finds("#held li b", "adjust.csv");
-    page.click(NAMES, "ann")
-        .finds("#total", "107 of 110 (tests 100 + style 7 = 107)");
+    page.click(NAMES, "ann").finds("#total", "107 of 110 (tests 100 + style 7 = 107)");
 }
 
 #[test]
@@ -356,12 +278,9 @@ fn a_case_shows_its_description_and_the_diff_of_an_output_file() {
     }
     let project = Project::new();
     let case = "[[cases]]\nname = 'saves'\ndescription = 'The sum goes into a file.'\nargs = ['out.txt']\nexpected_files = { 'out.txt' = '9' }";
-    project
-        .file("cases/problem.toml", case)
-        .file("class/ann.sh", "echo 8 > $1");
+    project.file("cases/problem.toml", case).file("class/ann.sh", "echo 8 > $1");
     let mut page = opened(&project, "");
-    page.finds("#cases", "The sum goes into a file.")
-        .click(NAMES, "ann");
+    page.finds("#cases", "The sum goes into a file.").click(NAMES, "ann");
     page.finds("#failures", "The sum goes into a file.")
         .finds("#failures p", "out.txt")
         .finds("#failures h3", "Arguments");

@@ -4,9 +4,7 @@ use crate::support::*;
 
 /// The verdict when `printed` is the output and `expected` the expected file.
 fn compared(expected: impl AsRef<[u8]>, printed: impl AsRef<[u8]>, flags: &str) -> Ran {
-    Project::new()
-        .case("cases/1", printed, expected)
-        .sh(&format!("run {flags} -- cat"))
+    Project::new().case("cases/1", printed, expected).sh(&format!("run {flags} -- cat"))
 }
 
 #[test]
@@ -21,24 +19,15 @@ fn the_shipped_problems_pass_with_no_flags() {
             .all(|result| result["score"] == 100.0
                 && result["cases"].as_array().unwrap().len() >= 30)
     );
-    assert_eq!(
-        (&report["schema"], &report["complete"]),
-        (&1.into(), &true.into())
-    );
+    assert_eq!((&report["schema"], &report["complete"]), (&1.into(), &true.into()));
 }
 
 #[test]
 fn wrong_outputs_never_pass() {
-    for (expected, printed) in [
-        ("1 2\n", "12\n"),
-        ("1\n2\n", "1\n"),
-        ("1\n", "1 2\n"),
-        ("1\n", ""),
-    ] {
+    for (expected, printed) in [("1 2\n", "12\n"), ("1\n2\n", "1\n"), ("1\n", "1 2\n"), ("1\n", "")]
+    {
         for mode in ["lines", "tokens", "exact"] {
-            compared(expected, printed, &format!("--compare {mode}"))
-                .exits(1)
-                .says("WA");
+            compared(expected, printed, &format!("--compare {mode}")).exits(1).says("WA");
         }
     }
 }
@@ -86,9 +75,7 @@ fn tolerance_is_for_numbers_that_are_close() {
 fn what_cannot_be_seen_is_shown() {
     compared("a b", b"a \xff\0", "").exits(1).says(r"\xff\x00");
     compared("a b", "a\tb", "").says(r"a\tb").says("tab");
-    compared("a b", "a\u{a0}b", "")
-        .says(r"\u{a0}")
-        .says("no-break space");
+    compared("a b", "a\u{a0}b", "").says(r"\u{a0}").says("no-break space");
     compared("Yes", "YES", "").says("upper and lower case");
     compared("3 1 2", "1 2 3", "").says("another order");
     compared("42", "Enter n: 42", "").says("other text around it");
@@ -106,10 +93,7 @@ fn a_far_difference_gets_a_short_diff() {
             < 3000
     );
     assert!(
-        compared(format!("{long}1"), format!("{long}2"), "")
-            .says("line 2000000")
-            .stdout
-            .len()
+        compared(format!("{long}1"), format!("{long}2"), "").says("line 2000000").stdout.len()
             < 3000
     );
 }
@@ -122,15 +106,9 @@ fn the_rerun_command_runs_that_case_again() {
         .sh("run -s cat.sh --compare exact --json -")
         .exits(1)
         .report();
-    let rerun = report["results"][0]["cases"][0]["detail"]["rerun"]
-        .as_str()
-        .unwrap();
-    let again = project
-        .sh(&format!(
-            "{} --json -",
-            rerun.strip_prefix("casejudge ").unwrap()
-        ))
-        .exits(1);
+    let rerun = report["results"][0]["cases"][0]["detail"]["rerun"].as_str().unwrap();
+    let again =
+        project.sh(&format!("{} --json -", rerun.strip_prefix("casejudge ").unwrap())).exits(1);
     assert_eq!(again.verdicts(), ["WA"]);
 }
 
@@ -144,19 +122,12 @@ fn many_failures_do_not_bury_the_summary_and_lines_fit_a_narrow_terminal() {
             "wanted",
         )
     });
-    let ran = Ran::of(
-        project
-            .line("run -- cat")
-            .env("COLUMNS", "40")
-            .env("NO_COLOR", "1"),
-    )
-    .says("47 more failures")
-    .says("50 WA")
-    .never_says("\x1b");
+    let ran = Ran::of(project.line("run -- cat").env("COLUMNS", "40").env("NO_COLOR", "1"))
+        .says("47 more failures")
+        .says("50 WA")
+        .never_says("\x1b");
     assert!(
-        ran.stdout
-            .lines()
-            .all(|line| line.chars().count() <= 40 || line.contains("rerun")),
+        ran.stdout.lines().all(|line| line.chars().count() <= 40 || line.contains("rerun")),
         "{}",
         ran.stdout
     );
@@ -175,9 +146,7 @@ fn the_headline_of_a_compile_error_fits_the_terminal() {
 
 #[test]
 fn doctor_does_not_sound_an_alarm_over_limits_that_suffice() {
-    Project::new()
-        .sh("doctor")
-        .never_says("none        is too low");
+    Project::new().sh("doctor").never_says("none        is too low");
 }
 
 #[test]
@@ -185,34 +154,21 @@ fn filter_and_fail_fast() {
     let project = Project::echoing(&["cases/a/1", "cases/a/2", "cases/b/1", "cases/b/2"]);
     project.file("cases/a/2.out", "other");
     assert_eq!(
-        project
-            .sh("run -s cat.sh --filter 'b/*' --json -")
-            .exits(0)
-            .verdicts(),
+        project.sh("run -s cat.sh --filter 'b/*' --json -").exits(0).verdicts(),
         ["AC", "AC"]
     );
     assert_eq!(
-        project
-            .sh("run -s cat.sh --fail-fast -j4 --json -")
-            .exits(1)
-            .verdicts(),
+        project.sh("run -s cat.sh --fail-fast -j4 --json -").exits(1).verdicts(),
         ["AC", "WA", "SKIP", "SKIP"]
     );
-    project
-        .sh("run -s cat.sh --filter zz")
-        .exits(2)
-        .says("zz")
-        .says("a/1");
+    project.sh("run -s cat.sh --filter zz").exits(2).says("zz").says("a/1");
 }
 
 #[test]
 fn flags_override_the_problem_which_overrides_the_config() {
     let project = Project::echoing(&["data/p/1"]);
     project.file("config.toml", utf16("cases = 'data'\r\n[defaults]\r\ntime_limit = 3\r\nmemory_limit = '100MB'\r\noutput_limit = 5\r\n"));
-    project.file(
-        "data/p/problem.toml",
-        "\u{feff}time_limit = '4s'\nmemory_limit = 200",
-    );
+    project.file("data/p/problem.toml", "\u{feff}time_limit = '4s'\nmemory_limit = 200");
     project
         .sh("list --time-limit 1500ms")
         .exits(0)
@@ -274,11 +230,8 @@ fn users_text_stays_text_in_every_report() {
     )
     .never_says("\x1b")
     .never_says("##[");
-    let commands: Vec<&str> = ran
-        .stdout
-        .lines()
-        .filter(|line| line.trim_start().starts_with("::error"))
-        .collect();
+    let commands: Vec<&str> =
+        ran.stdout.lines().filter(|line| line.trim_start().starts_with("::error")).collect();
     assert!(
         commands.len() == 1 && commands[0].starts_with("::error file=cases/"),
         "{}",
@@ -299,26 +252,17 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let project = Project::echoing(&["cases/1", "cases/2"]);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(
-        Ran::of(project.line("run -s cat.sh").stdout(writer)).stderr,
-        ""
-    );
+    assert_eq!(Ran::of(project.line("run -s cat.sh").stdout(writer)).stderr, "");
 }
 
 #[test]
 fn watch_reruns_on_a_save_by_renaming_and_drops_an_outdated_run() {
     let project = Project::echoing(&["cases/1", "cases/2"]);
     let save = |body: &str| {
-        std::fs::rename(
-            project.script(".new", body).path(".new"),
-            project.path("a.sh"),
-        )
-        .unwrap()
+        std::fs::rename(project.script(".new", body).path(".new"), project.path("a.sh")).unwrap()
     };
     let sees = |words: &str, times| {
-        eventually(words, || {
-            project.read("log").matches(words).count() == times
-        })
+        eventually(words, || project.read("log").matches(words).count() == times)
     };
     save("echo 0");
     let mut child = project
@@ -336,10 +280,7 @@ fn watch_reruns_on_a_save_by_renaming_and_drops_an_outdated_run() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let log = project.read("log");
     let last = log.rsplit("Changed").next().unwrap();
-    assert!(
-        last.find("AC  2").unwrap() < last.find("AC  1").unwrap(),
-        "{log}"
-    );
+    assert!(last.find("AC  2").unwrap() < last.find("AC  1").unwrap(), "{log}");
 }
 
 /// Runs `steps` under `--watch`. They get a function that waits until the latest run says some words.

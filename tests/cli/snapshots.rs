@@ -69,9 +69,7 @@ fn markdown() {
 
 #[test]
 fn grades() {
-    snapshot("grades", &REPORTS[..2], "", |project, _| {
-        project.read("results/grades.csv")
-    });
+    snapshot("grades", &REPORTS[..2], "", |project, _| project.read("results/grades.csv"));
 }
 
 #[test]

@@ -20,17 +20,12 @@ fn a_solver_goes_by_its_name_or_number() {
     for name in ["castle-defense", "17135", "Castle_Defense"] {
         assert_eq!(solve(&[name], CASTLE).exits(0).stdout, "4\n");
     }
-    solve(&["castle"], CASTLE)
-        .exits(2)
-        .says("castle-defense, new-game, new-game-2");
+    solve(&["castle"], CASTLE).exits(2).says("castle-defense, new-game, new-game-2");
 }
 
 #[test]
 fn inputs_as_people_save_them_read_like_clean_ones() {
-    let utf16 = format!("\u{feff}{CASTLE}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let utf16 = format!("\u{feff}{CASTLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
         format!("\u{feff}{CASTLE}"),
         CASTLE.replace('\n', "\r\n"),
@@ -53,14 +48,8 @@ fn a_bad_input_is_named_by_line_with_what_was_expected_and_found() {
         ("", format!("{rows} an empty input")),
         ("16 3 1", format!("{rows} \"16\"")),
         ("-3 3 1", format!("{rows} \"-3\"")),
-        (
-            "99999999999999999999999",
-            format!("{rows} \"99999999999999999999999\""),
-        ),
-        (
-            "3 3 1\r\n0 0 0\r\n0",
-            format!("{cell} the end of the input"),
-        ),
+        ("99999999999999999999999", format!("{rows} \"99999999999999999999999\"")),
+        ("3 3 1\r\n0 0 0\r\n0", format!("{cell} the end of the input")),
         ("3 3 1\r0 0 0\r0 2", format!("{cell} \"2\"")),
         ("3 3 1\n0 0 0\n0 \x1b[2Jx", format!("{cell} \"\\x1b[2Jx\"")),
         (
@@ -68,28 +57,14 @@ fn a_bad_input_is_named_by_line_with_what_was_expected_and_found() {
             "line 6: expected the end of the input; found \"1\"".to_owned(),
         ),
     ] {
-        assert_eq!(
-            solve(&["castle-defense"], input)
-                .exits(2)
-                .says(&error)
-                .stdout,
-            ""
-        );
+        assert_eq!(solve(&["castle-defense"], input).exits(2).says(&error).stdout, "");
     }
     for (last, error) in [
-        (
-            "3 3 5",
-            "line 9: expected the direction of piece 4, a number from 1 to 4",
-        ),
-        (
-            "5 3 3",
-            "line 9: expected the row of piece 4, a number from 1 to 4",
-        ),
+        ("3 3 5", "line 9: expected the direction of piece 4, a number from 1 to 4"),
+        ("5 3 3", "line 9: expected the row of piece 4, a number from 1 to 4"),
         ("1 2 3", "found row 1, column 2, where piece 2 starts"),
     ] {
-        solve(&["new-game"], GAME.replace("3 3 3", last))
-            .exits(2)
-            .says(error);
+        solve(&["new-game"], GAME.replace("3 3 3", last)).exits(2).says(error);
     }
 }
 
@@ -114,11 +89,7 @@ Turn 1
   the archer in column 1 aims at row 2, column 1 (distance 2)
 ",
     );
-    assert!(
-        ran.stdout.ends_with("Enemies killed:\n4\n"),
-        "{}",
-        ran.stdout
-    );
+    assert!(ran.stdout.ends_with("Enemies killed:\n4\n"), "{}", ran.stdout);
 }
 
 #[test]
@@ -130,9 +101,7 @@ fn the_game_traces_show_colours_stacks_and_moves() {
         )
         .says("piece 3 on (1,4) turns round and goes left to red (1,3); stack: 1 2 3")
         .says("R 1>2>3<");
-    solve(&["new-game", "--trace"], GAME)
-        .exits(0)
-        .says("is not at the bottom and waits");
+    solve(&["new-game", "--trace"], GAME).exits(0).says("is not at the bottom and waits");
 }
 
 #[test]
@@ -150,8 +119,6 @@ fn a_closed_pipe_ends_a_trace_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = project.command(&["solve", "new-game", "--trace"]);
-    command
-        .stdin(File::open(project.path("input")).unwrap())
-        .stdout(Stdio::from(writer));
+    command.stdin(File::open(project.path("input")).unwrap()).stdout(Stdio::from(writer));
     assert_eq!(Ran::of(&mut command).exits(0).stderr, "");
 }

@@ -37,10 +37,7 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        Self {
-            folder: tempfile::tempdir().unwrap(),
-            cache: tempfile::tempdir().unwrap(),
-        }
+        Self { folder: tempfile::tempdir().unwrap(), cache: tempfile::tempdir().unwrap() }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -67,8 +64,7 @@ impl Project {
 
     /// `STEM.in` and `STEM.out`.
     pub fn case(&self, stem: &str, input: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) -> &Self {
-        self.file(format!("{stem}.in"), input)
-            .file(format!("{stem}.out"), expected)
+        self.file(format!("{stem}.in"), input).file(format!("{stem}.out"), expected)
     }
 
     pub fn read(&self, name: impl AsRef<Path>) -> String {
@@ -176,10 +172,8 @@ fn acts() -> &'static Path {
     static BUILT: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
     BUILT.get_or_init(|| {
         let staged = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let (fresh, kept) = (
-            staged.path().join("acts"),
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("acts"),
-        );
+        let (fresh, kept) =
+            (staged.path().join("acts"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("acts"));
         Ran::of(
             Command::new("cc")
                 .args(["-O1", "-pthread", "-o"])
@@ -225,11 +219,7 @@ impl Project {
     }
 
     pub fn spawn(&self, line: &str) -> Child {
-        self.line(line)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap()
+        self.line(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
     pub fn zip(&self, name: &str, entries: &[(&str, &[u8])]) -> &Self {
@@ -246,31 +236,21 @@ impl Project {
                 result["score"].as_f64().unwrap()
             )
         };
-        self.json(report)["results"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(mark)
-            .collect()
+        self.json(report)["results"].as_array().unwrap().iter().map(mark).collect()
     }
 }
 
 pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, bytes) in entries {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default())
-            .unwrap();
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
         std::io::Write::write_all(&mut zip, bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}"
-        .encode_utf16()
-        .chain(text.encode_utf16())
-        .flat_map(u16::to_le_bytes)
-        .collect()
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
 }
 
 /// Waits for something that is sure to happen, however busy the machine is.
@@ -278,10 +258,7 @@ pub fn utf16(text: &str) -> Vec<u8> {
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let started = std::time::Instant::now();
     while !has_happened() {
-        assert!(
-            started.elapsed().as_secs() < 120,
-            "waited in vain until {what}"
-        );
+        assert!(started.elapsed().as_secs() < 120, "waited in vain until {what}");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }
@@ -296,9 +273,7 @@ pub fn is_running(name: &str) -> bool {
         .unwrap()
         .flatten()
         .flat_map(|entry| std::fs::read(entry.path().join("cmdline")));
-    lines
-        .into_iter()
-        .any(|line| line.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
+    lines.into_iter().any(|line| line.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
 }
 
 /// The levels of confinement that this machine offers. `basic` is needed; `full` is often denied.
@@ -315,9 +290,7 @@ pub fn confined_levels() -> Vec<&'static str> {
         ["full", "basic"].into_iter().filter(works).collect()
     });
     if levels.len() < 2 {
-        skip(&format!(
-            "of the levels of confinement, there are only {levels:?}"
-        ));
+        skip(&format!("of the levels of confinement, there are only {levels:?}"));
     }
     levels.clone()
 }

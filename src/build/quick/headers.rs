@@ -28,9 +28,7 @@ pub fn of_program(recipe: &Recipe, dialect: Dialect) -> Headers {
     for unit in recipe.files.iter().filter(|placed| placed.is_unit) {
         let start = fs::read_start(&unit.file.path, START_BYTES).unwrap_or_default();
         let own = of_source(&text::lossy(&start), dialect);
-        common
-            .get_or_insert_with(|| own.clone())
-            .retain(|name| own.contains(name));
+        common.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
     }
     common.unwrap_or_default()
 }
@@ -75,9 +73,7 @@ fn next_include(mut rest: &str) -> Option<(&str, &str)> {
     }
     let blanks = [' ', '\t'];
     let directive = rest.strip_prefix('#')?.trim_start_matches(blanks);
-    let name = directive
-        .strip_prefix("include")?
-        .trim_start_matches(blanks);
+    let name = directive.strip_prefix("include")?.trim_start_matches(blanks);
     let (name, after) = name.strip_prefix('<')?.split_once('>')?;
     // The compiler passes over anything else on the line, even another `#include`.
     let tail = after.trim_start_matches(blanks);
@@ -186,16 +182,10 @@ mod tests {
                 "map set",
             ),
             ("#include <map>\n#define int long\n#include <set>\n", "map"),
-            (
-                "#include <map>\n#include \"mine.h\"\n#include <set>\n",
-                "map",
-            ),
+            ("#include <map>\n#include \"mine.h\"\n#include <set>\n", "map"),
             ("#include <gmp.h>\n#include <set>\n", ""),
             ("#pragma GCC optimize(3)\n#include <bits/stdc++.h>\n", ""),
-            (
-                "#include <map>\n#include <bits/stdc++.h>\n",
-                "bits/stdc++.h",
-            ),
+            ("#include <map>\n#include <bits/stdc++.h>\n", "bits/stdc++.h"),
             ("// C:\\\n#include <map>\n", ""),
             ("/* #include <map>\n", ""),
             ("#include <map> #include <set>\n", ""),

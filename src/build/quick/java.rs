@@ -50,10 +50,7 @@ impl Builder {
             return turns;
         }
         let mut batches = self.sharing.batches.lock().unwrap();
-        for members in builds
-            .chunks(size)
-            .filter(|members| members.len() >= FEWEST)
-        {
+        for members in builds.chunks(size).filter(|members| members.len() >= FEWEST) {
             let batch = Arc::new(Batch {
                 members: members.iter().map(|build| Arc::clone(build.spec)).collect(),
                 is_begun: AtomicBool::new(false),
@@ -61,10 +58,7 @@ impl Builder {
             });
             for (at, member) in batch.members.iter().enumerate() {
                 batches.insert(member.key(), Arc::clone(&batch));
-                turns.push((
-                    member.key(),
-                    if at == 0 { Turn::First } else { Turn::Waiting },
-                ));
+                turns.push((member.key(), if at == 0 { Turn::First } else { Turn::Waiting }));
             }
         }
         turns
@@ -101,10 +95,7 @@ impl Builder {
             let own = at.to_string();
             compile::lay_out(recipe, &folder.join(&own))?;
             let arguments = compilers_arguments(recipe, Path::new(&own));
-            std::fs::write(
-                folder.join(own + ".arguments"),
-                arguments.as_encoded_bytes(),
-            )?;
+            std::fs::write(folder.join(own + ".arguments"), arguments.as_encoded_bytes())?;
         }
         let words = COMMAND.map(OsString::from).into();
         let outcome = compile::run(launcher, self.invocation(words), &any.language);
@@ -116,10 +107,7 @@ impl Builder {
                 self.rejections.compiler_works(&any.language, &self.store);
             }
         }
-        outcome
-            .ok()
-            .map(drop)
-            .context("the compiler did not reach the end")
+        outcome.ok().map(drop).context("the compiler did not reach the end")
     }
 }
 
@@ -127,7 +115,5 @@ impl Builder {
 fn compilers_arguments(recipe: &Recipe, folder: &Path) -> OsString {
     let mut words = recipe.language.compile[1..].to_vec();
     words.retain(|word| !word.starts_with("-J"));
-    Placeholders::of(recipe, folder)
-        .fill(&words)
-        .join(OsStr::new("\0"))
+    Placeholders::of(recipe, folder).fill(&words).join(OsStr::new("\0"))
 }

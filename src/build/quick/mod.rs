@@ -32,10 +32,7 @@ pub struct Sharing {
 
 impl Sharing {
     pub fn new(jobs: usize) -> Self {
-        Self {
-            jobs,
-            ..Self::default()
-        }
+        Self { jobs, ..Self::default() }
     }
 }
 
@@ -86,10 +83,7 @@ impl Builder {
                 && !self.store.has_build(spec.key())
                 && let Ok(language) = recipe.language.identity()
             {
-                groups
-                    .entry(language)
-                    .or_default()
-                    .push(Pending { spec, recipe });
+                groups.entry(language).or_default().push(Pending { spec, recipe });
             }
         }
         groups.into_values().collect()

@@ -49,10 +49,7 @@ impl Builder {
                 if set.is_empty() {
                     return None;
                 }
-                Warmup {
-                    from,
-                    ..headers::warmup(&set, dialect)
-                }
+                Warmup { from, ..headers::warmup(&set, dialect) }
             }
         };
         // The language's own warm-up is part of its identity.
@@ -77,11 +74,7 @@ impl Builder {
         for (key, (warmup, users)) in demands {
             if users.len() >= warmup.from {
                 self.progress(key).pays.store(true, SeqCst);
-                let later = if is_worth_a_wait(&warmup) {
-                    Turn::Waiting
-                } else {
-                    Turn::Last
-                };
+                let later = if is_worth_a_wait(&warmup) { Turn::Waiting } else { Turn::Last };
                 turns.push((users[0], Turn::First));
                 turns.extend(users[1..].iter().map(|&user| (user, later)));
             }
@@ -108,14 +101,10 @@ impl Builder {
         let folder = progress.folder.get_or_init(|| {
             self.store.build(key).or_else(|| {
                 let made = self.warm_up(key, &warmup, &recipe.language, launcher);
-                made.inspect_err(|failure| log::debug!("a warm-up failed: {failure:?}"))
-                    .ok()
+                made.inspect_err(|failure| log::debug!("a warm-up failed: {failure:?}")).ok()
             })
         });
-        Some(Warm {
-            folder: folder.clone()?,
-            warmup,
-        })
+        Some(Warm { folder: folder.clone()?, warmup })
     }
 
     fn warm_up(
@@ -175,9 +164,7 @@ impl Warm {
     }
 
     pub fn help_program(&self, program: &mut Invocation) {
-        program
-            .words
-            .splice(1..1, self.filled(&self.warmup.run_flags));
+        program.words.splice(1..1, self.filled(&self.warmup.run_flags));
         program.readable.push(self.folder.clone());
     }
 

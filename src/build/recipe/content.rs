@@ -29,19 +29,10 @@ pub fn by_content(
             format!("{name} was built for {system} and cannot run here; give its source instead"),
         )))
     };
-    let own_machine: u8 = if cfg!(target_arch = "aarch64") {
-        183
-    } else {
-        62
-    };
+    let own_machine: u8 = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
     let by_name = languages.of_file(&file.name);
-    let executable = || {
-        Ok(Some(Language::improvised(
-            "executable",
-            Vec::new(),
-            vec!["{main}".into()],
-        )))
-    };
+    let executable =
+        || Ok(Some(Language::improvised("executable", Vec::new(), vec!["{main}".into()])));
     match start[..] {
         [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "linux") => return foreign("Linux"),
         [0x7f, b'E', b'L', b'F', ..] if start.get(18) != Some(&own_machine) => {
@@ -49,24 +40,15 @@ pub fn by_content(
         }
         [0x7f, b'E', b'L', b'F', ..] => return executable(),
         [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..] => {
-            return if cfg!(target_os = "macos") {
-                executable()
-            } else {
-                foreign("macOS")
-            };
+            return if cfg!(target_os = "macos") { executable() } else { foreign("macOS") };
         }
         [b'M', b'Z', ..] if start.contains(&0) => return foreign("Windows"),
         _ => {}
     }
     let start = text::decode(&start);
-    let line = start
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-        .unwrap_or_default();
-    let mut words = line
-        .split_whitespace()
-        .skip_while(|word| word.ends_with("/env") || *word == "-S");
+    let line = start.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+    let mut words =
+        line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
     let Some(interpreter) = words.next() else {
         return Ok(None);
     };
@@ -77,22 +59,13 @@ pub fn by_content(
     }
     // An interpreter's folder becomes readable, so a script may name only one of the system's.
     let places = ["/usr/local/bin", "/usr/bin", "/bin"].map(|folder| format!("{folder}/{base}"));
-    let Some(program) = places
-        .iter()
-        .find(|path| base != "casejudge" && Path::new(path).is_file())
+    let Some(program) = places.iter().find(|path| base != "casejudge" && Path::new(path).is_file())
     else {
         return Err(Failure::Judge(format!(
             "{name} needs {base}, which is not in /usr/bin; install it, or add its language in \
              config.toml"
         )));
     };
-    let run = [program.as_str()]
-        .into_iter()
-        .chain(words)
-        .chain(["{main}"]);
-    Ok(Some(Language::improvised(
-        base,
-        Vec::new(),
-        run.map(str::to_owned).collect(),
-    )))
+    let run = [program.as_str()].into_iter().chain(words).chain(["{main}"]);
+    Ok(Some(Language::improvised(base, Vec::new(), run.map(str::to_owned).collect())))
 }

@@ -17,10 +17,7 @@ pub struct Copies {
 
 impl Copies {
     pub fn new(folder: &Path) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            made: Mutex::default(),
-        }
+        Self { folder: folder.to_owned(), made: Mutex::default() }
     }
 
     /// The files as they were when they were first read.
@@ -33,26 +30,16 @@ impl Copies {
         if !made.contains_key(&file.path) {
             let copy = self.folder.join(format!("source-{}", made.len()));
             std::fs::copy(&file.path, &copy).with_context(|| {
-                format!(
-                    "cannot copy {} to {}",
-                    file.path.display(),
-                    self.folder.display()
-                )
+                format!("cannot copy {} to {}", file.path.display(), self.folder.display())
             })?;
             made.insert(file.path.clone(), copy);
         }
-        Ok(SourceFile {
-            path: made[&file.path].clone(),
-            name: file.name,
-        })
+        Ok(SourceFile { path: made[&file.path].clone(), name: file.name })
     }
 
     /// A file with these bytes.
     pub fn holding(&self, bytes: &[u8]) -> Result<PathBuf> {
-        let path = self.folder.join(format!(
-            "made-{}",
-            Hasher::new("made").bytes(bytes).finish()
-        ));
+        let path = self.folder.join(format!("made-{}", Hasher::new("made").bytes(bytes).finish()));
         let mut made = self.made.lock().unwrap();
         if !made.contains_key(&path) {
             std::fs::write(&path, bytes)

@@ -42,9 +42,7 @@ fn is_named_like_a_case(name: &Path) -> bool {
 
 fn is_among(item: &Item, words: &HashSet<&str>) -> bool {
     let name = text::name(item.name.file_name().unwrap_or_default());
-    file_words(&name)
-        .next_back()
-        .is_some_and(|word| words.contains(word))
+    file_words(&name).next_back().is_some_and(|word| words.contains(word))
 }
 
 impl Request<'_> {
@@ -53,20 +51,13 @@ impl Request<'_> {
     pub(super) fn with_data(&self, recipe: Recipe, start: &Start) -> Vec<Recipe> {
         let items = &start.tree.items;
         let facts = || items.iter().map(|item| &item.facts);
-        let named: HashSet<&str> = facts()
-            .flat_map(|facts| &facts.file_names)
-            .map(String::as_str)
-            .collect();
-        let redirects: HashSet<&str> = facts()
-            .flat_map(|facts| &facts.redirects)
-            .map(String::as_str)
-            .collect();
+        let named: HashSet<&str> =
+            facts().flat_map(|facts| &facts.file_names).map(String::as_str).collect();
+        let redirects: HashSet<&str> =
+            facts().flat_map(|facts| &facts.redirects).map(String::as_str).collect();
         let (mut own, mut stand_ins) = (Vec::new(), Vec::new());
         let (mut files_left, mut bytes_left) = (UNNAMED_FILES, UNNAMED_BYTES);
-        for item in items
-            .iter()
-            .filter(|item| !item.is_code() && !item.is_teachers)
-        {
+        for item in items.iter().filter(|item| !item.is_code() && !item.is_teachers) {
             let bytes = item.file.path.metadata().map_or(0, |meta| meta.len());
             if is_among(item, &named) {
                 match is_named_like_a_case(&item.name)
@@ -81,21 +72,15 @@ impl Request<'_> {
                 own.push(item);
             }
         }
-        let teachers: Vec<&Item> = items
-            .iter()
-            .filter(|item| item.is_teachers && !item.is_code())
-            .collect();
-        let home = start
-            .lead
-            .or(start.entry)
-            .map_or(Path::new(""), |at| items[at].folder());
+        let teachers: Vec<&Item> =
+            items.iter().filter(|item| item.is_teachers && !item.is_code()).collect();
+        let home = start.lead.or(start.entry).map_or(Path::new(""), |at| items[at].folder());
         let mut with = recipe.clone();
         with.files.extend(placed(&own, &teachers, home));
         if !stand_ins.is_empty() {
             let why = "a handed-in file may not stand in for a case's input or output, so it is \
                        not in the working folder";
-            with.decisions
-                .push(Decision::new("left out", text::listed(stand_ins), why));
+            with.decisions.push(Decision::new("left out", text::listed(stand_ins), why));
         }
         own.retain(|item| is_among(item, &named));
         if own.is_empty() {
@@ -116,25 +101,20 @@ impl Request<'_> {
     fn is_a_cases_file(&self, item: &Item, bytes: u64) -> bool {
         let words = |path: &Path| {
             let text = fs::read_bounded(path, COMPARED_BYTES).ok()?;
-            Some(Vec::from_iter(
-                text::decode(&text).split_whitespace().map(str::to_owned),
-            ))
+            Some(Vec::from_iter(text::decode(&text).split_whitespace().map(str::to_owned)))
         };
         let Some(own) = words(&item.file.path).filter(|own| own.len() > 1) else {
             return false;
         };
         let is_near = |path: &&PathBuf| {
-            path.metadata()
-                .is_ok_and(|meta| meta.len() <= 2 * bytes && bytes <= 2 * meta.len() + 2)
+            path.metadata().is_ok_and(|meta| meta.len() <= 2 * bytes && bytes <= 2 * meta.len() + 2)
         };
         let files = self
             .cases
             .iter()
             .filter(|case| !case.hidden)
             .flat_map(|case| [&case.input, &case.expected]);
-        files
-            .filter(is_near)
-            .any(|path| words(path).as_ref() == Some(&own))
+        files.filter(is_near).any(|path| words(path).as_ref() == Some(&own))
     }
 }
 
@@ -150,8 +130,7 @@ fn placed(own: &[&Item], teachers: &[&Item], home: &Path) -> Vec<Placed> {
     let mut seen: Vec<(&Path, &Item)> = teachers.iter().map(|item| (&*item.name, *item)).collect();
     for folder in home.ancestors() {
         seen.extend(
-            own.iter()
-                .filter_map(|item| Some((item.name.strip_prefix(folder).ok()?, *item))),
+            own.iter().filter_map(|item| Some((item.name.strip_prefix(folder).ok()?, *item))),
         );
     }
     let (mut files, mut folders) = (BTreeMap::<&Path, &Item>::new(), HashSet::new());

@@ -16,9 +16,7 @@ use crate::lexer::{self, Syntax, Token};
 use crate::{caps, fs, text};
 
 /// At the top of a script, these only try out its functions.
-const TRIAL_WORDS: [&str; 7] = [
-    "console", "assert", "test", "describe", "echo", "printf", "read",
-];
+const TRIAL_WORDS: [&str; 7] = ["console", "assert", "test", "describe", "echo", "printf", "read"];
 
 /// Bytes of a source, and what takes their place. `None` blanks them.
 type Edit = (Range<usize>, Option<String>);
@@ -39,22 +37,15 @@ pub fn make_way(
     let drops_package = packages.len() == 1
         && driver.facts.java.package.is_empty()
         && !packages.iter().any(|package| {
-            driver
-                .facts
-                .imports
-                .contains(package.split('.').next().unwrap_or_default())
+            driver.facts.imports.contains(package.split('.').next().unwrap_or_default())
         });
     for item in items.iter_mut().filter(|item| item.is_code()) {
         if family.is_linked() && item.name == driver.name {
             // The student's functions may lie in a file of that name.
-            item.name
-                .set_extension(format!("own.{}", fs::extension(&item.name)));
+            item.name.set_extension(format!("own.{}", fs::extension(&item.name)));
         }
         let is_c = family == Family::C
-            && item
-                .language
-                .as_ref()
-                .is_none_or(|own| Family::of(own) == Family::C);
+            && item.language.as_ref().is_none_or(|own| Family::of(own) == Family::C);
         if !item.is_in(language) && !is_c {
             continue;
         }
@@ -83,10 +74,8 @@ fn edit(
         bytes = text::decode(&bytes).into_owned().into_bytes();
     }
     // Each byte keeps its place, whatever the encoding is.
-    let masked: String = bytes
-        .iter()
-        .map(|&byte| if byte.is_ascii() { byte as char } else { '_' })
-        .collect();
+    let masked: String =
+        bytes.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect();
     let edits = edits(&lexer::code(&masked, Syntax::of(&language.name)));
     if edits.is_empty() {
         return Ok(());
@@ -100,11 +89,8 @@ fn edit(
         done = range.end;
         match replacement {
             Some(text) => edited.extend(text.bytes()),
-            None => edited.extend(
-                bytes[range]
-                    .iter()
-                    .map(|&byte| if byte == b'\n' { byte } else { b' ' }),
-            ),
+            None => edited
+                .extend(bytes[range].iter().map(|&byte| if byte == b'\n' { byte } else { b' ' })),
         }
     }
     edited.extend(&bytes[done..]);
@@ -131,12 +117,8 @@ fn mains(code: &[Token], language: &Language) -> Vec<Edit> {
             // Go refuses imports that nothing uses, and takes any number of functions of this name.
             edits.push((name.start..name.end(), Some("_".into())));
         } else {
-            edits.extend(
-                code[function.whole]
-                    .iter()
-                    .filter(|token| !token.in_directive)
-                    .map(blank),
-            );
+            edits
+                .extend(code[function.whole].iter().filter(|token| !token.in_directive).map(blank));
         }
     }
     edits
@@ -146,20 +128,10 @@ fn mains(code: &[Token], language: &Language) -> Vec<Edit> {
 fn java(code: &[Token], driver: &Item, drops_package: bool) -> Vec<Edit> {
     let mut edits = Vec::new();
     if drops_package && code.first().is_some_and(|token| token.text == "package") {
-        let length = code
-            .iter()
-            .position(|token| token.text == ";")
-            .map_or(0, |end| end + 1);
+        let length = code.iter().position(|token| token.text == ";").map_or(0, |end| end + 1);
         edits.extend(code[..length].iter().map(blank));
     }
-    let is_taken = |token: &&Token| {
-        driver
-            .facts
-            .java
-            .types
-            .iter()
-            .any(|name| name == token.text)
-    };
+    let is_taken = |token: &&Token| driver.facts.java.types.iter().any(|name| name == token.text);
     let renamed = |token: &Token| (token.start..token.end(), Some(format!("{}_", token.text)));
     edits.extend(code.iter().filter(is_taken).map(renamed));
     edits
@@ -185,9 +157,7 @@ fn trial_statements(code: &[Token], language: &Language) -> Vec<Edit> {
                 break;
             }
         }
-        let is_changed = code
-            .get(start + 1)
-            .is_some_and(|next| ["=", "."].contains(&next.text));
+        let is_changed = code.get(start + 1).is_some_and(|next| ["=", "."].contains(&next.text));
         let is_call = own.contains(first.text) && !is_changed;
         if first.column == 0
             && !definitions.contains(&start)

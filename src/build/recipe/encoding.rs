@@ -31,25 +31,16 @@ impl Request<'_> {
         let with_text = items.iter().filter(|item| item.facts.has_foreign_text);
         let with_text: HashSet<&Path> = with_text.map(|item| &*item.file.path).collect();
         let (mut kept, mut converted, mut doubts) = (recipe.clone(), recipe.clone(), Vec::new());
-        for (at, placed) in recipe
-            .files
-            .iter()
-            .enumerate()
-            .filter(|(_, placed)| placed.is_code)
-        {
+        for (at, placed) in recipe.files.iter().enumerate().filter(|(_, placed)| placed.is_code) {
             let bytes =
                 fs::read_bounded(&placed.file.path, caps::SOURCE_TEXT_BYTES).unwrap_or_default();
-            let own = self
-                .languages
-                .of_file(&placed.name)
-                .map_or(&*recipe.language, |own| own);
+            let own = self.languages.of_file(&placed.name).map_or(&*recipe.language, |own| own);
             let treatment = treatment(&bytes, own, with_text.contains(&*placed.file.path));
             if treatment == Treatment::Keep {
                 continue;
             }
-            let path = self
-                .copies
-                .holding(without_declaration(&text::decode(&bytes)).as_bytes())?;
+            let path =
+                self.copies.holding(without_declaration(&text::decode(&bytes)).as_bytes())?;
             let encoding = text::encoding_of(&bytes);
             let name = text::name(&placed.file.name);
             let why = match treatment {
@@ -60,10 +51,8 @@ impl Request<'_> {
             };
             let is_worth_a_word = treatment == Treatment::AsDeclared
                 || (text::guessed(encoding).is_some() && with_text.contains(&*placed.file.path));
-            let changed = [
-                Some(&mut converted),
-                (treatment == Treatment::Convert).then_some(&mut kept),
-            ];
+            let changed =
+                [Some(&mut converted), (treatment == Treatment::Convert).then_some(&mut kept)];
             for recipe in changed.into_iter().flatten() {
                 recipe.files[at].file.path = path.clone();
                 recipe.decisions.extend(
@@ -81,10 +70,7 @@ impl Request<'_> {
 
     /// Whether the first case with more than ASCII in it is in UTF-8.
     fn cases_are_unicode(&self) -> bool {
-        let files = self
-            .cases
-            .iter()
-            .flat_map(|case| [&case.expected, &case.input]);
+        let files = self.cases.iter().flat_map(|case| [&case.expected, &case.input]);
         let mut starts = files.filter_map(|path| fs::read_start(path, CASE_START_BYTES).ok());
         let telling = starts.find(|start| !start.is_ascii());
         telling.is_some_and(|start| {
@@ -97,19 +83,12 @@ fn treatment(bytes: &[u8], language: &Language, has_foreign_text: bool) -> Treat
     let is_utf8 = str::from_utf8(bytes).is_ok();
     let is_told = |word: &String| word.starts_with("-finput-charset") || word == "-encoding";
     let compiler_is_told = language.compile.iter().any(is_told)
-        && !language
-            .compile
-            .iter()
-            .any(|word| word.to_uppercase().ends_with("UTF-8"));
+        && !language.compile.iter().any(|word| word.to_uppercase().ends_with("UTF-8"));
     let needs_utf8 =
         ["python3", "java", "kotlin", "rust", "go", "javascript"].contains(&language.code());
     if text::sniff(bytes).is_some() {
         let has_declaration = declared(&text::decode(bytes)).is_some();
-        if is_utf8 && !has_declaration {
-            Treatment::Keep
-        } else {
-            Treatment::Convert
-        }
+        if is_utf8 && !has_declaration { Treatment::Keep } else { Treatment::Convert }
     } else if Family::of(language) == Family::Python
         && declared(&text::lossy(&bytes[..bytes.len().min(512)])).is_some()
     {
@@ -128,10 +107,7 @@ fn declared(source: &str) -> Option<usize> {
     source.lines().take(2).position(|line| {
         let name = line.split_once("coding:").or(line.split_once("coding="));
         let is_utf8 = |name: &str| {
-            name.trim_start()
-                .to_lowercase()
-                .replace(['-', '_'], "")
-                .starts_with("utf8")
+            name.trim_start().to_lowercase().replace(['-', '_'], "").starts_with("utf8")
         };
         line.trim_start().starts_with('#') && name.is_some_and(|(_, name)| !is_utf8(name))
     })

@@ -74,10 +74,7 @@ impl Facts {
         let code = lexer::code(source, syntax);
         let mut facts = Self {
             includes: scan::includes(&code),
-            imports: scan::imports(source, &code)
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
+            imports: scan::imports(source, &code).into_iter().map(str::to_owned).collect(),
             has_foreign_text: code.iter().any(|token| !token.text.is_ascii()),
             words: words(source, &code),
             ..Self::default()
@@ -89,9 +86,8 @@ impl Facts {
             _ => facts.read_functions(&code, language),
         }
         facts.read_file_names(source);
-        let reads_input = code
-            .iter()
-            .any(|token| READERS.split(' ').any(|word| word == token.text));
+        let reads_input =
+            code.iter().any(|token| READERS.split(' ').any(|word| word == token.text));
         facts.is_test = facts.uses_framework(family) && !reads_input;
         facts
     }
@@ -125,9 +121,7 @@ impl Facts {
         self.imports_relatively = code.windows(2).any(is_relative);
         let acts = |statement: &[Token]| match statement[0].text {
             "import" | "from" | "def" | "async" | "class" | "@" => false,
-            _ => statement
-                .iter()
-                .any(|token| token.text == "(" || token.text == "print"),
+            _ => statement.iter().any(|token| token.text == "(" || token.text == "print"),
         };
         let mut statements = code.chunk_by(|_, next| {
             !(next.starts_line && next.column == 0 && (next.is_word() || next.text == "@"))
@@ -150,11 +144,8 @@ impl Facts {
         }
         if is_c {
             let is_call = |pair: &&[Token]| pair[0].kind == Kind::Name && pair[1].text == "(";
-            self.wants = code
-                .windows(2)
-                .filter(is_call)
-                .map(|pair| pair[0].text.to_owned())
-                .collect();
+            self.wants =
+                code.windows(2).filter(is_call).map(|pair| pair[0].text.to_owned()).collect();
             // A call or a method of that name is no entry point.
             let mut mains = code
                 .windows(2)
@@ -164,11 +155,8 @@ impl Facts {
         } else {
             let declares =
                 |pair: &&[Token]| ["type", "class", "object", "interface"].contains(&pair[0].text);
-            self.offers.extend(
-                code.windows(2)
-                    .filter(declares)
-                    .map(|pair| pair[1].text.to_owned()),
-            );
+            self.offers
+                .extend(code.windows(2).filter(declares).map(|pair| pair[1].text.to_owned()));
             self.wants = names(code);
         }
         if self.starts && entry.is_some_and(|at| is_certain[at]) {
@@ -195,11 +183,8 @@ pub fn file_words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn names(code: &[Token]) -> BTreeSet<String> {
-    let names: BTreeSet<&str> = code
-        .iter()
-        .filter(|token| token.kind == Kind::Name)
-        .map(|token| token.text)
-        .collect();
+    let names: BTreeSet<&str> =
+        code.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text).collect();
     names.into_iter().map(str::to_owned).collect()
 }
 

@@ -32,9 +32,7 @@ impl Includes {
         let index = Index::new(items);
         let links = |item: &Item| {
             let includes = item.facts.includes.iter();
-            includes
-                .filter_map(|include| index.find(item, include))
-                .collect()
+            includes.filter_map(|include| index.find(item, include)).collect()
         };
         Self(items.iter().map(links).collect())
     }
@@ -83,18 +81,10 @@ fn tidy(path: &Path) -> Option<PathBuf> {
 
 impl<'a> Index<'a> {
     fn new(items: &'a [Item]) -> Self {
-        let mut index = Self {
-            items,
-            by_name: HashMap::new(),
-            by_file_name: HashMap::new(),
-        };
+        let mut index = Self { items, by_name: HashMap::new(), by_file_name: HashMap::new() };
         for (at, item) in items.iter().enumerate() {
             index.by_name.insert(&item.name, at);
-            index
-                .by_file_name
-                .entry(lowered_file_name(&item.name))
-                .or_default()
-                .push(at);
+            index.by_file_name.entry(lowered_file_name(&item.name)).or_default().push(at);
         }
         index
     }
@@ -102,30 +92,16 @@ impl<'a> Index<'a> {
     fn find(&self, from: &Item, include: &Include) -> Option<Link> {
         let beside = tidy(&from.folder().join(&include.path)).filter(|_| !include.is_system);
         if let Some(&to) = beside.as_ref().and_then(|name| self.by_name.get(&**name)) {
-            return Some(Link {
-                to,
-                need: Need::Nothing,
-            });
+            return Some(Link { to, need: Need::Nothing });
         }
         let meant = PathBuf::from(include.path.replace('\\', "/"));
-        let tail: PathBuf = meant
-            .iter()
-            .filter(|part| *part != ".." && *part != ".")
-            .collect();
-        let namesakes = self
-            .by_file_name
-            .get(&lowered_file_name(&tail))?
-            .iter()
-            .copied();
+        let tail: PathBuf = meant.iter().filter(|part| *part != ".." && *part != ".").collect();
+        let namesakes = self.by_file_name.get(&lowered_file_name(&tail))?.iter().copied();
         let fitting =
             namesakes.filter(|&at| lowered(&self.items[at].name).ends_with(lowered(&tail)));
         let to = fitting.min_by_key(|&at| {
             let (shared, rest) = standing::beyond(&from.name, &self.items[at].name);
-            (
-                !self.items[at].is_teachers,
-                standing::of(rest),
-                usize::MAX - shared,
-            )
+            (!self.items[at].is_teachers, standing::of(rest), usize::MAX - shared)
         })?;
         let name = &self.items[to].name;
         let need = match name.ends_with(&include.path) {

@@ -110,9 +110,7 @@ impl Item {
     }
 
     pub fn is_in(&self, language: &Language) -> bool {
-        self.language
-            .as_ref()
-            .is_some_and(|own| are_kin(own, language))
+        self.language.as_ref().is_some_and(|own| are_kin(own, language))
     }
 
     pub fn is_students_in(&self, language: &Language) -> bool {
@@ -159,12 +157,7 @@ impl Item {
 /// Makes `folder` the top. Files outside it stay where they are, unless one from within takes their name.
 pub fn enter(items: &[Item], folder: &Path) -> Vec<Item> {
     let inner = |item: &Item| item.name.strip_prefix(folder).ok().map(Path::to_owned);
-    let moved = items.iter().filter_map(|item| {
-        Some(Item {
-            name: inner(item)?,
-            ..item.clone()
-        })
-    });
+    let moved = items.iter().filter_map(|item| Some(Item { name: inner(item)?, ..item.clone() }));
     let outside = items.iter().filter(|item| inner(item).is_none()).cloned();
     overlay(outside.collect(), moved.collect())
 }
@@ -172,10 +165,7 @@ pub fn enter(items: &[Item], folder: &Path) -> Vec<Item> {
 /// All of `above`, and what of `below` is not in its way.
 pub fn overlay(mut below: Vec<Item>, above: Vec<Item>) -> Vec<Item> {
     let files: HashSet<&Path> = above.iter().map(|item| &*item.name).collect();
-    let folders: HashSet<&Path> = above
-        .iter()
-        .flat_map(|item| item.name.ancestors())
-        .collect();
+    let folders: HashSet<&Path> = above.iter().flat_map(|item| item.name.ancestors()).collect();
     below.retain(|item| {
         !folders.contains(&*item.name) && !item.name.ancestors().any(|part| files.contains(part))
     });

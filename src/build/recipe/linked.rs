@@ -97,9 +97,7 @@ impl<'a> Linker<'a> {
         let (items, entry) = (self.items, &self.items[self.entry]);
         let is_plain_part =
             |&at: &usize| self.standing(at) == Standing::Plain && !items[at].facts.starts;
-        let links = (0..items.len())
-            .filter(is_plain_part)
-            .flat_map(|at| &self.includes.0[at]);
+        let links = (0..items.len()).filter(is_plain_part).flat_map(|at| &self.includes.0[at]);
         let included: HashSet<usize> = links.map(|link| link.to).collect();
         let can_join = |&at: &usize| {
             let item = &items[at];
@@ -119,12 +117,7 @@ impl<'a> Linker<'a> {
         let mut pool: Vec<usize> = (0..items.len()).filter(can_join).collect();
         pool.sort_by_cached_key(|&at| {
             let (shared, rest) = standing::beyond(&entry.name, &items[at].name);
-            (
-                !items[at].is_teachers,
-                self.standing(at),
-                usize::MAX - shared,
-                rest.iter().count(),
-            )
+            (!items[at].is_teachers, self.standing(at), usize::MAX - shared, rest.iter().count())
         });
         pool
     }
@@ -133,8 +126,7 @@ impl<'a> Linker<'a> {
         self.units.insert(unit);
         for at in self.includes.follow(unit, &mut self.seen) {
             let facts = &self.items[at].facts;
-            self.defined
-                .extend(facts.defines.iter().map(String::as_str));
+            self.defined.extend(facts.defines.iter().map(String::as_str));
             self.offered.extend(facts.offers.iter().map(String::as_str));
             self.wanted.extend(facts.wants.iter().map(String::as_str));
         }
@@ -147,9 +139,7 @@ impl<'a> Linker<'a> {
         };
         let fits = !self.seen.contains(&at)
             && !defines.any(|name| self.defined.contains(&**name))
-            && !self.includes.0[at]
-                .iter()
-                .any(|link| repeats_a_unit(link.to));
+            && !self.includes.0[at].iter().any(|link| repeats_a_unit(link.to));
         if fits {
             self.add(at);
         }
@@ -165,13 +155,8 @@ impl<'a> Linker<'a> {
         }
         while !self.wanted.is_empty() {
             while let Some(name) = self.wanted.pop() {
-                let known = providers
-                    .remove(name)
-                    .filter(|_| !self.offered.contains(name));
-                known
-                    .into_iter()
-                    .flatten()
-                    .find(|&at| self.add_if_it_fits(at));
+                let known = providers.remove(name).filter(|_| !self.offered.contains(name));
+                known.into_iter().flatten().find(|&at| self.add_if_it_fits(at));
             }
             self.add_sources_of_headers();
         }

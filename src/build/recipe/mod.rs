@@ -124,17 +124,9 @@ pub struct Candidate<T> {
 
 impl<T> Readings<T> {
     pub fn certain(way: T) -> Self {
-        let rank = Rank {
-            standing: Standing::Plain,
-            depth: 0,
-            is_unusual: false,
-        };
+        let rank = Rank { standing: Standing::Plain, depth: 0, is_unusual: false };
         Self {
-            candidates: vec![Candidate {
-                name: String::new(),
-                rank,
-                ways: vec![way],
-            }],
+            candidates: vec![Candidate { name: String::new(), rank, ways: vec![way] }],
             untried: Vec::new(),
             unread: Vec::new(),
             decisions: Vec::new(),
@@ -170,10 +162,7 @@ impl Recipe {
     fn add(&mut self, name: impl Into<PathBuf>, bytes: &[u8], copies: &Copies) -> Result<()> {
         let name = name.into();
         self.files.push(Placed {
-            file: SourceFile {
-                name: name.clone(),
-                path: copies.holding(bytes)?,
-            },
+            file: SourceFile { name: name.clone(), path: copies.holding(bytes)? },
             name,
             is_code: false,
             is_unit: false,
@@ -184,10 +173,7 @@ impl Recipe {
 
     fn can_warm(&self) -> bool {
         let begins = |placed: &Placed, words| {
-            scan::begins_with(
-                &gather::read_text(&placed.file.path).unwrap_or_default(),
-                words,
-            )
+            scan::begins_with(&gather::read_text(&placed.file.path).unwrap_or_default(), words)
         };
         self.language.warmup.as_ref().is_some_and(|warmup| {
             let mut units = self.files.iter().filter(|placed| placed.is_unit);
@@ -218,11 +204,7 @@ impl Request<'_> {
             decisions.push(Decision::new("entry", &only.label, why));
         }
         let is_sure = survey.named.is_some() || starts[0].entry.is_none();
-        let unread = if is_sure {
-            Vec::new()
-        } else {
-            unread::among(&survey.items)
-        };
+        let unread = if is_sure { Vec::new() } else { unread::among(&survey.items) };
         let mut candidates = Vec::new();
         for start in starts {
             candidates.push(Candidate {
@@ -231,20 +213,13 @@ impl Request<'_> {
                 rank: start.rank,
             });
         }
-        Ok(Readings {
-            candidates,
-            untried,
-            unread,
-            decisions,
-        })
+        Ok(Readings { candidates, untried, unread, decisions })
     }
 
     /// A problem's tool may bring the commands that build and run it.
     fn by_scripts(&self, files: &[SourceFile]) -> Option<Recipe> {
         let has = |name: &str| files.iter().any(|file| file.name == Path::new(name));
-        let script = ["build", "run"]
-            .into_iter()
-            .find(|name| self.has_scripts && has(name))?;
+        let script = ["build", "run"].into_iter().find(|name| self.has_scripts && has(name))?;
         let compile = Vec::from_iter(has("build").then(|| "{folder}/build".to_owned()));
         let language = Language::improvised("script", compile, vec!["{folder}/run".into()]);
         let placed = |file: &SourceFile| Placed {
@@ -262,18 +237,13 @@ impl Request<'_> {
 
     fn all_starts(&self, survey: &Survey) -> Result<Vec<Start>, Failure> {
         let (items, mut languages) = (&survey.items, survey.languages.clone());
-        if let (Some(build), Some(run), true) = (
-            &self.building.build,
-            &self.building.run,
-            languages.is_empty(),
-        ) && items.iter().any(|item| !data::is_document(&item.name))
+        if let (Some(build), Some(run), true) =
+            (&self.building.build, &self.building.run, languages.is_empty())
+            && items.iter().any(|item| !data::is_document(&item.name))
         {
             languages.push(Language::improvised("project", build.clone(), run.clone()));
         }
-        if languages
-            .iter()
-            .all(|language| project::has_own_commands(self.building, language))
-        {
+        if languages.iter().all(|language| project::has_own_commands(self.building, language)) {
             // The commands are the same for all, and the language only says whose tools they find.
             let weight = |language: &Arc<Language>| {
                 items
@@ -292,10 +262,9 @@ impl Request<'_> {
         });
         match starts.is_empty() {
             false => Ok(starts),
-            true if items.is_empty() => Err(Failure::Unclear(Hold::new(
-                HoldKind::NoProgram,
-                "there are no files in it",
-            ))),
+            true if items.is_empty() => {
+                Err(Failure::Unclear(Hold::new(HoldKind::NoProgram, "there are no files in it")))
+            }
             true if !languages.is_empty() => Err(unclear(
                 HoldKind::NoProgram,
                 "the problem's own files take the place of all its sources",
@@ -332,9 +301,8 @@ impl Request<'_> {
 
     /// `#!/usr/bin/env pypy3` chooses PyPy for a file in a folder, too.
     fn obey_the_first_line(&self, recipe: &mut Recipe, start: &Start) {
-        if let Some(entry) = start
-            .entry
-            .filter(|_| self.language.is_none() && start.language.name == "python")
+        if let Some(entry) =
+            start.entry.filter(|_| self.language.is_none() && start.language.name == "python")
             && let Ok(Some(language)) =
                 content::by_content(&start.tree.items[entry].file, self.languages)
             && item::are_kin(&language, &start.language)
@@ -348,9 +316,7 @@ impl Request<'_> {
 /// executable, which it might start in place of the sources.
 fn drop_tests_and_tooling(starts: &mut Vec<Start>, items: &[Item]) {
     let is_tooling = |start: &Start| {
-        start
-            .entry
-            .is_some_and(|at| start.tree.items[at].standing == Standing::Tooling)
+        start.entry.is_some_and(|at| start.tree.items[at].standing == Standing::Tooling)
     };
     let is_stale = |item: &Item| !item.is_code() && content::is_compiled(&item.file);
     let has_executable = starts.iter().any(is_tooling) && items.iter().any(is_stale);
@@ -379,8 +345,6 @@ fn keep_the_likeliest(starts: &mut Vec<Start>) -> Result<Vec<String>, Failure> {
         ));
     }
     let best = starts[0].rank.standing;
-    let cut = starts
-        .drain(kept..)
-        .filter(|start| start.rank.standing == best);
+    let cut = starts.drain(kept..).filter(|start| start.rank.standing == best);
     Ok(cut.map(|start| start.label).collect())
 }

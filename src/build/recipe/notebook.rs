@@ -15,9 +15,7 @@ pub fn program(json: &str) -> Option<String> {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
             whole => whole.as_str().unwrap_or_default().to_owned(),
         };
-        let magic = source
-            .strip_prefix("%%")
-            .and_then(|rest| rest.split_whitespace().next());
+        let magic = source.strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
         let is_python = magic.is_none_or(|name| ["time", "capture", "prun"].contains(&name));
         if cell["cell_type"] == "code" && is_python {
             source.lines().for_each(|line| add_line(&mut program, line));

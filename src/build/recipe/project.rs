@@ -27,9 +27,7 @@ const PROJECT_FILES: [&str; 8] = [
 ];
 
 fn mentions(command: &[String], blanks: &[&str]) -> bool {
-    command
-        .iter()
-        .any(|word| blanks.iter().any(|blank| word.contains(blank)))
+    command.iter().any(|word| blanks.iter().any(|blank| word.contains(blank)))
 }
 
 pub fn is_project_file(name: &Path) -> bool {
@@ -62,41 +60,26 @@ pub fn roots<'a>(
         depth: item.name.iter().count(),
         is_unusual: true,
     };
-    let projects: Vec<&Item> = own
-        .iter()
-        .filter(|item| is_project_file(&item.name))
-        .collect();
+    let projects: Vec<&Item> = own.iter().filter(|item| is_project_file(&item.name)).collect();
     if let Some(named) = named {
-        let around = projects
-            .into_iter()
-            .filter(|file| named.name.starts_with(file.folder()));
+        let around = projects.into_iter().filter(|file| named.name.starts_with(file.folder()));
         return around
             .max_by_key(|file| rank(file).depth)
             .map(|file| (file.folder(), rank(file)))
             .into_iter()
             .collect();
     }
-    let mut roots: BTreeMap<&Path, Rank> = projects
-        .iter()
-        .map(|file| (file.folder(), rank(file)))
-        .collect();
-    if roots.is_empty()
-        && !own
-            .iter()
-            .any(|item| item.is_in(language) && item.folder() == "")
-    {
+    let mut roots: BTreeMap<&Path, Rank> =
+        projects.iter().map(|file| (file.folder(), rank(file))).collect();
+    if roots.is_empty() && !own.iter().any(|item| item.is_in(language) && item.folder() == "") {
         let sources = own.iter().filter(|item| item.is_in(language));
-        roots.extend(
-            sources
-                .min_by_key(|item| rank(item))
-                .map(|item| (item.folder(), rank(item))),
-        );
+        roots.extend(sources.min_by_key(|item| rank(item)).map(|item| (item.folder(), rank(item))));
     }
     // The teacher's commands may well name the folders themselves.
-    let top = roots.values().min().map(|best| Rank {
-        depth: if projects.is_empty() { 0 } else { usize::MAX },
-        ..*best
-    });
+    let top = roots
+        .values()
+        .min()
+        .map(|best| Rank { depth: if projects.is_empty() { 0 } else { usize::MAX }, ..*best });
     if let Some(top) = top {
         roots.entry(Path::new("")).or_insert(top);
     }
@@ -143,11 +126,8 @@ pub fn apply(
     // `make` would take what the student once compiled for up to date, whatever the sources now say.
     let is_stale =
         |item: &&Item| !item.is_teachers && !item.is_code() && content::is_compiled(&item.file);
-    let stale: std::collections::HashSet<&Path> = items
-        .iter()
-        .filter(is_stale)
-        .map(|item| &*item.name)
-        .collect();
+    let stale: std::collections::HashSet<&Path> =
+        items.iter().filter(is_stale).map(|item| &*item.name).collect();
     recipe.files.retain(|placed| !stale.contains(&*placed.name));
     for placed in &mut recipe.files {
         placed.is_code |= is_project_file(&placed.name);

@@ -21,15 +21,9 @@ fn started_by(mut recipe: Recipe, call: &str, copies: &Copies) -> Result<Recipe>
 }
 
 pub fn driven(recipe: Recipe, items: &[Item], copies: &Copies) -> Result<Recipe> {
-    let own = items
-        .iter()
-        .filter(|item| item.is_students_in(&recipe.language));
+    let own = items.iter().filter(|item| item.is_students_in(&recipe.language));
     let own: Vec<String> = own.map(|item| text::name(&item.name)).collect();
-    let call = format!(
-        "start_driver({}, {})",
-        json!(text::name(&recipe.main)),
-        json!(own)
-    );
+    let call = format!("start_driver({}, {})", json!(text::name(&recipe.main)), json!(own));
     started_by(recipe, &call, copies)
 }
 
@@ -55,10 +49,7 @@ pub fn shapes(
     let mut name = entry.name.with_extension("");
     if entry.folder() == "" {
         let package = PathBuf::from(lost.unwrap_or("package".into()));
-        module
-            .files
-            .iter_mut()
-            .for_each(|placed| placed.name = package.join(&placed.name));
+        module.files.iter_mut().for_each(|placed| placed.name = package.join(&placed.name));
         name = package.join(name);
     }
     let is_package = |folder: &&Path| {
@@ -66,28 +57,18 @@ pub fn shapes(
             || modules().any(|item| item.name == folder.join("__init__.py"))
     };
     let folders = || name.ancestors().skip(1);
-    let outermost = folders()
-        .filter(|folder| *folder != "")
-        .filter(is_package)
-        .last()
-        .or(name.parent());
+    let outermost =
+        folders().filter(|folder| *folder != "").filter(is_package).last().or(name.parent());
     let root = outermost.and_then(Path::parent).unwrap_or(Path::new(""));
     let dotted = text::name(name.strip_prefix(root)?).replace('/', ".");
-    let search: Vec<String> = [root]
-        .into_iter()
-        .chain(folders())
-        .map(text::name)
-        .collect();
+    let search: Vec<String> = [root].into_iter().chain(folders()).map(text::name).collect();
     module.decisions.push(Decision::new(
         "package",
         &dotted,
         "its imports need it to be started as a module",
     ));
-    let module = started_by(
-        module,
-        &format!("start_module({}, {})", json!(dotted), json!(search)),
-        copies,
-    )?;
+    let module =
+        started_by(module, &format!("start_module({}, {})", json!(dotted), json!(search)), copies)?;
     Ok(match entry.facts.imports_relatively {
         true => vec![module, script],
         false => vec![script, module],
@@ -101,23 +82,15 @@ fn lost_package(items: &[Item], entry: &Item) -> Option<String> {
             item.name.starts_with(name) || item.name == Path::new(name).with_extension("py")
         })
     };
-    let mut dotted: Vec<(&str, &str)> = entry
-        .facts
-        .file_names
-        .iter()
-        .filter_map(|word| word.split_once('.'))
-        .collect();
+    let mut dotted: Vec<(&str, &str)> =
+        entry.facts.file_names.iter().filter_map(|word| word.split_once('.')).collect();
     dotted.sort_unstable();
     let is_lost = |(package, rest): &(&str, &str)| {
         let module = rest.split('.').next().unwrap_or_default();
-        let are_imported = [package, &module]
-            .iter()
-            .all(|word| entry.facts.imports.contains(**word));
+        let are_imported =
+            [package, &module].iter().all(|word| entry.facts.imports.contains(**word));
         are_imported && module != entry.stem() && at_the_top(module) && !at_the_top(package)
     };
-    let lost = dotted
-        .into_iter()
-        .find(is_lost)
-        .filter(|_| entry.folder() == "");
+    let lost = dotted.into_iter().find(is_lost).filter(|_| entry.folder() == "");
     lost.map(|(package, _)| package.to_owned())
 }

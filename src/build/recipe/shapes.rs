@@ -25,10 +25,7 @@ impl Request<'_> {
         let (items, language) = (&start.tree.items, &start.language);
         let mut whole = Recipe::new(
             language,
-            items
-                .iter()
-                .map(|item| item.placed(item.is_in(language)))
-                .collect(),
+            items.iter().map(|item| item.placed(item.is_in(language))).collect(),
         );
         let Some(entry) = start.entry else {
             return Ok(vec![whole]);
@@ -88,9 +85,7 @@ impl Request<'_> {
             .unwrap_or(format!("{}{stem}", java.package));
         if !left_out.is_empty() {
             let why = "the program is built without these tests, copies or unused sources";
-            recipe
-                .decisions
-                .push(Decision::new("left out", text::listed(left_out), why));
+            recipe.decisions.push(Decision::new("left out", text::listed(left_out), why));
         }
         match family {
             Family::C => self.show_the_headers(&mut recipe, start, &seen)?,
@@ -135,10 +130,7 @@ impl Request<'_> {
 
     /// `go.mod` names the release that made it, and an older one refuses the module for that alone.
     fn for_this_go(&self, recipe: &Recipe) -> Result<Option<Recipe>> {
-        let Some(at) = recipe
-            .files
-            .iter()
-            .position(|placed| placed.name == Path::new("go.mod"))
+        let Some(at) = recipe.files.iter().position(|placed| placed.name == Path::new("go.mod"))
         else {
             return Ok(None);
         };
@@ -146,10 +138,7 @@ impl Request<'_> {
         let kept = stated
             .lines()
             .filter(|line| !line.starts_with("go ") && !line.starts_with("toolchain "));
-        let plain: String = kept
-            .chain(["go 1.18"])
-            .flat_map(|line| [line, "\n"])
-            .collect();
+        let plain: String = kept.chain(["go 1.18"]).flat_map(|line| [line, "\n"]).collect();
         let mut other = recipe.clone();
         other.files[at].file.path = self.copies.holding(plain.as_bytes())?;
         other.decisions.push(Decision::new(
@@ -181,26 +170,13 @@ fn unit_name(item: &Item, start: &Start) -> PathBuf {
 
 /// Maven and Gradle put these files on the class path.
 fn add_resources(recipe: &mut Recipe) {
-    let taken: HashSet<&Path> = recipe
-        .files
-        .iter()
-        .flat_map(|placed| placed.name.ancestors())
-        .collect();
+    let taken: HashSet<&Path> =
+        recipe.files.iter().flat_map(|placed| placed.name.ancestors()).collect();
     let resource = |placed: &Placed| {
-        let folder = placed
-            .name
-            .ancestors()
-            .skip(1)
-            .find(|folder| folder.ends_with("main/resources"))?;
-        let name = placed
-            .name
-            .strip_prefix(folder)
-            .ok()
-            .filter(|name| !taken.contains(name))?;
-        Some(Placed {
-            name: name.to_owned(),
-            ..placed.clone()
-        })
+        let folder =
+            placed.name.ancestors().skip(1).find(|folder| folder.ends_with("main/resources"))?;
+        let name = placed.name.strip_prefix(folder).ok().filter(|name| !taken.contains(name))?;
+        Some(Placed { name: name.to_owned(), ..placed.clone() })
     };
     let resources: Vec<Placed> = recipe.files.iter().filter_map(resource).collect();
     recipe.files.extend(resources);
@@ -219,9 +195,7 @@ fn enter_the_module(recipe: &mut Recipe, items: &[Item], entry: &Item) {
     let Some(module) = above(items, entry, "go.mod").map(Item::folder) else {
         return;
     };
-    recipe
-        .files
-        .retain(|placed| placed.name.starts_with(module));
+    recipe.files.retain(|placed| placed.name.starts_with(module));
     let names = recipe.files.iter_mut().map(|placed| &mut placed.name);
     for name in names.chain([&mut recipe.main]) {
         *name = name.strip_prefix(module).unwrap_or(name).to_owned();
@@ -236,14 +210,7 @@ fn cargo(mut recipe: Recipe, items: &[Item], entry: &Item) -> Recipe {
     let settings =
         gather::read_text(&manifest.file.path).and_then(|text| text.parse::<toml::Table>().ok());
     let setting = |table: &str, key: &str| {
-        Some(
-            settings
-                .as_ref()?
-                .get(table)?
-                .get(key)?
-                .as_str()?
-                .to_owned(),
-        )
+        Some(settings.as_ref()?.get(table)?.get(key)?.as_str()?.to_owned())
     };
     let mut words = recipe.language.compile.clone();
     let mut edition = "--edition=2021".to_owned();
@@ -254,16 +221,10 @@ fn cargo(mut recipe: Recipe, items: &[Item], entry: &Item) -> Recipe {
             .filter(|word| word.starts_with("--edition="))
             .for_each(|word| word.clone_from(&edition));
     }
-    let name = setting("lib", "name")
-        .or(setting("package", "name"))
-        .unwrap_or_default()
-        .replace('-', "_");
-    let path = manifest
-        .folder()
-        .join(setting("lib", "path").unwrap_or("src/lib.rs".into()));
-    let is_used = items
-        .iter()
-        .any(|item| item.name != path && item.facts.wants.contains(&name));
+    let name =
+        setting("lib", "name").or(setting("package", "name")).unwrap_or_default().replace('-', "_");
+    let path = manifest.folder().join(setting("lib", "path").unwrap_or("src/lib.rs".into()));
+    let is_used = items.iter().any(|item| item.name != path && item.facts.wants.contains(&name));
     if is_used && items.iter().any(|item| item.name == path) {
         let library = text::name(Path::new(".").join(path));
         let first = ["sh", "-ec", WITH_LIBRARY, "sh", &edition, &name, &library].map(str::to_owned);

@@ -60,10 +60,7 @@ pub fn of_folders(name: &Path) -> Standing {
         let words = words(&text::name(folder));
         if words.iter().any(|word| among(TESTS, word)) {
             Standing::Test
-        } else if words
-            .iter()
-            .any(|word| among(COPIES, word) || among(SIDE_FOLDERS, word))
-        {
+        } else if words.iter().any(|word| among(COPIES, word) || among(SIDE_FOLDERS, word)) {
             Standing::Copy
         } else {
             Standing::Plain
@@ -77,16 +74,9 @@ fn of_file(name: &Path) -> Standing {
     let file = text::name(name.file_name().unwrap_or_default()).to_lowercase();
     let stem = text::name(name.file_stem().unwrap_or_default());
     let words = words(&stem);
-    let at_an_end = |list| {
-        words
-            .first()
-            .into_iter()
-            .chain(words.last())
-            .any(|word| among(list, word))
-    };
-    let is_numbered = stem
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once('('));
+    let at_an_end =
+        |list| words.first().into_iter().chain(words.last()).any(|word| among(list, word));
+    let is_numbered = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
     if among(TOOLING, &file)
         || stem.ends_with(".config")
         || (file.ends_with(".sh") && at_an_end(SCRIPT_JOBS))
@@ -108,9 +98,7 @@ pub fn of(name: &Path) -> Standing {
 
 pub fn depth(name: &Path) -> usize {
     let folders = name.parent().into_iter().flatten();
-    folders
-        .filter(|folder| !among(SHAPE_FOLDERS, &text::name(folder)))
-        .count()
+    folders.filter(|folder| !among(SHAPE_FOLDERS, &text::name(folder))).count()
 }
 
 /// How many folders two files share, and the rest of the second's name.
@@ -130,18 +118,12 @@ mod tests {
     #[test]
     fn names_are_read_by_whole_words() {
         for (standing, names) in [
-            (
-                Plain,
-                "hw.py|contest.c|latest/gold.c|temp.c|src/com/example/demo/App.java|hw2.sh",
-            ),
+            (Plain, "hw.py|contest.c|latest/gold.c|temp.c|src/com/example/demo/App.java|hw2.sh"),
             (
                 Copy,
                 "hw (1).py|hw - Copy.c|Copy of hw.py|old/hw.py|hw_old2.py|hw 복사본.c|docs/a.js",
             ),
-            (
-                Test,
-                "test_hw.py|AppTest.java|src/test/java/A.java|a_test.go|a.spec.js",
-            ),
+            (Test, "test_hw.py|AppTest.java|src/test/java/A.java|a_test.go|a.spec.js"),
             (Tooling, "setup.py|build.sh|run_all.sh|jest.config.js"),
         ] {
             for name in names.split('|') {

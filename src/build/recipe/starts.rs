@@ -61,41 +61,19 @@ impl Request<'_> {
             }
             let items = lay_over(items, provided.clone());
             let start = Start {
-                tree: Rc::new(Tree {
-                    includes: Includes::of(&items),
-                    items,
-                }),
+                tree: Rc::new(Tree { includes: Includes::of(&items), items }),
                 language: Arc::clone(language),
                 entry: None,
                 class: None,
                 lead: None,
                 label: "all its files".into(),
-                rank: Rank {
-                    standing: Standing::Plain,
-                    depth: 0,
-                    is_unusual: true,
-                },
+                rank: Rank { standing: Standing::Plain, depth: 0, is_unusual: true },
             };
-            let renamed = moved
-                .as_ref()
-                .filter(|_| self.student_file(language).is_some());
-            let only = renamed
-                .map(|(label, _)| label.clone())
-                .or(named.map(Item::label));
-            let mut found = match start
-                .tree
-                .items
-                .iter()
-                .position(|item| self.is_driver(item))
-            {
+            let renamed = moved.as_ref().filter(|_| self.student_file(language).is_some());
+            let only = renamed.map(|(label, _)| label.clone()).or(named.map(Item::label));
+            let mut found = match start.tree.items.iter().position(|item| self.is_driver(item)) {
                 _ if project::has_own_commands(self.building, language) => vec![start],
-                Some(driver) => driven(
-                    Start {
-                        entry: Some(driver),
-                        ..start
-                    },
-                    only.as_deref(),
-                ),
+                Some(driver) => driven(Start { entry: Some(driver), ..start }, only.as_deref()),
                 None => entries(&start, only.as_deref()),
             };
             if let Some((label, rank)) = moved {
@@ -131,10 +109,7 @@ impl Request<'_> {
         if project::has_own_commands(self.building, language) {
             folders = project::roots(own, language, named);
         } else if self.building.driver.is_some()
-            && !matches!(
-                Family::of(language),
-                Family::C | Family::Java | Family::Linked
-            )
+            && !matches!(Family::of(language), Family::C | Family::Java | Family::Linked)
         {
             // The driver finds its modules beside itself. A package is imported from above.
             for source in &sources {
@@ -148,10 +123,7 @@ impl Request<'_> {
             }
         }
         if folders.keys().all(|folder| folder.as_os_str().is_empty()) {
-            return vec![Arrangement {
-                items: own.to_vec(),
-                moved: None,
-            }];
+            return vec![Arrangement { items: own.to_vec(), moved: None }];
         }
         let mut folders = Vec::from_iter(folders);
         folders.sort_by_key(|&(_, rank)| rank);
@@ -159,11 +131,7 @@ impl Request<'_> {
             items: item::enter(own, folder),
             moved: Some((text::name(Path::new(".").join(folder)), rank)),
         };
-        folders
-            .into_iter()
-            .take(MOST_CANDIDATES + 1)
-            .map(entered)
-            .collect()
+        folders.into_iter().take(MOST_CANDIDATES + 1).map(entered).collect()
     }
 
     /// The name that `student_file` gives to a source in this language.
@@ -189,11 +157,7 @@ fn renamings(
     let bears_it = |item: &Item| item.name.file_name() == target.file_name() || is_package(item);
     let has_namesake = sources.iter().any(|item| bears_it(item));
     let rank = |item: &Item| {
-        let least = if has_namesake && !bears_it(item) {
-            Standing::Part
-        } else {
-            Standing::Plain
-        };
+        let least = if has_namesake && !bears_it(item) { Standing::Part } else { Standing::Plain };
         Rank {
             standing: item.standing.max(least),
             depth: item.rank(language).depth,
@@ -206,27 +170,15 @@ fn renamings(
     let renamed = |(rank, source): (Rank, &Item)| {
         let target = if is_package(source) { &package } else { target };
         let above = source.name.ancestors().nth(target.iter().count());
-        let top = above
-            .filter(|_| source.name.ends_with(target))
-            .unwrap_or(source.folder());
+        let top = above.filter(|_| source.name.ends_with(target)).unwrap_or(source.folder());
         let mut others = item::enter(own, top);
         others.retain(|item| item.file.name != source.file.name);
         Arrangement {
-            items: item::overlay(
-                others,
-                vec![Item {
-                    name: target.to_owned(),
-                    ..source.clone()
-                }],
-            ),
+            items: item::overlay(others, vec![Item { name: target.to_owned(), ..source.clone() }]),
             moved: Some((source.label(), rank)),
         }
     };
-    ranked
-        .into_iter()
-        .take(MOST_CANDIDATES + 1)
-        .map(renamed)
-        .collect()
+    ranked.into_iter().take(MOST_CANDIDATES + 1).map(renamed).collect()
 }
 
 /// The student's copy of a provided source or header goes too, wherever it lies.
@@ -235,12 +187,7 @@ fn lay_over(mut own: Vec<Item>, provided: Vec<Item>) -> Vec<Item> {
         .iter()
         .filter(|item| item.is_code() && !item.facts.starts && item.stem() != "__init__");
     let names: HashSet<&Path> = code.map(|item| &*item.name).collect();
-    own.retain(|item| {
-        !item
-            .name
-            .file_name()
-            .is_some_and(|name| names.contains(Path::new(name)))
-    });
+    own.retain(|item| !item.name.file_name().is_some_and(|name| names.contains(Path::new(name))));
     item::overlay(own, provided)
 }
 
@@ -262,10 +209,8 @@ fn driven(start: Start, only: Option<&str>) -> Vec<Start> {
         tree.items[at].is_students_in(language)
             && only.is_none_or(|only| tree.items[at].label() == only)
     };
-    let mut leads: Vec<usize> = (0..tree.items.len())
-        .filter(may_lead)
-        .filter(|&at| serves(at))
-        .collect();
+    let mut leads: Vec<usize> =
+        (0..tree.items.len()).filter(may_lead).filter(|&at| serves(at)).collect();
     leads.sort_by_cached_key(|&at| tree.items[at].rank(language));
     let class = facts.java.main_classes.first().cloned();
     let Some(&first) = leads.first() else {

@@ -31,10 +31,7 @@ impl Request<'_> {
         if let Some(item) = named.map(|at| &mut items[at]) {
             let by_content = || {
                 content::by_content(
-                    &SourceFile {
-                        name: item.name.clone(),
-                        path: item.file.path.clone(),
-                    },
+                    &SourceFile { name: item.name.clone(), path: item.file.path.clone() },
                     self.languages,
                 )
             };
@@ -42,20 +39,16 @@ impl Request<'_> {
                 Some(language) => Some(Arc::clone(language)),
                 None => by_content()?,
             };
-            if let Some(language) = language.filter(|new| {
-                item.language
-                    .as_ref()
-                    .is_none_or(|old| old.name != new.name)
-            }) {
+            if let Some(language) =
+                language.filter(|new| item.language.as_ref().is_none_or(|old| old.name != new.name))
+            {
                 item.read_as(&language);
             }
         } else {
             self.find_runnable(&mut items)?;
         }
-        let sources = items
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| named.is_none_or(|named| named == at));
+        let sources =
+            items.iter().enumerate().filter(|&(at, _)| named.is_none_or(|named| named == at));
         let mut languages: Vec<Arc<Language>> = Vec::new();
         for language in sources.filter_map(|(_, item)| item.language.as_ref()) {
             if !languages.iter().any(|known| item::are_kin(known, language)) {
@@ -64,17 +57,10 @@ impl Request<'_> {
         }
         if let Some(only) = self.language {
             languages.retain(|language| item::are_kin(language, only));
-            languages
-                .iter_mut()
-                .for_each(|language| *language = Arc::clone(only));
+            languages.iter_mut().for_each(|language| *language = Arc::clone(only));
         }
         self.admit(&items, &mut languages)?;
-        Ok(Survey {
-            items,
-            named,
-            class,
-            languages,
-        })
+        Ok(Survey { items, named, class, languages })
     }
 
     /// The file that `entry` names by its path, by the end of its path, or by a class in it.
@@ -94,25 +80,13 @@ impl Request<'_> {
             // Kotlin's class for `hello.kt` is `HelloKt`, and Python's module for `hello.py` is `hello`.
             matching(&|item| {
                 item.language.is_some()
-                    && item
-                        .stem()
-                        .eq_ignore_ascii_case(entry.trim_end_matches("Kt"))
+                    && item.stem().eq_ignore_ascii_case(entry.trim_end_matches("Kt"))
             }),
         ];
-        match found
-            .iter()
-            .find(|found| !found.is_empty())
-            .map(Vec::as_slice)
-        {
+        match found.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
             Some(&[at]) => Ok((
                 Some(at),
-                items[at]
-                    .facts
-                    .java
-                    .main_classes
-                    .iter()
-                    .find(|class| is_the_class(class))
-                    .cloned(),
+                items[at].facts.java.main_classes.iter().find(|class| is_the_class(class)).cloned(),
             )),
             // A package may name a file that it provides itself.
             None if self.building.include.is_some() && self.is_jurys => Ok((None, None)),
@@ -126,9 +100,8 @@ impl Request<'_> {
 
     /// Finds `#!` scripts, and executables where there is no source from which they might be stale.
     fn find_runnable(&self, items: &mut [Item]) -> Result<(), Failure> {
-        let has_sources = items
-            .iter()
-            .any(|item| item.language.is_some() && item.standing <= Standing::Copy);
+        let has_sources =
+            items.iter().any(|item| item.language.is_some() && item.standing <= Standing::Copy);
         let mut refusal = None;
         for item in items.iter_mut().filter(|item| !item.is_code()) {
             let is_a_part = ["o", "so", "class"].contains(&&*fs::extension(&item.name));
@@ -141,18 +114,14 @@ impl Request<'_> {
                 Err(failure) => refusal = refusal.or(Some(failure)),
             }
         }
-        refusal
-            .filter(|_| items.iter().all(|item| item.language.is_none()))
-            .map_or(Ok(()), Err)
+        refusal.filter(|_| items.iter().all(|item| item.language.is_none())).map_or(Ok(()), Err)
     }
 
     /// A problem may limit the size of the code and its languages, and a driver has only one.
     fn admit(&self, items: &[Item], languages: &mut Vec<Arc<Language>>) -> Result<(), Failure> {
         let code = items.iter().filter(|item| item.is_code());
-        let bytes: u64 = code
-            .flat_map(|item| item.file.path.metadata())
-            .map(|meta| meta.len())
-            .sum();
+        let bytes: u64 =
+            code.flat_map(|item| item.file.path.metadata()).map(|meta| meta.len()).sum();
         if let Some(limit) = self.building.code_bytes.filter(|&limit| bytes > limit) {
             return Err(Failure::Compile(format!(
                 "the code is larger than this problem's limit of {}",
@@ -167,36 +136,22 @@ impl Request<'_> {
                     driver.display()
                 ))
             };
-            allowed = vec![
-                self.languages
-                    .of_file(driver)
-                    .ok_or_else(unknown)?
-                    .name
-                    .clone(),
-            ];
+            allowed = vec![self.languages.of_file(driver).ok_or_else(unknown)?.name.clone()];
         }
         let Some(first) = languages.first().cloned().filter(|_| !allowed.is_empty()) else {
             return Ok(());
         };
         let is_meant = |name: &String, language: &Language| {
             name == language.code()
-                || self
-                    .languages
-                    .named(name)
-                    .is_ok_and(|meant| item::are_kin(meant, language))
+                || self.languages.named(name).is_ok_and(|meant| item::are_kin(meant, language))
         };
         languages.retain(|language| allowed.iter().any(|name| is_meant(name, language)));
         if !languages.is_empty() {
             return Ok(());
         }
-        let refusal = format!(
-            "this problem does not take {}, only {}",
-            first.title,
-            allowed.join(", ")
-        );
-        match items
-            .iter()
-            .any(|item| item.language.is_some() && item.standing < Standing::Test)
+        let refusal =
+            format!("this problem does not take {}, only {}", first.title, allowed.join(", "));
+        match items.iter().any(|item| item.language.is_some() && item.standing < Standing::Test)
             || items.len() == 1
         {
             true => Err(Failure::Compile(refusal)),
@@ -213,11 +168,7 @@ impl Request<'_> {
             .flat_map(|include| [language.code(), "default"].map(|name| include.join(name)));
         let included = folders.into_iter().find(|folder| folder.is_dir());
         let mut provided = Vec::new();
-        for path in included
-            .iter()
-            .chain(&building.provide)
-            .chain(&building.driver)
-        {
+        for path in included.iter().chain(&building.provide).chain(&building.driver) {
             let files = match path.is_dir() {
                 true => gather::files_at(path, true)?,
                 false => vec![SourceFile {

@@ -6,9 +6,7 @@ use super::{data, project};
 use crate::lexer::looks_like_code;
 
 pub fn among(items: &[Item]) -> Vec<String> {
-    let unknown = items
-        .iter()
-        .filter(|item| !item.is_code() && item.standing == Standing::Plain);
+    let unknown = items.iter().filter(|item| !item.is_code() && item.standing == Standing::Plain);
     unknown
         .filter(|item| !data::is_document(&item.name) && !project::is_project_file(&item.name))
         .filter(|item| looks_like_code(&item.name, &item.file.path))

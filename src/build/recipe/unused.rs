@@ -24,18 +24,12 @@ pub fn beside(start: &Start) -> Vec<PathBuf> {
     let is_ours = |item: &Item| item.stem().to_lowercase().starts_with("casejudge");
     let teachers = (0..items.len()).filter(|&at| items[at].is_teachers && !is_ours(&items[at]));
     let entry = start.entry.filter(|&at| !items[at].is_teachers);
-    let tested = own
-        .iter()
-        .copied()
-        .find(|&at| items[at].label() == start.label);
+    let tested = own.iter().copied().find(|&at| items[at].label() == start.label);
     let mut used = sources.reached_from(teachers.chain(entry).chain(tested));
     // The problem's own commands may build or start any source that looks like the work.
     let may_link_any = start.entry.is_none() && sources.are_linked;
     if may_link_any || !own.iter().any(|at| used.contains(at)) {
-        let plain = own
-            .iter()
-            .copied()
-            .filter(|&at| items[at].standing == Standing::Plain);
+        let plain = own.iter().copied().filter(|&at| items[at].standing == Standing::Plain);
         used.extend(sources.reached_from(plain));
     }
     let (used, unused): (Vec<usize>, Vec<usize>) = own.iter().partition(|at| used.contains(at));
@@ -65,15 +59,9 @@ impl<'a> Sources<'a> {
                 _ if are_linked => names.extend_from_slice(&item.facts.offers),
                 _ => {}
             }
-            names
-                .into_iter()
-                .for_each(|name| named.entry(name).or_default().push(at));
+            names.into_iter().for_each(|name| named.entry(name).or_default().push(at));
         }
-        Self {
-            items,
-            named,
-            are_linked,
-        }
+        Self { items, named, are_linked }
     }
 
     fn reached_from(&self, roots: impl Iterator<Item = usize>) -> BTreeSet<usize> {

@@ -34,7 +34,5 @@ fn clear(folder: &Path, name: &Path) -> io::Result<()> {
         return std::fs::remove_dir_all(folder.join(name));
     }
     let mut places = name.ancestors().map(|part| folder.join(part));
-    places
-        .find(|place| place.is_file())
-        .map_or(Ok(()), std::fs::remove_file)
+    places.find(|place| place.is_file()).map_or(Ok(()), std::fs::remove_file)
 }

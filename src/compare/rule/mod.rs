@@ -72,9 +72,7 @@ impl Rule<'_> {
             Some(pattern) => self.compare_extracts(&expected, &actual, pattern)?,
             None if self.comparison.mode.is_selective() => self.compare(&expected, &actual)?,
             None => {
-                return Ok(self
-                    .compare_plainly(&expected, &actual)?
-                    .map(|found| found.0));
+                return Ok(self.compare_plainly(&expected, &actual)?.map(|found| found.0));
             }
         };
         Ok(miss.map(|miss| miss.into_mismatch(&expected, &actual)))
@@ -106,10 +104,7 @@ impl Rule<'_> {
     fn search(&self, pattern: &str, actual: &str) -> Result<Option<Miss>> {
         let compiled = Pattern::with_case(pattern, self.ignores_case)
             .map_err(|cause| anyhow!("the expected text cannot be used: {cause}"))?;
-        let what = format!(
-            "nothing in the output matches the pattern {}",
-            quote(pattern)
-        );
+        let what = format!("nothing in the output matches the pattern {}", quote(pattern));
         Ok((!compiled.regex().is_match(actual)).then(|| Miss::nowhere(what)))
     }
 
@@ -124,10 +119,7 @@ impl Rule<'_> {
         pair.ignores_case |= self.ignores_case;
         Ok(pair.first_mismatch()?.map(|mismatch| {
             let (expected, actual) = (pair.expected.offset(), pair.actual.offset());
-            (
-                mismatch,
-                Miss::at(expected as usize, actual as usize, String::new()),
-            )
+            (mismatch, Miss::at(expected as usize, actual as usize, String::new()))
         }))
     }
 
@@ -167,11 +159,7 @@ impl Rule<'_> {
                 count(wanted.matches, "time")
             ),
         };
-        Ok(Some(Miss::at(
-            wanted.origin(expected_at),
-            printed.origin(actual_at),
-            what,
-        )))
+        Ok(Some(Miss::at(wanted.origin(expected_at), printed.origin(actual_at), what)))
     }
 }
 

@@ -4,10 +4,7 @@ use super::*;
 
 fn rule(mode: Mode) -> Rule<'static> {
     Rule {
-        comparison: Comparison {
-            mode,
-            ..Comparison::default()
-        },
+        comparison: Comparison { mode, ..Comparison::default() },
         ignores_case: false,
         extract: None,
     }
@@ -39,11 +36,7 @@ fn numbers_are_compared_by_value_whatever_surrounds_them() {
             ("1.2 3 5", "1.2.3 Done.5", ""),
             ("", "none", ""),
             ("5", "x = -5", "expected \"5\" as number 1, got \"-5\""),
-            (
-                "1 2",
-                "1 and\n20",
-                "line 2, column 1: expected \"2\" as number 2",
-            ),
+            ("1 2", "1 and\n20", "line 2, column 1: expected \"2\" as number 2"),
             ("1 2", "1", "has 1 number, and should have 2"),
             ("1", "1 2", "\"2\" is one too many"),
             ("1", "", "no output"),
@@ -53,10 +46,7 @@ fn numbers_are_compared_by_value_whatever_surrounds_them() {
     );
     let mut close = rule(Mode::Numbers);
     close.comparison.absolute_tolerance = Some(0.01);
-    assert_table(
-        close,
-        &[("3.14", "pi=3.1416", ""), ("3.14", "pi=3.16", "got")],
-    );
+    assert_table(close, &[("3.14", "pi=3.1416", ""), ("3.14", "pi=3.16", "got")]);
 }
 
 #[test]
@@ -90,22 +80,9 @@ fn a_pattern_is_searched_for_line_by_line() {
 
 #[test]
 fn letter_case_is_ignored_in_any_alphabet_and_mode() {
-    for mode in [
-        Mode::Lines,
-        Mode::Tokens,
-        Mode::Exact,
-        Mode::Contains,
-        Mode::Pattern,
-    ] {
-        let rule = Rule {
-            ignores_case: true,
-            ..rule(mode)
-        };
-        assert_eq!(
-            message(rule, "Yes Über ДА οδός", "yES üBER да ΟΔΌΣ"),
-            "",
-            "{mode:?}"
-        );
+    for mode in [Mode::Lines, Mode::Tokens, Mode::Exact, Mode::Contains, Mode::Pattern] {
+        let rule = Rule { ignores_case: true, ..rule(mode) };
+        assert_eq!(message(rule, "Yes Über ДА οδός", "yES üBER да ΟΔΌΣ"), "", "{mode:?}");
         assert_ne!(message(rule, "Über", "uber"), "", "{mode:?}");
     }
 }
@@ -113,26 +90,15 @@ fn letter_case_is_ignored_in_any_alphabet_and_mode() {
 #[test]
 fn extract_compares_the_captures_and_points_into_the_output() {
     let pattern = Pattern::new(r"(-?\d+) is the median").unwrap();
-    let rule = Rule {
-        extract: Some(&pattern),
-        ..rule(Mode::Lines)
-    };
+    let rule = Rule { extract: Some(&pattern), ..rule(Mode::Lines) };
     let expected = "Enter 3 numbers > 6 is the median\n";
     assert_table(
         rule,
         &[
             (expected, "Numbers? 6 is the median", ""),
-            (
-                expected,
-                "?\n> 61 is the median",
-                "line 2, column 3: expected \"6\", got \"61\"",
-            ),
+            (expected, "?\n> 61 is the median", "line 2, column 3: expected \"6\", got \"61\""),
             (expected, "6", "nothing in the output has the form"),
-            (
-                expected,
-                &expected.repeat(2),
-                "2 times, and should have it 1 time",
-            ),
+            (expected, &expected.repeat(2), "2 times, and should have it 1 time"),
             (expected, &expected.repeat(200), "more than 101 times"),
         ],
     );

@@ -41,9 +41,7 @@ impl Engine {
     /// Settles which program each job's solution is. All doubts are tried together, to keep the workers busy.
     pub(in crate::engine) fn choose(&self, jobs: &[Job], options: Options) {
         let asked: Vec<(&Problem, &Solution)> = jobs.iter().filter_map(solution_of).collect();
-        let subjects = self.map(&asked, |_, (problem, solution)| {
-            self.subject(problem, solution)
-        });
+        let subjects = self.map(&asked, |_, (problem, solution)| self.subject(problem, solution));
         let mut seen = HashSet::new();
         let open = asked
             .iter()
@@ -52,9 +50,7 @@ impl Engine {
         let open = Vec::from_iter(open);
         let mut evidence = HashMap::<&ProblemId, Evidence>::new();
         for ((problem, _), _) in &open {
-            evidence
-                .entry(&problem.name)
-                .or_insert_with(|| Evidence::of(problem));
+            evidence.entry(&problem.name).or_insert_with(|| Evidence::of(problem));
         }
         let mut doubts = Vec::new();
         for (&(problem, solution), subject) in open {
@@ -71,10 +67,7 @@ impl Engine {
                 });
             }
         }
-        let options = Options {
-            fail_fast: FailFast::Never,
-            ..options
-        };
+        let options = Options { fail_fast: FailFast::Never, ..options };
         for round in [Round::Likeliest, Round::Others, Round::Marks] {
             let trials: Vec<Vec<Job>> = doubts.iter().map(|doubt| doubt.jobs(round)).collect();
             if trials.is_empty() {
@@ -119,13 +112,8 @@ impl Evidence {
     /// The cases that a filter left out count too, so that it cannot change the choice.
     fn of(problem: &Problem) -> Self {
         let can_tell = |case: &&Case| !case.lacks_answer() || !problem.judging.needs_expected();
-        let mut judged: Vec<Case> = problem
-            .cases
-            .iter()
-            .chain(&problem.left_out)
-            .filter(can_tell)
-            .cloned()
-            .collect();
+        let mut judged: Vec<Case> =
+            problem.cases.iter().chain(&problem.left_out).filter(can_tell).cloned().collect();
         judged.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
         let visible: Vec<Case> = judged.iter().filter(|case| !case.hidden).cloned().collect();
         let all = problem.cases.clone();
@@ -137,11 +125,7 @@ impl Evidence {
                 all,
             };
         }
-        Self {
-            words: count(visible.len(), "visible case"),
-            telling: visible,
-            all,
-        }
+        Self { words: count(visible.len(), "visible case"), telling: visible, all }
     }
 }
 
@@ -176,11 +160,9 @@ impl<'a> Doubt<'a> {
         match round {
             Round::Likeliest => trials.take(1).collect(),
             Round::Others => trials.skip(1).collect(),
-            Round::Marks => self
-                .tied
-                .iter()
-                .map(|&at| job(self.tried[at].0, &self.evidence.all))
-                .collect(),
+            Round::Marks => {
+                self.tied.iter().map(|&at| job(self.tried[at].0, &self.evidence.all)).collect()
+            }
         }
     }
 
@@ -234,11 +216,8 @@ impl<'a> Doubt<'a> {
     }
 
     fn by_evidence(&mut self) -> Settled {
-        let showings: Vec<Showing> = self
-            .tried
-            .iter()
-            .map(|(_, showing)| showing.clone())
-            .collect();
+        let showings: Vec<Showing> =
+            self.tried.iter().map(|(_, showing)| showing.clone()).collect();
         if !self.readings.untried.is_empty() && !(0..showings.len()).any(|at| self.passes_all(at)) {
             let finding = format!(
                 "too many files could be the program, and the likeliest fail \
@@ -262,40 +241,34 @@ impl<'a> Doubt<'a> {
         if showings.len() == 1 {
             return Some(Ok(self.take(0, String::new())));
         }
-        Some(
-            match evidence::weigh(&showings, self.evidence.telling.len()) {
-                Finding::Best(at) => {
-                    let others = (0..showings.len()).filter(|&other| other != at);
-                    let others = others.map(|other| {
-                        format!(
-                            "{} passes {}",
-                            self.candidates()[other].name,
-                            showings[other].passed
-                        )
-                    });
-                    Ok(self.take(at, format!("{}; {}", self.passes(at), text::listed(others))))
-                }
-                Finding::Plainest(at) => {
-                    let why = format!(
-                        "{}; no other does better, and its place and name put it before {}",
-                        self.passes(at),
-                        self.names_but(at)
-                    );
-                    Ok(self.take(at, why))
-                }
-                Finding::Untried(at) => {
-                    Err(self.unfair(at, showings[at].fault.as_deref().unwrap_or_default()))
-                }
-                Finding::Tied(tied) if self.evidence.telling.is_empty() => Err(held(format!(
-                    "there is more than one entry point, and no case to try them on: {}",
-                    self.names(&tied)
-                ))),
-                Finding::Tied(tied) => {
-                    self.tied = tied;
-                    return None;
-                }
-            },
-        )
+        Some(match evidence::weigh(&showings, self.evidence.telling.len()) {
+            Finding::Best(at) => {
+                let others = (0..showings.len()).filter(|&other| other != at);
+                let others = others.map(|other| {
+                    format!("{} passes {}", self.candidates()[other].name, showings[other].passed)
+                });
+                Ok(self.take(at, format!("{}; {}", self.passes(at), text::listed(others))))
+            }
+            Finding::Plainest(at) => {
+                let why = format!(
+                    "{}; no other does better, and its place and name put it before {}",
+                    self.passes(at),
+                    self.names_but(at)
+                );
+                Ok(self.take(at, why))
+            }
+            Finding::Untried(at) => {
+                Err(self.unfair(at, showings[at].fault.as_deref().unwrap_or_default()))
+            }
+            Finding::Tied(tied) if self.evidence.telling.is_empty() => Err(held(format!(
+                "there is more than one entry point, and no case to try them on: {}",
+                self.names(&tied)
+            ))),
+            Finding::Tied(tied) => {
+                self.tied = tied;
+                return None;
+            }
+        })
     }
 
     fn by_marks(&self, outcomes: &[Outcome]) -> Result<Choice, Failure> {
@@ -348,10 +321,7 @@ impl<'a> Doubt<'a> {
     }
 
     fn passes(&self, at: usize) -> String {
-        format!(
-            "it passes {} of {}",
-            self.tried[at].1.passed, self.evidence.words
-        )
+        format!("it passes {} of {}", self.tried[at].1.passed, self.evidence.words)
     }
 
     fn names(&self, places: &[usize]) -> String {
@@ -359,16 +329,8 @@ impl<'a> Doubt<'a> {
     }
 
     fn names_but(&self, place: usize) -> String {
-        let others = self
-            .candidates()
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| at != place);
-        text::listed(
-            others
-                .map(|(_, candidate)| &candidate.name)
-                .chain(&self.readings.untried),
-        )
+        let others = self.candidates().iter().enumerate().filter(|&(at, _)| at != place);
+        text::listed(others.map(|(_, candidate)| &candidate.name).chain(&self.readings.untried))
     }
 }
 

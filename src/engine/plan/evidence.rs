@@ -29,10 +29,7 @@ pub enum Finding {
 
 impl Showing {
     pub fn of(candidate: &Candidate<Planned>, outcome: &Outcome) -> Self {
-        let passed = outcome
-            .cases
-            .iter()
-            .filter(|case| case.verdict == Verdict::Ac);
+        let passed = outcome.cases.iter().filter(|case| case.verdict == Verdict::Ac);
         Self {
             name: candidate.name.clone(),
             rank: candidate.rank,
@@ -51,22 +48,13 @@ fn lies_below(showing: &Showing, other: &Showing) -> bool {
 
 /// `showings` are in the order of their ranks, and each was tried on so many `cases`.
 pub fn weigh(showings: &[Showing], cases: usize) -> Finding {
-    let most = showings
-        .iter()
-        .map(|showing| showing.passed)
-        .max()
-        .unwrap_or(0);
-    let mut best: Vec<usize> = (0..showings.len())
-        .filter(|&at| showings[at].passed == most)
-        .collect();
+    let most = showings.iter().map(|showing| showing.passed).max().unwrap_or(0);
+    let mut best: Vec<usize> =
+        (0..showings.len()).filter(|&at| showings[at].passed == most).collect();
     let first = showings[best[0]].rank;
     let was_cheated =
         |showing: &Showing| showing.fault.is_some() && showing.rank.standing <= first.standing;
-    if let Some(at) = showings
-        .iter()
-        .position(was_cheated)
-        .filter(|_| most < cases)
-    {
+    if let Some(at) = showings.iter().position(was_cheated).filter(|_| most < cases) {
         return Finding::Untried(at);
     }
     if let [only] = best[..] {
@@ -78,11 +66,7 @@ pub fn weigh(showings: &[Showing], cases: usize) -> Finding {
     } else if most > 0 {
         // Among programs that all fail, the one at the top may well be the untouched starter.
         let tied = best.clone();
-        best.retain(|&at| {
-            !tied
-                .iter()
-                .any(|&other| lies_below(&showings[at], &showings[other]))
-        });
+        best.retain(|&at| !tied.iter().any(|&other| lies_below(&showings[at], &showings[other])));
     }
     match best[..] {
         [only] => Finding::Plainest(only),

@@ -89,16 +89,8 @@ impl Subject {
     fn decisions(&self) -> Vec<Decision> {
         let mut decisions =
             Vec::from_iter(self.chosen().and_then(|choice| choice.decision.clone()));
-        decisions.extend(
-            self.readings
-                .iter()
-                .flat_map(|readings| readings.decisions.clone()),
-        );
-        decisions.extend(
-            self.spec()
-                .iter()
-                .flat_map(|spec| spec.decisions().to_vec()),
-        );
+        decisions.extend(self.readings.iter().flat_map(|readings| readings.decisions.clone()));
+        decisions.extend(self.spec().iter().flat_map(|spec| spec.decisions().to_vec()));
         decisions
     }
 }
@@ -140,9 +132,7 @@ impl Engine {
                 );
             }
         }
-        let limits = program
-            .as_ref()
-            .map_or(job.limits, |spec| spec.allow(job.limits));
+        let limits = program.as_ref().map_or(job.limits, |spec| spec.allow(job.limits));
         log::debug!(
             "plan {:?} on {:?}: {action:?}, {limits:?}",
             job.program_name(),
@@ -194,11 +184,7 @@ impl Engine {
         building: &Building,
     ) -> Option<Rivals> {
         let readings = self.read(problem, solution, role_of(problem, solution), building);
-        let Readings {
-            candidates,
-            untried,
-            ..
-        } = readings.ok()?;
+        let Readings { candidates, untried, .. } = readings.ok()?;
         let subject = self.subject(problem, solution);
         let choice = subject.chosen().into_iter();
         let left = choice.flat_map(|choice| [&choice.name].into_iter().chain(&choice.equals));
@@ -213,11 +199,7 @@ impl Engine {
             }));
         }
         picks.sort_by_key(|pick| left_by_cases.first() != Some(&pick.name));
-        Some(Rivals {
-            picks,
-            left_by_cases,
-            untried,
-        })
+        Some(Rivals { picks, left_by_cases, untried })
     }
 
     /// The files that would be tried as the program. Where there is one, nothing is in doubt.
@@ -228,44 +210,25 @@ impl Engine {
     ) -> Result<Vec<String>, Failure> {
         let subject = self.subject(problem, solution);
         let readings = subject.readings.as_ref().map_err(Failure::clone)?;
-        Ok(readings
-            .candidates
-            .iter()
-            .map(|candidate| candidate.name.clone())
-            .collect())
+        Ok(readings.candidates.iter().map(|candidate| candidate.name.clone()).collect())
     }
 
     /// No case can tell what a checker should be, so only its files' names may.
     pub fn tool_spec(&self, problem: &Problem, tool: &Tool) -> Planned {
         let program = Solution::new(&tool.name, tool.source.clone());
         let subject = self.remembered(problem, &program, Role::Tool, &Building::default());
-        let candidates = &subject
-            .readings
-            .as_ref()
-            .map_err(Failure::clone)?
-            .candidates;
-        if candidates
-            .get(1)
-            .is_some_and(|second| second.rank == candidates[0].rank)
-        {
+        let candidates = &subject.readings.as_ref().map_err(Failure::clone)?.candidates;
+        if candidates.get(1).is_some_and(|second| second.rank == candidates[0].rank) {
             let names = text::listed(candidates.iter().map(|candidate| &candidate.name));
             let finding =
                 format!("there is more than one entry point, so keep only one of: {names}");
-            return Err(Failure::Unclear(Hold::new(
-                HoldKind::SeveralPrograms,
-                finding,
-            )));
+            return Err(Failure::Unclear(Hold::new(HoldKind::SeveralPrograms, finding)));
         }
         subject.spec()
     }
 
     fn subject(&self, problem: &Problem, solution: &Solution) -> Arc<Subject> {
-        self.remembered(
-            problem,
-            solution,
-            role_of(problem, solution),
-            &problem.building,
-        )
+        self.remembered(problem, solution, role_of(problem, solution), &problem.building)
     }
 
     fn remembered(
@@ -300,8 +263,7 @@ impl Engine {
             entry: program.entry.as_deref(),
             building,
         };
-        self.builder
-            .readings(&program.source, &options, &problem.cases)
+        self.builder.readings(&program.source, &options, &problem.cases)
     }
 
     /// Builds all that a spec names.
@@ -320,23 +282,14 @@ impl Engine {
         for (tool, build) in judging.tools().zip(&spec.tools) {
             let built = self.builder.build(build, judging.tool_limits, launcher);
             let program = built.map_err(|failure| unusable(judging, tool, failure))?;
-            checkers.push(Built {
-                tool: tool.clone(),
-                program,
-            });
+            checkers.push(Built { tool: tool.clone(), program });
         }
         let interactor = checkers.pop_if(|_| judging.interactor.is_some());
         Ok(Ready {
-            build: spec
-                .program
-                .as_deref()
-                .map(|build| (&self.builder, build, spec.base_limits)),
+            build: spec.program.as_deref().map(|build| (&self.builder, build, spec.base_limits)),
             action: &spec.action,
             judging,
-            tools: Tools {
-                checkers,
-                interactor,
-            },
+            tools: Tools { checkers, interactor },
             program: program.transpose()?,
             args: spec.args,
             overrun: spec.overrun,
@@ -348,9 +301,7 @@ impl Engine {
     pub fn build_ahead(&self, problem: &Problem, solutions: &[&Solution]) {
         let tools = problem.judging.tools().chain(&problem.jury.validators);
         let tools = tools.map(|tool| self.tool_spec(problem, tool));
-        let solutions = self.map(solutions, |_, solution| {
-            self.solution_spec(problem, solution)
-        });
+        let solutions = self.map(solutions, |_, solution| self.solution_spec(problem, solution));
         let specs: Vec<Arc<BuildSpec>> = tools.chain(solutions).flatten().collect();
         let order = self.builder.expect(&Vec::from_iter(specs.iter().map(Some)));
         self.map(&order, |worker, &at| {
@@ -379,9 +330,5 @@ fn unusable(judging: &Judging, tool: &Tool, failure: Failure) -> Failure {
             format!(": {cause}")
         }
     };
-    Failure::Judge(format!(
-        "the {} cannot be used: {}{cause}",
-        judging.role_of(tool),
-        tool.name
-    ))
+    Failure::Judge(format!("the {} cannot be used: {}{cause}", judging.role_of(tool), tool.name))
 }

@@ -25,13 +25,8 @@ pub const TUNING: [c_long; 7] = [
     SYS_migrate_pages,
     SYS_move_pages,
 ];
-pub const SIGNALLING: [c_long; 5] = [
-    SYS_kill,
-    SYS_tkill,
-    SYS_tgkill,
-    SYS_rt_sigqueueinfo,
-    SYS_rt_tgsigqueueinfo,
-];
+pub const SIGNALLING: [c_long; 5] =
+    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
 
 pub enum Answer {
     /// The kernel carries on, with Landlock's checks.
@@ -65,17 +60,10 @@ pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<
         let _ = announce.send(spawn::drop_capabilities());
         if let Ok(listener) = receiver.recv() {
             crate::exec::processes::become_broker();
-            Broker {
-                listener,
-                files,
-                demands,
-            }
-            .serve();
+            Broker { listener, files, demands }.serve();
         }
     };
-    std::thread::Builder::new()
-        .stack_size(1 << 18)
-        .spawn(work)?;
+    std::thread::Builder::new().stack_size(1 << 18).spawn(work)?;
     announced.recv().map_err(io::Error::other)??;
     Ok(sender)
 }
@@ -94,20 +82,11 @@ impl Broker {
     }
 
     fn reply(&self, call: &seccomp_notif) {
-        let mut reply = seccomp_notif_resp {
-            id: call.id,
-            val: 0,
-            error: 0,
-            flags: 0,
-        };
+        let mut reply = seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         let outcome = self.answer(call).and_then(|answer| match answer {
             Answer::Proceed => Ok((0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)),
             Answer::Done => Ok((0, 0)),
-            Answer::Opened {
-                file,
-                flags,
-                replaces,
-            } => {
+            Answer::Opened { file, flags, replaces } => {
                 let mut gift = seccomp_notif_addfd {
                     id: call.id,
                     flags: replaces.map_or(0, |_| SECCOMP_ADDFD_FLAG_SETFD as u32),
@@ -129,18 +108,9 @@ impl Broker {
 
     fn control<T>(&self, request: Ioctl, argument: &mut T) -> io::Result<c_int> {
         // SAFETY: each caller above passes the structure that its request is defined with.
-        let result = unsafe {
-            ioctl(
-                self.listener.as_raw_fd(),
-                request,
-                std::ptr::from_mut(argument),
-            )
-        };
-        if result < 0 {
-            Err(io::Error::last_os_error())
-        } else {
-            Ok(result)
-        }
+        let result =
+            unsafe { ioctl(self.listener.as_raw_fd(), request, std::ptr::from_mut(argument)) };
+        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
     }
 
     #[allow(non_upper_case_globals)]

@@ -31,10 +31,7 @@ impl Caller {
     pub fn temporary_name(&self, address: u64) -> Option<CString> {
         let path = self.text(address).ok()?;
         let folders = [&b"/tmp"[..], b"/dev/shm"];
-        match folders
-            .iter()
-            .find_map(|folder| path.to_bytes().strip_prefix(*folder))?
-        {
+        match folders.iter().find_map(|folder| path.to_bytes().strip_prefix(*folder))? {
             b"" | b"/" => Some(c".".to_owned()),
             [b'/', name @ ..] if !name.contains(&b'/') && name != b".." => CString::new(name).ok(),
             _ => None,

@@ -23,13 +23,7 @@ fn absent() -> Calls {
     // Their arguments lie where a filter cannot read them.
     calls.always(&[SYS_clone3, SYS_openat2, SYS_io_uring_setup]);
     // They hold memory that no measurement sees, or that outlives the program.
-    calls.always(&[
-        SYS_memfd_create,
-        SYS_memfd_secret,
-        SYS_add_key,
-        SYS_request_key,
-        SYS_keyctl,
-    ]);
+    calls.always(&[SYS_memfd_create, SYS_memfd_secret, SYS_add_key, SYS_request_key, SYS_keyctl]);
     calls.always(&[
         SYS_shmget,
         SYS_shmat,
@@ -39,14 +33,7 @@ fn absent() -> Calls {
         SYS_semtimedop,
         SYS_semctl,
     ]);
-    calls.always(&[
-        SYS_msgget,
-        SYS_msgsnd,
-        SYS_msgrcv,
-        SYS_msgctl,
-        SYS_mq_open,
-        SYS_mq_unlink,
-    ]);
+    calls.always(&[SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink]);
     calls
 }
 
@@ -60,29 +47,14 @@ fn refused(abi: i32) -> Result<Calls> {
         SYS_userfaultfd,
         SYS_syslog,
     ]);
-    calls.always(&[
-        SYS_setxattr,
-        SYS_lsetxattr,
-        SYS_fsetxattr,
-        SYS_fanotify_init,
-    ]);
-    calls.always(&[
-        SYS_removexattr,
-        SYS_lremovexattr,
-        SYS_fremovexattr,
-        SYS_inotify_add_watch,
-    ]);
+    calls.always(&[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_fanotify_init]);
+    calls.always(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_inotify_add_watch]);
     calls.always(&NEW_ATTRIBUTE_CALLS);
     #[cfg(target_arch = "x86_64")]
     calls.always(&[SYS_utime, SYS_utimes, SYS_futimesat]);
     calls.when(SYS_clone, 0, masked(CLONE_NEWUSER), CLONE_NEWUSER)?;
     // Space that is set aside past the end of a file escapes the limit on file size.
-    calls.when(
-        SYS_fallocate,
-        1,
-        masked(FALLOC_FL_KEEP_SIZE),
-        FALLOC_FL_KEEP_SIZE,
-    )?;
+    calls.when(SYS_fallocate, 1, masked(FALLOC_FL_KEEP_SIZE), FALLOC_FL_KEEP_SIZE)?;
     // These two type on a terminal, and load a driver for it.
     calls.when(SYS_ioctl, 1, Eq, TIOCSTI as c_int)?;
     calls.when(SYS_ioctl, 1, Eq, TIOCSETD as c_int)?;

@@ -98,9 +98,7 @@ impl Jail {
     }
 
     pub fn reserve(&self, bytes: u64) -> Result<()> {
-        self.mounts
-            .as_ref()
-            .map_or(Ok(()), |_| namespaces::resize(bytes))
+        self.mounts.as_ref().map_or(Ok(()), |_| namespaces::resize(bytes))
     }
 
     /// What programs have asked for since the last call.
@@ -130,21 +128,12 @@ impl Jail {
                 }
                 let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)?;
                 spawn::note_growth();
-                Access {
-                    made_for: wanted,
-                    allowed,
-                    ruleset,
-                }
+                Access { made_for: wanted, allowed, ruleset }
             }
         };
         // Programs open their input again by the name /dev/stdin.
         self.single_use = match input::is_large_file(stdin) || stdin.is_terminal() {
-            true => Some(rules::ruleset(
-                self.abi,
-                &access.allowed,
-                scratch,
-                Some(stdin),
-            )?),
+            true => Some(rules::ruleset(self.abi, &access.allowed, scratch, Some(stdin))?),
             false => None,
         };
         let usual = &self.last.insert(access).ruleset;
@@ -164,23 +153,14 @@ impl Jail {
 
     /// The same file, read-only and with no path to be seen.
     pub fn view(&self, file: BorrowedFd) -> Result<File> {
-        self.mounts
-            .as_ref()
-            .context("that needs namespaces")?
-            .view(file)
+        self.mounts.as_ref().context("that needs namespaces")?.view(file)
     }
 }
 
 fn gaps(level: Sandbox, reported: i32, abi: i32, has_broker: bool) -> Vec<KernelGap> {
     let is_bare = !has_broker && level == Sandbox::Basic;
     let all = [
-        (
-            KernelGap::Landlock {
-                reported,
-                used: abi,
-            },
-            abi < reported,
-        ),
+        (KernelGap::Landlock { reported, used: abi }, abi < reported),
         (KernelGap::MovingFiles, abi < MOVING),
         (KernelGap::Truncating, abi < TRUNCATION),
         (KernelGap::Listener, !has_broker),

@@ -39,9 +39,7 @@ pub fn enter() -> Result<Mounts> {
     mount::mount("proc", "/proc", "proc", PLAIN | MountFlags::NOEXEC, None)
         .context("a new /proc cannot be mounted, as is usual in containers")?;
     limit_tasks()?;
-    let folders = [TEMP, SHARED_MEMORY]
-        .into_iter()
-        .flat_map(std::fs::canonicalize);
+    let folders = [TEMP, SHARED_MEMORY].into_iter().flat_map(std::fs::canonicalize);
     let covered = folders.map(|path| Ok((path.clone(), File::open(path)?)));
     let covered: Vec<_> = covered.collect::<io::Result<_>>()?;
     mount::mount("tmpfs", TEMP, "tmpfs", PLAIN, c"mode=700")
@@ -54,10 +52,7 @@ pub fn enter() -> Result<Mounts> {
     }
     // Programs are given their files this way, and some containers allow only the older calls.
     read_only_copy(Path::new(TEMP)).context("mounts cannot be copied here")?;
-    Ok(Mounts {
-        covered,
-        exposed: Vec::new(),
-    })
+    Ok(Mounts { covered, exposed: Vec::new() })
 }
 
 fn unshare() -> io::Result<()> {
@@ -84,25 +79,15 @@ fn become_first_process() -> io::Result<()> {
     if let Some(child) = Pid::from_raw(pid) {
         let ended =
             rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty()));
-        let code = ended
-            .ok()
-            .flatten()
-            .and_then(|(_, status)| status.exit_status());
+        let code = ended.ok().flatten().and_then(|(_, status)| status.exit_status());
         std::process::exit(code.unwrap_or(1));
     }
     Ok(())
 }
 
 fn limit_tasks() -> Result<()> {
-    let release = rustix::system::uname()
-        .release()
-        .to_string_lossy()
-        .into_owned();
-    let version: Vec<u32> = release
-        .split(['.', '-'])
-        .take(2)
-        .flat_map(str::parse)
-        .collect();
+    let release = rustix::system::uname().release().to_string_lossy().into_owned();
+    let version: Vec<u32> = release.split(['.', '-']).take(2).flat_map(str::parse).collect();
     // Before these versions, both limits were shared with the rest of the machine. This is the
     // one thing that cannot be tried: the trial would set the machine's own limit.
     if version >= vec![5, 14] {
@@ -123,10 +108,7 @@ pub fn resize(bytes: u64) -> Result<()> {
 /// Makes every file outside the scratch space read-only, so that no mode or owner can be changed.
 pub fn freeze() -> io::Result<()> {
     set_read_only(File::open("/")?.as_fd(), true)?;
-    for own in [TEMP, SHARED_MEMORY, "/proc"]
-        .into_iter()
-        .flat_map(File::open)
-    {
+    for own in [TEMP, SHARED_MEMORY, "/proc"].into_iter().flat_map(File::open) {
         set_read_only(own.as_fd(), false)?;
     }
     Ok(())
@@ -139,10 +121,7 @@ impl Mounts {
         let source = self.uncovered(&name(file).read_link()?);
         let mount = read_only_copy(&source)?;
         let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-        let mut view = File::options()
-            .read(true)
-            .custom_flags(flags)
-            .open(name(mount.as_fd()))?;
+        let mut view = File::options().read(true).custom_flags(flags).open(name(mount.as_fd()))?;
         let (given, found) = (rustix::fs::fstat(file)?, rustix::fs::fstat(&view)?);
         ensure!(
             (given.st_dev, given.st_ino) == (found.st_dev, found.st_ino),
@@ -181,11 +160,7 @@ impl Mounts {
             let (Some(first), Ok(kind)) = (rest.iter().next(), source.metadata()) else {
                 continue;
             };
-            ensure!(
-                first != scratch::WORK,
-                "{} is in the way; move it elsewhere",
-                path.display()
-            );
+            ensure!(first != scratch::WORK, "{} is in the way; move it elsewhere", path.display());
             let top = Path::new(TEMP).join(first);
             if !self.exposed.contains(&top) {
                 if top != target {
@@ -229,16 +204,8 @@ fn set_read_only(tree: BorrowedFd, is_read_only: bool) -> io::Result<()> {
         true => (libc::MOUNT_ATTR_RDONLY, 0),
         false => (0, libc::MOUNT_ATTR_RDONLY),
     };
-    let change = libc::mount_attr {
-        attr_set,
-        attr_clr,
-        propagation: 0,
-        userns_fd: 0,
-    };
-    let (whole, size) = (
-        libc::AT_EMPTY_PATH | libc::AT_RECURSIVE,
-        size_of_val(&change),
-    );
+    let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
+    let (whole, size) = (libc::AT_EMPTY_PATH | libc::AT_RECURSIVE, size_of_val(&change));
     // SAFETY: the name and the structure outlive the call, which only reads them.
     let failed = unsafe {
         libc::syscall(
@@ -250,9 +217,5 @@ fn set_read_only(tree: BorrowedFd, is_read_only: bool) -> io::Result<()> {
             size,
         )
     };
-    if failed == 0 {
-        Ok(())
-    } else {
-        Err(io::Error::last_os_error())
-    }
+    if failed == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }

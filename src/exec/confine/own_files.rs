@@ -22,10 +22,7 @@ use crate::model::Sandbox;
 pub const TEMPORARY: [(c_int, c_int); 3] = [
     (libc::O_EXCL, libc::O_EXCL),
     (libc::O_TMPFILE, libc::O_TMPFILE),
-    (
-        libc::O_NOFOLLOW | libc::O_ACCMODE,
-        libc::O_NOFOLLOW | libc::O_RDWR,
-    ),
+    (libc::O_NOFOLLOW | libc::O_ACCMODE, libc::O_NOFOLLOW | libc::O_RDWR),
 ];
 
 pub struct OwnFiles {
@@ -78,9 +75,7 @@ impl OwnFiles {
     }
 
     pub fn open(&self, caller: &Caller, path: u64, flags: u64, mode: u64) -> io::Result<Answer> {
-        let is_temporary = TEMPORARY
-            .iter()
-            .any(|&(mask, wanted)| flags as c_int & mask == wanted);
+        let is_temporary = TEMPORARY.iter().any(|&(mask, wanted)| flags as c_int & mask == wanted);
         let name =
             (is_temporary && self.level == Sandbox::Basic).then(|| caller.temporary_name(path));
         let Some(name) = name.flatten() else {
@@ -89,11 +84,7 @@ impl OwnFiles {
         let flags = OFlags::from_bits_retain(flags as u32);
         let careful = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = rustix::fs::openat(&self.root, name, careful, permissions(mode))?;
-        Ok(Answer::Opened {
-            file,
-            flags,
-            replaces: None,
-        })
+        Ok(Answer::Opened { file, flags, replaces: None })
     }
 
     pub fn link(&self, caller: &Caller, old: u64, new: u64) -> io::Result<Answer> {
@@ -132,11 +123,7 @@ impl OwnFiles {
         rustix::net::connect(&file, &SocketAddrUnix::new(name_of(&target))?)?;
         let flags = caller.flags_of(fd)?;
         rustix::fs::fcntl_setfl(&file, flags & OFlags::NONBLOCK)?;
-        Ok(Answer::Opened {
-            file,
-            flags,
-            replaces: Some(fd),
-        })
+        Ok(Answer::Opened { file, flags, replaces: Some(fd) })
     }
 }
 
@@ -160,10 +147,7 @@ pub fn change_times(file: &OwnedFd, caller: &Caller, address: u64) -> io::Result
     }
     let [a, b, c, d] = words.map(i64::from_ne_bytes);
     let time = |tv_sec, tv_nsec| Timespec { tv_sec, tv_nsec };
-    let times = Timestamps {
-        last_access: time(a, b),
-        last_modification: time(c, d),
-    };
+    let times = Timestamps { last_access: time(a, b), last_modification: time(c, d) };
     rustix::fs::utimensat(CWD, name_of(file), &times, AtFlags::empty())?;
     Ok(Answer::Done)
 }

@@ -34,22 +34,15 @@ pub fn allowed(
 ) -> Vec<PathBuf> {
     let is_setting = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        SETTINGS
-            .split(' ')
-            .any(|start| name.starts_with(start.as_bytes()))
+        SETTINGS.split(' ').any(|start| name.starts_with(start.as_bytes()))
     };
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.map(|entry| entry.path()).filter(is_setting);
-    let system = SYSTEM
-        .split(' ')
-        .chain(["/etc/ssl/openssl.cnf"])
-        .map(PathBuf::from)
-        .chain(settings);
+    let system =
+        SYSTEM.split(' ').chain(["/etc/ssl/openssl.cnf"]).map(PathBuf::from).chain(settings);
     let mut pending: Vec<PathBuf> = system.flat_map(|path| path.canonicalize()).collect();
-    let (mut allowed, folders): (Vec<_>, Vec<_>) = readable
-        .iter()
-        .cloned()
-        .partition(|path| locate(path).is_file());
+    let (mut allowed, folders): (Vec<_>, Vec<_>) =
+        readable.iter().cloned().partition(|path| locate(path).is_file());
     pending.extend(folders);
     // Landlock can only allow. A folder that holds a secret gives way to the rest of its entries.
     while let Some(path) = pending.pop() {
@@ -57,10 +50,7 @@ pub fn allowed(
         if !splits {
             allowed.push(path);
         } else if !secrets.contains(&path) {
-            let entries = std::fs::read_dir(locate(&path))
-                .into_iter()
-                .flatten()
-                .flatten();
+            let entries = std::fs::read_dir(locate(&path)).into_iter().flatten().flatten();
             let real =
                 entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
             pending.extend(real.map(|entry| path.join(entry.file_name())));

@@ -30,10 +30,7 @@ impl Calls {
         value: c_int,
     ) -> Result<()> {
         let value = u64::from(value as u32);
-        self.add(
-            call,
-            SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?,
-        )
+        self.add(call, SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?)
     }
 
     pub fn when_at_least(&mut self, call: c_long, argument: u8, value: u64) -> Result<()> {
@@ -43,10 +40,7 @@ impl Calls {
 
     /// Catches a call whose argument, within `mask`, is anything but `value`.
     pub fn unless(&mut self, call: c_long, argument: u8, mask: c_int, value: c_int) -> Result<()> {
-        for bit in (0..31)
-            .map(|place| 1 << place)
-            .filter(|bit| mask & bit != 0)
-        {
+        for bit in (0..31).map(|place| 1 << place).filter(|bit| mask & bit != 0) {
             self.when(call, argument, masked(bit), !value & bit)?;
         }
         Ok(())
@@ -71,10 +65,7 @@ impl Calls {
 
     fn compile(&self, action: SeccompAction) -> Result<BpfProgram> {
         let machine = std::env::consts::ARCH.try_into()?;
-        Ok(
-            SeccompFilter::new(self.0.clone(), SeccompAction::Allow, action, machine)?
-                .try_into()?,
-        )
+        Ok(SeccompFilter::new(self.0.clone(), SeccompAction::Allow, action, machine)?.try_into()?)
     }
 }
 
@@ -91,12 +82,7 @@ pub fn answer_with(calls: &Calls, errno: c_int) -> Result<()> {
 
 /// `skip` steps are passed over when the test holds, and `otherwise` when it does not.
 const fn step(code: u32, k: u32, skip: u8, otherwise: u8) -> sock_filter {
-    sock_filter {
-        code: code as u16,
-        jt: skip,
-        jf: otherwise,
-        k,
-    }
+    sock_filter { code: code as u16, jt: skip, jf: otherwise, k }
 }
 
 /// On x86-64 every call has a second number, with bit 30 set, which the lists would miss.
@@ -141,20 +127,12 @@ pub fn listen(calls: &Calls) -> Result<OwnedFd> {
             step.k = SECCOMP_RET_USER_NOTIF;
         }
     }
-    let program = sock_fprog {
-        len: program.len() as u16,
-        filter: program.as_mut_ptr().cast(),
-    };
+    let program = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
     let install = |flags: c_ulong| {
         // SAFETY: both crates lay out an instruction as the kernel does, which copies the program.
         // A result that is not negative is a new descriptor.
         unsafe {
-            let fd = syscall(
-                SYS_seccomp,
-                SECCOMP_SET_MODE_FILTER,
-                flags,
-                &raw const program,
-            );
+            let fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program);
             if fd < 0 {
                 Err(io::Error::last_os_error())
             } else {
@@ -163,8 +141,6 @@ pub fn listen(calls: &Calls) -> Result<OwnedFd> {
         }
     };
     // Without the second flag, of Linux 5.19, a signal can make the broker do a call twice.
-    Ok(
-        install(SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-            .or_else(|_| install(SECCOMP_FILTER_FLAG_NEW_LISTENER))?,
-    )
+    Ok(install(SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+        .or_else(|_| install(SECCOMP_FILTER_FLAG_NEW_LISTENER))?)
 }

@@ -54,10 +54,7 @@ impl Forker {
         if !is_plain_script(plan, readable) {
             return None;
         }
-        let stack = plan
-            .limits
-            .iter()
-            .filter(|(kind, _)| *kind == Resource::Stack);
+        let stack = plan.limits.iter().filter(|(kind, _)| *kind == Resource::Stack);
         let interpreter = Interpreter {
             executable: plan.executable.to_owned(),
             name: plan.arguments[0].clone(),
@@ -129,16 +126,9 @@ impl Server {
         let nanoseconds = greeting.strip_prefix(b"ready").context("no greeting")?;
         let process = processes::read_process(pid.as_raw_pid()).context("it has ended")?;
         let memory_bytes = process.resident_bytes;
-        ensure!(
-            process.threads.len() == 1,
-            "a fork would lack its other threads"
-        );
+        ensure!(process.threads.len() == 1, "a fork would lack its other threads");
         let cpu = Duration::from_nanos(u64::from_le_bytes(nanoseconds.try_into()?));
-        Ok(Self {
-            socket,
-            head: Head { cpu, memory_bytes },
-            _parent: parent,
-        })
+        Ok(Self { socket, head: Head { cpu, memory_bytes }, _parent: parent })
     }
 
     fn fork(&self, plan: &Plan) -> Result<Child> {
@@ -152,11 +142,7 @@ impl Server {
         let pid = Pid::from_raw(i32::from_le_bytes([a, b, c, d]).max(0)).context("no fork")?;
         let started = Instant::now();
         hand_over(plan, pid, &channel).inspect_err(|_| end(pid))?;
-        Ok(Child {
-            pid,
-            started,
-            head: self.head,
-        })
+        Ok(Child { pid, started, head: self.head })
     }
 }
 
@@ -210,11 +196,7 @@ impl Parent {
                 end(pid);
             }
         };
-        let thread = Some(
-            std::thread::Builder::new()
-                .stack_size(1 << 18)
-                .spawn(keep)?,
-        );
+        let thread = Some(std::thread::Builder::new().stack_size(1 << 18).spawn(keep)?);
         Ok((Self { dismiss, thread }, announced.recv()?))
     }
 }

@@ -58,12 +58,7 @@ impl Terminal {
         let mut modes = modes(inner.as_fd())?;
         modes.c_oflag &= !libc::OPOST;
         modes.c_iflag = modes.c_iflag & !libc::IXON | libc::IUTF8;
-        let size = libc::winsize {
-            ws_row: 24,
-            ws_col: COLUMNS,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
-        };
+        let size = libc::winsize { ws_row: 24, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 };
         // SAFETY: each call only reads the structure that it is defined with.
         unsafe {
             succeeds(libc::tcsetattr(inner.as_raw_fd(), libc::TCSANOW, &modes))?;

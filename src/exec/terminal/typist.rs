@@ -40,9 +40,7 @@ impl<'a> Typist<'a> {
             input: BufReader::new(input),
             keyboard,
             terminal,
-            device: File::from(terminal.try_clone_to_owned()?)
-                .metadata()?
-                .rdev(),
+            device: File::from(terminal.try_clone_to_owned()?).metadata()?.rdev(),
             is_within_line: false,
             has_ended: false,
             typed: Instant::now(),
@@ -82,11 +80,7 @@ impl<'a> Typist<'a> {
             }
         };
         // Time for which a line is held back is never the program's.
-        let waited = if self.has_ended {
-            Duration::ZERO
-        } else {
-            last_look.elapsed()
-        };
+        let waited = if self.has_ended { Duration::ZERO } else { last_look.elapsed() };
         if self.doubtful_since.get_or_insert(last_look).elapsed() < patience {
             return Ok(waited);
         }

@@ -21,11 +21,7 @@ fn word(value: &Value) -> String {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    word(value)
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| (0.0..1e9).contains(number))
+    word(value).trim().parse().ok().filter(|number: &f64| (0.0..1e9).contains(number))
 }
 
 fn common(test: &Value) -> Test {
@@ -44,10 +40,8 @@ pub fn from_autograding(file: &Path, json: &Value) -> Draft {
     let read = |json: &Value| {
         let mut test = common(json);
         let output = word(&json["output"]).replace("\r\n", "\n");
-        test.seconds = number(&json["timeout"])
-            .filter(|minutes| *minutes > 0.0)
-            .unwrap_or(1.0)
-            * 60.0;
+        test.seconds =
+            number(&json["timeout"]).filter(|minutes| *minutes > 0.0).unwrap_or(1.0) * 60.0;
         test.check = match &*word(&json["comparison"]) {
             _ if output.is_empty() && test.input.is_empty() => Check::Exit,
             "exact" => Check::Exact(output),
@@ -70,9 +64,7 @@ pub fn from_autograding(file: &Path, json: &Value) -> Draft {
 
 /// The top of the repository in whose `.github` a file lies.
 fn repository(file: &Path) -> Option<&Path> {
-    file.ancestors()
-        .find(|folder| folder.ends_with(".github"))
-        .map(fs::parent)
+    file.ancestors().find(|folder| folder.ends_with(".github")).map(fs::parent)
 }
 
 type Keys = BTreeMap<String, Option<String>>;
@@ -101,13 +93,7 @@ struct Step {
 
 impl Step {
     fn key(&self, key: &str) -> String {
-        self.with
-            .get(key)
-            .cloned()
-            .flatten()
-            .unwrap_or_default()
-            .trim()
-            .to_owned()
+        self.with.get(key).cloned().flatten().unwrap_or_default().trim().to_owned()
     }
 
     fn kind(&self) -> Option<&str> {
@@ -118,10 +104,7 @@ impl Step {
     /// Whether this reporter counts the step with that id.
     fn counts(&self, id: &str) -> bool {
         let results = |runner: &str| {
-            self.env
-                .get(&format!("{}_RESULTS", runner.trim().to_uppercase()))
-                .cloned()
-                .flatten()
+            self.env.get(&format!("{}_RESULTS", runner.trim().to_uppercase())).cloned().flatten()
         };
         self.key("runners")
             .split(',')
@@ -141,9 +124,7 @@ impl Step {
             ("io-grader", "contains") => Check::Includes(expected),
             ("io-grader", "regex") => Check::Regex(expected, Dialect::JavaScript),
             ("io-grader", other) => {
-                return Err(format!(
-                    "Classroom refuses its comparison-method {other:?} too"
-                ));
+                return Err(format!("Classroom refuses its comparison-method {other:?} too"));
             }
             _ => return Err(format!("{} is not a known grader", self.uses)),
         };
@@ -170,10 +151,8 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
     let workflow: Workflow = config::parse_yaml(file, content)?;
     let (mut draft, mut tests) = (Draft::new("GitHub Classroom"), Vec::new());
     let steps: Vec<&Step> = workflow.jobs.values().flat_map(|job| &job.steps).collect();
-    let reporters: Vec<&&Step> = steps
-        .iter()
-        .filter(|step| step.kind() == Some("grading-reporter"))
-        .collect();
+    let reporters: Vec<&&Step> =
+        steps.iter().filter(|step| step.kind() == Some("grading-reporter")).collect();
     ensure!(
         steps.iter().any(|step| step.kind().is_some()),
         "no step uses one of Classroom's graders; if it uses education/autograding, import \
@@ -208,28 +187,15 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
 /// Classroom 50's `assignments.json`, or one assignment's `tests.json`.
 pub fn from_classroom50(file: &Path, json: &Value) -> Result<Vec<Draft>> {
     let Some(assignments) = json["assignments"].as_array() else {
-        let tests = if json.is_array() {
-            json
-        } else {
-            &json["tests"]
-        };
+        let tests = if json.is_array() { json } else { &json["tests"] };
         return Ok(vec![assignment(tests, fs::parent(file))]);
     };
     let mut drafts = Vec::new();
-    for entry in assignments
-        .iter()
-        .filter(|entry| entry["tests"][0].is_object())
-    {
+    for entry in assignments.iter().filter(|entry| entry["tests"][0].is_object()) {
         let slug = word(&entry["slug"]);
         ensure!(is_within(&slug), "the slug {slug:?} is not a plain name");
-        let draft = assignment(
-            &entry["tests"],
-            &fs::parent(file).join("autograders").join(&slug),
-        );
-        drafts.push(Draft {
-            title: slug,
-            ..draft
-        });
+        let draft = assignment(&entry["tests"], &fs::parent(file).join("autograders").join(&slug));
+        drafts.push(Draft { title: slug, ..draft });
     }
     ensure!(!drafts.is_empty(), "none of its assignments has tests");
     Ok(drafts)
@@ -251,10 +217,9 @@ fn assignment(tests: &Value, bundle: &Path) -> Draft {
     for json in tests.as_array().into_iter().flatten() {
         match test_of_classroom50(json, bundle) {
             Ok(test) => read.push(test),
-            Err(error) => draft.note(format!(
-                "the test {:?} is left out: {error:#}",
-                word(&json["name"])
-            )),
+            Err(error) => {
+                draft.note(format!("the test {:?} is left out: {error:#}", word(&json["name"])))
+            }
         }
     }
     problem(draft, read, None)
@@ -265,32 +230,18 @@ fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
         let Some(name) = json[format!("{key}-file")].as_str() else {
             return Ok(word(&json[key]));
         };
-        ensure!(
-            is_within(name),
-            "its file {name:?} lies outside the assignment's folder"
-        );
+        ensure!(is_within(name), "its file {name:?} lies outside the assignment's folder");
         Ok(text::decode(&fs::read_bounded(&bundle.join(name), SOURCE_BYTES)?).into_owned())
     };
-    let mut test = Test {
-        input: content("input")?,
-        ..common(json)
-    };
+    let mut test = Test { input: content("input")?, ..common(json) };
     ensure!(
         !format!("{}{}", test.setup, test.command).contains("CLASSROOM50_BUNDLE_DIR"),
         "it uses the teacher's bundle; name those files in `provide`, and write the case by hand"
     );
-    test.seconds = number(&json["timeout"])
-        .filter(|seconds| *seconds > 0.0)
-        .unwrap_or(10.0);
-    test.is_hidden = json["failure-details"]
-        .as_str()
-        .is_some_and(|details| details != "full");
+    test.seconds = number(&json["timeout"]).filter(|seconds| *seconds > 0.0).unwrap_or(10.0);
+    test.is_hidden = json["failure-details"].as_str().is_some_and(|details| details != "full");
     test.exit_code = Some(
-        json["exit-code"]
-            .as_u64()
-            .unwrap_or(0)
-            .try_into()
-            .context("its exit-code is above 255")?,
+        json["exit-code"].as_u64().unwrap_or(0).try_into().context("its exit-code is above 255")?,
     );
     test.check = match (&*word(&json["type"]), &*word(&json["comparison"])) {
         ("run", _) => Check::Exit,

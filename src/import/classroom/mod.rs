@@ -16,20 +16,11 @@ const LONGEST_SECONDS: f64 = 60.0;
 const MOST_TEST_FILES: usize = 200;
 const GIVEN: &str = "given";
 /// Nothing can be installed in the sandbox.
-const INSTALLERS: [&str; 8] = [
-    "sudo ",
-    "pip install",
-    "pip3 install",
-    "apt ",
-    "apt-get ",
-    "npm install",
-    "npm ci",
-    "npm i ",
-];
+const INSTALLERS: [&str; 8] =
+    ["sudo ", "pip install", "pip3 install", "apt ", "apt-get ", "npm install", "npm ci", "npm i "];
 /// A later test may need what a command with one of these leaves behind.
-const BUILDERS: [&str; 11] = [
-    "make", "cmake", "gcc", "g++", "cc", "clang", "clang++", "javac", "kotlinc", "rustc", "chmod",
-];
+const BUILDERS: [&str; 11] =
+    ["make", "cmake", "gcc", "g++", "cc", "clang", "clang++", "javac", "kotlinc", "rustc", "chmod"];
 /// Classroom's machines have these commands, which many others lack.
 const STAND_INS: [(&str, &str); 2] = [("python", "python3"), ("pytest", "python3 -m pytest")];
 
@@ -72,9 +63,7 @@ impl Default for Test {
 }
 
 fn has_word(command: &str, word: &str) -> bool {
-    command
-        .split(|c: char| c.is_whitespace() || ";&|(\"'".contains(c))
-        .any(|own| own == word)
+    command.split(|c: char| c.is_whitespace() || ";&|(\"'".contains(c)).any(|own| own == word)
 }
 
 /// `repository` is the teacher's, if the tests lie in one.
@@ -84,9 +73,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         test.command = without_installs(&test.command, &mut draft);
     }
     let uses = |word: &str| {
-        tests
-            .iter()
-            .any(|test| has_word(&test.setup, word) || has_word(&test.command, word))
+        tests.iter().any(|test| has_word(&test.setup, word) || has_word(&test.command, word))
     };
     if uses("git") {
         draft.note(
@@ -95,19 +82,13 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         );
     }
     let given = repository.map_or(Vec::new(), |top| copy_test_files(top, &mut draft));
-    if tests
-        .iter()
-        .any(|test| !matches!(test.check, Check::Pytest))
-    {
+    if tests.iter().any(|test| !matches!(test.check, Check::Pytest)) {
         let stand_ins = STAND_INS.iter().filter(|(name, _)| uses(name));
         let functions: String = stand_ins
             .map(|(name, command)| format!("{name}() {{ {command} \"$@\"; }}; "))
             .collect();
         draft.settings.set("build", vec!["true"]);
-        draft.settings.set(
-            "run",
-            vec!["bash", "-c", &format!("{functions}eval \"$1\""), "bash"],
-        );
+        draft.settings.set("run", vec!["bash", "-c", &format!("{functions}eval \"$1\""), "bash"]);
         // A test's command may start a compiler.
         draft.settings.set("memory_limit", "2GiB");
         // Classroom passes an input on as it is written, whatever its line ends.
@@ -128,11 +109,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
                 if has_points || matches!(test.check, Check::Pytest) {
                     table.set_number(
                         "points",
-                        if has_points {
-                            test.points
-                        } else {
-                            100.0 / tests.len() as f64
-                        },
+                        if has_points { test.points } else { 100.0 / tests.len() as f64 },
                     );
                 }
                 let list = if matches!(test.check, Check::Pytest) {
@@ -145,10 +122,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
             Err(cause) => draft.note(format!("the test {:?} is left out: {cause}", test.name)),
         }
         let builds = BUILDERS.iter().any(|word| has_word(&test.command, word));
-        for command in [&test.setup]
-            .into_iter()
-            .chain(builds.then_some(&test.command))
-        {
+        for command in [&test.setup].into_iter().chain(builds.then_some(&test.command)) {
             if !command.is_empty() && !earlier.contains(&&**command) {
                 earlier.push(command);
             }
@@ -166,10 +140,7 @@ fn without_installs(command: &str, draft: &mut Draft) -> String {
     let mut lines = Vec::new();
     for line in command.trim().lines() {
         let mut kept = String::new();
-        for part in line
-            .split_inclusive(';')
-            .flat_map(|part| part.split_inclusive("&&"))
-        {
+        for part in line.split_inclusive(';').flat_map(|part| part.split_inclusive("&&")) {
             match installs(part) {
                 true => draft.note(format!(
                     "this is not run, so see that it is installed: {}",
@@ -178,11 +149,7 @@ fn without_installs(command: &str, draft: &mut Draft) -> String {
                 false => kept.push_str(part),
             }
         }
-        let kept = if kept.len() == line.len() {
-            line
-        } else {
-            kept.trim().trim_end_matches("&&")
-        };
+        let kept = if kept.len() == line.len() { line } else { kept.trim().trim_end_matches("&&") };
         lines.extend((!kept.is_empty()).then(|| kept.to_owned()));
     }
     lines.join("\n")
@@ -194,14 +161,11 @@ fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, Strin
         return Err("it has no command that can be run".into());
     }
     let mut case = draft.next_case(&test.name);
-    let before = earlier.iter().filter(|command| {
-        ![&test.setup, &test.command]
-            .iter()
-            .any(|own| own == command)
-    });
-    let mut script: String = before
-        .map(|command| format!("{} &>/dev/null\n", apart(command)))
-        .collect();
+    let before = earlier
+        .iter()
+        .filter(|command| ![&test.setup, &test.command].iter().any(|own| own == command));
+    let mut script: String =
+        before.map(|command| format!("{} &>/dev/null\n", apart(command))).collect();
     if !test.setup.is_empty() {
         script += &format!("{} >&2 || exit 125\n", apart(&test.setup));
     }
@@ -235,14 +199,9 @@ fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, Strin
         None => case.set("exit_code", "any"),
     }
     if test.seconds > LONGEST_SECONDS {
-        draft.note(format!(
-            "time limits above {LONGEST_SECONDS} s are lowered to that"
-        ));
+        draft.note(format!("time limits above {LONGEST_SECONDS} s are lowered to that"));
     }
-    case.set(
-        "time_limit",
-        format!("{}s", test.seconds.clamp(1.0, LONGEST_SECONDS)),
-    );
+    case.set("time_limit", format!("{}s", test.seconds.clamp(1.0, LONGEST_SECONDS)));
     if test.is_hidden {
         case.set("hidden", true);
     }
@@ -261,24 +220,12 @@ fn unit_tests(test: &Test, given: &[PathBuf], draft: &mut Draft) -> Result<Table
                 .map(text::name)
                 .is_some_and(|name| name.starts_with(start) && name.ends_with(end))
         };
-        given
-            .iter()
-            .filter(fits)
-            .map(|name| text::name(Path::new(GIVEN).join(name)))
-            .collect()
+        given.iter().filter(fits).map(|name| text::name(Path::new(GIVEN).join(name))).collect()
     };
-    let files = [named("", "_test.py"), named("test_", ".py")]
-        .into_iter()
-        .find(|files| !files.is_empty());
+    let files =
+        [named("", "_test.py"), named("test_", ".py")].into_iter().find(|files| !files.is_empty());
     let mut table = Table::default();
-    table.set(
-        "name",
-        slug(&format!(
-            "unit {} {}",
-            draft.unit_tests.len() + 1,
-            test.name
-        )),
-    );
+    table.set("name", slug(&format!("unit {} {}", draft.unit_tests.len() + 1, test.name)));
     table.set("framework", "pytest");
     table.set(
         "files",

@@ -36,11 +36,7 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
             text::listed(&file.swallowed)
         ));
     }
-    if path
-        .with_file_name("vpl_evaluate.sh")
-        .metadata()
-        .is_ok_and(|meta| meta.len() > 0)
-    {
+    if path.with_file_name("vpl_evaluate.sh").metadata().is_ok_and(|meta| meta.len() > 0) {
         draft.note("vpl_evaluate.sh is not carried over, and may change how VPL judges");
     }
     keep_variation(&mut file.cases, activity, &mut draft);
@@ -54,22 +50,16 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
              execution files in `provide`",
         );
     }
-    draft.settings.set(
-        "time_limit",
-        format!("{}s", (TOTAL_SECONDS / file.cases.len().max(1)).max(1)),
-    );
+    draft
+        .settings
+        .set("time_limit", format!("{}s", (TOTAL_SECONDS / file.cases.len().max(1)).max(1)));
     draft.settings.set("exit_code", "any");
     let mut reductions = Vec::new();
     for case in &file.cases {
         match table(case, runs_programs, &mut draft) {
             Ok(table) => {
                 draft.cases.push(table);
-                reductions.push(reduction(
-                    case,
-                    activity.out_of,
-                    file.cases.len(),
-                    &mut draft,
-                ));
+                reductions.push(reduction(case, activity.out_of, file.cases.len(), &mut draft));
             }
             Err(cause) => draft.note(format!("the case {:?} is left out: {cause}", case.name)),
         }
@@ -80,10 +70,7 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
 
 fn keep_variation(cases: &mut Vec<Case>, activity: &Activity, draft: &mut Draft) {
     let is_chosen = |name: &String| {
-        activity
-            .variation
-            .as_ref()
-            .is_some_and(|chosen| chosen.eq_ignore_ascii_case(name))
+        activity.variation.as_ref().is_some_and(|chosen| chosen.eq_ignore_ascii_case(name))
     };
     let others = cases.extract_if(.., |case| !case.variation.as_ref().is_none_or(is_chosen));
     let others: std::collections::BTreeSet<String> =
@@ -107,11 +94,7 @@ fn table(case: &Case, runs_programs: bool, draft: &mut Draft) -> Result<Table, S
         table.set("args", args);
     }
     table.set("input", &*case.input);
-    let outputs: Vec<Expected> = case
-        .outputs
-        .iter()
-        .map(|output| Expected::of(output))
-        .collect();
+    let outputs: Vec<Expected> = case.outputs.iter().map(|output| Expected::of(output)).collect();
     if !outputs.is_empty() {
         outputs::set(&mut table, &outputs)?;
     }
@@ -121,10 +104,7 @@ fn table(case: &Case, runs_programs: bool, draft: &mut Draft) -> Result<Table, S
             case.name
         ));
     }
-    if outputs
-        .iter()
-        .any(|output| matches!(output, Expected::Numbers { .. }))
-    {
+    if outputs.iter().any(|output| matches!(output, Expected::Numbers { .. })) {
         draft.note(
             "numbers are compared by value, so 5.0 or a 5 that ends a sentence passes for 5, \
              which VPL refuses",
@@ -153,9 +133,7 @@ fn table(case: &Case, runs_programs: bool, draft: &mut Draft) -> Result<Table, S
     {
         table.set("time_limit", format!("{seconds}s"));
     }
-    case.message
-        .iter()
-        .for_each(|message| table.set("hint", &**message));
+    case.message.iter().for_each(|message| table.set("hint", &**message));
     Ok(table)
 }
 
@@ -195,11 +173,7 @@ fn set_points(draft: &mut Draft, reductions: &[f64], out_of: f64) {
              partial marks differ from VPL's"
         ));
     }
-    if is_all_or_nothing
-        || reductions
-            .iter()
-            .all(|&reduction| reduction == reductions[0])
-    {
+    if is_all_or_nothing || reductions.iter().all(|&reduction| reduction == reductions[0]) {
         return draft.settings.set_number("points", out_of);
     }
     for (case, reduction) in draft.cases.iter_mut().zip(reductions) {

@@ -13,45 +13,25 @@ const LAST_WORDS_HINT: &str =
     "The output must end with the expected words. Punctuation and letter case do not count.";
 
 pub enum Expected<'a> {
-    Text {
-        text: &'a str,
-        is_the_end: bool,
-    },
-    Regex {
-        source: &'a str,
-        flags: &'a str,
-    },
-    Numbers {
-        numbers: Vec<&'a str>,
-        is_the_end: bool,
-    },
-    LastWords {
-        text: &'a str,
-        words: Vec<&'a str>,
-    },
+    Text { text: &'a str, is_the_end: bool },
+    Regex { source: &'a str, flags: &'a str },
+    Numbers { numbers: Vec<&'a str>, is_the_end: bool },
+    LastWords { text: &'a str, words: Vec<&'a str> },
 }
 
 fn is_number(word: &str) -> bool {
-    word.chars()
-        .all(|c| c.is_ascii_digit() || "+-.eE".contains(c))
-        && word.parse::<f64>().is_ok()
+    word.chars().all(|c| c.is_ascii_digit() || "+-.eE".contains(c)) && word.parse::<f64>().is_ok()
 }
 
 impl<'a> Expected<'a> {
     pub fn of(output: &'a str) -> Self {
         let trimmed = output.trim();
-        let (rest, is_the_end) = trimmed
-            .strip_prefix('*')
-            .map_or((trimmed, false), |rest| (rest, true));
-        if let Some(text) = rest
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'))
-        {
+        let (rest, is_the_end) =
+            trimmed.strip_prefix('*').map_or((trimmed, false), |rest| (rest, true));
+        if let Some(text) = rest.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             return Self::Text { text, is_the_end };
         }
-        let regex = trimmed
-            .strip_prefix('/')
-            .and_then(|rest| rest.rsplit_once('/'));
+        let regex = trimmed.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
         if let Some((source, flags)) =
             regex.filter(|(_, flags)| flags.chars().all(|flag| "im ".contains(flag)))
         {
@@ -59,16 +39,10 @@ impl<'a> Expected<'a> {
         }
         let numbers: Vec<&str> = rest.split_whitespace().collect();
         if numbers.iter().all(|word| is_number(word)) {
-            return Self::Numbers {
-                numbers,
-                is_the_end,
-            };
+            return Self::Numbers { numbers, is_the_end };
         }
         let words = output.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric());
-        Self::LastWords {
-            text: trimmed,
-            words: words.filter(|word| !word.is_empty()).collect(),
-        }
+        Self::LastWords { text: trimmed, words: words.filter(|word| !word.is_empty()).collect() }
     }
 
     pub fn has_reals(&self) -> bool {
@@ -89,29 +63,19 @@ impl<'a> Expected<'a> {
             Self::Regex { source, flags } => {
                 let case = if flags.contains('i') { "i" } else { "" };
                 let lines = if flags.contains('m') { "m" } else { "s-m" };
-                format!(
-                    "(?{case}{lines}){}",
-                    patterns::translate(source, Dialect::Posix)?
-                )
+                format!("(?{case}{lines}){}", patterns::translate(source, Dialect::Posix)?)
             }
-            Self::Numbers {
-                numbers,
-                is_the_end,
-            } => {
-                let start = if *is_the_end {
-                    r"(?:\A|[^0-9.-])"
-                } else {
-                    r"\A(?:[^0-9]*[^0-9.-])?"
-                };
+            Self::Numbers { numbers, is_the_end } => {
+                let start =
+                    if *is_the_end { r"(?:\A|[^0-9.-])" } else { r"\A(?:[^0-9]*[^0-9.-])?" };
                 match numbers.is_empty() {
                     true => r"\A[^0-9]*\z".to_owned(),
                     false => format!(r"{start}{}[^0-9]*\z", joined(numbers, "[^0-9]*[^0-9.-]")),
                 }
             }
-            Self::LastWords { words, .. } => format!(
-                r"(?i)(?:\A|{GAP}){}{GAP}*\z",
-                joined(words, &format!("{GAP}+"))
-            ),
+            Self::LastWords { words, .. } => {
+                format!(r"(?i)(?:\A|{GAP}){}{GAP}*\z", joined(words, &format!("{GAP}+")))
+            }
         })
     }
 
@@ -123,10 +87,7 @@ impl<'a> Expected<'a> {
                 .then(|| vec![format!("({each})"); count].join(&format!("{gap}+")) + gap + r"*\z")
         };
         let (compare, expected) = match self {
-            Self::Text {
-                text,
-                is_the_end: false,
-            } => {
+            Self::Text { text, is_the_end: false } => {
                 if text.is_empty() {
                     return None;
                 }
@@ -135,10 +96,7 @@ impl<'a> Expected<'a> {
                 }
                 ("exact", (*text).to_owned())
             }
-            Self::Numbers {
-                numbers,
-                is_the_end,
-            } if !numbers.is_empty() => {
+            Self::Numbers { numbers, is_the_end } if !numbers.is_empty() => {
                 if *is_the_end {
                     case.set(
                         "extract",
@@ -171,14 +129,9 @@ pub fn set(case: &mut Table, outputs: &[Expected]) -> Result<(), String> {
     {
         return Ok(());
     }
-    let mut patterns = outputs
-        .iter()
-        .map(Expected::pattern)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut patterns = outputs.iter().map(Expected::pattern).collect::<Result<Vec<_>, _>>()?;
     if patterns.len() > 1 {
-        patterns
-            .iter_mut()
-            .for_each(|pattern| *pattern = format!("(?:{pattern})"));
+        patterns.iter_mut().for_each(|pattern| *pattern = format!("(?:{pattern})"));
     }
     let pattern = patterns.join("|");
     Pattern::new(&pattern)?;

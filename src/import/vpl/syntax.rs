@@ -49,14 +49,10 @@ pub fn read(text: &str) -> File {
     let mut file = File::default();
     for (line, number) in text.replace('\r', "").lines().zip(1..) {
         let (key, value) = line.split_once('=').unwrap_or(("", line));
-        let key: String = key
-            .chars()
-            .filter(char::is_ascii_alphabetic)
-            .collect::<String>()
-            .to_lowercase();
+        let key: String =
+            key.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
         if file.continues_a_value(line, &key) {
-            file.swallowed
-                .extend(OTHER_KEYS.contains(&&*key).then_some(number));
+            file.swallowed.extend(OTHER_KEYS.contains(&&*key).then_some(number));
         } else if !file.take_key(&key, value)
             && !line.trim().is_empty()
             && !line.trim_start().starts_with('#')
@@ -88,9 +84,7 @@ impl File {
             self.within = Within::Keys;
             return false;
         }
-        let last = marker
-            .and_then(|marker| line.split_once(&marker))
-            .map(|(before, _)| before);
+        let last = marker.and_then(|marker| line.split_once(&marker)).map(|(before, _)| before);
         if last.is_some() {
             self.within = Within::Keys;
         }
@@ -127,11 +121,7 @@ impl File {
                     .as_ref()
                     .and_then(|marker| value.split_once(marker))
                     .map(|(before, _)| before);
-                self.within = if last.is_some() {
-                    Within::Keys
-                } else {
-                    Within::Output
-                };
+                self.within = if last.is_some() { Within::Keys } else { Within::Output };
                 self.case().outputs.push(last.unwrap_or(value).to_owned());
             }
             "inputend" => self.input_end = word.filter(|marker| !marker.is_empty()),

@@ -20,10 +20,7 @@ pub(super) fn label(name: &str) -> Option<Label> {
             ids: vec![Id::new(IdKind::Email, email)],
             ..Student::default()
         },
-        attempt: Attempt {
-            order: version.parse().ok(),
-            shown: format!("version {version}"),
-        },
+        attempt: Attempt { order: version.parse().ok(), shown: format!("version {version}") },
         file: parts["file"].to_owned(),
         ..Label::default()
     })

@@ -20,14 +20,8 @@ pub(super) fn label(name: &str) -> Option<Label> {
     let shown = format!("{} {}", &parts["date"], parts["time"].replace('-', ":"));
     Some(Label {
         owner: parts["owner"].to_owned(),
-        student: Student {
-            submitted: shown.parse().ok(),
-            ..Student::default()
-        },
-        attempt: Attempt {
-            order: shown.replace(['-', ' ', ':'], "").parse().ok(),
-            shown,
-        },
+        student: Student { submitted: shown.parse().ok(), ..Student::default() },
+        attempt: Attempt { order: shown.replace(['-', ' ', ':'], "").parse().ok(), shown },
         file: part(&parts, "file").to_owned(),
         is_receipt: parts.name("file").is_none(),
         ..Label::default()
@@ -41,27 +35,15 @@ pub(super) fn find_logins(labelled: &mut [(Label, Top)]) {
         let Some((name, login)) = read_receipt(top) else {
             continue;
         };
-        if let Some(title) = label
-            .owner
-            .strip_suffix(&login)
-            .filter(|title| title.ends_with('_'))
-        {
+        if let Some(title) = label.owner.strip_suffix(&login).filter(|title| title.ends_with('_')) {
             titles.insert(label.owner.clone(), title.to_owned());
         }
         names.insert(label.owner.clone(), name);
     }
-    let usual = titles
-        .values()
-        .min()
-        .cloned()
-        .unwrap_or_else(|| shared_start(labelled));
+    let usual = titles.values().min().cloned().unwrap_or_else(|| shared_start(labelled));
     for (label, _) in labelled {
         let title = titles.get(&label.owner).unwrap_or(&usual);
-        let login = match label
-            .owner
-            .strip_prefix(title)
-            .filter(|_| !title.is_empty())
-        {
+        let login = match label.owner.strip_prefix(title).filter(|_| !title.is_empty()) {
             Some(login) => login,
             None => label.owner.rsplit('_').next().unwrap_or_default(),
         };
@@ -85,10 +67,7 @@ fn shared_start(labelled: &[(Label, Top)]) -> String {
     let mut start = labelled.first().map_or("", |(label, _)| &label.owner);
     while let Some((shorter, _)) = start.trim_end_matches('_').rsplit_once('_') {
         start = &start[..=shorter.len()];
-        if labelled
-            .iter()
-            .all(|(label, _)| label.owner.starts_with(start))
-        {
+        if labelled.iter().all(|(label, _)| label.owner.starts_with(start)) {
             return start.to_owned();
         }
     }

@@ -33,10 +33,7 @@ pub(super) fn label(name: &str) -> Option<Label> {
     Some(Label {
         owner: parts["id"].to_owned(),
         student,
-        attempt: Attempt {
-            order,
-            shown: parts["date"].to_owned(),
-        },
+        attempt: Attempt { order, shown: parts["date"].to_owned() },
         file: part(&parts, "file").to_owned(),
         ..Label::default()
     })

@@ -26,16 +26,9 @@ pub(super) fn label(name: &str) -> Option<Label> {
         code => (Id::new(IdKind::Anonymous, code), format!("anon_{code}")),
     };
     // Canvas finds the student by the first two numbers of a name, so ours holds no other.
-    let letters: String = part("name")
-        .chars()
-        .filter(|c| c.is_alphabetic())
-        .take(40)
-        .collect();
-    let prefix = if letters.is_empty() || letters == "anon" {
-        String::new()
-    } else {
-        letters + "_"
-    };
+    let letters: String = part("name").chars().filter(|c| c.is_alphabetic()).take(40).collect();
+    let prefix =
+        if letters.is_empty() || letters == "anon" { String::new() } else { letters + "_" };
     let student = Student {
         name: named(part("name")),
         id: Some(id.value.clone()),
@@ -60,14 +53,8 @@ pub(super) fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
     let mut owners_of = HashMap::<u64, HashSet<&str>>::new();
     let mut copies_of = HashMap::<&str, usize>::new();
     for (label, _) in fitting {
-        names_of
-            .entry(&label.owner)
-            .or_default()
-            .insert(label.student.name.as_deref());
-        owners_of
-            .entry(label.upload)
-            .or_default()
-            .insert(&label.owner);
+        names_of.entry(&label.owner).or_default().insert(label.student.name.as_deref());
+        owners_of.entry(label.upload).or_default().insert(&label.owner);
         *copies_of.entry(&label.file).or_default() += 1;
     }
     // `cs_101_2041_hw.py`, `cs_101_2042_hw.py` are a class, and so are `hw_1_1_ann.py`, `hw_1_2_bob.py`.
@@ -98,34 +85,18 @@ pub(super) fn class_under_one_name(
     for pair in fitting {
         by_owner.entry(&pair.0.owner).or_default().push(pair);
     }
-    let Some(own) = by_owner
-        .into_values()
-        .find(|own| own.len() * 2 > fitting.len())
-    else {
+    let Some(own) = by_owner.into_values().find(|own| own.len() * 2 > fitting.len()) else {
         return Vec::new();
     };
-    let who = [Who {
-        label: "",
-        student: Some(&own[0].0.student),
-    }];
-    let is_listed = search
-        .rosters
-        .iter()
-        .any(|roster| roster.link(&who)[0] != Link::Nobody);
+    let who = [Who { label: "", student: Some(&own[0].0.student) }];
+    let is_listed = search.rosters.iter().any(|roster| roster.link(&who)[0] != Link::Nobody);
     let is_marked = own
         .iter()
         .any(|(label, _)| label.student.late || label.file != first_upload_name(&label.file));
     let mut files = Vec::new();
     for (label, name) in own.iter().take(50) {
-        if let Some(path) = tops
-            .iter()
-            .find(|top| top.name == *name)
-            .and_then(Top::file)
-        {
-            files.push(SourceFile {
-                name: label.file.as_str().into(),
-                path: path.to_owned(),
-            });
+        if let Some(path) = tops.iter().find(|top| top.name == *name).and_then(Top::file) {
+            files.push(SourceFile { name: label.file.as_str().into(), path: path.to_owned() });
         }
     }
     if is_listed || is_marked || !are_unrelated(&files, search) {
@@ -184,11 +155,8 @@ pub(super) fn restore_names(
 
 /// A program that opens `level-1.txt` needs it under that name.
 fn is_used_by_name(file: &str, own: &[(Label, Top)]) -> bool {
-    let mut others = own
-        .iter()
-        .filter(|(label, _)| label.file != file)
-        .flat_map(|(_, top)| top.file())
-        .take(20);
+    let mut others =
+        own.iter().filter(|(label, _)| label.file != file).flat_map(|(_, top)| top.file()).take(20);
     others.any(|path| {
         fs::read_start(path, 1 << 16).is_ok_and(|source| text::lossy(&source).contains(file))
     })

@@ -84,10 +84,9 @@ impl Top {
 
     /// A file that is no program and no archive, such as a teacher's notes.
     fn is_document(&self, search: &Search) -> bool {
-        let source = self.file().map(|path| SourceFile {
-            name: self.items[0].name.clone(),
-            path: path.to_owned(),
-        });
+        let source = self
+            .file()
+            .map(|path| SourceFile { name: self.items[0].name.clone(), path: path.to_owned() });
         source.is_some_and(|file| {
             !archive::is_archive(&file.name)
                 && !(search.is_program)(&file)
@@ -113,9 +112,7 @@ fn label(platform: Platform, name: &str) -> Option<Label> {
 
 /// Whether some platform would give this name to what one student handed in.
 pub fn is_a_hand_ins_name(name: &str) -> bool {
-    LABELLING
-        .iter()
-        .any(|&platform| label(platform, name).is_some())
+    LABELLING.iter().any(|&platform| label(platform, name).is_some())
 }
 
 fn top_name(item: &Item) -> String {
@@ -123,18 +120,13 @@ fn top_name(item: &Item) -> String {
 }
 
 fn is_litter_at_top(item: &Item) -> bool {
-    matches!(
-        item.content,
-        Content::Aside(Reason::Litter | Reason::Hidden)
-    ) && item.name.iter().count() == 1
+    matches!(item.content, Content::Aside(Reason::Litter | Reason::Hidden))
+        && item.name.iter().count() == 1
 }
 
 pub(super) fn top_names(items: &[Item]) -> Vec<String> {
-    let names: BTreeSet<String> = items
-        .iter()
-        .filter(|item| !is_litter_at_top(item))
-        .map(top_name)
-        .collect();
+    let names: BTreeSet<String> =
+        items.iter().filter(|item| !is_litter_at_top(item)).map(top_name).collect();
     names.into_iter().collect()
 }
 
@@ -148,10 +140,7 @@ pub(super) fn sort(
     for item in items.into_iter().filter(|item| !is_litter_at_top(item)) {
         by_name.entry(top_name(&item)).or_default().push(item);
     }
-    let tops: Vec<Top> = by_name
-        .into_iter()
-        .map(|(name, items)| Top { name, items })
-        .collect();
+    let tops: Vec<Top> = by_name.into_iter().map(|(name, items)| Top { name, items }).collect();
     let platform = match search.platform {
         Some(stated) => stated,
         None => detect(&tops, own_name, search, notices)?,
@@ -180,19 +169,15 @@ pub(super) fn sort(
         && platform == Platform::Canvas
         && search.platform.is_none()
     {
-        notices.push(Notice::OnlyStudent {
-            who: only.name.as_str().into(),
-            platform,
-        });
+        notices.push(Notice::OnlyStudent { who: only.name.as_str().into(), platform });
     }
     let mut plain = plain::piles(others, &piles, search, notices);
     if platform == Platform::Classroom {
         classroom::find_logins(&mut plain, own_name);
     } else if platform != Platform::Plain {
-        notices.extend(plain.iter().map(|pile| Notice::Stranger {
-            who: pile.name.as_str().into(),
-            platform,
-        }));
+        notices.extend(
+            plain.iter().map(|pile| Notice::Stranger { who: pile.name.as_str().into(), platform }),
+        );
     }
     piles.extend(plain);
     Ok(Sorted { platform, piles })
@@ -237,11 +222,7 @@ fn detect(
     }
     let is_classroom = classroom::slug(own_name)
         .is_some_and(|slug| tops.iter().any(|top| top.name.starts_with(slug)));
-    Ok(if is_classroom {
-        Platform::Classroom
-    } else {
-        Platform::Plain
-    })
+    Ok(if is_classroom { Platform::Classroom } else { Platform::Plain })
 }
 
 /// A pattern that is part of the program.

@@ -29,10 +29,5 @@ pub(super) fn label(name: &str) -> Option<Label> {
         ..Student::default()
     };
     let owner = format!("{name}_{}", part(&parts, "id"));
-    Some(Label {
-        owner,
-        student,
-        file: part(&parts, "file").to_owned(),
-        ..Label::default()
-    })
+    Some(Label { owner, student, file: part(&parts, "file").to_owned(), ..Label::default() })
 }

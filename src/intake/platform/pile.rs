@@ -22,11 +22,7 @@ pub struct Pile {
 
 impl Pile {
     pub fn new(name: String, items: Vec<Item>) -> Self {
-        Self {
-            name,
-            items,
-            ..Self::default()
-        }
+        Self { name, items, ..Self::default() }
     }
 }
 
@@ -37,15 +33,9 @@ pub(super) fn by_owner(
 ) -> Vec<Pile> {
     let mut owned = BTreeMap::<String, Vec<(Label, Top)>>::new();
     for (label, top) in labelled {
-        owned
-            .entry(label.owner.clone())
-            .or_default()
-            .push((label, top));
+        owned.entry(label.owner.clone()).or_default().push((label, top));
     }
-    owned
-        .into_values()
-        .map(|own| pile(own, search, notices))
-        .collect()
+    owned.into_values().map(|own| pile(own, search, notices)).collect()
 }
 
 /// `own` is not empty.
@@ -63,15 +53,9 @@ fn pile(mut own: Vec<(Label, Top)>, search: &Search, notices: &mut Vec<Notice>) 
     let mut items = BTreeMap::<PathBuf, Content>::new();
     for (label, top) in own {
         student.late |= label.student.late;
-        let folder: PathBuf = Path::new(&label.file)
-            .iter()
-            .filter(|part| *part != ".." && *part != "/")
-            .collect();
-        for Item {
-            name: given,
-            content,
-        } in top.items
-        {
+        let folder: PathBuf =
+            Path::new(&label.file).iter().filter(|part| *part != ".." && *part != "/").collect();
+        for Item { name: given, content } in top.items {
             let mut name: PathBuf = folder.iter().chain(given.iter().skip(1)).collect();
             if name.as_os_str().is_empty() {
                 name = given;
@@ -91,27 +75,17 @@ fn pile(mut own: Vec<(Label, Top)>, search: &Search, notices: &mut Vec<Notice>) 
                     }
                 },
             };
-            pile.items.push(Item {
-                name,
-                content: Content::Aside(aside),
-            });
+            pile.items.push(Item { name, content: Content::Aside(aside) });
         }
     }
-    pile.items.extend(
-        items
-            .into_iter()
-            .map(|(name, content)| Item { name, content }),
-    );
+    pile.items.extend(items.into_iter().map(|(name, content)| Item { name, content }));
     pile.student = Some(student);
     pile
 }
 
 /// A login stands alone. A number needs the name, to mean something to a person.
 fn row_name(student: &Student) -> String {
-    let has_login = matches!(
-        student.platform,
-        Some(Platform::Blackboard | Platform::Autolab)
-    );
+    let has_login = matches!(student.platform, Some(Platform::Blackboard | Platform::Autolab));
     let name = student.name.as_deref().filter(|_| !has_login);
     Vec::from_iter(name.into_iter().chain(student.id.as_deref())).join("_")
 }
@@ -133,8 +107,6 @@ fn choose_attempt(own: &[(Label, Top)], pile: &mut Pile, notices: &mut Vec<Notic
         latest,
         format!("the latest of {}", attempts.len()),
     ));
-    notices.push(Notice::LatestAttempt {
-        who: pile.name.as_str().into(),
-        attempt: latest.to_owned(),
-    });
+    notices
+        .push(Notice::LatestAttempt { who: pile.name.as_str().into(), attempt: latest.to_owned() });
 }

@@ -11,14 +11,7 @@ use crate::intake::{Notice, Search};
 use crate::{archive, text};
 
 /// A tool's folder under any other name may be a student's, who is then held.
-const TOOL_NAMES: [&str; 6] = [
-    "__pycache__",
-    "venv",
-    "env",
-    "node_modules",
-    "target",
-    "build",
-];
+const TOOL_NAMES: [&str; 6] = ["__pycache__", "venv", "env", "node_modules", "target", "build"];
 
 /// `labelled` are the piles that the download's platform has named.
 pub(super) fn piles(
@@ -41,18 +34,12 @@ pub(super) fn piles(
     let mut piles = Vec::new();
     for (stem, tops) in by_stem {
         if tops.len() > 1 {
-            notices.push(Notice::OneStem(
-                tops.iter().map(|top| top.name.clone()).collect(),
-            ));
+            notices.push(Notice::OneStem(tops.iter().map(|top| top.name.clone()).collect()));
         }
         let is_unique = tops.len() == 1 && !labelled_names.contains(&*stem);
         for mut top in tops {
             if top.is_folder() {
-                let folder = top.items[0]
-                    .name
-                    .iter()
-                    .take(1)
-                    .collect::<std::path::PathBuf>();
+                let folder = top.items[0].name.iter().take(1).collect::<std::path::PathBuf>();
                 // An error in reading the folder itself bears the folder's name.
                 let errors = Vec::from_iter(top.items.extract_if(.., |item| {
                     item.name == folder && !matches!(item.content, Content::Folder)
@@ -60,10 +47,7 @@ pub(super) fn piles(
                 items::enter(&mut top.items, &folder);
                 top.items.extend(errors);
             }
-            piles.push(Pile::new(
-                if is_unique { stem.clone() } else { top.name },
-                top.items,
-            ));
+            piles.push(Pile::new(if is_unique { stem.clone() } else { top.name }, top.items));
         }
     }
     place_documents(documents, &mut piles, labelled, search, notices);
@@ -79,11 +63,7 @@ fn stem(top: &Top) -> String {
     let is_wrapped = top.name.to_lowercase().ends_with(".txt") || top.name.ends_with(".gz");
     let is_source = ["py", "c", "cpp", "cc", "java", "js", "sh", "go", "rs", "kt"]
         .contains(&&*crate::fs::extension(&stem));
-    text::name(if is_wrapped && is_source {
-        stem.with_extension("")
-    } else {
-        stem
-    })
+    text::name(if is_wrapped && is_source { stem.with_extension("") } else { stem })
 }
 
 fn is_the_teachers_tool(top: &Top) -> bool {
@@ -110,37 +90,23 @@ fn place_documents(
     let stems: Vec<String> = documents.iter().map(stem).collect();
     let mut is_an_absentees = vec![false; stems.len()];
     for roster in search.rosters.iter().filter(|_| !stems.is_empty()) {
-        let owners = labelled.iter().chain(&*piles).map(|pile| Who {
-            label: &pile.name,
-            student: pile.student.as_ref(),
-        });
-        let present: HashSet<usize> = roster
-            .link(&Vec::from_iter(owners))
+        let owners = labelled
             .iter()
-            .flat_map(Link::people)
-            .copied()
-            .collect();
-        let links = roster.link(&Vec::from_iter(stems.iter().map(|label| Who {
-            label,
-            student: None,
-        })));
+            .chain(&*piles)
+            .map(|pile| Who { label: &pile.name, student: pile.student.as_ref() });
+        let present: HashSet<usize> =
+            roster.link(&Vec::from_iter(owners)).iter().flat_map(Link::people).copied().collect();
+        let links =
+            roster.link(&Vec::from_iter(stems.iter().map(|label| Who { label, student: None })));
         for (at, link) in links.iter().enumerate() {
             is_an_absentees[at] |= link.people().iter().any(|person| !present.contains(person));
         }
     }
-    let mut places: HashMap<String, usize> = piles
-        .iter()
-        .enumerate()
-        .map(|(at, pile)| (pile.name.clone(), at))
-        .collect();
+    let mut places: HashMap<String, usize> =
+        piles.iter().enumerate().map(|(at, pile)| (pile.name.clone(), at)).collect();
     for ((top, stem), is_an_absentees) in documents.into_iter().zip(stems).zip(is_an_absentees) {
         match places.get(&stem) {
-            Some(&at)
-                if !piles[at]
-                    .items
-                    .iter()
-                    .any(|item| item.name == top.items[0].name) =>
-            {
+            Some(&at) if !piles[at].items.iter().any(|item| item.name == top.items[0].name) => {
                 piles[at].items.extend(top.items)
             }
             None if is_an_absentees => {

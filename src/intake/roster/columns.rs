@@ -13,14 +13,8 @@ const IDS: [(IdKind, &str); 7] = [
         IdKind::Number,
         "studentid studentnumber studentno idnumber matrikelnummer matriculationnumber studentnummer numéroétudiant matrícula orgdefinedid sisuserid 학번 学号 学籍番号",
     ),
-    (
-        IdKind::Unsaid,
-        "identifier rosteridentifier userid sid submission",
-    ),
-    (
-        IdKind::Login,
-        "username user login loginid netid sisloginid 아이디",
-    ),
+    (IdKind::Unsaid, "identifier rosteridentifier userid sid submission"),
+    (IdKind::Login, "username user login loginid netid sisloginid 아이디"),
     (IdKind::Github, "githubusername github githublogin"),
     (IdKind::Email, "email emailaddress mail emailadresse"),
     (IdKind::Repository, "studentrepositoryname"),
@@ -56,10 +50,7 @@ pub struct Columns {
 
 pub fn is_heading(cell: &str) -> bool {
     static ALL: std::sync::LazyLock<HashSet<String>> = std::sync::LazyLock::new(|| {
-        let lists = IDS
-            .iter()
-            .map(|(_, list)| *list)
-            .chain([NAMES, FIRST_NAMES, LAST_NAMES]);
+        let lists = IDS.iter().map(|(_, list)| *list).chain([NAMES, FIRST_NAMES, LAST_NAMES]);
         lists.flat_map(str::split_whitespace).map(key).collect()
     });
     cell.len() < 64 && ALL.contains(&key(cell))
@@ -81,15 +72,10 @@ impl Columns {
                 worksheet::columns(&rows[header..], Self::by_headings(&rows[header])),
             ));
         }
-        let id_column = |row: &Row| {
-            row.column(&["id"])
-                .filter(|at| (1..3).contains(at) && row.cells.len() > 2)
-        };
+        let id_column =
+            |row: &Row| row.column(&["id"]).filter(|at| (1..3).contains(at) && row.cells.len() > 2);
         let (header, id) = places.find_map(|at| Some((at, id_column(&rows[at])?)))?;
-        let mut columns = Self {
-            form,
-            ..Self::by_headings(&rows[header])
-        };
+        let mut columns = Self { form, ..Self::by_headings(&rows[header]) };
         columns.ids.retain(|&(_, column)| column != id);
         columns.ids.insert(0, (IdKind::Canvas, id));
         columns.groups.clear();
@@ -100,10 +86,8 @@ impl Columns {
     pub fn is_certain(&self, rows: &[Row]) -> bool {
         match self.form {
             Form::Canvas => {
-                let has_points = rows
-                    .iter()
-                    .take(4)
-                    .any(|row| row.column(&["pointspossible"]).is_some());
+                let has_points =
+                    rows.iter().take(4).any(|row| row.column(&["pointspossible"]).is_some());
                 has_points || rows[0].column(&["sisuserid", "sisloginid"]).is_some()
             }
             Form::Moodle => {
@@ -115,13 +99,7 @@ impl Columns {
     }
 
     pub fn of_any(rows: &[Row]) -> (Option<usize>, Self) {
-        let known = |&at: &usize| {
-            rows[at]
-                .cells
-                .iter()
-                .filter(|cell| is_heading(cell))
-                .count()
-        };
+        let known = |&at: &usize| rows[at].cells.iter().filter(|cell| is_heading(cell)).count();
         let best = (0..rows.len().min(TITLE_ROWS)).rev().max_by_key(known);
         let Some(header) = best.filter(|at| known(at) > 0) else {
             return Self::without_headings(rows);
@@ -169,9 +147,7 @@ impl Columns {
             (given, family, None) => given.into_iter().chain(family).collect(),
         };
         let ids = IDS.iter().flat_map(|&(kind, headings)| {
-            find(&header, headings)
-                .into_iter()
-                .map(move |at| (kind, at))
+            find(&header, headings).into_iter().map(move |at| (kind, at))
         });
         Self {
             ids: ids.collect(),
@@ -183,11 +159,8 @@ impl Columns {
     }
 
     pub fn name(&self, row: &Row) -> Option<String> {
-        let parts = self
-            .names
-            .iter()
-            .map(|&at| as_typed(row.cell(at)))
-            .filter(|part| !part.is_empty());
+        let parts =
+            self.names.iter().map(|&at| as_typed(row.cell(at))).filter(|part| !part.is_empty());
         Some(Vec::from_iter(parts).join(" ")).filter(|name| !name.is_empty())
     }
 
@@ -201,14 +174,7 @@ impl Columns {
             };
             if !key(cell).is_empty() {
                 ids.push((
-                    Id::new(
-                        if cell.contains('@') {
-                            IdKind::Email
-                        } else {
-                            kind
-                        },
-                        cell,
-                    ),
+                    Id::new(if cell.contains('@') { IdKind::Email } else { kind }, cell),
                     at,
                 ));
             }
@@ -225,6 +191,5 @@ pub fn holds_ids(rows: &[Row], column: usize) -> bool {
             && !cell.contains(' ')
             && cell.contains(|c: char| c.is_ascii_digit() || c == '@')
     };
-    rows.iter()
-        .all(|row| is_id(row.cell(column)) && seen.insert(row.cell(column)))
+    rows.iter().all(|row| is_id(row.cell(column)) && seen.insert(row.cell(column)))
 }

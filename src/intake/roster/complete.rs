@@ -14,18 +14,13 @@ impl Roster {
     /// The submissions keep their places, and new ones come after them.
     pub fn complete(&self, class: &mut Vec<Submission>, notices: &mut Vec<Notice>) {
         let links = self.link(&Vec::from_iter(class.iter().map(Submission::who)));
-        let mut names: HashSet<StudentId> = class
-            .iter()
-            .map(|submission| submission.name.clone())
-            .collect();
+        let mut names: HashSet<StudentId> =
+            class.iter().map(|submission| submission.name.clone()).collect();
         let mut owners = BTreeMap::<usize, Vec<StudentId>>::new();
         for (at, link) in links.iter().enumerate() {
             if let Link::Person(person, evidence) = *link {
                 self.identify(&mut class[at], person, evidence, notices);
-                owners
-                    .entry(person)
-                    .or_default()
-                    .push(class[at].name.clone());
+                owners.entry(person).or_default().push(class[at].name.clone());
             }
         }
         for (at, link) in links.iter().enumerate() {
@@ -43,9 +38,8 @@ impl Roster {
         }
         for person in (0..self.people.len()).filter(|person| !owners.contains_key(person)) {
             let mut absentee = self.submission(person, self.people[person].title(), &mut names);
-            absentee.hold = doubts
-                .about(self, person)
-                .map(|(kind, finding)| Hold::new(kind, finding));
+            absentee.hold =
+                doubts.about(self, person).map(|(kind, finding)| Hold::new(kind, finding));
             class.push(absentee);
         }
     }
@@ -106,11 +100,7 @@ impl Roster {
                 student.ids.push(id.clone());
             }
         }
-        if let Some(submitted) = self
-            .columns
-            .submitted
-            .and_then(|at| row.cell(at).parse().ok())
-        {
+        if let Some(submitted) = self.columns.submitted.and_then(|at| row.cell(at).parse().ok()) {
             student.submitted = Some(submitted);
         }
         if let Some(at) = self.columns.status {
@@ -119,11 +109,7 @@ impl Roster {
     }
 
     pub(super) fn standing(&self, person: usize) -> Standing {
-        worksheet::standing(
-            self.columns
-                .status
-                .map_or("", |at| self.row(person).cell(at)),
-        )
+        worksheet::standing(self.columns.status.map_or("", |at| self.row(person).cell(at)))
     }
 
     /// The hand-in goes to one member, and the others get rows. `marking` shares it among them.
@@ -140,9 +126,8 @@ impl Roster {
         let (label, mut has_owner) = (class[at].name.clone(), false);
         for &person in members {
             if let Some(own) = owners.get(&person) {
-                for submission in class
-                    .iter_mut()
-                    .filter(|submission| own.contains(&submission.name))
+                for submission in
+                    class.iter_mut().filter(|submission| own.contains(&submission.name))
                 {
                     submission.student.get_or_insert_default().team = Some(team.to_owned());
                 }
@@ -155,11 +140,7 @@ impl Roster {
                 continue;
             }
             has_owner = true;
-            member.decisions.push(Decision::new(
-                "team",
-                team,
-                format!("{label} bears its name"),
-            ));
+            member.decisions.push(Decision::new("team", team, format!("{label} bears its name")));
             class[at].decisions.append(&mut member.decisions);
             (class[at].name, class[at].student) = (member.name, member.student);
         }
@@ -191,10 +172,8 @@ impl Roster {
         if let Some(group) = given.id_of(IdKind::Participant) {
             student.ids.push(Id::new(IdKind::MoodleGroup, group));
             // Older versions of Moodle would give the file to the participant with that number.
-            let is_also_a_participant = self
-                .people
-                .iter()
-                .any(|other| other.id_of(IdKind::Participant) == Some(group));
+            let is_also_a_participant =
+                self.people.iter().any(|other| other.id_of(IdKind::Participant) == Some(group));
             student
                 .return_to
                 .take_if(|_| is_also_a_participant || self.columns.form != Form::Moodle);
@@ -209,11 +188,7 @@ impl Roster {
         }
         let mut student = Student::default();
         self.describe(person, &mut student);
-        Submission {
-            name,
-            student: Some(student),
-            ..Submission::default()
-        }
+        Submission { name, student: Some(student), ..Submission::default() }
     }
 
     fn report(
@@ -236,27 +211,19 @@ impl Roster {
             let who = submission.name.clone();
             match link {
                 Link::Nobody => notices.push(Notice::NotOnRoster(who)),
-                Link::Unclear(people) => notices.push(Notice::SeveralRows {
-                    who,
-                    rows: people.iter().map(title).collect(),
-                }),
+                Link::Unclear(people) => notices
+                    .push(Notice::SeveralRows { who, rows: people.iter().map(title).collect() }),
                 Link::Person(..) | Link::Team { .. } => {}
             }
         }
         for (person, who) in owners.iter().filter(|(_, who)| who.len() > 1) {
-            notices.push(Notice::SameRow {
-                who: who.clone(),
-                row: title(person),
-            });
+            notices.push(Notice::SameRow { who: who.clone(), row: title(person) });
         }
     }
 }
 
 impl Submission {
     pub fn who(&self) -> Who<'_> {
-        Who {
-            label: &self.name,
-            student: self.student.as_ref(),
-        }
+        Who { label: &self.name, student: self.student.as_ref() }
     }
 }

@@ -46,25 +46,13 @@ impl Doubts {
         let listed = &roster.people[person];
         let resembles = |(label, name): &&(StudentId, String)| {
             name::is_anonymous(name)
-                || listed
-                    .name
-                    .as_ref()
-                    .is_some_and(|own| name::overlap(own, name))
-                || listed
-                    .ids
-                    .iter()
-                    .any(|(id, _)| name::is_near(&id.value, label))
+                || listed.name.as_ref().is_some_and(|own| name::overlap(own, name))
+                || listed.ids.iter().any(|(id, _)| name::is_near(&id.value, label))
         };
-        let unclear = self
-            .unclear
-            .iter()
-            .filter(|(_, people)| people.contains(&person));
+        let unclear = self.unclear.iter().filter(|(_, people)| people.contains(&person));
         let similar = self.strangers.iter().take(200).filter(resembles);
-        let labels = text::listed(
-            unclear
-                .map(|(label, _)| label)
-                .chain(similar.map(|(label, _)| label)),
-        );
+        let labels =
+            text::listed(unclear.map(|(label, _)| label).chain(similar.map(|(label, _)| label)));
         let finding = if !labels.is_empty() {
             format!("no hand-in is surely this student's, but one of these may be: {labels}")
         } else if self.most_are_strangers {

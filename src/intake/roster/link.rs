@@ -43,10 +43,7 @@ impl Link {
     pub fn people(&self) -> &[usize] {
         match self {
             Self::Person(person, _) => std::slice::from_ref(person),
-            Self::Team {
-                members: people, ..
-            }
-            | Self::Unclear(people) => people,
+            Self::Team { members: people, .. } | Self::Unclear(people) => people,
             Self::Nobody => &[],
         }
     }
@@ -84,9 +81,8 @@ impl Who<'_> {
             )
         };
         let platform = self.student.and_then(|student| student.platform);
-        platform.map_or(!self.ids().iter().any(by_platform), |platform| {
-            platform == Platform::Classroom
-        })
+        platform
+            .map_or(!self.ids().iter().any(by_platform), |platform| platform == Platform::Classroom)
     }
 }
 
@@ -118,9 +114,7 @@ impl Roster {
                 }
             }
             for (person, namesakes) in claims.into_iter().filter(|(_, claims)| claims.len() > 1) {
-                namesakes
-                    .into_iter()
-                    .for_each(|at| links[at] = Link::Unclear(vec![person]));
+                namesakes.into_iter().for_each(|at| links[at] = Link::Unclear(vec![person]));
             }
         }
         links

@@ -32,73 +32,35 @@ pub struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     pub fn new(roster: &'a Roster) -> Self {
-        let (mut by_id, mut by_group) = (
-            HashMap::<String, Vec<Hit>>::new(),
-            HashMap::<String, (&str, BTreeSet<usize>)>::new(),
-        );
-        let (mut by_name, mut by_loose_name) = (
-            HashMap::<String, BTreeSet<usize>>::new(),
-            HashMap::<String, BTreeSet<usize>>::new(),
-        );
+        let (mut by_id, mut by_group) =
+            (HashMap::<String, Vec<Hit>>::new(), HashMap::<String, (&str, BTreeSet<usize>)>::new());
+        let (mut by_name, mut by_loose_name) =
+            (HashMap::<String, BTreeSet<usize>>::new(), HashMap::<String, BTreeSet<usize>>::new());
         for (at, person) in roster.people.iter().enumerate() {
             for (id, column) in &person.ids {
-                by_id
-                    .entry(id_key(&id.value))
-                    .or_default()
-                    .push((at, id.kind, *column));
+                by_id.entry(id_key(&id.value)).or_default().push((at, id.kind, *column));
                 if let Some((login, _)) = id.value.split_once('@') {
-                    by_id
-                        .entry(id_key(login))
-                        .or_default()
-                        .push((at, IdKind::Unsaid, *column));
+                    by_id.entry(id_key(login)).or_default().push((at, IdKind::Unsaid, *column));
                 }
             }
             if let Some(name) = &person.name {
-                by_name
-                    .entry(name::as_written(name))
-                    .or_default()
-                    .insert(at);
-                let spellings = [
-                    name::rotations(name),
-                    name::rotations(&name::spelt_out(name)),
-                ];
+                by_name.entry(name::as_written(name)).or_default().insert(at);
+                let spellings = [name::rotations(name), name::rotations(&name::spelt_out(name))];
                 for rotation in spellings.concat() {
                     by_loose_name.entry(rotation).or_default().insert(at);
                 }
             }
-            for group in roster
-                .columns
-                .groups
-                .iter()
-                .map(|&column| roster.row(at).cell(column))
-            {
-                by_group
-                    .entry(key(group))
-                    .or_insert((group, BTreeSet::new()))
-                    .1
-                    .insert(at);
+            for group in roster.columns.groups.iter().map(|&column| roster.row(at).cell(column)) {
+                by_group.entry(key(group)).or_insert((group, BTreeSet::new())).1.insert(at);
             }
         }
         by_group.remove("");
         by_name.remove("");
-        Self {
-            roster,
-            by_id,
-            by_name,
-            by_loose_name,
-            by_group,
-            comparable: HashSet::new(),
-        }
+        Self { roster, by_id, by_name, by_loose_name, by_group, comparable: HashSet::new() }
     }
 
     fn hits(&self, id: &Id) -> Vec<Hit> {
-        let of = |value: &str| {
-            self.by_id
-                .get(&id_key(value))
-                .into_iter()
-                .flatten()
-                .copied()
-        };
+        let of = |value: &str| self.by_id.get(&id_key(value)).into_iter().flatten().copied();
         let mut hits: Vec<Hit> = of(&id.value).collect();
         // An address is also its owner's login, but it is not the same address at another school.
         if let Some((login, _)) = id.value.split_once('@') {
@@ -112,25 +74,17 @@ impl<'a> Linker<'a> {
 
     fn namesakes(&self, name: &str) -> BTreeSet<usize> {
         let found = |spelling: &str| self.by_loose_name.get(&key(spelling)).cloned();
-        found(name)
-            .or_else(|| found(&name::spelt_out(name)))
-            .unwrap_or_default()
+        found(name).or_else(|| found(&name::spelt_out(name))).unwrap_or_default()
     }
 
     /// A column headed `ID` holds the platform's ids if the names bear that out, and not by chance.
     pub fn find_comparable_columns(&mut self, class: &[Who]) {
         let mut support = HashMap::<(IdKind, usize), isize>::new();
         for who in class {
-            let namesakes = who
-                .name()
-                .map(|name| self.namesakes(name))
-                .unwrap_or_default();
+            let namesakes = who.name().map(|name| self.namesakes(name)).unwrap_or_default();
             let mut hits_by_kind = HashMap::<IdKind, Vec<Hit>>::new();
             for id in who.ids() {
-                hits_by_kind
-                    .entry(id.kind)
-                    .or_default()
-                    .extend(self.hits(&id));
+                hits_by_kind.entry(id.kind).or_default().extend(self.hits(&id));
             }
             for (kind, hits) in hits_by_kind {
                 for &(_, column) in &self.roster.columns.ids {
@@ -149,20 +103,12 @@ impl<'a> Linker<'a> {
         // A folder's number is the school's, if some column of the school's explains more of them.
         let is_canvas = |column: usize| self.roster.columns.ids.contains(&(IdKind::Canvas, column));
         let best = |kind: IdKind| {
-            support
-                .iter()
-                .filter(|((own, _), _)| *own == kind)
-                .map(|(_, &count)| count)
-                .max()
+            support.iter().filter(|((own, _), _)| *own == kind).map(|(_, &count)| count).max()
         };
         let holds = |&(&(kind, column), &count): &(&(IdKind, usize), &isize)| {
             count > 0 && (!is_canvas(column) || Some(count) == best(kind))
         };
-        self.comparable = support
-            .iter()
-            .filter(holds)
-            .map(|(&pair, _)| pair)
-            .collect();
+        self.comparable = support.iter().filter(holds).map(|(&pair, _)| pair).collect();
     }
 
     pub fn by_ids(&self, who: &Who) -> Link {
@@ -179,8 +125,7 @@ impl<'a> Linker<'a> {
             }
         }
         let people = if sure.is_empty() { likely } else { sure };
-        self.team(who, &people)
-            .unwrap_or(Link::of(people, Evidence::Id))
+        self.team(who, &people).unwrap_or(Link::of(people, Evidence::Id))
     }
 
     /// A hand-in that bears a group's name is that group's, whoever has its number.
@@ -196,14 +141,9 @@ impl<'a> Linker<'a> {
             .or(who.name())
             .unwrap_or(who.label);
         let team = |name: &str, members: &BTreeSet<usize>| {
-            Some(Link::Team {
-                name: name.to_owned(),
-                members: members.iter().copied().collect(),
-            })
+            Some(Link::Team { name: name.to_owned(), members: members.iter().copied().collect() })
         };
-        let repository = who
-            .student
-            .and_then(|student| student.id_of(IdKind::Repository));
+        let repository = who.student.and_then(|student| student.id_of(IdKind::Repository));
         let is_shared = |&person: &usize| {
             repository.is_some()
                 && self.roster.people[person].id_of(IdKind::Repository) == repository
@@ -219,11 +159,7 @@ impl<'a> Linker<'a> {
                     .as_ref()
                     .is_some_and(|name| name::is_made_of(own, name))
         };
-        if by_id.iter().any(is_own_name) {
-            None
-        } else {
-            team(name, members)
-        }
+        if by_id.iter().any(is_own_name) { None } else { team(name, members) }
     }
 
     /// A Moodle folder's number may be a group's, or another assignment's. The names show when it is.
@@ -241,14 +177,11 @@ impl<'a> Linker<'a> {
                 && !name::overlap(own, self.roster.row(person).cell(0))
                 && listed.is_some_and(|listed| !name::overlap(own, listed))
         };
-        let strangers: Vec<usize> = (0..class.len())
-            .filter(|&at| is_stranger(&class[at], &links[at]))
-            .collect();
+        let strangers: Vec<usize> =
+            (0..class.len()).filter(|&at| is_stranger(&class[at], &links[at])).collect();
         let has_teams = links.iter().any(|link| matches!(link, Link::Team { .. }));
         for &at in &strangers {
-            let is_anothers = class[at]
-                .name()
-                .is_some_and(|name| !self.namesakes(name).is_empty());
+            let is_anothers = class[at].name().is_some_and(|name| !self.namesakes(name).is_empty());
             if has_teams || is_anothers || strangers.len() * 2 > class.len() {
                 links[at] = Link::Nobody;
             }
@@ -257,18 +190,14 @@ impl<'a> Linker<'a> {
 
     /// Whether the person has another id of a kind that the owner has. `by_column` counts the comparable columns too.
     fn has_other_id(&self, who: &Who, person: usize, by_column: bool) -> bool {
-        let is_stated = who
-            .student
-            .is_some_and(|student| student.id.is_some() || !student.ids.is_empty());
+        let is_stated =
+            who.student.is_some_and(|student| student.id.is_some() || !student.ids.is_empty());
         let differs = |own: &Id| {
             let is_same_kind = |(id, column): &&(Id, usize)| {
                 (id.kind == own.kind && id.kind != IdKind::Unsaid)
                     || (by_column && self.comparable.contains(&(own.kind, *column)))
             };
-            self.roster.people[person]
-                .ids
-                .iter()
-                .any(|id| is_same_kind(&id))
+            self.roster.people[person].ids.iter().any(|id| is_same_kind(&id))
                 && self.hits(own).iter().all(|hit| hit.0 != person)
         };
         is_stated && who.ids().iter().any(differs)
@@ -296,25 +225,13 @@ impl<'a> Linker<'a> {
     /// The people whose id or name is the longest run of words in a label such as `hw1_ann_lee`.
     fn by_parts(&self, label: &str) -> BTreeSet<usize> {
         let is_break = |c: char| "_-. ()".contains(c);
-        let breaks: Vec<usize> = label
-            .match_indices(is_break)
-            .map(|(at, _)| at)
-            .take(16)
-            .collect();
+        let breaks: Vec<usize> = label.match_indices(is_break).map(|(at, _)| at).take(16).collect();
         let mut found = Vec::new();
         for start in [0].into_iter().chain(breaks.iter().map(|at| at + 1)) {
-            for end in breaks
-                .iter()
-                .copied()
-                .chain([label.len()])
-                .filter(|&end| end >= start + 3)
-            {
+            for end in breaks.iter().copied().chain([label.len()]).filter(|&end| end >= start + 3) {
                 let run = &label[start..end];
-                let mut people = if run.contains(is_break) {
-                    self.namesakes(run)
-                } else {
-                    BTreeSet::new()
-                };
+                let mut people =
+                    if run.contains(is_break) { self.namesakes(run) } else { BTreeSet::new() };
                 people.extend(
                     self.hits(&Id::new(IdKind::Unsaid, run))
                         .iter()
@@ -329,10 +246,6 @@ impl<'a> Linker<'a> {
                 .iter()
                 .any(|(other, _)| other != run && other.start <= run.start && run.end <= other.end)
         };
-        found
-            .iter()
-            .filter(|(run, _)| !is_within_another(run))
-            .map(|(_, person)| *person)
-            .collect()
+        found.iter().filter(|(run, _)| !is_within_another(run)).map(|(_, person)| *person).collect()
     }
 }

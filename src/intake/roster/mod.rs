@@ -82,17 +82,8 @@ impl Roster {
 
     fn new(sheet: Sheet, header: Option<usize>, columns: Columns, adds_absentees: bool) -> Self {
         let (mut people, mut listed) = (Vec::new(), HashSet::new());
-        for (at, row) in sheet
-            .rows
-            .iter()
-            .enumerate()
-            .skip(header.map_or(0, |at| at + 1))
-        {
-            let person = Person {
-                row: at,
-                name: columns.name(row),
-                ids: columns.ids(row),
-            };
+        for (at, row) in sheet.rows.iter().enumerate().skip(header.map_or(0, |at| at + 1)) {
+            let person = Person { row: at, name: columns.name(row), ids: columns.ids(row) };
             let name = person.name.as_deref().map(key).unwrap_or_default();
             let is_canvas_own = columns.form == Form::Canvas
                 && (person.ids.is_empty() || (adds_absentees && name == "studenttest"));
@@ -104,13 +95,7 @@ impl Roster {
                 people.push(person);
             }
         }
-        Self {
-            sheet,
-            header,
-            people,
-            columns,
-            adds_absentees,
-        }
+        Self { sheet, header, people, columns, adds_absentees }
     }
 
     pub fn row(&self, person: usize) -> &Row {
@@ -120,19 +105,13 @@ impl Roster {
     /// What the teacher should know of how the sheet was read.
     pub fn notices(&self) -> Option<Notice> {
         let encoding = self.sheet.guessed_encoding?;
-        Some(Notice::Encoding {
-            file: self.sheet.path.clone(),
-            encoding,
-        })
+        Some(Notice::Encoding { file: self.sheet.path.clone(), encoding })
     }
 }
 
 impl Person {
     fn id_of(&self, kind: IdKind) -> Option<&str> {
-        self.ids
-            .iter()
-            .find(|(id, _)| id.kind == kind)
-            .map(|(id, _)| &*id.value)
+        self.ids.iter().find(|(id, _)| id.kind == kind).map(|(id, _)| &*id.value)
     }
 
     fn shown_id(&self) -> Option<&str> {

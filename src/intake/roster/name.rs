@@ -15,11 +15,7 @@ pub fn as_written(name: &str) -> String {
 /// `Müller` as it is typed without its dots.
 pub fn spelt_out(name: &str) -> String {
     let composed = name.to_lowercase().nfc().collect::<String>();
-    composed
-        .replace('ä', "ae")
-        .replace(['ö', 'ø'], "oe")
-        .replace('ü', "ue")
-        .replace('ß', "ss")
+    composed.replace('ä', "ae").replace(['ö', 'ø'], "oe").replace('ü', "ue").replace('ß', "ss")
 }
 
 /// Whether a label names the work and not its author, as `hw1_final` does.
@@ -27,10 +23,8 @@ pub fn is_anonymous(label: &str) -> bool {
     const WORDS: &str = "hw homework lab main final solution assignment submission untitled new \
         copy program project code task exercise ex problem src v my";
     let label = label.to_lowercase();
-    let mut words = label
-        .split(|c: char| !c.is_alphabetic())
-        .filter(|word| !word.is_empty())
-        .peekable();
+    let mut words =
+        label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
     words.peek().is_some() && words.all(|word| WORDS.split(' ').any(|usual| usual == word))
 }
 
@@ -60,9 +54,7 @@ pub fn is_made_of(short: &str, name: &str) -> bool {
 /// Whether a word of one name is found in the other.
 pub fn overlap(one: &str, other: &str) -> bool {
     let holds_a_word = |text: &str, name: &str| {
-        words(name)
-            .iter()
-            .any(|word| word.len() >= 3 && key(text).contains(word))
+        words(name).iter().any(|word| word.len() >= 3 && key(text).contains(word))
     };
     key(one) == key(other) || holds_a_word(one, other) || holds_a_word(other, one)
 }

@@ -26,9 +26,7 @@ pub fn grade_column(rows: &[Row]) -> Option<usize> {
     };
     // Online text and comments come later, after the first of the two dates.
     let end = date_columns(&rows[0]).next().unwrap_or(rows[0].cells.len());
-    rows[0]
-        .column(&["grade"])
-        .or_else(|| Some((2..end).rfind(is_maximum)? - 1))
+    rows[0].column(&["grade"]).or_else(|| Some((2..end).rfind(is_maximum)? - 1))
 }
 
 /// `Last modified (submission)` and `Last modified (grade)`.
@@ -39,10 +37,8 @@ fn date_columns(header: &Row) -> impl Iterator<Item = usize> {
 /// The last column, if it follows the two dates.
 pub fn feedback_column(header: &Row) -> Option<usize> {
     let dates: Vec<usize> = date_columns(header).collect();
-    let after = dates
-        .last()
-        .map(|at| at + 1)
-        .filter(|at| dates.len() > 1 && at + 1 == header.cells.len());
+    let after =
+        dates.last().map(|at| at + 1).filter(|at| dates.len() > 1 && at + 1 == header.cells.len());
     header.column(&["feedbackcomments"]).or(after)
 }
 
@@ -70,15 +66,7 @@ pub(super) fn columns(rows: &[Row], known: Columns) -> Columns {
         let dates: Vec<usize> = date_columns(header).filter(|&at| at > grade).collect();
         (dates.len() > 1).then(|| dates[0])
     });
-    Columns {
-        form: Form::Moodle,
-        ids,
-        names,
-        groups,
-        submitted,
-        status,
-        is_guessed: false,
-    }
+    Columns { form: Form::Moodle, ids, names, groups, submitted, status, is_guessed: false }
 }
 
 /// What an English status says of the submission.
@@ -106,10 +94,7 @@ pub(super) fn read_status(status: &str, student: &mut Student) {
         return;
     }
     (student.marks_late_work, student.late, student.late_by) = (true, false, None);
-    for part in status
-        .split(" - ")
-        .map(|part| part.trim_matches([' ', '-']))
-    {
+    for part in status.split(" - ").map(|part| part.trim_matches([' ', '-'])) {
         if let Some(length) = part.strip_suffix("late") {
             student.late = true;
             student.late_by = seconds(length);
@@ -121,13 +106,8 @@ pub(super) fn read_status(status: &str, student: &mut Student) {
 
 /// The least and the most that `2 days 3 hours` can be. Moodle gives two units and cuts the rest off.
 fn seconds(length: &str) -> Option<(i64, i64)> {
-    const UNITS: [(&str, i64); 5] = [
-        ("year", 365 * 86_400),
-        ("day", 86_400),
-        ("hour", 3600),
-        ("min", 60),
-        ("sec", 1),
-    ];
+    const UNITS: [(&str, i64); 5] =
+        [("year", 365 * 86_400), ("day", 86_400), ("hour", 3600), ("min", 60), ("sec", 1)];
     let words: Vec<&str> = length.split_whitespace().collect();
     let (mut least, mut largest) = (0, None);
     for pair in words.chunks(2) {

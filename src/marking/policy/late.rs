@@ -36,9 +36,7 @@ pub enum Flag {
 pub fn delay(timing: &Timing, policy: &Policy) -> (i64, i64) {
     let zone = policy.zone().unwrap_or(TimeZone::UTC);
     let span = |moment: Option<Moment>| {
-        moment?
-            .span(&zone)
-            .map(|(first, last)| (first.as_second(), last.as_second()))
+        moment?.span(&zone).map(|(first, last)| (first.as_second(), last.as_second()))
     };
     // A due date without a time lasts all day.
     let end = |own: Option<Moment>| span(own.or(policy.due)).map(|(_, last)| last);
@@ -89,10 +87,7 @@ fn cost(seconds: i64, rule: LateRule, max: f64) -> (Lateness, f64) {
     let daily = rule.per_day.map_or(0.0, |amount| amount.of(max));
     let penalty = once + daily * days as f64;
     // A score without an upper bound has a maximum of 0.
-    (
-        Lateness::Late(Some(days)),
-        if max > 0.0 { penalty.min(max) } else { penalty },
-    )
+    (Lateness::Late(Some(days)), if max > 0.0 { penalty.min(max) } else { penalty })
 }
 
 pub fn why_unknown(timing: &Timing) -> String {

@@ -30,24 +30,14 @@ fn mark(entry: &mut Entry, facts: Facts, policy: &Policy) {
     let mut manual = Vec::new();
     for part in policy.manual.keys() {
         // Of someone who handed in nothing, there is nothing to mark.
-        let points = facts
-            .manual
-            .get(part)
-            .copied()
-            .or(is_missing.then_some(0.0));
+        let points = facts.manual.get(part).copied().or(is_missing.then_some(0.0));
         if points.is_none() {
-            holds.push(Hold::new(
-                HoldKind::Manual,
-                format!("{part} has no points yet"),
-            ));
+            holds.push(Hold::new(HoldKind::Manual, format!("{part} has no points yet")));
         }
         manual.push((part.clone(), points));
     }
     let manual_sum: Option<f64> = manual.iter().map(|(_, points)| *points).sum();
-    let before_penalty = tests
-        .points()
-        .zip(manual_sum)
-        .map(|(tests, manual)| tests.score + manual);
+    let before_penalty = tests.points().zip(manual_sum).map(|(tests, manual)| tests.score + manual);
 
     let (mut lateness, mut penalty) = (Lateness::OnTime, Some(0.0));
     if facts.has_hand_in {
@@ -62,21 +52,11 @@ fn mark(entry: &mut Entry, facts: Facts, policy: &Policy) {
     }
 
     let score = before_penalty.zip(penalty).filter(|_| holds.is_empty());
-    let automatic = score.map(|(points, penalty)| Points {
-        score: (points - penalty).max(0.0),
-        max,
-    });
-    standing.sum = Sum {
-        tests: tests.points(),
-        manual,
-        lateness,
-        penalty,
-        automatic,
-    };
+    let automatic =
+        score.map(|(points, penalty)| Points { score: (points - penalty).max(0.0), max });
+    standing.sum = Sum { tests: tests.points(), manual, lateness, penalty, automatic };
     let final_mark = standing.adjustment.final_mark;
-    let now = Overridden {
-        automatic: automatic.map(Points::rounded),
-    };
+    let now = Overridden { automatic: automatic.map(Points::rounded) };
     standing.overridden = final_mark.map(|_| standing.overridden.unwrap_or(now));
     let (status, score) = match (final_mark, automatic) {
         _ if standing.adjustment.excused => (Status::Excused, 0.0),

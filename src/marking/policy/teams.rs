@@ -33,9 +33,8 @@ pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
             Ok(Some(owner)) => give(entries, &mut facts, members, owner),
             Ok(None) => {
                 // The platform lists a team only for its hand-in.
-                for &member in members
-                    .iter()
-                    .filter(|&&member| platform_team(&entries[member]).is_some())
+                for &member in
+                    members.iter().filter(|&&member| platform_team(&entries[member]).is_some())
                 {
                     facts[member].hold = Some(Hold::new(
                         HoldKind::Team,
@@ -43,9 +42,7 @@ pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
                     ));
                 }
             }
-            Err(hold) => members
-                .iter()
-                .for_each(|&member| facts[member].hold = Some(hold.clone())),
+            Err(hold) => members.iter().for_each(|&member| facts[member].hold = Some(hold.clone())),
         }
     }
     facts
@@ -56,10 +53,8 @@ fn platform_team(entry: &Entry) -> Option<&str> {
 }
 
 fn own_facts(entry: &Entry) -> Facts {
-    let (student, adjustment) = (
-        entry.student.clone().unwrap_or_default(),
-        &entry.standing.adjustment,
-    );
+    let (student, adjustment) =
+        (entry.student.clone().unwrap_or_default(), &entry.standing.adjustment);
     let flag = match (student.late, student.marks_late_work) {
         (true, _) => Flag::Late(student.late_by),
         (false, true) => Flag::OnTime,
@@ -95,11 +90,7 @@ fn choose_hand_in(
     members: &[usize],
     policy: &Policy,
 ) -> Result<Option<usize>, Hold> {
-    let owners: Vec<usize> = members
-        .iter()
-        .copied()
-        .filter(|&at| facts[at].has_hand_in)
-        .collect();
+    let owners: Vec<usize> = members.iter().copied().filter(|&at| facts[at].has_hand_in).collect();
     let named: Vec<usize> = owners
         .iter()
         .copied()
@@ -109,21 +100,13 @@ fn choose_hand_in(
     let lacks_a_problem = |at: usize| {
         let is_missing = |mark: Mark| mark.status == Status::Missing;
         owners.iter().any(|&other| {
-            marks(at)
-                .zip(marks(other))
-                .any(|(own, theirs)| is_missing(own) && !is_missing(theirs))
+            marks(at).zip(marks(other)).any(|(own, theirs)| is_missing(own) && !is_missing(theirs))
         })
     };
-    let earliest = owners.iter().copied().min_by_key(|&at| {
-        late::delay(
-            &Timing {
-                extension: None,
-                ..facts[at].timing
-            },
-            policy,
-        )
-        .1
-    });
+    let earliest = owners
+        .iter()
+        .copied()
+        .min_by_key(|&at| late::delay(&Timing { extension: None, ..facts[at].timing }, policy).1);
     match (earliest, &named[..]) {
         (None, _) => Ok(None),
         (_, &[only]) if !lacks_a_problem(only) => Ok(Some(only)),
@@ -160,9 +143,8 @@ fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: us
     let (works, from) = (entries[owner].works.clone(), entries[owner].name.clone());
     let (timing, mut hold) = (facts[owner].timing, facts[owner].hold.clone());
     let entry_of = |at: usize| &entries[at].standing.adjustment.entry;
-    if let Some(&other) = members
-        .iter()
-        .find(|&&at| !entry_of(at).is_empty() && entry_of(owner).is_empty())
+    if let Some(&other) =
+        members.iter().find(|&&at| !entry_of(at).is_empty() && entry_of(owner).is_empty())
     {
         let finding = format!(
             "the team's entry stands on the row of {}; move it to that of {from}, who handed in",
@@ -177,10 +159,7 @@ fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: us
             && own.timing.flag != Flag::Silent
             && platform_team(&entries[member]) == platform_team(&entries[owner]);
         if !is_told {
-            own.timing = Timing {
-                extension: own.timing.extension,
-                ..timing
-            };
+            own.timing = Timing { extension: own.timing.extension, ..timing };
         }
         own.timing.submitted = stated.or(own.timing.submitted);
         (own.has_hand_in, own.hold) = (true, hold.clone());
@@ -191,10 +170,7 @@ fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: us
         }
         if member != owner {
             let own = std::mem::replace(&mut entries[member].works, works.clone());
-            entries[member].standing.shared = Some(Shared {
-                from: from.clone(),
-                own,
-            });
+            entries[member].standing.shared = Some(Shared { from: from.clone(), own });
         }
     }
 }

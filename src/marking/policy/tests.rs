@@ -7,39 +7,20 @@ use crate::model::{
 
 /// A student who passes this many of ten cases; with `None`, one who handed in nothing.
 fn student(name: &str, passed: Option<usize>, student: Student, adjustment: Adjustment) -> Entry {
-    let problem = ProblemInfo {
-        cases: vec![CaseInfo::default(); 10],
-        ..ProblemInfo::default()
-    };
+    let problem = ProblemInfo { cases: vec![CaseInfo::default(); 10], ..ProblemInfo::default() };
     let verdict = |at| {
-        if Some(at) < passed {
-            Verdict::Ac
-        } else {
-            Verdict::Wa
-        }
+        if Some(at) < passed { Verdict::Ac } else { Verdict::Wa }
     };
-    let cases = (0..10)
-        .map(|at| CaseResult::new(&"1".into(), verdict(at), None))
-        .collect();
+    let cases = (0..10).map(|at| CaseResult::new(&"1".into(), verdict(at), None)).collect();
     let state = passed.map_or(State::Missing, |_| State::Judged);
-    let work = marking::work(
-        &problem,
-        Outcome {
-            state,
-            cases,
-            ..Outcome::default()
-        },
-    );
+    let work = marking::work(&problem, Outcome { state, cases, ..Outcome::default() });
     let mut entry = marking::entry(name.into(), Some(student), vec![work]);
     entry.standing.adjustment = adjustment;
     entry
 }
 
 fn at(time: &str) -> Student {
-    Student {
-        submitted: time.parse().ok(),
-        ..Student::default()
-    }
+    Student { submitted: time.parse().ok(), ..Student::default() }
 }
 
 /// Due on the evening before Berlin's clocks go forward.
@@ -50,20 +31,12 @@ fn grading(rule: LateRule, entries: Vec<Entry>) -> Grading {
         late: Some(rule),
         ..Policy::default()
     };
-    Grading {
-        policy,
-        entries,
-        ..Grading::new(Workflow::Grade, Sandbox::Off)
-    }
+    Grading { policy, entries, ..Grading::new(Workflow::Grade, Sandbox::Off) }
 }
 
 fn totals(grading: &mut Grading) -> Vec<Option<f64>> {
     apply(grading);
-    grading
-        .entries
-        .iter()
-        .map(|entry| entry.mark.points().map(Points::rounded))
-        .collect()
+    grading.entries.iter().map(|entry| entry.mark.points().map(Points::rounded)).collect()
 }
 
 const DAILY: LateRule = LateRule {
@@ -101,32 +74,15 @@ fn each_started_day_costs_and_a_day_is_24_hours_when_the_clocks_change() {
 
 #[test]
 fn a_late_flag_is_enough_only_when_the_time_makes_no_difference() {
-    let flagged = |late, late_by| Student {
-        late,
-        late_by,
-        marks_late_work: true,
-        ..Student::default()
-    };
-    let extended = Adjustment {
-        due: "2027-03-30".parse().ok(),
-        ..Adjustment::default()
-    };
+    let flagged =
+        |late, late_by| Student { late, late_by, marks_late_work: true, ..Student::default() };
+    let extended = Adjustment { due: "2027-03-30".parse().ok(), ..Adjustment::default() };
     let class = || {
         vec![
-            student(
-                "on time",
-                Some(8),
-                flagged(false, None),
-                Adjustment::default(),
-            ),
+            student("on time", Some(8), flagged(false, None), Adjustment::default()),
             student("late", Some(1), flagged(true, None), Adjustment::default()),
             student("extended", Some(8), flagged(true, None), extended.clone()),
-            student(
-                "told",
-                Some(8),
-                flagged(true, Some((90_000, 93_599))),
-                Adjustment::default(),
-            ),
+            student("told", Some(8), flagged(true, Some((90_000, 93_599))), Adjustment::default()),
             student(
                 "told, extended",
                 Some(8),
@@ -138,14 +94,7 @@ fn a_late_flag_is_enough_only_when_the_time_makes_no_difference() {
     };
     assert_eq!(
         totals(&mut grading(FLAT, class())),
-        [
-            Some(80.0),
-            Some(0.0),
-            None,
-            Some(65.0),
-            Some(80.0),
-            Some(0.0)
-        ]
+        [Some(80.0), Some(0.0), None, Some(65.0), Some(80.0), Some(0.0)]
     );
     assert_eq!(
         totals(&mut grading(DAILY, class())),
@@ -155,14 +104,8 @@ fn a_late_flag_is_enough_only_when_the_time_makes_no_difference() {
 
 #[test]
 fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
-    let team = Adjustment {
-        team: "Otters".into(),
-        ..Adjustment::default()
-    };
-    let styled = Adjustment {
-        manual: [("style".into(), 7.0)].into(),
-        ..team.clone()
-    };
+    let team = Adjustment { team: "Otters".into(), ..Adjustment::default() };
+    let styled = Adjustment { manual: [("style".into(), 7.0)].into(), ..team.clone() };
     let extended = Adjustment {
         team: "otters".into(),
         due: "2027-04-01".parse().ok(),
@@ -178,19 +121,13 @@ fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
     );
     grading.policy.manual.insert("style".into(), 10.0);
     assert_eq!(totals(&mut grading), [Some(86.0), Some(86.0), Some(97.0)]);
-    grading
-        .entries
-        .iter_mut()
-        .for_each(|entry| entry.standing.adjustment.team.clear());
+    grading.entries.iter_mut().for_each(|entry| entry.standing.adjustment.team.clear());
     assert_eq!(totals(&mut grading), [Some(0.0), Some(86.0), Some(0.0)]);
 }
 
 #[test]
 fn two_different_hand_ins_of_one_team_are_held_and_of_equal_ones_the_earlier_counts() {
-    let team = Adjustment {
-        team: "1".into(),
-        ..Adjustment::default()
-    };
+    let team = Adjustment { team: "1".into(), ..Adjustment::default() };
     let pair = |passed| {
         vec![
             student("a", Some(5), at("2027-04-20"), team.clone()),
@@ -198,18 +135,12 @@ fn two_different_hand_ins_of_one_team_are_held_and_of_equal_ones_the_earlier_cou
         ]
     };
     assert_eq!(totals(&mut grading(FLAT, pair(6))), [None, None]);
-    assert_eq!(
-        totals(&mut grading(FLAT, pair(5))),
-        [Some(50.0), Some(50.0)]
-    );
+    assert_eq!(totals(&mut grading(FLAT, pair(5))), [Some(50.0), Some(50.0)]);
 }
 
 #[test]
 fn nothing_applies_to_an_override_and_a_move_beneath_it_is_noticed() {
-    let overridden = Adjustment {
-        final_mark: Some(90.0),
-        ..Adjustment::default()
-    };
+    let overridden = Adjustment { final_mark: Some(90.0), ..Adjustment::default() };
     let mut grading = grading(
         DAILY,
         vec![
@@ -223,8 +154,6 @@ fn nothing_applies_to_an_override_and_a_move_beneath_it_is_noticed() {
     assert_eq!(totals(&mut grading), [Some(90.0); 2]);
     assert_eq!(
         grading.entries[0].standing.moved_under_override(),
-        Some(Overridden {
-            automatic: Some(70.0)
-        })
+        Some(Overridden { automatic: Some(70.0) })
     );
 }

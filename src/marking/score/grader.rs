@@ -103,11 +103,7 @@ impl<'a> Tree<'a> {
             Accept::Always => true,
         };
         let scores = Vec::from_iter(results.iter().map(|result| result.score));
-        let score = if accepted {
-            combine(group, &scores)
-        } else {
-            0.0
-        };
+        let score = if accepted { combine(group, &scores) } else { 0.0 };
         Graded { accepted, score }
     }
 
@@ -145,8 +141,5 @@ fn grade_case(group: &GraderGroup, outcome: Option<Option<Credit>>) -> Graded {
         Some(Some(Credit::Fraction(part))) => part * group.accept_score,
         Some(Some(Credit::Points(points))) => points,
     };
-    Graded {
-        accepted: outcome.is_some(),
-        score,
-    }
+    Graded { accepted: outcome.is_some(), score }
 }

@@ -11,10 +11,7 @@ use crate::model::{
 /// `cases` is parallel to `problem.cases`. Cases beyond its end earn nothing.
 pub fn points(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
     let Points { score, max } = total(problem, cases);
-    Points {
-        score: tidy(score),
-        max: tidy(max),
-    }
+    Points { score: tidy(score), max: tidy(max) }
 }
 
 /// Each case's part of the mark. Where cases earn points only together, the parts are equal.
@@ -61,10 +58,7 @@ pub fn voided_groups<'a>(problem: &'a ProblemInfo, cases: &[CaseResult]) -> Vec<
     let voided = |tally: Tally<'a>| {
         let (group, failed) = (tally.group, tally.closed_by?);
         let would_earn = |&(at, _): &(usize, Points)| earned(group, cases.get(at)).score > 0.0;
-        tally.members.iter().any(would_earn).then_some(Voided {
-            group: &group.name,
-            failed,
-        })
+        tally.members.iter().any(would_earn).then_some(Voided { group: &group.name, failed })
     };
     tallies(groups, problem, cases).filter_map(voided).collect()
 }
@@ -80,10 +74,8 @@ pub fn is_accepted(problem: &ProblemInfo, cases: &[CaseResult]) -> bool {
 fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
     let fold = |groups: &[Group], join: fn(f64, f64) -> f64| {
         let totals = tallies(groups, problem, cases).map(|tally| tally.total());
-        let joined = totals.reduce(|a, b| Points {
-            score: join(a.score, b.score),
-            max: join(a.max, b.max),
-        });
+        let joined =
+            totals.reduce(|a, b| Points { score: join(a.score, b.score), max: join(a.max, b.max) });
         let mut points = joined.unwrap_or_default();
         if groups.iter().any(|group| group.points.is_none()) {
             points.max = 0.0;
@@ -110,11 +102,7 @@ fn summed_groups(problem: &ProblemInfo) -> Option<Vec<Group>> {
 }
 
 fn even(problem: &ProblemInfo) -> Group {
-    Group {
-        points: Some(100.0),
-        size: problem.cases.len(),
-        ..Group::default()
-    }
+    Group { points: Some(100.0), size: problem.cases.len(), ..Group::default() }
 }
 
 /// A group's cases, each with its place in the problem and what it earned.
@@ -147,9 +135,7 @@ fn tallies<'a>(
         let own = Some(name).filter(|name| !folders.contains(name));
         let mut holders = own.into_iter().chain(folders_of(name));
         if let Some(&place) = holders.find_map(|holder| places.get(holder)) {
-            let result = cases
-                .get(index)
-                .filter(|_| tallies[place].closed_by.is_none());
+            let result = cases.get(index).filter(|_| tallies[place].closed_by.is_none());
             let points = earned(&groups[place], result);
             tallies[place].members.push((index, points));
         }
@@ -183,9 +169,8 @@ fn closed_groups<'a>(
         .filter(|name| failed.contains(name))
         .map(|name| (name, name))
         .collect();
-    while let Some((at, cause)) = (0..groups.len())
-        .filter(|&at| closed[at].is_none())
-        .find_map(|at| {
+    while let Some((at, cause)) =
+        (0..groups.len()).filter(|&at| closed[at].is_none()).find_map(|at| {
             let mut required = groups[at].requires.iter();
             required.find_map(|name| Some((at, *causes.get(&**name)?)))
         })
@@ -200,10 +185,7 @@ fn closed_groups<'a>(
 }
 
 fn ceiling(group: &Group, problem: &ProblemInfo, cases: &[CaseResult]) -> f64 {
-    let whole = Group {
-        points: Some(1.0),
-        ..Group::default()
-    };
+    let whole = Group { points: Some(1.0), ..Group::default() };
     let mut lowest = 1.0_f64;
     for folder in &group.includes {
         for (index, case) in problem.cases.iter().enumerate() {
@@ -233,10 +215,7 @@ fn earned(group: &Group, result: Option<&CaseResult>) -> Points {
         None if case.verdict == Verdict::Ac => max_score,
         None => 0.0,
     });
-    Points {
-        score,
-        max: max_score,
-    }
+    Points { score, max: max_score }
 }
 
 impl Tally<'_> {
@@ -268,10 +247,7 @@ impl Tally<'_> {
 
 impl Points {
     fn part_of(self, parts: usize) -> Self {
-        Self {
-            score: self.score / parts as f64,
-            max: self.max / parts as f64,
-        }
+        Self { score: self.score / parts as f64, max: self.max / parts as f64 }
     }
 }
 

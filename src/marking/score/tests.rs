@@ -5,40 +5,24 @@ use super::*;
 use crate::model::{Accept, CaseInfo, Combine, GraderGroup};
 
 fn judged(scheme: Scheme, cases: &[(&str, bool)]) -> (ProblemInfo, Vec<CaseResult>) {
-    let mut problem = ProblemInfo {
-        scheme,
-        ..ProblemInfo::default()
-    };
+    let mut problem = ProblemInfo { scheme, ..ProblemInfo::default() };
     let mut results = Vec::new();
     for &(name, passed) in cases {
         let name = name.into();
         let verdict = if passed { Verdict::Ac } else { Verdict::Wa };
         results.push(CaseResult::new(&name, verdict, None));
-        problem.cases.push(CaseInfo {
-            name,
-            ..CaseInfo::default()
-        });
+        problem.cases.push(CaseInfo { name, ..CaseInfo::default() });
     }
     (problem, results)
 }
 
 fn group(name: &str, points: f64, scoring: Scoring, size: usize) -> Group {
-    Group {
-        name: name.to_owned(),
-        points: Some(points),
-        scoring,
-        size,
-        ..Group::default()
-    }
+    Group { name: name.to_owned(), points: Some(points), scoring, size, ..Group::default() }
 }
 
 #[test]
 fn partial_credit_counts_except_in_an_all_or_nothing_group() {
-    for (scoring, score) in [
-        (Scoring::Each, 30.0),
-        (Scoring::Min, 20.0),
-        (Scoring::All, 0.0),
-    ] {
+    for (scoring, score) in [(Scoring::Each, 30.0), (Scoring::Min, 20.0), (Scoring::All, 0.0)] {
         let scheme = Scheme::Sum(vec![group("a", 40.0, scoring, 2)]);
         let cases = [("a/1", true), ("a/2", false), ("ab/1", true)];
         let (problem, mut results) = judged(scheme, &cases);

@@ -15,22 +15,17 @@ pub fn adopt(problem: &mut Problem) {
             .filter(|solver| !solver.aliases.contains(&&*problem.name)),
     };
     let Some(solver) = solver else { return };
-    problem
-        .aliases
-        .extend(solver.aliases.iter().map(|&alias| alias.to_owned()));
+    problem.aliases.extend(solver.aliases.iter().map(|&alias| alias.to_owned()));
     if problem.title.is_empty() {
         problem.title = solver.title.to_owned();
     }
     let name = format!("builtin:{}", solver.name);
     let source = |part| Source::Builtin(solver.name.to_owned(), part);
-    let reference = jury
-        .reference
-        .get_or_insert_with(|| Solution::new(&name, source(Part::Solver)));
+    let reference =
+        jury.reference.get_or_insert_with(|| Solution::new(&name, source(Part::Solver)));
     if matches!(reference.source, Source::Builtin(..)) {
-        jury.validators
-            .insert(0, Tool::new(&name, source(Part::Validator)));
-        jury.generator
-            .get_or_insert_with(|| Tool::new(&name, source(Part::Generator)));
+        jury.validators.insert(0, Tool::new(&name, source(Part::Validator)));
+        jury.generator.get_or_insert_with(|| Tool::new(&name, source(Part::Generator)));
         jury.shrinker = Some(Tool::new(&name, source(Part::Shrinker)));
         jury.trace_command = Some(format!("casejudge solve {} --trace", solver.name));
     }

@@ -24,11 +24,7 @@ const fn layout(
     input: &'static str,
     expected: &'static [&'static str],
 ) -> Layout<'static> {
-    Layout {
-        name,
-        input,
-        expected,
-    }
+    Layout { name, input, expected }
 }
 
 /// `.ans` and `expected` come before `.out` and `output`, which are often left over from a run.
@@ -66,15 +62,8 @@ type Parts = Vec<Vec<u8>>;
 
 fn split(pattern: &str, path: &Path) -> Option<Parts> {
     let path = path.as_os_str().as_encoded_bytes();
-    let slashes = path
-        .iter()
-        .enumerate()
-        .rev()
-        .filter(|(_, byte)| **byte == b'/');
-    let start = slashes
-        .map(|(at, _)| at + 1)
-        .chain([0])
-        .nth(pattern.matches('/').count())?;
+    let slashes = path.iter().enumerate().rev().filter(|(_, byte)| **byte == b'/');
+    let start = slashes.map(|(at, _)| at + 1).chain([0]).nth(pattern.matches('/').count())?;
     let mut parts = vec![path[..start].to_vec()];
     capture(pattern.as_bytes(), &path[start..], &mut parts).then_some(parts)
 }
@@ -90,13 +79,10 @@ fn capture(pattern: &[u8], text: &[u8], parts: &mut Parts) -> bool {
             let found = (1..=longest)
                 .rev()
                 .find(|&length| starts_well && capture(rest, &text[length..], parts));
-            found
-                .inspect(|&length| parts.insert(at, text[..length].to_vec()))
-                .is_some()
+            found.inspect(|&length| parts.insert(at, text[..length].to_vec())).is_some()
         }
         [first, rest @ ..] => {
-            text.first()
-                .is_some_and(|byte| byte.eq_ignore_ascii_case(first))
+            text.first().is_some_and(|byte| byte.eq_ignore_ascii_case(first))
                 && capture(rest, &text[1..], parts)
         }
     }
@@ -115,10 +101,8 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
 
 impl Layout<'_> {
     fn read(&self, files: &[PathBuf]) -> Reading {
-        let inputs: Vec<(&PathBuf, Parts)> = files
-            .iter()
-            .filter_map(|file| Some((file, split(self.input, file)?)))
-            .collect();
+        let inputs: Vec<(&PathBuf, Parts)> =
+            files.iter().filter_map(|file| Some((file, split(self.input, file)?))).collect();
         if inputs.is_empty() {
             return Reading::default();
         }
@@ -126,16 +110,12 @@ impl Layout<'_> {
         let fold = |parts: &Parts| -> Parts {
             parts.iter().map(|part| part.to_ascii_lowercase()).collect()
         };
-        let folded: HashMap<Parts, &Parts> = inputs
-            .iter()
-            .map(|(_, parts)| (fold(parts), parts))
-            .collect();
+        let folded: HashMap<Parts, &Parts> =
+            inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
         let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
         let mut counts = vec![0; self.expected.len()];
         for (pattern, count) in self.expected.iter().zip(&mut counts) {
-            for (file, parts) in files
-                .iter()
-                .filter_map(|file| Some((file, split(pattern, file)?)))
+            for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?)))
             {
                 let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
                     if !file.ends_with("a.out") {
@@ -160,23 +140,16 @@ impl Layout<'_> {
             }
         }
         // A new expected file is named as most are; among none, `.out` is the usual name.
-        let usual = (0..counts.len())
-            .rev()
-            .max_by_key(|&at| (counts[at], self.expected[at] == "*.out"));
+        let usual =
+            (0..counts.len()).rev().max_by_key(|&at| (counts[at], self.expected[at] == "*.out"));
         let usual = self.expected[usual.unwrap_or(0)];
         let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
             input: (*input).clone(),
-            expected: chosen
-                .get(parts)
-                .map_or_else(|| join(usual, parts), |&file| file.clone()),
+            expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
             has_expected: chosen.contains_key(parts),
         };
         let description = format!("{} ({} and {usual})", self.name, self.input).replace('#', "N");
-        Reading {
-            description,
-            pairs: inputs.iter().map(pair).collect(),
-            strays,
-        }
+        Reading { description, pairs: inputs.iter().map(pair).collect(), strays }
     }
 }
 
@@ -202,27 +175,18 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
             "input_pattern and expected_pattern must be two different paths below the problem, with the same \
              number of `*` (three at most); for example \"q*.txt\" and \"a*.txt\""
         );
-        let mut reading = Layout {
-            name: "patterns",
-            input: &input,
-            expected: &[&expected],
-        }
-        .read(files);
+        let mut reading =
+            Layout { name: "patterns", input: &input, expected: &[&expected] }.read(files);
         // `*.txt` also matches the expected files `*.answer.txt`.
-        let answers: HashSet<PathBuf> = reading
-            .whole()
-            .map(|(_, expected)| expected.to_owned())
-            .collect();
+        let answers: HashSet<PathBuf> =
+            reading.whole().map(|(_, expected)| expected.to_owned()).collect();
         reading.pairs.retain(|pair| !answers.contains(&pair.input));
         return Ok(reading);
     }
     let Some(name) = &settings.layout else {
         return detect(files, &generated_inputs(settings));
     };
-    match LAYOUTS
-        .iter()
-        .find(|layout| layout.name.eq_ignore_ascii_case(name))
-    {
+    match LAYOUTS.iter().find(|layout| layout.name.eq_ignore_ascii_case(name)) {
         Some(layout) => Ok(layout.read(files)),
         None => bail!(
             "there is no layout named {name:?}; choose one of {}",
@@ -245,30 +209,18 @@ fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
     readings.sort_by_cached_key(|reading| {
         let whole = reading.whole().count();
         let written = reading.whole().filter(is_written).count();
-        std::cmp::Reverse((
-            written,
-            whole,
-            if whole == 0 { reading.pairs.len() } else { 0 },
-        ))
+        std::cmp::Reverse((written, whole, if whole == 0 { reading.pairs.len() } else { 0 }))
     });
     let mut best = readings.remove(0);
     let known: HashSet<(&Path, &Path)> = best.whole().collect();
     let rivals: Vec<&Reading> = readings
         .iter()
-        .filter(|other| {
-            other
-                .whole()
-                .filter(is_written)
-                .any(|pair| !known.contains(&pair))
-        })
+        .filter(|other| other.whole().filter(is_written).any(|pair| !known.contains(&pair)))
         .collect();
     if !rivals.is_empty() {
         let line = |reading: &Reading| {
-            let example = reading
-                .whole()
-                .next()
-                .map(|(input, _)| text::name(input))
-                .unwrap_or_default();
+            let example =
+                reading.whole().next().map(|(input, _)| text::name(input)).unwrap_or_default();
             format!(
                 "\n  {}: {}, such as {example}",
                 reading.description,
@@ -280,11 +232,8 @@ fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
             "its cases can be read in more than one layout:{lines}\nMove the files that do not belong, or write layout = \"NAME\" in its problem.toml"
         );
     }
-    let used: HashSet<&PathBuf> = best
-        .pairs
-        .iter()
-        .flat_map(|pair| [&pair.input, &pair.expected])
-        .collect();
+    let used: HashSet<&PathBuf> =
+        best.pairs.iter().flat_map(|pair| [&pair.input, &pair.expected]).collect();
     // A lone `3.in.txt` among `.in` files is a case that an editor has renamed.
     let lookalikes = readings
         .iter()

@@ -125,19 +125,12 @@ impl Reading<'_> {
             folder: self.folder.to_owned(),
             layout: layout.to_owned(),
             limits: Limits {
-                time_ms: time_ms
-                    .or(default_ms)
-                    .unwrap_or(caps::DERIVING_SECONDS * 1000),
-                memory_bytes: memory_bytes
-                    .or(self.defaults.memory_limit)
-                    .unwrap_or(2 * GIB),
+                time_ms: time_ms.or(default_ms).unwrap_or(caps::DERIVING_SECONDS * 1000),
+                memory_bytes: memory_bytes.or(self.defaults.memory_limit).unwrap_or(2 * GIB),
                 output_bytes: self.defaults.output_limit,
             },
             judging,
-            jury: Jury {
-                is_regenerated: true,
-                ..Jury::default()
-            },
+            jury: Jury { is_regenerated: true, ..Jury::default() },
             ..Problem::default()
         }
     }

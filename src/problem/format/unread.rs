@@ -9,20 +9,12 @@ use crate::problem::{Notice, OtherTool, Problem};
 
 /// A file's path, whose it is, and words of which it holds one, where the name is a common one.
 const FILES: [(&str, OtherTool, &[&str]); 15] = [
-    (
-        "init.yml",
-        OtherTool::Dmoj,
-        &["test_cases", "archive", "checker"],
-    ),
+    ("init.yml", OtherTool::Dmoj, &["test_cases", "archive", "checker"]),
     ("config.yaml", OtherTool::Hydro, HYDRO_KEYS),
     ("config.yml", OtherTool::Hydro, HYDRO_KEYS),
     ("testdata/config.yaml", OtherTool::Hydro, &[]),
     ("testdata/config.yml", OtherTool::Hydro, &[]),
-    (
-        "info.toml",
-        OtherTool::LibraryChecker,
-        &["timelimit", "[[tests]]"],
-    ),
+    ("info.toml", OtherTool::LibraryChecker, &["timelimit", "[[tests]]"]),
     ("generators.yaml", OtherTool::Bapctools, &[]),
     ("generators/generators.yaml", OtherTool::Bapctools, &[]),
     ("task.toml", OtherTool::TaskMaker, &[]),
@@ -33,15 +25,8 @@ const FILES: [(&str, OtherTool, &[&str]); 15] = [
     ("problem.xml", OtherTool::Unknown, &[]),
     ("task.yaml", OtherTool::Unknown, &[]),
 ];
-const HYDRO_KEYS: &[&str] = &[
-    "subtasks",
-    "cases:",
-    "checker",
-    "interactor",
-    "time:",
-    "memory:",
-    "filename:",
-];
+const HYDRO_KEYS: &[&str] =
+    &["subtasks", "cases:", "checker", "interactor", "time:", "memory:", "filename:"];
 
 /// Looks in the problem's folder, and in each folder on the way to a case.
 pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Notice> {
@@ -62,9 +47,8 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Notice> {
         for (name, tool, words) in FILES {
             let file = folder.join(name);
             // task-maker writes task.yaml from task.yaml.orig.
-            let is_read = own
-                .as_ref()
-                .is_some_and(|own| *own == file || own.with_extension("") == file);
+            let is_read =
+                own.as_ref().is_some_and(|own| *own == file || own.with_extension("") == file);
             if !is_read && file.is_file() && holds_any(&file, words) && seen.insert(file.clone()) {
                 notices.push(Notice::Unread(file, tool));
             }

@@ -34,11 +34,7 @@ impl<'a, R: Rule> Game<'a, R> {
         for (number, piece) in board.pieces.iter().enumerate() {
             stacks[piece.cell.0][piece.cell.1].push(number);
         }
-        Self {
-            board,
-            pieces: board.pieces.clone(),
-            stacks,
-        }
+        Self { board, pieces: board.pieces.clone(), stacks }
     }
 
     /// The turn in which the game ends.
@@ -90,10 +86,6 @@ impl<'a, R: Rule> Game<'a, R> {
             self.pieces[member].cell = to;
         }
         self.stacks[to.0][to.1].extend(&group);
-        Action::Moved {
-            to,
-            turned_round,
-            group: group.len(),
-        }
+        Action::Moved { to, turned_round, group: group.len() }
     }
 }

@@ -79,11 +79,7 @@ pub struct Board<R> {
 
 impl<R> Board<R> {
     fn new(colours: Vec<Vec<Colour>>) -> Self {
-        Self {
-            colours,
-            pieces: Vec::new(),
-            rule: PhantomData,
-        }
+        Self { colours, pieces: Vec::new(), rule: PhantomData }
     }
 
     fn side(&self) -> usize {

@@ -15,9 +15,7 @@ const SIZE_AT_THE_LIMIT: usize = 30;
 const LONG_GAME: u32 = 100;
 
 fn at_the_limit<R: Rule>() -> impl Iterator<Item = Board<R>> {
-    R::AT_THE_LIMIT
-        .iter()
-        .flat_map(|input| parse(input.as_bytes()))
+    R::AT_THE_LIMIT.iter().flat_map(|input| parse(input.as_bytes()))
 }
 
 /// Most random games never end, and -1 hides nearly every mistake. So most boards are picked
@@ -94,9 +92,7 @@ pub fn simpler<R: Rule>(board: &Board<R>) -> Vec<Board<R>> {
     }
     for (number, piece) in board.pieces.iter().enumerate() {
         let (row, column) = piece.cell;
-        let nearer = (0..row)
-            .map(|r| (r, column))
-            .chain((0..column).map(|c| (row, c)));
+        let nearer = (0..row).map(|r| (r, column)).chain((0..column).map(|c| (row, c)));
         for cell in nearer.filter(|&cell| board.piece_on(cell).is_none()) {
             simpler.push(changed(board, |b| b.pieces[number].cell = cell));
         }

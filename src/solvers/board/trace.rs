@@ -10,22 +10,14 @@ use super::{Board, Cell, Colour, Direction, Rule};
 use crate::solvers::spaced;
 
 pub fn write<R: Rule>(board: &Board<R>, out: &mut String) -> fmt::Result {
-    writeln!(
-        out,
-        "Cells are . (white), R (red) or B (blue), and cells are named (row,column)."
-    )?;
-    writeln!(
-        out,
-        "Stacks are listed from the bottom, each piece with its direction: > < ^ v."
-    )?;
+    writeln!(out, "Cells are . (white), R (red) or B (blue), and cells are named (row,column).")?;
+    writeln!(out, "Stacks are listed from the bottom, each piece with its direction: > < ^ v.")?;
     writeln!(out, "\nStart")?;
     let mut game = Game::new(board);
     draw(&game, out)?;
     let mut seen = HashMap::new();
     for turn in 1..=TURN_LIMIT {
-        let heights: Vec<usize> = (0..game.pieces.len())
-            .map(|n| game.pieces_below(n))
-            .collect();
+        let heights: Vec<usize> = (0..game.pieces.len()).map(|n| game.pieces_below(n)).collect();
         if let Some(earlier) = seen.insert((game.pieces.clone(), heights), turn) {
             return writeln!(
                 out,
@@ -39,10 +31,7 @@ pub fn write<R: Rule>(board: &Board<R>, out: &mut String) -> fmt::Result {
                 draw(&game, out)?;
                 let cell = game.pieces[number].cell;
                 let (place, height) = (place(cell), game.stack(cell).len());
-                return writeln!(
-                    out,
-                    "\n{place} holds {height} pieces, so the game ends in turn:"
-                );
+                return writeln!(out, "\n{place} holds {height} pieces, so the game ends in turn:");
             }
         }
         draw(&game, out)?;
@@ -51,12 +40,7 @@ pub fn write<R: Rule>(board: &Board<R>, out: &mut String) -> fmt::Result {
 }
 
 fn act_and_tell<R: Rule>(game: &mut Game<R>, number: usize, out: &mut String) -> fmt::Result {
-    write!(
-        out,
-        "  piece {} on {} ",
-        number + 1,
-        place(game.pieces[number].cell)
-    )?;
+    write!(out, "  piece {} on {} ", number + 1, place(game.pieces[number].cell))?;
     let action = game.act(number);
     let (way, _) = name(game.pieces[number].direction);
     let (to, turned_round, group) = match action {
@@ -64,22 +48,13 @@ fn act_and_tell<R: Rule>(game: &mut Game<R>, number: usize, out: &mut String) ->
         Action::Blocked => {
             return writeln!(out, "turns round to face {way}, is blocked again and stays");
         }
-        Action::Moved {
-            to,
-            turned_round,
-            group,
-        } => (to, turned_round, group),
+        Action::Moved { to, turned_round, group } => (to, turned_round, group),
     };
     if turned_round {
         write!(out, "turns round and ")?;
     }
     let red = game.board.colour(to) == Colour::Red;
-    write!(
-        out,
-        "goes {way} to {}{}",
-        if red { "red " } else { "" },
-        place(to)
-    )?;
+    write!(out, "goes {way} to {}{}", if red { "red " } else { "" }, place(to))?;
     if group > 1 {
         write!(out, ", carrying {} more", group - 1)?;
     }
@@ -98,15 +73,9 @@ fn draw<R: Rule>(game: &Game<R>, out: &mut String) -> fmt::Result {
         let piece = |&n: &usize| format!("{}{}", n + 1, name(game.pieces[n].direction).1);
         game.stack(cell).iter().map(piece).collect()
     };
-    let widest = |column| {
-        (0..side)
-            .map(|row| stack((row, column)).len())
-            .fold(2, usize::max)
-    };
+    let widest = |column| (0..side).map(|row| stack((row, column)).len()).fold(2, usize::max);
     let widths: Vec<usize> = (0..side).map(widest).collect();
-    let numbers = (1..)
-        .zip(&widths)
-        .map(|(column, width)| format!("{column:<0$}", width + 2));
+    let numbers = (1..).zip(&widths).map(|(column, width)| format!("{column:<0$}", width + 2));
     writeln!(out, "      {}", spaced(numbers).trim_end())?;
     for row in 0..side {
         let cells = widths.iter().enumerate().map(|(column, &width)| {

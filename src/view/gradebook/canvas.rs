@@ -31,9 +31,7 @@ pub struct Layout {
 
 /// Such as `Homework 3 (7041)`.
 fn is_assignment(heading: &str) -> bool {
-    let id = heading
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once('('));
+    let id = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
     id.is_some_and(|(_, id)| id.parse::<u64>().is_ok())
 }
 
@@ -69,19 +67,13 @@ impl Gradebook {
             header.cell(column)
         );
         let has_comma = most.rfind(',') > most.rfind('.');
-        let worth = max.map_or(Worth::Unstated, |max| Worth::Points {
-            max,
-            decimals: 2,
-            has_comma,
-        });
+        let worth =
+            max.map_or(Worth::Unstated, |max| Worth::Points { max, decimals: 2, has_comma });
         Ok(Self {
             roster,
             column,
             worth,
-            layout: super::Layout::Canvas(Layout {
-                identity,
-                points_row,
-            }),
+            layout: super::Layout::Canvas(Layout { identity, points_row }),
         })
     }
 }
@@ -89,12 +81,7 @@ impl Gradebook {
 impl Layout {
     pub fn rows(&self, book: &Gradebook, fillings: &Fillings) -> Vec<Vec<String>> {
         let cells = |row: &Row, mark: &str| {
-            self.identity
-                .iter()
-                .map(|&at| row.cell(at))
-                .chain([mark])
-                .map(str::to_owned)
-                .collect()
+            self.identity.iter().map(|&at| row.cell(at)).chain([mark]).map(str::to_owned).collect()
         };
         let mut rows = Vec::new();
         for (at, row) in book.rows() {

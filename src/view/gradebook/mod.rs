@@ -82,17 +82,14 @@ impl Gradebook {
             fillings.insert(self.roster.people[person].row, Filling { entry, mark });
         }
         // The teacher's own cells go back as they came, or the platform would not know them.
-        let mut out = csv::WriterBuilder::new()
-            .flexible(true)
-            .from_writer(Vec::new());
+        let mut out = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
         match &self.layout {
-            Layout::Canvas(layout) => layout
-                .rows(self, &fillings)
-                .iter()
-                .try_for_each(|row| out.write_record(row))?,
-            Layout::Moodle(layout) => layout
-                .rows(self, &fillings, grading)
-                .try_for_each(|row| out.write_record(row))?,
+            Layout::Canvas(layout) => {
+                layout.rows(self, &fillings).iter().try_for_each(|row| out.write_record(row))?
+            }
+            Layout::Moodle(layout) => {
+                layout.rows(self, &fillings, grading).try_for_each(|row| out.write_record(row))?
+            }
         }
         Ok(out.into_inner()?)
     }
@@ -103,13 +100,8 @@ impl Gradebook {
         grading: &'a Grading,
         remarks: &mut Vec<RowRemark>,
     ) -> Vec<(usize, &'a Entry)> {
-        let who = |entry: &'a Entry| Who {
-            label: &entry.name,
-            student: entry.student.as_ref(),
-        };
-        let links = self
-            .roster
-            .link(&Vec::from_iter(grading.entries.iter().map(who)));
+        let who = |entry: &'a Entry| Who { label: &entry.name, student: entry.student.as_ref() };
+        let links = self.roster.link(&Vec::from_iter(grading.entries.iter().map(who)));
         let mut claims = BTreeMap::<usize, Vec<&Entry>>::new();
         for (entry, link) in grading.entries.iter().zip(&links) {
             match link {
@@ -134,35 +126,20 @@ impl Gradebook {
     }
 
     fn cell(&self, entry: &Entry, row: &Row, remarks: &mut Vec<RowRemark>) -> Option<String> {
-        let (who, file, old) = (
-            entry.name.clone(),
-            self.file_name(),
-            row.cell(self.column).to_owned(),
-        );
+        let (who, file, old) =
+            (entry.name.clone(), self.file_name(), row.cell(self.column).to_owned());
         let is_canvas = matches!(self.layout, Layout::Canvas(_));
         let is_locked = matches!(&self.layout, Layout::Moodle(layout) if layout.is_locked(row));
         let new = match (entry.mark.status, entry.mark.points()) {
             (Status::Excused, _) if is_canvas => Ok(canvas::EXCUSED.to_owned()),
-            (Status::Excused, _) => Err(RowRemark::NoSignForExcused {
-                who: who.clone(),
-                file,
-            }),
-            (_, None) => Err(RowRemark::NoMark {
-                who: who.clone(),
-                file,
-            }),
-            _ if is_locked => Err(RowRemark::Locked {
-                who: who.clone(),
-                file,
-            }),
+            (Status::Excused, _) => Err(RowRemark::NoSignForExcused { who: who.clone(), file }),
+            (_, None) => Err(RowRemark::NoMark { who: who.clone(), file }),
+            _ if is_locked => Err(RowRemark::Locked { who: who.clone(), file }),
             (_, Some(points))
                 if points.max == 0.0
                     && matches!(self.worth, Worth::Points { max, .. } if max > 0.0 && points.score > max) =>
             {
-                Err(RowRemark::NoMaximum {
-                    who: who.clone(),
-                    file,
-                })
+                Err(RowRemark::NoMaximum { who: who.clone(), file })
             }
             (status, Some(points)) => {
                 let new = self.worth.written(points)?;
@@ -170,36 +147,21 @@ impl Gradebook {
                 let is_kept =
                     !old.is_empty() && (status == Status::Missing || sheet::number(&old).is_none());
                 match is_kept && !is_same(&old, &new) {
-                    true => Err(RowRemark::Kept {
-                        who: who.clone(),
-                        file,
-                        old: old.clone(),
-                        new,
-                    }),
+                    true => Err(RowRemark::Kept { who: who.clone(), file, old: old.clone(), new }),
                     false => Ok(new),
                 }
             }
         };
         let new = new.map_err(|remark| remarks.push(remark)).ok()?;
         if !old.is_empty() && !is_same(&old, &new) {
-            remarks.push(RowRemark::Changed {
-                who,
-                file,
-                old,
-                new: new.clone(),
-            });
+            remarks.push(RowRemark::Changed { who, file, old, new: new.clone() });
         }
         Some(new)
     }
 
     /// The rows from the header on, each with its place.
     fn rows(&self) -> impl Iterator<Item = (usize, &Row)> {
-        self.roster
-            .sheet
-            .rows
-            .iter()
-            .enumerate()
-            .skip(self.roster.header.unwrap_or(0))
+        self.roster.sheet.rows.iter().enumerate().skip(self.roster.header.unwrap_or(0))
     }
 }
 
@@ -214,24 +176,14 @@ impl Worth {
             Self::Scale => return None,
             Self::Unstated => (points, 2, false),
             // A score without an upper bound cannot be scaled.
-            Self::Points {
-                max,
-                decimals,
-                has_comma,
-            } if points.max == 0.0 && max > 0.0 => (points, decimals, has_comma),
+            Self::Points { max, decimals, has_comma } if points.max == 0.0 && max > 0.0 => {
+                (points, decimals, has_comma)
+            }
             Self::Points { max: 0.0, .. } => return Some("0".into()),
-            Self::Points {
-                max,
-                decimals,
-                has_comma,
-            } => (points.out_of(max), decimals, has_comma),
+            Self::Points { max, decimals, has_comma } => (points.out_of(max), decimals, has_comma),
         };
         let written = points.rounded_to(decimals).to_string();
-        Some(if has_comma {
-            written.replace('.', ",")
-        } else {
-            written
-        })
+        Some(if has_comma { written.replace('.', ",") } else { written })
     }
 }
 
@@ -242,11 +194,8 @@ fn choose(path: &Path, header: &Row, candidates: &[usize], named: Option<&str>) 
     };
     let mut found = candidates.to_vec();
     if let Some(name) = named.map(key) {
-        let title = |heading: &str| {
-            key(heading
-                .rsplit_once(" (")
-                .map_or(heading, |(title, _)| title))
-        };
+        let title =
+            |heading: &str| key(heading.rsplit_once(" (").map_or(heading, |(title, _)| title));
         found = with(&|heading| key(heading) == name || title(heading) == name);
         if found.is_empty() {
             found = with(&|heading| key(heading).contains(&name));

@@ -27,23 +27,15 @@ impl Gradebook {
         let roster = Roster::of_gradebook(path, Form::Moodle)?;
         let rows = &roster.sheet.rows[roster.header.unwrap_or(0)..];
         let header = &rows[0];
-        let column = choose(
-            path,
-            header,
-            worksheet::grade_column(rows).as_slice(),
-            column,
-        )?;
+        let column = choose(path, header, worksheet::grade_column(rows).as_slice(), column)?;
         let most = rows[1].cell(column + 1);
-        let decimals = most
-            .rsplit_once(['.', ','])
-            .map_or(0, |(_, decimals)| decimals.len().min(5) as u8);
+        let decimals =
+            most.rsplit_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len().min(5) as u8);
         let worth = match sheet::number(most).filter(|&max| max >= 0.0) {
             _ if most.contains('\n') || header.column(&["scale"]).is_some() => Worth::Scale,
-            Some(max) => Worth::Points {
-                max,
-                decimals,
-                has_comma: most.rfind(',') > most.rfind('.'),
-            },
+            Some(max) => {
+                Worth::Points { max, decimals, has_comma: most.rfind(',') > most.rfind('.') }
+            }
             None => Worth::Unstated,
         };
         let layout = Layout {
@@ -51,19 +43,13 @@ impl Gradebook {
             can_be_changed: header.column(&["gradecanbechanged"]),
             width: header.cells.len(),
         };
-        Ok(Self {
-            roster,
-            column,
-            worth,
-            layout: super::Layout::Moodle(layout),
-        })
+        Ok(Self { roster, column, worth, layout: super::Layout::Moodle(layout) })
     }
 }
 
 impl Layout {
     pub fn is_locked(&self, row: &Row) -> bool {
-        self.can_be_changed
-            .is_some_and(|at| row.cell(at).eq_ignore_ascii_case("no"))
+        self.can_be_changed.is_some_and(|at| row.cell(at).eq_ignore_ascii_case("no"))
     }
 
     pub fn rows<'a>(
@@ -94,19 +80,11 @@ impl Layout {
 
 /// Moodle shows the cell as HTML.
 fn comment(old: &str, grading: &Grading, entry: &Entry) -> String {
-    let own = crate::text::excerpt(
-        feedback::for_student(grading, entry).as_bytes(),
-        FEEDBACK_BYTES,
-    );
-    let own = own
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+    let own =
+        crate::text::excerpt(feedback::for_student(grading, entry).as_bytes(), FEEDBACK_BYTES);
+    let own = own.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let (before, after) = match old.split_once(OPENING) {
-        Some((before, ours)) => (
-            before,
-            ours.split_once("</pre>").map_or("", |(_, after)| after),
-        ),
+        Some((before, ours)) => (before, ours.split_once("</pre>").map_or("", |(_, after)| after)),
         None => (old, ""),
     };
     format!("{before}<pre>{}</pre>{after}", own.trim_end())

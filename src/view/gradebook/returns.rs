@@ -16,27 +16,18 @@ pub fn zip(
     grading: &Grading,
     remarks: &mut Vec<RowRemark>,
 ) -> Result<Option<(&'static str, Vec<u8>)>> {
-    let mut platforms = grading
-        .entries
-        .iter()
-        .filter_map(|entry| entry.student.as_ref()?.platform);
+    let mut platforms = grading.entries.iter().filter_map(|entry| entry.student.as_ref()?.platform);
     let (file, platform) = match platforms.next() {
         Some(platform @ Platform::Canvas) => ("feedback-canvas.zip", platform),
         Some(platform @ Platform::Moodle) => ("feedback-moodle.zip", platform),
         Some(platform @ Platform::Brightspace) => ("feedback-brightspace.zip", platform),
         _ => return Ok(None),
     };
-    let paths: Vec<Option<String>> = grading
-        .entries
-        .iter()
-        .map(|entry| path_for(entry, platform))
-        .collect();
+    let paths: Vec<Option<String>> =
+        grading.entries.iter().map(|entry| path_for(entry, platform)).collect();
     let mut readers = HashMap::<&str, Vec<&Entry>>::new();
     for (entry, path) in grading.entries.iter().zip(&paths) {
-        readers
-            .entry(path.as_deref().unwrap_or_default())
-            .or_default()
-            .push(entry);
+        readers.entry(path.as_deref().unwrap_or_default()).or_default().push(entry);
     }
     let (mut zip, mut unreachable) = (zip::ZipWriter::new(Cursor::new(Vec::new())), Vec::new());
     for (entry, path) in grading.entries.iter().zip(&paths) {
@@ -61,10 +52,7 @@ pub fn zip(
         zip.write_all(text.as_bytes())?;
     }
     if !unreachable.is_empty() {
-        remarks.push(RowRemark::Unreachable {
-            who: unreachable,
-            file,
-        });
+        remarks.push(RowRemark::Unreachable { who: unreachable, file });
     }
     if platform == Platform::Canvas && grading.entries.iter().any(may_tell_a_group) {
         remarks.push(RowRemark::MayBeGroups);
@@ -86,20 +74,13 @@ fn path_for(entry: &Entry, platform: Platform) -> Option<String> {
             .map(|_| format!("Participant_{number}_assignsubmission_file/"))
     };
     // A backslash would start a folder on some systems.
-    student
-        .return_to
-        .clone()
-        .or_else(by_worksheet)
-        .map(|path| path.replace('\\', " "))
+    student.return_to.clone().or_else(by_worksheet).map(|path| path.replace('\\', " "))
 }
 
 /// Every member of a platform's group sees the file. Without a sheet's names and ids, a Canvas
 /// group cannot be told from a student, so any team may be one.
 fn is_delivered_to_a_team(entry: &Entry, platform: Platform) -> bool {
-    let student = entry
-        .student
-        .as_ref()
-        .filter(|student| student.return_to.is_some());
+    let student = entry.student.as_ref().filter(|student| student.return_to.is_some());
     student.is_some_and(|student| {
         student.team.is_some()
             || (platform == Platform::Canvas && entry.team().is_some() && student.ids.len() == 1)

@@ -12,10 +12,8 @@ const OVERRIDE: usize = 6;
 pub fn template(grading: &Grading) -> Result<Vec<u8>> {
     // Without a byte-order mark, Excel reads UTF-8 as the local code page.
     let mut sheet = csv::Writer::from_writer(Vec::from("\u{feff}"));
-    let (parts, (before, after)) = (
-        grading.policy.manual.keys(),
-        ADJUST_COLUMNS.split_at(OVERRIDE),
-    );
+    let (parts, (before, after)) =
+        (grading.policy.manual.keys(), ADJUST_COLUMNS.split_at(OVERRIDE));
     let headings = before
         .iter()
         .copied()
@@ -24,10 +22,7 @@ pub fn template(grading: &Grading) -> Result<Vec<u8>> {
     sheet.write_record(headings.map(inert))?;
     for entry in &grading.entries {
         let decided = &entry.standing.adjustment;
-        let name = entry
-            .student
-            .as_ref()
-            .and_then(|student| student.name.as_deref());
+        let name = entry.student.as_ref().and_then(|student| student.name.as_deref());
         let time = |moment: Option<Moment>| moment.map(String::from).unwrap_or_default();
         let number = |points: Option<&f64>| points.map(f64::to_string).unwrap_or_default();
         let prose = |text: &str| Vec::from_iter(text.lines().map(inert)).join("\n");

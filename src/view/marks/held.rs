@@ -9,11 +9,8 @@ use crate::view::style::{self, BOLD, CAUTION, NOTE, paint};
 use crate::view::{Console, words};
 
 pub fn held(console: &Console, grading: &Grading) {
-    let held: Vec<&Entry> = grading
-        .entries
-        .iter()
-        .filter(|entry| entry.holds().next().is_some())
-        .collect();
+    let held: Vec<&Entry> =
+        grading.entries.iter().filter(|entry| entry.holds().next().is_some()).collect();
     if held.is_empty() {
         return;
     }
@@ -21,10 +18,7 @@ pub fn held(console: &Console, grading: &Grading) {
         "\n{}",
         paint(
             CAUTION.bold(),
-            format!(
-                "{} held, with no mark until you decide:",
-                count(held.len(), "student")
-            )
+            format!("{} held, with no mark until you decide:", count(held.len(), "student"))
         )
     ));
     let mut by_remedy = BTreeMap::<&str, Vec<(&str, Vec<&StudentId>)>>::new();
@@ -33,11 +27,7 @@ pub fn held(console: &Console, grading: &Grading) {
         for hold in entry.holds() {
             let findings = by_remedy.entry(words::remedy(hold.kind)).or_default();
             // A cause that many share, such as an empty manual part, is said once.
-            match findings
-                .iter_mut()
-                .take(20)
-                .find(|(finding, _)| *finding == hold.finding)
-            {
+            match findings.iter_mut().take(20).find(|(finding, _)| *finding == hold.finding) {
                 Some((_, names)) if names.last() == Some(&name) => {}
                 Some((_, names)) => names.push(name),
                 None => findings.push((&hold.finding, vec![name])),
@@ -48,15 +38,8 @@ pub fn held(console: &Console, grading: &Grading) {
         for (finding, names) in findings {
             let names = paint(BOLD, visible(&text::listed(names)));
             let finding = visible(finding.lines().next().unwrap_or_default());
-            console.line(style::wrap(
-                &format!("  {names}: {finding}"),
-                console.columns,
-                4,
-            ));
+            console.line(style::wrap(&format!("  {names}: {finding}"), console.columns, 4));
         }
-        console.line(paint(
-            NOTE,
-            style::wrap(&format!("    {remedy}"), console.columns, 4),
-        ));
+        console.line(paint(NOTE, style::wrap(&format!("    {remedy}"), console.columns, 4)));
     }
 }

@@ -17,11 +17,7 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     let first_line = |cause: &str| cause.lines().next().unwrap_or_default().to_owned();
     let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
     notes.extend(words::sum(entry));
-    notes.extend(
-        entry
-            .holds()
-            .map(|hold| format!("review: {}", first_line(&hold.finding))),
-    );
+    notes.extend(entry.holds().map(|hold| format!("review: {}", first_line(&hold.finding))));
     let faults = entry.works.iter().filter_map(|work| work.outcome.fault());
     notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
     let decisions = entry.works.iter().flat_map(|work| &work.outcome.decisions);
@@ -44,19 +40,10 @@ fn verdict_and_mark(entry: &Entry, work: &Work) -> (String, String) {
 pub fn table(console: &Console, grading: &Grading) {
     let several = grading.problems.len() > 1;
     let has_total = several || words::has_policy(grading);
-    let names = grading
-        .problems
-        .iter()
-        .map(|problem| style::clip(&problem.name, 20));
-    let headings = ["submission".to_owned()]
-        .into_iter()
-        .chain(names)
-        .chain(has_total.then(|| "total".into()));
-    let mut rows = vec![
-        headings
-            .map(|heading| paint(DIM, heading))
-            .collect::<Vec<_>>(),
-    ];
+    let names = grading.problems.iter().map(|problem| style::clip(&problem.name, 20));
+    let headings =
+        ["submission".to_owned()].into_iter().chain(names).chain(has_total.then(|| "total".into()));
+    let mut rows = vec![headings.map(|heading| paint(DIM, heading)).collect::<Vec<_>>()];
     for entry in &grading.entries {
         let cell = |work: &Work| {
             let (verdict, mark) = verdict_and_mark(entry, work);
@@ -77,17 +64,13 @@ pub fn table(console: &Console, grading: &Grading) {
     console.line(lines.next().unwrap_or_default());
     let room = console.columns.saturating_sub(used + 2);
     for (line, entry) in lines.zip(&grading.entries) {
-        let (remark, sum) = (
-            remark(entry, several),
-            words::sum(entry).filter(|_| entry.mark.points().is_some()),
-        );
+        let (remark, sum) =
+            (remark(entry, several), words::sum(entry).filter(|_| entry.mark.points().is_some()));
         console.line(match remark.is_empty() || room < 6 {
             true => line.to_owned(),
-            false => format!(
-                "{}  {}",
-                style::pad(line, used),
-                paint(DIM, style::clip(&remark, room))
-            ),
+            false => {
+                format!("{}  {}", style::pad(line, used), paint(DIM, style::clip(&remark, room)))
+            }
         });
         // A sum is never cut short.
         if let Some(sum) = sum.filter(|sum| style::width(sum) + 1 > room) {
@@ -101,35 +84,20 @@ fn remark(entry: &Entry, has_several_problems: bool) -> String {
     let sum = words::sum(entry);
     let mut parts = Vec::from_iter(sum.clone().filter(|_| entry.mark.points().is_some()));
     if !has_several_problems {
-        parts.extend(
-            entry
-                .works
-                .iter()
-                .flat_map(|work| work.outcome.language.clone()),
-        );
+        parts.extend(entry.works.iter().flat_map(|work| work.outcome.language.clone()));
     }
     let cases = entry.works.iter().flat_map(|work| &work.outcome.cases);
-    let mut run = cases
-        .filter(|case| case.verdict != Verdict::Skip)
-        .peekable();
+    let mut run = cases.filter(|case| case.verdict != Verdict::Skip).peekable();
     if run.peek().is_some() && run.all(|case| case.cached) {
         parts.push("cached".into());
     }
-    parts.extend(
-        notes(entry)
-            .into_iter()
-            .filter(|note| Some(note) != sum.as_ref()),
-    );
+    parts.extend(notes(entry).into_iter().filter(|note| Some(note) != sum.as_ref()));
     parts.join(", ")
 }
 
 pub fn overview(console: &Console, grading: &Grading) {
     let of = |problem: &str| {
-        if grading.problems.len() > 1 {
-            format!("{}: ", visible(problem))
-        } else {
-            String::new()
-        }
+        if grading.problems.len() > 1 { format!("{}: ", visible(problem)) } else { String::new() }
     };
     if !grading.clusters.is_empty() {
         console.line(format!("\n{}", paint(BOLD, "Failing alike")));
@@ -163,21 +131,14 @@ pub fn overview(console: &Console, grading: &Grading) {
         let head = paint(CAUTION.bold(), "Check the expected output of");
         console.wrapped(format!("{head} {}{}: {agreeing} of {right} otherwise right submissions agree on another answer.", of(&suspect.problem), visible(&suspect.case)));
     }
-    let finals = grading
-        .entries
-        .iter()
-        .filter(|entry| entry.mark.status == Status::Final);
+    let finals = grading.entries.iter().filter(|entry| entry.mark.status == Status::Final);
     let totals: Vec<Points> = finals.filter_map(|entry| entry.mark.points()).collect();
     let mean = totals.first().map(|first| {
         let score = totals.iter().map(|total| total.score).sum::<f64>() / totals.len() as f64;
-        format!(
-            "; mean score {}",
-            show_score(Points { score, ..*first }.rounded())
-        )
+        format!("; mean score {}", show_score(Points { score, ..*first }.rounded()))
     });
-    let (held, others): (Vec<_>, Vec<_>) = grading
-        .works()
-        .partition(|(entry, work)| entry.status_of(work) == Status::Held);
+    let (held, others): (Vec<_>, Vec<_>) =
+        grading.works().partition(|(entry, work)| entry.status_of(work) == Status::Held);
     let verdicts = terminal::counts(others.iter().map(|(_, work)| work.verdict));
     let verdicts = match (held.len(), others.len()) {
         (0, _) => verdicts,
@@ -195,10 +156,7 @@ pub fn overview(console: &Console, grading: &Grading) {
 pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
     let shown = |entry: &Entry, work: &Work| {
         let (verdict, mark) = verdict_and_mark(entry, work);
-        format!(
-            "{verdict} {}",
-            if mark.is_empty() { "(no mark)" } else { &mark }
-        )
+        format!("{verdict} {}", if mark.is_empty() { "(no mark)" } else { &mark })
     };
     let mut old: HashMap<_, _> = earlier
         .works()
@@ -216,12 +174,7 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
         }
     };
     for (entry, work) in grading.works() {
-        note(
-            entry,
-            work,
-            old.remove(&(&entry.name, &work.problem)),
-            Some(shown(entry, work)),
-        );
+        note(entry, work, old.remove(&(&entry.name, &work.problem)), Some(shown(entry, work)));
     }
     for (entry, work) in earlier.works() {
         note(entry, work, old.remove(&(&entry.name, &work.problem)), None);
@@ -233,27 +186,16 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
         return console.line("No mark moved since the last run.");
     }
     let heading = format!("{} moved since the last run:", count(rows.len(), "mark"));
-    console.print(&format!(
-        "{}\n{}",
-        paint(BOLD, heading),
-        style::table(&rows)
-    ));
+    console.print(&format!("{}\n{}", paint(BOLD, heading), style::table(&rows)));
 }
 
 fn moved_totals(grading: &Grading, earlier: &Grading) -> Vec<Vec<String>> {
-    let old: HashMap<_, _> = earlier
-        .entries
-        .iter()
-        .map(|entry| (&entry.name, entry.mark))
-        .collect();
+    let old: HashMap<_, _> =
+        earlier.entries.iter().map(|entry| (&entry.name, entry.mark)).collect();
     let moved = |entry: &Entry| {
         let [from, to] = [*old.get(&entry.name)?, entry.mark].map(words::number_or_status);
         (from != to).then(|| {
-            vec![
-                format!("  {}", visible(&entry.name)),
-                "total".into(),
-                format!("{from} → {to}"),
-            ]
+            vec![format!("  {}", visible(&entry.name)), "total".into(), format!("{from} → {to}")]
         })
     };
     grading.entries.iter().filter_map(moved).collect()
@@ -267,26 +209,17 @@ pub fn nobody_passes(console: &Console, grading: &Grading) {
                 && work.mark.status == Status::Final
                 && entry.standing.shared.is_none()
         };
-        let works: Vec<&Work> = grading
-            .works()
-            .filter(is_judged)
-            .map(|(_, work)| work)
-            .collect();
-        let passes_a_case = |work: &&Work| {
-            work.outcome
-                .cases
-                .iter()
-                .any(|case| case.verdict == Verdict::Ac)
-        };
+        let works: Vec<&Work> = grading.works().filter(is_judged).map(|(_, work)| work).collect();
+        let passes_a_case =
+            |work: &&Work| work.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
         if works.len() < 2 || works.iter().any(passes_a_case) {
             continue;
         }
         let (name, all) = (visible(&problem.name), count(works.len(), "submission"));
         let (finding, suspects) = match works.iter().all(|work| work.verdict == Verdict::Ce) {
-            true => (
-                format!("None of the {all} for {name} compiles."),
-                "the compiler and its flags",
-            ),
+            true => {
+                (format!("None of the {all} for {name} compiles."), "the compiler and its flags")
+            }
             false => (
                 format!("No student passes any case of {name}, out of {all}."),
                 "the cases, the limits and the settings",

@@ -8,11 +8,7 @@ use crate::text::{visible, visible_lines};
 use crate::units::show_size;
 
 pub fn of(entry: &Entry) -> Value {
-    entry
-        .works
-        .iter()
-        .map(|work| outcome(&work.outcome))
-        .collect()
+    entry.works.iter().map(|work| outcome(&work.outcome)).collect()
 }
 
 fn titled(title: &str, text: &str) -> Value {
@@ -85,10 +81,7 @@ fn row(row: Row) -> Value {
 }
 
 fn line(line: Line) -> Value {
-    let spans = line
-        .spans
-        .iter()
-        .map(|span| json!([span.text, span.marked]));
+    let spans = line.spans.iter().map(|span| json!([span.text, span.marked]));
     json!({ "number": line.number, "spans": Value::from_iter(spans) })
 }
 
@@ -98,24 +91,15 @@ fn texts(detail: &Detail) -> Value {
     let texts = [
         ("Conversation".into(), &detail.transcript),
         ("Expected".into(), &detail.expected),
-        (
-            sized("Output", &detail.output, detail.output_bytes),
-            &detail.output,
-        ),
+        (sized("Output", &detail.output, detail.output_bytes), &detail.output),
         ("Arguments".into(), &detail.arguments),
         (sized("Input", &detail.input, detail.input_bytes), &input),
         ("Standard error".into(), &detail.stderr),
         ("Checker, for staff".into(), &detail.staff_message),
     ];
     let recorded = texts.into_iter().filter(|(_, text)| !text.is_empty());
-    let given = detail
-        .files
-        .iter()
-        .map(|(name, start)| (format!("Given file {name}"), start));
-    recorded
-        .chain(given)
-        .map(|(title, text)| titled(&title, text))
-        .collect()
+    let given = detail.files.iter().map(|(name, start)| (format!("Given file {name}"), start));
+    recorded.chain(given).map(|(title, text)| titled(&title, text)).collect()
 }
 
 /// The title of a text that may be only the start of `bytes`.

@@ -23,10 +23,8 @@ impl Document {
 
     /// `data` is made of [`data_block`]s.
     pub fn render(&self, data: &str) -> String {
-        let (head, common_style) = (
-            include_str!("common/head.html"),
-            include_str!("common/style.css"),
-        );
+        let (head, common_style) =
+            (include_str!("common/head.html"), include_str!("common/style.css"));
         let (title, Self { body, style, .. }) = (self.title_tag(), self);
         let script = self.script();
         format!(
@@ -43,8 +41,7 @@ impl Document {
             .chain(self.scripts)
             .flat_map(|script| script.split_inclusive('\n'));
         let kept = lines.filter(|line| !line.starts_with("import "));
-        kept.map(|line| line.strip_prefix("export ").unwrap_or(line))
-            .collect()
+        kept.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect()
     }
 }
 

@@ -33,34 +33,18 @@ struct Places<'a> {
 impl<'a> Places<'a> {
     fn new(grading: &'a Grading) -> Self {
         Self {
-            students: grading
-                .entries
-                .iter()
-                .map(|entry| &entry.name)
-                .zip(0..)
-                .collect(),
-            problems: grading
-                .problems
-                .iter()
-                .map(|problem| &problem.name)
-                .zip(0..)
-                .collect(),
+            students: grading.entries.iter().map(|entry| &entry.name).zip(0..).collect(),
+            problems: grading.problems.iter().map(|problem| &problem.name).zip(0..).collect(),
         }
     }
 
     fn of_students(&self, names: &[StudentId]) -> Vec<usize> {
-        names
-            .iter()
-            .filter_map(|name| self.students.get(name).copied())
-            .collect()
+        names.iter().filter_map(|name| self.students.get(name).copied()).collect()
     }
 }
 
 fn student(entry: &Entry, places: &Places) -> Value {
-    let name = entry
-        .student
-        .as_ref()
-        .and_then(|student| student.name.as_deref());
+    let name = entry.student.as_ref().and_then(|student| student.name.as_deref());
     let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
     notes.extend(words::staff_notes(entry));
     json!({
@@ -85,11 +69,7 @@ fn holds(entry: &Entry, places: &Places) -> Vec<Value> {
     }
     let mut add = |work: Option<&Work>, cause: &str, remedy: &str| {
         let problem = work.and_then(|work| places.problems.get(&work.problem));
-        let cause = cause
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(['.', ':']);
+        let cause = cause.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
         holds.push(json!({ "problem": problem, "cause": visible(cause), "remedy": remedy }));
     };
     for work in &entry.works {
@@ -113,12 +93,7 @@ fn work(work: &Work, places: &Places) -> Value {
     // Held work has no verdict yet, whatever the report has to call it.
     let is_held = matches!(work.outcome.state, State::Held(_));
     // The verdicts of cases all begin differently.
-    let letters: String = work
-        .outcome
-        .cases
-        .iter()
-        .map(|case| &case.verdict.code()[..1])
-        .collect();
+    let letters: String = work.outcome.cases.iter().map(|case| &case.verdict.code()[..1]).collect();
     json!({
         "problem": places.problems.get(&work.problem),
         "status": work.mark.status,
@@ -132,24 +107,12 @@ fn work(work: &Work, places: &Places) -> Value {
 
 fn problem(grading: &Grading, problem: &ProblemInfo, places: &Places) -> Value {
     // A team's work counts once.
-    let own = grading
-        .works()
-        .filter(|(entry, _)| entry.standing.shared.is_none());
+    let own = grading.works().filter(|(entry, _)| entry.standing.shared.is_none());
     let works = own.map(|(_, work)| work);
     let works: Vec<&Work> = works.filter(|work| work.problem == problem.name).collect();
-    let cases = problem
-        .cases
-        .iter()
-        .enumerate()
-        .map(|(at, info)| case(info, at, &works));
-    let clusters = grading
-        .clusters
-        .iter()
-        .filter(|own| own.problem == problem.name);
-    let suspects = grading
-        .suspect_cases
-        .iter()
-        .filter(|own| own.problem == problem.name);
+    let cases = problem.cases.iter().enumerate().map(|(at, info)| case(info, at, &works));
+    let clusters = grading.clusters.iter().filter(|own| own.problem == problem.name);
+    let suspects = grading.suspect_cases.iter().filter(|own| own.problem == problem.name);
     json!({
         "name": visible(&problem.name),
         "title": visible(&problem.title),

@@ -46,10 +46,8 @@ fn comparison(report: &Report, mut room: usize) -> Value {
     for leading in &report.leading {
         let both = [report.pair(leading).a, report.pair(leading).b];
         let new = both.iter().filter(|at| !shown.contains(*at));
-        let bytes: usize = new
-            .flat_map(|&at| &findings.programs[at].files)
-            .map(|file| file.text.len())
-            .sum();
+        let bytes: usize =
+            new.flat_map(|&at| &findings.programs[at].files).map(|file| file.text.len()).sum();
         let has_room = bytes <= room;
         if has_room {
             room -= bytes;
@@ -75,10 +73,7 @@ fn comparison(report: &Report, mut room: usize) -> Value {
 }
 
 fn group(findings: &Findings, group: &Group) -> Value {
-    let members = group
-        .members
-        .iter()
-        .map(|&at| visible(&findings.programs[at].name));
+    let members = group.members.iter().map(|&at| visible(&findings.programs[at].name));
     json!({ "members": Value::from_iter(members), "scores": words::scores(group) })
 }
 

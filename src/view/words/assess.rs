@@ -26,15 +26,12 @@ impl fmt::Display for Doubt {
                  set raw_input = true if their bytes are meant",
                 count(*programs, "program")
             ),
-            Self::ReferenceUnbuilt(why) => write!(
-                f,
-                "the reference could not be run, so the cases were not checked: {why}"
-            ),
+            Self::ReferenceUnbuilt(why) => {
+                write!(f, "the reference could not be run, so the cases were not checked: {why}")
+            }
             Self::ReferenceFails(cases) => {
-                let cases: Vec<String> = cases
-                    .iter()
-                    .map(|(name, verdict)| format!("{name} ({verdict})"))
-                    .collect();
+                let cases: Vec<String> =
+                    cases.iter().map(|(name, verdict)| format!("{name} ({verdict})")).collect();
                 write!(
                     f,
                     "the reference itself fails {}; check those cases before you trust the marks",

@@ -18,11 +18,9 @@ impl fmt::Display for TestFailure<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Failed("") => f.write_str("the test failed"),
-            Self::Failed(words) => write!(
-                f,
-                "the test failed: {}",
-                crate::text::excerpt(words.as_bytes(), 300)
-            ),
+            Self::Failed(words) => {
+                write!(f, "the test failed: {}", crate::text::excerpt(words.as_bytes(), 300))
+            }
             Self::Skipped => f.write_str("the test was skipped, which earns nothing"),
             Self::EndedEarly => f.write_str("the program ended before this test had a result"),
             Self::NotLoaded => {
@@ -61,14 +59,12 @@ impl fmt::Display for CheckFailure<'_> {
                 f.write_str("a check earns nothing until the program passes a case")
             }
             Self::NoSource => f.write_str("there is no source code to check"),
-            Self::Forbidden(words) => write!(
-                f,
-                "The program uses `{words}`, which this assignment does not allow."
-            ),
-            Self::Absent(words) => write!(
-                f,
-                "the program does not use `{words}`, which this assignment asks for"
-            ),
+            Self::Forbidden(words) => {
+                write!(f, "The program uses `{words}`, which this assignment does not allow.")
+            }
+            Self::Absent(words) => {
+                write!(f, "the program does not use `{words}`, which this assignment asks for")
+            }
             Self::NoRecursion => {
                 f.write_str("no function calls itself, and this assignment asks for recursion")
             }
@@ -80,11 +76,9 @@ impl fmt::Display for CheckFailure<'_> {
             ),
             Self::Objects(command) => write!(f, "{command} objects to the program"),
             Self::NotMet => f.write_str("the check is not met"),
-            Self::CannotRun(check, cause) => write!(
-                f,
-                "the check {check:?} cannot be run: {cause}",
-                check = &***check
-            ),
+            Self::CannotRun(check, cause) => {
+                write!(f, "the check {check:?} cannot be run: {cause}", check = &***check)
+            }
         }
     }
 }

@@ -83,21 +83,18 @@ impl fmt::Display for RowRemark {
                  decimals, set them in Moodle and download the worksheet again",
                 name(sheet)
             ),
-            Self::NoRow { who, sheet } => write!(
-                f,
-                "{who} fits no single row of {}; enter that mark by hand",
-                name(sheet)
-            ),
+            Self::NoRow { who, sheet } => {
+                write!(f, "{who} fits no single row of {}; enter that mark by hand", name(sheet))
+            }
             Self::SameRow { who, sheet } => write!(
                 f,
                 "{} fit the same row of {}; enter that mark by hand",
                 listed(who),
                 name(sheet)
             ),
-            Self::NoMark { who, file } => write!(
-                f,
-                "{who} has no final mark, so {file} leaves that row alone"
-            ),
+            Self::NoMark { who, file } => {
+                write!(f, "{who} has no final mark, so {file} leaves that row alone")
+            }
             Self::NoSignForExcused { who, file } => write!(
                 f,
                 "{who} is excused, for which Moodle has no sign, so {file} leaves that row alone"
@@ -107,28 +104,16 @@ impl fmt::Display for RowRemark {
                 "{who}'s score is above the assignment's points, and the problem has no maximum \
                  to scale it by, so {file} leaves that row alone; give its package a `range`"
             ),
-            Self::Locked { who, file } => write!(
-                f,
-                "{who}'s grade is locked in Moodle, so {file} leaves that row alone"
-            ),
-            Self::Kept {
-                who,
-                file,
-                old,
-                new,
-            } => write!(
+            Self::Locked { who, file } => {
+                write!(f, "{who}'s grade is locked in Moodle, so {file} leaves that row alone")
+            }
+            Self::Kept { who, file, old, new } => write!(
                 f,
                 "{who} already has {old} in the gradebook, which {file} keeps in place of {new}"
             ),
-            Self::Changed {
-                who,
-                file,
-                old,
-                new,
-            } => write!(
-                f,
-                "{who} already has {old} in the gradebook, which {file} changes to {new}"
-            ),
+            Self::Changed { who, file, old, new } => {
+                write!(f, "{who} already has {old} in the gradebook, which {file} changes to {new}")
+            }
             Self::MayBeGroups => write!(
                 f,
                 "feedback-canvas.zip holds comments or overrides; if groups handed in, give --canvas \

@@ -23,28 +23,21 @@ pub fn form(platform: Platform) -> &'static str {
 impl Display for Notice {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
-            Self::NotUnderstood(file) => write!(
-                f,
-                "{file} is not a program in a known language, so it was not graded"
-            ),
+            Self::NotUnderstood(file) => {
+                write!(f, "{file} is not a program in a known language, so it was not graded")
+            }
             Self::Encoding { file, encoding } => write!(
                 f,
                 "{} is not in Unicode, and was read in the encoding {encoding}; if names look \
                  wrong, save it again as UTF-8",
                 name(file)
             ),
-            Self::OnlyFolder {
-                folder,
-                is_student: true,
-            } => write!(
+            Self::OnlyFolder { folder, is_student: true } => write!(
                 f,
                 "the archive holds only the folder {folder}, which was taken as one student's; if \
                  it is the class, unpack it and name that folder"
             ),
-            Self::OnlyFolder {
-                folder,
-                is_student: false,
-            } => write!(
+            Self::OnlyFolder { folder, is_student: false } => write!(
                 f,
                 "the archive holds only the folder {folder}, which was taken as the class; if it \
                  is one student's, unpack it into a new folder and name that"
@@ -54,10 +47,9 @@ impl Display for Notice {
                 "{} have one name; each is graded under its full name",
                 names.join(" and ")
             ),
-            Self::Renamed { from, to } => write!(
-                f,
-                "two submissions are both called {from}; the second is graded as {to}"
-            ),
+            Self::Renamed { from, to } => {
+                write!(f, "two submissions are both called {from}; the second is graded as {to}")
+            }
             Self::NotPlatform { platform, names } => write!(
                 f,
                 "{} look like {platform:?}'s names but contradict each other, so each is taken as \
@@ -73,14 +65,12 @@ impl Display for Notice {
                 f,
                 "{who} is not named as {platform:?} names things, and is graded under that name"
             ),
-            Self::LatestAttempt { who, attempt } => write!(
-                f,
-                "{who} has more than one attempt; the latest, {attempt}, was taken"
-            ),
-            Self::LatestUpload { who, file } => write!(
-                f,
-                "{who} uploaded {file} more than once; the latest was taken"
-            ),
+            Self::LatestAttempt { who, attempt } => {
+                write!(f, "{who} has more than one attempt; the latest, {attempt}, was taken")
+            }
+            Self::LatestUpload { who, file } => {
+                write!(f, "{who} uploaded {file} more than once; the latest was taken")
+            }
             Self::TakenAtItsName { who, file, first } => write!(
                 f,
                 "{who}'s {file} was taken at its name, though it could be a new upload of {first}"
@@ -89,16 +79,8 @@ impl Display for Notice {
             Self::Unmatched { who, files } => {
                 write!(f, "{who}: not matched to a problem, so not graded: {files}")
             }
-            Self::NoHeader {
-                sheet,
-                first_row,
-                is_passed_over,
-            } => {
-                let fate = if *is_passed_over {
-                    "passed over"
-                } else {
-                    "read as a student"
-                };
+            Self::NoHeader { sheet, first_row, is_passed_over } => {
+                let fate = if *is_passed_over { "passed over" } else { "read as a student" };
                 write!(
                     f,
                     "no header was recognised in {}, so its columns are taken as id and name, and \
@@ -115,11 +97,9 @@ impl Display for Notice {
             Self::SeveralRows { who, rows } => {
                 write!(f, "{who} fits several rows of the roster: {}", listed(rows))
             }
-            Self::SameRow { who, row } => write!(
-                f,
-                "{} all fit {row} on the roster; keep one of them",
-                listed(who)
-            ),
+            Self::SameRow { who, row } => {
+                write!(f, "{} all fit {row} on the roster; keep one of them", listed(who))
+            }
             Self::UnlistedMembers(groups) => write!(
                 f,
                 "{} seem to be groups, whose other members Canvas does not list; give each \
@@ -152,10 +132,9 @@ impl Display for Notice {
                 "no [grading] was read, so the earlier results' deadline and manual parts still \
                  apply; give --config to replace them"
             ),
-            Self::EarlierDue(who) => write!(
-                f,
-                "{who}'s own due time comes before the class's; check that date"
-            ),
+            Self::EarlierDue(who) => {
+                write!(f, "{who}'s own due time comes before the class's; check that date")
+            }
             Self::HandInGone(who) => write!(
                 f,
                 "the results of {who} are kept, but that hand-in is no longer among the \

@@ -62,11 +62,7 @@ pub fn kit_note(problems: &[(&Problem, &Path)]) -> String {
          YOUR_PROGRAM.\n",
     );
     for (problem, folder) in problems {
-        let title = visible(if problem.title.is_empty() {
-            &problem.name
-        } else {
-            &problem.title
-        });
+        let title = visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
         let (time, memory) = (
             show_duration(Duration::from_millis(problem.limits.time_ms)),
             show_size(problem.limits.memory_bytes),

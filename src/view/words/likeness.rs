@@ -46,10 +46,9 @@ impl fmt::Display for Omission {
                 "{who}: {file} is not compared, since at most {} of one hand-in's source is read",
                 show_size(*most)
             ),
-            Self::Unreadable { who, file, error } => write!(
-                f,
-                "{who}: {file} is not compared, since it cannot be read: {error}"
-            ),
+            Self::Unreadable { who, file, error } => {
+                write!(f, "{who}: {file} is not compared, since it cannot be read: {error}")
+            }
             Self::Cut(names) => write!(
                 f,
                 "only the start of the source of {} is compared; `casejudge similar` reads more of it",
@@ -60,17 +59,9 @@ impl fmt::Display for Omission {
 }
 
 pub fn summary(findings: &Findings) -> String {
-    let earlier = findings
-        .programs
-        .iter()
-        .filter(|program| program.year == Year::Earlier)
-        .count();
+    let earlier = findings.programs.iter().filter(|program| program.year == Year::Earlier).count();
     let programs = count(findings.programs.len() - earlier, "program");
-    let past = if earlier > 0 {
-        format!(" and {earlier} from earlier")
-    } else {
-        String::new()
-    };
+    let past = if earlier > 0 { format!(" and {earlier} from earlier") } else { String::new() };
     let spread = &findings.spread;
     if spread.pairs == 0 {
         return format!("{programs}{past}, and no pair to compare.");

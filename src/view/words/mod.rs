@@ -28,10 +28,7 @@ use crate::units::show_score;
 
 /// The number alone; empty where there is no mark.
 pub fn number(mark: Mark) -> String {
-    mark.points()
-        .map(Points::rounded)
-        .map(show_score)
-        .unwrap_or_default()
+    mark.points().map(Points::rounded).map(show_score).unwrap_or_default()
 }
 
 /// The number, or why there is none.

@@ -82,10 +82,7 @@ pub fn feedback_head(entry: &Entry) -> String {
 pub fn staff_notes(entry: &Entry) -> Vec<String> {
     let standing = &entry.standing;
     let mut notes = Vec::from_iter(
-        standing
-            .shared
-            .iter()
-            .map(|shared| format!("shares the work of {}", shared.from)),
+        standing.shared.iter().map(|shared| format!("shares the work of {}", shared.from)),
     );
     if !standing.adjustment.reason.is_empty() {
         notes.push(format!("reason: {}", standing.adjustment.reason));

@@ -14,23 +14,20 @@ impl fmt::Display for Notice {
             }
             Self::Stray(path, why) => (path, &**why),
             Self::NoInput(path) => (path, "has no input, so it is not a case"),
-            Self::OutsideSampleAndSecret(path) => (
-                path,
-                "is outside data/sample and data/secret, so it is not a case",
-            ),
+            Self::OutsideSampleAndSecret(path) => {
+                (path, "is outside data/sample and data/secret, so it is not a case")
+            }
             Self::UnusedValidators(path) => (path, "is not used without `validation: custom`"),
             Self::HigherCompileLimits(path) => (
                 path,
                 "asks for higher compilation limits than the default; set compile_time_limit and compile_memory_limit in config.toml",
             ),
-            Self::SwitchedOff(path) => (
-                path,
-                "is switched off by its extension, so it is not checked",
-            ),
-            Self::NoDeclaredVerdict(path) => (
-                path,
-                "is in a folder that declares no verdict, so it is not checked",
-            ),
+            Self::SwitchedOff(path) => {
+                (path, "is switched off by its extension, so it is not checked")
+            }
+            Self::NoDeclaredVerdict(path) => {
+                (path, "is in a folder that declares no verdict, so it is not checked")
+            }
             Self::UnclearTag(path) => (
                 path,
                 "has an @EXPECTED_RESULTS@ tag that is not a list of verdicts, so the tag is passed over",
@@ -49,27 +46,23 @@ impl fmt::Display for Notice {
                     text::listed(cases)
                 ),
             ),
-            Self::NoSecretCases(path) => (
-                path,
-                "has no secret cases, so programs are judged on its samples alone",
-            ),
-            Self::OtherTestset(path, name) => (
-                path,
-                &*format!("has a second set of tests, `{name}`, which is not judged"),
-            ),
-            Self::Unlisted(path) => (
-                path,
-                "is not among the tests that the package lists, so it is not a case",
-            ),
+            Self::NoSecretCases(path) => {
+                (path, "has no secret cases, so programs are judged on its samples alone")
+            }
+            Self::OtherTestset(path, name) => {
+                (path, &*format!("has a second set of tests, `{name}`, which is not judged"))
+            }
+            Self::Unlisted(path) => {
+                (path, "is not among the tests that the package lists, so it is not a case")
+            }
             Self::Unread(path, tool) => (path, advice(*tool)),
             Self::Replaced(path, None) => (
                 path,
                 "is not read, since problem.toml says how the cases are named; the limits and the checker must stand there too",
             ),
-            Self::Replaced(path, Some(cause)) => (
-                path,
-                &*format!("is not read, so problem.toml alone decides: {cause}"),
-            ),
+            Self::Replaced(path, Some(cause)) => {
+                (path, &*format!("is not read, so problem.toml alone decides: {cause}"))
+            }
         };
         write!(f, "{} {remark}", text::name(path))
     }

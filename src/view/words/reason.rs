@@ -15,30 +15,24 @@ impl fmt::Display for Reason {
                                          free some, or lower -j"
                 .into(),
             Self::Shortage(shortage) => shortage.to_string(),
-            Self::Stopped { limit } => format!(
-                "still running past the limit of {}, and stopped",
-                show_duration(limit)
-            ),
-            Self::Slow { cpu, limit } => format!(
-                "took {}, over the limit of {}",
-                measured(cpu),
-                show_duration(limit)
-            ),
+            Self::Stopped { limit } => {
+                format!("still running past the limit of {}, and stopped", show_duration(limit))
+            }
+            Self::Slow { cpu, limit } => {
+                format!("took {}, over the limit of {}", measured(cpu), show_duration(limit))
+            }
             Self::Idle { wall, cpu } => format!(
                 "idle: stopped after {} with {} of work; it sleeps or waits for something",
                 measured(wall),
                 measured(cpu)
             ),
             Self::Deadlock => DEADLOCK.into(),
-            Self::Memory { used, limit } => format!(
-                "used {}, over the limit of {}",
-                show_size(used),
-                show_size(limit)
-            ),
-            Self::AllocationFailed { limit } => format!(
-                "asked for more memory than it can have; the limit is {}",
-                show_size(limit)
-            ),
+            Self::Memory { used, limit } => {
+                format!("used {}, over the limit of {}", show_size(used), show_size(limit))
+            }
+            Self::AllocationFailed { limit } => {
+                format!("asked for more memory than it can have; the limit is {}", show_size(limit))
+            }
             Self::Output { limit } => {
                 format!("printed more than the limit of {}", show_size(limit))
             }
@@ -54,11 +48,7 @@ impl fmt::Display for Reason {
             Self::CaseChanged => {
                 "the case's files changed while it was judged; give the command again".into()
             }
-            Self::Unproven {
-                ref language,
-                ref does,
-                ref said,
-            } => format!(
+            Self::Unproven { ref language, ref does, ref said } => format!(
                 "even a right {language} program does not {does} here; check that language's \
                  settings, the limits and `casejudge doctor`:\n{said}"
             ),

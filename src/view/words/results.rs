@@ -39,17 +39,12 @@ impl fmt::Display for Delivery {
                 "the earlier results in {} cover more than this grading, so they stay as they are",
                 folder.display()
             ),
-            Self::MovedAside(from, to) => write!(
-                f,
-                "{} was in the way, and is now {}",
-                from.display(),
-                to.display()
-            ),
-            Self::SheetRemoved(sheet) => write!(
-                f,
-                "{} held earlier marks, and is removed; {REFILL}",
-                sheet.display()
-            ),
+            Self::MovedAside(from, to) => {
+                write!(f, "{} was in the way, and is now {}", from.display(), to.display())
+            }
+            Self::SheetRemoved(sheet) => {
+                write!(f, "{} held earlier marks, and is removed; {REFILL}", sheet.display())
+            }
             Self::SheetStale(sheet) => write!(
                 f,
                 "{} is not from this grading, so do not import it; {REFILL}",

@@ -77,32 +77,20 @@ pub enum Oddity {
 impl fmt::Display for Fault<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoAnswer(file) => write!(
-                f,
-                "{} is missing; write it, or run `casejudge regen --missing`",
-                name(file)
-            ),
+            Self::NoAnswer(file) => {
+                write!(f, "{} is missing; write it, or run `casejudge regen --missing`", name(file))
+            }
             Self::InvalidInput(file, result) => {
                 write!(f, "{} is not valid: {}", name(file), result.words())
             }
-            Self::PassedInvalidInput(file) => write!(
-                f,
-                "{} is meant to be invalid, but every validator passes it",
-                name(file)
-            ),
-            Self::Unsteady { reference, case } => write!(
-                f,
-                "{reference} prints different outputs on two runs of {case}"
-            ),
-            Self::Misjudged {
-                output,
-                wanted,
-                got,
-            } => {
-                let said = got
-                    .detail
-                    .as_ref()
-                    .map_or("", |detail| &detail.staff_message);
+            Self::PassedInvalidInput(file) => {
+                write!(f, "{} is meant to be invalid, but every validator passes it", name(file))
+            }
+            Self::Unsteady { reference, case } => {
+                write!(f, "{reference} prints different outputs on two runs of {case}")
+            }
+            Self::Misjudged { output, wanted, got } => {
+                let said = got.detail.as_ref().map_or("", |detail| &detail.staff_message);
                 write!(
                     f,
                     "{} should get {wanted}, but gets {}: {} {said}",
@@ -117,10 +105,7 @@ impl fmt::Display for Fault<'_> {
             }
             Self::Unrun(verdict, cause) => write!(f, "{}: {cause}", verdict.meaning()),
             Self::JudgeError(case) => {
-                let said = case
-                    .detail
-                    .as_ref()
-                    .map_or("", |detail| &detail.staff_message);
+                let said = case.detail.as_ref().map_or("", |detail| &detail.staff_message);
                 f.write_str(format!("{}\n{said}", describe(case)).trim_end())
             }
             Self::NotPermitted(rule, case) => write!(
@@ -137,11 +122,7 @@ impl fmt::Display for Fault<'_> {
                 scope(rule)
             ),
             Self::OtherOverall(rule, got) => {
-                write!(
-                    f,
-                    "should get {} overall, but gets {got}",
-                    either(&rule.overall)
-                )
+                write!(f, "should get {} overall, but gets {got}", either(&rule.overall))
             }
             Self::Unsaid(rule) => write!(
                 f,
@@ -172,21 +153,13 @@ fn either(verdicts: &[Verdict]) -> String {
 }
 
 fn scope(rule: &Expectation) -> String {
-    let within = rule
-        .cases
-        .as_ref()
-        .map(|glob| format!(" in {}", glob.glob()));
+    let within = rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob()));
     within.unwrap_or_default()
 }
 
 fn describe(case: &CaseResult) -> String {
     let why = case.message.as_ref().map(|message| format!(" ({message})"));
-    format!(
-        "{} on {}{}",
-        case.verdict,
-        case.name,
-        why.unwrap_or_default()
-    )
+    format!("{} on {}{}", case.verdict, case.name, why.unwrap_or_default())
 }
 
 impl fmt::Display for Remark {
@@ -218,14 +191,7 @@ impl fmt::Display for Remark {
                 listed(names)
             ),
             Self::Unrun(solution, cause) => write!(f, "{solution} was not run: {cause}"),
-            Self::NearLimit {
-                solution,
-                case,
-                cpu_ms,
-                limit,
-                is_slow,
-                ratio,
-            } => {
+            Self::NearLimit { solution, case, cpu_ms, limit, is_slow, ratio } => {
                 let (time, limit) = (show_millis(*cpu_ms), show_duration(*limit));
                 write!(
                     f,
@@ -233,10 +199,7 @@ impl fmt::Display for Remark {
                 )?;
                 match is_slow {
                     true => write!(f, "a too-slow solution should take {ratio} times the limit"),
-                    false => write!(
-                        f,
-                        "the limit should be {ratio} times a right solution's time"
-                    ),
+                    false => write!(f, "the limit should be {ratio} times a right solution's time"),
                 }
             }
         }

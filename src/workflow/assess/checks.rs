@@ -52,12 +52,7 @@ pub fn add(
                 let tested = suites::specs(engine, problem, solution, pick);
                 // Without ordinary cases, only the tests tell which sources are the work.
                 let run = (!problem.cases.is_empty() || tested.is_empty()).then_some(spec);
-                in_source(
-                    &name,
-                    rule,
-                    spec,
-                    &sources_of(run.into_iter().chain(&tested)),
-                )
+                in_source(&name, rule, spec, &sources_of(run.into_iter().chain(&tested)))
             })
             .collect(),
     };
@@ -96,10 +91,7 @@ fn failed(name: &CaseId, failure: CheckFailure) -> CaseResult {
 }
 
 fn blamed(name: &CaseId, cause: Cause) -> CaseResult {
-    CaseResult {
-        cause: Some(Box::new(cause)),
-        ..failed(name, CheckFailure::NotMet)
-    }
+    CaseResult { cause: Some(Box::new(cause)), ..failed(name, CheckFailure::NotMet) }
 }
 
 /// The program has passed a case, so whatever stops the check is not its author's doing.
@@ -132,18 +124,12 @@ fn in_source(
     };
     let code = Code::of(sources, &language.name, &language.extensions);
     let at = |(source, line): Spot, failure: CheckFailure| {
-        blamed(
-            name,
-            Cause {
-                text: failure.to_string(),
-                place: causes::place(source, line),
-            },
-        )
+        blamed(name, Cause { text: failure.to_string(), place: causes::place(source, line) })
     };
     let result = match rule {
-        CheckRule::Forbid(all) => all
-            .iter()
-            .find_map(|words| Some(at(code.find(words)?, CheckFailure::Forbidden(words)))),
+        CheckRule::Forbid(all) => {
+            all.iter().find_map(|words| Some(at(code.find(words)?, CheckFailure::Forbidden(words))))
+        }
         CheckRule::Require(all) => all
             .iter()
             .find(|words| code.find(words).is_none())
@@ -152,9 +138,9 @@ fn in_source(
             .recursion(Evidence::Possible)
             .is_none()
             .then(|| failed(name, CheckFailure::NoRecursion)),
-        CheckRule::Recursion(false) => code
-            .recursion(Evidence::Certain)
-            .map(|spot| at(spot, CheckFailure::Recursion)),
+        CheckRule::Recursion(false) => {
+            code.recursion(Evidence::Certain).map(|spot| at(spot, CheckFailure::Recursion))
+        }
         CheckRule::Memory | CheckRule::Command(_) => None,
     };
     result.unwrap_or_else(|| passed(name))
@@ -173,21 +159,14 @@ fn memory(
     };
     let jobs: Vec<Option<Job>> = subjects.iter().map(job).collect();
     let mut outcomes = engine
-        .run(
-            &Vec::from_iter(jobs.iter().flatten().cloned()),
-            options,
-            &mut |_| {},
-        )
+        .run(&Vec::from_iter(jobs.iter().flatten().cloned()), options, &mut |_| {})
         .into_iter();
     let result = |((.., spec), job): (&(_, _, &Arc<BuildSpec>), &Option<Job>)| match job
         .as_ref()
         .and_then(|_| outcomes.next())
     {
         Some(outcome) => sanitizers_verdict(name, problem, spec, &outcome),
-        None if spec
-            .language()
-            .is_some_and(|language| ["c", "cpp"].contains(&&*language.name)) =>
-        {
+        None if spec.language().is_some_and(|language| ["c", "cpp"].contains(&&*language.name)) => {
             unchecked(
                 name,
                 &State::Fault(
@@ -211,10 +190,7 @@ fn sanitizers_verdict(
         return unchecked(name, &outcome.state);
     }
     let sources = build::whole_sources(&spec.own_files());
-    let subject = Subject {
-        language: "c",
-        sources: &sources,
-    };
+    let subject = Subject { language: "c", sources: &sources };
     let finding = |(result, case): (&CaseResult, &Case)| {
         Some((case.hidden, subject.sanitizer_report(result.stderr())?))
     };
@@ -253,20 +229,12 @@ fn command(
         limits: Judging::default().tool_limits,
         ..Problem::default()
     };
-    let run = [Case::new(
-        name,
-        "/dev/null".into(),
-        "/dev/null".into(),
-        &Arc::default(),
-    )];
+    let run = [Case::new(name, "/dev/null".into(), "/dev/null".into(), &Arc::default())];
     let job = |(solution, pick, _): &(&Solution, _, _)| Job {
         program: Some(engine.spec_with(problem, solution, &building, *pick)),
         ..Job::new(
             &setting,
-            Task::Capture(Solution {
-                args: Vec::new(),
-                ..(*solution).clone()
-            }),
+            Task::Capture(Solution { args: Vec::new(), ..(*solution).clone() }),
             &run[..],
         )
     };
@@ -274,10 +242,7 @@ fn command(
         let run = outcome.cases.remove(0);
         match (run.verdict, run.exit_code) {
             _ if outcome.state != State::Judged => unchecked(name, &outcome.state),
-            (Verdict::Ac, Some(0)) => CaseResult {
-                detail: None,
-                ..run
-            },
+            (Verdict::Ac, Some(0)) => CaseResult { detail: None, ..run },
             // A shell gives these when the command itself cannot be started.
             (Verdict::Ac, Some(126 | 127)) => {
                 unchecked(name, &State::Fault(run.stderr().to_owned()))
@@ -294,11 +259,7 @@ fn command(
         }
     };
     engine
-        .run(
-            &Vec::from_iter(subjects.iter().map(job)),
-            options,
-            &mut |_| {},
-        )
+        .run(&Vec::from_iter(subjects.iter().map(job)), options, &mut |_| {})
         .into_iter()
         .map(result)
         .collect()

@@ -22,59 +22,33 @@ struct Failed<'a, 'b> {
 
 pub fn add(engine: &Engine, problem: &Problem, programs: &mut [Judged], audience: Audience) {
     let (mut jobs, mut awaited) = (Vec::new(), Vec::new());
-    for program in programs
-        .iter_mut()
-        .filter(|program| has_failed(program.outcome))
-    {
+    for program in programs.iter_mut().filter(|program| has_failed(program.outcome)) {
         let Ok(spec) = engine.solution_spec(problem, program.solution) else {
             continue;
         };
-        let mut failed = Failed {
-            program,
-            sources: build::whole_sources(&spec.own_files()),
-            spec,
-        };
+        let mut failed = Failed { program, sources: build::whole_sources(&spec.own_files()), spec };
         failed.read_the_signs(problem);
         if failed.program.outcome.state.has_run()
-            && failed
-                .spec
-                .language()
-                .is_some_and(|language| language.has_warnings())
+            && failed.spec.language().is_some_and(|language| language.has_warnings())
         {
             failed.program.outcome.warnings = engine.compiler_warnings(&failed.spec);
         }
         if let Some(at) = case_to_sanitize(problem, failed.program.outcome, audience)
-            && let Some(job) = sanitized(
-                engine,
-                problem,
-                failed.program.solution,
-                &failed.spec,
-                false,
-            )
+            && let Some(job) =
+                sanitized(engine, problem, failed.program.solution, &failed.spec, false)
         {
-            jobs.push(Job {
-                only: Some(vec![at]),
-                ..job
-            });
+            jobs.push(Job { only: Some(vec![at]), ..job });
             awaited.push((failed, at));
         }
     }
     for ((failed, at), again) in
-        awaited
-            .into_iter()
-            .zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
+        awaited.into_iter().zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
     {
-        let subject = Subject {
-            language: "c",
-            sources: &failed.sources,
-        };
+        let subject = Subject { language: "c", sources: &failed.sources };
         let outcome = &mut *failed.program.outcome;
         let is_crash = outcome.cases[at].verdict == Verdict::Re;
         let warned = || subject.warning(&outcome.warnings).filter(|_| is_crash);
-        if let Some(cause) = subject
-            .sanitizer_report(again.cases[at].stderr())
-            .or_else(warned)
-        {
+        if let Some(cause) = subject.sanitizer_report(again.cases[at].stderr()).or_else(warned) {
             outcome.cases[at].cause = Some(Box::new(cause));
         }
     }
@@ -90,20 +64,14 @@ fn case_to_sanitize(problem: &Problem, outcome: &Outcome, audience: Audience) ->
     let is_wanted = |result: &CaseResult| match result.verdict {
         Verdict::Re => {
             result.signal.is_some()
-                && result
-                    .cause
-                    .as_ref()
-                    .is_none_or(|cause| cause.place.is_none())
+                && result.cause.as_ref().is_none_or(|cause| cause.place.is_none())
         }
         Verdict::Wa => audience == Audience::Learner && result.cause.is_none(),
         _ => false,
     };
     let wanted = (0..problem.cases.len()).filter(|&at| is_wanted(&outcome.cases[at]));
     wanted.min_by_key(|&at| {
-        (
-            problem.cases[at].hidden && audience == Audience::Class,
-            outcome.cases[at].verdict,
-        )
+        (problem.cases[at].hidden && audience == Audience::Class, outcome.cases[at].verdict)
     })
 }
 
@@ -111,13 +79,8 @@ impl Failed<'_, '_> {
     /// What the compiler, the runtime and the source itself already tell.
     fn read_the_signs(&mut self, problem: &Problem) {
         let language = self.spec.language().map_or("", |language| &language.name);
-        let (subject, outcome) = (
-            Subject {
-                language,
-                sources: &self.sources,
-            },
-            &mut *self.program.outcome,
-        );
+        let (subject, outcome) =
+            (Subject { language, sources: &self.sources }, &mut *self.program.outcome);
         if let State::CompileError(said) = &outcome.state {
             outcome.cause = subject.compile_error(said);
         }
@@ -154,9 +117,7 @@ pub fn sanitized<'p>(
         language.env.get("ASAN_OPTIONS")?,
         u8::from(finds_leaks)
     );
-    let program = engine
-        .builder
-        .variant(spec, language.with_env("ASAN_OPTIONS", &options));
+    let program = engine.builder.variant(spec, language.with_env("ASAN_OPTIONS", &options));
     let limits = Limits {
         time_ms: problem.limits.time_ms * SANITIZED_SLOWDOWN,
         memory_bytes: 2 * problem.limits.memory_bytes + GIB / 2,
@@ -178,10 +139,8 @@ fn ignores_its_input(outcome: &Outcome) -> bool {
             .filter(|case| case.verdict.is_failure())
             .map(|case| &case.output_digest),
     );
-    let is_constant = wrong.len() > 1
-        && wrong
-            .iter()
-            .all(|digest| digest.is_some() && *digest == wrong[0]);
+    let is_constant =
+        wrong.len() > 1 && wrong.iter().all(|digest| digest.is_some() && *digest == wrong[0]);
     is_constant || outcome.cases.iter().all(|case| case.verdict != Verdict::Ac)
 }
 

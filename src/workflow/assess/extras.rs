@@ -19,11 +19,7 @@ pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
 
         for suite in &problem.extras.suites {
             if reference.is_none() && own.is_some() && !suite.listed.is_empty() {
-                listings.push(Ok(suite
-                    .listed
-                    .iter()
-                    .map(|test| Test::new(suite, test))
-                    .collect()));
+                listings.push(Ok(suite.listed.iter().map(|test| Test::new(suite, test)).collect()));
                 continue;
             }
             let Some(solution) = reference.or(own) else {
@@ -59,20 +55,13 @@ pub fn add(
 ) {
     let is_over = |program: &Judged| {
         options.fail_fast != FailFast::Never
-            && program
-                .outcome
-                .cases
-                .iter()
-                .any(|case| case.verdict.is_failure())
+            && program.outcome.cases.iter().any(|case| case.verdict.is_failure())
     };
     let can_run =
         |program: &Judged| are_due && program.outcome.state == State::Judged && !is_over(program);
     let info = problem.info();
     let all = &info.cases;
-    let each = Options {
-        fail_fast: FailFast::Never,
-        ..options
-    };
+    let each = Options { fail_fast: FailFast::Never, ..options };
     let mut progress = |event: Event| {
         if matches!(event, Event::Planned { .. } | Event::Progress { .. }) {
             listen(event)
@@ -102,19 +91,14 @@ pub fn add(
     for (at, contest, before) in contests {
         hold_contest(&contest, &info, &mut programs[at], &before, &mut judge);
     }
-    for Judged {
-        outcome, solution, ..
-    } in programs
-    {
+    for Judged { outcome, solution, .. } in programs {
         let first = problem.cases.len();
         if !are_due && all.len() > first && outcome.state == State::Judged {
             outcome.state = State::Unfinished;
         }
-        outcome.cases.extend(
-            all[outcome.cases.len()..]
-                .iter()
-                .map(|case| CaseResult::skipped(&case.name)),
-        );
+        outcome
+            .cases
+            .extend(all[outcome.cases.len()..].iter().map(|case| CaseResult::skipped(&case.name)));
         if first == 0 {
             let cases = all.iter().map(|case| &case.name).collect();
             listen(Event::Started {
@@ -124,9 +108,7 @@ pub fn add(
                 cases,
             });
         }
-        outcome.cases[first..]
-            .iter()
-            .for_each(|case| listen(Event::Case(case)));
+        outcome.cases[first..].iter().for_each(|case| listen(Event::Case(case)));
     }
 }
 
@@ -138,18 +120,13 @@ fn hold_contest(
     before: &Outcome,
     judge: &mut dyn FnMut(&mut [Judged]),
 ) {
-    let mut trials = vec![Trial {
-        pick: contest.likeliest().clone(),
-        outcome: program.outcome.clone(),
-    }];
+    let mut trials =
+        vec![Trial { pick: contest.likeliest().clone(), outcome: program.outcome.clone() }];
     trials.extend(
         contest
             .others(program.outcome)
             .into_iter()
-            .map(|pick| Trial {
-                pick,
-                outcome: before.clone(),
-            }),
+            .map(|pick| Trial { pick, outcome: before.clone() }),
     );
     let mut others = Vec::from_iter(trials[1..].iter_mut().map(|trial| Judged {
         solution: program.solution,

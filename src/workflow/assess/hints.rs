@@ -45,26 +45,15 @@ fn likely_mistakes<'p>(
             ..Job::judging(problem, declared.solution.clone())
         };
         let jobs: Vec<Job> = mistakes.iter().map(job).collect();
-        mistakes
-            .into_iter()
-            .zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
+        mistakes.into_iter().zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
     };
     // Most fall out on the first wrong cases, which is far less work than all cases.
     let first_wrong = |cases| wrong(cases).take(FEWEST_WRONG);
-    let firsts: BTreeSet<usize> = submissions
-        .iter()
-        .flat_map(|cases| first_wrong(cases))
-        .collect();
+    let firsts: BTreeSet<usize> = submissions.iter().flat_map(|cases| first_wrong(cases)).collect();
     let begins_alike = |theirs: &Outcome| {
-        submissions
-            .iter()
-            .any(|own| first_wrong(own).all(|at| alike(&own[at], &theirs.cases[at])))
+        submissions.iter().any(|own| first_wrong(own).all(|at| alike(&own[at], &theirs.cases[at])))
     };
-    let hinted = problem
-        .jury
-        .solutions
-        .iter()
-        .filter(|declared| declared.hint.is_some());
+    let hinted = problem.jury.solutions.iter().filter(|declared| declared.hint.is_some());
     let tried = run(hinted.collect(), Some(Vec::from_iter(firsts)));
     let likely = tried.filter(|(_, theirs)| begins_alike(theirs));
     run(likely.map(|(declared, _)| declared).collect(), None).collect()
@@ -82,10 +71,8 @@ fn alike(own: &CaseResult, theirs: &CaseResult) -> bool {
 /// One and the same output on every case says nothing of its cause.
 fn is_telling(cases: &[CaseResult]) -> bool {
     let judged = cases.iter().filter(|case| case.verdict != Verdict::Skip);
-    let outcomes: HashSet<_> = judged
-        .clone()
-        .map(|case| (case.verdict, &case.output_digest))
-        .collect();
+    let outcomes: HashSet<_> =
+        judged.clone().map(|case| (case.verdict, &case.output_digest)).collect();
     judged.count() >= FEWEST_CASES && wrong(cases).count() >= FEWEST_WRONG && outcomes.len() > 1
 }
 

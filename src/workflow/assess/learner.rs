@@ -31,11 +31,7 @@ fn measure_a_timeout(
     };
     let (result, patience_ms) = (&mut outcome.cases[at], PATIENCE_MS.max(2.0 * limit_ms));
     // A cause with a line is more than this could add.
-    if result
-        .cause
-        .as_ref()
-        .is_some_and(|cause| cause.place.is_some())
-    {
+    if result.cause.as_ref().is_some_and(|cause| cause.place.is_some()) {
         return;
     }
     let longer = match result.exit_code {
@@ -46,33 +42,20 @@ fn measure_a_timeout(
             let job = Job {
                 only: Some(vec![at]),
                 overrun: 1.0,
-                limits: Limits {
-                    time_ms,
-                    ..problem.limits
-                },
+                limits: Limits { time_ms, ..problem.limits },
                 ..Job::judging(problem, solution.clone())
             };
-            engine
-                .run(&[job], Options::FRESH, &mut |_| {})
-                .remove(0)
-                .cases
-                .swap_remove(at)
+            engine.run(&[job], Options::FRESH, &mut |_| {}).remove(0).cases.swap_remove(at)
         }
     };
     let overrun = match longer.exit_code {
-        Some(0) => Overrun::Needs {
-            ms: longer.cpu_ms,
-            limit_ms,
-        },
-        None if longer.verdict == Verdict::Tle => Overrun::StillRunning {
-            ms: longer.cpu_ms.min(patience_ms),
-        },
+        Some(0) => Overrun::Needs { ms: longer.cpu_ms, limit_ms },
+        None if longer.verdict == Verdict::Tle => {
+            Overrun::StillRunning { ms: longer.cpu_ms.min(patience_ms) }
+        }
         _ => return,
     };
-    result.cause = Some(Box::new(Cause {
-        text: overrun.to_string(),
-        place: None,
-    }));
+    result.cause = Some(Box::new(Cause { text: overrun.to_string(), place: None }));
 }
 
 /// An input of the learner's own has no answer, but what the program prints for it is worth seeing.
@@ -86,11 +69,7 @@ fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outc
         return;
     }
     let answers = engine
-        .run(
-            &[Job::answering(problem, solution.clone(), &cases)],
-            Options::FRESH,
-            &mut |_| {},
-        )
+        .run(&[Job::answering(problem, solution.clone(), &cases)], Options::FRESH, &mut |_| {})
         .remove(0);
     for ((result, case), answer) in results.into_iter().zip(&cases).zip(answers.cases) {
         let start = |path: &std::path::Path| {
@@ -107,10 +86,8 @@ fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outc
         };
         match &answer.output {
             Some(output) => {
-                (detail.output, detail.output_bytes) = (
-                    start(output),
-                    output.metadata().map_or(0, |meta| meta.len()),
-                )
+                (detail.output, detail.output_bytes) =
+                    (start(output), output.metadata().map_or(0, |meta| meta.len()))
             }
             None => detail.hint = why_no_output(engine, problem, solution, &answer),
         }
@@ -126,21 +103,17 @@ fn why_no_output(
     solution: &Solution,
     run: &CaseResult,
 ) -> String {
-    let cause = engine
-        .solution_spec(problem, solution)
-        .ok()
-        .and_then(|spec| {
-            let subject = Subject {
-                language: spec.language().map_or("", |language| &language.name),
-                sources: &build::whole_sources(&spec.own_files()),
-            };
-            subject.failure(run, spec.allow(problem.limits).time_ms as f64, true)
-        });
+    let cause = engine.solution_spec(problem, solution).ok().and_then(|spec| {
+        let subject = Subject {
+            language: spec.language().map_or("", |language| &language.name),
+            sources: &build::whole_sources(&spec.own_files()),
+        };
+        subject.failure(run, spec.allow(problem.limits).time_ms as f64, true)
+    });
     match cause {
-        Some(Cause {
-            text,
-            place: Some(place),
-        }) => format!("{text} See {}, line {}.", place.file, place.line),
+        Some(Cause { text, place: Some(place) }) => {
+            format!("{text} See {}, line {}.", place.file, place.line)
+        }
         Some(Cause { text, place: None }) => text,
         None => format!("{}: {}", run.verdict, run.words()),
     }

@@ -52,18 +52,10 @@ pub fn assess(
 ) -> Assessment {
     let (engine, mut warnings) = (&session.engine, Vec::new());
     // Where there are only unit tests, the files need not make a program of their own.
-    let with_cases: Vec<Job> = jobs
-        .iter()
-        .filter(|job| !job.cases.is_empty())
-        .cloned()
-        .collect();
+    let with_cases: Vec<Job> = jobs.iter().filter(|job| !job.cases.is_empty()).cloned().collect();
     let mut judged = engine.run(&with_cases, options, listen).into_iter();
     let outcome = |job: &Job| match job.cases.is_empty() {
-        true => Outcome {
-            state: State::Judged,
-            limits: job.limits,
-            ..Outcome::default()
-        },
+        true => Outcome { state: State::Judged, limits: job.limits, ..Outcome::default() },
         false => judged.next().unwrap_or_default(),
     };
     let mut outcomes: Vec<Outcome> = jobs.iter().map(outcome).collect();
@@ -73,11 +65,7 @@ pub fn assess(
             if let Task::Judge(solution) = &job.task
                 && job.problem.name == problem.name
             {
-                programs.push(Judged {
-                    solution,
-                    outcome,
-                    pick: None,
-                });
+                programs.push(Judged { solution, outcome, pick: None });
             }
         }
         let mut doubts = Vec::from_iter(record_clean_inputs(&mut programs));
@@ -85,33 +73,22 @@ pub fn assess(
         hints::add(
             engine,
             problem,
-            programs
-                .iter_mut()
-                .map(|program| &mut *program.outcome)
-                .collect(),
+            programs.iter_mut().map(|program| &mut *program.outcome).collect(),
         );
         explain::add(engine, problem, &mut programs, audience);
-        let is_partial = jobs
-            .iter()
-            .any(|job| job.only.is_some() && job.problem.name == problem.name);
+        let is_partial =
+            jobs.iter().any(|job| job.only.is_some() && job.problem.name == problem.name);
         extras::add(engine, problem, &mut programs, options, !is_partial, listen);
         if audience == Audience::Class {
             doubts.extend(assignment::check(engine, problem, &mut programs));
         }
-        for Judged {
-            solution, outcome, ..
-        } in programs
-        {
+        for Judged { solution, outcome, .. } in programs {
             if audience == Audience::Learner {
                 learner::add(engine, problem, solution, outcome);
             }
             rerun::add(problem, solution, &session.typed, outcome);
         }
-        warnings.extend(
-            doubts
-                .iter()
-                .map(|doubt| format!("{}: {doubt}", problem.name)),
-        );
+        warnings.extend(doubts.iter().map(|doubt| format!("{}: {doubt}", problem.name)));
     }
     Assessment { outcomes, warnings }
 }

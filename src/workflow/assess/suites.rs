@@ -33,11 +33,7 @@ pub struct Harness<'a> {
 
 impl<'a> Harness<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem, suite: &'a TestSettings) -> Result<Self> {
-        let mut building = Building {
-            driver: None,
-            run: None,
-            ..problem.building.clone()
-        };
+        let mut building = Building { driver: None, run: None, ..problem.building.clone() };
         building.provide.extend_from_slice(&suite.files);
         let (mut output_file, mut arguments) = (Some(REPORT_FILE.to_owned()), Vec::new());
         // Starting a framework, or compiling within a command, is not the student's time.
@@ -53,38 +49,22 @@ impl<'a> Harness<'a> {
             }
             Runner::Command { words, .. } => {
                 output_file.take_if(|_| !words.iter().any(|word| word.contains("{report}")));
-                building.run = Some(
-                    words
-                        .iter()
-                        .map(|word| word.replace("{report}", REPORT_FILE))
-                        .collect(),
-                );
+                building.run =
+                    Some(words.iter().map(|word| word.replace("{report}", REPORT_FILE)).collect());
                 building.build.get_or_insert_default();
                 Duration::from_secs(20)
             }
         };
         let mut limits = problem.limits;
-        limits.time_ms = suite
-            .time_limit
-            .unwrap_or(limits.time() + start_up)
-            .as_millis() as u64;
+        limits.time_ms = suite.time_limit.unwrap_or(limits.time() + start_up).as_millis() as u64;
         let setting = Problem {
             name: format!("{}/{}", problem.name, suite.name).into(),
             limits,
             building,
-            judging: Judging {
-                output_file,
-                ..Judging::default()
-            },
+            judging: Judging { output_file, ..Judging::default() },
             ..Problem::default()
         };
-        Ok(Self {
-            engine,
-            problem,
-            suite,
-            setting,
-            arguments,
-        })
+        Ok(Self { engine, problem, suite, setting, arguments })
     }
 
     /// A run of one test, or of them all.
@@ -92,10 +72,9 @@ impl<'a> Harness<'a> {
         let selection = match (&self.suite.runner, test) {
             (_, None) => Vec::new(),
             (Runner::Framework(_), Some(test)) => vec![test.id.clone()],
-            (Runner::Command { select, .. }, Some(test)) => select
-                .iter()
-                .map(|word| word.replace("{test}", &test.id))
-                .collect(),
+            (Runner::Command { select, .. }, Some(test)) => {
+                select.iter().map(|word| word.replace("{test}", &test.id)).collect()
+            }
         };
         let options = CaseOptions {
             args: [self.arguments.clone(), selection].concat(),
@@ -110,24 +89,13 @@ impl<'a> Harness<'a> {
     }
 
     fn job<'j>(&'j self, (solution, pick): Tested, runs: &'j [Case]) -> Job<'j> {
-        let program = self
-            .engine
-            .spec_with(self.problem, solution, &self.setting.building, pick);
-        let task = Task::Capture(Solution {
-            args: Vec::new(),
-            ..solution.clone()
-        });
-        Job {
-            program: Some(program),
-            ..Job::new(&self.setting, task, runs)
-        }
+        let program = self.engine.spec_with(self.problem, solution, &self.setting.building, pick);
+        let task = Task::Capture(Solution { args: Vec::new(), ..solution.clone() });
+        Job { program: Some(program), ..Job::new(&self.setting, task, runs) }
     }
 
     fn records(&self, run: &CaseResult) -> Vec<Record> {
-        records::read(
-            run.detail.as_ref().map_or("", |detail| &detail.output),
-            &self.suite.runner,
-        )
+        records::read(run.detail.as_ref().map_or("", |detail| &detail.output), &self.suite.runner)
     }
 
     /// The tests that a run of this solution reports. What the reference skips is no test.
@@ -136,28 +104,14 @@ impl<'a> Harness<'a> {
         let mut job = self.job((solution, None), &runs);
         job.limits.time_ms = job.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
         // What is installed can change unseen, so this run is also the proof that the framework works.
-        let outcome = self
-            .engine
-            .run(&[job], Options::FRESH, &mut |_| {})
-            .remove(0);
+        let outcome = self.engine.run(&[job], Options::FRESH, &mut |_| {}).remove(0);
         let run = &crate::workflow::must_have_run(&solution.name, outcome)?.cases[0];
         let records = self.records(run);
         if let Some(error) = records.iter().find(|record| record.status == Status::Error) {
             bail!("{}", error.message);
         }
-        ensure!(
-            run.verdict == Verdict::Ac,
-            "{}: {}\n{}",
-            solution.name,
-            run.words(),
-            run.stderr()
-        );
-        let test = |Record {
-                        status,
-                        id,
-                        name,
-                        message,
-                    }| Test {
+        ensure!(run.verdict == Verdict::Ac, "{}: {}\n{}", solution.name, run.words(), run.stderr());
+        let test = |Record { status, id, name, message }| Test {
             fault: (is_reference && status == Status::Failed).then_some(message),
             ..Test::new(self.suite, &ListedTest { name, id })
         };
@@ -166,21 +120,14 @@ impl<'a> Harness<'a> {
             .filter(|record| record.status != Status::Skipped)
             .map(test)
             .collect();
-        ensure!(
-            !tests.is_empty(),
-            "they report no test with {}\n{}",
-            solution.name,
-            run.stderr()
-        );
+        ensure!(!tests.is_empty(), "they report no test with {}\n{}", solution.name, run.stderr());
         if is_reference && !self.runs_all_at_once() {
             // A test that passes among the others may still fail alone, as it will be run.
-            let alone = self
-                .judge(&tests, &[(solution, None)], Options::CACHED, &mut |_| {})
-                .remove(0);
+            let alone =
+                self.judge(&tests, &[(solution, None)], Options::CACHED, &mut |_| {}).remove(0);
             for (test, result) in tests.iter_mut().zip(alone.cases) {
                 if result.verdict.is_failure() {
-                    test.fault
-                        .get_or_insert(format!("run alone, {}", result.words()));
+                    test.fault.get_or_insert(format!("run alone, {}", result.words()));
                 }
             }
         }
@@ -203,17 +150,10 @@ impl<'a> Harness<'a> {
             true => vec![self.run_of(None)],
             false => tests.iter().map(|test| self.run_of(Some(test))).collect(),
         };
-        let jobs: Vec<Job> = solutions
-            .iter()
-            .map(|&tested| self.job(tested, &runs))
-            .collect();
+        let jobs: Vec<Job> = solutions.iter().map(|&tested| self.job(tested, &runs)).collect();
         let mut outcomes = self.engine.run(&jobs, options, listen);
         for outcome in &mut outcomes {
-            let runs: Vec<_> = outcome
-                .cases
-                .iter()
-                .map(|run| (run, self.records(run)))
-                .collect();
+            let runs: Vec<_> = outcome.cases.iter().map(|run| (run, self.records(run))).collect();
             let result = |(test, (run, records)): (&Test, &(&CaseResult, Vec<Record>))| {
                 result_of(test, run, records)
             };
@@ -238,10 +178,7 @@ pub fn specs(
     pick: Option<&Pick>,
 ) -> Vec<Arc<BuildSpec>> {
     let spec = |building| engine.spec_with(problem, solution, &building, pick);
-    buildings(engine, problem)
-        .into_iter()
-        .flat_map(spec)
-        .collect()
+    buildings(engine, problem).into_iter().flat_map(spec).collect()
 }
 
 /// Adds a result for each test of this suite to each program that can be run.
@@ -253,19 +190,12 @@ pub fn add(
     options: Options,
     listen: &mut dyn FnMut(Event),
 ) {
-    let (names, harness) = (
-        case_names(suite, listing),
-        Harness::new(engine, problem, suite),
-    );
+    let (names, harness) = (case_names(suite, listing), Harness::new(engine, problem, suite));
     let all = |verdict, reason: Reason| {
-        names
-            .iter()
-            .map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
+        names.iter().map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
     };
-    let solutions: Vec<Tested> = programs
-        .iter()
-        .map(|program| (program.solution, program.pick.as_ref()))
-        .collect();
+    let solutions: Vec<Tested> =
+        programs.iter().map(|program| (program.solution, program.pick.as_ref())).collect();
     let outcomes = match (listing, harness) {
         (Ok(tests), Ok(harness)) => harness.judge(tests, &solutions, options, listen),
         (Err(cause), _) => vec![fault(cause.clone()); programs.len()],
@@ -277,15 +207,11 @@ pub fn add(
         match tested.state {
             State::Fault(cause) => outcome.cases.extend(all(Verdict::Je, cause.into())),
             State::CompileError(said) => {
-                let detail = Some(Box::new(Detail {
-                    stderr: said,
-                    ..Detail::default()
-                }));
+                let detail = Some(Box::new(Detail { stderr: said, ..Detail::default() }));
                 let failed = all(Verdict::Ce, TestFailure::Unbuilt.to_string().into());
-                outcome.cases.extend(failed.map(|case| CaseResult {
-                    detail: detail.clone(),
-                    ..case
-                }));
+                outcome
+                    .cases
+                    .extend(failed.map(|case| CaseResult { detail: detail.clone(), ..case }));
             }
             state => {
                 if state != State::Judged {
@@ -298,16 +224,11 @@ pub fn add(
 }
 
 fn fault(cause: String) -> Outcome {
-    Outcome {
-        state: State::Fault(cause),
-        ..Outcome::default()
-    }
+    Outcome { state: State::Fault(cause), ..Outcome::default() }
 }
 
 fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
-    let own = records
-        .iter()
-        .find(|record| record.id == test.id && record.status != Status::Error);
+    let own = records.iter().find(|record| record.id == test.id && record.status != Status::Error);
     // A script often adds what it got to the title of a test that fails.
     let retitled = || {
         records
@@ -320,11 +241,9 @@ fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
         match (own.map(|record| (record.status, &*record.message)), error) {
             _ if matches!(run.verdict, Verdict::Skip | Verdict::Je) => (run.verdict, None, ""),
             (Some((Status::Passed, _)), _) => (Verdict::Ac, None, ""),
-            _ if let Some(said) = &test.fault => (
-                Verdict::Je,
-                Some(TestFailure::ReferenceFailsToo(&test.name)),
-                &**said,
-            ),
+            _ if let Some(said) = &test.fault => {
+                (Verdict::Je, Some(TestFailure::ReferenceFailsToo(&test.name)), &**said)
+            }
             (Some((Status::Failed, message)), _) => {
                 let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
                 (Verdict::Wa, Some(TestFailure::Failed(first)), rest)
@@ -336,9 +255,7 @@ fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
             }
             (None, None) => (run.verdict, None, run.stderr()),
         };
-    let message = failure
-        .map(|failure| failure.to_string().into())
-        .or(run.message.clone());
+    let message = failure.map(|failure| failure.to_string().into()).or(run.message.clone());
     let detail = Detail {
         stderr: text::excerpt(said.as_bytes(), caps::COMPILER_MESSAGE_BYTES),
         ..Detail::default()
@@ -379,10 +296,7 @@ fn test_names(suite: &TestSettings, framework: Framework) -> Result<Vec<String>>
             }
         }
     }
-    ensure!(
-        !names.is_empty(),
-        "none of their `files` holds tests for that framework"
-    );
+    ensure!(!names.is_empty(), "none of their `files` holds tests for that framework");
     Ok(names)
 }
 
@@ -390,16 +304,11 @@ fn test_names(suite: &TestSettings, framework: Framework) -> Result<Vec<String>>
 fn put_junit_on_the_class_path(engine: &Engine, building: &mut Building) -> Result<()> {
     let jars = junit::jars().context(junit::MISSING)?;
     let jars = Vec::from_iter(jars.iter().map(text::name)).join(":");
-    let languages = engine
-        .builder
-        .languages
-        .with(&building.tables, &building.origin)?;
+    let languages = engine.builder.languages.with(&building.tables, &building.origin)?;
     let java = languages.named("java")?;
     let with_jars = |words: &[String]| {
         let mut words = words.to_vec();
-        match words
-            .iter()
-            .position(|word| ["-cp", "-classpath", "--class-path"].contains(&&**word))
+        match words.iter().position(|word| ["-cp", "-classpath", "--class-path"].contains(&&**word))
         {
             Some(at) if at + 1 < words.len() => words[at + 1].insert_str(0, &format!("{jars}:")),
             _ => drop(words.splice(1..1, ["-cp".to_owned(), format!("{jars}:.")])),
@@ -409,11 +318,7 @@ fn put_junit_on_the_class_path(engine: &Engine, building: &mut Building) -> Resu
     let own = building.tables.remove("java").unwrap_or_default();
     building.tables.insert(
         "java".into(),
-        LanguageSettings {
-            compile: with_jars(&java.compile),
-            run: with_jars(&java.run),
-            ..own
-        },
+        LanguageSettings { compile: with_jars(&java.compile), run: with_jars(&java.run), ..own },
     );
     Ok(())
 }
@@ -424,7 +329,5 @@ pub fn readable(problems: &[Problem]) -> Vec<PathBuf> {
     let needs_junit =
         suites.any(|suite| matches!(suite.runner, Runner::Framework(Framework::Junit)));
     let jars = needs_junit.then(junit::jars).flatten().unwrap_or_default();
-    jars.into_iter()
-        .filter(|jar| !jar.starts_with(Path::new("/usr")))
-        .collect()
+    jars.into_iter().filter(|jar| !jar.starts_with(Path::new("/usr"))).collect()
 }

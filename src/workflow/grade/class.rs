@@ -37,9 +37,7 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
             .chain(problem.aliases.iter().map(String::as_str))
             .collect()
     });
-    let built_in = solvers::all()
-        .iter()
-        .map(|solver| [&[solver.name], solver.aliases].concat());
+    let built_in = solvers::all().iter().map(|solver| [&[solver.name], solver.aliases].concat());
     let matcher = Matcher::new(&Vec::from_iter(names), &Vec::from_iter(built_in));
     let own = problems
         .iter()
@@ -48,24 +46,12 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         .chain(request.selection.paths.iter().map(PathBuf::as_path))
         .chain(teachers_files(request, loaded));
     let mut skip: Vec<PathBuf> = own.flat_map(Path::canonicalize).collect();
-    skip.extend(
-        results::own_paths(&request.out)
-            .iter()
-            .flat_map(|path| path.canonicalize()),
-    );
-    let roster = request
-        .roster
-        .as_deref()
-        .map(Roster::load)
-        .transpose()
-        .context("cannot use the roster")?;
+    skip.extend(results::own_paths(&request.out).iter().flat_map(|path| path.canonicalize()));
+    let roster =
+        request.roster.as_deref().map(Roster::load).transpose().context("cannot use the roster")?;
     // A gradebook knows the platform's ids and teams, so it comes first.
-    let rosters: Vec<&Roster> = request
-        .sheets
-        .iter()
-        .map(|sheet| &sheet.roster)
-        .chain(&roster)
-        .collect();
+    let rosters: Vec<&Roster> =
+        request.sheets.iter().map(|sheet| &sheet.roster).chain(&roster).collect();
     let search = Search {
         is_program: &program_test(&loaded.languages, problems),
         platform: request.platform,
@@ -75,9 +61,7 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         rosters: &rosters,
     };
     let mut class = Class::find(&request.submissions, &search)?;
-    class
-        .notices
-        .extend(rosters.iter().flat_map(|roster| roster.notices()));
+    class.notices.extend(rosters.iter().flat_map(|roster| roster.notices()));
     class.notices.dedup();
     Ok((class, matcher))
 }
@@ -89,10 +73,8 @@ pub fn program_test<'a>(
 ) -> impl Fn(&SourceFile) -> bool + use<'a> {
     let mut extensions = HashSet::new();
     for building in problems.iter().map(|problem| &problem.building) {
-        let of_tables = building
-            .tables
-            .values()
-            .flat_map(|table| table.extensions.iter().flatten());
+        let of_tables =
+            building.tables.values().flat_map(|table| table.extensions.iter().flatten());
         extensions
             .extend(of_tables.map(|extension| extension.trim_start_matches('.').to_lowercase()));
         let last_of_run = building.run.iter().flat_map(|words| words.last());
@@ -115,25 +97,11 @@ pub fn teachers_files<'a>(
     request: &'a Request,
     loaded: &'a Loaded,
 ) -> impl Iterator<Item = &'a Path> {
-    let given = [
-        &request.roster,
-        &request.adjust,
-        &loaded.config.grading.adjust,
-    ];
-    let given = given
-        .into_iter()
-        .flatten()
-        .chain([&request.out])
-        .map(PathBuf::as_path);
+    let given = [&request.roster, &request.adjust, &loaded.config.grading.adjust];
+    let given = given.into_iter().flatten().chain([&request.out]).map(PathBuf::as_path);
     given
         .chain(request.sheets.iter().map(|sheet| sheet.path()))
-        .chain(
-            request
-                .similar
-                .iter()
-                .flat_map(|similar| &similar.paths)
-                .map(PathBuf::as_path),
-        )
+        .chain(request.similar.iter().flat_map(|similar| &similar.paths).map(PathBuf::as_path))
 }
 
 /// One for each problem. `entry` is the teacher's cell in `adjust.csv`.
@@ -146,11 +114,7 @@ pub fn tasks(
 ) -> Vec<Task> {
     let task = |Share { found, decisions }| {
         let (hand_in, doubt) = match found {
-            Found::Files {
-                files,
-                entry,
-                doubt,
-            } => {
+            Found::Files { files, entry, doubt } => {
                 let solution = Solution {
                     entry: entry.map(text::name),
                     ..Solution::new(&*submission.name, Source::Files(files))
@@ -161,11 +125,7 @@ pub fn tasks(
             Found::Held(hold) => (HandIn::Settled(State::Held(hold)), None),
             Found::Fault(cause) => (HandIn::Settled(State::Fault(cause)), None),
         };
-        Task {
-            hand_in,
-            decisions,
-            doubt,
-        }
+        Task { hand_in, decisions, doubt }
     };
     let entry = Some(entry).filter(|entry| !entry.is_empty());
     let shares = submission.shares(matcher, is_program, entry, notices);

@@ -20,14 +20,12 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
             .zip(&session.suite.problems)
             .map(|(task, problem)| plan(session, problem, task));
         let (states, words): (Vec<State>, Vec<String>) = plans.unzip();
-        let outcomes = states
-            .into_iter()
-            .zip(&row.tasks)
-            .zip(&grading.problems)
-            .map(|((state, task), problem)| Outcome {
+        let outcomes = states.into_iter().zip(&row.tasks).zip(&grading.problems).map(
+            |((state, task), problem)| Outcome {
                 decisions: task.decisions.clone(),
                 ..marking::unrun(problem, state)
-            });
+            },
+        );
         let entry = row.entry(&grading.problems, outcomes.collect::<Vec<_>>());
         grading.entries.push(entry);
         planned.push(words);
@@ -35,22 +33,13 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
     marking::policy::apply(&mut grading);
     for entry in &mut grading.entries {
         // Nobody marks by hand before the first grading.
-        entry
-            .standing
-            .holds
-            .retain(|hold| hold.kind != HoldKind::Manual);
+        entry.standing.holds.retain(|hold| hold.kind != HoldKind::Manual);
     }
     table(console, &grading, &planned);
     decisions(console, &grading);
-    grading
-        .warnings
-        .iter()
-        .for_each(|warning| console.warn(warning));
+    grading.warnings.iter().for_each(|warning| console.warn(warning));
     marks::held(console, &grading);
-    grading
-        .entries
-        .iter()
-        .any(|entry| entry.holds().next().is_some())
+    grading.entries.iter().any(|entry| entry.holds().next().is_some())
 }
 
 fn plan(session: &Session, problem: &Problem, task: &Task) -> (State, String) {
@@ -59,26 +48,17 @@ fn plan(session: &Session, problem: &Problem, task: &Task) -> (State, String) {
         HandIn::Program(solution) => match session.engine.solution_spec(problem, solution) {
             Ok(spec) => {
                 let language = spec.language().map_or("", |language| &language.title);
-                let candidates = session
-                    .engine
-                    .candidates(problem, solution)
-                    .unwrap_or_default();
+                let candidates = session.engine.candidates(problem, solution).unwrap_or_default();
                 let what = match candidates.len() {
                     0 | 1 => format!("{language}: {}", solution.source),
-                    _ => format!(
-                        "the best on the visible cases of {}",
-                        text::listed(candidates)
-                    ),
+                    _ => format!("the best on the visible cases of {}", text::listed(candidates)),
                 };
                 return (State::Judged, what);
             }
             Err(failure) => failure.into(),
         },
     };
-    let why_not = state
-        .message()
-        .unwrap_or(Verdict::Missing.meaning())
-        .to_owned();
+    let why_not = state.message().unwrap_or(Verdict::Missing.meaning()).to_owned();
     (state, why_not)
 }
 
@@ -91,11 +71,8 @@ fn table(console: &Console, grading: &Grading, planned: &[Vec<String>]) {
         let when =
             Vec::from_iter(student.submitted.map(String::from).into_iter().chain(late)).join(" ");
         for (problem, own) in grading.problems.iter().zip(planned) {
-            let shared = entry
-                .standing
-                .shared
-                .as_ref()
-                .map(|shared| format!("the work of {}", shared.from));
+            let shared =
+                entry.standing.shared.as_ref().map(|shared| format!("the work of {}", shared.from));
             let cells = [
                 &*entry.name,
                 student.name.as_deref().unwrap_or_default(),
@@ -127,7 +104,5 @@ fn decisions(console: &Console, grading: &Grading) {
     if !lines.is_empty() {
         console.line(format!("\n{}", paint(BOLD, "Chosen or set aside")));
     }
-    lines
-        .iter()
-        .for_each(|line| console.line(style::wrap(&visible(line), console.columns, 4)));
+    lines.iter().for_each(|line| console.line(style::wrap(&visible(line), console.columns, 4)));
 }

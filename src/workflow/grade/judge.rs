@@ -26,19 +26,11 @@ pub fn entries(
         HandIn::Settled(_) => None,
     };
     let jobs: Vec<Job> = tasks().filter_map(job).collect();
-    let fail_fast = if request.fail_fast {
-        FailFast::Job
-    } else {
-        FailFast::Never
-    };
+    let fail_fast = if request.fail_fast { FailFast::Job } else { FailFast::Never };
     let mut live = Live::new(&context.console, true);
-    let options = Options {
-        fail_fast,
-        ..Options::CACHED
-    };
-    let assessment = assess(session, &jobs, options, Audience::Class, &mut |event| {
-        live.hear(event)
-    });
+    let options = Options { fail_fast, ..Options::CACHED };
+    let assessment =
+        assess(session, &jobs, options, Audience::Class, &mut |event| live.hear(event));
     warnings.splice(..0, assessment.warnings);
     let mut judged = assessment.outcomes.into_iter();
 
@@ -63,9 +55,7 @@ pub fn entries(
 
 /// Adds what intake chose, and holds work that fell short while a part of it could not be read.
 fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
-    outcome
-        .decisions
-        .splice(..0, task.decisions.iter().cloned());
+    outcome.decisions.splice(..0, task.decisions.iter().cloned());
     for decision in &outcome.decisions {
         log::debug!("{decision:?}");
     }

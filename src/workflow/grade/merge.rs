@@ -29,10 +29,7 @@ pub struct Request {
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (out, mut notices) = (&request.out, Vec::new());
     // A folder that is also a source must not change while it is read. Bad sources make no new one.
-    let existing = out
-        .is_dir()
-        .then(|| deliver::open(out, context))
-        .transpose()?;
+    let existing = out.is_dir().then(|| deliver::open(out, context)).transpose()?;
     let mut grading = report::merge(&request.sources)?;
     let mut sheet = None;
     if grading.workflow == Workflow::Grade {
@@ -65,25 +62,20 @@ fn replace_terms(
     earlier: Option<&Grading>,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<PathBuf>> {
-    let config = request
-        .config
-        .as_deref()
-        .map(|path| Config::load(Some(path)))
-        .transpose()?;
+    let config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
     if let Some(config) = &config {
         grading.policy = terms::policy(config, notices)?;
     }
     let sheet = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices);
-    let class = Vec::from_iter(grading.entries.iter().map(|entry| Who {
-        label: &entry.name,
-        student: entry.student.as_ref(),
-    }));
-    // Shards are graded into folders of their own, so they have not seen the earlier decisions.
-    let is_undecided_regrade = request.sources.len() > 1
-        && grading
+    let class = Vec::from_iter(
+        grading
             .entries
             .iter()
-            .all(|entry| entry.standing.adjustment.is_empty());
+            .map(|entry| Who { label: &entry.name, student: entry.student.as_ref() }),
+    );
+    // Shards are graded into folders of their own, so they have not seen the earlier decisions.
+    let is_undecided_regrade = request.sources.len() > 1
+        && grading.entries.iter().all(|entry| entry.standing.adjustment.is_empty());
     let adjustments = match &sheet {
         Some(sheet) => adjust::read(sheet, &class, &grading.policy, terms::max(grading), notices)?,
         None if is_undecided_regrade => terms::kept(earlier, grading, &class, notices)?,
@@ -114,11 +106,7 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<No
             .problems
             .iter()
             .map(|problem| marking::work(problem, marking::unrun(problem, State::Missing)));
-        grading
-            .entries
-            .push(marking::entry(member.name, member.student, works.collect()));
+        grading.entries.push(marking::entry(member.name, member.student, works.collect()));
     }
-    grading
-        .entries
-        .sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+    grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
 }

@@ -55,20 +55,15 @@ struct Row<'a> {
 
 impl Row<'_> {
     fn entry(&self, problems: &[ProblemInfo], outcomes: Vec<Outcome>) -> Entry {
-        let works = problems
-            .iter()
-            .zip(outcomes)
-            .map(|(problem, outcome)| marking::work(problem, outcome));
+        let works =
+            problems.iter().zip(outcomes).map(|(problem, outcome)| marking::work(problem, outcome));
         let mut entry = marking::entry(
             self.submission.name.clone(),
             self.submission.student.clone(),
             works.collect(),
         );
         entry.standing.adjustment = self.adjustment.clone();
-        entry
-            .standing
-            .judged_entry
-            .clone_from(&self.adjustment.entry);
+        entry.standing.judged_entry.clone_from(&self.adjustment.entry);
         entry
     }
 }
@@ -91,9 +86,7 @@ fn load(request: &Request, context: &Context) -> Result<Loaded> {
         std::env::current_dir().is_ok_and(|here| here.starts_with(submissions))
     });
     if request.selection.config.is_none() && is_inside && usual.symlink_metadata().is_ok() {
-        context
-            .console
-            .warn(&Notice::ConfigAmongSubmissions.to_string());
+        context.console.warn(&Notice::ConfigAmongSubmissions.to_string());
         return request.selection.load_with(Default::default());
     }
     request.selection.load()
@@ -103,20 +96,11 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (mut loaded, mut notices) = (load(request, context)?, Vec::new());
     let (class, matcher) = class::find(request, &loaded)?;
     let policy = terms::policy(&loaded.config, &mut notices)?;
-    let sheet = terms::sheet(
-        request.adjust.as_deref(),
-        Some(&loaded.config),
-        &mut notices,
-    );
-    let folder = (!request.dry_run)
-        .then(|| deliver::open(&request.out, context))
-        .transpose()?;
+    let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), &mut notices);
+    let folder = (!request.dry_run).then(|| deliver::open(&request.out, context)).transpose()?;
     let private = class::teachers_files(request, &loaded)
         .chain([&request.submissions, class.temporary.path()]);
-    let private: Vec<PathBuf> = private
-        .filter(|path| path.exists())
-        .map(Path::to_owned)
-        .collect();
+    let private: Vec<PathBuf> = private.filter(|path| path.exists()).map(Path::to_owned).collect();
     loaded.secrets.extend(private);
     let has_settings = loaded.config.path.is_some();
     let session = start(request, loaded, context)?;
@@ -142,58 +126,39 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         class::program_test(&session.engine.builder.languages, &session.suite.problems);
     let row = |&at: &usize| {
         let (submission, adjustment) = (&class.submissions[at], &adjustments[at]);
-        let tasks = class::tasks(
-            submission,
-            &adjustment.entry,
-            &matcher,
-            &is_program,
-            &mut of_the_class,
-        );
-        Row {
-            submission,
-            adjustment,
-            tasks,
-        }
+        let tasks =
+            class::tasks(submission, &adjustment.entry, &matcher, &is_program, &mut of_the_class);
+        Row { submission, adjustment, tasks }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
-    grading
-        .warnings
-        .extend(of_the_class.iter().map(Notice::to_string));
+    grading.warnings.extend(of_the_class.iter().map(Notice::to_string));
     grading.warnings.extend(oddities(&session));
     announce(request, &class, &session, context);
     let Some(folder) = folder else {
-        grading
-            .warnings
-            .extend(notices.iter().map(Notice::to_string));
+        grading.warnings.extend(notices.iter().map(Notice::to_string));
         let is_held = dry_run::show(&context.console, &session, &rows, grading);
-        return Ok(if is_held && request.strict {
-            Exit::Failed
-        } else {
-            Exit::Passed
-        });
+        return Ok(if is_held && request.strict { Exit::Failed } else { Exit::Passed });
     };
-    let digests = session.digests(class::digest(&class, request.shard).value(
-        serde_json::to_string(&(&grading.policy, &adjustments, request.fail_fast))?,
-    ));
+    let digests =
+        session.digests(class::digest(&class, request.shard).value(serde_json::to_string(&(
+            &grading.policy,
+            &adjustments,
+            request.fail_fast,
+        ))?));
     grading.basis = Some(format!(
         "{}{}{}",
         digests.cases,
         digests.settings,
         if request.fail_fast { " fail-fast" } else { "" }
     ));
-    let kept = (!request.only.is_empty())
-        .then(|| only::earlier(&folder, &grading))
-        .transpose()?;
+    let kept = (!request.only.is_empty()).then(|| only::earlier(&folder, &grading)).transpose()?;
 
     grading.entries = judge::entries(request, context, &session, &rows, &mut grading.warnings);
     grading.coverage.is_interrupted = context.cancel.is_set();
     let each = grading.problems.len();
     grading.coverage.shard = request.shard.map(|shard| ShardInfo {
         shard,
-        places: chosen
-            .iter()
-            .flat_map(|at| at * each..(at + 1) * each)
-            .collect(),
+        places: chosen.iter().flat_map(|at| at * each..(at + 1) * each).collect(),
         results: class.submissions.len() * each,
         digests,
     });
@@ -229,9 +194,7 @@ fn oddities(session: &Session) -> Vec<String> {
     let mut warnings = Vec::new();
     for problem in &session.suite.problems {
         warnings.extend(
-            verify::lint::all(problem)
-                .iter()
-                .map(|remark| format!("{}: {remark}", problem.name)),
+            verify::lint::all(problem).iter().map(|remark| format!("{}: {remark}", problem.name)),
         );
     }
     warnings
@@ -247,11 +210,7 @@ fn announce(request: &Request, class: &Class, session: &Session, context: &Conte
         count(class.submissions.len(), "student"),
         words::form(class.platform),
         count(session.suite.case_count(), "case"),
-        if request.dry_run && has_extras {
-            " besides unit tests and checks"
-        } else {
-            ""
-        },
+        if request.dry_run && has_extras { " besides unit tests and checks" } else { "" },
         session.engine.sandbox(),
         part.unwrap_or_default()
     ));

@@ -19,28 +19,16 @@ pub fn choose(
 ) -> Result<Vec<usize>> {
     let places = 0..class.submissions.len();
     if only.is_empty() {
-        return Ok(places
-            .filter(|&at| shard.is_none_or(|shard| shard.owns(at)))
-            .collect());
+        return Ok(places.filter(|&at| shard.is_none_or(|shard| shard.owns(at))).collect());
     }
     let people = class.people();
     let directory = Directory::of(&people);
-    let find = |wanted: &String| {
-        directory
-            .find(wanted)
-            .with_context(|| format!("--only {wanted}"))
-    };
+    let find = |wanted: &String| directory.find(wanted).with_context(|| format!("--only {wanted}"));
     let named = only.iter().map(find).collect::<Result<Vec<usize>>>()?;
-    let team = |at: usize| {
-        adjustments[at]
-            .team_of(people[at].student)
-            .map(str::to_lowercase)
-    };
+    let team = |at: usize| adjustments[at].team_of(people[at].student).map(str::to_lowercase);
     let is_with =
         |at: usize, other: usize| at == other || (team(at).is_some() && team(at) == team(other));
-    Ok(places
-        .filter(|&at| named.iter().any(|&other| is_with(at, other)))
-        .collect())
+    Ok(places.filter(|&at| named.iter().any(|&other| is_with(at, other))).collect())
 }
 
 /// The results that are to be kept, if there are any. Marks on other cases or limits do not mix.
@@ -59,11 +47,7 @@ pub fn earlier(folder: &ResultsFolder, grading: &Grading) -> Result<Option<Gradi
     let is_alike = match &earlier.basis {
         Some(_) => earlier.basis == grading.basis,
         // Release 0.1 stored no digest, so only the names and the points can be compared.
-        None => earlier
-            .problems
-            .iter()
-            .map(terms)
-            .eq(grading.problems.iter().map(terms)),
+        None => earlier.problems.iter().map(terms).eq(grading.problems.iter().map(terms)),
     };
     ensure!(
         is_alike && earlier.workflow == Workflow::Grade && earlier.coverage.shard.is_none(),
@@ -77,34 +61,24 @@ pub fn earlier(folder: &ResultsFolder, grading: &Grading) -> Result<Option<Gradi
 pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Class) {
     if let Some(earlier) = earlier {
         let is_replaced = |old: &Entry| grading.entries.iter().any(|new| is_same_student(old, new));
-        let kept: Vec<Entry> = earlier
-            .entries
-            .into_iter()
-            .filter(|old| !is_replaced(old))
-            .collect();
+        let kept: Vec<Entry> =
+            earlier.entries.into_iter().filter(|old| !is_replaced(old)).collect();
         let is_about_the_kept = |warning: &String| {
             !grading.warnings.contains(warning)
                 && kept.iter().any(|old| warning.starts_with(&*old.name))
         };
-        let warnings: Vec<String> = earlier
-            .warnings
-            .into_iter()
-            .filter(is_about_the_kept)
-            .collect();
+        let warnings: Vec<String> =
+            earlier.warnings.into_iter().filter(is_about_the_kept).collect();
         grading.warnings.extend(warnings);
         grading.sandbox = grading.sandbox.min(earlier.sandbox);
         let mut kept_works = kept.iter().flat_map(|old| &old.works);
         grading.coverage.is_interrupted |= earlier.coverage.is_interrupted
             && kept_works.any(|work| work.outcome.state == State::Unfinished);
         grading.entries.extend(kept);
-        grading
-            .entries
-            .sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+        grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
     }
-    grading.coverage.students_left_out = class
-        .submissions
-        .len()
-        .saturating_sub(grading.entries.len());
+    grading.coverage.students_left_out =
+        class.submissions.len().saturating_sub(grading.entries.len());
 }
 
 /// Those who were not graded again are still subject to today's sheet.

@@ -52,9 +52,7 @@ pub fn max(grading: &Grading) -> Option<f64> {
         .problems
         .iter()
         .map(|problem| Some(marking::max_of(problem)).filter(|&max| max > 0.0));
-    let tests: f64 = each
-        .sum::<Option<f64>>()
-        .filter(|_| grading.coverage.cases_left_out == 0)?;
+    let tests: f64 = each.sum::<Option<f64>>().filter(|_| grading.coverage.cases_left_out == 0)?;
     Some(tests + grading.policy.manual.values().sum::<f64>())
 }
 
@@ -77,9 +75,8 @@ pub fn kept(
 ) -> Result<Vec<Adjustment>> {
     let mut adjustments = vec![Adjustment::default(); class.len()];
     let entries = earlier.iter().flat_map(|earlier| &earlier.entries);
-    let decided: Vec<&Entry> = entries
-        .filter(|entry| !entry.standing.adjustment.is_empty())
-        .collect();
+    let decided: Vec<&Entry> =
+        entries.filter(|entry| !entry.standing.adjustment.is_empty()).collect();
     let Some(earlier) = earlier.filter(|_| !decided.is_empty()) else {
         return Ok(adjustments);
     };
@@ -92,14 +89,8 @@ pub fn kept(
     let (directory, mut gone) = (Directory::of(class), Vec::new());
     for old in &decided {
         // Someone who had handed in nothing went by the roster's id.
-        let id = old
-            .student
-            .as_ref()
-            .and_then(|student| student.id.as_deref());
-        match directory
-            .find(&old.name)
-            .or_else(|_| directory.find(id.unwrap_or_default()))
-        {
+        let id = old.student.as_ref().and_then(|student| student.id.as_deref());
+        match directory.find(&old.name).or_else(|_| directory.find(id.unwrap_or_default())) {
             Ok(at) => {
                 check_stored_on(old, grading)?;
                 adjustments[at] = old.standing.adjustment.clone();
@@ -133,29 +124,19 @@ fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
         };
         return sizes(earlier) == sizes(grading);
     }
-    new.iter()
-        .filter(|fingerprint| old.contains(fingerprint))
-        .count()
-        * 2
+    new.iter().filter(|fingerprint| old.contains(fingerprint)).count() * 2
         >= old.len().min(new.len())
 }
 
 fn check_stored_on(entry: &Entry, grading: &Grading) -> Result<()> {
     adjust::check(&entry.standing.adjustment, &grading.policy, max(grading)).with_context(|| {
-        format!(
-            "the stored decision on {} no longer fits; give a sheet with --adjust",
-            entry.name
-        )
+        format!("the stored decision on {} no longer fits; give a sheet with --adjust", entry.name)
     })
 }
 
 /// Stored decisions must still be possible under a new policy.
 pub fn check_stored(grading: &Grading) -> Result<()> {
-    for entry in grading
-        .entries
-        .iter()
-        .filter(|entry| !entry.standing.adjustment.is_empty())
-    {
+    for entry in grading.entries.iter().filter(|entry| !entry.standing.adjustment.is_empty()) {
         check_stored_on(entry, grading)?;
     }
     ensure!(
@@ -167,16 +148,10 @@ pub fn check_stored(grading: &Grading) -> Result<()> {
 
 /// Gives every student their mark, and says what in the policy deserves a second look.
 pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec<Notice>) {
-    let before: HashMap<&StudentId, &Entry> = earlier
-        .iter()
-        .flat_map(|earlier| &earlier.entries)
-        .map(|old| (&old.name, old))
-        .collect();
+    let before: HashMap<&StudentId, &Entry> =
+        earlier.iter().flat_map(|earlier| &earlier.entries).map(|old| (&old.name, old)).collect();
     for entry in &mut grading.entries {
-        let (new, old) = (
-            &mut entry.standing,
-            before.get(&entry.name).map(|old| &old.standing),
-        );
+        let (new, old) = (&mut entry.standing, before.get(&entry.name).map(|old| &old.standing));
         // An override stays tied to the mark that the teacher saw, until it or its reason is changed.
         let old = old.filter(|old| old.adjustment.has_same_override(&new.adjustment));
         new.overridden = new.overridden.or(old.and_then(|old| old.overridden));
@@ -187,17 +162,10 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
     for team in grading.entries.iter().filter_map(Entry::team) {
         *teams.entry(team.to_lowercase()).or_default() += 1;
     }
-    for entry in grading
-        .entries
-        .iter()
-        .filter(|_| grading.coverage.is_whole())
-    {
+    for entry in grading.entries.iter().filter(|_| grading.coverage.is_whole()) {
         let team = &entry.standing.adjustment.team;
         if teams.get(&team.to_lowercase()) == Some(&1) {
-            notices.push(Notice::TeamOfOne {
-                who: entry.name.clone(),
-                team: team.clone(),
-            });
+            notices.push(Notice::TeamOfOne { who: entry.name.clone(), team: team.clone() });
         }
     }
     let day = |due: Option<Moment>| due.map(|due| due.date);

@@ -15,20 +15,11 @@ pub fn rules(case: &Case) -> Table {
     let (compare, ignores_case) = comparison(options);
     set("description", text(&case.scene.description));
     set("hint", text(&options.hint));
-    set(
-        "args",
-        (!options.args.is_empty()).then(|| options.args.clone().into()),
-    );
+    set("args", (!options.args.is_empty()).then(|| options.args.clone().into()));
     set("compare", (compare != "lines").then(|| compare.into()));
     set("ignore_case", ignores_case.then_some(true.into()));
     set("tolerance", tolerance(options.comparison).map(Value::from));
-    set(
-        "extract",
-        options
-            .extract
-            .as_ref()
-            .map(|pattern| pattern.as_str().into()),
-    );
+    set("extract", options.extract.as_ref().map(|pattern| pattern.as_str().into()));
     set(
         "mode",
         match options.mode {
@@ -57,9 +48,7 @@ pub fn limits(limits: OwnLimits) -> Table {
         ("memory_limit", limits.memory_bytes.map(size)),
         ("output_limit", limits.output_bytes.map(size)),
     ];
-    keys.into_iter()
-        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
-        .collect()
+    keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
 pub fn time(ms: u64) -> Value {
@@ -83,18 +72,8 @@ fn comparison(options: &CaseOptions) -> (&'static str, bool) {
         Mode::Numbers => "numbers",
         Mode::Contains => "contains",
         Mode::Pattern => "pattern",
-        Mode::Kattis {
-            case_sensitive,
-            space_change_sensitive,
-        } => {
-            return (
-                if space_change_sensitive {
-                    "lines"
-                } else {
-                    "tokens"
-                },
-                !case_sensitive,
-            );
+        Mode::Kattis { case_sensitive, space_change_sensitive } => {
+            return (if space_change_sensitive { "lines" } else { "tokens" }, !case_sensitive);
         }
     };
     (word, options.ignores_case)
@@ -111,18 +90,11 @@ fn tolerance(comparison: Comparison) -> Option<f64> {
 pub fn is_alike(original: &Case, copy: &Case) -> bool {
     let facts = |case: &Case| {
         let options = &case.options;
-        let is_approximate = matches!(
-            options.comparison.mode,
-            Mode::Kattis {
-                space_change_sensitive: true,
-                ..
-            }
-        );
+        let is_approximate =
+            matches!(options.comparison.mode, Mode::Kattis { space_change_sensitive: true, .. });
         let content = |path| Key::of(&std::fs::read(path).ok()).ok();
-        let tolerances = (
-            options.comparison.absolute_tolerance,
-            options.comparison.relative_tolerance,
-        );
+        let tolerances =
+            (options.comparison.absolute_tolerance, options.comparison.relative_tolerance);
         (
             content(case.input.clone()),
             content(case.expected.clone()),

@@ -24,11 +24,7 @@ impl Staging {
         let is_free = !out.exists()
             || out.join(LIST).is_file()
             || std::fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
-        ensure!(
-            is_free,
-            "{} is there already and is no kit; choose another --out",
-            out.display()
-        );
+        ensure!(is_free, "{} is there already and is no kit; choose another --out", out.display());
         let real = std::path::absolute(out)?
             .ancestors()
             .find_map(|place| place.canonicalize().ok())
@@ -42,18 +38,11 @@ impl Staging {
             );
         }
         let parent = fs::parent(out);
-        let folder = std::fs::create_dir_all(parent).and_then(|()| {
-            tempfile::Builder::new()
-                .prefix(".casejudge-")
-                .tempdir_in(parent)
-        });
+        let folder = std::fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(".casejudge-").tempdir_in(parent));
         let folder = folder
             .with_context(|| format!("cannot write {}; choose another --out", out.display()))?;
-        Ok(Self {
-            out: out.to_owned(),
-            folder,
-            names: BTreeSet::new(),
-        })
+        Ok(Self { out: out.to_owned(), folder, names: BTreeSet::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -61,11 +50,7 @@ impl Staging {
     }
 
     fn place(&mut self, name: &Path) -> Result<PathBuf> {
-        ensure!(
-            stays_inside(name),
-            "{} cannot be a name in a kit",
-            text::name(name)
-        );
+        ensure!(stays_inside(name), "{} cannot be a name in a kit", text::name(name));
         self.names.insert(name.to_owned());
         let path = self.path().join(name);
         std::fs::create_dir_all(fs::parent(&path))?;
@@ -85,10 +70,7 @@ impl Staging {
         {
             let entry = entry.with_context(|| format!("cannot read {}", from.display()))?;
             if entry.file_type().is_file() {
-                let target: PathBuf = name
-                    .iter()
-                    .chain(entry.path().strip_prefix(from)?)
-                    .collect();
+                let target: PathBuf = name.iter().chain(entry.path().strip_prefix(from)?).collect();
                 std::fs::copy(entry.path(), self.place(&target)?)
                     .with_context(|| format!("cannot copy {}", entry.path().display()))?;
                 read.push(entry.into_path());
@@ -99,11 +81,8 @@ impl Staging {
 
     pub fn publish(self) -> Result<()> {
         let list = std::fs::read_to_string(self.out.join(LIST)).unwrap_or_default();
-        let old: BTreeSet<PathBuf> = list
-            .lines()
-            .map(PathBuf::from)
-            .filter(|name| stays_inside(name))
-            .collect();
+        let old: BTreeSet<PathBuf> =
+            list.lines().map(PathBuf::from).filter(|name| stays_inside(name)).collect();
         for name in self.names.difference(&old) {
             let path = self.out.join(name);
             ensure!(
@@ -122,11 +101,7 @@ impl Staging {
         write_list(&mut old.union(&self.names))?;
         for name in old.difference(&self.names) {
             let _ = std::fs::remove_file(self.out.join(name));
-            for folder in name
-                .ancestors()
-                .skip(1)
-                .filter(|folder| stays_inside(folder))
-            {
+            for folder in name.ancestors().skip(1).filter(|folder| stays_inside(folder)) {
                 let _ = std::fs::remove_dir(self.out.join(folder));
             }
         }
@@ -141,8 +116,5 @@ impl Staging {
 }
 
 pub fn stays_inside(name: &Path) -> bool {
-    name.file_name().is_some()
-        && name
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
+    name.file_name().is_some() && name.components().all(|part| matches!(part, Component::Normal(_)))
 }

@@ -31,13 +31,8 @@ pub fn run(
 ) -> Result<Exit> {
     let loaded = selection.load()?;
     loaded.show_warnings(&context.console);
-    let config = loaded
-        .config
-        .path
-        .as_deref()
-        .map(settings::table_in)
-        .transpose()?
-        .unwrap_or_default();
+    let config =
+        loaded.config.path.as_deref().map(settings::table_in).transpose()?.unwrap_or_default();
     let mut staging = Staging::beside(out, &loaded.suite)?;
     let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
@@ -66,10 +61,7 @@ pub fn run(
             remarks.push(KitRemark::NothingHidden(problem.name.clone()));
         }
         if !written.programs.is_empty() {
-            remarks.push(KitRemark::Programs(
-                problem.name.clone(),
-                written.programs.clone(),
-            ));
+            remarks.push(KitRemark::Programs(problem.name.clone(), written.programs.clone()));
         }
         kept.push((problem, written));
     }
@@ -78,22 +70,15 @@ pub fn run(
         "every case is hidden, so there is nothing to give; put some cases in a folder named \
          sample"
     );
-    let listed = Vec::from_iter(
-        kept.iter()
-            .map(|(problem, written)| (*problem, &*written.folder)),
-    );
+    let listed = Vec::from_iter(kept.iter().map(|(problem, written)| (*problem, &*written.folder)));
     staging.write("README.md".as_ref(), words::kit_note(&listed).as_bytes())?;
     staging.publish()?;
 
-    remarks
+    remarks.iter().for_each(|remark| context.console.warn(&remark.to_string()));
+    let (visible, hidden) = kept
         .iter()
-        .for_each(|remark| context.console.warn(&remark.to_string()));
-    let (visible, hidden) = kept.iter().fold((0, 0), |(visible, hidden), (_, own)| {
-        (visible + own.visible, hidden + own.hidden)
-    });
-    context
-        .console
-        .wrapped(words::kit_summary(out, visible, hidden));
+        .fold((0, 0), |(visible, hidden), (_, own)| (visible + own.visible, hidden + own.hidden));
+    context.console.wrapped(words::kit_summary(out, visible, hidden));
     Ok(Exit::Passed)
 }
 
@@ -116,31 +101,20 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
     secrets.retain(|(path, _)| {
         crate::build::Builder::is_program(&session.engine.builder.languages, &source_file(path))
     });
-    let hidden_tests = written
-        .hidden_tests
-        .iter()
-        .flat_map(|path| files_below(path));
+    let hidden_tests = written.hidden_tests.iter().flat_map(|path| files_below(path));
     // A helper that visible tests name too is no secret.
-    let hidden_tests = hidden_tests.filter(|file| {
-        !written
-            .shown_tests
-            .iter()
-            .any(|shown| file.starts_with(shown))
-    });
+    let hidden_tests = hidden_tests
+        .filter(|file| !written.shown_tests.iter().any(|shown| file.starts_with(shown)));
     secrets.extend(hidden_tests.map(|file| (file, "a hidden test")));
     let content = |path: &Path| {
         Some(Hasher::new("kit").file(path).ok()?.finish())
             .filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
     };
-    let by_content: HashMap<Key, &str> = secrets
-        .iter()
-        .filter_map(|(path, what)| Some((content(path)?, *what)))
-        .collect();
+    let by_content: HashMap<Key, &str> =
+        secrets.iter().filter_map(|(path, what)| Some((content(path)?, *what))).collect();
     let hidden = &files_of_cases(problem, true) - &files_of_cases(problem, false);
     for source in &written.given {
-        let is_hidden_case = source
-            .canonicalize()
-            .is_ok_and(|real| hidden.contains(&real));
+        let is_hidden_case = source.canonicalize().is_ok_and(|real| hidden.contains(&real));
         if let Some(what) = content(source)
             .and_then(|key| by_content.get(&key).copied())
             .or(is_hidden_case.then_some("a hidden case"))
@@ -158,9 +132,7 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
 
 fn files_below(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = walkdir::WalkDir::new(path).into_iter().flatten();
-    entries
-        .map(|entry| entry.into_path())
-        .filter(|file| file.is_file())
+    entries.map(|entry| entry.into_path()).filter(|file| file.is_file())
 }
 
 /// The real paths of all that the hidden cases, or the visible ones, are given or expect.
@@ -184,35 +156,18 @@ fn source_file(path: &Path) -> crate::model::SourceFile {
 
 /// Whether each case of the kit is the original's in all that bears on a verdict.
 fn is_judged_alike(problem: &Problem, kit: &Path) -> Result<bool> {
-    let read = Suite::load(
-        &[kit.to_owned()],
-        &Config::default(),
-        &Overrides::default(),
-        &[],
-    );
+    let read = Suite::load(&[kit.to_owned()], &Config::default(), &Overrides::default(), &[]);
     let suite = read.with_context(|| format!("{} cannot be written as a kit", problem.name))?;
-    let originals: HashMap<_, &Case> = problem
-        .cases
-        .iter()
-        .map(|case| (&case.name, case))
-        .collect();
+    let originals: HashMap<_, &Case> =
+        problem.cases.iter().map(|case| (&case.name, case)).collect();
     let mut is_alike = suite.problems.iter().all(|own| {
         own.limits == problem.limits && own.judging.checkers.len() == problem.judging.checkers.len()
     });
     let units = |problem: &Problem| {
         let suites = problem.extras.suites.iter().filter(|suite| !suite.hidden);
-        suites.count()
-            + problem
-                .extras
-                .checks
-                .iter()
-                .filter(|check| !check.hidden)
-                .count()
+        suites.count() + problem.extras.checks.iter().filter(|check| !check.hidden).count()
     };
-    is_alike &= suite
-        .problems
-        .iter()
-        .all(|own| units(own) >= units(problem));
+    is_alike &= suite.problems.iter().all(|own| units(own) >= units(problem));
     for case in suite.problems.iter().flat_map(|own| &own.cases) {
         let original = originals.get(&case.name).with_context(|| {
             format!(

@@ -51,28 +51,10 @@ pub fn write(
     staging: &mut Staging,
 ) -> Result<Written> {
     let file = problem.folder.join("problem.toml");
-    let own = if file.exists() {
-        table_in(&file)?
-    } else {
-        Table::new()
-    };
-    let name = problem
-        .name
-        .replace('/', "-")
-        .trim_start_matches(['.', '-'])
-        .to_owned();
-    let written = Written {
-        folder: Path::new("cases").join(&name),
-        ..Written::default()
-    };
-    let mut writer = Writer {
-        session,
-        problem,
-        staging,
-        name,
-        top: Table::new(),
-        written,
-    };
+    let own = if file.exists() { table_in(&file)? } else { Table::new() };
+    let name = problem.name.replace('/', "-").trim_start_matches(['.', '-']).to_owned();
+    let written = Written { folder: Path::new("cases").join(&name), ..Written::default() };
+    let mut writer = Writer { session, problem, staging, name, top: Table::new(), written };
     let (hidden, visible): (Vec<&Case>, Vec<&Case>) =
         problem.cases.iter().partition(|case| case.hidden);
     (writer.written.visible, writer.written.hidden) = (visible.len(), hidden.len());
@@ -82,37 +64,27 @@ pub fn write(
         writer.judging()?;
         writer.building(config, &own)?;
         let file = writer.written.folder.join("problem.toml");
-        writer
-            .staging
-            .write(&file, toml::to_string(&writer.top)?.as_bytes())?;
+        writer.staging.write(&file, toml::to_string(&writer.top)?.as_bytes())?;
     }
     Ok(writer.written)
 }
 
 fn tables<'a>(of: &'a Table, key: &str) -> impl Iterator<Item = &'a Table> + use<'a> {
-    of.get(key)
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_table)
+    of.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_table)
 }
 
 /// The words of a key that holds one or a list.
 fn words<'a>(of: &'a Table, key: &str) -> Vec<&'a str> {
     match of.get(key) {
         Some(Value::Array(words)) => words.iter().filter_map(Value::as_str).collect(),
-        Some(Value::String(line)) => [&**line]
-            .into_iter()
-            .chain(line.split_whitespace())
-            .collect(),
+        Some(Value::String(line)) => [&**line].into_iter().chain(line.split_whitespace()).collect(),
         _ => Vec::new(),
     }
 }
 
 impl Writer<'_> {
     fn set(&mut self, key: &str, value: Option<impl Into<Value>>) {
-        self.top
-            .extend(value.map(|value| (key.to_owned(), value.into())));
+        self.top.extend(value.map(|value| (key.to_owned(), value.into())));
     }
 
     /// Copies a file or a folder to `place` below `given/NAME`, and returns its path from `problem.toml`.
@@ -123,10 +95,7 @@ impl Writer<'_> {
     }
 
     fn give_as_named(&mut self, from: &Path, folder: &str) -> Result<String> {
-        self.give(
-            from,
-            &Path::new(folder).join(from.file_name().unwrap_or_default()),
-        )
+        self.give(from, &Path::new(folder).join(from.file_name().unwrap_or_default()))
     }
 
     fn cases(&mut self, visible: &[&Case]) -> Result<()> {
@@ -135,22 +104,14 @@ impl Writer<'_> {
             let place = |ending: &str| self.written.folder.join(format!("{}.{ending}", case.name));
             let (input, expected) = (place("in"), place("out"));
             self.staging.copy(&case.input, &input).with_context(|| {
-                format!(
-                    "the case {} has no input yet; run `casejudge regen`",
-                    case.name
-                )
+                format!("the case {} has no input yet; run `casejudge regen`", case.name)
             })?;
             if case.has_expected {
                 self.staging.copy(&case.expected, &expected)?;
             }
             let mut table = cases::rules(case);
-            let laid_out = case
-                .options
-                .files
-                .as_deref()
-                .map(fs::list)
-                .transpose()?
-                .unwrap_or_default();
+            let laid_out =
+                case.options.files.as_deref().map(fs::list).transpose()?.unwrap_or_default();
             let laid_out = laid_out.into_iter().map(|path| SceneFile {
                 name: text::name(path.file_name().unwrap_or_default()),
                 path,
@@ -164,9 +125,7 @@ impl Writer<'_> {
                 for file in files {
                     let from = self.give(
                         &file.path,
-                        &Path::new(&format!("case-{}", at + 1))
-                            .join(key)
-                            .join(&file.name),
+                        &Path::new(&format!("case-{}", at + 1)).join(key).join(&file.name),
                     )?;
                     let listed = table.entry(key).or_insert(Table::new().into());
                     listed.as_table_mut().into_iter().for_each(|listed| {
@@ -218,13 +177,13 @@ impl Writer<'_> {
                         self.problem.name,
                         file.display()
                     );
-                    self.written
-                        .shown_tests
-                        .push(self.problem.folder.join(file));
-                    self.written.given.extend(self.staging.copy(
-                        &self.problem.folder.join(file),
-                        &self.written.folder.join(file),
-                    )?);
+                    self.written.shown_tests.push(self.problem.folder.join(file));
+                    self.written.given.extend(
+                        self.staging.copy(
+                            &self.problem.folder.join(file),
+                            &self.written.folder.join(file),
+                        )?,
+                    );
                 }
                 let mut unit = unit.clone();
                 let tests = self.listed_tests(at).filter(|_| key == "tests");
@@ -250,10 +209,7 @@ impl Writer<'_> {
 
     fn judging(&mut self) -> Result<()> {
         let (problem, judging, limits) = (self.problem, &self.problem.judging, self.problem.limits);
-        self.set(
-            "title",
-            (!problem.title.is_empty()).then_some(&*problem.title),
-        );
+        self.set("title", (!problem.title.is_empty()).then_some(&*problem.title));
         self.top.extend(cases::limits(OwnLimits {
             time_ms: Some(limits.time_ms),
             memory_bytes: Some(limits.memory_bytes),
@@ -263,45 +219,26 @@ impl Writer<'_> {
         self.set("output_file", judging.output_file.as_deref());
         self.set("passes", (judging.passes > 1).then_some(judging.passes));
         self.set("raw_input", judging.raw_input.then_some(true));
-        for (key, tool) in [
-            ("checker", judging.checkers.first()),
-            ("interactor", judging.interactor.as_ref()),
-        ] {
+        for (key, tool) in
+            [("checker", judging.checkers.first()), ("interactor", judging.interactor.as_ref())]
+        {
             let Some(tool) = tool else { continue };
             let table = self.tool(key, tool)?;
             self.set(key, Some(table));
-            self.set(
-                "checker_time_limit",
-                Some(cases::time(judging.tool_limits.time_ms)),
-            );
-            self.set(
-                "checker_memory_limit",
-                Some(cases::size(judging.tool_limits.memory_bytes)),
-            );
+            self.set("checker_time_limit", Some(cases::time(judging.tool_limits.time_ms)));
+            self.set("checker_memory_limit", Some(cases::size(judging.tool_limits.memory_bytes)));
         }
-        let prelude = judging
-            .prelude
-            .as_deref()
-            .filter(|_| self.top.contains_key("cases"));
-        let prelude = prelude
-            .map(|file| self.give_as_named(file, "prelude"))
-            .transpose()?;
+        let prelude = judging.prelude.as_deref().filter(|_| self.top.contains_key("cases"));
+        let prelude = prelude.map(|file| self.give_as_named(file, "prelude")).transpose()?;
         self.set("prelude", prelude);
         Ok(())
     }
 
     /// The tool's sources are those that its build would read, headers included.
     fn tool(&mut self, role: &str, tool: &Tool) -> Result<Table> {
-        let spec = self
-            .session
-            .engine
-            .tool_spec(self.problem, tool)
-            .map_err(|_| {
-                anyhow!(
-                    "the {role} {} cannot be built; `casejudge verify` says why",
-                    tool.name
-                )
-            })?;
+        let spec = self.session.engine.tool_spec(self.problem, tool).map_err(|_| {
+            anyhow!("the {role} {} cannot be built; `casejudge verify` says why", tool.name)
+        })?;
         let mut program = format!("../../given/{}/{role}", self.name);
         for file in spec.files() {
             let place = self.give(&file.path, &Path::new(role).join(&file.name))?;
@@ -313,31 +250,19 @@ impl Writer<'_> {
         self.written.programs.push(tool.name.clone());
         let mut table = Table::from_iter([("program".into(), program.into())]);
         table.extend(
-            tool.protocol
-                .map(|protocol| ("protocol".to_owned(), protocol.to_string().into())),
+            tool.protocol.map(|protocol| ("protocol".to_owned(), protocol.to_string().into())),
         );
-        table.extend(
-            tool.full_score
-                .map(|score| ("full_score".to_owned(), score.into())),
-        );
+        table.extend(tool.full_score.map(|score| ("full_score".to_owned(), score.into())));
         Ok(table)
     }
 
     fn building(&mut self, config: &Table, own: &Table) -> Result<()> {
         let building = &self.problem.building;
-        self.set(
-            "accept",
-            (!building.languages.is_empty()).then(|| building.languages.clone()),
-        );
+        self.set("accept", (!building.languages.is_empty()).then(|| building.languages.clone()));
         self.set("student_file", building.student_file.as_deref());
         self.set("build", building.build.clone());
         self.set("run", building.run.clone());
-        let included = building
-            .include
-            .as_deref()
-            .map(fs::list)
-            .transpose()?
-            .unwrap_or_default();
+        let included = building.include.as_deref().map(fs::list).transpose()?.unwrap_or_default();
         let mut provided = Vec::new();
         for (at, path) in building.provide.iter().chain(&included).enumerate() {
             provided.push(self.give_as_named(path, &format!("provided-{}", at + 1))?);
@@ -346,26 +271,17 @@ impl Writer<'_> {
         if let Some(driver) = &building.driver {
             let place = self.give_as_named(driver, "driver")?;
             self.set("driver", Some(place));
-            self.written
-                .programs
-                .push(text::name(driver.file_name().unwrap_or_default()));
+            self.written.programs.push(text::name(driver.file_name().unwrap_or_default()));
         }
         // The languages of `config.toml` go in too, so that the kit needs no such file.
         let mut languages = Table::new();
-        for layer in [
-            Some(config),
-            config.get("defaults").and_then(Value::as_table),
-            Some(own),
-        ]
-        .into_iter()
-        .flatten()
+        for layer in [Some(config), config.get("defaults").and_then(Value::as_table), Some(own)]
+            .into_iter()
+            .flatten()
         {
             merge(
                 &mut languages,
-                layer
-                    .get("languages")
-                    .and_then(Value::as_table)
-                    .unwrap_or(&Table::new()),
+                layer.get("languages").and_then(Value::as_table).unwrap_or(&Table::new()),
             );
         }
         self.set("languages", (!languages.is_empty()).then_some(languages));

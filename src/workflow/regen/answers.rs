@@ -70,15 +70,10 @@ pub fn changes(
         return Ok(changes);
     }
     let with_output = |&at: &usize| Some(cases[at].with_output(answers[at].output.as_ref()?));
-    let job = Job::new(
-        problem,
-        Task::Check,
-        Vec::from_iter(doubtful.iter().filter_map(with_output)),
-    );
-    let rulings = must_have_run(
-        &problem.name,
-        engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0),
-    )?;
+    let job =
+        Job::new(problem, Task::Check, Vec::from_iter(doubtful.iter().filter_map(with_output)));
+    let rulings =
+        must_have_run(&problem.name, engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0))?;
     for (at, ruling) in doubtful.into_iter().zip(rulings.cases) {
         if ruling.verdict == Verdict::Ac {
             changes[at] = Change::None;
@@ -140,11 +135,7 @@ fn difference(case: &Case, fresh: &Path) -> Result<Change> {
     }
     let own = case.options.comparison;
     let mode = match own.mode {
-        Mode::Exact
-        | Mode::Kattis {
-            space_change_sensitive: true,
-            ..
-        } => Mode::Exact,
+        Mode::Exact | Mode::Kattis { space_change_sensitive: true, .. } => Mode::Exact,
         _ => Mode::Lines,
     };
     let mismatch = compare::compare(
@@ -152,7 +143,5 @@ fn difference(case: &Case, fresh: &Path) -> Result<Change> {
         File::open(fresh)?,
         &Comparison { mode, ..own },
     )?;
-    Ok(mismatch.map_or(Change::None, |mismatch| {
-        Change::Replaced(Some(mismatch.difference))
-    }))
+    Ok(mismatch.map_or(Change::None, |mismatch| Change::Replaced(Some(mismatch.difference))))
 }

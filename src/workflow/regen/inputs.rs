@@ -72,11 +72,7 @@ fn compare(input: &Path, file: PathBuf, kept: Option<Kept>, record: &Record) -> 
     let digest = |file: &Path| {
         Digest::of(file).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", file.display()))
     };
-    let fresh = Fresh {
-        digest: digest(&file)?,
-        file,
-        _kept: kept,
-    };
+    let fresh = Fresh { digest: digest(&file)?, file, _kept: kept };
     if !input.exists() {
         return Ok(Input::New(fresh));
     }
@@ -147,22 +143,12 @@ fn written(
         let mut writing = Problem {
             name: problem.name.clone(),
             limits: problem.judging.tool_limits,
-            judging: Judging {
-                output_file: Some(name.clone()),
-                ..Judging::default()
-            },
-            jury: Jury {
-                reference: Some(generator.clone()),
-                ..Jury::default()
-            },
+            judging: Judging { output_file: Some(name.clone()), ..Judging::default() },
+            jury: Jury { reference: Some(generator.clone()), ..Jury::default() },
             ..Problem::default()
         };
         writing.limits.output_bytes = Some(MAX_INPUT_BYTES);
-        let job = Job::new(
-            &writing,
-            Task::Answer(generator.clone()),
-            vec![case.clone()],
-        );
+        let job = Job::new(&writing, Task::Answer(generator.clone()), vec![case.clone()]);
         let outcome = engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0);
         let result = must_have_run(&generator.name, outcome)?.cases.remove(0);
         if !matches!(

@@ -75,11 +75,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             problem.archive.is_none() || request.check,
             "files within {origin} cannot be rewritten; unpack it first"
         );
-        solutions.push(
-            has_answers
-                .then(|| given_or_reference(given, problem))
-                .transpose()?,
-        );
+        solutions.push(has_answers.then(|| given_or_reference(given, problem)).transpose()?);
         // A limit cannot be derived from answers that may be stale.
         if problem.timing.derive_step_ms.is_some() {
             problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
@@ -118,14 +114,11 @@ impl Plan<'_> {
 
 impl Regeneration<'_> {
     fn problem(&mut self, problem: &Problem, solution: Option<Solution>) -> Result<()> {
-        let (mut record, mut live) = (
-            Record::read(&problem.folder)?,
-            Live::new(self.console, true),
-        );
+        let (mut record, mut live) =
+            (Record::read(&problem.folder)?, Live::new(self.console, true));
         let missing = self.request.missing;
-        let inputs = inputs::make(self.engine, problem, &record, missing, &mut |event| {
-            live.hear(event)
-        })?;
+        let inputs =
+            inputs::make(self.engine, problem, &record, missing, &mut |event| live.hear(event))?;
         let mut plans = Vec::new();
         for (case, input) in problem.cases.iter().zip(inputs) {
             let is_whole = !case.lacks_answer() && matches!(input, Input::Given);
@@ -152,27 +145,18 @@ impl Regeneration<'_> {
         for plan in plans {
             self.carry_out(plan, &mut record);
         }
-        if self.request.check {
-            Ok(())
-        } else {
-            record.save()
-        }
+        if self.request.check { Ok(()) } else { record.save() }
     }
 
     fn validate(&self, problem: &Problem, plans: &mut [Plan], live: &mut Live) -> Result<()> {
-        let ready = plans
-            .iter_mut()
-            .filter_map(|plan| Some((plan.ready()?, plan)));
+        let ready = plans.iter_mut().filter_map(|plan| Some((plan.ready()?, plan)));
         let (cases, plans): (Vec<Case>, Vec<&mut Plan>) = ready.unzip();
         let validation = Validation::new(self.engine, problem, &cases)?;
         for remark in &validation.unsupported {
             self.console.warn(&remark.to_string());
         }
-        let outcomes = self
-            .engine
-            .run(&validation.jobs, Options::CACHED, &mut |event| {
-                live.hear(event)
-            });
+        let outcomes =
+            self.engine.run(&validation.jobs, Options::CACHED, &mut |event| live.hear(event));
         for (plan, objection) in plans.into_iter().zip(validation.objections(outcomes)?) {
             plan.objection = objection;
         }
@@ -195,9 +179,8 @@ impl Regeneration<'_> {
                 }
             }
         }
-        let results = answers::make(self.engine, problem, solution, &cases, &mut |event| {
-            live.hear(event)
-        })?;
+        let results =
+            answers::make(self.engine, problem, solution, &cases, &mut |event| live.hear(event))?;
         let others = plans.iter().filter(|plan| plan.is_other_input);
         let others: HashSet<_> = others.map(|plan| plan.case.name.clone()).collect();
         let has_other_input = |case: &Case| others.contains(&case.name);
@@ -208,11 +191,7 @@ impl Regeneration<'_> {
             cases.into_iter().zip(owners).zip(results).zip(changes)
         {
             let fresh = result.output;
-            plans[at].answers.push(Answer {
-                case,
-                change,
-                fresh,
-            });
+            plans[at].answers.push(Answer { case, change, fresh });
         }
         Ok(())
     }
@@ -258,12 +237,7 @@ impl Regeneration<'_> {
                 return;
             }
         }
-        for Answer {
-            case,
-            mut change,
-            fresh,
-        } in plan.answers
-        {
+        for Answer { case, mut change, fresh } in plan.answers {
             if let Some(fresh) = fresh
                 && let Err(error) = self.write(&change, || write_answer(&case, &fresh))
             {

@@ -36,10 +36,7 @@ impl Digest {
             let length = chunk.len();
             reader.consume(length);
         }
-        Ok(Self {
-            exact: exact.finalize(),
-            as_text: as_text.finalize(),
-        })
+        Ok(Self { exact: exact.finalize(), as_text: as_text.finalize() })
     }
 }
 
@@ -54,18 +51,12 @@ impl Record {
     /// A line that cannot be read is left out, and its input then counts as written by hand.
     pub fn read(folder: &Path) -> Result<Self> {
         let file = folder.join(FILE);
-        let bytes = if file.exists() {
-            fs::read_bounded(&file, MAX_BYTES)?
-        } else {
-            Vec::new()
-        };
+        let bytes = if file.exists() { fs::read_bounded(&file, MAX_BYTES)? } else { Vec::new() };
         let lines = text::decode(&bytes);
         let pairs = lines.lines().filter_map(|line| line.split_once(' '));
         Ok(Self {
             folder: folder.to_owned(),
-            digests: pairs
-                .map(|(digest, name)| (name.to_owned(), digest.to_owned()))
-                .collect(),
+            digests: pairs.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
             has_changed: false,
         })
     }
@@ -80,18 +71,14 @@ impl Record {
 
     pub fn add(&mut self, input: &Path, digest: Digest) {
         self.has_changed |= !self.has(input, digest);
-        self.digests
-            .insert(self.name(input), digest.as_text.to_string());
+        self.digests.insert(self.name(input), digest.as_text.to_string());
     }
 
     pub fn save(&self) -> Result<()> {
         if !self.has_changed {
             return Ok(());
         }
-        let lines = self
-            .digests
-            .iter()
-            .map(|(name, digest)| format!("{digest} {name}\n"));
+        let lines = self.digests.iter().map(|(name, digest)| format!("{digest} {name}\n"));
         fs::write(&self.folder.join(FILE), String::from_iter(lines).as_bytes())
     }
 }

@@ -13,23 +13,11 @@ use crate::view::words::likeness::Omission;
 use crate::workflow::grade::terms;
 
 pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Program>> {
-    let given = [
-        &request.out,
-        &request.json,
-        &request.roster,
-        &request.adjust,
-        &request.config,
-    ];
+    let given = [&request.out, &request.json, &request.roster, &request.adjust, &request.config];
     let teachers = given.into_iter().flatten().chain(&request.background.paths);
-    let skip: Vec<PathBuf> = teachers
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
-    let roster = request
-        .roster
-        .as_deref()
-        .map(Roster::load)
-        .transpose()
-        .context("cannot use the roster")?;
+    let skip: Vec<PathBuf> = teachers.filter_map(|path| path.canonicalize().ok()).collect();
+    let roster =
+        request.roster.as_deref().map(Roster::load).transpose().context("cannot use the roster")?;
     let rosters = Vec::from_iter(&roster);
     let search = Search {
         platform: request.platform,
@@ -41,16 +29,11 @@ pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Pr
     let adjustments = adjustments(request, &mut class)?;
     warnings.extend(class.notices.iter().map(in_words));
 
-    let members = class
-        .submissions
-        .iter()
-        .zip(&adjustments)
-        .map(|(submission, adjustment)| Program {
+    let members =
+        class.submissions.iter().zip(&adjustments).map(|(submission, adjustment)| Program {
             name: submission.name.to_string(),
             files: Vec::new(),
-            team: adjustment
-                .team_of(submission.student.as_ref())
-                .map(str::to_lowercase),
+            team: adjustment.team_of(submission.student.as_ref()).map(str::to_lowercase),
             year: Year::This,
         });
     Ok(with_sources(members, &class, warnings))
@@ -60,19 +43,12 @@ pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Pr
 fn adjustments(request: &Request, class: &mut Class) -> Result<Vec<Adjustment>> {
     let mut notices = Vec::new();
     let is_asked = request.adjust.is_some() || request.config.is_some();
-    let config = if is_asked {
-        Config::load(request.config.as_deref())?
-    } else {
-        Config::default()
-    };
+    let config =
+        if is_asked { Config::load(request.config.as_deref())? } else { Config::default() };
     let adjustments = match terms::sheet(request.adjust.as_deref(), Some(&config), &mut notices) {
-        Some(sheet) => adjust::read(
-            &sheet,
-            &class.people(),
-            &config.grading.policy(),
-            None,
-            &mut notices,
-        )?,
+        Some(sheet) => {
+            adjust::read(&sheet, &class.people(), &config.grading.policy(), None, &mut notices)?
+        }
         None => vec![Adjustment::default(); class.submissions.len()],
     };
     class.notices.extend(notices);
@@ -82,10 +58,7 @@ fn adjustments(request: &Request, class: &mut Class) -> Result<Vec<Adjustment>> 
 pub fn earlier_year(path: &Path, prefix: &str, warnings: &mut Vec<String>) -> Result<Vec<Program>> {
     let class = Class::find(path, &Search::new(&sources::is_source))?;
     warnings.extend(
-        class
-            .notices
-            .iter()
-            .map(|notice| format!("in {}: {}", path.display(), in_words(notice))),
+        class.notices.iter().map(|notice| format!("in {}: {}", path.display(), in_words(notice))),
     );
     let members = class.submissions.iter().map(|submission| Program {
         name: format!("{prefix}{}", submission.name),

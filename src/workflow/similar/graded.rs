@@ -28,10 +28,7 @@ impl Addition {
         };
         addition.warnings.clone_from(&background.warnings);
         for problem in &grading.problems {
-            if addition
-                .add(grading, &problem.name, background, context)
-                .is_err()
-            {
+            if addition.add(grading, &problem.name, background, context).is_err() {
                 return Self::default();
             }
         }
@@ -58,41 +55,23 @@ impl Addition {
                 without_source.push(name);
                 continue;
             }
-            if outcome
-                .sources
-                .iter()
-                .any(|source| source.text.ends_with('…'))
-            {
+            if outcome.sources.iter().any(|source| source.text.ends_with('…')) {
                 cut.push(name.clone());
             }
             let team = entry.team().map(str::to_lowercase);
-            programs.push(Program {
-                name,
-                files,
-                team,
-                year: Year::This,
-            });
+            programs.push(Program { name, files, team, year: Year::This });
             results.push(&outcome.cases[..]);
         }
         let label = (grading.problems.len() > 1).then(|| problem.clone());
-        let prefix = label
-            .as_ref()
-            .map(|problem| format!("{problem}: "))
-            .unwrap_or_default();
+        let prefix = label.as_ref().map(|problem| format!("{problem}: ")).unwrap_or_default();
         if !without_source.is_empty() {
-            self.warnings
-                .push(format!("{prefix}{}", Omission::NoSource(without_source)));
+            self.warnings.push(format!("{prefix}{}", Omission::NoSource(without_source)));
         }
         if !cut.is_empty() {
-            self.warnings
-                .push(format!("{prefix}{}", Omission::Cut(cut)));
+            self.warnings.push(format!("{prefix}{}", Omission::Cut(cut)));
         }
         let behaviour = Behaviour::new(results);
-        self.reports.push(Report::new(
-            label,
-            background.compare(programs, context)?,
-            &behaviour,
-        ));
+        self.reports.push(Report::new(label, background.compare(programs, context)?, &behaviour));
         Ok(())
     }
 
@@ -104,10 +83,7 @@ impl Addition {
         view::likeness::write_json(&mut json, &self.reports, &self.warnings)
             .expect("memory takes any bytes");
         let page = page::similar::render(&self.reports, &self.warnings);
-        vec![
-            (page::similar::NAME, page.into_bytes()),
-            (view::likeness::JSON_NAME, json),
-        ]
+        vec![(page::similar::NAME, page.into_bytes()), (view::likeness::JSON_NAME, json)]
     }
 
     pub fn show(&self, folder: &Path, context: &Context) {
@@ -116,9 +92,7 @@ impl Addition {
             view::likeness::show(&context.console, report);
         }
         if !self.reports.is_empty() {
-            context
-                .console
-                .warn_all(&self.warnings, page::similar::NAME);
+            context.console.warn_all(&self.warnings, page::similar::NAME);
             point_to(&folder.join(page::similar::NAME), context);
             context.console.line("");
         }

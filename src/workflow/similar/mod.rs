@@ -66,14 +66,10 @@ impl Background {
             );
         }
         for path in starter {
-            background
-                .add_starter(path)
-                .context("cannot use --starter")?;
+            background.add_starter(path).context("cannot use --starter")?;
         }
         for path in earlier {
-            background
-                .add_earlier(path)
-                .context("cannot use --earlier")?;
+            background.add_earlier(path).context("cannot use --earlier")?;
         }
         Ok(background)
     }
@@ -88,42 +84,24 @@ impl Background {
             path.display()
         );
         self.starter.extend(files);
-        self.warnings
-            .extend(omissions.iter().map(Omission::to_string));
+        self.warnings.extend(omissions.iter().map(Omission::to_string));
         Ok(())
     }
 
     /// Its programs are named `YEAR/STUDENT`, after the folder or archive.
     fn add_earlier(&mut self, path: &Path) -> Result<()> {
-        let year = if path.is_dir() {
-            path.to_owned()
-        } else {
-            archive::stem(path)
-        };
+        let year = if path.is_dir() { path.to_owned() } else { archive::stem(path) };
         let short = text::name(year.file_name().unwrap_or(year.as_os_str())) + "/";
-        let is_taken = self
-            .earlier
-            .iter()
-            .any(|program| program.name.starts_with(&short));
-        let prefix = if is_taken {
-            text::name(path.join(""))
-        } else {
-            short
-        };
-        self.earlier
-            .extend(class::earlier_year(path, &prefix, &mut self.warnings)?);
+        let is_taken = self.earlier.iter().any(|program| program.name.starts_with(&short));
+        let prefix = if is_taken { text::name(path.join("")) } else { short };
+        self.earlier.extend(class::earlier_year(path, &prefix, &mut self.warnings)?);
         Ok(())
     }
 
     fn compare(&self, programs: Vec<Program>, context: &Context) -> Result<Findings, Interrupted> {
         let mut comparison = Comparison::new(&self.starter);
-        context
-            .console
-            .begin(programs.len() + self.earlier.len(), "programs");
-        for (done, program) in programs
-            .into_iter()
-            .chain(self.earlier.iter().cloned())
-            .enumerate()
+        context.console.begin(programs.len() + self.earlier.len(), "programs");
+        for (done, program) in programs.into_iter().chain(self.earlier.iter().cloned()).enumerate()
         {
             if context.cancel.is_set() {
                 context.console.end();
@@ -152,15 +130,10 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 
     view::likeness::show(console, &reports[0]);
     console.warn_all(&warnings, "the page or the JSON");
-    let beside_page = request
-        .out
-        .as_ref()
-        .map(|out| out.join(view::likeness::JSON_NAME));
+    let beside_page = request.out.as_ref().map(|out| out.join(view::likeness::JSON_NAME));
     for path in request.json.iter().chain(&beside_page) {
-        view::write_to(path, |out| {
-            view::likeness::write_json(out, &reports, &warnings)
-        })
-        .context(UNSAVED)?;
+        view::write_to(path, |out| view::likeness::write_json(out, &reports, &warnings))
+            .context(UNSAVED)?;
     }
     if let Some(path) = page_path {
         fs::write(&path, page::similar::render(&reports, &warnings).as_bytes()).context(UNSAVED)?;

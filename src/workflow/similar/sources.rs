@@ -21,28 +21,16 @@ fn by_extension(name: &Path) -> Option<&'static Syntax> {
         "txt" => fs::extension(&name.with_extension("")),
         extension => extension.to_owned(),
     };
-    let like_c = || {
-        LIKE_C
-            .contains(&&*extension)
-            .then(|| Syntax::of(&extension))
-    };
+    let like_c = || LIKE_C.contains(&&*extension).then(|| Syntax::of(&extension));
     Syntax::for_extension(&extension).or_else(like_c)
 }
 
 fn by_first_line(start: &[u8]) -> Option<&'static Syntax> {
-    let line = start
-        .strip_prefix(b"#!")?
-        .split(|&byte| byte == b'\n')
-        .next()?;
-    let interpreters = [
-        ("python", "python"),
-        ("pypy", "python"),
-        ("node", "javascript"),
-        ("sh", "shell"),
-    ];
-    let (_, language) = interpreters
-        .iter()
-        .find(|(program, _)| text::lossy(line).contains(program))?;
+    let line = start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
+    let interpreters =
+        [("python", "python"), ("pypy", "python"), ("node", "javascript"), ("sh", "shell")];
+    let (_, language) =
+        interpreters.iter().find(|(program, _)| text::lossy(line).contains(program))?;
     Some(Syntax::of(language))
 }
 
@@ -51,9 +39,7 @@ fn of_script(file: &SourceFile) -> Option<&'static Syntax> {
 }
 
 pub fn is_source(file: &SourceFile) -> bool {
-    by_extension(&file.name)
-        .or_else(|| of_script(file))
-        .is_some()
+    by_extension(&file.name).or_else(|| of_script(file)).is_some()
 }
 
 /// The files that have a source's extension. Only where none has do scripts count, so that a
@@ -63,25 +49,16 @@ fn with_syntax<T>(
     name: impl Fn(&T) -> &Path,
     script: impl Fn(&T) -> Option<&'static Syntax>,
 ) -> Vec<(&T, &'static Syntax)> {
-    let named: Vec<_> = files
-        .iter()
-        .filter_map(|file| Some((file, by_extension(name(file))?)))
-        .collect();
+    let named: Vec<_> =
+        files.iter().filter_map(|file| Some((file, by_extension(name(file))?))).collect();
     if named.is_empty() {
-        return files
-            .iter()
-            .filter_map(|file| Some((file, script(file)?)))
-            .collect();
+        return files.iter().filter_map(|file| Some((file, script(file)?))).collect();
     }
     named
 }
 
 fn source(name: String, text: &str, syntax: &'static Syntax) -> File {
-    File {
-        name,
-        text: text.replace("\r\n", "\n").replace('\r', "\n"),
-        syntax,
-    }
+    File { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), syntax }
 }
 
 pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> Vec<File> {
@@ -97,16 +74,12 @@ pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> V
                 room -= bytes.len();
                 sources.push(source(name, &text::decode(&bytes), syntax));
             }
-            Ok(_) => omissions.push(Omission::TooLarge {
-                who: who.into(),
-                file: name,
-                most: MOST_BYTES,
-            }),
-            Err(error) => omissions.push(Omission::Unreadable {
-                who: who.into(),
-                file: name,
-                error,
-            }),
+            Ok(_) => {
+                omissions.push(Omission::TooLarge { who: who.into(), file: name, most: MOST_BYTES })
+            }
+            Err(error) => {
+                omissions.push(Omission::Unreadable { who: who.into(), file: name, error })
+            }
         }
     }
     sources
@@ -117,18 +90,11 @@ fn notebook(who: &str, file: &SourceFile, omissions: &mut Vec<Omission>) -> Opti
     let name = text::name(&file.name);
     let Some(cells) = build::shown_sources(std::slice::from_ref(file)).pop() else {
         let error = std::io::Error::other("it is not a Python notebook");
-        omissions.push(Omission::Unreadable {
-            who: who.into(),
-            file: name,
-            error,
-        });
+        omissions.push(Omission::Unreadable { who: who.into(), file: name, error });
         return None;
     };
     if cells.text.ends_with('…') {
-        omissions.push(Omission::LongNotebook {
-            who: who.into(),
-            file: name.clone(),
-        });
+        omissions.push(Omission::LongNotebook { who: who.into(), file: name.clone() });
     }
     Some(source(name, &cells.text, Syntax::of("python")))
 }
@@ -138,7 +104,5 @@ pub fn stored(texts: &[SourceText], language: Option<&str>) -> Vec<File> {
     let script =
         |stored: &SourceText| by_first_line(stored.text.as_bytes()).or(language.map(Syntax::of));
     let known = with_syntax(texts, |stored| Path::new(&stored.name), script).into_iter();
-    known
-        .map(|(stored, syntax)| source(stored.name.clone(), &stored.text, syntax))
-        .collect()
+    known.map(|(stored, syntax)| source(stored.name.clone(), &stored.text, syntax)).collect()
 }

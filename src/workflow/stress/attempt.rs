@@ -33,26 +33,13 @@ pub struct Bench<'a> {
 
 impl Attempt {
     pub fn of(case: Case, origin: Origin) -> Self {
-        Self {
-            result: CaseResult::skipped(&case.name),
-            case,
-            origin,
-            files: Vec::new(),
-        }
+        Self { result: CaseResult::skipped(&case.name), case, origin, files: Vec::new() }
     }
 
     /// A new input, with the settings of the case that it is like.
     pub fn like(case: &Case, input: Kept, origin: Origin) -> Self {
-        let case = Case::new(
-            "input",
-            input.to_path_buf(),
-            "/dev/null".into(),
-            &case.options,
-        );
-        Self {
-            files: vec![input],
-            ..Self::of(case, origin)
-        }
+        let case = Case::new("input", input.to_path_buf(), "/dev/null".into(), &case.options);
+        Self { files: vec![input], ..Self::of(case, origin) }
     }
 
     fn failed(&self, cause: String) -> anyhow::Error {
@@ -70,39 +57,20 @@ impl Attempt {
 impl Bench<'_> {
     pub fn run(&self, job: Job, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
         let jobs = [job];
-        let outcome = self
-            .engine
-            .run(
-                &jobs,
-                Options {
-                    fail_fast,
-                    ..Options::FRESH
-                },
-                &mut |_| {},
-            )
-            .remove(0);
+        let outcome =
+            self.engine.run(&jobs, Options { fail_fast, ..Options::FRESH }, &mut |_| {}).remove(0);
         Ok(must_have_run(jobs[0].program_name(), outcome)?.cases)
     }
 
     /// An input for each seed and size.
     pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Batch> {
-        let generator = self
-            .problem
-            .jury
-            .generator
-            .as_ref()
-            .context("there is no generator")?;
+        let generator = self.problem.jury.generator.as_ref().context("there is no generator")?;
         let call = |(seed, size): &(u64, usize)| {
             let options = CaseOptions {
                 args: vec![seed.to_string(), size.to_string()],
                 ..CaseOptions::default()
             };
-            Case::new(
-                "call",
-                "/dev/null".into(),
-                "/dev/null".into(),
-                &Arc::new(options),
-            )
+            Case::new("call", "/dev/null".into(), "/dev/null".into(), &Arc::new(options))
         };
         let job = Job::new(
             self.problem,
@@ -110,16 +78,10 @@ impl Bench<'_> {
             Vec::from_iter(wanted.iter().map(call)),
         );
         let mut known = self.problem.cases.iter().chain(&self.problem.left_out);
-        let model = known
-            .next()
-            .context("there is no case to take the settings from")?;
+        let model = known.next().context("there is no case to take the settings from")?;
         let made =
             |(&(seed, size), result): (&(u64, usize), CaseResult)| match result.output.clone() {
-                Some(input) => Ok(Attempt::like(
-                    model,
-                    input,
-                    Origin::Generated { seed, size },
-                )),
+                Some(input) => Ok(Attempt::like(model, input, Origin::Generated { seed, size })),
                 None => Err(anyhow!(
                     "the generator {} failed for seed {seed} and size {size}: {}\n{}",
                     generator.name,
@@ -127,11 +89,7 @@ impl Bench<'_> {
                     result.stderr().trim_end()
                 )),
             };
-        Ok(wanted
-            .iter()
-            .zip(self.run(job, FailFast::Never)?)
-            .map(made)
-            .collect())
+        Ok(wanted.iter().zip(self.run(job, FailFast::Never)?).map(made).collect())
     }
 
     /// Gives each attempt its result. With `FailFast::Job`, those after the first failure get none.
@@ -162,10 +120,7 @@ impl Bench<'_> {
                 Job::new(problem, Task::Judge(reference.clone()), cases(batch)),
                 "; if the interactor reads an answer file, stress cannot make one",
             ),
-            false => (
-                Job::answering(problem, reference.clone(), &cases(batch)),
-                "",
-            ),
+            false => (Job::answering(problem, reference.clone(), &cases(batch)), ""),
         };
         self.step(batch, job, FailFast::Never, |attempt, result| {
             if let Some(answer) = &result.output {
@@ -203,9 +158,5 @@ impl Bench<'_> {
 }
 
 fn cases(batch: &Batch) -> Vec<Case> {
-    batch
-        .iter()
-        .flatten()
-        .map(|attempt| attempt.case.clone())
-        .collect()
+    batch.iter().flatten().map(|attempt| attempt.case.clone()).collect()
 }

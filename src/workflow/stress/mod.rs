@@ -64,11 +64,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     session.settle_time_limits()?;
     let (engine, problem) = (&session.engine, &session.suite.problems[0]);
     let build = Job::new(problem, Task::Answer(solution.clone()), Vec::new());
-    match engine
-        .run(&[build], Options::FRESH, &mut |_| {})
-        .remove(0)
-        .state
-    {
+    match engine.run(&[build], Options::FRESH, &mut |_| {}).remove(0).state {
         State::Fault(cause) => {
             return Err(anyhow!(cause).context(Fault("cannot build the solution")));
         }
@@ -106,9 +102,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     view::found(console, &finding, request.seed);
     if let Some(input) = &request.save {
         let saved = fs::write(&problem.expected_for(input), &finding.expected);
-        saved
-            .and_then(|()| fs::write(input, &finding.input))
-            .context(UNSAVED)?;
+        saved.and_then(|()| fs::write(input, &finding.input)).context(UNSAVED)?;
     }
     view::next_steps(
         console,
@@ -139,43 +133,28 @@ fn stands_alone(request: &Request) -> Result<bool> {
 fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {
     let source = |flag: &str, path: &Path, part| match Source::parse(path, Path::new("")) {
         Source::Builtin(name, _) => Ok(Source::Builtin(name, part)),
-        _ if !path.exists() => bail!(
-            "cannot read {}; check the path after {flag}",
-            path.display()
-        ),
+        _ if !path.exists() => bail!("cannot read {}; check the path after {flag}", path.display()),
         source => Ok(source),
     };
     if let Some(path) = &request.reference {
-        jury.reference = Some(Solution::new(
-            text::name(path),
-            source("--reference", path, Part::Solver)?,
-        ));
+        jury.reference =
+            Some(Solution::new(text::name(path), source("--reference", path, Part::Solver)?));
     }
     if let Some(path) = &request.generator {
-        jury.generator = Some(Tool::new(
-            text::name(path),
-            source("--generator", path, Part::Generator)?,
-        ));
+        jury.generator =
+            Some(Tool::new(text::name(path), source("--generator", path, Part::Generator)?));
     }
     if let Some(path) = &request.validator {
-        jury.validators.push(Tool::new(
-            text::name(path),
-            source("--validator", path, Part::Validator)?,
-        ));
+        jury.validators
+            .push(Tool::new(text::name(path), source("--validator", path, Part::Validator)?));
     }
     Ok(())
 }
 
 fn check(request: &Request, suite: &Suite) -> Result<()> {
     let [problem] = &suite.problems[..] else {
-        let origins = suite
-            .problems
-            .iter()
-            .map(|problem| problem.origin().display());
-        bail!(
-            "stress takes one problem; name one of {}",
-            text::listed(origins)
-        );
+        let origins = suite.problems.iter().map(|problem| problem.origin().display());
+        bail!("stress takes one problem; name one of {}", text::listed(origins));
     };
     ensure!(
         problem.jury.reference.is_some() || needs_no_answers(problem),
@@ -186,10 +165,7 @@ fn check(request: &Request, suite: &Suite) -> Result<()> {
         return Ok(());
     };
     let expected = problem.expected_for(input);
-    ensure!(
-        *input != expected,
-        "--save takes the name of an input, such as found.in"
-    );
+    ensure!(*input != expected, "--save takes the name of an input, such as found.in");
     for file in [input, &expected] {
         ensure!(
             !file.metadata().is_ok_and(|meta| meta.len() > 0),
@@ -211,28 +187,14 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
     let names_an_input =
         problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
     let cases_first = names_an_input || !selection.filter.is_empty();
-    let runs = problem
-        .jury
-        .generator
-        .as_ref()
-        .map_or(0, |_| request.runs.unwrap_or(USUAL_RUNS));
-    let budget = request
-        .budget
-        .or(request.runs.is_none().then_some(USUAL_BUDGET));
+    let runs = problem.jury.generator.as_ref().map_or(0, |_| request.runs.unwrap_or(USUAL_RUNS));
+    let budget = request.budget.or(request.runs.is_none().then_some(USUAL_BUDGET));
     let within_budget = |tried| {
         console.advance(tried);
         budget.is_none_or(|budget| started.elapsed() < budget)
     };
-    let own = Search {
-        bench,
-        tried: Cell::new(0),
-        goes_on: &|_| true,
-    };
-    let generated = Search {
-        bench,
-        tried: Cell::new(0),
-        goes_on: &within_budget,
-    };
+    let own = Search { bench, tried: Cell::new(0), goes_on: &|_| true };
+    let generated = Search { bench, tried: Cell::new(0), goes_on: &within_budget };
     console.begin(runs, "inputs");
     for is_own in [cases_first, !cases_first] {
         let found = if is_own {
@@ -265,23 +227,14 @@ fn make_small(
     console: &Console,
     mut best: Attempt,
 ) -> (Attempt, Shrinking) {
-    let (jury, started, budget) = (
-        &bench.problem.jury,
-        Instant::now(),
-        request.budget.unwrap_or(USUAL_BUDGET),
-    );
+    let (jury, started, budget) =
+        (&bench.problem.jury, Instant::now(), request.budget.unwrap_or(USUAL_BUDGET));
     let within_budget = |tried| {
         console.advance(tried);
         started.elapsed() < budget
     };
-    let (search, mut seen) = (
-        Search {
-            bench,
-            tried: Cell::new(0),
-            goes_on: &within_budget,
-        },
-        HashSet::new(),
-    );
+    let (search, mut seen) =
+        (Search { bench, tried: Cell::new(0), goes_on: &within_budget }, HashSet::new());
     console.begin_open("smaller inputs tried");
     if jury.shrinker.is_none()
         && let Ok(Some(smaller)) = search.regenerate_smaller(&best, request.seed)

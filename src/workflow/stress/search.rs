@@ -31,10 +31,7 @@ pub struct Search<'a> {
 
 /// How a run fails. A smaller input counts only if it fails in the same way.
 fn way(result: &CaseResult) -> impl PartialEq + use<> {
-    (
-        result.verdict,
-        (result.verdict == Verdict::Re).then_some((result.signal, result.exit_code)),
-    )
+    (result.verdict, (result.verdict == Verdict::Re).then_some((result.signal, result.exit_code)))
 }
 
 impl Search<'_> {
@@ -47,14 +44,8 @@ impl Search<'_> {
         make: impl Fn(Vec<I>) -> Result<Batch>,
     ) -> Result<Option<Attempt>> {
         let jobs = self.bench.engine.jobs;
-        let (mut size, fail_fast) = (
-            jobs,
-            if like.is_some() {
-                FailFast::Never
-            } else {
-                FailFast::Job
-            },
-        );
+        let (mut size, fail_fast) =
+            (jobs, if like.is_some() { FailFast::Never } else { FailFast::Job });
         while let next = Vec::from_iter(items.by_ref().take(size))
             && !next.is_empty()
             && (self.goes_on)(self.tried.get())
@@ -93,9 +84,7 @@ impl Search<'_> {
         cases.retain(|case| case.input_bytes <= GENERATED_INPUT_BYTES);
         cases.sort_by_key(|case| case.input_bytes);
         let attempt = |case: Case| Ok(Attempt::of(case.clone(), Origin::Case(case.name)));
-        self.first(cases.into_iter(), None, |cases| {
-            Ok(cases.into_iter().map(attempt).collect())
-        })
+        self.first(cases.into_iter(), None, |cases| Ok(cases.into_iter().map(attempt).collect()))
     }
 
     /// A generated input that is shorter and fails alike.
@@ -111,8 +100,7 @@ impl Search<'_> {
         self.first(wanted, Some(&best.result), |wanted| {
             let mut batch = self.bench.generate(&wanted)?;
             batch.retain(|made| {
-                made.as_ref()
-                    .is_ok_and(|made| made.case.input_bytes < best.case.input_bytes)
+                made.as_ref().is_ok_and(|made| made.case.input_bytes < best.case.input_bytes)
             });
             Ok(batch)
         })
@@ -129,16 +117,11 @@ impl Search<'_> {
         let candidates: Box<dyn Iterator<Item = Vec<u8>>> = match &bench.problem.jury.shrinker {
             None => Box::new(shrink::candidates(&input)),
             Some(shrinker) => {
-                let job = Job::new(
-                    bench.problem,
-                    Task::Call(shrinker.clone()),
-                    vec![best.case.clone()],
-                );
+                let job =
+                    Job::new(bench.problem, Task::Call(shrinker.clone()), vec![best.case.clone()]);
                 let printed = bench.run(job, FailFast::Never)?.remove(0).output;
                 let printed = printed.map_or(Ok(Vec::new()), |file| std::fs::read(&*file))?;
-                let inputs = printed
-                    .split(|&byte| byte == 0)
-                    .filter(|input| !input.is_empty());
+                let inputs = printed.split(|&byte| byte == 0).filter(|input| !input.is_empty());
                 Box::new(Vec::from_iter(inputs.map(<[u8]>::to_vec)).into_iter())
             }
         };
@@ -147,15 +130,10 @@ impl Search<'_> {
             .filter(|input| !seen.contains(&blake3::hash(input)))
             .inspect(|input| drawn.push(blake3::hash(input)));
         let attempt = |input: &Vec<u8>| {
-            Ok(Attempt::like(
-                &best.case,
-                bench.engine.keep(input)?,
-                best.origin.clone(),
-            ))
+            Ok(Attempt::like(&best.case, bench.engine.keep(input)?, best.origin.clone()))
         };
-        let found = self.first(fresh, Some(&best.result), |inputs| {
-            Ok(inputs.iter().map(attempt).collect())
-        })?;
+        let found = self
+            .first(fresh, Some(&best.result), |inputs| Ok(inputs.iter().map(attempt).collect()))?;
         // What was drawn after the winner depends on -j, and so is not remembered.
         seen.extend(drawn.into_iter().take(self.tried.get() - before));
         Ok(found)

@@ -9,10 +9,8 @@ const COUNTS: usize = 4;
 /// with a lower number, so no chain of them loops.
 pub fn candidates(input: &[u8]) -> impl Iterator<Item = Vec<u8>> + use<> {
     let text = String::from_utf8(input.to_vec()).unwrap_or_default();
-    let lines: Lines = text
-        .lines()
-        .map(|line| line.split_whitespace().map(str::to_owned).collect())
-        .collect();
+    let lines: Lines =
+        text.lines().map(|line| line.split_whitespace().map(str::to_owned).collect()).collect();
     let (a, b, c, d) = (lines.clone(), lines.clone(), lines.clone(), lines.clone());
     let without_lines = spans(lines.len()).flat_map(move |span| {
         let mut rest = a.clone();
@@ -26,29 +24,20 @@ pub fn candidates(input: &[u8]) -> impl Iterator<Item = Vec<u8>> + use<> {
         rest[at].drain(span.clone());
         recounted(rest, (at, span.start), span.len())
     });
-    let places: Vec<(usize, usize)> = (0..lines.len())
-        .flat_map(|at| (0..lines[at].len()).map(move |word| (at, word)))
-        .collect();
+    let places: Vec<(usize, usize)> =
+        (0..lines.len()).flat_map(|at| (0..lines[at].len()).map(move |word| (at, word))).collect();
     let simpler_words = places.into_iter().flat_map(move |(at, word)| {
         let lines = d.clone();
-        simpler(&d[at][word])
-            .into_iter()
-            .flat_map(move |(value, removed)| {
-                let mut lines = lines.clone();
-                lines[at][word] = value;
-                recounted(lines, (at, word), removed)
-            })
+        simpler(&d[at][word]).into_iter().flat_map(move |(value, removed)| {
+            let mut lines = lines.clone();
+            lines[at][word] = value;
+            recounted(lines, (at, word), removed)
+        })
     });
     let render = |lines: Lines| {
-        lines
-            .iter()
-            .flat_map(|words| (words.join(" ") + "\n").into_bytes())
-            .collect()
+        lines.iter().flat_map(|words| (words.join(" ") + "\n").into_bytes()).collect()
     };
-    without_lines
-        .chain(without_words)
-        .chain(simpler_words)
-        .map(render)
+    without_lines.chain(without_words).chain(simpler_words).map(render)
 }
 
 /// Halves, then quarters, and so on down to single items.
@@ -57,10 +46,7 @@ fn spans(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
         (size > 1).then(|| size.div_ceil(2))
     });
     sizes.flat_map(move |size| {
-        (0..length)
-            .step_by(size)
-            .rev()
-            .map(move |start| start..length.min(start + size))
+        (0..length).step_by(size).rev().map(move |start| start..length.min(start + size))
     })
 }
 
@@ -73,25 +59,14 @@ fn recounted(lines: Lines, place: (usize, usize), removed: usize) -> Vec<Lines> 
         .take(place.0 + 1)
         .flat_map(|(at, words)| (0..words.len()).map(move |word| (at, word)));
     let count = |&(at, word): &(usize, usize)| {
-        lines[at][word]
-            .parse::<usize>()
-            .ok()?
-            .checked_sub(removed)
-            .filter(|_| removed > 0)
+        lines[at][word].parse::<usize>().ok()?.checked_sub(removed).filter(|_| removed > 0)
     };
-    let counts: Vec<(usize, usize)> = before
-        .filter(|spot| *spot < place && count(spot).is_some())
-        .collect();
+    let counts: Vec<(usize, usize)> =
+        before.filter(|spot| *spot < place && count(spot).is_some()).collect();
     let mut tried: Vec<_> = counts
         .iter()
         .take(COUNTS)
-        .chain(
-            counts
-                .iter()
-                .rev()
-                .filter(|spot| spot.0 + 1 == place.0 || spot.1 == 0)
-                .take(2),
-        )
+        .chain(counts.iter().rev().filter(|spot| spot.0 + 1 == place.0 || spot.1 == 0).take(2))
         .collect();
     tried.sort();
     tried.dedup();
@@ -118,26 +93,13 @@ fn simpler(word: &str) -> Vec<(String, usize)> {
         ];
         lower.retain(|other| other.unsigned_abs() < number.unsigned_abs());
         lower.dedup();
-        return lower
-            .into_iter()
-            .map(|other| (other.to_string(), 0))
-            .collect();
+        return lower.into_iter().map(|other| (other.to_string(), 0)).collect();
     }
     let letters: Vec<char> = word.chars().collect();
     let without = |span: std::ops::Range<usize>| {
-        (
-            letters[..span.start]
-                .iter()
-                .chain(&letters[span.end..])
-                .collect(),
-            span.len(),
-        )
+        (letters[..span.start].iter().chain(&letters[span.end..]).collect(), span.len())
     };
-    spans(letters.len())
-        .filter(|span| span.len() < letters.len())
-        .take(64)
-        .map(without)
-        .collect()
+    spans(letters.len()).filter(|span| span.len() < letters.len()).take(64).map(without).collect()
 }
 
 #[cfg(test)]
@@ -146,11 +108,9 @@ mod tests {
 
     #[test]
     fn a_count_goes_down_with_what_it_counts() {
-        for (input, smaller) in [
-            ("3\n5 6 7\n", "2\n5 7\n"),
-            ("2 9\na\nb\n", "1 9\na\n"),
-            ("4\nabcd\n", "2\nab\n"),
-        ] {
+        for (input, smaller) in
+            [("3\n5 6 7\n", "2\n5 7\n"), ("2 9\na\nb\n", "1 9\na\n"), ("4\nabcd\n", "2\nab\n")]
+        {
             assert!(
                 candidates(input.as_bytes()).any(|candidate| candidate == smaller.as_bytes()),
                 "{input:?}"

@@ -24,11 +24,8 @@ const JUNK_CASES: usize = 3;
 const REPEATED_CASES: usize = 5;
 
 pub fn for_problem<'p>(engine: &Engine, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
-    let (judging, jury, mut questions) = (
-        &problem.judging,
-        &problem.jury,
-        vec![answers(engine, problem)],
-    );
+    let (judging, jury, mut questions) =
+        (&problem.judging, &problem.jury, vec![answers(engine, problem)]);
     if jury.has_validators() {
         questions.push(inputs(engine, problem)?);
     }
@@ -36,11 +33,7 @@ pub fn for_problem<'p>(engine: &Engine, problem: &'p Problem) -> Result<Vec<Ques
         questions.push(builds("the interactor builds", problem));
         return Ok(questions);
     }
-    questions.extend(
-        jury.reference
-            .as_ref()
-            .map(|reference| repeatability(problem, reference)),
-    );
+    questions.extend(jury.reference.as_ref().map(|reference| repeatability(problem, reference)));
     if judging.is_dialogue() {
         questions.push(builds("the checker builds", problem));
     } else if !judging.checkers.is_empty()
@@ -60,16 +53,11 @@ fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
     let undeclared = solutions::undeclared(engine, problem);
     Question::new("every case has an answer", Vec::new(), |_, answer| {
         let jury = &problem.jury;
-        lint::all(problem)
-            .into_iter()
-            .for_each(|remark| answer.warn(remark));
+        lint::all(problem).into_iter().for_each(|remark| answer.warn(remark));
         if !undeclared.is_empty() {
             answer.warn(Remark::Undeclared(undeclared));
         }
-        let silent = jury
-            .solutions
-            .iter()
-            .filter(|declared| declared.expectations.is_empty());
+        let silent = jury.solutions.iter().filter(|declared| declared.expectations.is_empty());
         let silent = Vec::from_iter(silent.map(|declared| declared.solution.name.clone()));
         if !silent.is_empty() {
             answer.warn(Remark::NothingExpected(silent));
@@ -95,43 +83,29 @@ fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
 
 fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
     let own = problem.cases.iter().map(|case| (case.clone(), true));
-    let probes = problem
-        .jury
-        .probes
-        .iter()
-        .filter(|probe| probe.case.output.is_none());
+    let probes = problem.jury.probes.iter().filter(|probe| probe.case.output.is_none());
     let probes = probes.map(|probe| (probe.case.clone(), probe.is_valid));
     let (cases, are_valid): (Vec<Case>, Vec<bool>) = own.chain(probes).unzip();
     let validation = Validation::new(engine, problem, &cases)?;
     let jobs = validation.jobs.clone();
-    Ok(Question::new(
-        "the inputs are valid",
-        jobs,
-        move |outcomes, answer| {
-            if validation.jobs.is_empty() {
-                validation
-                    .unsupported
-                    .iter()
-                    .for_each(|remark| answer.fail(remark));
-                return Ok(());
-            }
-            validation
-                .unsupported
-                .iter()
-                .for_each(|remark| answer.warn(remark));
-            let objections = validation.objections(outcomes)?;
-            for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
-                match objection {
-                    Some(objection) if is_valid => {
-                        answer.fail(Fault::InvalidInput(&case.place(), &objection))
-                    }
-                    None if !is_valid => answer.fail(Fault::PassedInvalidInput(&case.input)),
-                    _ => {}
+    Ok(Question::new("the inputs are valid", jobs, move |outcomes, answer| {
+        if validation.jobs.is_empty() {
+            validation.unsupported.iter().for_each(|remark| answer.fail(remark));
+            return Ok(());
+        }
+        validation.unsupported.iter().for_each(|remark| answer.warn(remark));
+        let objections = validation.objections(outcomes)?;
+        for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
+            match objection {
+                Some(objection) if is_valid => {
+                    answer.fail(Fault::InvalidInput(&case.place(), &objection))
                 }
+                None if !is_valid => answer.fail(Fault::PassedInvalidInput(&case.input)),
+                _ => {}
             }
-            Ok(())
-        },
-    ))
+        }
+        Ok(())
+    }))
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
@@ -140,33 +114,18 @@ fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<
     cases.sort_by_key(|case| case.input_bytes);
     cases.truncate(REPEATED_CASES);
     let jobs = vec![Job::answering(problem, reference.clone(), &cases); 2];
-    Question::new(
-        "the reference prints the same twice",
-        jobs,
-        |mut outcomes, answer| {
-            let (reference, hash) = (&reference.name, |result: &CaseResult| {
-                Some(
-                    Hasher::new("output")
-                        .file(result.output.as_ref()?)
-                        .ok()?
-                        .finish(),
-                )
-            });
-            let first = results(reference, outcomes.remove(0))?;
-            for (first, second) in first.iter().zip(&results(reference, outcomes.remove(0))?) {
-                if hash(first)
-                    .zip(hash(second))
-                    .is_some_and(|(first, second)| first != second)
-                {
-                    answer.fail(Fault::Unsteady {
-                        reference,
-                        case: &first.name,
-                    });
-                }
+    Question::new("the reference prints the same twice", jobs, |mut outcomes, answer| {
+        let (reference, hash) = (&reference.name, |result: &CaseResult| {
+            Some(Hasher::new("output").file(result.output.as_ref()?).ok()?.finish())
+        });
+        let first = results(reference, outcomes.remove(0))?;
+        for (first, second) in first.iter().zip(&results(reference, outcomes.remove(0))?) {
+            if hash(first).zip(hash(second)).is_some_and(|(first, second)| first != second) {
+                answer.fail(Fault::Unsteady { reference, case: &first.name });
             }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
 }
 
 fn builds<'p>(name: &str, problem: &'p Problem) -> Question<'p> {
@@ -178,28 +137,11 @@ fn builds<'p>(name: &str, problem: &'p Problem) -> Question<'p> {
 
 fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
     let has_checker = !problem.judging.checkers.is_empty();
-    let answered = || {
-        problem
-            .cases
-            .iter()
-            .filter(|case| case.has_expected && has_checker)
-    };
-    let as_probe = |case: &Case| Probe {
-        case: case.with_output(&case.expected),
-        is_valid: true,
-    };
-    let mut probes: Vec<Probe> = answered()
-        .filter(|_| !problem.jury.answers_are_data)
-        .map(as_probe)
-        .collect();
-    probes.extend(
-        problem
-            .jury
-            .probes
-            .iter()
-            .filter(|probe| probe.case.output.is_some())
-            .cloned(),
-    );
+    let answered = || problem.cases.iter().filter(|case| case.has_expected && has_checker);
+    let as_probe = |case: &Case| Probe { case: case.with_output(&case.expected), is_valid: true };
+    let mut probes: Vec<Probe> =
+        answered().filter(|_| !problem.jury.answers_are_data).map(as_probe).collect();
+    probes.extend(problem.jury.probes.iter().filter(|probe| probe.case.output.is_some()).cloned());
     let mut jobs = vec![Job::new(
         problem,
         Task::Check,
@@ -209,15 +151,10 @@ fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
     let has_words = |case: &&Case| {
         fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty())
     };
-    let junk_files = JUNK
-        .iter()
-        .map(|(_, junk)| engine.keep(junk))
-        .collect::<Result<Vec<_>>>()?;
+    let junk_files = JUNK.iter().map(|(_, junk)| engine.keep(junk)).collect::<Result<Vec<_>>>()?;
     for junk in &junk_files {
-        let cases = answered()
-            .filter(has_words)
-            .take(JUNK_CASES)
-            .map(|case| case.with_output(junk));
+        let cases =
+            answered().filter(has_words).take(JUNK_CASES).map(|case| case.with_output(junk));
         jobs.push(Job::new(problem, Task::Check, Vec::from_iter(cases)));
     }
     Ok(Question::new(
@@ -225,32 +162,19 @@ fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
         jobs,
         move |mut outcomes, answer| {
             drop(junk_files);
-            for (probe, got) in probes
-                .iter()
-                .zip(&results(&problem.name, outcomes.remove(0))?)
-            {
-                let wanted = if probe.is_valid {
-                    Verdict::Ac
-                } else {
-                    Verdict::Wa
-                };
+            for (probe, got) in probes.iter().zip(&results(&problem.name, outcomes.remove(0))?) {
+                let wanted = if probe.is_valid { Verdict::Ac } else { Verdict::Wa };
                 if let Some(output) = &probe.case.output
                     && got.verdict != wanted
                 {
-                    answer.fail(Fault::Misjudged {
-                        output,
-                        wanted,
-                        got,
-                    });
+                    answer.fail(Fault::Misjudged { output, wanted, got });
                 }
             }
             for ((what, _), Outcome { cases: rulings, .. }) in JUNK.into_iter().zip(outcomes) {
                 if let Some(broken) = rulings.iter().find(|ruling| ruling.verdict == Verdict::Je) {
                     answer.fail(Fault::FailsOnJunk(what, broken));
                 }
-                let accepted = rulings
-                    .iter()
-                    .filter(|ruling| ruling.verdict == Verdict::Ac);
+                let accepted = rulings.iter().filter(|ruling| ruling.verdict == Verdict::Ac);
                 match Vec::from_iter(accepted.map(|ruling| &ruling.name)) {
                     none if none.is_empty() => {}
                     all if all.len() == rulings.len() => answer.fail(Fault::AcceptsJunk(what, all)),

@@ -17,9 +17,7 @@ fn covered<'a>(rule: &Expectation, work: &'a Work) -> Vec<&'a CaseResult> {
 }
 
 pub fn slowest<'a>(rule: &Expectation, work: &'a Work) -> Option<&'a CaseResult> {
-    covered(rule, work)
-        .into_iter()
-        .max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
+    covered(rule, work).into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
 }
 
 pub fn faults<'a>(declared: &'a Declared, info: &ProblemInfo, work: &'a Work) -> Vec<Fault<'a>> {
@@ -31,12 +29,7 @@ pub fn faults<'a>(declared: &'a Declared, info: &ProblemInfo, work: &'a Work) ->
         let is_meant = rules.is_empty() || rules.iter().any(names_it);
         return Vec::from_iter((!is_meant).then_some(Fault::Unrun(work.verdict, cause)));
     }
-    if let Some(case) = work
-        .outcome
-        .cases
-        .iter()
-        .find(|case| case.verdict == Verdict::Je)
-    {
+    if let Some(case) = work.outcome.cases.iter().find(|case| case.verdict == Verdict::Je) {
         return vec![Fault::JudgeError(case)];
     }
     let mut faults = Vec::new();
@@ -56,9 +49,7 @@ fn of_verdicts<'a>(rule: &'a Expectation, cases: &[&'a CaseResult]) -> Option<Fa
     if let Some(case) = cases.iter().find(is_forbidden) {
         Some(Fault::NotPermitted(rule, case))
     } else if !rule.required.is_empty()
-        && !cases
-            .iter()
-            .any(|case| rule.required.contains(&case.verdict))
+        && !cases.iter().any(|case| rule.required.contains(&case.verdict))
     {
         Some(Fault::NotRequired(rule, overall))
     } else if !rule.overall.is_empty() && !rule.overall.contains(&overall) {
@@ -82,10 +73,7 @@ fn of_score<'a>(rule: &'a Expectation, info: &ProblemInfo, work: &Work) -> Optio
     let (lowest, highest) = rule.score?;
     if rule.cases.is_some() {
         let groups = score::group_points(info, cases).into_iter();
-        earned = groups
-            .filter(|(name, _)| rule.covers(name))
-            .map(|(_, points)| points.score)
-            .sum();
+        earned = groups.filter(|(name, _)| rule.covers(name)).map(|(_, points)| points.score).sum();
     }
     let is_within = (lowest - SCORE_SLACK..=highest + SCORE_SLACK).contains(&earned);
     (!is_within).then_some(Fault::OtherScore(rule, earned))
@@ -121,11 +109,7 @@ pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option
             cpu_ms: slowest.cpu_ms,
             limit: limits.time(),
             is_slow,
-            ratio: if is_slow {
-                timing.below_slow
-            } else {
-                timing.above_right
-            },
+            ratio: if is_slow { timing.below_slow } else { timing.above_right },
         })
     })
 }

@@ -30,19 +30,15 @@ pub fn all(problem: &Problem) -> Vec<Remark> {
         passes_a_neighbour(case).filter(|_| problem.judging.checkers.is_empty())
     }));
     let mut first = HashMap::new();
-    let repeats = problem
-        .cases
-        .iter()
-        .filter(|case| !case.input.is_symlink())
-        .filter_map(|case| {
-            let key = Hasher::new("input")
-                .file(&case.input)
-                .ok()?
-                .value((&case.options.args, &case.options.files))
-                .finish();
-            let earlier = *first.entry(key).or_insert(&case.name);
-            (*earlier != case.name).then(|| format!("{} = {earlier}", case.name))
-        });
+    let repeats = problem.cases.iter().filter(|case| !case.input.is_symlink()).filter_map(|case| {
+        let key = Hasher::new("input")
+            .file(&case.input)
+            .ok()?
+            .value((&case.options.args, &case.options.files))
+            .finish();
+        let earlier = *first.entry(key).or_insert(&case.name);
+        (*earlier != case.name).then(|| format!("{} = {earlier}", case.name))
+    });
     let repeats: Vec<String> = repeats.collect();
     warnings.extend((!repeats.is_empty()).then_some(Remark::Odd(Oddity::Duplicate, repeats)));
     warnings
@@ -51,21 +47,13 @@ pub fn all(problem: &Problem) -> Vec<Remark> {
 /// One warning for each finding, with the cases that have it.
 fn grouped(problem: &Problem, find: impl Fn(&Case) -> Option<Oddity>) -> Vec<Remark> {
     let mut found = BTreeMap::<Oddity, Vec<String>>::new();
-    for (finding, case) in problem
-        .cases
-        .iter()
-        .filter_map(|case| Some((find(case)?, case)))
-    {
-        found.entry(finding).or_default().push(text::name(
-            case.input
-                .strip_prefix(&problem.folder)
-                .unwrap_or(&case.input),
-        ));
+    for (finding, case) in problem.cases.iter().filter_map(|case| Some((find(case)?, case))) {
+        found
+            .entry(finding)
+            .or_default()
+            .push(text::name(case.input.strip_prefix(&problem.folder).unwrap_or(&case.input)));
     }
-    found
-        .into_iter()
-        .map(|(finding, names)| Remark::Odd(finding, names))
-        .collect()
+    found.into_iter().map(|(finding, names)| Remark::Odd(finding, names)).collect()
 }
 
 fn odd_spacing(input: &Path) -> Option<Oddity> {
@@ -98,14 +86,8 @@ fn passes_a_neighbour(case: &Case) -> Option<Oddity> {
     absolute.or(relative)?;
     let start = fs::read_start(&case.expected, caps::WHOLE_OUTPUT_BYTES).ok()?;
     let is_loose = |number: i128| {
-        absolute
-            .unwrap_or(0.0)
-            .max(relative.unwrap_or(0.0) * number.unsigned_abs() as f64)
-            >= 1.0
+        absolute.unwrap_or(0.0).max(relative.unwrap_or(0.0) * number.unsigned_abs() as f64) >= 1.0
     };
-    let found = text::decode(&start)
-        .split_whitespace()
-        .flat_map(str::parse)
-        .any(is_loose);
+    let found = text::decode(&start).split_whitespace().flat_map(str::parse).any(is_loose);
     found.then_some(Oddity::WideTolerance)
 }

@@ -63,11 +63,7 @@ impl<'p> Question<'p> {
         jobs: Vec<Job<'p>>,
         read: impl FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p,
     ) -> Self {
-        Self {
-            name: name.to_owned(),
-            jobs,
-            read: Box::new(read),
-        }
+        Self { name: name.to_owned(), jobs, read: Box::new(read) }
     }
 }
 
@@ -95,11 +91,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let mut loaded = request.selection.load()?;
     let chosen = solutions::choose(&mut loaded.suite.problems, &request.solutions)?;
-    loaded
-        .suite
-        .problems
-        .iter()
-        .try_for_each(timing::ensure_made)?;
+    loaded.suite.problems.iter().try_for_each(timing::ensure_made)?;
     let mut session = loaded.start(&request.machine, context)?;
     let mut verification = Verification {
         request,
@@ -118,10 +110,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         {
             // Some solutions are timed before the rest can run, so all are built side by side first.
             console.begin_open("programs built");
-            engine.build_ahead(
-                problem,
-                &Vec::from_iter(declared.iter().map(|one| &one.solution)),
-            );
+            engine.build_ahead(problem, &Vec::from_iter(declared.iter().map(|one| &one.solution)));
         }
         let timed = timing::derive(engine, problem, &mut |event| live.hear(event))?;
         verification.grading.problems[at] = problem.info();
@@ -133,34 +122,16 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         }
     }
     console.end();
-    let Verification {
-        mut grading,
-        solutions,
-        places,
-        ..
-    } = verification;
+    let Verification { mut grading, solutions, places, .. } = verification;
     grading.coverage.is_interrupted = context.cancel.is_set();
     grading.coverage.shard = request.shard.map(|shard| {
         let mut names = Hasher::new("solutions");
-        for declared in session
-            .suite
-            .problems
-            .iter()
-            .flat_map(|problem| &problem.jury.solutions)
-        {
+        for declared in session.suite.problems.iter().flat_map(|problem| &problem.jury.solutions) {
             names.bytes(&declared.solution.name);
         }
-        ShardInfo {
-            shard,
-            places,
-            results: solutions,
-            digests: session.digests(&names),
-        }
+        ShardInfo { shard, places, results: solutions, digests: session.digests(&names) }
     });
-    grading
-        .warnings
-        .iter()
-        .for_each(|warning| console.warn(warning));
+    grading.warnings.iter().for_each(|warning| console.warn(warning));
     grid::summary(console, &grading);
     context.outputs.write(console, &grading).context(UNSAVED)?;
     Ok(exit_for(&grading))
@@ -176,15 +147,9 @@ impl Verification<'_> {
         timed: Vec<(Solution, Outcome)>,
     ) -> Result<()> {
         let (engine, is_whole) = (&session.engine, self.request.solutions.is_empty());
-        let mut all = if is_whole {
-            checks::for_problem(engine, problem)?
-        } else {
-            Vec::new()
-        };
+        let mut all = if is_whole { checks::for_problem(engine, problem)? } else { Vec::new() };
         for declared in declared {
-            let earlier = timed
-                .iter()
-                .find(|(solution, _)| *solution == declared.solution);
+            let earlier = timed.iter().find(|(solution, _)| *solution == declared.solution);
             let earlier = earlier.and_then(|(solution, outcome)| {
                 solutions::still_true(engine, problem, solution, outcome)
             });
@@ -206,10 +171,7 @@ impl Verification<'_> {
                 open.pop_front_if(|(_, next)| next.jobs.len() <= ended.len())
             {
                 let outcomes: Vec<Outcome> = ended.drain(..question.jobs.len()).collect();
-                if outcomes
-                    .iter()
-                    .all(|outcome| outcome.state != State::Unfinished)
-                {
+                if outcomes.iter().all(|outcome| outcome.state != State::Unfinished) {
                     self.record(problem, place, question, outcomes, &mut grid);
                 }
             }
@@ -248,23 +210,13 @@ impl Verification<'_> {
             Err(error) => Finding::Breakdown(format!("{error:#}")),
         };
         let grading = &mut self.grading;
-        grading.warnings.extend(
-            answer
-                .warnings
-                .iter()
-                .map(|warning| format!("{}: {warning}", problem.name)),
-        );
-        let check = Check {
-            problem: problem.name.clone(),
-            name: question.name,
-            finding,
-            place,
-        };
+        grading
+            .warnings
+            .extend(answer.warnings.iter().map(|warning| format!("{}: {warning}", problem.name)));
+        let check = Check { problem: problem.name.clone(), name: question.name, finding, place };
         grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
         if let Some((work, place)) = answer.work {
-            grading
-                .entries
-                .push(marking::entry(check.name.as_str().into(), None, vec![work]));
+            grading.entries.push(marking::entry(check.name.as_str().into(), None, vec![work]));
             self.places.push(place);
         }
         grading.checks.push(check);
@@ -294,10 +246,8 @@ impl Verification<'_> {
         let jobs = Vec::from_iter(earlier.is_none().then_some(job));
         Question::new(&solution.name, jobs, move |mut outcomes, answer| {
             let mut outcome = earlier.unwrap_or_else(|| outcomes.remove(0));
-            if let Some(cause) = outcome
-                .state
-                .message()
-                .filter(|_| declared.expectations.is_empty())
+            if let Some(cause) =
+                outcome.state.message().filter(|_| declared.expectations.is_empty())
             {
                 let cause = cause.lines().next().unwrap_or_default().to_owned();
                 answer.warn(Remark::Unrun(solution.name.clone(), cause));

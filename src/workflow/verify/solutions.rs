@@ -103,20 +103,10 @@ pub fn undeclared(engine: &Engine, problem: &Problem) -> Vec<String> {
         Origin::Printed(call) | Origin::Written(call, _) => Some(&call.tool),
         Origin::Copy(_) => None,
     });
-    let tools = problem
-        .judging
-        .tools()
-        .chain(&jury.validators)
-        .chain(&jury.generator);
-    let sources = tools
-        .chain(generators)
-        .map(|tool| &tool.source)
-        .chain(solutions);
+    let tools = problem.judging.tools().chain(&jury.validators).chain(&jury.generator);
+    let sources = tools.chain(generators).map(|tool| &tool.source).chain(solutions);
     let programs: BTreeSet<PathBuf> = sources.filter_map(real_path).collect();
-    let files = programs
-        .iter()
-        .flat_map(|program| build::files_at(program, true))
-        .flatten();
+    let files = programs.iter().flat_map(|program| build::files_at(program, true)).flatten();
     let used: BTreeSet<PathBuf> = files
         .map(|file| file.path)
         .chain(jury.passed_over.iter().flat_map(|path| path.canonicalize()))
@@ -138,19 +128,10 @@ pub fn still_true(
     solution: &Solution,
     outcome: &Outcome,
 ) -> Option<Outcome> {
-    let limits = engine
-        .solution_spec(problem, solution)
-        .ok()?
-        .allow(problem.limits);
-    let mut times = outcome
-        .cases
-        .iter()
-        .map(|case| case.cpu_ms.max(case.wall_ms));
+    let limits = engine.solution_spec(problem, solution).ok()?.allow(problem.limits);
+    let mut times = outcome.cases.iter().map(|case| case.cpu_ms.max(case.wall_ms));
     let is_in_time = times.all(|time| time < limits.time_ms as f64);
-    (outcome.state == State::Judged && is_in_time).then(|| Outcome {
-        limits,
-        ..outcome.clone()
-    })
+    (outcome.state == State::Judged && is_in_time).then(|| Outcome { limits, ..outcome.clone() })
 }
 
 /// The lowest limit that gives every right solution its margin, with its language's allowance.
@@ -163,13 +144,8 @@ pub fn suggest_limit(
     let step = problem.timing.derive_step_ms.unwrap_or(STEP_MS);
     let (mut limit_ms, mut was_stopped) = (step, false);
     let (mut right, mut slow) = (Vec::<Timed>::new(), Vec::<Timed>::new());
-    for (entry, work) in grading
-        .works()
-        .filter(|(_, work)| work.problem == problem.name)
-    {
-        let one = declared
-            .iter()
-            .find(|one| one.solution.name == *entry.name)?;
+    for (entry, work) in grading.works().filter(|(_, work)| work.problem == problem.name) {
+        let one = declared.iter().find(|one| one.solution.name == *entry.name)?;
         for rule in &one.expectations {
             let Some(case) = slowest(rule, work) else {
                 continue;
@@ -182,13 +158,8 @@ pub fn suggest_limit(
                     return None;
                 }
                 let spec = engine.solution_spec(problem, &one.solution).ok()?;
-                let allowed = |time_ms| {
-                    spec.allow(Limits {
-                        time_ms,
-                        ..problem.limits
-                    })
-                    .time_ms as f64
-                };
+                let allowed =
+                    |time_ms| spec.allow(Limits { time_ms, ..problem.limits }).time_ms as f64;
                 let needed = case.cpu_ms * problem.timing.above_right;
                 while allowed(limit_ms) < needed && limit_ms < MAX_STEPS * step {
                     limit_ms += step;

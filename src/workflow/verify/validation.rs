@@ -47,20 +47,14 @@ impl<'p> Validation<'p> {
             }
             all.push((at, case));
         }
-        let of_all = problem
-            .jury
-            .validators
-            .iter()
-            .map(|tool| (tool, all.clone()));
+        let of_all = problem.jury.validators.iter().map(|tool| (tool, all.clone()));
         for (tool, cases) in of_all.chain(by_tool.into_values()) {
             if let Some(remark) = unsupported(engine, problem, tool) {
                 validation.unsupported.push(remark);
                 continue;
             }
             let (places, cases): (Vec<usize>, Vec<Case>) = cases.into_iter().unzip();
-            validation
-                .jobs
-                .push(Job::new(problem, Task::Validate(tool.clone()), cases));
+            validation.jobs.push(Job::new(problem, Task::Validate(tool.clone()), cases));
             validation.places.push(places);
         }
         Ok(validation)
@@ -105,10 +99,9 @@ pub fn unsupported(engine: &Engine, problem: &Problem, tool: &Tool) -> Option<Re
 
 /// The case as one of the problem's programs is called on it: with its arguments and its files.
 pub fn for_call(problem: &Problem, call: &Call, input: &Path, input_name: Option<&str>) -> Case {
-    let mut files = Vec::from_iter(input_name.map(|name| SceneFile {
-        name: name.to_owned(),
-        path: input.to_owned(),
-    }));
+    let mut files = Vec::from_iter(
+        input_name.map(|name| SceneFile { name: name.to_owned(), path: input.to_owned() }),
+    );
     files.extend(problem.jury.tool_files.iter().map(|path| SceneFile {
         name: text::name(path.file_name().unwrap_or_default()),
         path: path.clone(),
@@ -119,16 +112,7 @@ pub fn for_call(problem: &Problem, call: &Call, input: &Path, input_name: Option
         ..CaseOptions::default()
     };
     Case {
-        scene: Arc::new(Scene {
-            files,
-            ..Scene::default()
-        }),
-        ..Case::new(
-            "input",
-            input.to_owned(),
-            PathBuf::new(),
-            &Arc::new(options),
-        )
-        .unanswered()
+        scene: Arc::new(Scene { files, ..Scene::default() }),
+        ..Case::new("input", input.to_owned(), PathBuf::new(), &Arc::new(options)).unanswered()
     }
 }

@@ -3,9 +3,7 @@ use super::*;
 const DOUBLE: &str = "mode = 'call'\ncases = [{ input = 'double(21)', expected = '42' }]";
 
 fn run(project: &Project, source: &str) -> Ran {
-    project
-        .file("mine.py", source)
-        .sh("run -s mine.py --json -")
+    project.file("mine.py", source).sh("run -s mine.py --json -")
 }
 
 #[test]
@@ -40,28 +38,12 @@ fn only_the_returned_value_counts() {
     for (source, verdict, words) in [
         ("def double(n):\n    print(2 * n)\n", "WA", "None"),
         ("print(42)\n", "RE", "NameError"),
-        (
-            "def double(n):\n    print(42)\n    exit(0)\n",
-            "RE",
-            "SystemExit",
-        ),
-        (
-            "def double(n):\n    return n / 0\n",
-            "RE",
-            "line 2, in double",
-        ),
+        ("def double(n):\n    print(42)\n    exit(0)\n", "RE", "SystemExit"),
+        ("def double(n):\n    return n / 0\n", "RE", "line 2, in double"),
     ] {
-        assert_eq!(
-            run(&project, source).says(words).verdicts(),
-            [verdict],
-            "{source}"
-        );
+        assert_eq!(run(&project, source).says(words).verdicts(), [verdict], "{source}");
     }
-    project
-        .script("other.sh", "echo 42")
-        .sh("run -s other.sh")
-        .exits(1)
-        .says("CE");
+    project.script("other.sh", "echo 42").sh("run -s other.sh").exits(1).says("CE");
 }
 
 #[test]
@@ -84,8 +66,5 @@ fn a_case_may_have_steps_and_a_prelude_and_their_faults_are_not_the_students() {
                   @dataclass\nclass Box:\n    value: Later\n";
     assert_eq!(run(&project, source).verdicts(), ["AC", "JE", "JE"]);
     project.file("cases/helpers.py", "START = 1 / 0\n");
-    assert_eq!(
-        run(&project, source).says("the prelude fails").verdicts()[0],
-        "JE"
-    );
+    assert_eq!(run(&project, source).says("the prelude fails").verdicts()[0], "JE");
 }

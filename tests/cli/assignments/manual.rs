@@ -28,15 +28,10 @@ fn the_first_page_leads_from_an_empty_folder_to_marks() {
             let (line, shown) = session.split_once('\n').unwrap_or((session, ""));
             let script = format!("casejudge() {{ \"$0\" \"$@\"; }}; {line}");
             let ran = Ran::of(project.program("sh").args(["-c", &script, BINARY])).exits(0);
-            shown
-                .split('…')
-                .fold(ran, |ran, stretch| ran.says(stretch.trim()));
+            shown.split('…').fold(ran, |ran, stretch| ran.says(stretch.trim()));
         }
     }
-    assert_eq!(
-        project.marks("results/report.json"),
-        ["right AC 10", "unsigned WA 4"]
-    );
+    assert_eq!(project.marks("results/report.json"), ["right AC 10", "unsigned WA 4"]);
     for name in ["grades.csv", "index.html"] {
         assert!(project.path("results").join(name).exists(), "{name}");
     }
@@ -45,10 +40,7 @@ fn the_first_page_leads_from_an_empty_folder_to_marks() {
 #[test]
 fn each_recipe_is_short_and_is_what_init_writes() {
     let (project, recipes) = (Project::new(), blocks("docs/recipes.md"));
-    assert_eq!(
-        recipes.len(),
-        std::fs::read_dir(repo("examples/kinds")).unwrap().count()
-    );
+    assert_eq!(recipes.len(), std::fs::read_dir(repo("examples/kinds")).unwrap().count());
     for (_, kind, settings) in recipes {
         assert!(settings.lines().count() < 15, "{kind}");
         project.sh(&format!("init --kind {kind}")).exits(0);
@@ -82,11 +74,7 @@ fn the_recipes_in_python_tell_right_from_wrong() {
         ("arguments", "exit(2)", "exit(0)"),
         ("files", "sorted(", "list("),
         ("call", "end + 1", "end"),
-        (
-            "checks",
-            "numbers[0] if numbers[0] < rest else rest",
-            "min(numbers[0], rest)",
-        ),
+        ("checks", "numbers[0] if numbers[0] < rest else rest", "min(numbers[0], rest)"),
     ] {
         tells_right_from_wrong(kind, &["python3"], "solution.py", old, new);
     }
@@ -95,13 +83,7 @@ fn the_recipes_in_python_tell_right_from_wrong() {
 #[test]
 fn the_recipes_in_c_tell_right_from_wrong() {
     tells_right_from_wrong("driver", &["gcc"], "solution.c", "? a", "? b");
-    tells_right_from_wrong(
-        "project",
-        &["cc", "make"],
-        "solution/calc.c",
-        ") * atoi",
-        ") + atoi",
-    );
+    tells_right_from_wrong("project", &["cc", "make"], "solution/calc.c", ") * atoi", ") + atoi");
 }
 
 #[test]

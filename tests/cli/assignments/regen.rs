@@ -38,10 +38,7 @@ fn regen_only_checks_a_pattern_or_a_text_to_look_for() {
     for mode in ["contains", "pattern"] {
         let settings = format!("compare = '{mode}'\ncases = [{{ expected = 'yes' }}]");
         let project = problem(&settings);
-        project
-            .script("yes.sh", "echo oh yes")
-            .sh("regen -s yes.sh")
-            .exits(0);
+        project.script("yes.sh", "echo oh yes").sh("regen -s yes.sh").exits(0);
         let failed = project.script("no.sh", "echo no").sh("regen -s no.sh");
         assert_ne!(failed.says("untouched").code, Some(0));
         assert_eq!(project.read("cases/problem.toml"), settings);

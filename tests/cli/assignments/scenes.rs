@@ -16,15 +16,10 @@ fn inline_cases_mix_with_those_on_disk_and_add_to_them() {
         expected = "\n"
         "#,
     );
-    project
-        .case("cases/1", "x\n", "disk\nx\n")
-        .file("cases/more.in", "file\n");
+    project.case("cases/1", "x\n", "disk\nx\n").file("cases/more.in", "file\n");
     assert_eq!(verdicts_of(&project, "echo \"$1\"; cat"), "AC AC AC");
     assert_eq!(verdicts_of(&project, "echo; cat"), "WA WA AC");
-    let ran = project
-        .sh("run -s try.sh")
-        .says("'two words'")
-        .says("--filter cases/more/a");
+    let ran = project.sh("run -s try.sh").says("'two words'").says("--filter cases/more/a");
     ran.never_says("-input");
 }
 
@@ -40,23 +35,11 @@ fn files_are_put_down_and_those_left_are_compared() {
     );
     project.file("cases/more/x.txt", "x");
     let sort = "test -f more/x.txt && mkdir out && sort in/data.txt";
-    assert_eq!(
-        verdicts_of(&project, &format!("{sort} >out/sorted.txt; echo 5")),
-        "AC"
-    );
-    assert_eq!(
-        verdicts_of(&project, &format!("{sort} | tr a c >out/sorted.txt")),
-        "WA"
-    );
-    project
-        .sh("run -s try.sh")
-        .says("the file out/sorted.txt: line 1")
-        .says("c 2");
+    assert_eq!(verdicts_of(&project, &format!("{sort} >out/sorted.txt; echo 5")), "AC");
+    assert_eq!(verdicts_of(&project, &format!("{sort} | tr a c >out/sorted.txt")), "WA");
+    project.sh("run -s try.sh").says("the file out/sorted.txt: line 1").says("c 2");
     assert_eq!(verdicts_of(&project, "sort in/data.txt >Sorted.txt"), "WA");
-    project
-        .sh("run -s try.sh")
-        .says("did not write the file out/sorted.txt")
-        .says("Sorted.txt");
+    project.sh("run -s try.sh").says("did not write the file out/sorted.txt").says("Sorted.txt");
 }
 
 #[test]
@@ -64,10 +47,7 @@ fn a_link_to_the_answer_is_not_a_written_file() {
     let project = problem("[[cases]]\nexpected_files = { 'a/b.txt' = { from = 'answers/b.txt' } }");
     project.file("cases/answers/b.txt", "right\n");
     let answers = project.path("cases/answers").display().to_string();
-    for script in [
-        format!("ln -s {answers} a"),
-        format!("mkdir a; ln -s {answers}/b.txt a"),
-    ] {
+    for script in [format!("ln -s {answers} a"), format!("mkdir a; ln -s {answers}/b.txt a")] {
         assert_ne!(verdicts_of(&project, &script), "AC");
     }
     assert_eq!(verdicts_of(&project, "mkdir a; echo right >a/b.txt"), "AC");
@@ -85,14 +65,9 @@ fn a_case_may_ask_for_an_exit_code() {
     );
     assert_eq!(verdicts_of(&project, "echo hi; exit 3"), "AC AC AC RE");
     assert_eq!(verdicts_of(&project, "echo ho; exit 4"), "WA AC WA RE");
-    assert_eq!(
-        verdicts_of(&project, "echo hi; kill -SEGV $$"),
-        "RE RE RE RE"
-    );
+    assert_eq!(verdicts_of(&project, "echo hi; kill -SEGV $$"), "RE RE RE RE");
     assert_eq!(verdicts_of(&project, "echo hi"), "WA WA AC AC");
-    project
-        .sh("run -s try.sh")
-        .says("exit code 0, where exit code 3 is expected");
+    project.sh("run -s try.sh").says("exit code 0, where exit code 3 is expected");
 }
 
 #[test]
@@ -117,9 +92,7 @@ fn the_innermost_rule_wins_and_a_flag_wins_over_all() {
         ignore_case = false
         "#,
     );
-    project
-        .case("cases/1", "", "7")
-        .case("cases/words/loose", "", "SUM");
+    project.case("cases/1", "", "7").case("cases/words/loose", "", "SUM");
     project.case("cases/words/strict", "", "SUM");
     assert_eq!(verdicts_of(&project, "echo the sum is 7"), "AC AC WA");
     let flagged = project.sh("run -s try.sh --compare lines --json -");
@@ -179,9 +152,7 @@ fn cases_with_points_earn_those_and_the_rest_share_what_is_around_them() {
 #[test]
 fn cases_in_a_folder_named_hidden_stay_out_of_feedback_unless_the_teacher_says() {
     let project = Project::new();
-    project
-        .case("cases/public/1", "shown-input", "1")
-        .file("class/one.sh", WRONG);
+    project.case("cases/public/1", "shown-input", "1").file("class/one.sh", WRONG);
     for folder in ["hidden", "Secret", "a/private_tests"] {
         project.case(&format!("cases/{folder}/1"), "kept-input", "1");
     }
@@ -190,11 +161,7 @@ fn cases_in_a_folder_named_hidden_stay_out_of_feedback_unless_the_teacher_says()
     assert!(feedback.contains("shown-input") && !feedback.contains("kept-input"));
     project.file("cases/problem.toml", "groups.hidden.hidden = false");
     graded(&project, "class");
-    assert!(
-        project
-            .read("results/feedback/one.txt")
-            .contains("kept-input")
-    );
+    assert!(project.read("results/feedback/one.txt").contains("kept-input"));
 }
 
 #[test]

@@ -45,31 +45,19 @@ fn canvas_gets_only_the_graded_column_and_the_rows_with_a_new_mark() {
     };
     refill("10,#REF!").exits(2).says("not a number");
     refill("10,0.00").exits(0).says("worth 0 points");
-    assert_eq!(
-        rows(&project, "results/canvas.csv", "ID")["11"]["HW 2 (8)"],
-        "0"
-    );
+    assert_eq!(rows(&project, "results/canvas.csv", "ID")["11"]["HW 2 (8)"], "0");
     refill("10,\"5,00\"").exits(0);
-    assert_eq!(
-        rows(&project, "results/canvas.csv", "ID")["12"]["HW 2 (8)"],
-        "2,5"
-    );
+    assert_eq!(rows(&project, "results/canvas.csv", "ID")["12"]["HW 2 (8)"], "2,5");
 }
 
 #[test]
 fn a_canvas_groups_other_members_get_no_zero_and_see_nothing_personal() {
     let project = class(&[("team1_11_101_a.sh", RIGHT)]);
     project.file("c.csv", "LastName,FirstName,ID,Section,HW (7)\nPoints Possible,,,,10\nOak,Ada,11,X,\nElm,Bo,12,X,\nFir,Cy,13,X,\n");
-    project
-        .sh("grade d.zip --roster c.csv --canvas c.csv")
-        .exits(0)
-        .says("may be in a group");
+    project.sh("grade d.zip --roster c.csv --canvas c.csv").exits(0).says("may be in a group");
     assert_eq!(rows(&project, "results/canvas.csv", "ID").len(), 2);
     project
-        .file(
-            "a.csv",
-            "student,team,comment,excused\n11,T,For Ada alone,\nBo Elm,t,,\n13,,,yes\n",
-        )
+        .file("a.csv", "student,team,comment,excused\n11,T,For Ada alone,\nBo Elm,t,,\n13,,,yes\n")
         .sh("merge results --adjust a.csv --canvas c.csv --strict")
         .exits(0);
     assert!(
@@ -116,19 +104,13 @@ fn a_moodle_teams_mark_goes_to_its_members_whoever_has_its_number() {
         &["grade d.zip", "merge results --moodle m.csv"],
         &["grade d.zip --roster m.csv --moodle m.csv"],
     ] {
-        commands
-            .iter()
-            .for_each(|command| _ = project.sh(command).exits(0));
+        commands.iter().for_each(|command| _ = project.sh(command).exits(0));
         let filled = rows(&project, "results/moodle.csv", "ID");
         assert_eq!(
             Vec::from_iter(filled.values().map(|row| &row["Bewertung"])),
             ["5", "2,5", "5", "2,5"]
         );
-        assert!(
-            filled
-                .values()
-                .all(|row| row["Feedback als Kommentar"].starts_with("Gut<pre>"))
-        );
+        assert!(filled.values().all(|row| row["Feedback als Kommentar"].starts_with("Gut<pre>")));
         // Number 12 is also Bo's, who must not get the other team's file.
         assert_eq!(
             Vec::from_iter(unzipped(&project, "results/feedback-moodle.zip").into_keys()),
@@ -147,10 +129,7 @@ fn moodles_scales_decimals_locks_and_lateness_are_respected() {
         let sheet = format!(
             "Identifier,Full name,Status,Grade,{heading},Grade can be changed\nParticipant 11,Ada,Submitted for grading - 2 days late,,{most},Yes\nParticipant 12,Bo,Submitted for grading,,{most},No\n"
         );
-        let ran = project
-            .file("m.csv", sheet)
-            .sh("grade d.zip --moodle m.csv")
-            .exits(0);
+        let ran = project.file("m.csv", sheet).sh("grade d.zip --moodle m.csv").exits(0);
         (
             ran,
             Vec::from_iter(
@@ -181,14 +160,9 @@ fn moodles_scales_decimals_locks_and_lateness_are_respected() {
 
 #[test]
 fn brightspace_takes_feedback_in_the_folder_of_the_latest_attempt() {
-    let (earlier, later) = (
-        "7-88 - Ada Oak - 2 March, 2027 915 AM/",
-        "7-88 - Ada Oak - 10 March, 2027 105 PM/",
-    );
-    let project = class(&[
-        (&format!("{earlier}a.sh"), WRONG),
-        (&format!("{later}a.sh"), RIGHT),
-    ]);
+    let (earlier, later) =
+        ("7-88 - Ada Oak - 2 March, 2027 915 AM/", "7-88 - Ada Oak - 10 March, 2027 105 PM/");
+    let project = class(&[(&format!("{earlier}a.sh"), WRONG), (&format!("{later}a.sh"), RIGHT)]);
     assert_eq!(graded(&project, "d.zip"), ["Ada Oak_7 AC 100"]);
     assert!(
         unzipped(&project, "results/feedback-brightspace.zip")[&format!("{later}feedback.txt")]

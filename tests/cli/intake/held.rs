@@ -12,12 +12,7 @@ fn statuses(project: &Project) -> Vec<String> {
             student["status"].as_str().unwrap()
         )
     };
-    report["students"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(status)
-        .collect()
+    report["students"].as_array().unwrap().iter().map(status).collect()
 }
 
 #[test]
@@ -30,27 +25,19 @@ fn tars_and_archives_within_archives_are_read() {
         .file("work/hw.sh", RIGHT)
         .file("work/env/pyvenv.cfg", "")
         .file("work/env/bin/tool.sh", WRONG);
-    project.zip(
-        "class/e.zip",
-        &[("outer/inner.zip", &zip(&[("hw.sh", RIGHT)]))],
-    );
+    project.zip("class/e.zip", &[("outer/inner.zip", &zip(&[("hw.sh", RIGHT)]))]);
     let script = "tar -czf class/a.tar.gz work && tar -cJf class/b.tar.xz work && tar -cjf class/c.tbz2 -C work . \
         && tar -cf class/d.zip work && gzip -c work/hw.sh > class/f.sh.gz && head -c 150 class/a.tar.gz > class/g.tgz && tar -czf all.tgz class";
     Ran::of(project.program("sh").args(["-c", script])).exits(0);
     for class in ["class", "all.tgz"] {
         assert_eq!(
             graded(&project, class),
-            [
-                "a AC 100", "b AC 100", "c AC 100", "d AC 100", "e AC 100", "f AC 100", "g CE 0"
-            ]
+            ["a AC 100", "b AC 100", "c AC 100", "d AC 100", "e AC 100", "f AC 100", "g CE 0"]
         );
         assert_eq!(statuses(&project)[6], "g held");
     }
     let decisions = project.json("results/report.json")["results"][0]["decisions"].to_string();
-    assert!(
-        decisions.contains("env/bin") && decisions.contains("made by a tool"),
-        "{decisions}"
-    );
+    assert!(decisions.contains("env/bin") && decisions.contains("made by a tool"), "{decisions}");
 }
 
 #[test]
@@ -61,10 +48,7 @@ fn a_part_that_cannot_be_read_holds_all_but_the_full_mark() {
         .file("class/a/old.rar", "Rar!")
         .file("class/b/starter.sh", WRONG)
         .file("class/b/final.rar", "Rar!");
-    project
-        .sh("grade class")
-        .exits(0)
-        .says("final.rar: it is a RAR archive");
+    project.sh("grade class").exits(0).says("final.rar: it is a RAR archive");
     assert_eq!(statuses(&project), ["a final", "b held"]);
 }
 
@@ -76,39 +60,25 @@ fn held_students_come_last_with_cause_and_remedy_and_strict_fails() {
         .file("class/b.7z", b"7z\xbc\xaf")
         .file("class/c.docx", "")
         .file("r.csv", "id\na\nb\nc\nd\n");
-    for command in [
-        "grade class --roster r.csv --dry-run",
-        "grade class --roster r.csv",
-        "merge results",
-    ] {
+    for command in
+        ["grade class --roster r.csv --dry-run", "grade class --roster r.csv", "merge results"]
+    {
         let shown = project.sh(command).exits(0).stdout;
         let (_, last) = shown.split_once("2 students held").expect(&shown);
         assert!(
-            ["7-Zip", "c.docx", "`override`"]
-                .iter()
-                .all(|words| last.contains(words))
+            ["7-Zip", "c.docx", "`override`"].iter().all(|words| last.contains(words))
                 && !last.contains("Results"),
             "{shown}"
         );
         project.sh(&format!("{command} --strict")).exits(1);
     }
-    assert_eq!(
-        statuses(&project),
-        ["a final", "b held", "c held", "d missing"]
-    );
-    assert!(
-        project
-            .read("results/feedback/b.txt")
-            .contains("a teacher will look")
-    );
+    assert_eq!(statuses(&project), ["a final", "b held", "c held", "d missing"]);
+    assert!(project.read("results/feedback/b.txt").contains("a teacher will look"));
     project
         .file("a.csv", "student,override\nb,40\nc,0")
         .sh("merge results --adjust a.csv --strict")
         .exits(0);
-    assert_eq!(
-        statuses(&project),
-        ["a final", "b final", "c final", "d missing"]
-    );
+    assert_eq!(statuses(&project), ["a final", "b final", "c final", "d missing"]);
     assert!(!project.read("results/feedback/b.txt").contains("will look"));
     project
         .file("a.csv", "student")
@@ -120,41 +90,23 @@ fn held_students_come_last_with_cause_and_remedy_and_strict_fails() {
 #[test]
 fn the_platform_can_be_stated() {
     let project = Project::echoing(&["cases/1"]);
-    project
-        .file("class/hw_3_1001_ann.sh", RIGHT)
-        .file("class/hw_3_1002_bob.sh", WRONG);
+    project.file("class/hw_3_1001_ann.sh", RIGHT).file("class/hw_3_1002_bob.sh", WRONG);
     let apart = ["hw_3_1001_ann AC 100", "hw_3_1002_bob WA 0"];
-    project
-        .sh("grade class --dry-run")
-        .says("--platform overrules");
+    project.sh("grade class --dry-run").says("--platform overrules");
     assert_eq!(graded(&project, "class"), apart);
     assert_eq!(graded(&project, "class --platform plain"), apart);
     assert_eq!(graded(&project, "class --platform canvas"), ["hw_3 AC 100"]);
-    project
-        .sh("grade class --platform moodle")
-        .exits(2)
-        .says("nothing is named as Moodle");
-    project
-        .file("clones/lab-1-ann/a.sh", RIGHT)
-        .file("clones/lab-1-bo-ray/a.sh", RIGHT);
-    assert_eq!(
-        graded(&project, "clones --platform classroom"),
-        ["ann AC 100", "bo-ray AC 100"]
-    );
+    project.sh("grade class --platform moodle").exits(2).says("nothing is named as Moodle");
+    project.file("clones/lab-1-ann/a.sh", RIGHT).file("clones/lab-1-bo-ray/a.sh", RIGHT);
+    assert_eq!(graded(&project, "clones --platform classroom"), ["ann AC 100", "bo-ray AC 100"]);
 }
 
 #[test]
 fn an_archive_of_one_folder_is_the_class_or_its_only_student() {
     let project = Project::echoing(&["cases/1"]);
+    assert_eq!(graded(project.zip("d.zip", &[("ann/hw.sh", RIGHT)]), "d.zip"), ["ann AC 100"]);
     assert_eq!(
-        graded(project.zip("d.zip", &[("ann/hw.sh", RIGHT)]), "d.zip"),
-        ["ann AC 100"]
-    );
-    assert_eq!(
-        graded(
-            project.zip("d.zip", &[("all/ann.sh", RIGHT), ("all/bo.sh", RIGHT)]),
-            "d.zip"
-        ),
+        graded(project.zip("d.zip", &[("all/ann.sh", RIGHT), ("all/bo.sh", RIGHT)]), "d.zip"),
         ["ann AC 100", "bo AC 100"]
     );
 }
@@ -171,24 +123,14 @@ fn a_module_named_like_a_built_in_problem_stays_with_its_program() {
 #[test]
 fn a_class_in_which_nobody_passes_is_pointed_out_last() {
     let project = Project::echoing(&["cases/1"]);
-    let ran = project
-        .file("class/a.sh", WRONG)
-        .file("class/b.sh", WRONG)
-        .sh("grade class")
-        .exits(0);
+    let ran =
+        project.file("class/a.sh", WRONG).file("class/b.sh", WRONG).sh("grade class").exits(0);
     assert!(
-        ran.stdout
-            .rsplit("\n\n")
-            .next()
-            .unwrap()
-            .contains("No student passes any case"),
+        ran.stdout.rsplit("\n\n").next().unwrap().contains("No student passes any case"),
         "{}",
         ran.stdout
     );
-    project
-        .file("class/b.sh", RIGHT)
-        .sh("grade class")
-        .never_says("No student passes");
+    project.file("class/b.sh", RIGHT).sh("grade class").never_says("No student passes");
 }
 
 #[test]
@@ -199,9 +141,7 @@ fn gradescope_always_gets_its_file_with_lateness_and_no_students_settings_are_ob
         .file("submission/a.sh", RIGHT)
         .file("submission/config.toml", "not toml")
         .file("submission_metadata.json", metadata);
-    project
-        .sh("grade submission --cases none --gradescope g.json")
-        .exits(2);
+    project.sh("grade submission --cases none --gradescope g.json").exits(2);
     assert!(
         project.json("g.json")["score"].is_null() && project.json("g.json")["output"].is_string()
     );
@@ -211,10 +151,7 @@ fn gradescope_always_gets_its_file_with_lateness_and_no_students_settings_are_ob
     );
     project.sh("grade submission --gradescope g.json").exits(0);
     assert_eq!(project.json("g.json")["score"], 90.0);
-    assert_eq!(
-        rows(&project, "results/grades.csv", "submission")["submission"]["late"],
-        "yes"
-    );
+    assert_eq!(rows(&project, "results/grades.csv", "submission")["submission"]["late"], "yes");
     Ran::of(
         project
             .line("grade . --cases ../cases --out ../results --gradescope ../g.json")
@@ -228,11 +165,7 @@ fn gradescope_always_gets_its_file_with_lateness_and_no_students_settings_are_ob
 fn results_among_the_submissions_are_no_students_and_a_part_cannot_overwrite_them() {
     let project = Project::echoing(&["cases/1", "cases/2"]);
     project.file("a.sh", RIGHT).sh("grade . --out .").exits(0);
-    project
-        .sh("grade . --out .")
-        .exits(0)
-        .never_says("feedback:")
-        .never_says("grades.csv is not");
+    project.sh("grade . --out .").exits(0).never_says("feedback:").never_says("grades.csv is not");
     project
         .sh("grade . --out . --filter 1 --json report.json")
         .exits(2)
@@ -270,7 +203,5 @@ fn nobody_vanishes_or_gets_a_zero_while_something_may_be_theirs() {
         .file("all/1/bob.sh", WRONG)
         .file("all/2/cy.sh", RIGHT)
         .file("all/2/di.sh", WRONG);
-    project
-        .sh("grade all --dry-run")
-        .says("several unrelated programs");
+    project.sh("grade all --dry-run").says("several unrelated programs");
 }

@@ -34,43 +34,28 @@ fn a_kit_has_the_visible_cases_and_their_rules_and_gives_nothing_away() {
         .file("p/given/word.txt", "hello")
         .file("p/SECRET.sh", "# SECRET\n")
         .file("p/notes.md", "SECRET");
-    project
-        .case("p/sample/1", "", "HELLO\n")
-        .case("p/later/1", "SOON", "hello")
-        .case("p/secret/SECRET", "SECRET", "SECRET");
+    project.case("p/sample/1", "", "HELLO\n").case("p/later/1", "SOON", "hello").case(
+        "p/secret/SECRET",
+        "SECRET",
+        "SECRET",
+    );
     project.file("config.toml", "[defaults]\nmemory_limit = 300\n[languages.shell]\nenv = { WORD = 'hello' }\n[grading]\nadjust = 'SECRET.csv'");
     project.file(
         "hw.sh",
         "[ $# = 0 ] && echo $WORD && exit; [ -f d.in ] && echo \"$1\" > o.txt; exit 3",
     );
 
-    project
-        .sh("kit p --time-limit 7s")
-        .exits(0)
-        .says("3 visible cases, with 2 hidden");
-    assert!(
-        !everything(&project).contains("SECRET"),
-        "{}",
-        everything(&project)
-    );
-    let report = run_in_kit(&project, "run -s ../hw.sh --json -")
-        .exits(0)
-        .report();
+    project.sh("kit p --time-limit 7s").exits(0).says("3 visible cases, with 2 hidden");
+    assert!(!everything(&project).contains("SECRET"), "{}", everything(&project));
+    let report = run_in_kit(&project, "run -s ../hw.sh --json -").exits(0).report();
     assert_eq!(report["results"][0]["cases"].as_array().unwrap().len(), 3);
     assert_eq!(report["problems"][0]["limits"]["time_ms"], 7000);
     assert_eq!(report["problems"][0]["limits"]["memory_bytes"], 300 << 20);
-    assert!(
-        project
-            .read("kit/README.md")
-            .contains("casejudge run cases/p -s")
-    );
+    assert!(project.read("kit/README.md").contains("casejudge run cases/p -s"));
 
     project
         .file("kit/handout.txt", "mine")
-        .file(
-            "p/problem.toml",
-            format!("{settings}[groups.later]\nhidden = true"),
-        )
+        .file("p/problem.toml", format!("{settings}[groups.later]\nhidden = true"))
         .sh("kit p")
         .exits(0);
     assert!(!everything(&project).contains("SOON") && project.path("kit/handout.txt").exists());
@@ -79,25 +64,15 @@ fn a_kit_has_the_visible_cases_and_their_rules_and_gives_nothing_away() {
         .sh("kit p")
         .exits(2)
         .says("copy.sh, which is a solution");
-    project
-        .sh("kit p --out p/kit")
-        .exits(2)
-        .says("inside the problem");
-    project
-        .file("mine/a", "")
-        .sh("kit p --out mine")
-        .exits(2)
-        .says("is no kit");
+    project.sh("kit p --out p/kit").exits(2).says("inside the problem");
+    project.file("mine/a", "").sh("kit p --out mine").exits(2).says("is no kit");
 }
 
 #[test]
 fn a_packages_kit_has_its_samples_and_its_checker() {
     let project = Project::new();
     project
-        .file(
-            "p/problem.yaml",
-            "validation: custom\nlimits:\n  time_limit: 3\n",
-        )
+        .file("p/problem.yaml", "validation: custom\nlimits:\n  time_limit: 3\n")
         .file("p/submissions/accepted/a.sh", "cat # SECRET");
     project
         .file("p/data/sample/1.in", "1\n")
@@ -108,10 +83,7 @@ fn a_packages_kit_has_its_samples_and_its_checker() {
         "p/output_validators/v/v.sh",
         "[ \"$(cat)\" = \"$(cat \"$1\")\" ] && exit 42; exit 43",
     );
-    project
-        .sh("kit p")
-        .exits(0)
-        .says("students will be able to read");
+    project.sh("kit p").exits(0).says("students will be able to read");
     assert!(!everything(&project).contains("SECRET"));
     run_in_kit(project.file("right.sh", RIGHT), "run -s ../right.sh").exits(0);
     run_in_kit(project.file("wrong.sh", "echo x"), "run -s ../wrong.sh").exits(1);
@@ -137,29 +109,15 @@ fn a_kit_has_the_visible_unit_tests_and_checks_only() {
     let checks =
         "[[checks]]\nforbid = ['sorted']\n[[checks]]\nrequire = ['SECRET']\nhidden = true\n";
     let project = Project::echoing(&["p/sample/1"]);
-    project.file(
-        "p/problem.toml",
-        [&suite("open", false), &suite("SECRET", true), checks].concat(),
-    );
+    project
+        .file("p/problem.toml", [&suite("open", false), &suite("SECRET", true), checks].concat());
     project
         .file("p/open.sh", "echo 1..1; echo ok 1 - fine")
         .file("p/SECRET.sh", "echo 1..1; echo ok 1 - SECRET");
-    project
-        .sh("kit p")
-        .exits(0)
-        .says("3 visible cases, with 2 hidden");
-    assert!(
-        !everything(&project).contains("SECRET"),
-        "{}",
-        everything(&project)
-    );
+    project.sh("kit p").exits(0).says("3 visible cases, with 2 hidden");
+    assert!(!everything(&project).contains("SECRET"), "{}", everything(&project));
     project.file("hw.py", "print(input())");
-    assert_eq!(
-        run_in_kit(&project, "run -s ../hw.py --json -")
-            .exits(0)
-            .verdicts(),
-        ["AC"; 3]
-    );
+    assert_eq!(run_in_kit(&project, "run -s ../hw.py --json -").exits(0).verdicts(), ["AC"; 3]);
 }
 
 #[test]
@@ -172,9 +130,7 @@ fn a_kit_knows_the_tests_that_a_program_cuts_short() {
         .file("p/t.sh", ". ./hw.sh; echo ok 1 - a; f; echo ok 2 - b")
         .file("leaves.sh", "f() { exit 0; }");
     project.sh("kit p").exits(0).says("2 visible cases");
-    run_in_kit(&project, "run -s ../leaves.sh")
-        .exits(1)
-        .says("1 AC, 1 RE; score 50/100");
+    run_in_kit(&project, "run -s ../leaves.sh").exits(1).says("1 AC, 1 RE; score 50/100");
 }
 
 #[test]
@@ -185,9 +141,7 @@ fn a_stored_kit_still_runs_with_its_listed_tests() {
         project.file(name, std::fs::read(stored).unwrap());
     }
     project.file("leaves.sh", "f() { exit 0; }");
-    run_in_kit(&project, "run cases/p -s ../leaves.sh")
-        .exits(1)
-        .says("1 AC, 1 RE; score 50/100");
+    run_in_kit(&project, "run cases/p -s ../leaves.sh").exits(1).says("1 AC, 1 RE; score 50/100");
 }
 
 #[test]

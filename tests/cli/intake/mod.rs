@@ -13,10 +13,7 @@ fn a_file_a_folder_or_a_zip_is_a_student_and_nothing_is_dropped_in_silence() {
     project
         .file("class/s1.sh", RIGHT)
         .file("class/s2/deep/a.sh", WRONG)
-        .zip(
-            "class/s10.zip",
-            &[("wrap/a.sh", RIGHT), ("__MACOSX/wrap/._a.sh", b"")],
-        );
+        .zip("class/s10.zip", &[("wrap/a.sh", RIGHT), ("__MACOSX/wrap/._a.sh", b"")]);
     project
         .file("class/s3.sh", RIGHT)
         .file("class/s3/a.sh", WRONG)
@@ -42,11 +39,7 @@ fn a_file_a_folder_or_a_zip_is_a_student_and_nothing_is_dropped_in_silence() {
             "s10 AC 100"
         ]
     );
-    assert!(
-        project
-            .read("results/grades.csv")
-            .contains("review: there is no source file")
-    );
+    assert!(project.read("results/grades.csv").contains("review: there is no source file"));
 }
 
 #[test]
@@ -63,26 +56,13 @@ fn platforms_downloads_give_names_ids_lateness_and_the_latest_attempt() {
             true,
         ),
         (&[("LATE_anon_x7k_900_main.sh", RIGHT)], None, "x7k", true),
-        (
-            &[("Student One_11_assignsubmission_file/a.sh", RIGHT)],
-            Some("Student One"),
-            "11",
-            false,
-        ),
-        (
-            &[("Student One_11_assignsubmission_file_a.sh", RIGHT)],
-            Some("Student One"),
-            "11",
-            false,
-        ),
+        (&[("Student One_11_assignsubmission_file/a.sh", RIGHT)], Some("Student One"), "11", false),
+        (&[("Student One_11_assignsubmission_file_a.sh", RIGHT)], Some("Student One"), "11", false),
         (
             &[
                 ("HW_1_s1_attempt_2026-01-02-09-00-00_b.sh", WRONG),
                 ("HW_1_s1_attempt_2026-01-02-10-00-00_a.sh", RIGHT),
-                (
-                    "HW_1_s1_attempt_2026-01-02-10-00-00.txt",
-                    b"Name: Student One (s1)\r\n",
-                ),
+                ("HW_1_s1_attempt_2026-01-02-10-00-00.txt", b"Name: Student One (s1)\r\n"),
             ],
             Some("Student One"),
             "s1",
@@ -111,10 +91,7 @@ fn platforms_downloads_give_names_ids_lateness_and_the_latest_attempt() {
     for (entries, name, id, late) in downloads {
         let project = Project::echoing(&["cases/1"]);
         let marks = graded(project.zip("d.zip", entries), "d.zip");
-        assert!(
-            marks.len() == 1 && marks[0].ends_with("AC 100"),
-            "{marks:?}"
-        );
+        assert!(marks.len() == 1 && marks[0].ends_with("AC 100"), "{marks:?}");
         assert_eq!(
             project.json("results/report.json")["results"][0]["student"],
             serde_json::json!({ "name": name, "id": id, "late": late })
@@ -131,19 +108,12 @@ fn a_bad_zip_or_a_link_costs_only_its_own_submission() {
         .zip("class/c.zip", &[("/abs.sh", RIGHT)])
         .file("class/d.zip", "torn");
     project
-        .zip(
-            "class/e.zip",
-            &[("a.sh", RIGHT), ("zeros", &vec![0; 65 << 20])],
-        )
+        .zip("class/e.zip", &[("a.sh", RIGHT), ("zeros", &vec![0; 65 << 20])])
         .file("cases/1.out", "0\n\n");
     let mut linked =
         zip::ZipWriter::new(std::fs::File::create(project.path("class/f.zip")).unwrap());
     linked
-        .add_symlink(
-            "a.sh",
-            "../../cases/1.out",
-            zip::write::SimpleFileOptions::default(),
-        )
+        .add_symlink("a.sh", "../../cases/1.out", zip::write::SimpleFileOptions::default())
         .unwrap();
     linked.finish().unwrap();
     std::os::unix::fs::symlink("../cases/1.out", project.path("class/g.sh")).unwrap();
@@ -155,9 +125,7 @@ fn a_bad_zip_or_a_link_costs_only_its_own_submission() {
         .says("links are not followed: g.sh");
     assert_eq!(
         project.marks("results/report.json"),
-        [
-            "a AC 100", "b CE 0", "c CE 0", "d CE 0", "e CE 0", "f CE 0", "g CE 0"
-        ]
+        ["a AC 100", "b CE 0", "c CE 0", "d CE 0", "e CE 0", "f CE 0", "g CE 0"]
     );
 }
 
@@ -165,43 +133,26 @@ fn a_bad_zip_or_a_link_costs_only_its_own_submission() {
 fn names_in_old_code_pages_are_read_properly() {
     let project = Project::echoing(&["cases/1"]);
     let mut bytes = zip(&[("all/WXYZ.sh", RIGHT), ("all/QueRy.sh", RIGHT)]);
-    for (plain, coded) in [
-        (&b"WXYZ"[..], &b"\xc7\xd1\xb1\xdb"[..]),
-        (b"QueRy", b"\xb0\xa1_01"),
-    ] {
-        while let Some(at) = bytes
-            .windows(plain.len())
-            .position(|window| window == plain)
-        {
+    for (plain, coded) in [(&b"WXYZ"[..], &b"\xc7\xd1\xb1\xdb"[..]), (b"QueRy", b"\xb0\xa1_01")] {
+        while let Some(at) = bytes.windows(plain.len()).position(|window| window == plain) {
             bytes[at..at + plain.len()].copy_from_slice(coded);
         }
     }
-    assert_eq!(
-        graded(project.file("d.zip", bytes), "d.zip"),
-        ["가_01 AC 100", "한글 AC 100"]
-    );
+    assert_eq!(graded(project.file("d.zip", bytes), "d.zip"), ["가_01 AC 100", "한글 AC 100"]);
 }
 
 #[test]
 fn files_are_matched_to_problems_by_name_alias_or_number() {
-    let project = Project::echoing(&[
-        "cases/castle-defense/1",
-        "cases/new-game/1",
-        "cases/new-game-2/1",
-    ]);
+    let project =
+        Project::echoing(&["cases/castle-defense/1", "cases/new-game/1", "cases/new-game-2/1"]);
     project
         .file("class/a/Main_17135.sh", RIGHT)
         .file("class/a/new_game.sh", WRONG)
         .file("class/a/NewGame2.sh", RIGHT);
-    project
-        .file("class/b/boj17837/main.sh", RIGHT)
-        .file("class/b/mystery.sh", RIGHT);
+    project.file("class/b/boj17837/main.sh", RIGHT).file("class/b/mystery.sh", RIGHT);
     // These cases are not the built-in problems' own, so their references would fail them.
     for problem in ["castle-defense", "new-game", "new-game-2"] {
-        project.file(
-            format!("cases/{problem}/problem.toml"),
-            "reference = '../../cat.sh'",
-        );
+        project.file(format!("cases/{problem}/problem.toml"), "reference = '../../cat.sh'");
     }
     project
         .sh("grade class")
@@ -209,22 +160,15 @@ fn files_are_matched_to_problems_by_name_alias_or_number() {
         .says("b: not matched to a problem, so not graded: mystery.sh");
     assert_eq!(
         project.marks("results/report.json"),
-        [
-            "a AC 100", "a WA 0", "a AC 100", "b CE 0", "b CE 0", "b AC 100"
-        ]
+        ["a AC 100", "a WA 0", "a AC 100", "b CE 0", "b CE 0", "b AC 100"]
     );
-    assert_eq!(
-        graded(&project, "class --cases cases/new-game")[0],
-        "a WA 0"
-    );
+    assert_eq!(graded(&project, "class --cases cases/new-game")[0], "a WA 0");
 }
 
 #[test]
 fn rosters_read_alike_however_they_are_saved() {
     let project = Project::echoing(&["cases/1"]);
-    project
-        .file("class/s1.sh", RIGHT)
-        .file("class/s9.sh", RIGHT);
+    project.file("class/s1.sh", RIGHT).file("class/s9.sh", RIGHT);
     let rosters = [
         b"id,name\ns1,\"One, \xc3\x89\"\ns2,Two\n".to_vec(),
         b"Course list;;\r\n;;\r\nName;Student ID;\r\nOne, \xc9;S1;\r\n;;\r\nTwo;s2;\r\n".to_vec(),

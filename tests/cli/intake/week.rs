@@ -18,9 +18,7 @@ pub fn rows(
 ) -> BTreeMap<String, BTreeMap<String, String>> {
     let text = project.read(file);
     let mut reader = csv::Reader::from_reader(text.as_bytes());
-    let rows = reader
-        .deserialize::<BTreeMap<String, String>>()
-        .map(Result::unwrap);
+    let rows = reader.deserialize::<BTreeMap<String, String>>().map(Result::unwrap);
     rows.map(|row| (row[key].clone(), row)).collect()
 }
 
@@ -31,9 +29,7 @@ pub fn unzipped(project: &Project, file: &str) -> BTreeMap<String, String> {
         file.read_to_string(&mut text).unwrap();
         (file.name().unwrap().into_owned(), text)
     };
-    (0..zip::ZipArchive::new(std::fs::File::open(project.path(file)).unwrap())
-        .unwrap()
-        .len())
+    (0..zip::ZipArchive::new(std::fs::File::open(project.path(file)).unwrap()).unwrap().len())
         .map(read)
         .collect()
 }
@@ -118,10 +114,8 @@ impl Week {
                     if at == 2 { "hw-1.sh" } else { file }
                 );
                 let moodle = format!("{given} {family}_{id}_assignsubmission_file/{file}");
-                project.file(
-                    format!("download/{}", if is_canvas { canvas } else { moodle }),
-                    program,
-                );
+                project
+                    .file(format!("download/{}", if is_canvas { canvas } else { moodle }), program);
             }
         }
         if is_canvas {
@@ -146,10 +140,8 @@ impl Week {
         let (project, report) = (&self.project, self.project.json("results/report.json"));
         let grades = rows(project, "results/grades.csv", "submission");
         for (at, mark) in marks.into_iter().enumerate() {
-            let (id, shown) = (
-                (101 + at).to_string(),
-                mark.map(|mark| mark.to_string()).unwrap_or_default(),
-            );
+            let (id, shown) =
+                ((101 + at).to_string(), mark.map(|mark| mark.to_string()).unwrap_or_default());
             let (name, row) = grades.iter().find(|(name, _)| name.ends_with(&id)).unwrap();
             assert_eq!(row["total"], shown, "{row:?}");
             let stored = report["students"]
@@ -195,10 +187,7 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
             .says("style has no points yet")
             .says("adjust.csv is not there yet");
         week.expect([None, None, None, None, None, Some(0.0), None, Some(0.0)]);
-        assert_eq!(
-            rows(project, "results/adjust-template.csv", "student").len(),
-            8
-        );
+        assert_eq!(rows(project, "results/adjust-template.csv", "student").len(), 8);
 
         // Canvas gives no times, so the teacher looks them up.
         let came = if is_canvas { "3 March 2027 9:15" } else { "" };
@@ -228,18 +217,14 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
         week.expect(marks);
 
         project.file("adjust.csv", sheet("", "two.sh"));
-        week.run("merge results --adjust adjust.csv")
-            .exits(0)
-            .says("--only");
+        week.run("merge results --adjust adjust.csv").exits(0).says("--only");
         week.expect(marks);
         week.run(&format!("{grade} --only gil --strict")).exits(0);
         marks[6] = mark(3, 5.0, 0);
         week.expect(marks);
 
-        project.file(
-            "adjust.csv",
-            sheet("100", "two.sh").replace("100,", "100,appeal; staff only"),
-        );
+        project
+            .file("adjust.csv", sheet("100", "two.sh").replace("100,", "100,appeal; staff only"));
         week.run("merge results --adjust adjust.csv")
             .exits(0)
             .says("= 93, overridden to 100")
@@ -249,10 +234,7 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
         week.run("merge results").exits(0).says("No mark moved");
 
         project.file("cases/secret/4.out", "3\n");
-        week.run(grade)
-            .exits(0)
-            .says("check the override")
-            .says("93 to 118");
+        week.run(grade).exits(0).says("check the override").says("93 to 118");
         week.expect([
             Some(100.0),
             mark(4, 10.0, 2),
@@ -266,20 +248,13 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
 
         let returned = unzipped(
             project,
-            if is_canvas {
-                "results/feedback-canvas.zip"
-            } else {
-                "results/feedback-moodle.zip"
-            },
+            if is_canvas { "results/feedback-canvas.zip" } else { "results/feedback-moodle.zip" },
         );
         assert_eq!(returned.len(), if is_canvas { 6 } else { 7 });
         for (path, text) in &returned {
             let id: usize = path.split('_').find_map(|part| part.parse().ok()).unwrap();
             assert!(
-                text.lines()
-                    .next()
-                    .unwrap()
-                    .contains(Week::PEOPLE[id - 101].0),
+                text.lines().next().unwrap().contains(Week::PEOPLE[id - 101].0),
                 "{path}: {text}"
             );
             assert_eq!(text.contains("Neat."), id == 103);
@@ -319,15 +294,9 @@ fn the_sheet_of_decisions_reads_alike_however_it_is_saved() {
         utf16("student\tstyle\tsubmitted\n\n ann \t7.5\t2027/3/14 9:00\nzoe\u{308}\t20\t2027-03-02T11:00:00Z\n"),
     ];
     for sheet in sheets {
-        project
-            .file("a.csv", "student\n")
-            .sh("merge results --adjust a.csv")
-            .exits(0);
+        project.file("a.csv", "student\n").sh("merge results --adjust a.csv").exits(0);
         assert_eq!(totals(&project), ["", ""]);
-        project
-            .file("a.csv", sheet)
-            .sh("merge results --adjust a.csv")
-            .exits(0);
+        project.file("a.csv", sheet).sh("merge results --adjust a.csv").exits(0);
         assert_eq!(totals(&project), ["0", "108"]);
     }
     project
@@ -346,14 +315,8 @@ fn what_is_unclear_in_the_sheet_is_refused_with_its_row_and_nothing_changes() {
             "student,style\n\nanne,5",
             "row 3: there is no such student as \"anne\"; the nearest is ann",
         ),
-        (
-            "student,stlye\nann,5",
-            "row 1: unknown column \"stlye\"; the nearest is `style`",
-        ),
-        (
-            "student,due\nann,3/4/2027",
-            "row 2: `due` \"3/4/2027\" is ambiguous",
-        ),
+        ("student,stlye\nann,5", "row 1: unknown column \"stlye\"; the nearest is `style`"),
+        ("student,due\nann,3/4/2027", "row 2: `due` \"3/4/2027\" is ambiguous"),
         ("student,due\nann,2027-10-31 02:30", "the clocks change"),
         ("student,style\nann,21", "must be from 0 to 20"),
         ("student,override\nann,121", "must be from 0 to 120"),
@@ -377,59 +340,37 @@ fn what_is_unclear_in_the_sheet_is_refused_with_its_row_and_nothing_changes() {
 fn stored_decisions_outlast_a_regrade_and_a_new_policy_and_an_edited_template_is_kept() {
     let project = small_class();
     project
-        .file(
-            "a.csv",
-            "student,style,submitted,excused\nann,10,2027-03-02 12:00,\nzoë,,,yes\n",
-        )
+        .file("a.csv", "student,style,submitted,excused\nann,10,2027-03-02 12:00,\nzoë,,,yes\n")
         .sh("merge results --adjust a.csv")
         .exits(0);
-    project
-        .sh("grade class --strict")
-        .exits(0)
-        .says("decisions on 2 students still apply");
+    project.sh("grade class --strict").exits(0).says("decisions on 2 students still apply");
     assert_eq!(totals(&project), ["98", ""]);
-    assert_eq!(
-        project.json("results/report.json")["results"][1]["status"],
-        "excused"
-    );
+    assert_eq!(project.json("results/report.json")["results"][1]["status"], "excused");
     project
-        .file(
-            "config.toml",
-            POLICY.replace("per_day = '10%'", "flat = '5 points'"),
-        )
+        .file("config.toml", POLICY.replace("per_day = '10%'", "flat = '5 points'"))
         .sh("merge results")
         .exits(0);
     assert_eq!(totals(&project), ["98", ""]);
-    project
-        .sh("merge results --config config.toml")
-        .exits(0)
-        .says("98 → 105");
+    project.sh("merge results --config config.toml").exits(0).says("98 → 105");
     project
         .file("none.toml", "")
         .sh("grade class --only ann --config none.toml")
         .exits(0)
         .says("No mark moved");
-    project
-        .sh("merge results --markdown -")
-        .says("| ann | 105/120 | tests 100");
+    project.sh("merge results --markdown -").says("| ann | 105/120 | tests 100");
     project
         .file("new.toml", "[grading]\nmanual = { style = 5 }")
         .sh("merge results --config new.toml")
         .exits(2)
         .says("decision on ann no longer fits");
 
-    let edited = project
-        .read("results/adjust-template.csv")
-        .replace(",10,", ",11,");
+    let edited = project.read("results/adjust-template.csv").replace(",10,", ",11,");
     project
         .file("results/adjust-template.csv", &edited)
         .sh("merge results --adjust results/adjust-template.csv")
         .exits(0);
     assert_eq!(
-        (
-            totals(&project)[0].as_str(),
-            project.read("results/adjust-template.csv")
-        ),
+        (totals(&project)[0].as_str(), project.read("results/adjust-template.csv")),
         ("106", edited)
     );
 }
@@ -442,33 +383,19 @@ fn stored_decisions_reach_shards_but_not_the_next_assignment_and_none_is_dropped
         .file("class/b.sh", WRONG)
         .file("a.csv", "student,override\na,70\nb,80\n");
     project.sh("grade class --out lab").exits(0);
-    project
-        .sh("merge lab --adjust a.csv")
-        .exits(0)
-        .says("0 → 80");
+    project.sh("merge lab --adjust a.csv").exits(0).says("0 → 80");
     assert!(!project.path("results").exists());
     project.sh("merge lab").exits(0);
     (1..=2).for_each(|shard| {
-        _ = project
-            .sh(&format!("grade class --shard {shard}/2 --out s{shard}"))
-            .exits(0)
+        _ = project.sh(&format!("grade class --shard {shard}/2 --out s{shard}")).exits(0)
     });
     project.sh("merge s1 s2").exits(0);
     assert_eq!(totals(&project), ["70", "80"]);
-    project
-        .sh("grade class --only b --fail-fast")
-        .exits(2)
-        .says("grade everyone");
+    project.sh("grade class --only b --fail-fast").exits(2).says("grade everyone");
     std::fs::remove_file(project.path("class/a.sh")).unwrap();
-    project
-        .sh("grade class")
-        .exits(2)
-        .says("decisions on a, who");
+    project.sh("grade class").exits(2).says("decisions on a, who");
     assert_eq!(totals(&project), ["70", "80"]);
-    project
-        .file("a.csv", "student,override\nb,80\n")
-        .sh("grade class --adjust a.csv")
-        .exits(0);
+    project.file("a.csv", "student,override\nb,80\n").sh("grade class --adjust a.csv").exits(0);
     assert_eq!(totals(&project), ["80"]);
     project
         .case("cases/1", "8\n", "8\n")
@@ -485,14 +412,8 @@ fn a_policy_that_could_mean_two_things_is_refused() {
         ("due = '1/3/2027'", "ambiguous"),
         ("time_zone = 'Berlin'", "did you mean \"Europe/Berlin\""),
         ("late = { flat = '10%' }", "no `due`"),
-        (
-            "due = 2027-03-01T23:59:00\nlate = { flat = 10 }",
-            "write it like \"10%\"",
-        ),
-        (
-            "due = 2027-03-01\nlate = { grace = 10 }",
-            "not a length of time",
-        ),
+        ("due = 2027-03-01T23:59:00\nlate = { flat = 10 }", "write it like \"10%\""),
+        ("due = 2027-03-01\nlate = { grace = 10 }", "not a length of time"),
         ("manual = { comment = 5 }", "another column"),
     ] {
         project
@@ -530,14 +451,8 @@ fn each_folder_is_a_problem_and_each_student_has_a_total() {
         .file("cases/problem.toml", "points = 10")
         .sh("grade class --each-folder --out ten")
         .exits(0);
-    assert_eq!(
-        rows(&project, "ten/grades.csv", "submission")["a"]["total"],
-        "15"
-    );
-    project
-        .sh("grade class --cases cases/ex1 --each-folder")
-        .exits(2)
-        .says("no folders");
+    assert_eq!(rows(&project, "ten/grades.csv", "submission")["a"]["total"], "15");
+    project.sh("grade class --cases cases/ex1 --each-folder").exits(2).says("no folders");
 }
 
 #[test]
@@ -547,11 +462,7 @@ fn stored_results_open_whole_and_those_of_the_first_release_take_a_policy() {
         "results/report.json",
         std::fs::read(repo("tests/fixtures/0.2/week/report.json")).unwrap(),
     );
-    project
-        .sh("merge results --strict")
-        .exits(0)
-        .says("No mark moved")
-        .says("doctor's note");
+    project.sh("merge results --strict").exits(0).says("No mark moved").says("doctor's note");
     assert_eq!(totals(&project), ["109", "0", "109", "85", "74.67", "80"]);
     project
         .file("a.csv", "student,style\na@example.edu,9\n")
@@ -560,9 +471,7 @@ fn stored_results_open_whole_and_those_of_the_first_release_take_a_policy() {
     assert_eq!(totals(&project), ["0", "0", "109", "", "", ""]);
 
     let old = repo("tests/fixtures/0.1/results");
-    project
-        .sh(&format!("merge {} --out old", old.display()))
-        .exits(0);
+    project.sh(&format!("merge {} --out old", old.display())).exits(0);
     let (name, row) = rows(&project, "old/grades.csv", "submission")
         .into_iter()
         .find(|(_, row)| row["total"] == row["max"])
@@ -607,9 +516,7 @@ fn results_of_the_first_release_keep_their_timing_and_hide_secret_cases() {
     // As 0.1 stored it: no `students`, and nothing hidden by its folder's name.
     let mut report = project.json("new/report.json");
     report.as_object_mut().unwrap().remove("students");
-    let report = report
-        .to_string()
-        .replace("\"hidden\":true", "\"hidden\":false");
+    let report = report.to_string().replace("\"hidden\":true", "\"hidden\":false");
     assert!(report.contains("31337"));
     project
         .file("results/report.json", report)
@@ -619,8 +526,5 @@ fn results_of_the_first_release_keep_their_timing_and_hide_secret_cases() {
         .exits(0);
     assert_eq!(totals(&project), ["90", "0"]);
     let feedback = project.read("results/feedback/oakada_11.txt");
-    assert!(
-        feedback.contains("hidden case") && !feedback.contains("31337"),
-        "{feedback}"
-    );
+    assert!(feedback.contains("hidden case") && !feedback.contains("31337"), "{feedback}");
 }

@@ -9,9 +9,7 @@ const C: &str = "#include <stdio.h>\nint main() { puts(\"0\"); }\n";
 
 fn builds(files: &[(&str, &[u8])], solution: &str) -> Ran {
     let project = Project::echoing(&["cases/1"]);
-    files
-        .iter()
-        .for_each(|(name, bytes)| _ = project.file(name, bytes));
+    files.iter().for_each(|(name, bytes)| _ = project.file(name, bytes));
     project.sh(&format!("run -s {solution} --time-limit 20s"))
 }
 
@@ -41,12 +39,9 @@ fn java_builds_whatever_it_is_called() {
     if have("javac") {
         let source = b"package a.b;\r\n// \xc7\xd1\xb1\xdb\r\npublic class Solver { public static void main(String[] a) { System.out.println(0); } }";
         builds(&[("Main-1.java", source)], "Main-1.java").exits(0);
-        builds(
-            &[("Main-1.java", b"public class Main { int x = y; }")],
-            "Main-1.java",
-        )
-        .exits(1)
-        .says("Main-1.java:1: error");
+        builds(&[("Main-1.java", b"public class Main { int x = y; }")], "Main-1.java")
+            .exits(1)
+            .says("Main-1.java:1: error");
     }
 }
 
@@ -56,18 +51,11 @@ fn sources_build_in_any_encoding_and_under_any_name() {
     builds(&[("-a {b}.c", &utf16(C))], "'-a {b}.c'").exits(0);
     builds(&[("a", b"#!/bin/sh\r\necho 0\r\n")], "a").exits(0);
     builds(&[("a", b"#!/usr/bin/env -S sed -f\r\ns/x/y/\r\n")], "a").exits(0);
-    builds(
-        &[("no-run-bit", &std::fs::read("/bin/true").unwrap())],
-        "no-run-bit",
-    )
-    .exits(1)
-    .says("WA");
-    builds(&[("a.exe", b"MZ\x90\0\x03\0")], "a.exe")
+    builds(&[("no-run-bit", &std::fs::read("/bin/true").unwrap())], "no-run-bit")
         .exits(1)
-        .says("built for Windows");
-    builds(&[("a", b"\xcf\xfa\xed\xfe\x07\0")], "a")
-        .exits(1)
-        .says("built for macOS");
+        .says("WA");
+    builds(&[("a.exe", b"MZ\x90\0\x03\0")], "a.exe").exits(1).says("built for Windows");
+    builds(&[("a", b"\xcf\xfa\xed\xfe\x07\0")], "a").exits(1).says("built for macOS");
 }
 
 #[test]
@@ -76,23 +64,14 @@ fn a_folder_is_one_program() {
     let parts: [(&str, &[u8]); 4] = [
         ("p/m.c", main),
         ("p/lib/f.h", b"void f();"),
-        (
-            "p/lib/f.c",
-            b"#include <stdio.h>\nvoid f() { puts(\"0\"); }",
-        ),
+        ("p/lib/f.c", b"#include <stdio.h>\nvoid f() { puts(\"0\"); }"),
         ("p/build.sh", b"exit 1"),
     ];
     builds(&parts, "p").exits(0);
     if have("python3") {
         for solution in ["p", "p/solve.py"] {
-            builds(
-                &[
-                    ("p/solve.py", b"import helper"),
-                    ("p/helper.py", b"print(0)"),
-                ],
-                solution,
-            )
-            .exits(0);
+            builds(&[("p/solve.py", b"import helper"), ("p/helper.py", b"print(0)")], solution)
+                .exits(0);
         }
     }
 }
@@ -113,17 +92,12 @@ fn a_compiler_is_stopped_at_its_own_limits() {
         .exits(1)
         .says("CE")
         .says("longer than 100 ms");
-    let doubling: String = (1..=23)
-        .map(|n| format!("#define A{n} A{0} A{0}\n", n - 1))
-        .collect();
+    let doubling: String = (1..=23).map(|n| format!("#define A{n} A{0} A{0}\n", n - 1)).collect();
     let growing = format!("#define A0 1,\n{doubling}long a[] = {{ A23 }};");
-    builds(
-        &[("a.c", growing.as_bytes()), ("config.toml", config)],
-        "a.c",
-    )
-    .exits(1)
-    .says("CE")
-    .says("more than 100 MiB");
+    builds(&[("a.c", growing.as_bytes()), ("config.toml", config)], "a.c")
+        .exits(1)
+        .says("CE")
+        .says("more than 100 MiB");
 }
 
 #[test]
@@ -154,9 +128,7 @@ fn a_changed_header_flag_or_compiler_is_never_stale_and_damage_is_repaired() {
         (0, 0, 0, "1 AC"),
     ] {
         if !project.path("tools").exists()
-            || !project
-                .read("tools/bin/mycc")
-                .contains(&format!("-DC={own} "))
+            || !project.read("tools/bin/mycc").contains(&format!("-DC={own} "))
         {
             compiler(&format!("-DC={own}"));
         }
@@ -178,7 +150,5 @@ fn a_changed_header_flag_or_compiler_is_never_stale_and_damage_is_repaired() {
 #[test]
 fn a_build_that_outgrows_its_scratch_space_is_a_compile_error() {
     let config = b"[languages.fat]\nextensions = ['fat']\ncompile = ['sh', '-c', 'seq 11000 | xargs touch && sleep 5']\nrun = ['true']";
-    builds(&[("a.fat", b""), ("config.toml", config)], "a.fat")
-        .exits(1)
-        .says("CE");
+    builds(&[("a.fat", b""), ("config.toml", config)], "a.fat").exits(1).says("CE");
 }

@@ -47,9 +47,7 @@ fn on_both_paths(project: &Project, trace: Option<&str>) -> String {
     for (plain, quick) in plain.iter().zip(quick) {
         assert_eq!(plain, quick);
     }
-    let verdicts = quick
-        .iter()
-        .map(|result| result["verdict"].as_str().unwrap());
+    let verdicts = quick.iter().map(|result| result["verdict"].as_str().unwrap());
     Vec::from_iter(verdicts).join(" ")
 }
 
@@ -112,10 +110,7 @@ fn java_programs_that_are_built_together_see_nothing_of_each_other() {
         "class Warm { public static void main(String[] a) { System.out.print(0); } }".to_owned(),
     ];
     let project = class("java", &sources);
-    assert_eq!(
-        on_both_paths(&project, Some("java.jsa")),
-        "AC CE WA CE AC RE AC"
-    );
+    assert_eq!(on_both_paths(&project, Some("java.jsa")), "AC CE WA CE AC RE AC");
     assert_eq!(cached(&project, ".quick").len(), 2);
 }
 
@@ -129,10 +124,7 @@ fn a_failure_on_a_quick_path_is_not_a_mark() {
         .map(|at| format!("class A{at} {{ public static void main(String[] a) {{ System.out.print({is_quick} == {} ? 1 : 0); }} }}", at % 2 == 0))
         .collect();
     // Half of them pass only on the plain path, and half only on the quick one.
-    class("java", &sources)
-        .sh("grade class --time-limit 20s")
-        .exits(0)
-        .says("6 AC");
+    class("java", &sources).sh("grade class --time-limit 20s").exits(0).says("6 AC");
 }
 
 #[test]
@@ -149,8 +141,5 @@ fn python_programs_end_alike_on_both_paths() {
         "raise SystemExit('no more')",
         "print(0",
     ];
-    assert_eq!(
-        on_both_paths(&class("py", &sources), None),
-        "AC WA AC AC RE RE CE"
-    );
+    assert_eq!(on_both_paths(&class("py", &sources), None), "AC WA AC AC RE RE CE");
 }

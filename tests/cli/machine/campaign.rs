@@ -76,10 +76,7 @@ fn class() -> Project {
         .file("class/crash.sh", "read n; echo $n; exit $n\n")
         .file("class/pipes.sh", "sleep 0.03 && cat | cat\nexit 0\n")
         .file("class/quitter.sh", "kill -TERM $$\n")
-        .file(
-            "class/snake.py",
-            "import time\ntime.sleep(0.03)\nprint(input())\n",
-        )
+        .file("class/snake.py", "import time\ntime.sleep(0.03)\nprint(input())\n")
         .file("class/wrong.py", "print(0)\n");
     project
 }
@@ -128,10 +125,7 @@ fn inject(project: &Project, grader: &Child, fault: Fault, random: &mut ChaCha8R
             Whom::All => members.shuffle(random),
             // Later ones are the more interesting, since the helpers are always there.
             Whom::Descendant => {
-                let first = random
-                    .random_range(0..members.len())
-                    .max(1)
-                    .min(members.len() - 1);
+                let first = random.random_range(0..members.len()).max(1).min(members.len() - 1);
                 members = vec![members.swap_remove(random.random_range(first..members.len()))];
             }
         }
@@ -166,10 +160,7 @@ fn given_marks(project: &Project) -> Vec<String> {
     }
     let report = project.json("results/report.json");
     let results = report["results"].as_array().unwrap().iter();
-    let marks = project
-        .marks("results/report.json")
-        .into_iter()
-        .zip(results);
+    let marks = project.marks("results/report.json").into_iter().zip(results);
     let given = marks.filter(|(_, result)| result["status"] == "final");
     given.map(|(mark, _)| mark).collect()
 }
@@ -181,11 +172,7 @@ fn grade_with_a_fault(seed: u64, usual: Duration) -> usize {
     let level = *confined_levels().choose(&mut random).unwrap();
     let line = format!("grade {FLAGS} --sandbox {level}");
     let mut command = start(&project, fault, &line);
-    let grader = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let grader = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     std::thread::sleep(usual.mul_f64(random.random_range(0.02..0.9)));
     inject(&project, &grader, fault, &mut random);
     let first = Ran::from(grader.wait_with_output().unwrap()).never_says("panicked");
@@ -198,12 +185,7 @@ fn grade_with_a_fault(seed: u64, usual: Duration) -> usize {
         Fault::Limit("nproc", _) => Ran::of(&mut with_tasks(&project, 1000, &line)),
         _ => project.sh(&line),
     };
-    assert_eq!(
-        given_marks(&project),
-        TRUE_MARKS,
-        "after {story}\n{}",
-        next.text()
-    );
+    assert_eq!(given_marks(&project), TRUE_MARKS, "after {story}\n{}", next.text());
     println!("{story}, {} marks", marks.len());
     marks.len()
 }

@@ -28,18 +28,10 @@ pub fn family(root: u32) -> Vec<Member> {
         let line = std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
         let name = String::from_utf8_lossy(line.split(|&byte| byte == 0).next().unwrap()).into();
         members.push(Member { name, handle });
-        for thread in std::fs::read_dir(format!("/proc/{id}/task"))
-            .into_iter()
-            .flatten()
-            .flatten()
+        for thread in std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten()
         {
             let children = std::fs::read_to_string(thread.path().join("children"));
-            pending.extend(
-                children
-                    .unwrap_or_default()
-                    .split(' ')
-                    .flat_map(str::parse::<i32>),
-            );
+            pending.extend(children.unwrap_or_default().split(' ').flat_map(str::parse::<i32>));
         }
     }
     members
@@ -49,10 +41,7 @@ pub fn family(root: u32) -> Vec<Member> {
 pub fn catch(root: u32, name: &str) -> Member {
     let started = std::time::Instant::now();
     loop {
-        if let Some(member) = family(root)
-            .into_iter()
-            .find(|member| member.name.ends_with(name))
-        {
+        if let Some(member) = family(root).into_iter().find(|member| member.name.ends_with(name)) {
             member.send(Signal::STOP);
             return member;
         }

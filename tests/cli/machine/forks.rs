@@ -42,10 +42,7 @@ fn a_fork_cannot_be_told_from_a_fresh_start() {
     }
     let mut body = String::from("scene = input()\n");
     for (at, scene) in SCENES.iter().enumerate() {
-        body += &format!(
-            "if scene == '{at}':\n    {}\n",
-            scene.replace('\n', "\n    ")
-        );
+        body += &format!("if scene == '{at}':\n    {}\n", scene.replace('\n', "\n    "));
     }
     for level in [confined_levels(), vec!["off"]].concat() {
         let project = python_project(&body);
@@ -54,9 +51,7 @@ fn a_fork_cannot_be_told_from_a_fresh_start() {
         }
         let flags = format!("-s a.py --time-limit 20s --sandbox {level}");
         project.file("fresh.toml", "quick_paths = false");
-        project
-            .sh(&format!("regen {flags} --config fresh.toml"))
-            .exits(0);
+        project.sh(&format!("regen {flags} --config fresh.toml")).exits(0);
         for name in (0..SCENES.len()).map(|at| format!("cases/{at}.out")) {
             let printed = project.read(&name);
             let rest = printed.strip_prefix("fresh\n").unwrap();
@@ -98,11 +93,7 @@ fn one_case_leaves_nothing_for_the_next() {
         for name in ["cases/1", "cases/2", "cases/3"] {
             project.case(name, "", "fork\nFalse []\n");
         }
-        project
-            .sh(&format!(
-                "run -s a.py -j1 --time-limit 20s --sandbox {level}"
-            ))
-            .exits(0);
+        project.sh(&format!("run -s a.py -j1 --time-limit 20s --sandbox {level}")).exits(0);
     }
 }
 
@@ -124,11 +115,7 @@ except PermissionError:
     print("refused")
 "#;
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    for level in [confined_levels(), vec!["off"]]
-        .concat()
-        .into_iter()
-        .filter(|_| have("python3"))
-    {
+    for level in [confined_levels(), vec!["off"]].concat().into_iter().filter(|_| have("python3")) {
         let project = python_project("");
         let tool = project.file("tools/README", "").path("tools/acts");
         std::fs::rename(project.path("acts"), &tool).unwrap();
@@ -142,10 +129,7 @@ except PermissionError:
             "interpreter limit".into(),
         ];
         for act in ["change", "chmod", "delete"] {
-            acts.push(format!(
-                "{act} {}",
-                project.file(act, "").path(act).display()
-            ));
+            acts.push(format!("{act} {}", project.file(act, "").path(act).display()));
         }
         acts.extend(["signal", "limit", "trace"].map(|act| format!("{act} {}", bystander.id())));
         if level == "off" {
@@ -153,16 +137,11 @@ except PermissionError:
             acts.retain(|act| act != "interpreter memory");
         }
         for (at, act) in acts.iter().enumerate() {
-            let outcome = if level == "off" {
-                "fork\nok\n"
-            } else {
-                "fork\nrefused\n"
-            };
+            let outcome = if level == "off" { "fork\nok\n" } else { "fork\nrefused\n" };
             project.case(&format!("cases/{at}"), act, outcome);
         }
-        let ran = project.sh(&format!(
-            "run -s a.py --allow-read tools --time-limit 20s --sandbox {level}"
-        ));
+        let ran = project
+            .sh(&format!("run -s a.py --allow-read tools --time-limit 20s --sandbox {level}"));
         bystander.kill().and_then(|()| bystander.wait()).unwrap();
         ran.exits(0);
     }

@@ -8,12 +8,8 @@ const SUM: &str = "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { int
 
 fn build_kernel(project: &Project) {
     let mut compiler = project.program("cc");
-    Ran::of(
-        compiler
-            .args(["-pthread", "-o", "kernel"])
-            .arg(repo("tests/programs/kernel.c")),
-    )
-    .exits(0);
+    Ran::of(compiler.args(["-pthread", "-o", "kernel"]).arg(repo("tests/programs/kernel.c")))
+        .exits(0);
 }
 
 #[test]
@@ -21,19 +17,11 @@ fn programs_are_built_and_judged_without_a_listener() {
     let project = Project::echoing(&["cases/1", "cases/2"]);
     build_kernel(project.file("a.c", SUM));
     for level in confined_levels() {
-        for kernel in [
-            "./kernel wsl",
-            "./kernel rhel",
-            "env CASEJUDGE_LANDLOCK_ABI=3 ./kernel wsl",
-        ] {
+        for kernel in ["./kernel wsl", "./kernel rhel", "env CASEJUDGE_LANDLOCK_ABI=3 ./kernel wsl"]
+        {
             let line = format!("run -s a.c --no-cache --json - --sandbox {level}");
             let ran = Ran::of(&mut below(&project, kernel, &line));
-            assert_eq!(
-                ran.verdicts(),
-                ["AC", "RE"],
-                "{kernel} {level}\n{}",
-                ran.text()
-            );
+            assert_eq!(ran.verdicts(), ["AC", "RE"], "{kernel} {level}\n{}", ran.text());
             ran.says("SIGABRT");
         }
     }
@@ -59,14 +47,7 @@ fn confinement_holds_without_a_listener() {
                 on("chmod", "shared/words"),
                 if level == "basic" { "ok" } else { "refused" },
             );
-        let mode = || {
-            project
-                .path("shared/words")
-                .metadata()
-                .unwrap()
-                .permissions()
-                .mode()
-        };
+        let mode = || project.path("shared/words").metadata().unwrap().permissions().mode();
         let before = mode();
         let line = format!("run -s acts --allow-read shared --sandbox {level}");
         let ran = Ran::of(&mut below(&project, "./kernel rhel", &line));
@@ -115,18 +96,10 @@ fn a_large_input_is_as_safe_as_a_small_one() {
             "checker = { program = 'check.sh', protocol = 'testlib' }",
         );
         project.case("checked/1", format!("reopen x{padding}"), "ok");
-        project
-            .sh(&format!("run checked -s acts --sandbox {level}"))
-            .exits(0);
+        project.sh(&format!("run checked -s acts --sandbox {level}")).exits(0);
         for act in ["rewrite-input", "chmod-input", "locate-input"] {
-            project.case(
-                &format!("cases/{act}"),
-                format!("{act} x{padding}"),
-                "refused",
-            );
+            project.case(&format!("cases/{act}"), format!("{act} x{padding}"), "refused");
         }
-        project
-            .sh(&format!("run -s acts --sandbox {level}"))
-            .exits(0);
+        project.sh(&format!("run -s acts --sandbox {level}")).exits(0);
     }
 }

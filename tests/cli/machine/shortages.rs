@@ -21,11 +21,7 @@ const RUN: &str = "run -s acts -j1 --time-limit 20s --json -";
 fn a_low_hard_limit_is_named_and_voids_only_the_failures_that_it_could_cause() {
     for (name, letter, value, act) in LIMITS.into_iter().filter(|_| have("prlimit")) {
         let project = Project::acting(&[act, "ok", "exit 3", "environment UNSET"]);
-        let ran = Ran::of(&mut below(
-            &project,
-            &format!("prlimit --{name}={value}"),
-            RUN,
-        ));
+        let ran = Ran::of(&mut below(&project, &format!("prlimit --{name}={value}"), RUN));
         assert_eq!(ran.verdicts(), ["JE", "AC", "RE", "WA"], "{}", ran.text());
         let flag = format!("ulimit -{letter}");
         let message = ran.report()["results"][0]["cases"][0]["message"].to_string();
@@ -59,11 +55,7 @@ pub fn with_tasks(project: &Project, tasks: u64, line: &str) -> Command {
         for folder in [&project.path(""), project.cache()] {
             std::os::unix::fs::chown(folder, Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        command
-            .uid(NOBODY)
-            .gid(NOBODY)
-            .env("PATH", "/usr/bin:/bin")
-            .arg(binary);
+        command.uid(NOBODY).gid(NOBODY).env("PATH", "/usr/bin:/bin").arg(binary);
     } else {
         command.arg(BINARY);
     }
@@ -74,20 +66,11 @@ pub fn with_tasks(project: &Project, tasks: u64, line: &str) -> Command {
 #[test]
 fn a_low_limit_on_processes_voids_only_the_runs_that_met_it() {
     if has_namespaces() && have("prlimit") {
-        let acts = [
-            "threads-at-once 100",
-            "threads-at-once 5",
-            "own-child",
-            "exit 3",
-        ];
+        let acts = ["threads-at-once 100", "threads-at-once 5", "own-child", "exit 3"];
         let project = Project::acting(&acts);
         project.file("cases/3.out", "something else\n");
         for level in confined_levels() {
-            let ran = Ran::of(&mut with_tasks(
-                &project,
-                60,
-                &format!("{RUN} --sandbox {level}"),
-            ));
+            let ran = Ran::of(&mut with_tasks(&project, 60, &format!("{RUN} --sandbox {level}")));
             assert_eq!(ran.verdicts(), ["JE", "AC", "WA", "RE"], "{}", ran.text());
             ran.says("ulimit -u");
         }
@@ -118,15 +101,9 @@ fn running_out_of_anything_ends_in_plain_words_and_no_mark() {
     }
     let files = (5..40).step_by(3).map(|files| format!("--nofile={files}"));
     let memory = [80, 120, 200].map(|mib| format!("--as={}", mib * MIB));
-    for limit in files
-        .chain(memory)
-        .chain(["--fsize=0".into(), "--fsize=300".into()])
-    {
+    for limit in files.chain(memory).chain(["--fsize=0".into(), "--fsize=300".into()]) {
         let project = project();
-        check(
-            &project,
-            below(&project, &format!("prlimit {limit}"), "grade class -j2"),
-        );
+        check(&project, below(&project, &format!("prlimit {limit}"), "grade class -j2"));
     }
 }
 

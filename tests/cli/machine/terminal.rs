@@ -41,11 +41,7 @@ const PROGRAMS: [(&str, &str, &str); 7] = [
          const ask = (words) => { fs.writeSync(1, words); return +bytes.toString('utf8', 0, fs.readSync(input, bytes)); };\n\
          console.log(ask('a: ') + ask('b: '));",
     ),
-    (
-        "bash",
-        "a.sh",
-        "read -p 'a: ' a; sleep 0.2; read -t 60 -p 'b: ' b; echo $((a + b))",
-    ),
+    ("bash", "a.sh", "read -p 'a: ' a; sleep 0.2; read -t 60 -p 'b: ' b; echo $((a + b))"),
 ];
 
 fn on_a_terminal(input: &str, session: &str) -> Project {
@@ -59,10 +55,7 @@ fn on_a_terminal(input: &str, session: &str) -> Project {
 fn no_line_is_typed_before_its_prompt() {
     let project = on_a_terminal("3\r\n4", "a: 3\nb: 4\n7\n");
     for (_, name, source) in PROGRAMS.into_iter().filter(|(tool, ..)| have(tool)) {
-        project
-            .file(name, source)
-            .sh(&format!("run -s {name} --time-limit 20s"))
-            .exits(0);
+        project.file(name, source).sh(&format!("run -s {name} --time-limit 20s")).exits(0);
     }
 }
 
@@ -70,14 +63,9 @@ fn no_line_is_typed_before_its_prompt() {
 fn every_level_has_a_terminal_with_long_lines_and_an_end_of_input() {
     let input = format!("{}\n\n{}", "x".repeat(9000), "line\n".repeat(300));
     let project = on_a_terminal(&input, &format!("{input}{}\n", input.len()));
-    project.file(
-        "a.sh",
-        "test -t 0 && test -t 1 && wc -c < /dev/stdin && cat",
-    );
+    project.file("a.sh", "test -t 0 && test -t 1 && wc -c < /dev/stdin && cat");
     for level in [confined_levels(), vec!["off"]].concat() {
-        project
-            .sh(&format!("run -s a.sh --time-limit 20s --sandbox {level}"))
-            .exits(0);
+        project.sh(&format!("run -s a.sh --time-limit 20s --sandbox {level}")).exits(0);
     }
 }
 
@@ -87,8 +75,5 @@ fn the_limits_hold_on_a_terminal() {
     project.file("cases/problem.toml", "mode = 'terminal'");
     project.case("cases/5", "ok now\n", "ok now\nok\n");
     let line = "run -s acts --time-limit 1s --output-limit 100KiB --memory-limit 64 --json -";
-    assert_eq!(
-        project.sh(line).verdicts(),
-        ["OLE", "TLE", "RE", "MLE", "AC"]
-    );
+    assert_eq!(project.sh(line).verdicts(), ["OLE", "TLE", "RE", "MLE", "AC"]);
 }

@@ -29,11 +29,7 @@ fn programs_use_files_unless_the_task_says_otherwise() {
         project.file(format!("p/input/input{n}.txt"), format!("{n}\n"));
         project.file(format!("p/output/output{n}.txt"), format!("{n}\n"));
     }
-    let report = project
-        .sh("run p -s a.sh --json -")
-        .exits(1)
-        .says("(1.5 s, 64 MiB)")
-        .report();
+    let report = project.sh("run p -s a.sh --json -").exits(1).says("(1.5 s, 64 MiB)").report();
     assert_eq!(report["results"][0]["score"], 10.0);
 }
 
@@ -62,21 +58,12 @@ fn subtasks_are_made_validated_and_scored_by_their_worst_case() {
     assert_eq!(scored(&project, "sed s/3/x/"), 50.0);
     assert_eq!(scored(&project, "sed s/44/x/"), 70.0);
 
-    project.script(
-        "p/sol/small.sh",
-        "# @check-wrong-answer: subtask3\nsed s/2/x/",
-    );
+    project.script("p/sol/small.sh", "# @check-wrong-answer: subtask3\nsed s/2/x/");
     project.sh("verify p -s small").exits(0);
     project.script("p/sol/small.sh", "# @check-wrong-answer: small\ncat");
-    project
-        .sh("verify p")
-        .exits(1)
-        .says("should get WA on some case in input/small");
+    project.sh("verify p").exits(1).says("should get WA on some case in input/small");
     project.file("p/gen/GEN", listing.replace("\n2\n", "\n22\n"));
-    project
-        .sh("regen p")
-        .exits(1)
-        .says("input1.txt is not valid");
+    project.sh("regen p").exits(1).says("input1.txt is not valid");
     assert_eq!(project.read("p/input/input1.txt"), "2\n");
 }
 
@@ -135,19 +122,12 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("infile: ../x\n", "1\n", "infile"),
         ("", "1\n#ST: 100\n2\n", "GEN:2"),
         ("", "", "lists no tests"),
-        (
-            "score_type: GroupMin\nscore_type_parameters: [[100, 1]]\n",
-            "1\n",
-            "n_input",
-        ),
+        ("score_type: GroupMin\nscore_type_parameters: [[100, 1]]\n", "1\n", "n_input"),
         ("", "#ST: many\n2\n", "GEN:1"),
         ("", "#ST: 100\n#STDEP: other\n2\n", "`other`"),
         ("", "#COPY: /etc/hostname\n", "within the package"),
     ] {
-        task(&format!("name: a\n{metadata}"), listing)
-            .sh("list p")
-            .exits(2)
-            .says(words);
+        task(&format!("name: a\n{metadata}"), listing).sh("list p").exits(2).says(words);
     }
 }
 

@@ -10,14 +10,8 @@ fn a_group_that_is_not_run_fails_those_that_require_it() {
         .file("p/data/secret/c/1.in", "4\n")
         .file("p/data/secret/c/1.ans", "4\n")
         .file("p/data/secret/a/test_group.yaml", "max_score: 20\n")
-        .file(
-            "p/data/secret/b/test_group.yaml",
-            "max_score: 30\nrequire_pass: secret/a\n",
-        )
-        .file(
-            "p/data/secret/c/test_group.yaml",
-            "max_score: 50\nrequire_pass: secret/b\n",
-        );
+        .file("p/data/secret/b/test_group.yaml", "max_score: 30\nrequire_pass: secret/a\n")
+        .file("p/data/secret/c/test_group.yaml", "max_score: 50\nrequire_pass: secret/b\n");
     assert_eq!(scored(&project, "sed s/2/x/"), 0.0);
     assert_eq!(scored(&project, "sed s/3/x/"), 20.0);
 }
@@ -25,10 +19,9 @@ fn a_group_that_is_not_run_fails_those_that_require_it() {
 #[test]
 fn a_validators_scores_are_bounded_by_ranges_alone() {
     let project = package("type: scoring\nvalidation: custom score\n");
-    project.file("p/.timelimit", "5\n").script(
-        "p/output_validators/v.sh",
-        r#"echo 50 > "$3/score.txt"; exit 42"#,
-    );
+    project
+        .file("p/.timelimit", "5\n")
+        .script("p/output_validators/v.sh", r#"echo 50 > "$3/score.txt"; exit 42"#);
     let marks = || {
         let report = project.sh("run p --json -").report();
         ["score", "max_score"].map(|key| report["results"][0][key].as_f64().unwrap())
@@ -51,29 +44,16 @@ fn a_tag_lists_overall_verdicts_and_yields_to_a_standard_folder() {
         std::fs::remove_file(project.path(file)).unwrap();
         ran
     };
-    verify(
-        "mixed/a.sh",
-        "# @EXPECTED_RESULTS@: CORRECT, TIMELIMIT\necho 1",
-    )
-    .exits(1)
-    .says("should get AC or TLE overall");
-    verify(
-        "mixed/b/main.sh",
-        "# @expected_results@: correct, wrong-answer\necho 1",
-    )
-    .exits(0)
-    .says("mixed/b");
-    verify(
-        "accepted/c.sh",
-        "# @EXPECTED_RESULTS@: CORRECT, WRONG-ANSWER\necho 1",
-    )
-    .exits(1);
-    verify(
-        "wrong_answer/d.sh",
-        "# @EXPECTED_RESULTS@: TIMELIMIT\necho 1",
-    )
-    .exits(0)
-    .says("the folder decides");
+    verify("mixed/a.sh", "# @EXPECTED_RESULTS@: CORRECT, TIMELIMIT\necho 1")
+        .exits(1)
+        .says("should get AC or TLE overall");
+    verify("mixed/b/main.sh", "# @expected_results@: correct, wrong-answer\necho 1")
+        .exits(0)
+        .says("mixed/b");
+    verify("accepted/c.sh", "# @EXPECTED_RESULTS@: CORRECT, WRONG-ANSWER\necho 1").exits(1);
+    verify("wrong_answer/d.sh", "# @EXPECTED_RESULTS@: TIMELIMIT\necho 1")
+        .exits(0)
+        .says("the folder decides");
 }
 
 #[test]
@@ -89,18 +69,9 @@ fn a_checktestdata_validator_runs_when_its_tool_is_there() {
     let project = package("name: X");
     std::fs::remove_file(project.path("p/input_validators/v.sh")).unwrap();
     project.file("p/input_validators/digit.ctd", "INT(1, 3) NEWLINE\n");
-    project.file(
-        "config.toml",
-        "[languages.ctd]\nrun = [\"no-such-checktestdata\", \"{main}\"]\n",
-    );
-    project
-        .sh("verify p")
-        .exits(1)
-        .says("install checktestdata");
-    project.file(
-        "config.toml",
-        "[languages.ctd]\nrun = [\"grep\", \"-qx\", \"[123]\"]\n",
-    );
+    project.file("config.toml", "[languages.ctd]\nrun = [\"no-such-checktestdata\", \"{main}\"]\n");
+    project.sh("verify p").exits(1).says("install checktestdata");
+    project.file("config.toml", "[languages.ctd]\nrun = [\"grep\", \"-qx\", \"[123]\"]\n");
     project.sh("verify p").exits(0);
     project.file("config.toml", "");
     if have("pyctd") {

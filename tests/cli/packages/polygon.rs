@@ -29,10 +29,7 @@ fn package(tests: &str, assets: &str) -> Project {
     );
     project
         .file("p/problem.xml", xml)
-        .script(
-            "p/files/check.sh",
-            r#"[ "$(tr -d - < "$2")" = "$(tr -d '\r' < "$3")" ]"#,
-        )
+        .script("p/files/check.sh", r#"[ "$(tr -d - < "$2")" = "$(tr -d '\r' < "$3")" ]"#)
         .script("p/files/gen.sh", r#"echo "$1""#)
         .script("p/solutions/cat.sh", "tr -d '\\r'")
         .script("p/solutions/one.sh", "echo 1");
@@ -42,9 +39,7 @@ fn package(tests: &str, assets: &str) -> Project {
 fn with_numbers(project: Project, count: usize) -> Project {
     for n in 1..=count {
         let text = format!("{n}\n");
-        project
-            .file(format!("p/tests/0{n}"), &text)
-            .file(format!("p/tests/0{n}.a"), &text);
+        project.file(format!("p/tests/0{n}"), &text).file(format!("p/tests/0{n}.a"), &text);
     }
     project
 }
@@ -61,32 +56,17 @@ const TWO_TESTS: &str =
 #[test]
 fn limits_checker_and_files_are_read_and_problem_toml_overrides_them() {
     let project = with_numbers(package(TWO_TESTS, CHECKER), 2);
-    project
-        .file("p/files/tests/validator-tests/01", "junk\n")
-        .script("a.sh", "read n; echo -$n");
-    let report = project
-        .sh("run p -s a.sh --json -")
-        .exits(0)
-        .says("(5 s, 128 MiB)")
-        .report();
+    project.file("p/files/tests/validator-tests/01", "junk\n").script("a.sh", "read n; echo -$n");
+    let report = project.sh("run p -s a.sh --json -").exits(0).says("(5 s, 128 MiB)").report();
     let problem = &report["problems"][0];
     assert_eq!(problem["title"], "Echo & co");
     let cases = problem["cases"].as_array().unwrap().iter();
     let cases = cases.map(|case| (case["name"].as_str().unwrap(), case["hidden"] == true));
-    assert_eq!(
-        Vec::from_iter(cases),
-        [("tests/01", false), ("tests/02", true)]
-    );
+    assert_eq!(Vec::from_iter(cases), [("tests/01", false), ("tests/02", true)]);
 
-    edit(
-        &project,
-        r#"input-file="" output-file="""#,
-        r#"input-file="a.in" output-file="a.out""#,
-    );
+    edit(&project, r#"input-file="" output-file="""#, r#"input-file="a.in" output-file="a.out""#);
     project.sh("run p -s a.sh").exits(1);
-    project
-        .script("b.sh", "cat a.in > a.out")
-        .file("p/problem.toml", "time_limit = 3\n");
+    project.script("b.sh", "cat a.in > a.out").file("p/problem.toml", "time_limit = 3\n");
     project.sh("run p -s b.sh").exits(0).says("(3 s, 128 MiB)");
 }
 
@@ -102,18 +82,11 @@ fn points_follow_each_groups_policy_and_dependencies() {
           <dependencies><dependency group="b"/></dependencies></group></groups>"#;
     let project = with_numbers(package(tests, CHECKER), 5);
     let failing = |n| scored(&project, &format!("grep -v {n}; true"));
-    assert_eq!(
-        [0, 1, 2, 4, 5].map(failing),
-        [100.0, 97.0, 93.0, 10.0, 40.0]
-    );
+    assert_eq!([0, 1, 2, 4, 5].map(failing), [100.0, 97.0, 93.0, 10.0, 40.0]);
 
     project.script("p/files/check.sh", "echo 'points 3' >&2; exit 7");
     assert_eq!(scored(&project, "cat"), 3.0 + 3.0 + 3.0);
-    edit(
-        &project,
-        "run-count",
-        r#"treat-points-from-checker-as-percent="true" run-count"#,
-    );
+    edit(&project, "run-count", r#"treat-points-from-checker-as-percent="true" run-count"#);
     assert_eq!(scored(&project, "cat"), 1.2);
 }
 
@@ -141,11 +114,7 @@ fn a_package_without_its_tests_is_made_and_verified() {
             "p/files/val.sh",
             r#"if [ "$4" = small ]; then grep -qx '[0-9]'; else grep -qx '[0-9]*'; fi"#,
         );
-    project
-        .sh("run p")
-        .exits(2)
-        .says("tests/02")
-        .says("casejudge regen p");
+    project.sh("run p").exits(2).says("tests/02").says("casejudge regen p");
     project.sh("regen p").exits(0).says("5 added");
     assert_eq!(
         ["02", "02.a", "03"].map(|name| project.read(format!("p/tests/{name}"))),
@@ -153,10 +122,7 @@ fn a_package_without_its_tests_is_made_and_verified() {
     );
     project.sh("verify p").exits(0).says("solutions/one.sh");
     project.script("p/solutions/one.sh", "exit 1");
-    project
-        .sh("verify p")
-        .exits(1)
-        .says("should get only WA or AC");
+    project.sh("verify p").exits(1).says("should get only WA or AC");
 }
 
 #[test]
@@ -167,10 +133,7 @@ fn the_answer_of_an_interactive_test_is_what_the_interactor_writes() {
         .file("p/tests/01", "1\n")
         .file("p/tests/02", "2\n")
         .script("p/solutions/cat.sh", "read n; echo $n")
-        .script(
-            "p/files/talk.sh",
-            r#"cat "$1"; read reply; echo "got $reply" > "$2""#,
-        );
+        .script("p/files/talk.sh", r#"cat "$1"; read reply; echo "got $reply" > "$2""#);
     project.sh("run p").exits(2).says("tests/01.a");
     project.sh("regen p").exits(0);
     assert_eq!(project.read("p/tests/02.a"), "got 2\n");
@@ -186,23 +149,12 @@ fn what_cannot_be_honoured_is_refused_by_name_unless_problem_toml_stands_in() {
         ("5000", "soon", "time-limit"),
         ("</testset>", "", "well-formed"),
         (r#"type="testlib""#, r#"type="kattis""#, "`kattis`"),
-        (
-            r#"<test method="manual"/>"#,
-            r#"<test method="generated" cmd="nobody 1"/>"#,
-            "`nobody`",
-        ),
+        (r#"<test method="manual"/>"#, r#"<test method="generated" cmd="nobody 1"/>"#, "`nobody`"),
     ] {
         let project = with_numbers(package(TWO_TESTS, CHECKER), 2);
         edit(&project, old, new);
-        project
-            .sh("list p")
-            .exits(2)
-            .says("problem.xml")
-            .says(words);
+        project.sh("list p").exits(2).says("problem.xml").says(words);
         project.file("p/problem.toml", "time_limit = 3\n");
-        project
-            .sh("run p -s p/solutions/cat.sh")
-            .exits(0)
-            .says("problem.xml is not read");
+        project.sh("run p -s p/solutions/cat.sh").exits(0).says("problem.xml is not read");
     }
 }

@@ -40,14 +40,8 @@ fn inputs_are_made_once_and_again_when_their_own_generator_changes() {
     project.script("p/plain.sh", "echo ${1}0");
     project.sh("regen p --check").exits(1).says("2 stale");
     project.sh("regen p --missing").exits(0).says("0 rewritten");
-    project
-        .sh("regen p")
-        .exits(0)
-        .says("3 up to date, 2 rewritten");
-    assert_eq!(
-        [project.read("p/big/1.out"), project.read("p/big/2.in")],
-        ["200\n", &other]
-    );
+    project.sh("regen p").exits(0).says("3 up to date, 2 rewritten");
+    assert_eq!([project.read("p/big/1.out"), project.read("p/big/2.in")], ["200\n", &other]);
     project.sh("verify p").exits(0);
 }
 
@@ -55,10 +49,7 @@ fn inputs_are_made_once_and_again_when_their_own_generator_changes() {
 fn an_input_that_was_edited_or_written_by_hand_is_kept() {
     let project = problem();
     project.file("p/big/2.in", "5\n");
-    project
-        .sh("regen p")
-        .exits(1)
-        .says("regen did not write it");
+    project.sh("regen p").exits(1).says("regen did not write it");
     project.file("p/big/1.in", "6\n");
     project.sh("regen p").exits(1).says("2 kept");
     let files =
@@ -70,9 +61,7 @@ fn an_input_that_was_edited_or_written_by_hand_is_kept() {
 fn what_was_made_is_known_without_the_cache() {
     let project = problem();
     let record = std::fs::read(repo("tests/fixtures/0.2/generated-inputs")).unwrap();
-    project
-        .file("p/.generated-inputs", record)
-        .file("p/big/1.in", "7\r\n");
+    project.file("p/.generated-inputs", record).file("p/big/1.in", "7\r\n");
     project.sh("regen p --no-cache").exits(0);
     assert_eq!(project.read("p/big/1.in"), "10\n");
 }
@@ -80,46 +69,28 @@ fn what_was_made_is_known_without_the_cache() {
 #[test]
 fn a_shared_answer_is_rewritten_only_if_it_suits_every_case() {
     let project = Project::new();
-    project
-        .file("p/3.in", "3\n")
-        .file("p/4.in", "4\n")
-        .file("p/3.out", "0\n");
+    project.file("p/3.in", "3\n").file("p/4.in", "4\n").file("p/3.out", "0\n");
     std::os::unix::fs::symlink("3.out", project.path("p/4.out")).unwrap();
     project.script("a.sh", "cat");
     for line in ["regen p -s a.sh", "regen p/4.in -s a.sh"] {
         project.sh(line).exits(3).says("share it");
         assert_eq!(project.read("p/3.out"), "0\n");
     }
-    project
-        .script("a.sh", "echo 7")
-        .sh("regen p -s a.sh")
-        .exits(0);
+    project.script("a.sh", "echo 7").sh("regen p -s a.sh").exits(0);
     assert_eq!(project.read("p/4.out"), "7\n");
 }
 
 #[test]
 fn nothing_is_written_for_an_invalid_input_or_a_failed_run() {
     let project = problem();
-    project
-        .file("p/small.in", "x\n")
-        .script("p/padded.sh", "echo 1; echo broken >&2; exit 1");
-    project
-        .sh("regen p")
-        .exits(1)
-        .says("small.in is not valid")
-        .says("padded.sh 2")
-        .says("broken");
+    project.file("p/small.in", "x\n").script("p/padded.sh", "echo 1; echo broken >&2; exit 1");
+    project.sh("regen p").exits(1).says("small.in is not valid").says("padded.sh 2").says("broken");
     assert!(!project.path("p/small.out").exists() && !project.path("p/big/2.in").exists());
 
     // The old input stays with its answer.
-    project
-        .script("p/plain.sh", "echo 99")
-        .script("p/double.sh", "exit 1");
+    project.script("p/plain.sh", "echo 99").script("p/double.sh", "exit 1");
     project.sh("regen p").exits(1);
-    assert_eq!(
-        [project.read("p/big/1.in"), project.read("p/big/1.out")],
-        ["10\n", "20\n"]
-    );
+    assert_eq!([project.read("p/big/1.in"), project.read("p/big/1.out")], ["10\n", "20\n"]);
 }
 
 #[test]
@@ -127,9 +98,7 @@ fn an_input_that_is_made_anew_never_keeps_the_answer_of_another() {
     let project = problem();
     let settings =
         format!("checker = {{ program = \"any.sh\", protocol = \"testlib\" }}\n{SETTINGS}");
-    project
-        .script("p/any.sh", "true")
-        .file("p/problem.toml", &settings);
+    project.script("p/any.sh", "true").file("p/problem.toml", &settings);
     project.sh("regen p").exits(0);
     std::fs::remove_file(project.path("p/big/1.in")).unwrap();
     project.file("p/problem.toml", settings.replace("\"10\"", "\"5\""));
@@ -166,14 +135,9 @@ fn a_generated_case_leaves_any_layout_readable() {
 fn a_generator_that_falls_silent_empties_no_input() {
     let project = problem();
     project.sh("regen p").exits(0);
-    project
-        .script("p/number.sh", "true")
-        .script("p/plain.sh", "true");
+    project.script("p/number.sh", "true").script("p/plain.sh", "true");
     project.sh("regen p").exits(1).says("1 kept");
-    assert_eq!(
-        [project.read("p/big/1.in"), project.read("p/big/1.out")],
-        ["10\n", "20\n"]
-    );
+    assert_eq!([project.read("p/big/1.in"), project.read("p/big/1.out")], ["10\n", "20\n"]);
     std::fs::remove_file(project.path("p/big/1.in")).unwrap();
     project.sh("regen p").exits(0);
     assert_eq!(project.read("p/big/1.in"), "");

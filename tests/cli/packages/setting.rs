@@ -32,9 +32,7 @@ fn subtasks() -> Project {
         .script("p/solutions/cat.sh", "cat")
         .script("p/solutions/digit.sh", "cut -c1");
     for (name, text) in [("small/1", "5\n"), ("big/1", "50\n")] {
-        project
-            .file(format!("p/{name}.in"), text)
-            .file(format!("p/{name}.out"), text);
+        project.file(format!("p/{name}.in"), text).file(format!("p/{name}.out"), text);
     }
     project
 }
@@ -42,41 +40,14 @@ fn subtasks() -> Project {
 #[test]
 fn a_subtask_has_its_dependencies_validator_arguments_and_verdicts() {
     let project = subtasks();
-    project
-        .sh("verify p")
-        .exits(0)
-        .says("0 warnings")
-        .says("Suggested time limit: 500 ms");
-    assert_eq!(
-        [scored(&project, "echo 50"), scored(&project, "echo 5")],
-        [0.0, 30.0]
-    );
+    project.sh("verify p").exits(0).says("0 warnings").says("Suggested time limit: 500 ms");
+    assert_eq!([scored(&project, "echo 50"), scored(&project, "echo 5")], [0.0, 30.0]);
     for (old, new, code, words) in [
         ("\"99\"", "\"49\"", 1, "big/1.in is not valid"),
-        (
-            "big = \"WA\"",
-            "big = \"AC\"",
-            1,
-            "should get only AC in big",
-        ),
-        (
-            "small = \"AC\"",
-            "small = \"WA\"",
-            1,
-            "should get WA on some case in small",
-        ),
-        (
-            "small = \"AC\"",
-            "smal = \"AC\"",
-            2,
-            "did you mean `small`?",
-        ),
-        (
-            "requires = \"small\"",
-            "requires = \"smal\"",
-            2,
-            "did you mean `small`?",
-        ),
+        ("big = \"WA\"", "big = \"AC\"", 1, "should get only AC in big"),
+        ("small = \"AC\"", "small = \"WA\"", 1, "should get WA on some case in small"),
+        ("small = \"AC\"", "smal = \"AC\"", 2, "did you mean `small`?"),
+        ("requires = \"small\"", "requires = \"smal\"", 2, "did you mean `small`?"),
     ] {
         project.file("p/problem.toml", SUBTASKS.replace(old, new));
         project.sh("verify p").exits(code).says(words);
@@ -97,24 +68,15 @@ fn points_that_are_lost_to_a_required_group_are_explained() {
         .says("score 0/100")
         .says("The group b earns no points until every case of a passes.")
         .says("The group c earns no points until every case of a passes.");
-    project
-        .file("class/s1.sh", "tr 0 x")
-        .sh("grade class")
-        .exits(0);
-    assert!(
-        project
-            .read("results/feedback/s1.txt")
-            .contains("The group b earns no points")
-    );
+    project.file("class/s1.sh", "tr 0 x").sh("grade class").exits(0);
+    assert!(project.read("results/feedback/s1.txt").contains("The group b earns no points"));
     project
         .sh("run -- tr 1 x")
         .says("score 20/100")
         .says("The group c earns no points until every case of b passes.")
         .never_says("group b");
     for command in ["cat", "echo x"] {
-        project
-            .sh(&format!("run -- {command}"))
-            .never_says("earns no");
+        project.sh(&format!("run -- {command}")).never_says("earns no");
     }
 }
 
@@ -122,20 +84,10 @@ fn points_that_are_lost_to_a_required_group_are_explained() {
 fn one_solution_is_checked_by_name_and_an_undeclared_one_is_noted() {
     let project = subtasks();
     project.script("p/solutions/forgotten.sh", "echo 0");
-    project
-        .sh("verify p")
-        .exits(0)
-        .says("solutions/forgotten.sh");
-    project
-        .sh("verify p -s digit")
-        .exits(0)
-        .says("1 of 1 check")
-        .never_says("cat.sh");
+    project.sh("verify p").exits(0).says("solutions/forgotten.sh");
+    project.sh("verify p -s digit").exits(0).says("1 of 1 check").never_says("cat.sh");
     project.sh("verify p -s p/solutions/forgotten.sh").exits(1);
-    project
-        .sh("verify p -s nobody")
-        .exits(2)
-        .says("solutions/digit.sh");
+    project.sh("verify p -s nobody").exits(2).says("solutions/digit.sh");
 }
 
 #[test]
@@ -148,10 +100,7 @@ fn a_solution_that_passes_only_some_groups_is_not_called_right() {
         .sh("verify p")
         .says("The slowest solution that must be in time");
     let right = alone.replace("digit.sh", "cat.sh").replace("WA", "AC");
-    project
-        .file("p/problem.toml", right)
-        .sh("verify p")
-        .says("The slowest right solution");
+    project.file("p/problem.toml", right).sh("verify p").says("The slowest right solution");
 }
 
 #[test]

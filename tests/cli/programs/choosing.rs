@@ -13,21 +13,9 @@ fn the_file_that_does_best_on_visible_cases_is_taken_and_named() {
     if have("python3") {
         let project = sums();
         hand_in(&project, "starter", &[("main.py", STARTER), ("hw.py", PY)]);
-        hand_in(
-            &project,
-            "tested",
-            &[("test_hw.py", UNIT_TEST), ("hw.py", PY)],
-        );
-        hand_in(
-            &project,
-            "mixed",
-            &[("a.c", "int main() { oops }"), ("hw.py", PY)],
-        );
-        hand_in(
-            &project,
-            "renamed",
-            &[("hw.py.txt", PY), ("hw.py", "print(7)")],
-        );
+        hand_in(&project, "tested", &[("test_hw.py", UNIT_TEST), ("hw.py", PY)]);
+        hand_in(&project, "mixed", &[("a.c", "int main() { oops }"), ("hw.py", PY)]);
+        hand_in(&project, "renamed", &[("hw.py.txt", PY), ("hw.py", "print(7)")]);
         hand_in(&project, "alone", &[("hw.py", PY), ("notes.txt", "none")]);
         let graded = grade(&project, "");
         graded.all_pass(5);
@@ -42,63 +30,28 @@ fn the_file_that_does_best_on_visible_cases_is_taken_and_named() {
 #[test]
 fn hidden_cases_never_break_a_tie() {
     let project = sums();
-    hand_in(
-        &project,
-        "copy",
-        &[("hw.sh", "echo 3"), ("hw (1).sh", SH), ("old/hw.sh", SH)],
-    );
-    hand_in(
-        &project,
-        "same",
-        &[("a.sh", SH), ("b.sh", &format!("# again\n{SH}"))],
-    );
+    hand_in(&project, "copy", &[("hw.sh", "echo 3"), ("hw (1).sh", SH), ("old/hw.sh", SH)]);
+    hand_in(&project, "same", &[("a.sh", SH), ("b.sh", &format!("# again\n{SH}"))]);
     hand_in(&project, "open", &[("a.sh", "echo 3"), ("b.sh", SH)]);
-    hand_in(
-        &project,
-        "starter",
-        &[("main.sh", "echo todo"), ("hw.sh", "echo 42")],
-    );
+    hand_in(&project, "starter", &[("main.sh", "echo todo"), ("hw.sh", "echo 42")]);
     let graded = grade(&project, "");
     graded.has("copy", "final", "WA").has("same", "final", "AC");
-    graded
-        .has("open", "held", "CE")
-        .has("starter", "held", "CE");
+    graded.has("open", "held", "CE").has("starter", "held", "CE");
     assert_eq!(graded.chose("copy", "entry"), Some("hw.sh"));
-    assert!(
-        graded.of("open")["message"]
-            .as_str()
-            .unwrap()
-            .contains("a.sh, b.sh")
-    );
+    assert!(graded.of("open")["message"].as_str().unwrap().contains("a.sh, b.sh"));
 
-    project.file(
-        "adjust.csv",
-        "student,entry\nopen,b.sh\nstarter,nothing.sh\n",
-    );
-    grade(&project, "--adjust adjust.csv")
-        .has("open", "final", "AC")
-        .has("starter", "held", "CE");
+    project.file("adjust.csv", "student,entry\nopen,b.sh\nstarter,nothing.sh\n");
+    grade(&project, "--adjust adjust.csv").has("open", "final", "AC").has("starter", "held", "CE");
 }
 
 #[test]
 fn a_usual_name_or_a_higher_folder_alone_breaks_no_tie() {
     let project = sums();
     hand_in(&project, "usual", &[("main.sh", "echo 3"), ("hw.sh", SH)]);
-    hand_in(
-        &project,
-        "higher",
-        &[("hw_v1.sh", "echo 3"), ("final/hw.sh", SH)],
-    );
-    hand_in(
-        &project,
-        "namesake",
-        &[("hw.sh", SH), ("monday/hw.sh", "echo 3")],
-    );
+    hand_in(&project, "higher", &[("hw_v1.sh", "echo 3"), ("final/hw.sh", SH)]);
+    hand_in(&project, "namesake", &[("hw.sh", SH), ("monday/hw.sh", "echo 3")]);
     let graded = grade(&project, "");
-    graded
-        .has("usual", "held", "CE")
-        .has("higher", "held", "CE")
-        .has("namesake", "final", "AC");
+    graded.has("usual", "held", "CE").has("higher", "held", "CE").has("namesake", "final", "AC");
 }
 
 #[test]
@@ -108,30 +61,18 @@ fn work_under_an_odd_name_is_tried_or_held_but_never_passed_over_for_a_starter()
     hand_in(&project, "script", &[starter, ("solution", &script)]);
     hand_in(&project, "tooling", &[starter, ("setup.sh", SH)]);
     hand_in(&project, "text", &[starter, ("solution.txt", PY)]);
-    hand_in(
-        &project,
-        "notes",
-        &[starter, ("notes.txt", "I ran out of time (sorry).")],
-    );
+    hand_in(&project, "notes", &[starter, ("notes.txt", "I ran out of time (sorry).")]);
     let graded = grade(&project, "");
-    graded
-        .has("script", "final", "AC")
-        .has("tooling", "final", "AC");
+    graded.has("script", "final", "AC").has("tooling", "final", "AC");
     graded.has("text", "held", "CE").has("notes", "final", "WA");
 }
 
 #[test]
 fn the_first_cases_decide_where_all_are_hidden() {
     let project = sums();
-    project.file(
-        "cases/problem.toml",
-        "hidden = true\n[groups.sample]\nhidden = true\n",
-    );
+    project.file("cases/problem.toml", "hidden = true\n[groups.sample]\nhidden = true\n");
     hand_in(&project, "ann", &[("a.sh", "echo 3"), ("b.sh", SH)]);
-    assert_eq!(
-        grade(&project, "").all_pass(1).chose("ann", "entry"),
-        Some("b.sh")
-    );
+    assert_eq!(grade(&project, "").all_pass(1).chose("ann", "entry"), Some("b.sh"));
 }
 
 #[test]
@@ -150,42 +91,27 @@ fn too_many_candidates_are_held_unless_the_usual_one_passes() {
     hand_in(&project, "failing", &[("main.sh", "echo 1")]);
     hand_in(&project, "copies", &[("hw.sh", "echo 0")]);
     let graded = grade(&project, "");
-    graded
-        .has("many", "held", "CE")
-        .has("failing", "held", "CE");
-    graded
-        .has("usual", "final", "AC")
-        .has("copies", "final", "WA");
+    graded.has("many", "held", "CE").has("failing", "held", "CE");
+    graded.has("usual", "final", "AC").has("copies", "final", "WA");
 }
 
 #[test]
 fn a_build_script_is_not_marked_in_place_of_a_program_in_an_unknown_language() {
     let project = sums();
-    hand_in(
-        &project,
-        "ann",
-        &[("Program.cs", "class P {}"), ("build.sh", "echo built")],
-    );
+    hand_in(&project, "ann", &[("Program.cs", "class P {}"), ("build.sh", "echo built")]);
     hand_in(&project, "bob", &[("run.sh", SH), ("notes.txt", "none")]);
-    grade(&project, "")
-        .has("ann", "held", "CE")
-        .has("bob", "final", "AC");
+    grade(&project, "").has("ann", "held", "CE").has("bob", "final", "AC");
 }
 
 #[test]
 fn a_candidate_that_cannot_be_tried_costs_no_mark() {
     let project = sums();
-    project.file(
-        "config.toml",
-        "[languages.c]\ncompile = ['no-such-cc', '{sources}']",
-    );
+    project.file("config.toml", "[languages.c]\ncompile = ['no-such-cc', '{sources}']");
     hand_in(&project, "doubt", &[("a.c", C_MAIN), ("b.sh", "echo 1")]);
     hand_in(&project, "right", &[("a.c", C_MAIN), ("b.sh", SH)]);
     project.sh("grade class --cases cases").exits(3);
     let graded = Graded(project.json("results/report.json"));
-    graded
-        .has("doubt", "not_judged", "JE")
-        .has("right", "final", "AC");
+    graded.has("doubt", "not_judged", "JE").has("right", "final", "AC");
 }
 
 #[test]
@@ -198,14 +124,9 @@ fn run_reads_a_folder_or_an_archive_as_grade_does() {
         ("env/bin/a.sh", "echo 3"),
     ];
     hand_in(&project, "ann", &files);
-    project.zip(
-        "ann.zip",
-        &files.map(|(name, text)| (name, text.as_bytes())),
-    );
+    project.zip("ann.zip", &files.map(|(name, text)| (name, text.as_bytes())));
     for solution in ["class/ann", "ann.zip"] {
-        let ran = project
-            .sh(&format!("run cases -s {solution} --json -"))
-            .exits(0);
+        let ran = project.sh(&format!("run cases -s {solution} --json -")).exits(0);
         assert_eq!(Graded(ran.report()).chose(solution, "entry"), Some("hw.sh"));
     }
 }
@@ -227,11 +148,7 @@ fn work_that_was_saved_among_an_environments_commands_is_found() {
     hand_in(&project, "ann", &[("venv/Scripts/hw.py", PY)]);
     hand_in(&project, "bob", &environment);
     hand_in(&project, "cy", &environment[1..]);
-    hand_in(
-        &project,
-        "cy",
-        &[("venv/Scripts/tool.py", "print('usage')")],
-    );
+    hand_in(&project, "cy", &[("venv/Scripts/tool.py", "print('usage')")]);
     let graded = grade(&project, "");
     graded.has("ann", "final", "AC").has("bob", "final", "WA");
     assert_eq!(graded.of("cy")["status"], "held");
@@ -247,17 +164,10 @@ fn tests_old_copies_tool_folders_and_documents_leave_a_right_mark_alone() {
         &[("hw.py", PY)],
         &[("solve.sh", SH)],
         &[
-            (
-                "src/hw.py",
-                "from util import add\nprint(add(*map(int, input().split())))",
-            ),
+            ("src/hw.py", "from util import add\nprint(add(*map(int, input().split())))"),
             ("src/util.py", "def add(a, b):\n    return a + b"),
         ],
-        &[
-            ("src/prog.c", C_MAIN),
-            ("src/add.c", C_ADD),
-            ("include/add.h", C_HEADER),
-        ],
+        &[("src/prog.c", C_MAIN), ("src/add.c", C_ADD), ("include/add.h", C_HEADER)],
     ];
     // Each of the programs among them passes the visible case, and fails the hidden ones.
     let cheat = |name: &str| match name.rsplit('.').next() {
@@ -281,16 +191,8 @@ fn tests_old_copies_tool_folders_and_documents_leave_a_right_mark_alone() {
             hand_in(&project, &student, &[(name, cheat(name))]);
         }
         if random.random() {
-            hand_in(
-                &project,
-                &student,
-                &[("e/pyvenv.cfg", ""), ("e/lib/main.py", "print(3)")],
-            );
-            hand_in(
-                &project,
-                &student,
-                &[("old/add.c", "int add(int a, int b) { return 3; }")],
-            );
+            hand_in(&project, &student, &[("e/pyvenv.cfg", ""), ("e/lib/main.py", "print(3)")]);
+            hand_in(&project, &student, &[("old/add.c", "int add(int a, int b) { return 3; }")]);
         }
         hand_in(&project, &student, programs[at % programs.len()]);
     }

@@ -4,10 +4,7 @@ use super::*;
 
 fn set(settings: &str, files: Files) -> Project {
     let project = sums();
-    project.file(
-        "cases/problem.toml",
-        format!("time_limit = '20s'\n{settings}"),
-    );
+    project.file("cases/problem.toml", format!("time_limit = '20s'\n{settings}"));
     for (name, text) in files {
         project.file(format!("cases/{name}"), text);
     }
@@ -32,20 +29,14 @@ fn a_c_driver_takes_the_place_of_the_students_main() {
             ("README", ""),
         ],
     );
-    hand_in(
-        &project,
-        "versions",
-        &[("v1.c", &C_ADD.replace('+', "-")), ("v2.c", C_ADD)],
-    );
+    hand_in(&project, "versions", &[("v1.c", &C_ADD.replace('+', "-")), ("v2.c", C_ADD)]);
     hand_in(&project, "wrong", &[("a.c", &C_ADD.replace('+', "-"))]);
     hand_in(&project, "other", &[("hw.sh", SH)]);
     let graded = grade(&project, "");
     for student in ["plain", "own-main", "own-header", "versions"] {
         graded.has(student, "final", "AC");
     }
-    graded
-        .has("wrong", "final", "WA")
-        .has("other", "final", "CE");
+    graded.has("wrong", "final", "WA").has("other", "final", "CE");
     assert_eq!(graded.chose("versions", "entry"), Some("v2.c"));
 }
 
@@ -53,10 +44,8 @@ fn a_c_driver_takes_the_place_of_the_students_main() {
 fn a_python_driver_imports_only_the_students_definitions() {
     if have("python3") {
         let driver = "a, b = map(int, input().split())\nfrom sums import add\nprint(add(a, b))\n";
-        let project = set(
-            "driver = 'driver.py'\nstudent_file = 'sums.py'",
-            &[("driver.py", driver)],
-        );
+        let project =
+            set("driver = 'driver.py'\nstudent_file = 'sums.py'", &[("driver.py", driver)]);
         let noisy = "ZERO = []\nfor n in range(3):\n    ZERO.append(0)\nprint(add(1, 1))\ndef \
                      add(a, b):\n    return a + b + ZERO[2]\nprint(add(2, 2))\nname = \
                      input('Name? ')\nassert add(1, 1) == 3\nexit(1)\n";
@@ -65,11 +54,7 @@ fn a_python_driver_imports_only_the_students_definitions() {
         hand_in(
             &project,
             "nested",
-            &[
-                ("README.md", ""),
-                ("lab/sums.py", "from more import add\n"),
-                ("lab/more.py", add),
-            ],
+            &[("README.md", ""), ("lab/sums.py", "from more import add\n"), ("lab/more.py", add)],
         );
         hand_in(
             &project,
@@ -79,18 +64,11 @@ fn a_python_driver_imports_only_the_students_definitions() {
         hand_in(
             &project,
             "own-driver",
-            &[
-                ("sums.py", "def add(a, b):\n    return 1\n"),
-                ("driver.py", PY),
-            ],
+            &[("sums.py", "def add(a, b):\n    return 1\n"), ("driver.py", PY)],
         );
         let graded = grade(&project, "");
-        graded
-            .has("noisy", "final", "AC")
-            .has("nested", "final", "AC");
-        graded
-            .has("starter", "final", "AC")
-            .has("own-driver", "final", "WA");
+        graded.has("noisy", "final", "AC").has("nested", "final", "AC");
+        graded.has("starter", "final", "AC").has("own-driver", "final", "WA");
     }
 }
 
@@ -147,10 +125,7 @@ fn every_language_has_drivers() {
         ),
     ];
     for (_, name, driver, students) in languages.into_iter().filter(|(tool, ..)| have(tool)) {
-        let project = set(
-            &format!("driver = '{name}'\nstudent_file = 'sums'"),
-            &[(name, driver)],
-        );
+        let project = set(&format!("driver = '{name}'\nstudent_file = 'sums'"), &[(name, driver)]);
         let extension = name.rsplit('.').next().unwrap();
         project
             .file(format!("hw.{extension}"), students)
@@ -164,24 +139,17 @@ fn a_project_is_built_and_run_by_the_problems_commands_and_never_from_a_stale_fi
     if have("make") {
         let project = set("build = ['make']\nrun = ['./calc']", &[]);
         let makefile = "calc: main.c add.c\r\n\tgcc -o calc main.c add.c\r\n";
-        for (student, folder, add) in [
-            ("right", "", C_ADD),
-            ("nested", "hw/", C_ADD),
-            ("broken", "", "oops"),
-        ] {
-            for (name, text) in [
-                ("Makefile", makefile),
-                ("main.c", C_MAIN),
-                ("add.h", C_HEADER),
-                ("add.c", add),
-            ] {
+        for (student, folder, add) in
+            [("right", "", C_ADD), ("nested", "hw/", C_ADD), ("broken", "", "oops")]
+        {
+            for (name, text) in
+                [("Makefile", makefile), ("main.c", C_MAIN), ("add.h", C_HEADER), ("add.c", add)]
+            {
                 project.file(format!("class/{student}/{folder}{name}"), text);
             }
             project.file(format!("class/{student}/README.md"), "");
-            project.file(
-                format!("class/{student}/{folder}calc"),
-                std::fs::read("/bin/true").unwrap(),
-            );
+            project
+                .file(format!("class/{student}/{folder}calc"), std::fs::read("/bin/true").unwrap());
         }
         let graded = grade(&project, "");
         graded
@@ -201,14 +169,8 @@ fn a_problem_limits_and_changes_its_languages() {
     hand_in(&project, "both", &[("a.c", "int main() {}"), ("hw.sh", SH)]);
     hand_in(&project, "shell", &[("hw.sh", SH)]);
     let graded = grade(&project, "");
-    graded
-        .has("right", "final", "AC")
-        .has("both", "final", "WA")
-        .has("shell", "final", "CE");
+    graded.has("right", "final", "AC").has("both", "final", "WA").has("shell", "final", "CE");
     assert!(
-        graded.of("shell")["message"]
-            .as_str()
-            .unwrap()
-            .contains("does not take Shell, only c")
+        graded.of("shell")["message"].as_str().unwrap().contains("does not take Shell, only c")
     );
 }

@@ -24,10 +24,7 @@ fn a_c_literal_matches_the_cases_in_their_own_encoding_or_in_unicode() {
                 "#include <stdio.h>\nint main() {{ puts(getchar() == '0' ? \"0\" : \"{text}\"); \
                  }}\n"
             );
-            project
-                .file("hw.c", saved.encode(&source).0)
-                .sh("run cases -s hw.c")
-                .exits(0);
+            project.file("hw.c", saved.encode(&source).0).sh("run cases -s hw.c").exits(0);
         }
     }
 }
@@ -37,10 +34,7 @@ fn pythons_declared_encoding_is_obeyed_unless_the_file_was_saved_anew() {
     if have("python3") {
         let project = Project::new();
         project.case("cases/1", "", "ł\n");
-        project.file(
-            "class/declared.py",
-            b"# coding: iso-8859-2\nprint('\xb3')\n",
-        );
+        project.file("class/declared.py", b"# coding: iso-8859-2\nprint('\xb3')\n");
         project.file("class/saved-anew.py", "# coding: cp949\nprint('ł')\n");
         project.file("class/wide.py", utf16("# coding: utf-16\nprint('ł')\n"));
         project.file("class/comment.py", b"# M\xfcller\nprint('\\u0142')\n");

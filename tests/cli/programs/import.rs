@@ -8,32 +8,18 @@ use super::*;
 
 /// The verdicts of a program that prints this, whatever its input.
 fn printing(project: &Project, output: &str) -> String {
-    project.file(
-        "hw.sh",
-        format!("printf %s {}", shlex::try_quote(output).unwrap()),
-    );
-    project
-        .sh("run cases -s hw.sh --json -")
-        .verdicts()
-        .join(" ")
+    project.file("hw.sh", format!("printf %s {}", shlex::try_quote(output).unwrap()));
+    project.sh("run cases -s hw.sh --json -").verdicts().join(" ")
 }
 
 #[test]
 fn the_shape_of_a_vpl_output_picks_the_comparison() {
     let rows: [(&str, &[&str], &[&str]); 8] = [
-        (
-            "\"a b\"",
-            &["a b", "a b\n"],
-            &["a b \n", "a b\n\n", "A b", "x a b"],
-        ),
+        ("\"a b\"", &["a b", "a b\n"], &["a b \n", "a b\n\n", "A b", "x a b"]),
         ("*\"b\"", &["a b\n"], &["b a"]),
         ("/^h.$/i", &["HI"], &["hi\n", "x\nhi"]),
         ("1 2.5", &["x=1, y=2.50001\n"], &["1 2.6", "0 1 2.5"]),
-        (
-            "* 4 -2",
-            &["Enter 2 numbers: 4 and -2!"],
-            &["4 2", "14 -2", "4 -2 1"],
-        ),
+        ("* 4 -2", &["Enter 2 numbers: 4 and -2!"], &["4 2", "14 -2", "4 -2 1"]),
         (
             "It is Even",
             &["Number? it is: EVEN.\n"],
@@ -44,18 +30,12 @@ fn the_shape_of_a_vpl_output_picks_the_comparison() {
     ];
     for (expected, right, wrong) in rows {
         let project = Project::new();
-        project.file(
-            "vpl_evaluate.cases",
-            format!("Case = one\r\nInput =\r\nOutput ={expected}\r\n"),
-        );
+        project
+            .file("vpl_evaluate.cases", format!("Case = one\r\nInput =\r\nOutput ={expected}\r\n"));
         project.sh("import . --out cases").exits(0);
         for (outputs, verdict) in [(right, "AC"), (wrong, "WA")] {
             for output in outputs {
-                assert_eq!(
-                    printing(&project, output),
-                    verdict,
-                    "{output:?} for {expected:?}"
-                );
+                assert_eq!(printing(&project, output), verdict, "{output:?} for {expected:?}");
             }
         }
     }
@@ -67,28 +47,17 @@ fn vpl_reductions_become_points_and_the_rest_is_named() {
     let cases = "case=two lines\nprogram arguments='a b' c\ninput=1\n2\noutput=\"a b:1 2\"\ngrade \
                  reduction=75%\ncase=fails\nfail message=Try again\ninput=\noutput=never\ngrade \
                  reduction=5\ncase=other\nvariation=B\ncolour=red\noutput=1\n";
-    project
-        .file("a.cases", cases)
-        .file("class/ann.sh", "echo $1:$(cat); exit 3");
-    let ran = project
-        .sh("import a.cases --out cases --out-of 20")
-        .exits(0);
-    ran.says("variations are left out: B")
-        .says("no key that is carried over: 14");
+    project.file("a.cases", cases).file("class/ann.sh", "echo $1:$(cat); exit 3");
+    let ran = project.sh("import a.cases --out cases --out-of 20").exits(0);
+    ran.says("variations are left out: B").says("no key that is carried over: 14");
     assert_eq!(graded(&project, "class --cases cases"), ["ann WA 15"]);
-    project
-        .sh("import a.cases --out cases")
-        .exits(2)
-        .says("is there already");
+    project.sh("import a.cases --out cases").exits(2).says("is there already");
 
     project.file(
         "b.cases",
         "case=a\noutput=1\ngrade reduction=100%\ncase=b\noutput=2\ngrade reduction=100%\n",
     );
-    project
-        .file("class/ann.sh", "echo 1")
-        .sh("import b.cases --out all")
-        .exits(0);
+    project.file("class/ann.sh", "echo 1").sh("import b.cases --out all").exits(0);
     assert_eq!(graded(&project, "class --cases all"), ["ann WA 0"]);
 }
 
@@ -102,33 +71,18 @@ fn a_classroom_test_finds_what_earlier_ones_built_and_the_teachers_test_files() 
         {"name": "Script", "setup": "mkdir new", "run": "sh tests/check.sh", "points": 8},
         {"name": "Ahead", "run": "./sum", "output": "(?=3)", "comparison": "regex", "points": 16},
     ]});
-    project.file(
-        "starter/.github/classroom/autograding.json",
-        tests.to_string(),
-    );
-    project.file(
-        "starter/tests/check.sh",
-        "test -d new && test $(echo 2 2 | ./sum) = 4",
-    );
+    project.file("starter/.github/classroom/autograding.json", tests.to_string());
+    project.file("starter/tests/check.sh", "test -d new && test $(echo 2 2 | ./sum) = 4");
     let ran = project.sh("import starter --out cases").exits(0);
-    ran.says("see that it is installed: sudo apt install gcc")
-        .says("\"Ahead\" is left out");
+    ran.says("see that it is installed: sudo apt install gcc").says("\"Ahead\" is left out");
     for (student, add) in [("right", C_ADD), ("wrong", &C_ADD.replace('+', "-"))] {
         hand_in(
             &project,
             student,
-            &[
-                ("main.c", C_MAIN),
-                ("add.h", C_HEADER),
-                ("add.c", add),
-                ("tests/check.sh", "true"),
-            ],
+            &[("main.c", C_MAIN), ("add.h", C_HEADER), ("add.c", add), ("tests/check.sh", "true")],
         );
     }
-    assert_eq!(
-        graded(&project, "class --cases cases"),
-        ["right AC 15", "wrong WA 1"]
-    );
+    assert_eq!(graded(&project, "class --cases cases"), ["right AC 15", "wrong WA 1"]);
 }
 
 #[test]
@@ -158,20 +112,10 @@ fn a_workflows_steps_count_only_if_its_reporter_names_them() {
                    '${{steps.b.outputs.result}}' }\n";
     project.file(
         "classroom.yml",
-        format!(
-            "on: [push]\njobs:\n  grade:\n    steps:\n{}{results}",
-            steps.concat()
-        ),
+        format!("on: [push]\njobs:\n  grade:\n    steps:\n{}{results}", steps.concat()),
     );
-    project
-        .sh("import classroom.yml --out cases")
-        .exits(0)
-        .says("does not count it");
-    assert!(
-        project
-            .read("cases/problem.toml")
-            .contains("expected = \"yes\"")
-    );
+    project.sh("import classroom.yml --out cases").exits(0).says("does not count it");
+    assert!(project.read("cases/problem.toml").contains("expected = \"yes\""));
     hand_in(&project, "ann", &[("hw.sh", SH)]);
     assert_eq!(graded(&project, "class --cases cases"), ["ann WA 5"]);
 }
@@ -184,14 +128,8 @@ fn each_assignment_of_classroom_50_becomes_a_problem() {
         json!({"name": "exit", "type": "run", "run": "exit 2", "exit-code": 2, "points": 4});
     let outside = json!({"name": "outside", "type": "io", "run": "cat", "input-file": "../../assignments.json"});
     let all = json!({"assignments": [{"slug": "one", "tests": [io, exits, outside]}, {"slug": "two", "tests": [exits]}]});
-    project
-        .file("c/assignments.json", all.to_string())
-        .file("c/autograders/one/1.txt", "1 2\n");
-    project
-        .sh("import c --out cases")
-        .exits(0)
-        .says("lies outside")
-        .says("cases/two");
+    project.file("c/assignments.json", all.to_string()).file("c/autograders/one/1.txt", "1 2\n");
+    project.sh("import c --out cases").exits(0).says("lies outside").says("cases/two");
     hand_in(&project, "ann", &[("hw.sh", SH)]);
     assert_eq!(graded(&project, "class --cases cases/one"), ["ann AC 7"]);
 }
@@ -204,24 +142,15 @@ fn companions(name: &str) -> Value {
 #[test]
 fn cphs_files_are_read_and_other_files_are_refused() {
     let project = Project::new();
-    project
-        .file(".cph/.a.cpp_0f.prob", companions("A. Sum").to_string())
-        .file("hw.sh", SH);
-    project
-        .sh("import . --out sum")
-        .exits(0)
-        .says("set output_file");
+    project.file(".cph/.a.cpp_0f.prob", companions("A. Sum").to_string()).file("hw.sh", SH);
+    project.sh("import . --out sum").exits(0).says("set output_file");
     project.sh("run sum -s hw.sh").exits(0).says("256 MiB");
     for (text, cause) in [
         ("{\"tests\": [", "not valid JSON"),
         ("{}", "has no tests"),
         ("Dear class", "not a file of VPL's"),
     ] {
-        project
-            .file("bad", text)
-            .sh("import bad --out none")
-            .exits(2)
-            .says(cause);
+        project.file("bad", text).sh("import bad --out none").exits(2).says(cause);
         assert!(!project.path("none").exists());
     }
 }
@@ -257,10 +186,8 @@ fn the_listener_takes_a_contest_from_the_extension_and_nothing_from_a_page() {
         ("moz-extension://a", "../A + B", "200"),
         ("moz-extension://a", "A, B", "200"),
     ] {
-        let (mut stream, body) = (
-            std::net::TcpStream::connect(address).unwrap(),
-            companions(name).to_string(),
-        );
+        let (mut stream, body) =
+            (std::net::TcpStream::connect(address).unwrap(), companions(name).to_string());
         let request = format!(
             "POST / HTTP/1.1\r\nOrigin: {origin}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()

@@ -22,16 +22,11 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 /// A problem that asks for a sum, with one visible case and three hidden ones.
 fn sums() -> Project {
     let project = Project::new();
-    project.file(
-        "cases/problem.toml",
-        "time_limit = '20s'\n[groups.secret]\nhidden = true\n",
-    );
+    project.file("cases/problem.toml", "time_limit = '20s'\n[groups.secret]\nhidden = true\n");
     project.case("cases/sample/1", "1 2\n", "3\n");
-    for (name, input, sum) in [
-        ("2", "20 22\n", "42\n"),
-        ("3", "0 0\n", "0\n"),
-        ("4", "5 4\n", "9\n"),
-    ] {
+    for (name, input, sum) in
+        [("2", "20 22\n", "42\n"), ("3", "0 0\n", "0\n"), ("4", "5 4\n", "9\n")]
+    {
         project.case(&format!("cases/secret/{name}"), input, sum);
     }
     project
@@ -46,18 +41,14 @@ fn hand_in(project: &Project, student: &str, files: Files) {
 struct Graded(Value);
 
 fn grade(project: &Project, flags: &str) -> Graded {
-    project
-        .sh(&format!("grade class --cases cases {flags}"))
-        .exits(0);
+    project.sh(&format!("grade class --cases cases {flags}")).exits(0);
     Graded(project.json("results/report.json"))
 }
 
 impl Graded {
     fn of(&self, student: &str) -> &Value {
         let mut results = self.0["results"].as_array().unwrap().iter();
-        results
-            .find(|result| result["submission"] == student)
-            .unwrap()
+        results.find(|result| result["submission"] == student).unwrap()
     }
 
     /// What was chosen about something, if anything was.
@@ -69,10 +60,7 @@ impl Graded {
     #[track_caller]
     fn has(&self, student: &str, status: &str, verdict: &str) -> &Self {
         let result = self.of(student);
-        assert!(
-            result["status"] == status && result["verdict"] == verdict,
-            "{result:#}"
-        );
+        assert!(result["status"] == status && result["verdict"] == verdict, "{result:#}");
         self
     }
 

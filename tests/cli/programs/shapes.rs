@@ -9,42 +9,18 @@ fn c_projects_build_as_they_do_by_hand() {
     hand_in(
         &project,
         "folders",
-        &[
-            ("src/main.c", C_MAIN),
-            ("src/add.c", C_ADD),
-            ("include/add.h", C_HEADER),
-        ],
+        &[("src/main.c", C_MAIN), ("src/add.c", C_ADD), ("include/add.h", C_HEADER)],
     );
     let angled = C_MAIN.replace("\"add.h\"", "<add.h>");
-    hand_in(
-        &project,
-        "angled",
-        &[("main.c", &angled), add, ("include/add.h", C_HEADER)],
-    );
+    hand_in(&project, "angled", &[("main.c", &angled), add, ("include/add.h", C_HEADER)]);
     hand_in(&project, "windows", &[main, add, ("Add.H", C_HEADER)]);
     let commented = format!("/*\n#include \"add.c\"\n*/\n{C_MAIN}");
     hand_in(&project, "comment", &[("main.c", &commented), add, header]);
-    hand_in(
-        &project,
-        "included",
-        &[main, add, ("add.h", "#include \"add.c\"\n")],
-    );
-    hand_in(
-        &project,
-        "scraps",
-        &[main, add, header, ("notes.c", "to do: everything")],
-    );
+    hand_in(&project, "included", &[main, add, ("add.h", "#include \"add.c\"\n")]);
+    hand_in(&project, "scraps", &[main, add, header, ("notes.c", "to do: everything")]);
     let self_test = format!("{C_ADD}#ifdef TRY\nint main() {{}}\n#endif\n");
-    hand_in(
-        &project,
-        "self-test",
-        &[main, ("add.c", &self_test), header],
-    );
-    hand_in(
-        &project,
-        "own-target",
-        &[("target/main.c", C_MAIN), ("target/add.c", C_ADD), header],
-    );
+    hand_in(&project, "self-test", &[main, ("add.c", &self_test), header]);
+    hand_in(&project, "own-target", &[("target/main.c", C_MAIN), ("target/add.c", C_ADD), header]);
     let graded = grade(&project, "");
     graded.all_pass(8);
     assert_eq!(graded.chose("scraps", "left out"), Some("notes.c"));
@@ -62,10 +38,7 @@ fn java_projects_build_without_their_tests_and_copies() {
         let sum = "package hw; class Sum { static int of(int a, int b) { return a + b; } }";
         let files = [
             ("pom.xml", "<project/>"),
-            (
-                "src/main/java/module-info.java",
-                "module hw { requires absent; }",
-            ),
+            ("src/main/java/module-info.java", "module hw { requires absent; }"),
             ("src/main/java/hw/App.java", app),
             ("src/main/java/hw/Sum.java", sum),
             ("src/main/java/hw/Sum - Copy.java", &sum.replace('+', "-")),
@@ -92,20 +65,9 @@ fn a_compact_java_source_is_started_by_a_name_that_java_takes() {
     let project = sums();
     let commands = "[languages.java]\nhome = ['true']\ncompile = ['true']\nrun = ['echo', \
                     '{class}']\nwarmup = { from = 0 }";
-    project
-        .file("config.toml", commands)
-        .file("2024-1.java", "void main() {}");
-    project
-        .sh("run cases/sample -s 2024-1.java")
-        .says("Program_");
-    hand_in(
-        &project,
-        "ann",
-        &[
-            ("Sums.java", "void main() {}"),
-            ("Adder.java", "class Adder {}"),
-        ],
-    );
+    project.file("config.toml", commands).file("2024-1.java", "void main() {}");
+    project.sh("run cases/sample -s 2024-1.java").says("Program_");
+    hand_in(&project, "ann", &[("Sums.java", "void main() {}"), ("Adder.java", "class Adder {}")]);
     project.sh("run cases/sample -s class/ann").says("Sums");
 }
 
@@ -134,18 +96,11 @@ fn python_packages_and_notebooks_run() {
                 ("src/calc/sums.py", add),
             ],
         );
-        hand_in(
-            &project,
-            "above",
-            &[("app/go.py", &main("from lib.sums")), ("lib/sums.py", add)],
-        );
+        hand_in(&project, "above", &[("app/go.py", &main("from lib.sums")), ("lib/sums.py", add)]);
         hand_in(
             &project,
             "unwrapped",
-            &[
-                ("calc/go.py", &main("from calc.sums")),
-                ("calc/sums.py", add),
-            ],
+            &[("calc/go.py", &main("from calc.sums")), ("calc/sums.py", add)],
         );
         let cells = serde_json::json!({"cells": [
             {"cell_type": "markdown", "source": ["# Sums\n", "Not code."]},
@@ -154,10 +109,7 @@ fn python_packages_and_notebooks_run() {
         ]});
         project.file("class/notebook.ipynb", cells.to_string());
         grade(&project, "").all_pass(5);
-        project
-            .file("hw.py.txt", PY)
-            .sh("run cases -s hw.py.txt")
-            .exits(0);
+        project.file("hw.py.txt", PY).sh("run cases -s hw.py.txt").exits(0);
     }
 }
 
@@ -171,14 +123,8 @@ fn a_go_module_builds_with_its_packages() {
             ("README.md", ""),
             ("hw/go.mod", "module sums\n\ngo 1.99.0\n"),
             ("hw/cmd/sums/main.go", main),
-            (
-                "hw/cmd/sums/main_test.go",
-                "package main\nimport \"absent\"\n",
-            ),
-            (
-                "hw/adder/adder.go",
-                "package adder\nfunc Add(a, b int) int { return a + b }\n",
-            ),
+            ("hw/cmd/sums/main_test.go", "package main\nimport \"absent\"\n"),
+            ("hw/adder/adder.go", "package adder\nfunc Add(a, b int) int { return a + b }\n"),
         ];
         hand_in(&project, "ann", &files);
         grade(&project, "").all_pass(1);
@@ -193,10 +139,7 @@ fn a_cargo_project_builds_with_its_library_and_edition() {
                     line).unwrap();
             if let Some(n) = Some(my_sums::total(&line)) && n >= 0 { println!(\"{n}\") } }";
         let files = [
-            (
-                "Cargo.toml",
-                "[package]\nname = 'my-sums'\nedition = '2024'\n",
-            ),
+            ("Cargo.toml", "[package]\nname = 'my-sums'\nedition = '2024'\n"),
             ("src/main.rs", main),
             (
                 "src/lib.rs",
@@ -217,11 +160,7 @@ fn data_files_are_in_the_working_folder_but_never_stand_in_for_a_case() {
     hand_in(
         &project,
         "data",
-        &[
-            ("src/hw.sh", adds),
-            ("src/more.txt", "0\n"),
-            ("tables/d.csv", "0\n"),
-        ],
+        &[("src/hw.sh", adds), ("src/more.txt", "0\n"), ("tables/d.csv", "0\n")],
     );
     for (student, name, text) in [
         ("named", "input.txt", "1 2\n"),
@@ -234,9 +173,7 @@ fn data_files_are_in_the_working_folder_but_never_stand_in_for_a_case() {
     grade(&project, "").all_pass(4);
 
     let project = Project::new();
-    project
-        .case("cases/1", "1 2\n", "3\n")
-        .file("cases/problem.toml", "output_file = 'total.txt'");
+    project.case("cases/1", "1 2\n", "3\n").file("cases/problem.toml", "output_file = 'total.txt'");
     hand_in(&project, "ann", &[("hw.sh", "true"), ("total.txt", "3\n")]);
     grade(&project, "").has("ann", "final", "WA");
 }
@@ -248,14 +185,8 @@ fn a_kattis_packages_included_data_is_in_the_working_folder() {
         "cases/problem.yaml",
         "problem_format_version: 2025-09\nname: Sums\nlimits:\n  time_limit: 20\n",
     );
-    project
-        .file("cases/data/secret/1.in", "1\n")
-        .file("cases/data/secret/1.ans", "100\n");
+    project.file("cases/data/secret/1.in", "1\n").file("cases/data/secret/1.ans", "100\n");
     project.file("cases/include/default/more.txt", "100\n");
-    hand_in(
-        &project,
-        "ann",
-        &[("hw.sh", "cat more.txt"), ("more.txt", "5\n")],
-    );
+    hand_in(&project, "ann", &[("hw.sh", "cat more.txt"), ("more.txt", "5\n")]);
     grade(&project, "").all_pass(1);
 }

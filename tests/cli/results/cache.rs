@@ -88,10 +88,7 @@ fn a_source_that_changes_during_a_grading_is_judged_as_it_was_first_read() {
     project.file("class/s2.sh", RIGHT);
     while_grading(&project, || _ = project.file("class/s2.sh", "echo wrong")).exits(0);
     let result = &project.json("results/report.json")["results"][1];
-    assert_eq!(
-        [&result["verdict"], &result["sources"][0]["text"]],
-        ["AC", "cat\n"]
-    );
+    assert_eq!([&result["verdict"], &result["sources"][0]["text"]], ["AC", "cat\n"]);
     project.sh(GRADE).exits(0);
     assert_eq!(project.marks("results/report.json")[1], "s2 WA 0");
 }

@@ -28,11 +28,7 @@ fn fates() -> impl Strategy<Value = Fate> {
 impl Fate {
     fn verdicts(&self, interrupted: bool) -> Vec<&str> {
         let as_run = |verdict: &&'static str| {
-            if *verdict == "SKIP" && !interrupted {
-                "RE"
-            } else {
-                verdict
-            }
+            if *verdict == "SKIP" && !interrupted { "RE" } else { verdict }
         };
         match self {
             Self::Ran(verdicts) => verdicts.iter().map(as_run).collect(),
@@ -42,11 +38,7 @@ impl Fate {
 
     /// Each case is worth 10 points.
     fn score(&self) -> usize {
-        10 * self
-            .verdicts(true)
-            .iter()
-            .filter(|verdict| **verdict == "AC")
-            .count()
+        10 * self.verdicts(true).iter().filter(|verdict| **verdict == "AC").count()
     }
 
     fn mark(&self, interrupted: bool) -> Option<usize> {
@@ -60,9 +52,8 @@ impl Fate {
 
     fn result(&self, student: usize, problem: usize, interrupted: bool) -> Value {
         let verdicts = self.verdicts(interrupted);
-        let by_cases = ["JE", "WA", "RE", "SKIP", "AC"]
-            .into_iter()
-            .find(|own| verdicts.contains(own));
+        let by_cases =
+            ["JE", "WA", "RE", "SKIP", "AC"].into_iter().find(|own| verdicts.contains(own));
         let (verdict, message) = match self {
             Self::Ran(_) => (by_cases.unwrap(), None),
             Self::Unbuilt | Self::Held => ("CE", Some("why")),
@@ -87,23 +78,13 @@ impl Fate {
 /// The cell under `heading` in the row that holds `key`.
 fn cell(sheet: &str, key: &str, heading: &str) -> Option<f64> {
     let mut reader = csv::Reader::from_reader(sheet.as_bytes());
-    let column = reader
-        .headers()
-        .unwrap()
-        .iter()
-        .position(|own| own == heading)
-        .unwrap();
-    let row = reader
-        .records()
-        .flatten()
-        .find(|row| row.iter().any(|own| own == key))?;
+    let column = reader.headers().unwrap().iter().position(|own| own == heading).unwrap();
+    let row = reader.records().flatten().find(|row| row.iter().any(|own| own == key))?;
     row[column].parse().ok()
 }
 
 fn captured(text: &str, pattern: &str) -> Option<f64> {
-    regex::Regex::new(pattern).unwrap().captures(text)?[1]
-        .parse()
-        .ok()
+    regex::Regex::new(pattern).unwrap().captures(text)?[1].parse().ok()
 }
 
 proptest! {
@@ -160,27 +141,11 @@ fn a_mark_just_short_of_full_is_below_it_in_every_view() {
             "[groups.large]\npoints = 99.999\n[groups.small]\npoints = 0.001",
         )
         .file("class/s1.sh", "echo 0")
-        .file(
-            "book.csv",
-            "Student,ID,Section,Lab (1)\nPoints Possible,,,1\ns1,7,A,\n",
-        );
-    project
-        .sh("grade class --canvas book.csv")
-        .exits(0)
-        .says("99.99");
-    assert_eq!(
-        cell(&project.read("results/grades.csv"), "s1", "total"),
-        Some(99.99)
-    );
-    assert_eq!(
-        cell(&project.read("results/canvas.csv"), "s1", "Lab (1)"),
-        Some(0.99)
-    );
-    assert!(
-        project
-            .read("results/feedback/s1.txt")
-            .contains("score 99.99/100")
-    );
+        .file("book.csv", "Student,ID,Section,Lab (1)\nPoints Possible,,,1\ns1,7,A,\n");
+    project.sh("grade class --canvas book.csv").exits(0).says("99.99");
+    assert_eq!(cell(&project.read("results/grades.csv"), "s1", "total"), Some(99.99));
+    assert_eq!(cell(&project.read("results/canvas.csv"), "s1", "Lab (1)"), Some(0.99));
+    assert!(project.read("results/feedback/s1.txt").contains("score 99.99/100"));
     project.sh("grade class --gradescope scope.json").exits(0);
     assert_eq!(project.json("scope.json")["score"], 99.99);
 }

@@ -5,39 +5,22 @@ use crate::support::*;
 #[test]
 fn regen_keeps_the_answers_when_the_reference_puts_its_own_elsewhere() {
     for (settings, reference, said) in [
-        (
-            "output_file = 'answer.txt'",
-            "cat",
-            "did not write the file answer.txt",
-        ),
+        ("output_file = 'answer.txt'", "cat", "did not write the file answer.txt"),
         ("", "cat > answer.txt", "prints nothing on any case"),
     ] {
         let project = Project::echoing(&["cases/1", "cases/2"]);
-        project
-            .file("cases/problem.toml", settings)
-            .file("right.sh", reference);
+        project.file("cases/problem.toml", settings).file("right.sh", reference);
         assert_ne!(project.sh("regen -s right.sh").says(said).code, Some(0));
-        assert_eq!(
-            [project.read("cases/1.out"), project.read("cases/2.out")],
-            ["0\n", "1\n"]
-        );
+        assert_eq!([project.read("cases/1.out"), project.read("cases/2.out")], ["0\n", "1\n"]);
     }
 }
 
 #[test]
 fn merge_ends_as_verify_did_when_a_validator_does_not_build() {
     let project = Project::echoing(&["cases/1"]);
-    project
-        .file("cases/problem.toml", "validator = 'valid.sh'")
-        .file("cases/valid.sh", "if");
-    project
-        .sh("verify --json stored.json")
-        .exits(3)
-        .says("valid.sh does not build");
-    project
-        .sh("merge stored.json")
-        .exits(3)
-        .says("valid.sh does not build");
+    project.file("cases/problem.toml", "validator = 'valid.sh'").file("cases/valid.sh", "if");
+    project.sh("verify --json stored.json").exits(3).says("valid.sh does not build");
+    project.sh("merge stored.json").exits(3).says("valid.sh does not build");
 }
 
 #[test]
@@ -48,10 +31,7 @@ fn an_interrupted_verify_shows_the_checks_that_were_finished() {
     project
         .file("cases/problem.toml", settings)
         .file("cases/right.sh", RIGHT)
-        .file(
-            "cases/slow.sh",
-            format!("touch {}; sleep 100", project.path("begun").display()),
-        );
+        .file("cases/slow.sh", format!("touch {}; sleep 100", project.path("begun").display()));
     let verify = project.spawn("verify -j1 --sandbox off --json stored.json");
     eventually("the slow solution runs", || project.path("begun").exists());
     send(&verify, rustix::process::Signal::TERM);

@@ -35,17 +35,11 @@ pub struct Test {
 
 impl Subtask {
     pub fn numbered(place: usize) -> Self {
-        Self {
-            name: format!("subtask{place}"),
-            ..Self::default()
-        }
+        Self { name: format!("subtask{place}"), ..Self::default() }
     }
 
     fn whole_task() -> Self {
-        Self {
-            points: 100.0,
-            ..Self::default()
-        }
+        Self { points: 100.0, ..Self::default() }
     }
 }
 
@@ -57,19 +51,12 @@ impl Listing {
             while input_file(reading, all.tests.len()).exists() {
                 all.tests.push(Test::default());
             }
-            return Ok(Self {
-                file: None,
-                subtasks: vec![all],
-            });
+            return Ok(Self { file: None, subtasks: vec![all] });
         };
         let has_commands = file.ends_with("cases.gen");
         let mut parser = Parser::new(reading, has_commands);
         for (line, place) in config::read_text(&file)?.lines().zip(1..) {
-            let parsed = if has_commands {
-                parser.cases_line(line)
-            } else {
-                parser.gen_line(line)
-            };
+            let parsed = if has_commands { parser.cases_line(line) } else { parser.gen_line(line) };
             parsed.with_context(|| format!("{}:{place}", text::name(&file)))?;
         }
         ensure!(
@@ -77,10 +64,7 @@ impl Listing {
             "{} lists no tests; add a line for each",
             file.display()
         );
-        Ok(Self {
-            file: Some(file),
-            subtasks: parser.subtasks,
-        })
+        Ok(Self { file: Some(file), subtasks: parser.subtasks })
     }
 
     /// The other subtasks whose tests count in this one, directly or not.
@@ -121,15 +105,10 @@ const DEFAULT: &str = "default";
 
 impl Programs {
     fn new(reading: &Reading, usual: &[&str]) -> Self {
-        let call = |path: PathBuf| Call {
-            tool: reading.tool(&path, Protocol::Cms),
-            args: Vec::new(),
-        };
+        let call =
+            |path: PathBuf| Call { tool: reading.tool(&path, Protocol::Cms), args: Vec::new() };
         let default = program(reading, usual).map(|path| (DEFAULT.to_owned(), call(path)));
-        Self {
-            by_name: default.into_iter().collect(),
-            current: DEFAULT.to_owned(),
-        }
+        Self { by_name: default.into_iter().collect(), current: DEFAULT.to_owned() }
     }
 
     /// `NAME PATH ARGS` defines a program, and `NAME` alone switches to one.
@@ -215,9 +194,9 @@ impl<'a> Parser<'a> {
             ("GEN", _) => self.generators.command(self.reading, rest),
             ("VAL", _) => self.validators.command(self.reading, rest),
             ("SUBTASK", [worth, name @ ..]) => self.subtask(worth, &name.join(" ")),
-            ("STDEP", _) => self
-                .open_subtask()
-                .map(|subtask| subtask.depends_on.extend_from_slice(rest)),
+            ("STDEP", _) => {
+                self.open_subtask().map(|subtask| subtask.depends_on.extend_from_slice(rest))
+            }
             ("COPY", [path]) => self.copied(path),
             ("RUN", [name, args @ ..]) => {
                 let generator = self.generators.named(name)?.clone();
@@ -233,9 +212,7 @@ impl<'a> Parser<'a> {
 
     fn subtask(&mut self, worth: &str, name: &str) -> Result<()> {
         ensure!(
-            self.subtasks
-                .first()
-                .is_none_or(|first| !first.name.is_empty()),
+            self.subtasks.first().is_none_or(|first| !first.name.is_empty()),
             "there are tests before the first subtask; move them into one"
         );
         let mut subtask = Subtask::numbered(self.subtasks.len() + 1);
@@ -250,9 +227,7 @@ impl<'a> Parser<'a> {
     }
 
     fn open_subtask(&mut self) -> Result<&mut Subtask> {
-        self.subtasks
-            .last_mut()
-            .context("this line belongs after the start of a subtask")
+        self.subtasks.last_mut().context("this line belongs after the start of a subtask")
     }
 
     fn copied(&mut self, path: &str) -> Result<()> {
@@ -261,11 +236,7 @@ impl<'a> Parser<'a> {
     }
 
     fn generated(&mut self, generator: Option<Call>, args: Vec<String>) -> Result<()> {
-        let Some(Call {
-            tool,
-            args: parameters,
-        }) = generator
-        else {
+        let Some(Call { tool, args: parameters }) = generator else {
             return self.add(None, HashMap::new());
         };
         let variables = parameters.into_iter().zip(args.clone()).collect();
@@ -284,11 +255,7 @@ impl<'a> Parser<'a> {
         variables.insert("INPUT".into(), VALIDATED_FILE.into());
         variables.insert("ST_NUM".into(), number.to_string());
         variables.insert("ST_NAME".into(), self.open_subtask()?.name.clone());
-        let mut validator = self
-            .validators
-            .by_name
-            .get(&self.validators.current)
-            .cloned();
+        let mut validator = self.validators.by_name.get(&self.validators.current).cloned();
         if let Some(Call { args, .. }) = &mut validator {
             if args.is_empty() {
                 *args = vec!["$INPUT".into(), "$ST_NUM".into()];

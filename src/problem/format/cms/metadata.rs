@@ -34,10 +34,7 @@ impl Metadata {
             "{} is empty; give it at least time_limit and memory_limit",
             file.display()
         );
-        Ok(Self {
-            keys,
-            is_original: !file.ends_with("task.yaml"),
-        })
+        Ok(Self { keys, is_original: !file.ends_with("task.yaml") })
     }
 
     /// The value of the first of these keys that has one.
@@ -79,10 +76,7 @@ impl Metadata {
     }
 
     pub fn refuse_unsupported(&self) -> Result<()> {
-        let output_only = self
-            .get(&["output_only"])
-            .unwrap_or_default()
-            .to_lowercase();
+        let output_only = self.get(&["output_only"]).unwrap_or_default().to_lowercase();
         ensure!(
             ["", "false", "no"].contains(&&*output_only),
             "output_only tasks are not supported, since programs are judged and not their files"
@@ -113,11 +107,7 @@ impl Metadata {
 
     /// Applies the keys with which CMS sets the points in place of `GEN`.
     pub fn regroup(&self, listing: &mut Listing) -> Result<()> {
-        let count: usize = listing
-            .subtasks
-            .iter()
-            .map(|subtask| subtask.tests.len())
-            .sum();
+        let count: usize = listing.subtasks.iter().map(|subtask| subtask.tests.len()).sum();
         let stated = self.get(&["n_input"]);
         if let Some(stated) = &stated {
             ensure!(
@@ -131,10 +121,7 @@ impl Metadata {
             only.points = points("total_value", &total)?;
         }
         // task-maker writes these keys too, and then they only repeat its own list.
-        let is_repeat = listing
-            .file
-            .as_ref()
-            .is_some_and(|file| file.ends_with("cases.gen"));
+        let is_repeat = listing.file.as_ref().is_some_and(|file| file.ends_with("cases.gen"));
         let parameters = self.keys.get("score_type_parameters");
         let Some(parameters) = parameters.filter(|_| !is_repeat) else {
             return Ok(());
@@ -144,10 +131,7 @@ impl Metadata {
             "score_type_parameters counts only together with score_type and n_input; give all three, or remove it"
         );
         let subtasks = std::mem::take(&mut listing.subtasks);
-        let tests = subtasks
-            .into_iter()
-            .flat_map(|subtask| subtask.tests)
-            .collect();
+        let tests = subtasks.into_iter().flat_map(|subtask| subtask.tests).collect();
         listing.subtasks = by_parameters(parameters, tests).context("score_type_parameters")?;
         Ok(())
     }
@@ -167,10 +151,7 @@ fn by_parameters(parameters: &Value, mut tests: Vec<Test>) -> Result<Vec<Subtask
         let Some(size) = item[1].as_u64() else {
             bail!("only [points, number of tests] is supported for a subtask, not {item}");
         };
-        ensure!(
-            size <= tests.len() as u64,
-            "it counts more tests than there are"
-        );
+        ensure!(size <= tests.len() as u64, "it counts more tests than there are");
         subtasks.push(Subtask {
             points: points("the points of a subtask", &written(&item[0]))?,
             tests: tests.drain(..size as usize).collect(),

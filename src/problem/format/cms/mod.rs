@@ -21,11 +21,7 @@ const INPUTS: &str = "input";
 
 pub fn settings_file(folder: &Path) -> PathBuf {
     let original = folder.join("task.yaml.orig");
-    if original.is_file() {
-        original
-    } else {
-        folder.join("task.yaml")
-    }
+    if original.is_file() { original } else { folder.join("task.yaml") }
 }
 
 pub fn is_task(folder: &Path) -> bool {
@@ -61,18 +57,14 @@ fn describe(reading: &Reading, metadata: &Metadata) -> Result<(Problem, CaseOpti
     );
     let mut problem = reading.problem("CMS task", metadata.time_ms()?, metadata.memory_bytes()?);
     problem.title = metadata.get(&["title", "nome"]).unwrap_or_default();
-    problem
-        .aliases
-        .extend(metadata.get(&["name", "nome_breve"]));
+    problem.aliases.extend(metadata.get(&["name", "nome_breve"]));
     let mut options = CaseOptions::default();
     options.comparison.mode = Mode::LineTokens;
     let tool = |names| program(reading, names).map(|path| reading.tool(&path, Protocol::Cms));
     let judging = &mut problem.judging;
     judging.interactor = tool(&["check/manager", "cor/manager"]);
     if judging.interactor.is_none() {
-        judging
-            .checkers
-            .extend(tool(&["check/checker", "cor/correttore"]));
+        judging.checkers.extend(tool(&["check/checker", "cor/correttore"]));
         judging.input_file = metadata.stream_file("infile", "input.txt")?;
         judging.output_file = metadata.stream_file("outfile", "output.txt")?;
     } else if metadata.talks_by_named_pipes()? {
@@ -89,21 +81,18 @@ fn program(reading: &Reading, stems: &[&str]) -> Option<PathBuf> {
         let files = fs::list(fs::parent(&stem)).unwrap_or_default().into_iter();
         found.extend(files.filter(|file| file.with_extension("") == stem && is_program(file)));
     }
-    found
-        .into_iter()
-        .min_by_key(|file| match &*fs::extension(file) {
-            "cpp" | "cc" => 0,
-            "c" => 1,
-            "py" => 2,
-            "" => 4,
-            _ => 3,
-        })
+    found.into_iter().min_by_key(|file| match &*fs::extension(file) {
+        "cpp" | "cc" => 0,
+        "c" => 1,
+        "py" => 2,
+        "" => 4,
+        _ => 3,
+    })
 }
 
 fn is_program(file: &Path) -> bool {
-    const OTHERS: [&str; 11] = [
-        "h", "hpp", "o", "exe", "class", "pyc", "orig", "txt", "md", "yaml", "toml",
-    ];
+    const OTHERS: [&str; 11] =
+        ["h", "hpp", "o", "exe", "class", "pyc", "orig", "txt", "md", "yaml", "toml"];
     file.is_file() && !OTHERS.contains(&&*fs::extension(file))
 }
 
@@ -121,12 +110,8 @@ fn groups(listing: &Listing, scoring: Scoring) -> Result<Vec<Group>> {
     let mut groups: Vec<Group> = Vec::new();
     for subtask in &listing.subtasks {
         let name = &subtask.name;
-        let includes = Vec::from_iter(
-            listing
-                .dependencies(subtask)?
-                .into_iter()
-                .map(Subtask::folder),
-        );
+        let includes =
+            Vec::from_iter(listing.dependencies(subtask)?.into_iter().map(Subtask::folder));
         if groups.iter().any(|group| group.name == subtask.folder()) {
             bail!("two subtasks are named `{name}`; rename one");
         }
@@ -168,20 +153,14 @@ fn add_cases(
                 ..Case::new(&name, input_file(reading, place), answer, options)
             };
             let jury = &mut problem.jury;
-            jury.origins.extend(
-                test.origin
-                    .clone()
-                    .map(|origin| (case.name.clone(), origin)),
-            );
+            jury.origins.extend(test.origin.clone().map(|origin| (case.name.clone(), origin)));
             jury.case_validators
                 .extend(test.validator.clone().map(|call| (case.name.clone(), call)));
             problem.cases.push(case);
         }
     }
     let next = input_file(reading, problem.cases.len());
-    reading
-        .warnings
-        .extend(next.exists().then_some(Notice::Unlisted(next)));
+    reading.warnings.extend(next.exists().then_some(Notice::Unlisted(next)));
 }
 
 fn input_file(reading: &Reading, place: usize) -> PathBuf {

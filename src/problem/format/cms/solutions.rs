@@ -21,10 +21,8 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
     let reference = program(reading, &["sol/solution", "sol/soluzione"]);
     let (mut graders, mut headers) = (Vec::new(), Vec::new());
     for file in fs::list(&folder)? {
-        let (stem, extension) = (
-            text::name(file.file_stem().unwrap_or_default()),
-            fs::extension(&file),
-        );
+        let (stem, extension) =
+            (text::name(file.file_stem().unwrap_or_default()), fs::extension(&file));
         if ["h", "hpp"].contains(&&*extension) {
             headers.push(file);
         } else if !is_program(&file) || stem.starts_with("template") || extension.is_empty() {
@@ -50,10 +48,7 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
         graders.extend(headers);
         problem.building = graders::building(reading, &graders)?;
         // A grader that imports the solution, or calls its class, knows it by the task's name.
-        let name = problem
-            .aliases
-            .first()
-            .filter(|name| !name.contains(['/', '.']));
+        let name = problem.aliases.first().filter(|name| !name.contains(['/', '.']));
         problem.building.student_file = name.cloned();
     }
     Ok(())
@@ -64,49 +59,25 @@ fn checks(file: &Path, listing: &Listing) -> Result<Vec<Expectation>> {
     let source = fs::read_start(file, caps::SETTINGS_FILE_BYTES as usize)?;
     let mut all = Vec::new();
     for line in text::decode(&source).lines() {
-        let Some((result, patterns)) = line
-            .split_once("@check-")
-            .and_then(|(_, rest)| rest.split_once(':'))
+        let Some((result, patterns)) =
+            line.split_once("@check-").and_then(|(_, rest)| rest.split_once(':'))
         else {
             continue;
         };
-        for pattern in patterns
-            .trim_end()
-            .trim_end_matches("*/")
-            .split_whitespace()
-        {
+        for pattern in patterns.trim_end().trim_end_matches("*/").split_whitespace() {
             let glob = Glob::new(pattern)?.compile_matcher();
             let before = all.len();
-            for subtask in listing
-                .subtasks
-                .iter()
-                .filter(|subtask| glob.is_match(&subtask.name))
-            {
+            for subtask in listing.subtasks.iter().filter(|subtask| glob.is_match(&subtask.name)) {
                 // The verdict is that of its own tests and of those that it depends on.
                 let (rule, own) = (expectation(result, subtask)?, subtask.folder());
-                let others = listing
-                    .dependencies(subtask)?
-                    .into_iter()
-                    .map(Subtask::folder);
+                let others = listing.dependencies(subtask)?.into_iter().map(Subtask::folder);
                 let others = Vec::from_iter(others);
                 let folders = Vec::from_iter([&own].into_iter().chain(&others).map(String::as_str));
-                let score = Expectation {
-                    score: rule.score,
-                    ..Expectation::default()
-                };
+                let score = Expectation { score: rule.score, ..Expectation::default() };
                 all.extend(rule.score.map(|_| score.within(&[&own])));
-                all.push(
-                    Expectation {
-                        score: None,
-                        ..rule
-                    }
-                    .within(&folders),
-                );
+                all.push(Expectation { score: None, ..rule }.within(&folders));
             }
-            ensure!(
-                all.len() > before,
-                "`@check-{result}: {pattern}` names no subtask"
-            );
+            ensure!(all.len() > before, "`@check-{result}: {pattern}` names no subtask");
         }
     }
     Ok(all)
@@ -123,10 +94,7 @@ fn expectation(result: &str, subtask: &Subtask) -> Result<Expectation> {
         "time-limit-exceeded" | "wall-time-limit-exceeded" => on_some_case(&[Tle]),
         "memory-limit-exceeded" => on_some_case(&[Mle]),
         "runtime-error" => on_some_case(&[Re]),
-        "zero" => Expectation {
-            score: Some((0.0, 0.0)),
-            ..on_some_case(&[Wa, Tle, Mle, Ole, Re])
-        },
+        "zero" => Expectation { score: Some((0.0, 0.0)), ..on_some_case(&[Wa, Tle, Mle, Ole, Re]) },
         "partial-score" => Expectation {
             score: (subtask.points > 0.0).then_some((0.01, subtask.points - 0.01)),
             ..Expectation::getting(&[Wa])

@@ -41,13 +41,7 @@ pub fn read(
         "{} is missing; a package keeps its cases in data/sample and data/secret",
         data.display()
     );
-    let mut reader = Reader {
-        package,
-        flags,
-        problem,
-        warnings,
-        groups: Vec::new(),
-    };
+    let mut reader = Reader { package, flags, problem, warnings, groups: Vec::new() };
     reader.folder(&data, "", &GroupFile::default())?;
     Ok(reader.groups)
 }
@@ -94,12 +88,7 @@ impl Reader<'_> {
                         files: files.is_dir().then_some(files),
                         ..self.options(&settings, &own)?
                     };
-                    self.case(
-                        &below(path.file_stem()),
-                        path,
-                        &Arc::new(options),
-                        &settings,
-                    );
+                    self.case(&below(path.file_stem()), path, &Arc::new(options), &settings);
                 } else {
                     let options = match shared {
                         Some(ref options) => options,
@@ -134,15 +123,11 @@ impl Reader<'_> {
                 // Only a sample's answer, or the output shown in its place, has to be a right output.
                 if top == "sample" && case.has_expected && !self.problem.judging.checkers.is_empty()
                 {
-                    let shown = if output.exists() {
-                        &output
-                    } else {
-                        &case.expected
-                    };
-                    self.problem.jury.probes.push(Probe {
-                        case: case.with_output(shown),
-                        is_valid: true,
-                    });
+                    let shown = if output.exists() { &output } else { &case.expected };
+                    self.problem
+                        .jury
+                        .probes
+                        .push(Probe { case: case.with_output(shown), is_valid: true });
                 }
                 return self.problem.cases.push(case);
             }
@@ -150,31 +135,19 @@ impl Reader<'_> {
             "invalid_output" => (Some(output), false),
             "valid_output" => (Some(output), true),
             _ => {
-                return self
-                    .warnings
-                    .push(Notice::OutsideSampleAndSecret(case.input));
+                return self.warnings.push(Notice::OutsideSampleAndSecret(case.input));
             }
         };
         if output.is_some() {
-            self.problem.jury.probes.push(Probe {
-                case: case.clone(),
-                is_valid: true,
-            });
+            self.problem.jury.probes.push(Probe { case: case.clone(), is_valid: true });
         }
-        self.problem.jury.probes.push(Probe {
-            case: Case { output, ..case },
-            is_valid,
-        });
+        self.problem.jury.probes.push(Probe { case: Case { output, ..case }, is_valid });
     }
 
     fn options(&self, settings: &GroupFile, file: &Path) -> Result<CaseOptions> {
         let own = settings.output_validator_args.iter().flat_map(words);
-        let checker_args: Vec<String> = self
-            .flags
-            .split_whitespace()
-            .map(str::to_owned)
-            .chain(own)
-            .collect();
+        let checker_args: Vec<String> =
+            self.flags.split_whitespace().map(str::to_owned).chain(own).collect();
         let is_default =
             self.problem.judging.checkers.is_empty() && self.problem.judging.interactor.is_none();
         let place = if settings.output_validator_args.is_some() {
@@ -184,21 +157,15 @@ impl Reader<'_> {
         };
         let flags = if is_default { &checker_args[..] } else { &[] };
         let validator_args = match settings.input_validator_args.as_ref() {
-            Some(serde_json::Value::Object(by_name)) => by_name
-                .iter()
-                .map(|(name, list)| (name.clone(), words(list)))
-                .collect(),
+            Some(serde_json::Value::Object(by_name)) => {
+                by_name.iter().map(|(name, list)| (name.clone(), words(list))).collect()
+            }
             all => BTreeMap::from_iter(all.map(|list| (String::new(), words(list)))),
         };
         Ok(CaseOptions {
             comparison: comparison(flags, self.package.is_legacy)
                 .with_context(|| text::name(place))?,
-            args: settings
-                .args
-                .iter()
-                .flatten()
-                .map(|word| word.0.clone())
-                .collect(),
+            args: settings.args.iter().flatten().map(|word| word.0.clone()).collect(),
             checker_args,
             validator_args,
             ..CaseOptions::default()
@@ -218,10 +185,9 @@ fn comparison(flags: &[String], is_legacy: bool) -> Result<Comparison> {
             "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
                 let value = parse_tolerance(flags.next().map_or("", String::as_str))
                     .map_err(anyhow::Error::msg)?;
-                for (slot, other) in [
-                    (&mut absolute_tolerance, "relative"),
-                    (&mut relative_tolerance, "absolute"),
-                ] {
+                for (slot, other) in
+                    [(&mut absolute_tolerance, "relative"), (&mut relative_tolerance, "absolute")]
+                {
                     let repeated = !flag.contains(other) && slot.replace(value).is_some();
                     ensure!(
                         is_legacy || !repeated,
@@ -236,10 +202,7 @@ fn comparison(flags: &[String], is_legacy: bool) -> Result<Comparison> {
         }
     }
     Ok(Comparison {
-        mode: Mode::Kattis {
-            case_sensitive,
-            space_change_sensitive,
-        },
+        mode: Mode::Kattis { case_sensitive, space_change_sensitive },
         absolute_tolerance,
         relative_tolerance,
     })

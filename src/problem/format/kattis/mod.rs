@@ -33,49 +33,33 @@ pub fn load(
     temporary: &mut Vec<TempDir>,
 ) -> Result<Problem> {
     let file = folder.join("problem.yaml");
-    let mut package = Package {
-        folder,
-        is_legacy: true,
-        constants: Vec::new(),
-        filled: None,
-    };
+    let mut package = Package { folder, is_legacy: true, constants: Vec::new(), filled: None };
     let metadata: yaml::Metadata = package.read(&file)?;
-    package.is_legacy = match metadata
-        .problem_format_version
-        .as_ref()
-        .map_or("legacy", |version| &version.0)
-    {
-        "legacy" | "legacy-icpc" => true,
-        "2025-09" | "2023-07" | "2023-07-draft" => false,
-        other => bail!(
-            "{}: format version {other:?} is not supported; use legacy or 2025-09",
-            file.display()
-        ),
-    };
+    package.is_legacy =
+        match metadata.problem_format_version.as_ref().map_or("legacy", |version| &version.0) {
+            "legacy" | "legacy-icpc" => true,
+            "2025-09" | "2023-07" | "2023-07-draft" => false,
+            other => bail!(
+                "{}: format version {other:?} is not supported; use legacy or 2025-09",
+                file.display()
+            ),
+        };
     for (name, value) in metadata.constants.iter().flatten() {
         let variants = value
             .as_object()
             .cloned()
             .unwrap_or_else(|| [("value".to_owned(), value.clone())].into_iter().collect());
-        let keyed = variants
-            .iter()
-            .map(|(variant, value)| (format!("{name}.{variant}"), value));
+        let keyed = variants.iter().map(|(variant, value)| (format!("{name}.{variant}"), value));
         let all = keyed.chain(variants.get("value").map(|value| (name.clone(), value)));
         package
             .constants
             .extend(all.map(|(key, value)| (format!("{{{{{key}}}}}"), yaml::scalar(value))));
     }
     if !package.constants.is_empty() {
-        package.filled = Some(
-            temporary
-                .push_mut(fs::temporary_folder()?)
-                .path()
-                .to_owned(),
-        );
+        package.filled = Some(temporary.push_mut(fs::temporary_folder()?).path().to_owned());
     }
-    let mut problem = package
-        .describe(&metadata, defaults, warnings)
-        .with_context(|| text::name(&file))?;
+    let mut problem =
+        package.describe(&metadata, defaults, warnings).with_context(|| text::name(&file))?;
     let validation = metadata.validation.unwrap_or_default();
     let checker_scores = validation.split_whitespace().any(|word| word == "score");
     let flags = metadata.validator_flags.unwrap_or_default().0;
@@ -89,11 +73,7 @@ pub fn load(
             problem.judging.score_files = ScoreFiles::Checked(groups.clone());
         }
     }
-    if !problem
-        .cases
-        .iter()
-        .any(|case| lies_in(&case.name, "secret"))
-    {
+    if !problem.cases.iter().any(|case| lies_in(&case.name, "secret")) {
         warnings.push(Notice::NoSecretCases(folder.to_owned()));
     }
     problem.jury.solutions = submissions::read(&package, warnings)?;
@@ -126,9 +106,7 @@ impl Package<'_> {
     }
 
     fn fill(&self, text: String) -> String {
-        self.constants
-            .iter()
-            .fold(text, |text, (name, value)| text.replace(name, value))
+        self.constants.iter().fold(text, |text, (name, value)| text.replace(name, value))
     }
 
     /// The file or folder, or a copy of it with the constants filled in.
@@ -162,11 +140,7 @@ impl Package<'_> {
     /// The programs in a folder that may be absent.
     fn programs_in(&self, name: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let folder = self.folder.join(name);
-        let mut paths = if folder.is_dir() {
-            fs::list(&folder)?
-        } else {
-            Vec::new()
-        };
+        let mut paths = if folder.is_dir() { fs::list(&folder)? } else { Vec::new() };
         let is_program = |path: &PathBuf| {
             !["h", "hpp", "md", "txt", "yaml"].contains(&&*fs::extension(path)) && !is_ignored(path)
         };
@@ -177,10 +151,7 @@ impl Package<'_> {
     }
 
     fn tools_in(&self, names: &[&str]) -> Result<Vec<Tool>> {
-        let lists = names
-            .iter()
-            .map(|name| self.programs_in(name))
-            .collect::<Result<Vec<_>>>()?;
+        let lists = names.iter().map(|name| self.programs_in(name)).collect::<Result<Vec<_>>>()?;
         lists.iter().flatten().map(|path| self.tool(path)).collect()
     }
 
@@ -197,25 +168,15 @@ impl Package<'_> {
             .chain(&metadata.validation)
             .flat_map(|kinds| kinds.split_whitespace());
         let kinds: Vec<&str> = kinds.collect();
-        let known = [
-            "pass-fail",
-            "scoring",
-            "interactive",
-            "multi-pass",
-            "default",
-            "custom",
-            "score",
-        ];
+        let known =
+            ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
         if let Some(kind) = kinds.iter().find(|kind| !known.contains(kind)) {
             bail!(
                 "problems of the kind `{kind}` are not supported; the supported kinds are {}",
                 known.join(", ")
             );
         }
-        let objective = metadata
-            .grading
-            .as_ref()
-            .and_then(|grading| grading.objective.as_deref());
+        let objective = metadata.grading.as_ref().and_then(|grading| grading.objective.as_deref());
         ensure!(
             objective.is_none_or(|objective| objective == "max"),
             "only `objective: max` is supported, since marks count upwards"
@@ -230,18 +191,12 @@ impl Package<'_> {
             _ => self.tools_in(&["output_validators"])?,
         };
         if self.is_legacy && !has("custom") && !std::mem::take(&mut checkers).is_empty() {
-            warnings.push(Notice::UnusedValidators(
-                self.folder.join("output_validators"),
-            ));
+            warnings.push(Notice::UnusedValidators(self.folder.join("output_validators")));
         }
         ensure!(
             !checkers.is_empty() || !(has("custom") || has("interactive") || has("multi-pass")),
             "this kind of problem needs an output validator, and there is none; add one in {}",
-            if self.is_legacy {
-                "output_validators/"
-            } else {
-                "output_validator/"
-            }
+            if self.is_legacy { "output_validators/" } else { "output_validator/" }
         );
         ensure!(
             !has("interactive") || checkers.len() == 1,
@@ -252,19 +207,10 @@ impl Package<'_> {
         let title = metadata
             .name
             .as_object()
-            .map_or(Some(&metadata.name), |names| {
-                names.get("en").or(names.values().next())
-            });
-        let languages = metadata
-            .languages
-            .0
-            .iter()
-            .flat_map(|codes| codes.split_whitespace());
+            .map_or(Some(&metadata.name), |names| names.get("en").or(names.values().next()));
+        let languages = metadata.languages.0.iter().flat_map(|codes| codes.split_whitespace());
         let mut problem = Problem {
-            title: title
-                .filter(|title| !title.is_null())
-                .map(yaml::scalar)
-                .unwrap_or_default(),
+            title: title.filter(|title| !title.is_null()).map(yaml::scalar).unwrap_or_default(),
             folder: self.folder.to_owned(),
             layout: format!(
                 "Kattis package ({})",
@@ -273,18 +219,10 @@ impl Package<'_> {
             judging: Judging {
                 interactor: checkers.pop_if(|_| has("interactive")),
                 checkers,
-                passes: if has("multi-pass") {
-                    limits.validation_passes.unwrap_or(2)
-                } else {
-                    1
-                },
+                passes: if has("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
                 limits_stderr: !self.is_legacy,
                 limits_talk: false,
-                score_files: if has("scoring") {
-                    ScoreFiles::Taken
-                } else {
-                    ScoreFiles::Ignored
-                },
+                score_files: if has("scoring") { ScoreFiles::Taken } else { ScoreFiles::Ignored },
                 ..Judging::default()
             },
             jury: Jury {
@@ -293,14 +231,8 @@ impl Package<'_> {
                 ..Jury::default()
             },
             building: Building {
-                include: include
-                    .is_dir()
-                    .then(|| self.program(&include))
-                    .transpose()?,
-                languages: languages
-                    .filter(|code| *code != "all")
-                    .map(str::to_owned)
-                    .collect(),
+                include: include.is_dir().then(|| self.program(&include)).transpose()?,
+                languages: languages.filter(|code| *code != "all").map(str::to_owned).collect(),
                 code_bytes: amount("code", limits.code, KIB)?,
                 ..Building::default()
             },
@@ -342,27 +274,19 @@ impl Package<'_> {
                 amount(name, value, 1000)?.map_or(usual, |thousandths| thousandths as f64 / 1000.0),
             )
         };
-        let usual = if self.is_legacy {
-            (5.0, 2.0)
-        } else {
-            (2.0, 1.5)
-        };
+        let usual = if self.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
         problem.timing = Timing {
             derive_step_ms: amount("time_resolution", limits.time_resolution, 1000)?
                 .or(Some(1000))
                 .filter(|_| time_ms.is_none()),
             above_right: factor(
                 "time_multiplier",
-                newer
-                    .and_then(|m| m.ac_to_time_limit)
-                    .or(limits.time_multiplier),
+                newer.and_then(|m| m.ac_to_time_limit).or(limits.time_multiplier),
                 usual.0,
             )?,
             below_slow: factor(
                 "time_safety_margin",
-                newer
-                    .and_then(|m| m.time_limit_to_tle)
-                    .or(limits.time_safety_margin),
+                newer.and_then(|m| m.time_limit_to_tle).or(limits.time_safety_margin),
                 usual.1,
             )?,
         };
@@ -383,28 +307,17 @@ impl Package<'_> {
                 .lines()
                 .filter_map(|line| line.split_once('='))
                 .find(|(key, _)| key.trim() == "timelimit");
-            let Some(value) = (if name == ".timelimit" {
-                Some(&*text)
-            } else {
-                setting.map(|(_, value)| value)
-            }) else {
+            let Some(value) =
+                (if name == ".timelimit" { Some(&*text) } else { setting.map(|(_, value)| value) })
+            else {
                 continue;
             };
             let time = units::parse_duration(value.trim().trim_matches(['"', '\'']))
                 .map_err(anyhow::Error::msg);
-            stated.push((
-                name,
-                time.with_context(|| text::name(&path))?.as_millis() as u64,
-            ));
+            stated.push((name, time.with_context(|| text::name(&path))?.as_millis() as u64));
         }
         if let Some([a, b]) = stated.array_windows().find(|[a, b]| a.1 != b.1) {
-            bail!(
-                "{} says {} ms and {} says {} ms; make them agree",
-                a.0,
-                a.1,
-                b.0,
-                b.1
-            );
+            bail!("{} says {} ms and {} says {} ms; make them agree", a.0, a.1, b.0, b.1);
         }
         Ok(stated.first().map(|(_, ms)| *ms))
     }
@@ -419,6 +332,5 @@ fn amount(key: &str, value: Option<f64>, unit: u64) -> Result<Option<u64>> {
 }
 
 fn is_ignored(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
 }

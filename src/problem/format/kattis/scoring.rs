@@ -15,12 +15,8 @@ pub fn scheme(
     cases: &[Case],
     checker_scores: bool,
 ) -> Result<Scheme> {
-    let size = |group: &DataGroup| {
-        cases
-            .iter()
-            .filter(|case| lies_in(&case.name, &group.name))
-            .count()
-    };
+    let size =
+        |group: &DataGroup| cases.iter().filter(|case| lies_in(&case.name, &group.name)).count();
     let groups: Vec<&DataGroup> = groups.iter().filter(|group| size(group) > 0).collect();
     let within = |group: &DataGroup| text::name(&group.file);
     // Drafts of the newer format still had the older grader.
@@ -29,9 +25,8 @@ pub fn scheme(
             group.settings.grader_flags.is_some() || group.settings.accept_score.is_some()
         })
     {
-        let graded = groups
-            .iter()
-            .map(|group| legacy(group, checker_scores).with_context(|| within(group)));
+        let graded =
+            groups.iter().map(|group| legacy(group, checker_scores).with_context(|| within(group)));
         return Ok(Scheme::Grader(graded.collect::<Result<_>>()?));
     }
     let Some(secret) = groups.iter().find(|group| group.name == "secret") else {
@@ -42,15 +37,10 @@ pub fn scheme(
     };
     let whole = read(secret, Some(100.0), Scoring::Each)?;
     let inner = groups.iter().filter(|group| {
-        group
-            .name
-            .rsplit_once('/')
-            .is_some_and(|(top, _)| top == "secret")
-            && group.file.exists()
+        group.name.rsplit_once('/').is_some_and(|(top, _)| top == "secret") && group.file.exists()
     });
-    let mut parts = inner
-        .map(|group| read(group, None, Scoring::All))
-        .collect::<Result<Vec<_>>>()?;
+    let mut parts =
+        inner.map(|group| read(group, None, Scoring::All)).collect::<Result<Vec<_>>>()?;
     if parts.is_empty() || whole.scoring == Scoring::All {
         return Ok(Scheme::Sum(vec![whole]));
     }
@@ -68,11 +58,7 @@ pub fn scheme(
         "{}: data/secret has both groups and cases outside them; give each folder a test_group.yaml",
         package.folder.display()
     );
-    Ok(if whole.scoring == Scoring::Min {
-        Scheme::Lowest(parts)
-    } else {
-        Scheme::Sum(parts)
-    })
+    Ok(if whole.scoring == Scoring::Min { Scheme::Lowest(parts) } else { Scheme::Sum(parts) })
 }
 
 fn number(key: &str, text: &str) -> Result<f64> {
@@ -113,38 +99,22 @@ fn newer(
         Some("min") => Scoring::Min,
         Some(other) => bail!("score_aggregation must be pass-fail, sum or min, not {other:?}"),
     };
-    Ok(Group {
-        name: group.name.clone(),
-        points,
-        scoring,
-        size,
-        requires,
-        ..Group::default()
-    })
+    Ok(Group { name: group.name.clone(), points, scoring, size, requires, ..Group::default() })
 }
 
 fn legacy(group: &DataGroup, checker_scores: bool) -> Result<GraderGroup> {
     let settings = &group.settings;
     ensure!(
-        settings
-            .grading
-            .as_deref()
-            .is_none_or(|kind| kind == "default"),
+        settings.grading.as_deref().is_none_or(|kind| kind == "default"),
         "custom graders are not supported; use `grading: default`"
     );
     let score = |key, value: &Option<Scalar>, usual| {
-        value.as_ref().map_or(Ok(usual), |value| {
-            number(key, &value.0).map(|score| score.clamp(-1e9, 1e9))
-        })
+        value
+            .as_ref()
+            .map_or(Ok(usual), |value| number(key, &value.0).map(|score| score.clamp(-1e9, 1e9)))
     };
-    let range = settings
-        .range
-        .as_deref()
-        .unwrap_or("-inf +inf")
-        .split_whitespace();
-    let [lowest, highest] = range
-        .map(|end| number("range", end))
-        .collect::<Result<Vec<_>>>()?[..]
+    let range = settings.range.as_deref().unwrap_or("-inf +inf").split_whitespace();
+    let [lowest, highest] = range.map(|end| number("range", end)).collect::<Result<Vec<_>>>()?[..]
     else {
         bail!("range must be two numbers, like `0 100`");
     };
@@ -162,11 +132,7 @@ fn legacy(group: &DataGroup, checker_scores: bool) -> Result<GraderGroup> {
         checker_scores,
         ..GraderGroup::default()
     };
-    for flag in settings
-        .grader_flags
-        .iter()
-        .flat_map(|flags| flags.split_whitespace())
-    {
+    for flag in settings.grader_flags.iter().flat_map(|flags| flags.split_whitespace()) {
         match flag {
             "sum" => graded.combine = Combine::Sum,
             "avg" => graded.combine = Combine::Avg,

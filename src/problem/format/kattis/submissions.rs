@@ -20,21 +20,14 @@ pub fn read(package: &Package, warnings: &mut Vec<Notice>) -> Result<Vec<Declare
     let file = package.folder.join("submissions/submissions.yaml");
     let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
     let mut all = Vec::new();
-    for folder in package
-        .programs_in("submissions")?
-        .iter()
-        .filter(|path| path.is_dir())
-    {
+    for folder in package.programs_in("submissions")?.iter().filter(|path| path.is_dir()) {
         let kind = text::name(folder.file_name().unwrap_or_default());
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
                 warnings.push(Notice::SwitchedOff(path));
                 continue;
             }
-            let name = format!(
-                "{kind}/{}",
-                text::name(path.file_name().unwrap_or_default())
-            );
+            let name = format!("{kind}/{}", text::name(path.file_name().unwrap_or_default()));
             let mut declared = Declared {
                 expectations: Vec::from_iter(expectation(&path, &kind, package, warnings)),
                 solution: Solution::new(&name, Source::Path(package.program(&path)?)),
@@ -65,31 +58,24 @@ fn glob(pattern: &str) -> Result<GlobMatcher> {
     // BAPCtools allows spaces around the choices in braces.
     let tight = [("{ ", "{"), (" }", "}"), (", ", ",")]
         .iter()
-        .fold(pattern.to_owned(), |text, (loose, tight)| {
-            text.replace(loose, tight)
-        });
-    Ok(GlobBuilder::new(&tight)
-        .literal_separator(true)
-        .build()?
-        .compile_matcher())
+        .fold(pattern.to_owned(), |text, (loose, tight)| text.replace(loose, tight));
+    Ok(GlobBuilder::new(&tight).literal_separator(true).build()?.compile_matcher())
 }
 
 /// The format has one word for a crash and for passing the memory or output limit.
 fn verdicts(names: &[impl AsRef<str>]) -> Result<Vec<Verdict>> {
     let mut all = Vec::new();
     for name in names {
-        all.extend(
-            match name.as_ref().to_uppercase().replace('-', "_").as_str() {
-                "AC" | "ACCEPTED" | "CORRECT" => &[Ac][..],
-                "WA" | "WRONG_ANSWER" | "NO_OUTPUT" => &[Wa],
-                "TLE" | "TIME_LIMIT_EXCEEDED" | "TIMELIMIT" => &[Tle],
-                "RTE" | "RUN_TIME_ERROR" | "RUN_ERROR" => &[Re, Mle, Ole],
-                "OUTPUT_LIMIT" => &[Ole],
-                "MEMORY_LIMIT" => &[Mle],
-                "COMPILER_ERROR" => &[Ce],
-                other => bail!("{other:?} is not a verdict; use AC, WA, TLE or RTE"),
-            },
-        );
+        all.extend(match name.as_ref().to_uppercase().replace('-', "_").as_str() {
+            "AC" | "ACCEPTED" | "CORRECT" => &[Ac][..],
+            "WA" | "WRONG_ANSWER" | "NO_OUTPUT" => &[Wa],
+            "TLE" | "TIME_LIMIT_EXCEEDED" | "TIMELIMIT" => &[Tle],
+            "RTE" | "RUN_TIME_ERROR" | "RUN_ERROR" => &[Re, Mle, Ole],
+            "OUTPUT_LIMIT" => &[Ole],
+            "MEMORY_LIMIT" => &[Mle],
+            "COMPILER_ERROR" => &[Ce],
+            other => bail!("{other:?} is not a verdict; use AC, WA, TLE or RTE"),
+        });
     }
     Ok(all)
 }
@@ -107,10 +93,7 @@ fn by_folder(kind: &str, is_legacy: bool) -> Option<Expectation> {
         "output_limit" => (&["OUTPUT_LIMIT"], &[]),
         "compiler_error" => (&["COMPILER_ERROR"], &[]),
         "partially_accepted" => {
-            return Some(Expectation {
-                partial: true,
-                ..Expectation::default()
-            });
+            return Some(Expectation { partial: true, ..Expectation::default() });
         }
         _ => return None,
     };
@@ -131,21 +114,14 @@ fn expectation(
     package: &Package,
     warnings: &mut Vec<Notice>,
 ) -> Option<Expectation> {
-    const STANDARD: [&str; 4] = [
-        "accepted",
-        "wrong_answer",
-        "time_limit_exceeded",
-        "run_time_error",
-    ];
+    const STANDARD: [&str; 4] =
+        ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
     let usual = by_folder(kind, package.is_legacy);
     let Some(tag) = tag(path) else {
         return usual;
     };
     if let Ok(score) = tag.join(" ").parse() {
-        return Some(Expectation {
-            score: Some((score, score)),
-            ..usual.unwrap_or_default()
-        });
+        return Some(Expectation { score: Some((score, score)), ..usual.unwrap_or_default() });
     }
     let Ok(mut overall) = verdicts(&tag) else {
         warnings.push(Notice::UnclearTag(path.to_owned()));
@@ -160,26 +136,15 @@ fn expectation(
     }
     Some(match &overall[..] {
         [Ac] => Expectation::right(),
-        [Tle] => Expectation {
-            required: vec![Tle],
-            overall,
-            ..Expectation::default()
-        },
-        _ => Expectation {
-            overall,
-            ..Expectation::default()
-        },
+        [Tle] => Expectation { required: vec![Tle], overall, ..Expectation::default() },
+        _ => Expectation { overall, ..Expectation::default() },
     })
 }
 
 /// DOMjudge lets any file of a program list the overall verdicts that it may get.
 fn tag(program: &Path) -> Option<Vec<String>> {
     let files = walkdir::WalkDir::new(program).sort_by_file_name();
-    for file in files
-        .into_iter()
-        .flatten()
-        .filter(|file| file.path().is_file())
-    {
+    for file in files.into_iter().flatten().filter(|file| file.path().is_file()) {
         let source = fs::read_start(file.path(), caps::SETTINGS_FILE_BYTES as usize).ok()?;
         let source = text::decode(&source).to_uppercase();
         let marks = ["@EXPECTED_RESULTS@:", "@EXPECTED_SCORE@:"];
@@ -201,10 +166,7 @@ fn add(
 ) -> Result<()> {
     let old =
         (replaces && !declared.expectations.is_empty()).then(|| declared.expectations.remove(0));
-    let mut rule = Expectation {
-        cases,
-        ..old.unwrap_or_default()
-    };
+    let mut rule = Expectation { cases, ..old.unwrap_or_default() };
     for (key, value) in rules {
         match (key.as_str(), value) {
             ("language", _) => declared.solution.language = Some(scalar(value)),
@@ -237,23 +199,12 @@ fn add(
         Some("lower") => {
             (rule.bounds_limit, rule.permitted) = (
                 true,
-                if rule.permitted.is_empty() {
-                    vec![Ac, Wa, Re, Mle, Ole]
-                } else {
-                    rule.permitted
-                },
+                if rule.permitted.is_empty() { vec![Ac, Wa, Re, Mle, Ole] } else { rule.permitted },
             )
         }
         Some("upper") => rule.required = vec![Tle],
         _ => {}
     }
-    declared.expectations.insert(
-        if replaces {
-            0
-        } else {
-            declared.expectations.len()
-        },
-        rule,
-    );
+    declared.expectations.insert(if replaces { 0 } else { declared.expectations.len() }, rule);
     Ok(())
 }

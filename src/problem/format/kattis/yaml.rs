@@ -120,9 +120,7 @@ impl GroupFile {
 }
 
 pub fn scalar(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A list, or the words of a string.
@@ -130,9 +128,6 @@ pub fn words(value: &Value) -> Vec<String> {
     match value {
         Value::Null => Vec::new(),
         Value::Array(list) => list.iter().map(scalar).collect(),
-        other => scalar(other)
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect(),
+        other => scalar(other).split_whitespace().map(str::to_owned).collect(),
     }
 }

@@ -32,9 +32,7 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
 
 fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
     let document = Element::parse(source)?;
-    let root = document
-        .first("problem")
-        .context("its root is not <problem>")?;
+    let root = document.first("problem").context("its root is not <problem>")?;
     let judging = root.required("judging")?;
     ensure!(
         ["", "1"].contains(&judging.attribute("run-count")),
@@ -49,16 +47,12 @@ fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
     let (time_ms, memory_bytes) = (limit("time-limit", 5e8)?, limit("memory-limit", 1e12)?);
     let mut problem = reading.problem("Polygon package", time_ms, memory_bytes);
     let names = root.all("names/name");
-    let english = names
-        .iter()
-        .find(|name| name.attribute("language") == "english");
+    let english = names.iter().find(|name| name.attribute("language") == "english");
     if let Some(name) = english.or(names.first()) {
         problem.title = name.attribute("value").to_owned();
     }
     let short_name = root.attribute("short-name");
-    problem
-        .aliases
-        .extend((!short_name.is_empty()).then(|| short_name.to_owned()));
+    problem.aliases.extend((!short_name.is_empty()).then(|| short_name.to_owned()));
     read_tools(reading, root, judging, &mut problem)?;
     let tests = testset::cases(reading, root, testset, &mut problem)?;
     testset::probes(reading, root, &mut problem)?;
@@ -81,9 +75,7 @@ fn main_testset<'a>(reading: &mut Reading, judging: &'a Element) -> Result<&'a E
     };
     for other in all.iter().filter(|set| !std::ptr::eq(**set, main)) {
         let name = other.attribute("name").to_owned();
-        reading
-            .warnings
-            .push(Notice::OtherTestset(reading.folder.join(FILE), name));
+        reading.warnings.push(Notice::OtherTestset(reading.folder.join(FILE), name));
     }
     Ok(main)
 }
@@ -106,10 +98,7 @@ fn read_tools(
                 ..reading.tool(&source_of(reading, program)?, Protocol::Testlib)
             })
         };
-        root.all(path)
-            .into_iter()
-            .map(tool)
-            .collect::<Result<Vec<_>>>()
+        root.all(path).into_iter().map(tool).collect::<Result<Vec<_>>>()
     };
     if let Some(checker) = root.first("assets/checker") {
         let kind = checker.attribute("type");
@@ -133,15 +122,10 @@ fn read_tools(
     let mut graders = Vec::new();
     for resource in root.all("files/resources/file") {
         let assets = resource.all("assets/asset");
-        if assets
-            .iter()
-            .any(|asset| asset.attribute("name") == "solution")
-        {
+        if assets.iter().any(|asset| asset.attribute("name") == "solution") {
             let (path, stages) = (resource.attribute("path"), resource.all("stages/stage"));
             ensure!(
-                stages
-                    .iter()
-                    .all(|stage| stage.attribute("name") == "compile"),
+                stages.iter().all(|stage| stage.attribute("name") == "compile"),
                 "{path} is a resource for the time when a solution runs, which is not supported"
             );
             graders.push(reading.path(path)?);

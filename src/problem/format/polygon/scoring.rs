@@ -11,10 +11,7 @@ use crate::problem::format::points;
 pub fn groups(testset: &Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
     let mut by_group: Vec<Vec<&Test>> = Vec::new();
     for test in tests {
-        match by_group
-            .iter_mut()
-            .find(|members| members[0].group == test.group)
-        {
+        match by_group.iter_mut().find(|members| members[0].group == test.group) {
             Some(members) => members.push(test),
             None => by_group.push(vec![test]),
         }
@@ -23,9 +20,7 @@ pub fn groups(testset: &Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
     let mut groups = Vec::new();
     for members in &by_group {
         let name = &members[0].group;
-        let element = described
-            .iter()
-            .find(|group| group.attribute("name") == name);
+        let element = described.iter().find(|group| group.attribute("name") == name);
         let made = group(element.copied().unwrap_or(&plain), members, tests);
         groups.extend(made.with_context(|| format!("the group `{name}`"))?);
     }

@@ -15,17 +15,13 @@ pub fn read(reading: &mut Reading, root: &Element, tests: &[Test], jury: &mut Ju
         let (path, tag) = (source_of(reading, element)?, element.attribute("tag"));
         let Some(whole) = expectation(tag) else {
             jury.passed_over.push(path.clone());
-            reading
-                .warnings
-                .push(Notice::UncheckedTag(path, tag.to_owned()));
+            reading.warnings.push(Notice::UncheckedTag(path, tag.to_owned()));
             continue;
         };
         let mut expectations = vec![whole];
         for extra in element.all("extra-tags/extra-tag") {
             let group = extra.attribute("group");
-            let member = tests
-                .iter()
-                .find(|test| !group.is_empty() && test.group == group);
+            let member = tests.iter().find(|test| !group.is_empty() && test.group == group);
             if let Some((member, rule)) = member.zip(expectation(extra.attribute("tag"))) {
                 expectations.push(rule.within(&[&member.folder]));
             }
@@ -34,11 +30,7 @@ pub fn read(reading: &mut Reading, root: &Element, tests: &[Test], jury: &mut Ju
         if tag == "main" {
             jury.reference = Some(solution.clone());
         }
-        jury.solutions.push(Declared {
-            solution,
-            expectations,
-            hint: None,
-        });
+        jury.solutions.push(Declared { solution, expectations, hint: None });
     }
     Ok(())
 }

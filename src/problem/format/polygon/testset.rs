@@ -47,10 +47,7 @@ pub fn cases(
         let (mut folder, mut name) = (reading.name(fs::parent(&input)), reading.name(&input));
         if !group.is_empty() {
             folder = group_folder(&folder, group);
-            name = format!(
-                "{folder}/{}",
-                text::name(input.file_name().unwrap_or_default())
-            );
+            name = format!("{folder}/{}", text::name(input.file_name().unwrap_or_default()));
         }
         let options = options(testset.attribute("name"), group);
         let case = Case {
@@ -67,20 +64,14 @@ pub fn cases(
             case: case.name.clone(),
             group: group.to_owned(),
             folder,
-            points: worth
-                .map(|worth| points("a test's points", worth))
-                .transpose()?,
+            points: worth.map(|worth| points("a test's points", worth)).transpose()?,
         });
         problem.cases.push(case);
     }
     let next = file_of(reading, testset, "input-path-pattern", count + 1)?;
-    reading
-        .warnings
-        .extend(next.exists().then_some(Notice::Unlisted(next)));
+    reading.warnings.extend(next.exists().then_some(Notice::Unlisted(next)));
     if count > 0 && problem.cases.iter().all(|case| !case.hidden) {
-        reading
-            .warnings
-            .push(Notice::NoSecretCases(reading.folder.to_owned()));
+        reading.warnings.push(Notice::NoSecretCases(reading.folder.to_owned()));
     }
     Ok(tests)
 }
@@ -117,36 +108,23 @@ fn file_of(reading: &Reading, testset: &Element, key: &str, place: usize) -> Res
 fn origin(reading: &Reading, root: &Element, test: &Element) -> Result<Origin> {
     let command = test.attribute("cmd");
     // Only double quotes group words on Windows, where Polygon runs these.
-    let literal = command
-        .replace('\\', "\\\\")
-        .replace('\'', "\\'")
-        .replace('#', "\\#");
+    let literal = command.replace('\\', "\\\\").replace('\'', "\\'").replace('#', "\\#");
     let words = shlex::split(&literal).unwrap_or_default();
-    let (name, args) = words
-        .split_first()
-        .with_context(|| format!("cannot read the command {command:?}"))?;
+    let (name, args) =
+        words.split_first().with_context(|| format!("cannot read the command {command:?}"))?;
     let programs = root.all("files/executables/executable").into_iter();
-    let sources = programs
-        .map(|program| source_of(reading, program))
-        .collect::<Result<Vec<_>>>()?;
+    let sources =
+        programs.map(|program| source_of(reading, program)).collect::<Result<Vec<_>>>()?;
     let source = sources
         .iter()
-        .find(|source| {
-            source
-                .file_stem()
-                .is_some_and(|stem| stem == name.trim_end_matches(".exe"))
-        })
+        .find(|source| source.file_stem().is_some_and(|stem| stem == name.trim_end_matches(".exe")))
         .with_context(|| format!("its generator `{name}` is not among <executables>"))?;
-    let call = Call {
-        tool: reading.tool(source, Protocol::Testlib),
-        args: args.to_vec(),
-    };
+    let call = Call { tool: reading.tool(source, Protocol::Testlib), args: args.to_vec() };
     let file = stream_file("from-file", test.attribute("from-file"))?;
     Ok(match file {
-        Some(file) => Origin::Written(
-            call,
-            ["", "0", "00"].map(|zeros| format!("{zeros}{file}")).into(),
-        ),
+        Some(file) => {
+            Origin::Written(call, ["", "0", "00"].map(|zeros| format!("{zeros}{file}")).into())
+        }
         None => Origin::Printed(call),
     })
 }
@@ -176,10 +154,10 @@ pub fn probes(reading: &Reading, root: &Element, problem: &mut Problem) -> Resul
             let file = |key| file_of(reading, testset, key, place);
             let (input, answer) = (file("input-path-pattern")?, file("answer-path-pattern")?);
             let case = Case::new(&reading.name(&input), input, answer, &Arc::default());
-            problem.jury.probes.push(Probe {
-                case: case.with_output(&file("output-path-pattern")?),
-                is_valid,
-            });
+            problem
+                .jury
+                .probes
+                .push(Probe { case: case.with_output(&file("output-path-pattern")?), is_valid });
         }
     }
     Ok(())

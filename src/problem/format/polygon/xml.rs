@@ -48,19 +48,12 @@ impl Element {
     }
 
     pub fn required(&self, path: &str) -> Result<&Self> {
-        self.first(path).with_context(|| {
-            format!(
-                "<{}> has no <{path}>; download the package again",
-                self.name
-            )
-        })
+        self.first(path)
+            .with_context(|| format!("<{}> has no <{path}>; download the package again", self.name))
     }
 
     fn opened(tag: &BytesStart) -> Result<Self> {
-        let mut element = Self {
-            name: text::lossy(tag.name().as_ref()),
-            ..Self::default()
-        };
+        let mut element = Self { name: text::lossy(tag.name().as_ref()), ..Self::default() };
         for attribute in tag.attributes() {
             let attribute = attribute?;
             let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
@@ -76,10 +69,7 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Element> {
     loop {
         match reader.read_event()? {
             Event::Start(tag) => {
-                ensure!(
-                    above.len() < MAX_DEPTH,
-                    "elements are nested more than {MAX_DEPTH} deep"
-                );
+                ensure!(above.len() < MAX_DEPTH, "elements are nested more than {MAX_DEPTH} deep");
                 above.push(std::mem::replace(&mut current, Element::opened(&tag)?));
             }
             Event::Empty(tag) => current.children.push(Element::opened(&tag)?),
