@@ -4,14 +4,19 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::build::scan;
-use crate::config::{self, Config, Settings};
-use crate::intake::platform;
-use crate::intake::{Matcher, Roster};
-use crate::model::{Comparison, Mode, Pattern};
+use crate::base::model::{Comparison, Mode, Pattern};
+use crate::base::{text, units};
+use crate::class::archive;
+use crate::class::platform;
+use crate::class::{Matcher, Roster};
+use crate::compare::diff;
+use crate::engine::compile::scan;
+use crate::problem::config::{self, Config, Settings};
 use crate::problem::format::layout;
+use crate::problem::solvers;
+use crate::source::lexer;
 use crate::workflow::stress;
-use crate::{archive, compare, diff, lexer, solvers, text, units, view};
+use crate::{compare, view};
 
 /// The first byte picks the rules, and the first 0xFE parts the expected output from the actual.
 pub fn comparison(data: &[u8]) {
@@ -63,7 +68,7 @@ pub fn texts(data: &[u8]) {
         assert!(solver.trace(data).is_ok());
     }
     let _ = (units::parse_duration(&text), units::parse_size(&text));
-    let code = crate::lexer::code(&text, crate::lexer::Syntax::of("c"));
+    let code = crate::source::lexer::code(&text, crate::source::lexer::Syntax::of("c"));
     let _ = (scan::java(&code), scan::includes(&code), scan::imports(&text, &code));
     for language in ["cpp", "java", "python", "javascript", "rust", "go", "shell"] {
         let syntax = lexer::Syntax::of(language);
@@ -86,7 +91,8 @@ pub fn files(data: &[u8]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let file = folder.path().join("file");
     std::fs::write(&file, data).expect("room for a small file");
-    let empty = crate::model::Grading::new(Default::default(), crate::model::Sandbox::Off);
+    let empty =
+        crate::base::model::Grading::new(Default::default(), crate::base::model::Sandbox::Off);
     if let Ok(mut archive) = archive::Archive::open(&file, &file, 1 << 20) {
         let small =
             |entry: &&archive::Entry| entry.kind == archive::Kind::File && entry.size < 1 << 16;

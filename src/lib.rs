@@ -1,41 +1,25 @@
 //! A batch grader. The product is the `casejudge` command; this library only holds its code.
 //!
-//! Modules stand in layers, and each uses only the layers above it (see `docs/architecture.md`).
+//! Each room uses only those before it (see `docs/architecture.md`).
 
-mod caps;
-mod fs;
-mod model;
-mod text;
-mod units;
+mod base;
 
-mod archive;
-mod compare;
-mod config;
-mod diff;
 mod exec;
-mod lexer;
-mod marking;
-mod sheet;
-mod store;
 
-mod intake;
-mod language;
-mod likeness;
+mod compare;
+
+mod source;
+
 mod problem;
-mod solvers;
 
-mod build;
-mod causes;
-mod import;
-mod judge;
-mod unit;
+mod class;
+
+mod marks;
 
 mod engine;
+
 mod view;
 
-mod doctor;
-mod report;
-mod results;
 mod workflow;
 
 mod cli;

@@ -4,7 +4,7 @@ use crate::support::*;
 
 pub const STUDENTS: usize = 60;
 
-/// Compiles and diffs one submission, with the flags of `src/language/builtin.toml` less the warnings.
+/// Compiles and diffs one submission, with the flags of `src/source/language/builtin.toml` less the warnings.
 /// `$2`, if given, is the command that tests a program in place of the loop.
 pub const SCRIPT: &str = r#"out=built/$(basename $1); rm -rf $out; mkdir -p $out
 case $(ls $1) in

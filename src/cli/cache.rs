@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 
 use super::flags::CacheFlag;
-use crate::model::Exit;
-use crate::store::Store;
-use crate::text;
-use crate::units::show_size;
+use crate::base::model::Exit;
+use crate::base::store::Store;
+use crate::base::text;
+use crate::base::units::show_size;
 use crate::view::Console;
 
 /// Show the size of the cache, or clear it

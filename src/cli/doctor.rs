@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::config::Config;
-use crate::doctor;
-use crate::doctor::probes::{self, Finding};
+use crate::base::model::{Exit, Limits, Sandbox};
+use crate::base::text::visible;
 use crate::engine;
+use crate::engine::unit;
 use crate::exec::{self, Confinement, Launcher};
-use crate::language::{Language, Languages};
-use crate::model::{Exit, Limits, Sandbox};
-use crate::text::visible;
-use crate::unit;
+use crate::problem::config::Config;
+use crate::source::language::{Language, Languages};
 use crate::view::Console;
 use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 use crate::workflow::Context;
+use crate::workflow::doctor;
+use crate::workflow::doctor::probes::{self, Finding};
 
 /// Show the confinement, toolchains and sources of timing noise on this machine
 #[derive(clap::Args)]
@@ -134,7 +134,7 @@ fn describe(language: &Language) -> String {
             format!(
                 "{} {}",
                 visible(&version),
-                paint(style::DIM, visible(&tool.map(crate::text::name).unwrap_or_default()))
+                paint(style::DIM, visible(&tool.map(crate::base::text::name).unwrap_or_default()))
             )
         }
         Err(cause) => paint(CAUTION, visible(&cause)),

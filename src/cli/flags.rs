@@ -7,13 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use crate::config::{self, Overrides};
-use crate::model::{Mode, Sandbox, Source};
+use crate::base::model::{Mode, Sandbox, Source};
+use crate::base::text;
+use crate::base::units::{self, show_duration};
 use crate::problem::Solution;
-use crate::units::{self, show_duration};
+use crate::problem::config::{self, Overrides};
+use crate::problem::solvers;
 use crate::view::{Format, Gradebook, Outputs};
 use crate::workflow::session::{Machine, Selection};
-use crate::{solvers, text};
 
 /// What decides which cases there are, and what a program is held to.
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::flags::{CaseFlags, ReportFlags, RunFlags, SheetFlags};
 use super::shard::ShardFlag;
 use super::slurm;
-use crate::fs;
-use crate::model::{Exit, Platform};
+use crate::base::fs;
+use crate::base::model::{Exit, Platform};
 use crate::workflow::session::Selection;
 use crate::workflow::{Context, grade};
 

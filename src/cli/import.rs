@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::import::{self, Activity, Draft, Listener, Received};
-use crate::model::Exit;
-use crate::text;
-use crate::units::count;
+use crate::base::model::Exit;
+use crate::base::text;
+use crate::base::units::count;
+use crate::problem::import::{self, Activity, Draft, Listener, Received};
 use crate::view::Console;
 use crate::workflow::Context;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 
-use crate::model::Exit;
+use crate::base::model::Exit;
+use crate::base::{fs, text};
 use crate::view::Console;
-use crate::{fs, text};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/best-run");

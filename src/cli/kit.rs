@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{CaseFlags, RunFlags};
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::workflow::session::Selection;
 use crate::workflow::{Context, kit};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::CaseFlags;
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::view::{Console, list};
 use crate::workflow::verify::lint;
 

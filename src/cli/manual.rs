@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::model::Exit;
-use crate::text;
+use crate::base::model::Exit;
+use crate::base::text;
 use crate::view::Console;
 
 /// Print shell completions

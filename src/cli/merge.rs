@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{ReportFlags, SheetFlags};
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::workflow::Context;
 use crate::workflow::grade::merge;
 

@@ -27,11 +27,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::doctor::probes;
+use crate::base::model::Exit;
+use crate::engine::judge::Interrupted;
 use crate::exec::{self, Cancel};
-use crate::judge::Interrupted;
-use crate::model::Exit;
 use crate::view::{Console, Outputs};
+use crate::workflow::doctor::probes;
 use crate::workflow::{Context, Fault};
 
 /// Judge programs on input and expected-output cases

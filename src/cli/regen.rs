@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{CaseFlags, RunFlags, SolutionFlags};
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::workflow::{Context, regen};
 
 /// Make inputs from their generators, and expected outputs from the reference

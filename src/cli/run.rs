@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::flags::{CaseFlags, ReportFlags, RunFlags, SolutionFlags};
 use super::shard::ShardFlag;
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::workflow::{Context, run, watch};
 
 /// Judge one solution; with none, judge each problem's reference

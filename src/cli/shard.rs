@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::caps;
+use crate::base::caps;
 
-use crate::model::Shard;
+use crate::base::model::Shard;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::grade::PlatformChoice;
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::view::{Format, Outputs};
 use crate::workflow::Context;
 use crate::workflow::similar::{self, Background, Request};

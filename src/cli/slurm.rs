@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::grade;
-use crate::model::Exit;
-use crate::text;
+use crate::base::model::Exit;
+use crate::base::text;
 use crate::view::Console;
 
 pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit> {

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::caps::SOLVER_INPUT_BYTES;
-use crate::model::Exit;
-use crate::solvers;
-use crate::units::show_size;
+use crate::base::caps::SOLVER_INPUT_BYTES;
+use crate::base::model::Exit;
+use crate::base::units::show_size;
+use crate::problem::solvers;
 
 /// Run a built-in solver on standard input
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::flags::{CaseFlags, RunFlags, SolutionFlags};
-use crate::model::Exit;
-use crate::units;
+use crate::base::model::Exit;
+use crate::base::units;
 use crate::workflow::{Context, stress};
 
 /// Find a small input on which a solution disagrees with the reference

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::flags::{CaseFlags, ReportFlags, RunFlags};
 use super::shard::ShardFlag;
-use crate::model::Exit;
+use crate::base::model::Exit;
 use crate::workflow::{Context, verify};
 
 /// Check a problem itself: its inputs, answers, checker and declared solutions

@@ -4,8 +4,8 @@ use std::io;
 
 use super::window::{Scene, tail};
 use super::{Mismatch, Pair, Spacing, is_blank, is_space};
-use crate::model::{Difference, Marks};
-use crate::text;
+use crate::base::model::{Difference, Marks};
+use crate::base::text;
 
 /// How much of a word is quoted on each side of the difference.
 const QUOTED_BYTES: usize = 24;

@@ -1,7 +1,7 @@
 //! `extract`: cuts a text down to the captures of a regular expression.
 
 use super::whole::quote;
-use crate::model::Pattern;
+use crate::base::model::Pattern;
 
 /// A line for each match, with a space between its captures.
 #[derive(Default)]

@@ -6,6 +6,7 @@
 
 mod contains;
 mod describe;
+pub mod diff;
 mod extract;
 mod number;
 mod numbers;
@@ -24,8 +25,8 @@ use std::io::{self, Read};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::caps::NUMBER_BYTES;
-use crate::model::{Comparison, Difference, Mode};
+use crate::base::caps::NUMBER_BYTES;
+use crate::base::model::{Comparison, Difference, Mode};
 pub use rule::Rule;
 use stream::{Stream, common_prefix};
 

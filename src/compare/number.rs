@@ -1,6 +1,6 @@
 //! Which words are numbers, and when two numbers match.
 
-use crate::model::{Comparison, Mode};
+use crate::base::model::{Comparison, Mode};
 
 /// The value of a word that is a finite number. `nan` and `inf` stay text.
 pub fn parse(word: &[u8], mode: Mode) -> Option<f64> {

@@ -2,8 +2,8 @@
 
 use super::number;
 use super::whole::{Miss, quote};
-use crate::model::Comparison;
-use crate::units::count;
+use crate::base::model::Comparison;
+use crate::base::units::count;
 
 pub fn compare(expected: &str, actual: &str, comparison: &Comparison) -> Option<Miss> {
     let (mut wanted, mut printed) = (numbers(expected), numbers(actual));

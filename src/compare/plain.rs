@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 
 use super::{compare, is_blank, is_space, number};
-use crate::caps::NUMBER_BYTES;
-use crate::model::{Comparison, Mode};
+use crate::base::caps::NUMBER_BYTES;
+use crate::base::model::{Comparison, Mode};
 
 /// Panics unless both comparisons agree, and the result is the same for reads of `step` bytes.
 pub fn check(expected: &[u8], actual: &[u8], comparison: &Comparison, step: usize) {

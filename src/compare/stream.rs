@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::is_space;
-use crate::caps::NUMBER_BYTES;
+use crate::base::caps::NUMBER_BYTES;
 
 /// Bytes kept behind the cursor: enough to find the start of a number, or of a diff.
 pub const HISTORY: usize = NUMBER_BYTES + 1;

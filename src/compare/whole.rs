@@ -3,8 +3,8 @@
 use super::Mismatch;
 use super::stream::Place;
 use super::window::{REACH, Scene};
-use crate::model::{Difference, Marks};
-use crate::text;
+use crate::base::model::{Difference, Marks};
+use crate::base::text;
 
 /// How much of a line or a pattern a message quotes.
 const QUOTED_BYTES: usize = 100;

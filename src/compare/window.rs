@@ -4,9 +4,9 @@ use std::io;
 
 use super::is_blank;
 use super::stream::{Place, Stream, continues};
-use crate::caps::{DIFF_LINE_BYTES, DIFF_LINES_AFTER, DIFF_LINES_BEFORE};
-use crate::model::Window;
-use crate::text;
+use crate::base::caps::{DIFF_LINE_BYTES, DIFF_LINES_AFTER, DIFF_LINES_BEFORE};
+use crate::base::model::Window;
+use crate::base::text;
 
 /// How far to look each way. It is fixed, so that the sizes of reads cannot change a report.
 pub const REACH: usize = 4096;

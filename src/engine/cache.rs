@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::plan::JobSpec;
-use crate::judge::Action;
-use crate::model::{CaseResult, Verdict};
+use crate::base::model::{CaseResult, Verdict};
+use crate::base::store::{Hasher, Key, ResultLog};
+use crate::engine::judge::Action;
 use crate::problem::Case;
-use crate::store::{Hasher, Key, ResultLog};
 
 /// The name of a kept output within its entry.
 const OUTPUT: &str = "output";

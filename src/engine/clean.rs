@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Engine;
-use crate::model::Kept;
-use crate::{caps, fs, text};
+use crate::base::model::Kept;
+use crate::base::{caps, fs, text};
 
 /// An input shows how it was saved within this many bytes.
 const START_BYTES: usize = 4096;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::plan::JobSpec;
 use super::{FailFast, Job};
-use crate::build::Failure;
-use crate::caps;
-use crate::model::{CaseResult, Event, Outcome, State, Verdict};
+use crate::base::caps;
+use crate::base::model::{CaseResult, Event, Outcome, State, Verdict};
+use crate::engine::compile::Failure;
 
 /// What a worker has found out about a job.
 #[expect(clippy::large_enum_variant, reason = "nearly every update is a case")]

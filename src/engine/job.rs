@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::build::Planned;
-use crate::judge::OVERRUN;
-use crate::model::Limits;
+use crate::base::model::Limits;
+use crate::engine::compile::Planned;
+use crate::engine::judge::OVERRUN;
 use crate::problem::{Case, Problem, Solution, Tool};
 
 #[derive(Clone)]

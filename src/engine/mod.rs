@@ -3,11 +3,14 @@
 mod cache;
 mod clean;
 mod collect;
+pub mod compile;
 mod job;
+pub mod judge;
 mod paths;
 mod plan;
 mod proof;
 mod schedule;
+pub mod unit;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -19,14 +22,14 @@ use tempfile::TempDir;
 pub use job::{FailFast, Job, Options, Task};
 pub use plan::{FIRST_CASES, Finding, Pick, Rivals, Showing, weigh};
 
-use crate::build::{BuildSpec, Builder};
+use crate::base::fs;
+use crate::base::model::{Kept, Sandbox};
+use crate::base::store::Store;
+use crate::engine::compile::{BuildSpec, Builder};
+use crate::engine::judge::Worker;
 use crate::exec::{self, Cancel, Confinement, Launcher};
-use crate::fs;
-use crate::judge::Worker;
-use crate::language::Languages;
-use crate::model::{Kept, Sandbox};
 use crate::problem::Suite;
-use crate::store::Store;
+use crate::source::language::Languages;
 
 pub struct Engine {
     pub builder: Builder,
@@ -166,6 +169,6 @@ impl Engine {
 /// As many as there are cores to use, and memory for programs that each go to their limit.
 pub fn default_jobs(memory_limit: Option<u64>) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let each = memory_limit.unwrap_or(0).max(crate::model::Limits::default().memory_bytes);
+    let each = memory_limit.unwrap_or(0).max(crate::base::model::Limits::default().memory_bytes);
     exec::available_memory().map_or(cores, |bytes| cores.min((bytes / each).max(1) as usize))
 }

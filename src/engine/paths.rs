@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::judge::{Action, Ready, Worker};
-use crate::model::CaseResult;
+use crate::base::model::CaseResult;
+use crate::engine::judge::{Action, Ready, Worker};
 use crate::problem::Case;
 
 pub struct Paths<'a> {

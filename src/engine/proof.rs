@@ -8,12 +8,12 @@ use anyhow::Context;
 
 use super::plan::JobSpec;
 use super::{Engine, Job, Options};
-use crate::build::Failure;
-use crate::judge::{Action, Worker};
-use crate::language::Language;
-use crate::model::{CaseResult, Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
+use crate::base::model::{CaseResult, Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
+use crate::base::store::Key;
+use crate::engine::compile::Failure;
+use crate::engine::judge::{Action, Worker};
 use crate::problem::{Building, Case, Problem, Solution};
-use crate::store::Key;
+use crate::source::language::Language;
 
 /// A busy machine may stall even a tiny program, but not this many times in a row.
 const TRIES: usize = 3;

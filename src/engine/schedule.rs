@@ -11,11 +11,11 @@ use super::collect::{Collector, Update};
 use super::paths::Paths;
 use super::plan::JobSpec;
 use super::{Engine, FailFast, Job, Options};
-use crate::build::Failure;
-use crate::judge::{Action, OVERRUN, Worker};
-use crate::model::{CaseResult, Event, Outcome, Reason, Verdict};
+use crate::base::model::{CaseResult, Event, Outcome, Reason, Verdict};
+use crate::base::units::millis;
+use crate::engine::compile::Failure;
+use crate::engine::judge::{Action, OVERRUN, Worker};
 use crate::problem::Case;
-use crate::units::millis;
 
 /// So many waiting jobs are searched for one that can start at once.
 const LOOK_AHEAD: usize = 64;

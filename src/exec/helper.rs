@@ -20,7 +20,7 @@ use super::terminal::Typist;
 use super::trouble::{Doubt, Evidence};
 use super::wire::{Reply, Request, Wire};
 use super::{Bounds, Confinement, Execution, Launch, Start, Streams, machine};
-use crate::model::{Inherited, KernelGap, Sandbox, Shortage};
+use crate::base::model::{Inherited, KernelGap, Sandbox, Shortage};
 
 /// The argument that makes this executable a helper.
 pub const HELPER_ARGUMENT: &str = "__helper";

@@ -7,8 +7,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use rustix::fs::FileType;
 
-use crate::model::Sandbox;
-use crate::units::MIB;
+use crate::base::model::Sandbox;
+use crate::base::units::MIB;
 
 /// Below this, a copy costs less than the mount and the rules for the file itself.
 const HANDED_OVER_BYTES: u64 = MIB;

@@ -20,8 +20,8 @@ use super::{
     Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch, Streams, input,
     surroundings,
 };
-use crate::model::{KernelGap, Sandbox, Shortage};
-use crate::{caps, text};
+use crate::base::model::{KernelGap, Sandbox, Shortage};
+use crate::base::{caps, text};
 
 /// Runs one program at a time.
 pub struct Launcher {

@@ -42,8 +42,8 @@ pub use scratch::make_named_pipe;
 pub use surroundings::{explain, low_limits, prepare_process};
 pub use trouble::Trouble;
 
-use crate::caps;
-use crate::model::{Limits, Sandbox};
+use crate::base::caps;
+use crate::base::model::{Limits, Sandbox};
 
 /// Stands for the program's working folder in its arguments and environment.
 pub const SCRATCH: &str = "{scratch}";

@@ -9,8 +9,8 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal};
 
 use super::Activity;
-use crate::caps;
-use crate::model::Sandbox;
+use crate::base::caps;
+use crate::base::model::Sandbox;
 
 /// One process at one moment.
 #[derive(Default)]

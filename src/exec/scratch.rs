@@ -11,11 +11,11 @@ use anyhow::{Context, Result};
 use rustix::fs::{AtFlags, Mode, StatVfsMountFlags};
 use walkdir::os::unix::MetadataExt;
 
-use crate::fs::leftovers;
-use crate::fs::tree::{empty_folder, names, open_folder, remove, remove_tree};
-use crate::model::Sandbox;
-use crate::units::{GIB, MIB};
-use crate::{caps, fs};
+use crate::base::fs::leftovers;
+use crate::base::fs::tree::{empty_folder, names, open_folder, remove, remove_tree};
+use crate::base::model::Sandbox;
+use crate::base::units::{GIB, MIB};
+use crate::base::{caps, fs};
 
 /// The working folder's name within the scratch space. Temporary files lie beside it.
 pub const WORK: &str = "box";

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{Launch, SCRATCH, Streams, scratch, surroundings};
-use crate::caps;
+use crate::base::caps;
 
 pub struct Child {
     /// Also the id of its process group.

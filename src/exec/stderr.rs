@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, PipeReader};
 
-use crate::text;
+use crate::base::text;
 
 pub struct Ends {
     keep: usize,

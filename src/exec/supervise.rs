@@ -16,8 +16,8 @@ use super::tripwire::Tripwires;
 use super::trouble::Doubt;
 use super::wire::{Reply, Request};
 use super::{Bounds, Execution, Stop, machine, processes};
-use crate::caps;
-use crate::model::{Sandbox, Shortage, may_be_from_outside};
+use crate::base::caps;
+use crate::base::model::{Sandbox, Shortage, may_be_from_outside};
 
 /// How often a running program is measured.
 pub const TICK: Duration = Duration::from_millis(10);

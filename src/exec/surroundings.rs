@@ -7,10 +7,10 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{Bounds, machine};
-use crate::caps;
-use crate::fs::leftovers;
-use crate::model::{Exit, Inherited, Limits, LowLimit};
-use crate::units::{GIB, MIB};
+use crate::base::caps;
+use crate::base::fs::leftovers;
+use crate::base::model::{Exit, Inherited, Limits, LowLimit};
+use crate::base::units::{GIB, MIB};
 
 /// Runtimes reserve this much address space, or less, beyond the memory that they use.
 const RESERVED_BYTES: u64 = 16 * GIB;

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Execution, Stop};
-use crate::model::{Inherited, LowLimit, Shortage};
-use crate::units::MIB;
+use crate::base::model::{Inherited, LowLimit, Shortage};
+use crate::base::units::MIB;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Trouble {

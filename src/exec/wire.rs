@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Activity, Execution, Launch};
-use crate::model::KernelGap;
+use crate::base::model::KernelGap;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {

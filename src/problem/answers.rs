@@ -7,10 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 
 use super::{Case, CaseOptions, SceneFile};
+use crate::base::fs;
+use crate::base::model::Mode;
+use crate::base::units::KIB;
 use crate::compare::Mismatch;
-use crate::model::Mode;
-use crate::units::KIB;
-use crate::{config, fs};
+use crate::problem::config;
 
 /// A longer answer belongs in a file of its own.
 const INLINE_ANSWER_BYTES: usize = 64 * KIB as usize;

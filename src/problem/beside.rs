@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use super::format::layout;
 use super::walk;
-use crate::config::Settings;
-use crate::{caps, fs, text};
+use crate::base::{caps, fs, text};
+use crate::problem::config::Settings;
 
 const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "cases", "samples"];
 

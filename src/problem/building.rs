@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::config::LanguageSettings;
+use crate::problem::config::LanguageSettings;
 
 #[derive(Clone, Debug, Default)]
 pub struct Building {

@@ -7,9 +7,9 @@ use std::sync::{Arc, LazyLock};
 use serde::Serialize;
 use tempfile::TempDir;
 
+use crate::base::model::{CaseId, Comparison, ExitRule, OwnLimits, Pattern, RunMode};
+use crate::base::store::{by_content, by_content_if_any};
 use crate::compare::Rule;
-use crate::model::{CaseId, Comparison, ExitRule, OwnLimits, Pattern, RunMode};
-use crate::store::{by_content, by_content_if_any};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Case {

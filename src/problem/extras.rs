@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use super::Problem;
-use crate::config::{CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestSettings};
-use crate::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
+use crate::base::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
+use crate::problem::config::{
+    CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestSettings,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Extras {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::caps;
-use crate::model::{Group, Limits, Protocol, Source};
-use crate::store::by_content_if_any;
-use crate::units::GIB;
+use crate::base::caps;
+use crate::base::model::{Group, Limits, Protocol, Source};
+use crate::base::store::by_content_if_any;
+use crate::base::units::GIB;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Judging {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use globset::{Glob, GlobMatcher};
 
 use super::{Case, Tool};
-use crate::model::{CaseId, Source, Verdict, folders_of};
+use crate::base::model::{CaseId, Source, Verdict, folders_of};
 
 #[derive(Clone, Debug, Default)]
 pub struct Jury {

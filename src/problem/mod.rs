@@ -4,8 +4,10 @@ mod answers;
 mod beside;
 mod building;
 mod case;
+pub mod config;
 mod extras;
 pub mod format;
+pub mod import;
 mod judging;
 mod jury;
 mod notice;
@@ -13,6 +15,7 @@ mod points;
 mod rules;
 mod scenes;
 mod settings;
+pub mod solvers;
 mod subtasks;
 mod suite;
 mod walk;
@@ -31,8 +34,8 @@ pub use notice::{Notice, OtherTool};
 pub use points::worthless;
 pub use suite::Suite;
 
-use crate::config::Settings;
-use crate::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
+use crate::base::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
+use crate::problem::config::Settings;
 use format::layout;
 
 #[derive(Clone, Debug, Default)]

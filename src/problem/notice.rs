@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::CaseId;
+use crate::base::model::CaseId;
 
 /// A tool whose settings file is recognised, but not read.
 #[derive(Clone, Copy, Debug, PartialEq)]

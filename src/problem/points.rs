@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Case, Problem};
-use crate::config::{GroupSettings, Refusal, Settings};
-use crate::model::{CaseId, Group, Scheme, Scoring, folders_of, lies_in};
+use crate::base::model::{CaseId, Group, Scheme, Scoring, folders_of, lies_in};
+use crate::problem::config::{GroupSettings, Refusal, Settings};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
     let holds_cases = |name: &str| problem.cases.iter().any(|case| lies_in(&case.name, name));

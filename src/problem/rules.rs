@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Case, CaseOptions, Problem};
-use crate::config::{Refusal, Rules, Settings};
-use crate::model::{ExitRule, Mode, OwnLimits, Pattern, RunMode, folders_of};
-use crate::text;
+use crate::base::model::{ExitRule, Mode, OwnLimits, Pattern, RunMode, folders_of};
+use crate::base::text;
+use crate::problem::config::{Refusal, Rules, Settings};
 
 /// What the cases of one folder have in common.
 struct Shared {

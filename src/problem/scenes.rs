@@ -9,9 +9,9 @@ use tempfile::TempDir;
 
 use super::case::{Entry, Scene, SceneFile};
 use super::{Case, Problem};
-use crate::config::{self, CaseSettings, Content, Refusal, Settings};
-use crate::fs;
-use crate::model::{CaseId, lies_in_hidden_folder};
+use crate::base::fs;
+use crate::base::model::{CaseId, lies_in_hidden_folder};
+use crate::problem::config::{self, CaseSettings, Content, Refusal, Settings};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let Some(file) = settings.file.as_ref().filter(|_| !settings.cases.is_empty()) else {

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Declared, Expectation, Problem, Solution, Tool, points, rules, scenes};
-use crate::config::{self, Refusal, Settings, ToolSettings};
-use crate::model::{Mode, Part, Source, Verdict, folders_of, lies_in};
+use crate::base::model::{Mode, Part, Source, Verdict, folders_of, lies_in};
+use crate::problem::config::{self, Refusal, Settings, ToolSettings};
 
 /// What the settings leave out stays as the reader found it.
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::{Call, Expectation, Origin, Problem, Tool};
-use crate::config::{self, Settings};
-use crate::model::{Scheme, Source, folders_of, lies_in};
+use crate::base::model::{Scheme, Source, folders_of, lies_in};
+use crate::problem::config::{self, Settings};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     add_generators(problem, settings);

@@ -10,9 +10,10 @@ use tempfile::TempDir;
 use super::format::{Package, Reading, built_in, plain, unread};
 use super::{Case, Notice, Problem, settings, subtasks, walk};
 
-use crate::config::{Config, Overrides, Settings};
-use crate::model::folders_of;
-use crate::{archive, caps, fs, text};
+use crate::base::model::folders_of;
+use crate::base::{caps, fs, text};
+use crate::class::archive;
+use crate::problem::config::{Config, Overrides, Settings};
 
 #[derive(Default)]
 pub struct Suite {

@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::format::Package;
-use crate::{caps, fs, solvers};
+use crate::base::{caps, fs};
+use crate::problem::solvers;
 
 pub fn is_problem(folder: &Path) -> bool {
     let is_solver = |name: &std::ffi::OsStr| {

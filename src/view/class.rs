@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{
+use crate::base::model::{
     CaseResult, Cluster, Entry, Grading, ProblemInfo, State, Status, StudentId, SuspectCase,
     Verdict, Work,
 };

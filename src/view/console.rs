@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::github;
 use super::style::{self, BAD, CAUTION};
-use crate::text;
+use crate::base::text;
 
 pub struct Console {
     /// Standard output carries a grading, and nothing else.

@@ -1,10 +1,10 @@
 //! One failed case, explained. The terminal, JUnit, Markdown and feedback all show this.
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, NOTE, paint};
-use crate::diff::{self, Line};
-use crate::model::{CaseInfo, CaseResult, Cause, Detail, Difference, Verdict};
-use crate::text;
-use crate::units::{count, show_size};
+use crate::base::model::{CaseInfo, CaseResult, Cause, Detail, Difference, Verdict};
+use crate::base::text;
+use crate::base::units::{count, show_size};
+use crate::compare::diff::{self, Line};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {

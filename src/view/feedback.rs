@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::failure::{self, Reader};
 use super::{style, words};
-use crate::marking::score;
-use crate::model::{CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work};
-use crate::text;
-use crate::units::{count, show_millis, show_score, show_size};
+use crate::base::model::{
+    CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work,
+};
+use crate::base::text;
+use crate::base::units::{count, show_millis, show_score, show_size};
+use crate::marks::score;
 
 const COLUMNS: usize = 100;
 const EXPLAINED: usize = 5;

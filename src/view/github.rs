@@ -5,8 +5,8 @@ use std::io::Write;
 
 use super::failure::{self, Reader};
 use super::{Console, markdown, style, terminal};
-use crate::model::{Grading, Verdict, Workflow};
-use crate::text;
+use crate::base::model::{Grading, Verdict, Workflow};
+use crate::base::text;
 
 /// GitHub shows no more of each kind for a step.
 const SHOWN: usize = 10;

@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{marks, words};
-use crate::model::{Entry, Grading, Points};
-use crate::sheet::inert;
-use crate::units::show_score;
+use crate::base::model::{Entry, Grading, Points};
+use crate::base::units::show_score;
+use crate::class::sheet::inert;
 
 pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     // Without a byte-order mark, Excel reads UTF-8 as the local code page.

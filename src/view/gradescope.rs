@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{feedback, style, words};
-use crate::marking::score;
-use crate::model::{Grading, Points, Verdict};
-use crate::text;
+use crate::base::model::{Grading, Points, Verdict};
+use crate::base::text;
+use crate::marks::score;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
 pub fn results(grading: &Grading) -> Value {

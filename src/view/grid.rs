@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::Console;
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use crate::model::{CaseResult, Check, Grading, ProblemInfo, Scheme, Verdict, Work};
-use crate::text::{self, visible};
-use crate::units::{count, show_duration, show_millis, show_score};
+use crate::base::model::{CaseResult, Check, Grading, ProblemInfo, Scheme, Verdict, Work};
+use crate::base::text::{self, visible};
+use crate::base::units::{count, show_duration, show_millis, show_score};
 
 fn tick(check: &Check) -> String {
     if check.faults().is_empty() { paint(GOOD, "ok  ") } else { paint(BAD.bold(), "FAIL") }

@@ -8,8 +8,8 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::failure::{self, Reader};
 use super::{style, terminal};
-use crate::model::{Entry, Grading, Verdict, Work, Workflow};
-use crate::text::visible;
+use crate::base::model::{Entry, Grading, Verdict, Work, Workflow};
+use crate::base::text::visible;
 
 pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     let mut junit = quick_junit::Report::new("casejudge");
@@ -37,7 +37,7 @@ pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
             status(
                 check.verdict(),
                 check.faults().first().map_or("", String::as_str),
-                &crate::text::visible_lines(&check.faults().join("\n")),
+                &crate::base::text::visible_lines(&check.faults().join("\n")),
             ),
         );
         test.set_classname(&*visible(&check.problem));

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::Console;
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::words::likeness as words;
-use crate::likeness::{Leading, Report, Year};
-use crate::text::{self, visible};
+use crate::base::text::{self, visible};
+use crate::source::likeness::{Leading, Report, Year};
 
 pub const JSON_NAME: &str = "similar.json";
 

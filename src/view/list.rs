@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::Console;
 use super::style::{self, BOLD, CAUTION, DIM, paint};
-use crate::model::{ExitRule, Mode, RunMode, Scheme, Scoring};
+use crate::base::model::{ExitRule, Mode, RunMode, Scheme, Scoring};
+use crate::base::text::{self, visible};
+use crate::base::units::{count, show_duration, show_score, show_size};
 use crate::problem::{Case, CaseOptions, Problem, Tool};
-use crate::text::{self, visible};
-use crate::units::{count, show_duration, show_score, show_size};
 
 pub fn show(console: &Console, problem: &Problem) {
     let place = format!(

@@ -2,9 +2,9 @@
 
 use super::failure::{self, Reader};
 use super::{style, terminal, words};
-use crate::model::{Grading, Workflow};
-use crate::text;
-use crate::units::show_millis;
+use crate::base::model::{Grading, Workflow};
+use crate::base::text;
+use crate::base::units::show_millis;
 
 /// GitHub takes 1 MiB for a step.
 const BYTES: usize = 900_000;

@@ -16,6 +16,7 @@ mod markdown;
 pub mod marks;
 pub mod page;
 pub mod regen;
+pub mod results;
 pub mod stress;
 pub mod style;
 pub mod terminal;
@@ -30,8 +31,9 @@ pub use console::Console;
 
 pub use gradebook::Gradebook;
 
-use crate::model::Grading;
-use crate::{fs, report};
+use crate::base::fs;
+use crate::base::model::Grading;
+use crate::marks::report;
 
 #[derive(Clone, Copy)]
 pub enum Format {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 use super::{Console, failure};
-use crate::model::{CaseResult, Difference, Exit, Verdict};
-use crate::text;
+use crate::base::model::{CaseResult, Difference, Exit, Verdict};
+use crate::base::text;
 
 /// Changes whose diff is shown.
 const EXPLAINED: usize = 10;

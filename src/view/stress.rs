@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::Console;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, DIM, GOOD, paint};
-use crate::model::{CaseId, CaseResult, State, Verdict};
-use crate::text;
-use crate::units::{count, millis, show_millis};
+use crate::base::model::{CaseId, CaseResult, State, Verdict};
+use crate::base::text;
+use crate::base::units::{count, millis, show_millis};
 
 pub struct Finding {
     pub input: Vec<u8>,

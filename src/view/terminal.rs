@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::failure::{self, Reader};
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, words};
-use crate::marking::score;
-use crate::model::{CaseResult, Entry, Event, Grading, Verdict, Work};
-use crate::text;
-use crate::units::{count, show_duration, show_millis, show_size};
+use crate::base::model::{CaseResult, Entry, Event, Grading, Verdict, Work};
+use crate::base::text;
+use crate::base::units::{count, show_duration, show_millis, show_size};
+use crate::marks::score;
 
 /// Failures that are explained in full.
 const EXPLAINED: usize = 3;

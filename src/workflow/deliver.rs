@@ -9,11 +9,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use super::grade::terms;
 use super::similar::{Addition, Background};
 use super::{Context, UNSAVED, exit_for};
-use crate::intake::Notice;
-use crate::judge::Interrupted;
-use crate::model::{Exit, Grading, Workflow};
-use crate::results::{self, ResultsFolder};
-use crate::text;
+use crate::base::model::{Exit, Grading, Workflow};
+use crate::base::text;
+use crate::class::Notice;
+use crate::engine::judge::Interrupted;
+use crate::view::results::{self, ResultsFolder};
 use crate::view::{Gradebook, class, grid, marks, terminal, words};
 
 /// Waits for any other command that is writing there.

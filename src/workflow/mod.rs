@@ -2,6 +2,7 @@
 
 mod assess;
 pub mod deliver;
+pub mod doctor;
 pub mod grade;
 pub mod kit;
 
@@ -19,9 +20,9 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 
+use crate::base::model::{Check, Exit, Grading, Outcome, State, Verdict, Workflow};
+use crate::engine::judge::Interrupted;
 use crate::exec::Cancel;
-use crate::judge::Interrupted;
-use crate::model::{Check, Exit, Grading, Outcome, State, Verdict, Workflow};
 use crate::problem::{Problem, Solution};
 use crate::view::{Console, Outputs};
 

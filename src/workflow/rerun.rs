@@ -1,8 +1,8 @@
 //! Tells staff how to run a failed case again.
 
-use crate::model::{Outcome, Source};
+use crate::base::model::{Outcome, Source};
+use crate::base::text;
 use crate::problem::{Case, Problem, Solution};
-use crate::text;
 
 /// `typed` are the flags that bear on a verdict.
 pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Outcome) {

@@ -7,14 +7,15 @@ use anyhow::{Context as _, Result};
 use super::assess::{self, Audience, assess};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, given_or_reference};
-use crate::config::Config;
+use crate::base::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
+use crate::base::store::Hasher;
+use crate::base::{fs, text};
 use crate::engine::{FailFast, Job, Options};
-use crate::language::Languages;
-use crate::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
+use crate::marks;
+use crate::problem::config::Config;
 use crate::problem::{Solution, cases_beside};
-use crate::store::Hasher;
+use crate::source::language::Languages;
 use crate::view::terminal::{self, Live};
-use crate::{fs, marking, text};
 
 pub struct Request {
     pub selection: Selection,
@@ -124,10 +125,10 @@ pub fn judge(
         rows.push((
             solutions[at].name.as_str().into(),
             None,
-            marking::work(&grading.problems[at], outcome),
+            marks::work(&grading.problems[at], outcome),
         ));
     }
-    grading.entries = marking::entries(rows);
+    grading.entries = marks::entries(rows);
     grading.coverage.shard = request.shard.map(|shard| shard_info(shard, &session, &solutions));
     Ok((session, grading))
 }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, timing};
-use crate::config::{Config, Overrides, Settings};
+use crate::base::model::{Digests, Grading, Limits, Sandbox, Workflow};
+use crate::base::store::{Hasher, Key, Store};
+use crate::base::{caps, fs};
 use crate::engine::{Engine, Setup};
-use crate::language::Languages;
-use crate::model::{Digests, Grading, Limits, Sandbox, Workflow};
+use crate::problem::config::{Config, Overrides, Settings};
 use crate::problem::{Case, Problem, Suite};
-use crate::store::{Hasher, Key, Store};
+use crate::source::language::Languages;
 use crate::view::Console;
-use crate::{caps, fs};
 
 /// Which cases there are, and what a program is held to.
 pub struct Selection {

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 
+use crate::base::model::{Event, Outcome, Verdict};
+use crate::base::{caps, text};
 use crate::engine::{Engine, Job, Options, Task};
-use crate::model::{Event, Outcome, Verdict};
 use crate::problem::{Case, Problem, Solution};
-use crate::{caps, text};
 
 pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
     ensure_made(problem)?;

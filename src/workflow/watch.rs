@@ -10,11 +10,12 @@ use notify::event::ModifyKind;
 use notify::{ErrorKind, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{Context, given_or_reference, run};
-use crate::model::{CaseId, Exit, ProblemId, Source, Verdict};
+use crate::base::fs;
+use crate::base::model::{CaseId, Exit, ProblemId, Source, Verdict};
+use crate::engine::compile;
 use crate::problem::{Problem, Suite};
 use crate::view::Console;
 use crate::view::style::{DIM, paint};
-use crate::{build, fs};
 
 /// An editor's save is several events. The run starts when they have stopped for this long.
 const SETTLED: Duration = Duration::from_millis(80);
@@ -135,7 +136,7 @@ fn files_of(source: Source) -> Vec<PathBuf> {
     match source {
         Source::Path(path) if path.is_dir() => vec![path],
         Source::Path(path) => {
-            let files = build::files_at(&path, true).into_iter().flatten();
+            let files = compile::files_at(&path, true).into_iter().flatten();
             files.map(|file| file.path).chain([path]).collect()
         }
         Source::Command(words) => {

@@ -10,9 +10,9 @@ use super::extract::Extracted;
 use super::stream::Stream;
 use super::whole::{Miss, fold, quote};
 use super::{Mismatch, Pair, compare, contains, numbers};
-use crate::model::{Comparison, Mode, Pattern};
-use crate::text;
-use crate::units::count;
+use crate::base::model::{Comparison, Mode, Pattern};
+use crate::base::text;
+use crate::base::units::count;
 
 /// Matches of `extract` that an output may have beyond those of the expected text.
 const SURPLUS_MATCHES: usize = 100;

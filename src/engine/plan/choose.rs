@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::evidence::{self, Finding, Showing};
 use super::{Choice, Subject};
-use crate::build::{Candidate, Failure, Planned, Readings};
+use crate::base::model::{Decision, Hold, HoldKind, Outcome, ProblemId};
+use crate::base::text;
+use crate::base::units::count;
+use crate::engine::compile::{Candidate, Failure, Planned, Readings};
 use crate::engine::{Engine, FailFast, Job, Options, Task};
-use crate::marking::score;
-use crate::model::{Decision, Hold, HoldKind, Outcome, ProblemId};
+use crate::marks::score;
 use crate::problem::{Case, Problem, Solution};
-use crate::text;
-use crate::units::count;
 
 /// Where every case is hidden, so many serve as evidence.
 pub const FIRST_CASES: usize = 3;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::build::{Candidate, Planned, Rank};
-use crate::model::{Outcome, State, Verdict};
+use crate::base::model::{Outcome, State, Verdict};
+use crate::engine::compile::{Candidate, Planned, Rank};
 
 /// How one candidate did, built in its best way.
 #[derive(Clone, Debug)]

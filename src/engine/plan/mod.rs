@@ -9,11 +9,11 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use serde::Serialize;
 
 use super::{Engine, Job, Task};
-use crate::build::{self, BuildSpec, Failure, Planned, Rank, Readings, Role};
-use crate::judge::{Action, Built, Ready, Tools, Worker};
-use crate::model::{Decision, Hold, HoldKind, Limits, ProblemId};
+use crate::base::model::{Decision, Hold, HoldKind, Limits, ProblemId};
+use crate::base::text;
+use crate::engine::compile::{self, BuildSpec, Failure, Planned, Rank, Readings, Role};
+use crate::engine::judge::{Action, Built, Ready, Tools, Worker};
 use crate::problem::{Building, Judging, Problem, Solution, Tool};
-use crate::text;
 pub use choose::FIRST_CASES;
 pub use evidence::{Finding, Showing, weigh};
 
@@ -257,7 +257,7 @@ impl Engine {
         role: Role,
         building: &Building,
     ) -> Result<Readings<Planned>, Failure> {
-        let options = build::Options {
+        let options = compile::Options {
             role,
             language: program.language.as_deref(),
             entry: program.entry.as_deref(),

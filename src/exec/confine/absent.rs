@@ -11,7 +11,7 @@ use super::scratch::Scratch;
 use super::spawn::Bonds;
 use super::surroundings::Ceilings;
 use super::trouble::Demand;
-use crate::model::KernelGap;
+use crate::base::model::KernelGap;
 
 pub enum Jail {}
 

@@ -10,12 +10,12 @@ use anyhow::Result;
 use libc::*;
 
 use super::seccomp::Calls;
-use crate::caps;
+use crate::base::caps;
+use crate::base::model::Inherited;
+use crate::base::units::MIB;
 use crate::exec::processes;
 use crate::exec::surroundings::Ceilings;
 use crate::exec::trouble::Demand;
-use crate::model::Inherited;
-use crate::units::MIB;
 
 /// The helper itself never maps this much, so it cannot wait on the broker from within `malloc`.
 const WATCHED_BYTES: u64 = MIB;

@@ -10,8 +10,8 @@ use super::demand::Demands;
 use super::own_files::{self, OwnFiles};
 use super::seccomp::{self, Calls, masked};
 use super::{NAMED_SOCKETS, SIGNALS, TRUNCATION, broker, namespaces};
+use crate::base::model::Sandbox;
 use crate::exec::scratch::Scratch;
-use crate::model::Sandbox;
 
 /// These have one number on every architecture, and no name in `libc` yet.
 pub const FCHMODAT2: c_long = 452;

@@ -25,7 +25,7 @@ use super::spawn::{self, Bonds};
 use super::surroundings::Ceilings;
 use super::trouble::Demand;
 use super::{Confinement, input};
-use crate::model::{KernelGap, Sandbox};
+use crate::base::model::{KernelGap, Sandbox};
 use demand::Demands;
 use namespaces::Mounts;
 

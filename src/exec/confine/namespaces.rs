@@ -14,9 +14,9 @@ use rustix::mount::{
 use rustix::process::{self, Pid, Resource, WaitOptions};
 use rustix::thread::UnshareFlags;
 
-use crate::caps;
+use crate::base::caps;
+use crate::base::fs::tree::remove_tree;
 use crate::exec::{scratch, spawn};
-use crate::fs::tree::remove_tree;
 
 pub const TEMP: &str = "/tmp";
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -174,7 +174,7 @@ impl Mounts {
             std::fs::create_dir_all(if kind.is_dir() {
                 &target
             } else {
-                crate::fs::parent(&target)
+                crate::base::fs::parent(&target)
             })?;
             if !kind.is_dir() {
                 File::create(&target)?;

@@ -15,8 +15,8 @@ use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::broker::{Answer, refusal};
 use super::caller::Caller;
+use crate::base::model::Sandbox;
 use crate::exec::scratch::Scratch;
-use crate::model::Sandbox;
 
 /// The flags, each within its mask, with which the C library makes temporary files and semaphores.
 pub const TEMPORARY: [(c_int, c_int); 3] = [

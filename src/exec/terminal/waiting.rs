@@ -58,7 +58,7 @@ mod linux {
 
     use libc::*;
 
-    use crate::caps;
+    use crate::base::caps;
 
     pub struct Thread {
         pub id: i32,

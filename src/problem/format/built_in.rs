@@ -1,8 +1,8 @@
 //! The one place where a problem meets a built-in solver. Past it, the solver is ordinary programs.
 
-use crate::model::{Part, Source};
+use crate::base::model::{Part, Source};
+use crate::problem::solvers;
 use crate::problem::{Problem, Solution, Tool};
-use crate::solvers;
 
 /// A problem that is named after a solver, or has one as its reference, gets that solver's programs.
 pub fn adopt(problem: &mut Problem) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Reading;
-use crate::fs;
+use crate::base::fs;
 use crate::problem::Building;
 
 /// Lays them out as the included files of a problem, with a folder for each language.

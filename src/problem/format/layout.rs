@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::config::Settings;
-use crate::text;
+use crate::base::text;
+use crate::problem::config::Settings;
 
 /// Patterns for the end of a path, in any letter case. `*` is any part of a name, and `#` one that
 /// starts with a digit. Of several expected files for one input, the earliest pattern wins.
@@ -224,7 +224,7 @@ fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
             format!(
                 "\n  {}: {}, such as {example}",
                 reading.description,
-                crate::units::count(reading.whole().count(), "case")
+                crate::base::units::count(reading.whole().count(), "case")
             )
         };
         let lines: String = [&best].into_iter().chain(rivals).map(line).collect();

@@ -15,10 +15,10 @@ use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
 use super::{Judging, Jury, Notice, Problem, Tool};
-use crate::config::Settings;
-use crate::model::{Limits, Protocol, Source};
-use crate::units::GIB;
-use crate::{caps, text};
+use crate::base::model::{Limits, Protocol, Source};
+use crate::base::units::GIB;
+use crate::base::{caps, text};
+use crate::problem::config::Settings;
 
 /// The CPU time of the own programs of a Polygon or CMS package, which states none.
 const TOOL_MS: u64 = 60_000;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::layout;
-use crate::config::{Content, Settings};
-use crate::model::lies_in_hidden_folder;
+use crate::base::model::lies_in_hidden_folder;
+use crate::base::text;
+use crate::problem::config::{Content, Settings};
 use crate::problem::{Case, CaseOptions, Notice, Problem, walk};
-use crate::text;
 
 pub fn load(
     folder: &Path,

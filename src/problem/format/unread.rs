@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Package;
-use crate::config;
+use crate::problem::config;
 use crate::problem::{Notice, OtherTool, Problem};
 
 /// A file's path, whose it is, and words of which it holds one, where the name is a common one.

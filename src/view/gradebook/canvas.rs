@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Fillings, Gradebook, Worth, choose};
-use crate::intake::Roster;
-use crate::intake::roster::Form;
-use crate::sheet::{self, Row};
+use crate::class::Roster;
+use crate::class::roster::Form;
+use crate::class::sheet::{self, Row};
 
 pub const EXCUSED: &str = "EX";
 const IDENTITY: [&str; 9] = [

@@ -11,11 +11,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::words::RowRemark;
-use crate::intake::Roster;
-use crate::intake::roster::{Link, Who};
-use crate::model::{Entry, Grading, Points, Status};
-use crate::sheet::{self, Row, key};
-use crate::text;
+use crate::base::model::{Entry, Grading, Points, Status};
+use crate::base::text;
+use crate::class::Roster;
+use crate::class::roster::{Link, Who};
+use crate::class::sheet::{self, Row, key};
 
 pub struct Gradebook {
     pub roster: Roster,

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Fillings, Gradebook, Worth, choose};
-use crate::intake::Roster;
-use crate::intake::roster::{Form, worksheet};
-use crate::model::{Entry, Grading};
-use crate::sheet::{self, Row};
+use crate::base::model::{Entry, Grading};
+use crate::class::Roster;
+use crate::class::roster::{Form, worksheet};
+use crate::class::sheet::{self, Row};
 use crate::view::feedback;
 
 /// Our part of a feedback cell begins so. What stands before it is the teacher's, and stays.
@@ -80,8 +80,10 @@ impl Layout {
 
 /// Moodle shows the cell as HTML.
 fn comment(old: &str, grading: &Grading, entry: &Entry) -> String {
-    let own =
-        crate::text::excerpt(feedback::for_student(grading, entry).as_bytes(), FEEDBACK_BYTES);
+    let own = crate::base::text::excerpt(
+        feedback::for_student(grading, entry).as_bytes(),
+        FEEDBACK_BYTES,
+    );
     let own = own.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let (before, after) = match old.split_once(OPENING) {
         Some((before, ours)) => (before, ours.split_once("</pre>").map_or("", |(_, after)| after)),

@@ -6,8 +6,8 @@ use std::io::{Cursor, Write};
 use anyhow::Result;
 use zip::write::SimpleFileOptions;
 
-use crate::marking;
-use crate::model::{Entry, Grading, IdKind, Platform, Status, Student};
+use crate::base::model::{Entry, Grading, IdKind, Platform, Status, Student};
+use crate::marks;
 use crate::view::feedback;
 use crate::view::words::{self, RowRemark};
 
@@ -103,7 +103,7 @@ fn has_something_personal(entry: &Entry) -> bool {
 /// The work alone, under the team's name, with nothing that concerns one member.
 fn as_team(entry: &Entry) -> Entry {
     let name = entry.team().unwrap_or_default().into();
-    let mut team = marking::entry(name, None, entry.works.clone());
+    let mut team = marks::entry(name, None, entry.works.clone());
     team.standing.sum.penalty = Some(0.0);
     team
 }

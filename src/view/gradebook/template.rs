@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::model::{ADJUST_COLUMNS, Grading, Moment};
-use crate::sheet::inert;
+use crate::base::model::{ADJUST_COLUMNS, Grading, Moment};
+use crate::class::sheet::inert;
 
 pub const FILE_NAME: &str = "adjust-template.csv";
 /// The manual parts stand before this column.

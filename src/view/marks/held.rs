@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Entry, Grading, StudentId};
-use crate::text::{self, visible};
-use crate::units::count;
+use crate::base::model::{Entry, Grading, StudentId};
+use crate::base::text::{self, visible};
+use crate::base::units::count;
 use crate::view::style::{self, BOLD, CAUTION, NOTE, paint};
 use crate::view::{Console, words};
 

@@ -8,9 +8,9 @@ pub use held::held;
 
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, terminal, words};
-use crate::model::{Entry, Grading, Points, Status, Verdict, Work};
-use crate::text::{self, visible};
-use crate::units::{count, show_score};
+use crate::base::model::{Entry, Grading, Points, Status, Verdict, Work};
+use crate::base::text::{self, visible};
+use crate::base::units::{count, show_score};
 
 /// What a teacher should know of one student's work, in a few words.
 pub fn notes(entry: &Entry) -> Vec<String> {

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::diff::{self, Line, Row};
-use crate::model::{CaseResult, Cause, Decision, Detail, Entry, Outcome, Place, State};
-use crate::text::{visible, visible_lines};
-use crate::units::show_size;
+use crate::base::model::{CaseResult, Cause, Decision, Detail, Entry, Outcome, Place, State};
+use crate::base::text::{visible, visible_lines};
+use crate::base::units::show_size;
+use crate::compare::diff::{self, Line, Row};
 
 pub fn of(entry: &Entry) -> Value {
     entry.works.iter().map(|work| outcome(&work.outcome)).collect()

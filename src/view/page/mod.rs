@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::model::Grading;
+use crate::base::model::Grading;
 use document::{Document, data_block};
 
 /// Students' details go into the page up to this size. The rest are files beside it, read on a click.

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::model::{
+use crate::base::model::{
     CaseInfo, Cluster, Entry, Grading, Points, ProblemId, ProblemInfo, State, StudentId,
     SuspectCase, Verdict, Work,
 };
-use crate::text::{visible, visible_lines};
+use crate::base::text::{visible, visible_lines};
 use crate::view::words;
 
 pub fn of(grading: &Grading, similar: Option<&str>) -> Value {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, data_block};
-use crate::likeness::{Findings, Group, Leading, Lines, Passage, Report};
-use crate::text::{visible, visible_lines};
+use crate::base::text::{visible, visible_lines};
+use crate::source::likeness::{Findings, Group, Leading, Lines, Passage, Report};
 use crate::view::words::likeness as words;
 
 /// Its name in a results folder.

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::model::{CaseId, Verdict};
+use crate::base::model::{CaseId, Verdict};
 
-use crate::units::count;
+use crate::base::units::count;
 
 pub enum Doubt {
     CleanInputs {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::CaseId;
+use crate::base::model::CaseId;
 
 pub enum TestFailure<'a> {
     /// With the first line of the framework's words.
@@ -19,7 +19,7 @@ impl fmt::Display for TestFailure<'_> {
         match self {
             Self::Failed("") => f.write_str("the test failed"),
             Self::Failed(words) => {
-                write!(f, "the test failed: {}", crate::text::excerpt(words.as_bytes(), 300))
+                write!(f, "the test failed: {}", crate::base::text::excerpt(words.as_bytes(), 300))
             }
             Self::Skipped => f.write_str("the test was skipped, which earns nothing"),
             Self::EndedEarly => f.write_str("the program ended before this test had a result"),

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::model::StudentId;
-use crate::text::{listed, name};
+use crate::base::model::StudentId;
+use crate::base::text::{listed, name};
 
 /// `sheet` is the teacher's export, and `file` is what we write.
 pub enum RowRemark {

@@ -2,10 +2,10 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::intake::Notice;
-use crate::model::Platform;
-use crate::text::{listed, name};
-use crate::units::count;
+use crate::base::model::Platform;
+use crate::base::text::{listed, name};
+use crate::base::units::count;
+use crate::class::Notice;
 
 /// The kind of download.
 pub fn form(platform: Platform) -> &'static str {

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::model::ProblemId;
+use crate::base::model::ProblemId;
+use crate::base::text::{self, listed, visible};
+use crate::base::units::{count, show_duration, show_size};
 use crate::problem::Problem;
-use crate::text::{self, listed, visible};
-use crate::units::{count, show_duration, show_size};
 
 pub enum KitRemark {
     NothingVisible(ProblemId),

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::likeness::{Findings, Group, Leading, Year};
-use crate::text;
-use crate::units::{count, show_size};
+use crate::base::text;
+use crate::base::units::{count, show_size};
+use crate::source::likeness::{Findings, Group, Leading, Year};
 
 pub enum Omission {
     NoSource(Vec<String>),

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::model::{Inherited, KernelGap, LowLimit, Shortage};
-use crate::units::show_size;
+use crate::base::model::{Inherited, KernelGap, LowLimit, Shortage};
+use crate::base::units::show_size;
 
 impl LowLimit {
     /// The limit and its value, as in "the stack to 8 MiB (`ulimit -s`)".

@@ -23,8 +23,8 @@ pub use policy::{feedback_head, has_policy, moved_under_override, remedy, staff_
 pub use results::Delivery;
 pub use verify::{Fault, Oddity, Remark};
 
-use crate::model::{Mark, Points, Status};
-use crate::units::show_score;
+use crate::base::model::{Mark, Points, Status};
+use crate::base::units::show_score;
 
 /// The number alone; empty where there is no mark.
 pub fn number(mark: Mark) -> String {

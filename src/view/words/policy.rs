@@ -1,9 +1,9 @@
 //! A mark's sum, and what to do about held work. Every view takes these words from here.
 
 use super::{number_or_status, out_of};
-use crate::model::{Entry, Grading, HoldKind, Lateness, Overridden, Points, Status};
-use crate::text;
-use crate::units::{count, show_score};
+use crate::base::model::{Entry, Grading, HoldKind, Lateness, Overridden, Points, Status};
+use crate::base::text;
+use crate::base::units::{count, show_score};
 
 /// Whether marks can be anything but the tests' points.
 pub fn has_policy(grading: &Grading) -> bool {

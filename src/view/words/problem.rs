@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use crate::base::text;
 use crate::problem::{Call, Notice, OtherTool};
-use crate::text;
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

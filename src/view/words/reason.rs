@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::caps;
-use crate::model::Reason;
-use crate::units::{millis, show_duration, show_millis, show_size};
+use crate::base::caps;
+use crate::base::model::Reason;
+use crate::base::units::{millis, show_duration, show_millis, show_size};
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::marking::score::Voided;
+use crate::marks::score::Voided;
 
 impl fmt::Display for Voided<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::model::{CaseId, CaseResult, Verdict};
+use crate::base::model::{CaseId, CaseResult, Verdict};
+use crate::base::text::{listed, name};
+use crate::base::units::{show_duration, show_millis, show_score};
 use crate::problem::Expectation;
-use crate::text::{listed, name};
-use crate::units::{show_duration, show_millis, show_score};
 
 /// It fails a check.
 pub enum Fault<'a> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Judged;
+use crate::base::model::{CaseResult, Outcome, Reason, Source, State, Verdict};
 use crate::engine::{Engine, Job, Options};
-use crate::model::{CaseResult, Outcome, Reason, Source, State, Verdict};
 use crate::problem::Problem;
 use crate::view::words::Doubt;
 
@@ -72,7 +72,7 @@ pub fn check(engine: &Engine, problem: &Problem, programs: &mut [Judged]) -> Vec
 /// The engine's own proof says nothing of the teacher's files that are built with a program.
 fn has_known_right(engine: &Engine, problem: &Problem, program: &Judged) -> bool {
     let spec = engine.solution_spec(problem, program.solution);
-    let is_known = |spec: std::sync::Arc<crate::build::BuildSpec>| {
+    let is_known = |spec: std::sync::Arc<crate::engine::compile::BuildSpec>| {
         spec.language().is_some_and(|language| language.known_right().is_some())
     };
     let building = &problem.building;

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Judged, explain, suites};
-use crate::build::{self, BuildSpec, Planned};
-use crate::causes::{self, Subject};
-use crate::config::{CheckRule, CheckSettings};
+use crate::base::model::{CaseId, CaseResult, Cause, Outcome, SourceText, State, Verdict};
+use crate::engine::compile::{self, BuildSpec, Planned};
+use crate::engine::unit::source::{Code, Evidence, Spot};
 use crate::engine::{Engine, Job, Options, Pick, Task};
-use crate::model::{CaseId, CaseResult, Cause, Outcome, SourceText, State, Verdict};
+use crate::problem::config::{CheckRule, CheckSettings};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
-use crate::unit::source::{Code, Evidence, Spot};
+use crate::source::causes::{self, Subject};
 use crate::view::words::CheckFailure;
 
 /// Adds this check's result to each program that can be run.
@@ -110,7 +110,7 @@ fn sources_of<'a>(specs: impl Iterator<Item = &'a Arc<BuildSpec>>) -> Vec<Source
     let mut files = Vec::from_iter(specs.flat_map(|spec| spec.used_files()));
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(&file.name));
-    build::whole_sources(&files)
+    compile::whole_sources(&files)
 }
 
 fn in_source(
@@ -189,7 +189,7 @@ fn sanitizers_verdict(
     if outcome.state != State::Judged {
         return unchecked(name, &outcome.state);
     }
-    let sources = build::whole_sources(&spec.own_files());
+    let sources = compile::whole_sources(&spec.own_files());
     let subject = Subject { language: "c", sources: &sources };
     let finding = |(result, case): (&CaseResult, &Case)| {
         Some((case.hidden, subject.sanitizer_report(result.stderr())?))

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Audience, Judged};
-use crate::build::{self, BuildSpec};
-use crate::causes::Subject;
+use crate::base::model::{CaseResult, Limits, Outcome, SourceText, State, Verdict};
+use crate::base::units::GIB;
+use crate::engine::compile::{self, BuildSpec};
 use crate::engine::{Engine, Job, Options};
-use crate::model::{CaseResult, Limits, Outcome, SourceText, State, Verdict};
 use crate::problem::{Problem, Solution};
-use crate::units::GIB;
+use crate::source::causes::Subject;
 
 /// A sanitized program is not optimised, and checks every access.
 const SANITIZED_SLOWDOWN: u64 = 10;
@@ -26,7 +26,8 @@ pub fn add(engine: &Engine, problem: &Problem, programs: &mut [Judged], audience
         let Ok(spec) = engine.solution_spec(problem, program.solution) else {
             continue;
         };
-        let mut failed = Failed { program, sources: build::whole_sources(&spec.own_files()), spec };
+        let mut failed =
+            Failed { program, sources: compile::whole_sources(&spec.own_files()), spec };
         failed.read_the_signs(problem);
         if failed.program.outcome.state.has_run()
             && failed.spec.language().is_some_and(|language| language.has_warnings())

@@ -5,9 +5,9 @@ use anyhow::{Result, bail};
 use super::rivals::{Contest, Trial};
 use super::suites::{self, Harness};
 use super::{Judged, checks};
+use crate::base::model::{CaseResult, Event, Outcome, ProblemInfo, State};
+use crate::engine::judge::Interrupted;
 use crate::engine::{Engine, FailFast, Options};
-use crate::judge::Interrupted;
-use crate::model::{CaseResult, Event, Outcome, ProblemInfo, State};
 use crate::problem::{Problem, Solution, Test};
 use crate::workflow::session::Session;
 

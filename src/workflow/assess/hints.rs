@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::base::model::{CaseResult, Outcome, Verdict};
 use crate::engine::{Engine, Job, Options};
-use crate::model::{CaseResult, Outcome, Verdict};
 use crate::problem::{Declared, Problem};
 
 /// Less than this is chance as often as not: cases compared, and wrong outputs among them.

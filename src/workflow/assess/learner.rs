@@ -1,11 +1,12 @@
 //! The further runs that `run` makes for someone who is working on a program.
 
-use crate::causes::Subject;
+use crate::base::model::{CaseResult, Cause, Detail, Limits, Outcome, Verdict};
+use crate::base::{caps, fs, text};
+use crate::engine::compile;
 use crate::engine::{Engine, Job, Options};
-use crate::model::{CaseResult, Cause, Detail, Limits, Outcome, Verdict};
 use crate::problem::{Case, Problem, Solution};
+use crate::source::causes::Subject;
 use crate::view::words::Overrun;
-use crate::{build, caps, fs, text};
 
 /// A program that was stopped may run on for this long, or for twice its limit if that is more.
 const PATIENCE_MS: f64 = 5000.0;
@@ -106,7 +107,7 @@ fn why_no_output(
     let cause = engine.solution_spec(problem, solution).ok().and_then(|spec| {
         let subject = Subject {
             language: spec.language().map_or("", |language| &language.name),
-            sources: &build::whole_sources(&spec.own_files()),
+            sources: &compile::whole_sources(&spec.own_files()),
         };
         subject.failure(run, spec.allow(problem.limits).time_ms as f64, true)
     });

@@ -14,10 +14,10 @@ pub use suites::readable;
 
 use super::rerun;
 use super::session::Session;
+use crate::base::model::{Decision, Event, Outcome, State};
+use crate::base::text;
 use crate::engine::{Job, Options, Pick, Task};
-use crate::model::{Decision, Event, Outcome, State};
 use crate::problem::Solution;
-use crate::text;
 use crate::view::words::Doubt;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,12 +3,12 @@
 //! The likeliest reading has been judged already. If that leaves a doubt, so are the others.
 
 use super::{Judged, checks, suites};
+use crate::base::model::{Decision, Hold, HoldKind, Outcome, ProblemInfo, State, Verdict};
+use crate::base::text;
+use crate::base::units::count;
 use crate::engine::{Engine, FIRST_CASES, Finding, Pick, Rivals, Showing, weigh};
-use crate::marking::score;
-use crate::model::{Decision, Hold, HoldKind, Outcome, ProblemInfo, State, Verdict};
+use crate::marks::score;
 use crate::problem::Problem;
-use crate::text;
-use crate::units::count;
 
 /// One reading of a hand-in, with all its results.
 pub struct Trial {

@@ -7,17 +7,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Judged;
-use crate::build::BuildSpec;
-use crate::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
+use crate::base::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
+use crate::base::{caps, fs, text};
+use crate::engine::compile::BuildSpec;
+use crate::engine::unit::records::{self, Record, Status};
+use crate::engine::unit::{self, REPORT_FILE, junit};
 use crate::engine::{Engine, Job, Options, Pick, Task};
-use crate::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
+use crate::problem::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
 use crate::problem::{
     Building, Case, CaseOptions, Judging, Listing, Problem, Solution, Test, case_names,
 };
-use crate::unit::records::{self, Record, Status};
-use crate::unit::{self, REPORT_FILE, junit};
 use crate::view::words::TestFailure;
-use crate::{caps, fs, text};
 
 type Tested<'a> = (&'a Solution, Option<&'a Pick>);
 
@@ -283,7 +283,7 @@ fn write_driver(engine: &Engine, framework: Framework) -> Result<PathBuf> {
 fn test_names(suite: &TestSettings, framework: Framework) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for given in &suite.files {
-        for file in crate::build::files_at(given, true)? {
+        for file in crate::engine::compile::files_at(given, true)? {
             let is_named = given.is_dir() || Some(file.name.as_os_str()) == given.file_name();
             let source =
                 text::decode(&fs::read_bounded(&file.path, caps::SOURCE_BYTES)?).into_owned();

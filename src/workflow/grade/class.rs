@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Request;
-use crate::build::Builder;
-use crate::intake::{Class, Found, IsProgram, Matcher, Notice, Roster, Search, Share, Submission};
-use crate::language::Languages;
-use crate::model::{Decision, Hold, Shard, Source, SourceFile, State};
+use crate::base::model::{Decision, Hold, Shard, Source, SourceFile, State};
+use crate::base::store::Hasher;
+use crate::base::{fs, text};
+use crate::class::{Class, Found, IsProgram, Matcher, Notice, Roster, Search, Share, Submission};
+use crate::engine::compile::Builder;
+use crate::problem::solvers;
 use crate::problem::{Problem, Solution};
-use crate::store::Hasher;
+use crate::source::language::Languages;
+use crate::view::results;
 use crate::workflow::session::Loaded;
-use crate::{fs, results, solvers, text};
 
 /// What one student handed in for one problem.
 pub struct Task {

@@ -2,10 +2,9 @@
 
 use super::Row;
 use super::class::{HandIn, Task};
-use crate::marking;
-use crate::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
+use crate::base::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
+use crate::base::text::{self, visible};
 use crate::problem::Problem;
-use crate::text::{self, visible};
 use crate::view::style::{self, BOLD, DIM, paint};
 use crate::view::{Console, marks};
 use crate::workflow::session::Session;
@@ -23,14 +22,14 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
         let outcomes = states.into_iter().zip(&row.tasks).zip(&grading.problems).map(
             |((state, task), problem)| Outcome {
                 decisions: task.decisions.clone(),
-                ..marking::unrun(problem, state)
+                ..crate::marks::unrun(problem, state)
             },
         );
         let entry = row.entry(&grading.problems, outcomes.collect::<Vec<_>>());
         grading.entries.push(entry);
         planned.push(words);
     }
-    marking::policy::apply(&mut grading);
+    crate::marks::policy::apply(&mut grading);
     for entry in &mut grading.entries {
         // Nobody marks by hand before the first grading.
         entry.standing.holds.retain(|hold| hold.kind != HoldKind::Manual);

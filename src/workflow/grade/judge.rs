@@ -2,14 +2,15 @@
 
 use super::class::{HandIn, Task};
 use super::{Request, Row};
+use crate::base::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
+use crate::engine::compile;
 use crate::engine::{FailFast, Job, Options};
-use crate::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
+use crate::marks;
 use crate::problem::{Problem, Solution};
 use crate::view::terminal::Live;
 use crate::workflow::Context;
 use crate::workflow::assess::{Audience, assess};
 use crate::workflow::session::Session;
-use crate::{build, marking};
 
 pub fn entries(
     request: &Request,
@@ -40,7 +41,7 @@ pub fn entries(
             HandIn::Program(solution) => {
                 with_sources(session, solution, judged.next().unwrap_or_default())
             }
-            HandIn::Settled(state) => marking::unrun(&infos[at], state.clone()),
+            HandIn::Settled(state) => marks::unrun(&infos[at], state.clone()),
         };
         outcomes.push(with_intake(task, outcome));
     }
@@ -63,7 +64,7 @@ fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
         && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac);
     if let Some(doubt) = &task.doubt
         && !passes_all
-        && marking::status(&outcome) == Status::Final
+        && marks::status(&outcome) == Status::Final
     {
         outcome.state = State::Held(doubt.clone());
     }
@@ -74,7 +75,7 @@ fn with_sources(session: &Session, solution: &Solution, mut outcome: Outcome) ->
     if let Source::Files(files) = &solution.source
         && let Ok(copies) = session.engine.builder.copied(files.clone())
     {
-        outcome.sources = build::shown_sources(&copies);
+        outcome.sources = compile::shown_sources(&copies);
     }
 
     outcome

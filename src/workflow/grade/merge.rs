@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::terms;
-use crate::config::Config;
-use crate::intake::roster::Who;
-use crate::intake::{Notice, Submission, adjust};
-use crate::model::{Exit, Grading, State, Workflow};
+use crate::base::model::{Exit, Grading, State, Workflow};
+use crate::class::roster::Who;
+use crate::class::{Notice, Submission, adjust};
+use crate::marks;
+use crate::marks::report;
+use crate::problem::config::Config;
 use crate::view::Gradebook;
 use crate::workflow::Context;
 use crate::workflow::deliver::{self, Handover};
-use crate::{marking, report};
 
 pub struct Request {
     pub similar: Option<crate::workflow::similar::Background>,
@@ -89,7 +90,7 @@ fn replace_terms(
 
 /// A gradebook that comes after the grading still tells the students' ids, times and teams.
 fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Notice>) {
-    let known = |entry: &crate::model::Entry| Submission {
+    let known = |entry: &crate::base::model::Entry| Submission {
         name: entry.name.clone(),
         student: entry.student.clone(),
         ..Submission::default()
@@ -105,8 +106,8 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<No
         let works = grading
             .problems
             .iter()
-            .map(|problem| marking::work(problem, marking::unrun(problem, State::Missing)));
-        grading.entries.push(marking::entry(member.name, member.student, works.collect()));
+            .map(|problem| marks::work(problem, marks::unrun(problem, State::Missing)));
+        grading.entries.push(marks::entry(member.name, member.student, works.collect()));
     }
     grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
 }

@@ -14,13 +14,13 @@ use anyhow::{Result, ensure};
 use super::deliver::{self, Handover};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, verify};
-use crate::intake::{Class, Notice, Submission, adjust};
-use crate::marking;
-use crate::model::{
+use crate::base::model::{
     Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
     Workflow,
 };
-use crate::units::count;
+use crate::base::units::count;
+use crate::class::{Class, Notice, Submission, adjust};
+use crate::marks;
 use crate::view::{Gradebook, words};
 use class::Task;
 
@@ -56,8 +56,8 @@ struct Row<'a> {
 impl Row<'_> {
     fn entry(&self, problems: &[ProblemInfo], outcomes: Vec<Outcome>) -> Entry {
         let works =
-            problems.iter().zip(outcomes).map(|(problem, outcome)| marking::work(problem, outcome));
-        let mut entry = marking::entry(
+            problems.iter().zip(outcomes).map(|(problem, outcome)| marks::work(problem, outcome));
+        let mut entry = marks::entry(
             self.submission.name.clone(),
             self.submission.student.clone(),
             works.collect(),

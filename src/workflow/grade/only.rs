@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::intake::adjust::Directory;
-use crate::intake::{Class, Notice};
-use crate::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
-use crate::report;
-use crate::results::ResultsFolder;
+use crate::base::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
+use crate::class::adjust::Directory;
+use crate::class::{Class, Notice};
+use crate::marks::report;
+use crate::view::results::ResultsFolder;
 
 /// The places in the class of those who are to be graded. A team is graded together.
 pub fn choose(

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 
-use crate::config::Config;
-use crate::intake::Notice;
-use crate::intake::adjust::{self, Directory};
-use crate::intake::roster::Who;
-use crate::marking;
-use crate::model::{Adjustment, Entry, Grading, Moment, Platform, Policy, StudentId};
-use crate::text;
-use crate::units::count;
+use crate::base::model::{Adjustment, Entry, Grading, Moment, Platform, Policy, StudentId};
+use crate::base::text;
+use crate::base::units::count;
+use crate::class::Notice;
+use crate::class::adjust::{self, Directory};
+use crate::class::roster::Who;
+use crate::marks;
+use crate::problem::config::Config;
 
 pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
     let mut policy = config.grading.policy();
@@ -51,7 +51,7 @@ pub fn max(grading: &Grading) -> Option<f64> {
     let each = grading
         .problems
         .iter()
-        .map(|problem| Some(marking::max_of(problem)).filter(|&max| max > 0.0));
+        .map(|problem| Some(marks::max_of(problem)).filter(|&max| max > 0.0));
     let tests: f64 = each.sum::<Option<f64>>().filter(|_| grading.coverage.cases_left_out == 0)?;
     Some(tests + grading.policy.manual.values().sum::<f64>())
 }
@@ -156,7 +156,7 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
         let old = old.filter(|old| old.adjustment.has_same_override(&new.adjustment));
         new.overridden = new.overridden.or(old.and_then(|old| old.overridden));
     }
-    marking::policy::apply(grading);
+    marks::policy::apply(grading);
 
     let mut teams = HashMap::<String, usize>::new();
     for team in grading.entries.iter().filter_map(Entry::team) {

@@ -2,9 +2,9 @@
 
 use toml::{Table, Value};
 
-use crate::model::{Comparison, ExitRule, Mode, OwnLimits, RunMode};
+use crate::base::model::{Comparison, ExitRule, Mode, OwnLimits, RunMode};
+use crate::base::store::Key;
 use crate::problem::{Case, CaseOptions};
-use crate::store::Key;
 
 /// The keys that differ from their defaults, apart from those that name files.
 pub fn rules(case: &Case) -> Table {
@@ -56,8 +56,8 @@ pub fn time(ms: u64) -> Value {
 }
 
 pub fn size(bytes: u64) -> Value {
-    match bytes.is_multiple_of(crate::units::MIB) {
-        true => format!("{}MiB", bytes / crate::units::MIB).into(),
+    match bytes.is_multiple_of(crate::base::units::MIB) {
+        true => format!("{}MiB", bytes / crate::base::units::MIB).into(),
         false => format!("{bytes}B").into(),
     }
 }

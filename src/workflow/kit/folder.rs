@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use crate::base::{fs, text};
 use crate::problem::Suite;
-use crate::{fs, text};
 
 /// Lists the kit's own files, so that a case that has since been hidden does not stay behind.
 const LIST: &str = ".casejudge-kit";

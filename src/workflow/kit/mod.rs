@@ -14,11 +14,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::Context;
 use super::session::{Machine, Selection, Session};
-use crate::config::{Config, Overrides};
-use crate::model::{Exit, Source};
+use crate::base::model::{Exit, Source};
+use crate::base::store::{Hasher, Key};
+use crate::base::text;
+use crate::problem::config::{Config, Overrides};
 use crate::problem::{Case, Problem, Suite};
-use crate::store::{Hasher, Key};
-use crate::text;
 use crate::view::words::{self, KitRemark};
 use folder::Staging;
 use settings::Written;
@@ -99,7 +99,10 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
     }
     // A solution's folder may also hold the headers and data that students are meant to get.
     secrets.retain(|(path, _)| {
-        crate::build::Builder::is_program(&session.engine.builder.languages, &source_file(path))
+        crate::engine::compile::Builder::is_program(
+            &session.engine.builder.languages,
+            &source_file(path),
+        )
     });
     let hidden_tests = written.hidden_tests.iter().flat_map(|path| files_below(path));
     // A helper that visible tests name too is no secret.
@@ -147,8 +150,8 @@ fn files_of_cases(problem: &Problem, hidden: bool) -> HashSet<PathBuf> {
     paths.iter().flat_map(|path| path.canonicalize()).collect()
 }
 
-fn source_file(path: &Path) -> crate::model::SourceFile {
-    crate::model::SourceFile {
+fn source_file(path: &Path) -> crate::base::model::SourceFile {
+    crate::base::model::SourceFile {
         name: path.file_name().unwrap_or_default().into(),
         path: path.to_owned(),
     }

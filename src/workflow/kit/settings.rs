@@ -7,10 +7,11 @@ use toml::{Table, Value};
 
 use super::cases;
 use super::folder::{Staging, stays_inside};
-use crate::model::{OwnLimits, Source};
+use crate::base::model::{OwnLimits, Source};
+use crate::base::{fs, text};
+use crate::problem::config;
 use crate::problem::{Case, Problem, SceneFile, Test, Tool};
 use crate::workflow::session::Session;
-use crate::{config, fs, text};
 
 /// The tables of `problem.toml` that make cases without an input.
 const UNITS: [&str; 2] = ["tests", "checks"];

@@ -8,12 +8,13 @@ use anyhow::{Result, ensure};
 
 use super::broken;
 use super::record::Digest;
+use crate::base::model::{CaseResult, Comparison, Event, Mode, Verdict};
+use crate::base::text;
+use crate::compare;
 use crate::engine::{Engine, Job, Options, Task};
-use crate::model::{CaseResult, Comparison, Event, Mode, Verdict};
 use crate::problem::{Case, Problem, Solution};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
-use crate::{compare, text};
 
 const ONLY_CHECKED: &str = "it says what to look for, and the output lacks that; write it by hand";
 

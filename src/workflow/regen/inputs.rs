@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::record::{Digest, Record};
+use crate::base::model::{CaseResult, Event, Kept, Reason, Verdict};
+use crate::base::units::GIB;
 use crate::engine::{Engine, Job, Options, Task};
-use crate::model::{CaseResult, Event, Kept, Reason, Verdict};
 use crate::problem::{Call, Case, Judging, Jury, Origin, Problem, Solution};
-use crate::units::GIB;
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
 use crate::workflow::verify::validation::for_call;

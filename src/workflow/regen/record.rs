@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::{fs, text};
+use crate::base::{fs, text};
 
 const FILE: &str = ".generated-inputs";
 const MAX_BYTES: u64 = 256 << 20;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Request, sources};
-use crate::config::Config;
-use crate::intake::{Class, Notice, Roster, Search, adjust};
-use crate::likeness::{Program, Year};
-use crate::model::Adjustment;
+use crate::base::model::Adjustment;
+use crate::class::{Class, Notice, Roster, Search, adjust};
+use crate::problem::config::Config;
+use crate::source::likeness::{Program, Year};
 use crate::view::words::likeness::Omission;
 use crate::workflow::grade::terms;
 

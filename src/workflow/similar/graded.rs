@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Background, point_to, sources};
-use crate::judge::Interrupted;
-use crate::likeness::behaviour::Behaviour;
-use crate::likeness::{Program, Report, Year};
-use crate::model::{Grading, ProblemId, State, Workflow};
+use crate::base::model::{Grading, ProblemId, State, Workflow};
+use crate::engine::judge::Interrupted;
+use crate::source::likeness::behaviour::Behaviour;
+use crate::source::likeness::{Program, Report, Year};
 use crate::view::words::likeness::Omission;
 use crate::view::{self, page};
 use crate::workflow::Context;

@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, UNSAVED};
-use crate::intake::HandIn;
-use crate::judge::Interrupted;
-use crate::likeness::behaviour::Behaviour;
-use crate::likeness::{Comparison, File, Findings, Program, Report};
-use crate::model::{Exit, Platform};
+use crate::base::model::{Exit, Platform};
+use crate::base::{fs, text};
+use crate::class::HandIn;
+use crate::class::archive;
+use crate::engine::judge::Interrupted;
+use crate::source::likeness::behaviour::Behaviour;
+use crate::source::likeness::{Comparison, File, Findings, Program, Report};
 use crate::view::words::likeness::Omission;
 use crate::view::{self, page};
-use crate::{archive, fs, text};
 pub use graded::Addition;
 
 pub struct Request {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use crate::lexer::Syntax;
-use crate::likeness::File;
-use crate::model::{SourceFile, SourceText};
-use crate::units::MIB;
+use crate::base::model::{SourceFile, SourceText};
+use crate::base::units::MIB;
+use crate::base::{fs, text};
+use crate::engine::compile;
+use crate::source::lexer::Syntax;
+use crate::source::likeness::File;
 use crate::view::words::likeness::Omission;
-use crate::{build, fs, text};
 
 /// The most source that is read of one hand-in.
 pub const MOST_BYTES: u64 = MIB;
@@ -88,7 +89,7 @@ pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> V
 /// Its code cells, as much of them as a grading keeps.
 fn notebook(who: &str, file: &SourceFile, omissions: &mut Vec<Omission>) -> Option<File> {
     let name = text::name(&file.name);
-    let Some(cells) = build::shown_sources(std::slice::from_ref(file)).pop() else {
+    let Some(cells) = compile::shown_sources(std::slice::from_ref(file)).pop() else {
         let error = std::io::Error::other("it is not a Python notebook");
         omissions.push(Omission::Unreadable { who: who.into(), file: name, error });
         return None;

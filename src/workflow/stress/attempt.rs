@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use crate::base::model::{CaseResult, Kept, Verdict};
+use crate::base::{fs, text};
 use crate::engine::{Engine, FailFast, Job, Options, Task};
-use crate::model::{CaseResult, Kept, Verdict};
 use crate::problem::{Case, CaseOptions, Problem, Solution, Tool};
 use crate::view::stress::Origin;
 use crate::workflow::must_have_run;
-use crate::{fs, text};
 
 /// An input, and in time its answer and the solution's result.
 pub struct Attempt {

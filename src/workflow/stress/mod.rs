@@ -14,13 +14,13 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use super::session::{Machine, Selection};
 use super::verify::validation;
 use super::{Context, Fault, UNSAVED};
-use crate::config::Config;
+use crate::base::model::{Exit, Part, Source, State};
+use crate::base::{fs, text};
 use crate::engine::{Job, Options, Task};
-use crate::model::{Exit, Part, Source, State};
+use crate::problem::config::Config;
 use crate::problem::{Jury, Problem, Solution, Suite, Tool};
 use crate::view::Console;
 use crate::view::stress::{self as view, Finding, Shrinking};
-use crate::{fs, text};
 use attempt::{Attempt, Bench};
 use search::Search;
 

@@ -10,9 +10,9 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Batch, Bench};
 use super::shrink;
-use crate::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
+use crate::base::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
+use crate::base::model::{CaseResult, Verdict};
 use crate::engine::{FailFast, Job, Task};
-use crate::model::{CaseResult, Verdict};
 use crate::problem::Case;
 use crate::view::stress::Origin;
 

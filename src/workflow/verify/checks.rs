@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::validation::Validation;
 use super::{Question, lint, solutions};
+use crate::base::fs;
+use crate::base::model::{CaseResult, Outcome, Verdict};
+use crate::base::store::Hasher;
 use crate::engine::{Engine, Job, Task};
-use crate::fs;
-use crate::model::{CaseResult, Outcome, Verdict};
 use crate::problem::{Case, Probe, Problem, Solution};
-use crate::store::Hasher;
 use crate::view::words::{Fault, Remark};
 use crate::workflow::must_have_run;
 

@@ -1,7 +1,7 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
-use crate::marking::score;
-use crate::model::{CaseResult, ProblemInfo, Verdict, Work};
+use crate::base::model::{CaseResult, ProblemInfo, Verdict, Work};
+use crate::marks::score;
 use crate::problem::{Declared, Expectation, Problem};
 use crate::view::words::{Fault, Remark};
 

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use crate::base::store::Hasher;
+use crate::base::{caps, fs, text};
 use crate::problem::{Case, Problem};
-use crate::store::Hasher;
 use crate::view::words::{Oddity, Remark};
-use crate::{caps, fs, text};
 
 /// Programs get an input's bytes as they are, and these trip many of them.
 pub fn input_hazards(problem: &Problem) -> Vec<Remark> {

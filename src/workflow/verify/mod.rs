@@ -13,14 +13,14 @@ use anyhow::{Context as _, Result};
 
 use super::session::{Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, rerun, timing};
-use crate::engine::{Job, Options};
-use crate::judge::OVERRUN;
-use crate::marking;
-use crate::model::{
+use crate::base::model::{
     Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
 };
+use crate::base::store::Hasher;
+use crate::engine::judge::OVERRUN;
+use crate::engine::{Job, Options};
+use crate::marks;
 use crate::problem::{Declared, Problem, Solution};
-use crate::store::Hasher;
 use crate::view::Console;
 use crate::view::grid::{self, Grid};
 use crate::view::terminal::Live;
@@ -216,7 +216,7 @@ impl Verification<'_> {
         let check = Check { problem: problem.name.clone(), name: question.name, finding, place };
         grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
         if let Some((work, place)) = answer.work {
-            grading.entries.push(marking::entry(check.name.as_str().into(), None, vec![work]));
+            grading.entries.push(marks::entry(check.name.as_str().into(), None, vec![work]));
             self.places.push(place);
         }
         grading.checks.push(check);
@@ -258,7 +258,7 @@ impl Verification<'_> {
             }
             rerun::add(problem, solution, &session.typed, &mut outcome);
             let info = problem.info();
-            let work = marking::work(&info, outcome);
+            let work = marks::work(&info, outcome);
             for fault in expectations::faults(declared, &info, &work) {
                 answer.fail(fault);
             }

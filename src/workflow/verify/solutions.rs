@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::expectations::{must_time_out, slowest};
+use crate::base::model::{Grading, Limits, Outcome, Source, State, Verdict};
+use crate::base::{fs, text};
 use crate::engine::Engine;
-use crate::model::{Grading, Limits, Outcome, Source, State, Verdict};
+use crate::engine::compile;
 use crate::problem::{Declared, Expectation, Origin, Problem, Solution};
 use crate::view::grid::{Suggestion, Timed};
-use crate::{build, fs, text};
 
 /// A suggested limit is a multiple of this, unless the package has a step of its own.
 const STEP_MS: u64 = 500;
@@ -106,7 +107,7 @@ pub fn undeclared(engine: &Engine, problem: &Problem) -> Vec<String> {
     let tools = problem.judging.tools().chain(&jury.validators).chain(&jury.generator);
     let sources = tools.chain(generators).map(|tool| &tool.source).chain(solutions);
     let programs: BTreeSet<PathBuf> = sources.filter_map(real_path).collect();
-    let files = programs.iter().flat_map(|program| build::files_at(program, true)).flatten();
+    let files = programs.iter().flat_map(|program| compile::files_at(program, true)).flatten();
     let used: BTreeSet<PathBuf> = files
         .map(|file| file.path)
         .chain(jury.passed_over.iter().flat_map(|path| path.canonicalize()))

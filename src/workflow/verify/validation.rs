@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use crate::build::Failure;
+use crate::base::model::{CaseResult, Kept, Outcome, Verdict};
+use crate::base::text;
+use crate::engine::compile::Failure;
 use crate::engine::{Engine, Job, Task};
-use crate::model::{CaseResult, Kept, Outcome, Verdict};
 use crate::problem::{Call, Case, CaseOptions, Problem, Scene, SceneFile, Tool, VALIDATED_FILE};
-use crate::text;
 use crate::view::words::Remark;
 use crate::workflow::must_have_run;
 

@@ -240,7 +240,7 @@ fn a_package_from_pip_user_is_found_and_installing_it_ends_the_failure() {
 #[test]
 fn each_known_right_program_reads_a_line_and_prints_ok() {
     let table: toml::Table =
-        std::fs::read_to_string(repo("src/language/builtin.toml")).unwrap().parse().unwrap();
+        std::fs::read_to_string(repo("src/source/language/builtin.toml")).unwrap().parse().unwrap();
     for language in table.values().filter(|language| language.get("known_right").is_some()) {
         if have(language["compile"][0].as_str().unwrap()) {
             let [file, source] =

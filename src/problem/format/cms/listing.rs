@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{input_file, program};
-use crate::model::Protocol;
+use crate::base::model::Protocol;
+use crate::base::text;
+use crate::problem::config;
 use crate::problem::format::{Reading, points};
 use crate::problem::{Call, Origin, VALIDATED_FILE};
-use crate::{config, text};
 
 pub struct Listing {
     /// `None` when the inputs are simply those on disk.

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::listing::{Listing, Subtask, Test};
-use crate::config;
-use crate::model::Scoring;
+use crate::base::model::Scoring;
+use crate::base::units::MIB;
+use crate::problem::config;
 use crate::problem::format::{number, points, stream_file};
-use crate::units::MIB;
 
 pub struct Metadata {
     keys: BTreeMap<String, Value>,

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Reading, group_folder};
-use crate::model::{Group, Mode, Protocol, Scheme, Scoring};
+use crate::base::model::{Group, Mode, Protocol, Scheme, Scoring};
+use crate::base::{fs, text};
 use crate::problem::{Case, CaseOptions, Notice, Problem};
-use crate::{fs, text};
 use listing::{Listing, Subtask};
 use metadata::Metadata;
 

@@ -7,11 +7,11 @@ use globset::Glob;
 
 use super::listing::{Listing, Subtask};
 use super::{is_program, program};
-use crate::model::Source;
-use crate::model::Verdict::{self, Mle, Ole, Re, Tle, Wa};
+use crate::base::model::Source;
+use crate::base::model::Verdict::{self, Mle, Ole, Re, Tle, Wa};
+use crate::base::{caps, fs, text};
 use crate::problem::format::{Reading, graders};
 use crate::problem::{Declared, Expectation, Problem, Solution};
-use crate::{caps, fs, text};
 
 pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> Result<()> {
     let folder = reading.folder.join("sol");

@@ -8,10 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::yaml::{GroupFile, words};
 use super::{Package, is_ignored};
-use crate::config::parse_tolerance;
-use crate::model::{Comparison, Mode};
+use crate::base::model::{Comparison, Mode};
+use crate::base::{caps, fs, text};
+use crate::problem::config::parse_tolerance;
 use crate::problem::{Case, CaseOptions, Notice, Probe, Problem};
-use crate::{caps, fs, text};
 
 /// A folder's settings, with those that it inherits.
 pub struct DataGroup {

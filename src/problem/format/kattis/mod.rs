@@ -11,11 +11,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use crate::config::{self, Settings};
-use crate::model::{Limits, Protocol, Scheme, Source, lies_in};
+use crate::base::model::{Limits, Protocol, Scheme, Source, lies_in};
+use crate::base::units::{self, GIB, KIB, MIB};
+use crate::base::{caps, fs, text};
+use crate::problem::config::{self, Settings};
 use crate::problem::{Building, Judging, Jury, Notice, Problem, ScoreFiles, Timing, Tool};
-use crate::units::{self, GIB, KIB, MIB};
-use crate::{caps, fs, text};
 
 struct Package<'a> {
     folder: &'a Path,

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Package;
 use super::data::DataGroup;
-use crate::config::Scalar;
-use crate::model::{Accept, Combine, GraderGroup, Group, Scheme, Scoring, lies_in};
+use crate::base::model::{Accept, Combine, GraderGroup, Group, Scheme, Scoring, lies_in};
+use crate::base::text;
 use crate::problem::Case;
-use crate::text;
+use crate::problem::config::Scalar;
 
 pub fn scheme(
     package: &Package,

@@ -9,10 +9,10 @@ use serde_json::{Map, Value};
 
 use super::Package;
 use super::yaml::{scalar, words};
-use crate::model::Source;
-use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+use crate::base::model::Source;
+use crate::base::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+use crate::base::{caps, fs, text};
 use crate::problem::{Declared, Expectation, Notice, Solution};
-use crate::{caps, fs, text};
 
 type Rules = Map<String, Value>;
 

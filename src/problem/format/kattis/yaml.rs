@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::config::{OneOrMany, Scalar};
+use crate::problem::config::{OneOrMany, Scalar};
 
 /// A key that is allowed, and means nothing to a judge.
 type Unused = Option<IgnoredAny>;

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Reading, graders, number, stream_file};
-use crate::model::{Protocol, Scheme};
+use crate::base::model::{Protocol, Scheme};
+use crate::base::text;
+use crate::problem::config;
 use crate::problem::{Notice, Problem, ScoreFiles, Tool};
-use crate::{config, text};
 use xml::Element;
 
 pub const FILE: &str = "problem.xml";

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::testset::Test;
 use super::xml::Element;
-use crate::model::{Group, Scoring};
+use crate::base::model::{Group, Scoring};
 use crate::problem::format::points;
 
 /// `None` for a problem without points.

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::source_of;
 use super::testset::Test;
 use super::xml::Element;
-use crate::model::Source;
-use crate::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
+use crate::base::model::Source;
+use crate::base::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
 use crate::problem::format::Reading;
 use crate::problem::{Declared, Expectation, Jury, Notice, Solution};
 

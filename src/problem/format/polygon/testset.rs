@@ -8,10 +8,10 @@ use anyhow::{Context, Result, bail};
 
 use super::source_of;
 use super::xml::Element;
-use crate::model::{CaseId, Mode, Protocol};
+use crate::base::model::{CaseId, Mode, Protocol};
+use crate::base::{fs, text};
 use crate::problem::format::{Reading, group_folder, number, points, stream_file};
 use crate::problem::{Call, Case, CaseOptions, Notice, Origin, Probe, Problem};
-use crate::{fs, text};
 
 const MAX_TESTS: f64 = 100_000.0;
 

@@ -1,0 +1,8 @@
+//! What every room shares: the model, text, files, units, caps and the store.
+
+pub mod caps;
+pub mod fs;
+pub mod model;
+pub mod store;
+pub mod text;
+pub mod units;

@@ -1,0 +1,165 @@
+//! What a program is held to: limits, confinement and the comparison of its output.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::units::MIB;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// CPU time of all processes and threads together.
+    pub time_ms: u64,
+    /// Resident memory.
+    pub memory_bytes: u64,
+    /// `None` leaves it to [`Limits::output_for`].
+    pub output_bytes: Option<u64>,
+}
+
+impl Limits {
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.time_ms)
+    }
+
+    /// Ends a program that sleeps or blocks.
+    pub fn wall(&self) -> Duration {
+        2 * self.time() + Duration::from_secs(1)
+    }
+
+    pub fn output_for(&self, expected_bytes: u64) -> u64 {
+        let default = (64 * MIB).max(expected_bytes.saturating_mul(2));
+        self.output_bytes.unwrap_or(default)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time_ms: 2000, memory_bytes: 512 * MIB, output_bytes: None }
+    }
+}
+
+/// A level of confinement, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sandbox {
+    Off,
+    Basic,
+    Full,
+}
+
+impl fmt::Display for Sandbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Off => "off",
+            Self::Basic => "basic",
+            Self::Full => "full",
+        })
+    }
+}
+
+/// How an output is compared with the expected file when there is no checker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub mode: Mode,
+    /// Numbers match when they meet either tolerance. Without one, numbers are text.
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Mode {
+    /// Ignores blanks at the ends of lines, CRLF, a byte-order mark and empty lines at the end.
+    #[default]
+    Lines,
+    /// Ignores all differences of white space.
+    Tokens,
+    /// Ignores how much space lies between the words of a line, but counts line breaks.
+    LineTokens,
+    Exact,
+    /// The numbers on both sides, in order.
+    Numbers,
+    /// Each expected line occurs in the output, in that order.
+    Contains,
+    /// The expected text is a regular expression, searched for in the output.
+    Pattern,
+    /// The default output validator of Kattis packages.
+    Kattis {
+        case_sensitive: bool,
+        space_change_sensitive: bool,
+    },
+}
+
+impl Mode {
+    pub fn takes_tolerance(self) -> bool {
+        !matches!(self, Self::Exact | Self::Contains | Self::Pattern)
+    }
+
+    /// Whether it passes over text that the expected output does not have.
+    pub fn is_selective(self) -> bool {
+        matches!(self, Self::Numbers | Self::Contains | Self::Pattern)
+    }
+}
+
+/// How a program gets its input and gives its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum RunMode {
+    #[default]
+    Pipe,
+    /// Each line is typed when the program waits for one, and the whole session is the output.
+    Terminal,
+    /// The input is a Python expression, and its value is the output.
+    Call,
+}
+
+/// The exit codes that a case accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum ExitRule {
+    Code(u8),
+    Nonzero,
+    Any,
+}
+
+impl Default for ExitRule {
+    fn default() -> Self {
+        Self::Code(0)
+    }
+}
+
+impl ExitRule {
+    pub fn admits(self, code: i32) -> bool {
+        match self {
+            Self::Code(wanted) => code == i32::from(wanted),
+            Self::Nonzero => code != 0,
+            Self::Any => true,
+        }
+    }
+}
+
+impl fmt::Display for ExitRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Nonzero => f.write_str("an exit code other than 0"),
+            Self::Any => f.write_str("any exit code"),
+        }
+    }
+}
+
+/// The limits that a case or its group sets, in place of the problem's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct OwnLimits {
+    pub time_ms: Option<u64>,
+    pub memory_bytes: Option<u64>,
+    pub output_bytes: Option<u64>,
+}
+
+impl OwnLimits {
+    pub fn over(self, limits: Limits) -> Limits {
+        Limits {
+            time_ms: self.time_ms.unwrap_or(limits.time_ms),
+            memory_bytes: self.memory_bytes.unwrap_or(limits.memory_bytes),
+            output_bytes: self.output_bytes.or(limits.output_bytes),
+        }
+    }
+}

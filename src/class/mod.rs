@@ -1,0 +1,207 @@
+//! Finds who handed in what. Each reading is certain, or is recorded, or holds the work.
+//!
+//! `items` lists a download, `platform` sorts that into a pile for each student, `hand_in` unpacks
+//! a pile, `roster` tells who its owner is, and `share` shares its files among the problems.
+
+pub mod adjust;
+pub mod archive;
+mod aside;
+mod hand_in;
+mod items;
+mod matcher;
+mod notice;
+pub mod platform;
+pub mod roster;
+mod share;
+pub mod sheet;
+#[cfg(test)]
+mod tests;
+mod wrapper;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tempfile::TempDir;
+
+pub use hand_in::{HandIn, Obstacle};
+pub use matcher::Matcher;
+pub use notice::Notice;
+pub use roster::Roster;
+pub use share::{Found, Share};
+
+use crate::base::model::{Decision, Hold, Platform, SourceFile, Student, StudentId};
+use crate::base::{caps, fs, text};
+use items::{Item, Room};
+use platform::{Pile, Sorted};
+
+/// Tells a program's file from a document or data.
+pub type IsProgram<'a> = &'a dyn Fn(&SourceFile) -> bool;
+
+/// One student, and all that they handed in.
+#[derive(Clone, Debug, Default)]
+pub struct Submission {
+    /// Unique in the class.
+    pub name: StudentId,
+    pub student: Option<Student>,
+    pub hand_in: HandIn,
+    /// It is not clear which work is this student's.
+    pub hold: Option<Hold>,
+    /// How the student and the attempt were told.
+    pub decisions: Vec<Decision>,
+}
+
+pub struct Class {
+    pub submissions: Vec<Submission>,
+    pub platform: Platform,
+    pub notices: Vec<Notice>,
+    /// Where archives were unpacked.
+    pub temporary: TempDir,
+}
+
+pub struct Search<'a> {
+    pub is_program: IsProgram<'a>,
+    /// Without it, the names tell.
+    pub platform: Option<Platform>,
+    /// The folder or archive is one student's work, as Gradescope lays it out.
+    pub single: bool,
+    /// Files and folders that are not submissions, though they lie among them.
+    pub skip: &'a [PathBuf],
+    pub matcher: Option<&'a Matcher>,
+    /// Gradebooks and the roster, in the order in which they are consulted.
+    pub rosters: &'a [&'a Roster],
+}
+
+impl<'a> Search<'a> {
+    pub fn new(is_program: IsProgram<'a>) -> Self {
+        Self { is_program, platform: None, single: false, skip: &[], matcher: None, rosters: &[] }
+    }
+}
+
+impl Class {
+    pub fn find(path: &Path, search: &Search) -> Result<Self> {
+        let real = path
+            .canonicalize()
+            .with_context(|| format!("cannot read {}; check the path", path.display()))?;
+        let mut class = Self {
+            submissions: Vec::new(),
+            platform: Platform::Plain,
+            notices: Vec::new(),
+            temporary: fs::temporary_folder()?,
+        };
+        let mut items = class.list(path, search)?;
+        let own_name = if real.is_dir() { real.clone() } else { archive::stem(&real) };
+        let mut own_name = text::name(own_name.file_name().unwrap_or_default());
+        let seen = text::listed(platform::top_names(&items));
+        let piles = if search.single {
+            vec![Pile {
+                student: platform::gradescope::student(&real)?,
+                ..Pile::new(own_name, items)
+            }]
+        } else {
+            wrapper::take_off(
+                &mut items,
+                &mut own_name,
+                real.is_file(),
+                search,
+                &mut class.notices,
+            );
+            let Sorted { platform, piles } =
+                platform::sort(items, &own_name, search, &mut class.notices)?;
+            class.platform = platform;
+            piles
+        };
+        ensure!(
+            !piles.is_empty(),
+            "no submissions in {}\nLooked for a source file, a folder or an archive per student; saw {}.",
+            path.display(),
+            if seen.is_empty() { "nothing" } else { &seen }
+        );
+        for pile in piles {
+            class.open(pile, search);
+        }
+        if class.platform == Platform::Plain
+            && !search.single
+            && are_sections(&class.submissions, search)
+        {
+            class.notices.push(Notice::Sections);
+        }
+        make_names_unique(&mut class.submissions, &mut class.notices);
+        for roster in search.rosters {
+            roster.complete(&mut class.submissions, &mut class.notices);
+        }
+        class.submissions.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+        Ok(class)
+    }
+
+    pub fn people(&self) -> Vec<roster::Who<'_>> {
+        self.submissions.iter().map(Submission::who).collect()
+    }
+
+    fn list(&mut self, path: &Path, search: &Search) -> Result<Vec<Item>> {
+        if path.is_dir() {
+            return items::in_folder(path, search.skip);
+        }
+        ensure!(
+            archive::is_archive(path),
+            "{} is neither a folder nor a .zip or .tar; to judge one program, use `casejudge run -s`",
+            path.display()
+        );
+        let mut room = Room { bytes: caps::ARCHIVE_BYTES, stream: caps::ARCHIVE_BYTES };
+        let unpacked = items::in_archive(path, path, self.temporary.path(), &mut room)
+            .map_err(|error| anyhow!("cannot unpack {}: {error}", path.display()))?;
+        if let Some(encoding) = unpacked.guessed_encoding {
+            self.notices.push(Notice::Encoding { file: path.to_owned(), encoding });
+        }
+        Ok(unpacked.items)
+    }
+
+    fn open(&mut self, pile: Pile, search: &Search) {
+        let name = StudentId::from(pile.name);
+        let hand_in = HandIn::of(pile.items, self.temporary.path(), search.is_program);
+        let links = hand_in.set_aside.iter().filter(|(_, reason)| *reason == aside::Reason::Link);
+        let files = text::listed(links.map(|(name, _)| text::name(name)));
+        if !files.is_empty() && !hand_in.files.is_empty() {
+            self.notices.push(Notice::Links { who: name.clone(), files });
+        }
+        self.submissions.push(Submission {
+            name,
+            student: pile.student,
+            hand_in,
+            hold: pile.hold,
+            decisions: pile.decisions,
+        });
+    }
+}
+
+/// Whether each supposed student has several unrelated programs, under names that no other has.
+fn are_sections(submissions: &[Submission], search: &Search) -> bool {
+    let mut names = HashSet::new();
+    submissions.iter().all(|submission| {
+        let files = &submission.hand_in.files;
+        share::are_unrelated(files, search)
+            && files
+                .iter()
+                .filter(|file| (search.is_program)(file))
+                .all(|file| names.insert(file.name.clone()))
+    })
+}
+
+/// Results are stored under these names, so two that are equal would join two people.
+fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Notice>) {
+    let all: HashSet<StudentId> =
+        submissions.iter().map(|submission| submission.name.clone()).collect();
+    let mut taken = HashSet::new();
+    for submission in submissions {
+        let from = submission.name.clone();
+        let mut number = 1;
+        while taken.contains(&submission.name) || (number > 1 && all.contains(&submission.name)) {
+            number += 1;
+            submission.name = format!("{from} ({number})").into();
+        }
+        taken.insert(submission.name.clone());
+        if number > 1 {
+            notices.push(Notice::Renamed { from, to: submission.name.clone() });
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Canvas: `NAME[_LATE]_USER_UPLOAD_FILE`, where NAME is a student's or a group's in lower case.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Label, Pile, Top, named, part, pattern};
+use crate::base::model::{Decision, Id, IdKind, SourceFile, Student};
+use crate::base::{fs, text};
+use crate::class::roster::{Link, Who};
+use crate::class::share::are_unrelated;
+use crate::class::{Notice, Search};
+
+pub(super) fn label(name: &str) -> Option<Label> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(?:(?<early>LATE_)?anon_(?<anon>[^_]+)|(?<name>[^\s]*?)_(?<late>(?:LATE|late)_)?(?<id>[1-9][0-9]*))_(?:(?<upload>[1-9][0-9]*)_(?<file>.+)|(?<entry>(?:text|link)\.html))$",
+        )
+    });
+    let parts = NAME.captures(name)?;
+    let part = |name| part(&parts, name);
+    let (id, address) = match part("anon") {
+        "" => (Id::new(IdKind::Canvas, part("id")), part("id").to_owned()),
+        code => (Id::new(IdKind::Anonymous, code), format!("anon_{code}")),
+    };
+    // Canvas finds the student by the first two numbers of a name, so ours holds no other.
+    let letters: String = part("name").chars().filter(|c| c.is_alphabetic()).take(40).collect();
+    let prefix =
+        if letters.is_empty() || letters == "anon" { String::new() } else { letters + "_" };
+    let student = Student {
+        name: named(part("name")),
+        id: Some(id.value.clone()),
+        late: !part("late").is_empty() || !part("early").is_empty(),
+        marks_late_work: true,
+        return_to: named(part("upload")).map(|upload| format!("{prefix}{address}_{upload}_")),
+        ids: vec![id],
+        ..Student::default()
+    };
+    Some(Label {
+        owner: address,
+        student,
+        upload: part("upload").parse().unwrap_or(0),
+        file: [part("file"), part("entry")].concat(),
+        ..Label::default()
+    })
+}
+
+/// The names that Canvas cannot have given: a user has one name, and an upload is one file.
+pub(super) fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
+    let mut names_of = HashMap::<&str, HashSet<Option<&str>>>::new();
+    let mut owners_of = HashMap::<u64, HashSet<&str>>::new();
+    let mut copies_of = HashMap::<&str, usize>::new();
+    for (label, _) in fitting {
+        names_of.entry(&label.owner).or_default().insert(label.student.name.as_deref());
+        owners_of.entry(label.upload).or_default().insert(&label.owner);
+        *copies_of.entry(&label.file).or_default() += 1;
+    }
+    // `cs_101_2041_hw.py`, `cs_101_2042_hw.py` are a class, and so are `hw_1_1_ann.py`, `hw_1_2_bob.py`.
+    let is_one_owner = names_of.len() == 1 && fitting.len() > 1;
+    let is_counted = fitting
+        .iter()
+        .all(|(label, _)| label.upload < 100 && label.file == first_upload_name(&label.file));
+    let contradicts = |label: &Label| {
+        names_of[&*label.owner].len() > 1
+            || (label.upload > 0 && owners_of[&label.upload].len() > 1)
+            || (is_one_owner && (copies_of[&*label.file] > 1 || is_counted))
+    };
+    fitting
+        .iter()
+        .filter(|(label, _)| contradicts(label))
+        .map(|(_, name)| (*name).to_owned())
+        .collect()
+}
+
+/// The names of one supposed user who has most of the files, when those look like a class's:
+/// `lab_3_20231_ann.py`, `lab_3_20232_bob.py`. A sheet that lists the user settles it.
+pub(super) fn class_under_one_name(
+    fitting: &[(Label, &str)],
+    tops: &[Top],
+    search: &Search,
+) -> Vec<String> {
+    let mut by_owner = HashMap::<&str, Vec<&(Label, &str)>>::new();
+    for pair in fitting {
+        by_owner.entry(&pair.0.owner).or_default().push(pair);
+    }
+    let Some(own) = by_owner.into_values().find(|own| own.len() * 2 > fitting.len()) else {
+        return Vec::new();
+    };
+    let who = [Who { label: "", student: Some(&own[0].0.student) }];
+    let is_listed = search.rosters.iter().any(|roster| roster.link(&who)[0] != Link::Nobody);
+    let is_marked = own
+        .iter()
+        .any(|(label, _)| label.student.late || label.file != first_upload_name(&label.file));
+    let mut files = Vec::new();
+    for (label, name) in own.iter().take(50) {
+        if let Some(path) = tops.iter().find(|top| top.name == *name).and_then(Top::file) {
+            files.push(SourceFile { name: label.file.as_str().into(), path: path.to_owned() });
+        }
+    }
+    if is_listed || is_marked || !are_unrelated(&files, search) {
+        return Vec::new();
+    }
+    own.iter().map(|(_, name)| (*name).to_owned()).collect()
+}
+
+/// `Main.java` for `Main-1.java`, as Canvas renames a file that is uploaded again.
+pub fn first_upload_name(name: &str) -> String {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(.+?)(?:-[0-9]{1,2}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.\w+)+)$")
+    });
+    MARK.replace(name, "$1$2").into_owned()
+}
+
+/// Gives files back the names that the student gave them. `own` is in the order of upload.
+pub(super) fn restore_names(
+    own: &mut [(Label, Top)],
+    pile: &mut Pile,
+    search: &Search,
+    notices: &mut Vec<Notice>,
+) {
+    let given: HashSet<String> = own.iter().map(|(label, _)| label.file.clone()).collect();
+    let mut restored = HashSet::new();
+    for at in (0..own.len()).rev() {
+        let (file, first) = (own[at].0.file.clone(), first_upload_name(&own[at].0.file));
+        if file == first {
+            continue;
+        }
+        // `new-game-2.py` may be a problem's name, or the third upload of `new-game.py`.
+        let [as_is, as_first] =
+            [&file, &first].map(|name| search.matcher?.problem_of(Path::new(name)));
+        if as_is.is_some() && as_is != as_first {
+            if as_first.is_some() {
+                notices.push(Notice::TakenAtItsName {
+                    who: pile.name.as_str().into(),
+                    file,
+                    first,
+                });
+            }
+            continue;
+        }
+        // Without a `part.py`, an earlier `part-1.py` beside `part-2.py` may be a file of its own.
+        let is_latest = restored.insert(first.clone());
+        if given.contains(&first) || (is_latest && !is_used_by_name(&file, own)) {
+            pile.decisions.push(Decision::new(
+                "file name",
+                &first,
+                format!("Canvas renamed it to {file}"),
+            ));
+            own[at].0.file = first;
+        }
+    }
+}
+
+/// A program that opens `level-1.txt` needs it under that name.
+fn is_used_by_name(file: &str, own: &[(Label, Top)]) -> bool {
+    let mut others =
+        own.iter().filter(|(label, _)| label.file != file).flat_map(|(_, top)| top.file()).take(20);
+    others.any(|path| {
+        fs::read_start(path, 1 << 16).is_ok_and(|source| text::lossy(&source).contains(file))
+    })
+}

@@ -1,0 +1,40 @@
+//! GitHub Classroom: `SLUG-submissions/SLUG-login`. A team's repository has its name for the login.
+
+use std::collections::HashSet;
+
+use super::Pile;
+use crate::base::model::{Id, IdKind, Platform, Student};
+
+/// `SLUG-`, from the download's name.
+pub(super) fn slug(download: &str) -> Option<&str> {
+    download.strip_suffix("submissions").filter(|slug| slug.ends_with('-'))
+}
+
+pub(super) fn find_logins(piles: &mut [Pile], download: &str) {
+    let is_used = |slug: &&str| piles.iter().any(|pile| pile.name.starts_with(slug));
+    let slug = slug(download).filter(is_used).map_or_else(|| shared_start(piles), str::to_owned);
+    let names: HashSet<String> = piles.iter().map(|pile| pile.name.clone()).collect();
+    for pile in piles {
+        let login = pile.name.strip_prefix(&slug).filter(|login| !login.is_empty());
+        let Some(login) = login.map(str::to_owned) else {
+            continue;
+        };
+        pile.student = Some(Student {
+            id: Some(login.clone()),
+            ids: vec![Id::new(IdKind::Github, &login), Id::new(IdKind::Repository, &pile.name)],
+            platform: Some(Platform::Classroom),
+            ..Student::default()
+        });
+        if !names.contains(&login) {
+            pile.name = login;
+        }
+    }
+}
+
+/// The longest start of all names that ends in `-`.
+fn shared_start(piles: &[Pile]) -> String {
+    let first = piles.first().map_or("", |pile| &pile.name);
+    let mut starts = first.rmatch_indices('-').map(|(at, _)| &first[..=at]);
+    let shared = starts.find(|start| piles.iter().all(|pile| pile.name.starts_with(start)));
+    shared.unwrap_or_default().to_owned()
+}

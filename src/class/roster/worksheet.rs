@@ -1,0 +1,122 @@
+//! Moodle's grading worksheet. Its headings are in the site's language, so most columns are known
+//! by their place and by what they hold. In each function, `rows` begin with the header.
+
+use super::columns::{Columns, Form, holds_ids};
+use crate::base::model::{IdKind, Student};
+use crate::class::sheet::{self, Row};
+
+/// The number in `Participant 123`.
+pub fn participant(cell: &str) -> Option<&str> {
+    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    Some(&cell[word.len()..]).filter(|number| !number.is_empty())
+}
+
+pub fn is_header(rows: &[Row]) -> bool {
+    let is_participant = |row: &Row| participant(row.cell(0)).is_some() && row.cells.len() > 2;
+    let headings = rows[0].cells.iter().filter(|cell| !cell.is_empty());
+    headings.count() > 2 && !is_participant(&rows[0]) && rows.get(1).is_some_and(is_participant)
+}
+
+/// The column before the one that gives every row the same maximum, or the same scale.
+pub fn grade_column(rows: &[Row]) -> Option<usize> {
+    let is_maximum = |&at: &usize| {
+        let most = rows[1].cell(at);
+        let is_bound = most.contains('\n') || sheet::number(most).is_some();
+        is_bound && rows[1..].iter().all(|row| row.cell(at) == most)
+    };
+    // Online text and comments come later, after the first of the two dates.
+    let end = date_columns(&rows[0]).next().unwrap_or(rows[0].cells.len());
+    rows[0].column(&["grade"]).or_else(|| Some((2..end).rfind(is_maximum)? - 1))
+}
+
+/// `Last modified (submission)` and `Last modified (grade)`.
+fn date_columns(header: &Row) -> impl Iterator<Item = usize> {
+    (3..header.cells.len()).filter(|&at| header.cell(at).ends_with([')', '）']))
+}
+
+/// The last column, if it follows the two dates.
+pub fn feedback_column(header: &Row) -> Option<usize> {
+    let dates: Vec<usize> = date_columns(header).collect();
+    let after =
+        dates.last().map(|at| at + 1).filter(|at| dates.len() > 1 && at + 1 == header.cells.len());
+    header.column(&["feedbackcomments"]).or(after)
+}
+
+/// `known` is what the headings tell.
+pub(super) fn columns(rows: &[Row], known: Columns) -> Columns {
+    let (header, grade) = (&rows[0], grade_column(rows).unwrap_or(2));
+    let status = header.column(&["status"]);
+    // Blind marking leaves the names out.
+    let names = Vec::from_iter((grade > 2 && status != Some(1)).then_some(1));
+    let mut ids = vec![(IdKind::Unsaid, 0), (IdKind::Participant, 0)];
+    ids.extend(known.ids.into_iter().filter(|&(_, at)| at > 0));
+    let mut groups = known.groups;
+    let unknown: Vec<usize> = (2..grade)
+        .filter(|&at| Some(at) != status && ids.iter().all(|&(_, id)| id != at))
+        .collect();
+    for at in unknown {
+        if at + 1 < grade && holds_ids(&rows[1..], at) {
+            ids.push((IdKind::Unsaid, at));
+        }
+        if header.column(&["grade"]).is_none() {
+            groups.push(at);
+        }
+    }
+    let submitted = header.column(&["lastmodifiedsubmission"]).or_else(|| {
+        let dates: Vec<usize> = date_columns(header).filter(|&at| at > grade).collect();
+        (dates.len() > 1).then(|| dates[0])
+    });
+    Columns { form: Form::Moodle, ids, names, groups, submitted, status, is_guessed: false }
+}
+
+/// What an English status says of the submission.
+#[derive(PartialEq)]
+pub(super) enum Standing {
+    Submitted,
+    Draft,
+    Nothing,
+    /// Its words are not known.
+    Unknown,
+}
+
+pub(super) fn standing(status: &str) -> Standing {
+    match status.split(' ').next().unwrap_or_default() {
+        "Submitted" => Standing::Submitted,
+        "Draft" => Standing::Draft,
+        "No" => Standing::Nothing,
+        _ => Standing::Unknown,
+    }
+}
+
+/// Reads the parts `2 days 3 hours late` and `Extension granted until: DATE`.
+pub(super) fn read_status(status: &str, student: &mut Student) {
+    if standing(status) != Standing::Submitted {
+        return;
+    }
+    (student.marks_late_work, student.late, student.late_by) = (true, false, None);
+    for part in status.split(" - ").map(|part| part.trim_matches([' ', '-'])) {
+        if let Some(length) = part.strip_suffix("late") {
+            student.late = true;
+            student.late_by = seconds(length);
+        } else if let Some(until) = part.strip_prefix("Extension granted until") {
+            student.due = until.parse().ok();
+        }
+    }
+}
+
+/// The least and the most that `2 days 3 hours` can be. Moodle gives two units and cuts the rest off.
+fn seconds(length: &str) -> Option<(i64, i64)> {
+    const UNITS: [(&str, i64); 5] =
+        [("year", 365 * 86_400), ("day", 86_400), ("hour", 3600), ("min", 60), ("sec", 1)];
+    let words: Vec<&str> = length.split_whitespace().collect();
+    let (mut least, mut largest) = (0, None);
+    for pair in words.chunks(2) {
+        let unit = UNITS
+            .iter()
+            .position(|(name, _)| pair.get(1).is_some_and(|word| word.starts_with(name)))?;
+        least += i64::from(pair[0].parse::<u16>().ok()?) * UNITS[unit].1;
+        largest.get_or_insert(unit);
+    }
+    let cut_off = UNITS.get(largest? + 1).map_or(1, |(_, seconds)| *seconds);
+    Some((least, least + cut_off - 1))
+}

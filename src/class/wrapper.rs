@@ -1,0 +1,89 @@
+//! A download whose files all lie in one folder: that is the whole class, or its only student.
+
+use std::path::Path;
+
+use super::items::{self, Content, Item};
+use super::roster::{Link, Who};
+use super::share::{is_header, is_import};
+use super::{Notice, Search, platform};
+use crate::base::{fs, text};
+
+/// What is found in a project, and not among a class's hand-ins.
+const PROJECT_NAMES: [&str; 9] =
+    ["main", "src", "makefile", "cmakelists", "pom", "cargo", "go", "__init__", "__main__"];
+
+/// Enters the folders that only wrap the class. The innermost gives the download its name.
+pub fn take_off(
+    items: &mut Vec<Item>,
+    own_name: &mut String,
+    is_archive: bool,
+    search: &Search,
+    notices: &mut Vec<Notice>,
+) {
+    let counts = |item: &Item| !matches!(item.content, Content::Aside(_) | Content::Refused(_));
+    // Archives are usually made of a folder, so the outermost one of an archive is in doubt.
+    let mut is_in_doubt = is_archive;
+    while let Some(folder) = items::only_folder(items, counts) {
+        let name = text::name(&folder);
+        if platform::is_a_hand_ins_name(&name) {
+            return;
+        }
+        let mut inner = items.clone();
+        items::enter(&mut inner, &folder);
+        let names = platform::top_names(&inner);
+        let is_download = name.ends_with("-submissions")
+            || names.iter().filter(|name| platform::is_a_hand_ins_name(name)).count() * 2
+                > names.len();
+        if !is_download && !is_in_doubt {
+            return;
+        }
+        if !is_download {
+            let is_student = is_students(&name, own_name, &names, &inner, search);
+            if name != *own_name {
+                notices.push(Notice::OnlyFolder { folder: name.clone(), is_student });
+            }
+            if is_student {
+                return;
+            }
+        }
+        (*items, *own_name, is_in_doubt) = (inner, name, false);
+    }
+}
+
+fn is_students(
+    folder: &str,
+    archive: &str,
+    names: &[String],
+    inner: &[Item],
+    search: &Search,
+) -> bool {
+    let is_listed = |label: &str| {
+        let who = [Who { label, student: None }];
+        search.rosters.iter().any(|roster| matches!(roster.link(&who)[..], [Link::Person(..)]))
+    };
+    let stems: Vec<String> =
+        names.iter().map(|name| text::name(crate::class::archive::stem(Path::new(name)))).collect();
+    if is_listed(folder) {
+        return true;
+    }
+    if stems.iter().take(20).any(|stem| is_listed(stem)) {
+        return false;
+    }
+    let loose =
+        || inner.iter().filter(|item| item.name.iter().count() == 1 && item.file().is_some());
+    let imports_another = |item: &Item| {
+        let source =
+            item.file().and_then(|path| fs::read_start(path, 4096).ok()).unwrap_or_default();
+        let source = text::lossy(&source);
+        let mut words = source
+            .lines()
+            .filter(|line| is_import(line))
+            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.any(|word| word.len() > 1 && stems.iter().any(|stem| stem == word))
+    };
+    stems.iter().any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
+        || (folder != archive
+            && names.len() == 1
+            && loose().any(|item| !crate::class::archive::is_archive(&item.name)))
+        || loose().take(50).any(|item| is_header(&item.name) || imports_another(item))
+}

@@ -1,0 +1,232 @@
+//! From source to a program that can be started. Nothing is built twice.
+
+mod compiler;
+mod gather;
+mod program;
+mod quick;
+mod recipe;
+mod rejections;
+pub mod scan;
+mod spec;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result};
+
+use crate::base::fs;
+use crate::base::model::{Hold, Limits, Sandbox, State};
+use crate::base::store::{Hasher, Key, Store};
+use crate::exec::Launcher;
+use crate::source::language::Languages;
+use compiler::{Invocation, Placeholders};
+pub use gather::{files_at, shown_sources, whole_sources};
+pub use program::{BuiltFolder, Program};
+use quick::Sharing;
+use recipe::Recipe;
+pub use recipe::{Candidate, Rank, Readings};
+use rejections::{REJECTED, Rejections};
+pub use spec::{BuildSpec, Options, Planned, Role};
+use spec::{Copies, Kind};
+
+/// What the compiler said of a program that it built. No source has a name that begins with a dot.
+const WARNINGS: &str = ".warnings";
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The compiler's own words.
+    Compile(String),
+    /// The compiler was stopped at a limit, which on another day it might not reach.
+    Strained(String),
+    /// The files make no one program. Someone should look.
+    Unclear(Hold),
+    /// Not the author's fault.
+    Judge(String),
+    Cancelled,
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Judge(format!("{error:#}"))
+    }
+}
+
+impl From<Failure> for State {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Compile(words) | Failure::Strained(words) => Self::CompileError(words),
+            Failure::Unclear(hold) => Self::Held(hold),
+            Failure::Judge(cause) => Self::Fault(cause),
+            Failure::Cancelled => Self::Unfinished,
+        }
+    }
+}
+
+type Once<T> = Arc<OnceLock<T>>;
+
+pub struct Builder {
+    pub languages: Languages,
+    pub store: Store,
+    /// `--allow-read`.
+    readable: Vec<PathBuf>,
+    /// Stands for all that every build depends on.
+    surroundings: Key,
+    copies: Copies,
+    sharing: Sharing,
+    rejections: Rejections,
+    built: Mutex<HashMap<Key, Once<Result<BuiltFolder, Failure>>>>,
+}
+
+impl Builder {
+    /// Sources are copied into `private`, which no program may be able to read.
+    pub fn new(
+        languages: Languages,
+        store: Store,
+        level: Sandbox,
+        readable: Vec<PathBuf>,
+        private: &Path,
+        jobs: usize,
+    ) -> Self {
+        let mut surroundings = Hasher::new("surroundings");
+        surroundings.value((level, &readable));
+        for folder in readable.iter().map(PathBuf::as_path).chain([Path::new("/usr/local/include")])
+        {
+            surroundings.stamps(folder);
+        }
+        Self {
+            languages,
+            store,
+            readable,
+            surroundings: surroundings.finish(),
+            copies: Copies::new(private),
+            sharing: Sharing::new(jobs),
+            rejections: Rejections::default(),
+            built: Mutex::default(),
+        }
+    }
+
+    /// `limits` are the problem's, before the language's allowance.
+    pub fn build(
+        &self,
+        spec: &BuildSpec,
+        limits: Limits,
+        launcher: &mut Launcher,
+    ) -> Result<Program, Failure> {
+        match &spec.kind {
+            Kind::Ready { command, built_in, .. } => {
+                Ok(Program { built_in: *built_in, ..Program::ready(Arc::clone(command), limits) })
+            }
+            Kind::Files(recipe) => {
+                let built = self.built_once(spec.key(), recipe, launcher)?;
+                let language = &recipe.language;
+                let helps_runs =
+                    (language.warmup.as_ref()).is_some_and(|warmup| !warmup.run_flags.is_empty());
+                let warm = helps_runs.then(|| self.warm(spec.key(), recipe, launcher)).flatten();
+                Program::of(recipe, built, warm, language.allow(limits), &self.readable)
+            }
+        }
+    }
+
+    fn built_once(
+        &self,
+        key: Key,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<BuiltFolder, Failure> {
+        let mut built = self.built.lock().unwrap();
+        let once = built.entry(key).or_default();
+        if matches!(once.get(), Some(Ok(folder)) if !folder.is_intact()) {
+            *once = Once::default();
+        }
+        let once = Arc::clone(once);
+        drop(built);
+        let build = || self.folder_for(key, recipe, launcher).map(BuiltFolder::new);
+        once.get_or_init(build).clone()
+    }
+
+    fn folder_for(
+        &self,
+        key: Key,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<PathBuf, Failure> {
+        let language = &recipe.language;
+        self.finish_batch(key, recipe, launcher);
+        if let Some(folder) = self.store.build(key) {
+            log::debug!("cache hit: build {key}");
+            let rejected = std::fs::read_to_string(folder.join(REJECTED));
+            return rejected.map_or(Ok(folder), |message| Err(Failure::Compile(message)));
+        }
+        if language.compile.is_empty() {
+            let lay_out = |folder: &Path| compiler::lay_out(recipe, folder);
+            return Ok(self.store.add_build(key, lay_out)?);
+        }
+        let said = match self.compile(key, recipe, launcher) {
+            Ok(said) => compiler::with_own_names(&said, recipe),
+            Err(Failure::Compile(message)) => {
+                let message = compiler::with_own_names(&message, recipe);
+                self.rejections.add(language, key, &message, &self.store);
+                return Err(Failure::Compile(message));
+            }
+            Err(failure) => return Err(failure),
+        };
+        self.rejections.compiler_works(language, &self.store);
+        let built = launcher.folder();
+        Ok(self.store.add_build(key, |folder| {
+            fs::copy_tree(&built, folder, &[compiler::TEMP, REJECTED, WARNINGS])?;
+            if language.has_warnings() && !said.is_empty() {
+                std::fs::write(folder.join(WARNINGS), &said)?;
+            }
+            Ok(())
+        })?)
+    }
+
+    /// Returns what the compiler said. A failure counts only if it is the plain command's, and
+    /// nothing disturbed the compiler. One that lacked something of the machine gives `JE`.
+    fn compile(
+        &self,
+        key: Key,
+        recipe: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<String, Failure> {
+        let warm = self.warm(key, recipe, launcher);
+        let mut is_first_try = true;
+        loop {
+            let mut was_quick = false;
+            let settled = launcher.settle(|launcher| {
+                let mut compiler = self.prepare(recipe, launcher)?;
+                was_quick = false;
+                if std::mem::take(&mut is_first_try) {
+                    was_quick = quick::lean_link(recipe, &mut compiler.words);
+                    if let Some(warm) = &warm {
+                        was_quick |= warm.help_compiler(recipe, &mut compiler, &launcher.folder());
+                    }
+                }
+                compiler::run(launcher, compiler, &recipe.language)
+            });
+            match settled {
+                Ok(Ok(said)) => return Ok(said),
+                _ if was_quick => {}
+                Ok(failure) => return failure,
+                Err(shortage) => {
+                    return Err(Failure::Judge(format!("the compiler failed, and {shortage}")));
+                }
+            }
+        }
+    }
+
+    /// Puts the sources in the working folder, and returns the plain command that compiles them.
+    fn prepare(&self, recipe: &Recipe, launcher: &mut Launcher) -> Result<Invocation, Failure> {
+        let folder = compiler::prepare(launcher)?;
+        compiler::lay_out(recipe, &folder)
+            .context("cannot copy the sources to a scratch folder")?;
+        let words = recipe.language.compile_command().map_err(Failure::Judge)?;
+        Ok(self.invocation(Placeholders::of(recipe, Path::new(".")).fill(&words)))
+    }
+
+    fn invocation(&self, words: Vec<OsString>) -> Invocation {
+        Invocation { words, readable: self.readable.clone() }
+    }
+}

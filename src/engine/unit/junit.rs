@@ -1,0 +1,82 @@
+//! Finds the teacher's own installation of JUnit, and the classes in a file of tests.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::{fs, text};
+use crate::source::lexer::{self, Syntax};
+
+const STANDALONE: &str = "junit-platform-console-standalone";
+/// What Debian's and Ubuntu's `junit5` puts into `/usr/share/java`, the launcher first.
+const PACKAGED: [&str; 14] = [
+    "junit-platform-launcher",
+    "junit-platform-engine",
+    "junit-platform-commons",
+    "junit-jupiter-api",
+    "junit-jupiter-engine",
+    "junit-jupiter-params",
+    "junit-vintage-engine",
+    "junit4",
+    "hamcrest",
+    "opentest4j",
+    "apiguardian-api",
+    "univocity-parsers",
+    "opentest4j-reporting-events",
+    "opentest4j-reporting-schema",
+];
+
+pub const MISSING: &str = "JUnit is missing; install the package junit5, or put \
+                           junit-platform-console-standalone.jar on CLASSPATH";
+
+/// The jars on `CLASSPATH` if JUnit's launcher is among them, else Maven's copy, else the system's.
+pub fn jars() -> Option<Vec<PathBuf>> {
+    let has_launcher = |jars: &Vec<PathBuf>| {
+        let mut names = jars.iter().flat_map(|jar| jar.file_name()).map(text::name);
+        names.any(|name| name.starts_with(STANDALONE) || name.starts_with(PACKAGED[0]))
+    };
+    let packaged = PACKAGED.map(|name| Path::new("/usr/share/java").join(format!("{name}.jar")));
+    let places = [on_class_path(), Vec::from_iter(from_maven()), packaged.into()];
+    let real = |jars: Vec<PathBuf>| Vec::from_iter(jars.iter().flat_map(|jar| jar.canonicalize()));
+    places.into_iter().map(real).find(has_launcher)
+}
+
+/// Where it was found, for `doctor`.
+pub fn place() -> Result<String, String> {
+    let first = jars().and_then(|jars| jars.into_iter().next());
+    first.map(text::name).ok_or(MISSING.to_owned())
+}
+
+fn jars_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files = fs::list(folder).unwrap_or_default();
+    files.retain(|file| fs::extension(file) == "jar");
+    files
+}
+
+fn on_class_path() -> Vec<PathBuf> {
+    let (entries, mut jars) = (std::env::var_os("CLASSPATH").unwrap_or_default(), Vec::new());
+    for entry in std::env::split_paths(&entries) {
+        if entry.ends_with("*") {
+            jars.extend(jars_in(fs::parent(&entry)));
+        } else if fs::extension(&entry) == "jar" {
+            jars.push(entry);
+        }
+    }
+    jars
+}
+
+fn from_maven() -> Option<PathBuf> {
+    let versions = std::env::home_dir()?.join(".m2/repository/org/junit/platform").join(STANDALONE);
+    fs::list(&versions).ok()?.iter().rev().find_map(|version| jars_in(version).pop())
+}
+
+/// The class that a file is named after, as `java` names it.
+pub fn class_of(file: &Path, source: &str) -> String {
+    let code = lexer::code(source, Syntax::of("java"));
+    let words = code.iter().map(|token| token.text);
+    let class = text::name(file.file_stem().unwrap_or_default());
+    match code.first() {
+        Some(first) if first.text == "package" => {
+            format!("{}.{class}", String::from_iter(words.skip(1).take_while(|word| *word != ";")))
+        }
+        _ => class,
+    }
+}

@@ -1,0 +1,70 @@
+//! From the tests' points to the student's mark: teams, manual parts, lateness and overrides.
+
+mod late;
+mod teams;
+#[cfg(test)]
+mod tests;
+
+use crate::base::model::{
+    Entry, Grading, Hold, HoldKind, Lateness, Mark, Overridden, Points, Policy, Status, Sum,
+};
+use teams::Facts;
+
+/// Gives each student the mark that the policy and their adjustment call for.
+/// It starts from the works, so it can be applied again after either has changed.
+pub fn apply(grading: &mut Grading) {
+    let facts = teams::share(&mut grading.entries, &grading.policy);
+    for (entry, facts) in grading.entries.iter_mut().zip(facts) {
+        mark(entry, facts, &grading.policy);
+    }
+}
+
+fn mark(entry: &mut Entry, facts: Facts, policy: &Policy) {
+    let tests = super::total(&entry.works);
+    let manual_max: f64 = policy.manual.values().sum();
+    let max = tests.max() + manual_max;
+    let standing = &mut entry.standing;
+    let mut holds = Vec::from_iter(facts.hold);
+    let is_missing = tests.status == Status::Missing && holds.is_empty();
+
+    let mut manual = Vec::new();
+    for part in policy.manual.keys() {
+        // Of someone who handed in nothing, there is nothing to mark.
+        let points = facts.manual.get(part).copied().or(is_missing.then_some(0.0));
+        if points.is_none() {
+            holds.push(Hold::new(HoldKind::Manual, format!("{part} has no points yet")));
+        }
+        manual.push((part.clone(), points));
+    }
+    let manual_sum: Option<f64> = manual.iter().map(|(_, points)| *points).sum();
+    let before_penalty = tests.points().zip(manual_sum).map(|(tests, manual)| tests.score + manual);
+
+    let (mut lateness, mut penalty) = (Lateness::OnTime, Some(0.0));
+    if facts.has_hand_in {
+        let delay = late::delay(&facts.timing, policy);
+        (lateness, penalty) =
+            late::judge(delay, &facts.timing, policy.late.unwrap_or_default(), max);
+        if penalty.is_none() {
+            holds.push(Hold::new(HoldKind::Time, late::why_unknown(&facts.timing)));
+        } else if lateness == Lateness::PastCutoff {
+            penalty = before_penalty;
+        }
+    }
+
+    let score = before_penalty.zip(penalty).filter(|_| holds.is_empty());
+    let automatic =
+        score.map(|(points, penalty)| Points { score: (points - penalty).max(0.0), max });
+    standing.sum = Sum { tests: tests.points(), manual, lateness, penalty, automatic };
+    let final_mark = standing.adjustment.final_mark;
+    let now = Overridden { automatic: automatic.map(Points::rounded) };
+    standing.overridden = final_mark.map(|_| standing.overridden.unwrap_or(now));
+    let (status, score) = match (final_mark, automatic) {
+        _ if standing.adjustment.excused => (Status::Excused, 0.0),
+        (Some(mark), _) => (Status::Final, mark),
+        (None, Some(points)) if is_missing && points.score == 0.0 => (Status::Missing, 0.0),
+        (None, Some(points)) => (Status::Final, points.score),
+        (None, None) => (tests.status.min(Status::Held), tests.earned_so_far()),
+    };
+    standing.holds = holds;
+    entry.mark = Mark::new(status, Points { score, max });
+}

@@ -1,0 +1,176 @@
+//! The members of a team share one hand-in, with its time and its manual points.
+
+use std::collections::BTreeMap;
+
+use super::late::{self, Flag, Timing};
+use crate::base::model::{Entry, Hold, HoldKind, Mark, Moment, Policy, Shared, Status};
+use crate::base::text;
+
+/// What one student's mark rests on, with what their team adds.
+pub struct Facts {
+    pub has_hand_in: bool,
+    pub timing: Timing,
+    pub manual: BTreeMap<String, f64>,
+    pub hold: Option<Hold>,
+}
+
+/// Gives each member the works of the team's hand-in, and returns the facts of each entry.
+pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
+    for entry in entries.iter_mut() {
+        if let Some(shared) = entry.standing.shared.take() {
+            entry.works = shared.own;
+        }
+    }
+    let mut facts: Vec<Facts> = entries.iter().map(own_facts).collect();
+    let mut teams = BTreeMap::<String, Vec<usize>>::new();
+    for (at, entry) in entries.iter().enumerate() {
+        if let Some(team) = entry.team() {
+            teams.entry(team.to_lowercase()).or_default().push(at);
+        }
+    }
+    for members in teams.values() {
+        match choose_hand_in(entries, &facts, members, policy) {
+            Ok(Some(owner)) => give(entries, &mut facts, members, owner),
+            Ok(None) => {
+                // The platform lists a team only for its hand-in.
+                for &member in
+                    members.iter().filter(|&&member| platform_team(&entries[member]).is_some())
+                {
+                    facts[member].hold = Some(Hold::new(
+                        HoldKind::Team,
+                        "the team's hand-in is with someone who is not in the team here",
+                    ));
+                }
+            }
+            Err(hold) => members.iter().for_each(|&member| facts[member].hold = Some(hold.clone())),
+        }
+    }
+    facts
+}
+
+fn platform_team(entry: &Entry) -> Option<&str> {
+    entry.student.as_ref()?.team.as_deref()
+}
+
+fn own_facts(entry: &Entry) -> Facts {
+    let (student, adjustment) =
+        (entry.student.clone().unwrap_or_default(), &entry.standing.adjustment);
+    let flag = match (student.late, student.marks_late_work) {
+        (true, _) => Flag::Late(student.late_by),
+        (false, true) => Flag::OnTime,
+        (false, false) => Flag::Silent,
+    };
+    let has_hand_in = entry.has_own_hand_in();
+    let is_new_entry =
+        !adjustment.entry.is_empty() && adjustment.entry != entry.standing.judged_entry;
+    let hold = match (is_new_entry, has_hand_in) {
+        (true, true) => Some(Hold::new(
+            HoldKind::NewEntry,
+            format!("the entry {} has not been judged yet", adjustment.entry),
+        )),
+        _ => None,
+    };
+    Facts {
+        has_hand_in,
+        timing: Timing {
+            submitted: adjustment.submitted.or(student.submitted),
+            extension: adjustment.due.or(student.due),
+            flag,
+            platform_due: student.due,
+        },
+        manual: adjustment.manual.clone(),
+        hold,
+    }
+}
+
+/// The only one; or the one with an `entry`; or, of several that earn the same, the earliest.
+fn choose_hand_in(
+    entries: &[Entry],
+    facts: &[Facts],
+    members: &[usize],
+    policy: &Policy,
+) -> Result<Option<usize>, Hold> {
+    let owners: Vec<usize> = members.iter().copied().filter(|&at| facts[at].has_hand_in).collect();
+    let named: Vec<usize> = owners
+        .iter()
+        .copied()
+        .filter(|&at| !entries[at].standing.adjustment.entry.is_empty())
+        .collect();
+    let marks = |at: usize| entries[at].works.iter().map(|work| work.mark);
+    let lacks_a_problem = |at: usize| {
+        let is_missing = |mark: Mark| mark.status == Status::Missing;
+        owners.iter().any(|&other| {
+            marks(at).zip(marks(other)).any(|(own, theirs)| is_missing(own) && !is_missing(theirs))
+        })
+    };
+    let earliest = owners
+        .iter()
+        .copied()
+        .min_by_key(|&at| late::delay(&Timing { extension: None, ..facts[at].timing }, policy).1);
+    match (earliest, &named[..]) {
+        (None, _) => Ok(None),
+        (_, &[only]) if !lacks_a_problem(only) => Ok(Some(only)),
+        (Some(first), _) if owners.iter().all(|&other| marks(other).eq(marks(first))) => {
+            Ok(Some(first))
+        }
+        _ => {
+            let names = text::listed(owners.iter().map(|&at| &entries[at].name));
+            Err(Hold::new(
+                HoldKind::TeamHandIns,
+                format!("several members of the team handed in different work: {names}"),
+            ))
+        }
+    }
+}
+
+fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: usize) {
+    // A time or points on any one member's row are about the shared work.
+    let stated = |at: &usize| {
+        entries[*at]
+            .standing
+            .adjustment
+            .submitted
+            .filter(|_| *at == owner || !facts[*at].has_hand_in)
+    };
+    let stated: Option<Moment> = [owner].iter().chain(members).find_map(stated);
+    let mut manual = BTreeMap::<String, Option<f64>>::new();
+    for (part, &points) in members.iter().flat_map(|&member| &facts[member].manual) {
+        manual
+            .entry(part.clone())
+            .and_modify(|agreed| _ = agreed.take_if(|agreed| *agreed != points))
+            .or_insert(Some(points));
+    }
+    let (works, from) = (entries[owner].works.clone(), entries[owner].name.clone());
+    let (timing, mut hold) = (facts[owner].timing, facts[owner].hold.clone());
+    let entry_of = |at: usize| &entries[at].standing.adjustment.entry;
+    if let Some(&other) =
+        members.iter().find(|&&at| !entry_of(at).is_empty() && entry_of(owner).is_empty())
+    {
+        let finding = format!(
+            "the team's entry stands on the row of {}; move it to that of {from}, who handed in",
+            entries[other].name
+        );
+        hold = Some(Hold::new(HoldKind::Entry, finding));
+    }
+    for &member in members {
+        let own = &mut facts[member];
+        // Moodle's worksheet tells each member's own lateness.
+        let is_told = !own.has_hand_in
+            && own.timing.flag != Flag::Silent
+            && platform_team(&entries[member]) == platform_team(&entries[owner]);
+        if !is_told {
+            own.timing = Timing { extension: own.timing.extension, ..timing };
+        }
+        own.timing.submitted = stated.or(own.timing.submitted);
+        (own.has_hand_in, own.hold) = (true, hold.clone());
+        for (part, agreed) in &manual {
+            if let Some(points) = agreed {
+                own.manual.entry(part.clone()).or_insert(*points);
+            }
+        }
+        if member != owner {
+            let own = std::mem::replace(&mut entries[member].works, works.clone());
+            entries[member].standing.shared = Some(Shared { from: from.clone(), own });
+        }
+    }
+}

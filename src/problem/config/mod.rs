@@ -1,0 +1,88 @@
+//! `config.toml`, `problem.toml` and the flags that override them.
+
+mod case;
+mod extras;
+mod grading;
+mod language;
+mod parse;
+mod rewrite;
+mod rules;
+mod settings;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::base::fs;
+use crate::base::model::Mode;
+
+pub use case::{CaseSettings, Content};
+pub use extras::{
+    CheckRule, CheckSettings, Framework, ListedTest, ReportFormat, Runner, TestSettings,
+};
+pub use language::{KnownRight, LanguageSettings, Warmup};
+pub use parse::{Refusal, nearest, parse_toml, parse_yaml, read_text};
+pub use rewrite::write_answer;
+pub use rules::Rules;
+pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
+pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The file that was read, if there was one.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+    cases: Option<PathBuf>,
+    #[serde(deserialize_with = "values::size")]
+    pub cache_limit: Option<u64>,
+    quick_paths: Option<bool>,
+    pub defaults: Settings,
+    pub grading: grading::GradingSettings,
+    pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+/// The flags that override every file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
+    pub output_limit: Option<u64>,
+    pub compare: Option<Mode>,
+    pub tolerance: Option<f64>,
+}
+
+impl Config {
+    /// Reads the given file, which must exist, or else `./config.toml` if there is one.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let usual = Path::new("config.toml");
+        let Some(path) = path.or(usual.symlink_metadata().is_ok().then_some(usual)) else {
+            return Ok(Self::default());
+        };
+        let mut config: Self = parse_toml(path, &read_text(path)?)?;
+        let folder = path.parent().unwrap_or(fs::parent(path));
+        config.cases = config.cases.map(|cases| folder.join(cases));
+        if !config.defaults.cases.is_empty() {
+            let message = "cases belong to one problem; move them to its problem.toml";
+            return Err(Refusal::at(&["defaults", "cases"], message).in_file(path));
+        }
+        config.defaults.anchor(path)?;
+        config.grading.settle(path)?;
+        config.path = Some(path.to_owned());
+        Ok(config)
+    }
+
+    /// Whether toolchains may be started in ways that are quicker and give the same results.
+    pub fn quick_paths(&self) -> bool {
+        self.quick_paths.unwrap_or(true)
+    }
+
+    /// Where cases are looked for when the command names none.
+    pub fn cases(&self) -> &Path {
+        self.cases.as_deref().unwrap_or(Path::new("cases"))
+    }
+}

@@ -1,0 +1,259 @@
+//! The three forms in which Classroom's tests are written.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Check, Test, problem};
+use crate::base::{fs, text};
+use crate::problem::config;
+use crate::problem::import::patterns::Dialect;
+use crate::problem::import::{Draft, SOURCE_BYTES};
+
+fn word(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    word(value).trim().parse().ok().filter(|number: &f64| (0.0..1e9).contains(number))
+}
+
+fn common(test: &Value) -> Test {
+    Test {
+        name: word(&test["name"]),
+        setup: word(&test["setup"]),
+        command: word(&test["run"]),
+        input: word(&test["input"]),
+        points: number(&test["points"]).unwrap_or(0.0),
+        ..Test::default()
+    }
+}
+
+/// `.github/classroom/autograding.json`.
+pub fn from_autograding(file: &Path, json: &Value) -> Draft {
+    let read = |json: &Value| {
+        let mut test = common(json);
+        let output = word(&json["output"]).replace("\r\n", "\n");
+        test.seconds =
+            number(&json["timeout"]).filter(|minutes| *minutes > 0.0).unwrap_or(1.0) * 60.0;
+        test.check = match &*word(&json["comparison"]) {
+            _ if output.is_empty() && test.input.is_empty() => Check::Exit,
+            "exact" => Check::Exact(output),
+            "regex" => Check::Regex(output.trim().to_owned(), Dialect::JavaScript),
+            _ => Check::Includes(output.trim().to_owned()),
+        };
+        test
+    };
+    let tests = || json["tests"].as_array().into_iter().flatten();
+    let mut draft = Draft::new("GitHub Classroom");
+    for comparison in tests().map(|test| word(&test["comparison"])) {
+        if !["", "included", "exact", "regex"].contains(&&*comparison) {
+            draft.note(format!(
+                "as in Classroom, the unknown comparison {comparison:?} means \"included\""
+            ));
+        }
+    }
+    problem(draft, tests().map(read).collect(), repository(file))
+}
+
+/// The top of the repository in whose `.github` a file lies.
+fn repository(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| folder.ends_with(".github")).map(fs::parent)
+}
+
+type Keys = BTreeMap<String, Option<String>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Workflow {
+    jobs: BTreeMap<String, Job>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Job {
+    steps: Vec<Step>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Step {
+    id: String,
+    uses: String,
+    run: String,
+    with: Keys,
+    env: Keys,
+}
+
+impl Step {
+    fn key(&self, key: &str) -> String {
+        self.with.get(key).cloned().flatten().unwrap_or_default().trim().to_owned()
+    }
+
+    fn kind(&self) -> Option<&str> {
+        let action = self.uses.split_once("/autograding-")?.1;
+        action.split('@').next()
+    }
+
+    /// Whether this reporter counts the step with that id.
+    fn counts(&self, id: &str) -> bool {
+        let results = |runner: &str| {
+            self.env.get(&format!("{}_RESULTS", runner.trim().to_uppercase())).cloned().flatten()
+        };
+        self.key("runners")
+            .split(',')
+            .filter_map(results)
+            .any(|value| value.contains(&format!("steps.{id}.")))
+    }
+
+    fn test(&self, kind: &str) -> Result<Test, String> {
+        let expected = self.key("expected-output");
+        let check = match (kind, &*self.key("comparison-method")) {
+            ("command-grader", _) => Check::Exit,
+            ("python-grader", _) => Check::Pytest,
+            ("io-grader", _) if expected.is_empty() => {
+                return Err("it has no expected-output, which Classroom refuses too".into());
+            }
+            ("io-grader", "exact") => Check::Exact(expected),
+            ("io-grader", "contains") => Check::Includes(expected),
+            ("io-grader", "regex") => Check::Regex(expected, Dialect::JavaScript),
+            ("io-grader", other) => {
+                return Err(format!("Classroom refuses its comparison-method {other:?} too"));
+            }
+            _ => return Err(format!("{} is not a known grader", self.uses)),
+        };
+        Ok(Test {
+            name: Some(self.key("test-name"))
+                .filter(|name| !name.is_empty())
+                .unwrap_or(self.id.clone()),
+            setup: self.key("setup-command"),
+            command: self.key("command"),
+            input: self.key("input"),
+            seconds: number(&self.key("timeout").into())
+                .filter(|minutes| *minutes > 0.0)
+                .unwrap_or(10.0)
+                * 60.0,
+            points: number(&self.key("max-score").into()).unwrap_or(0.0).trunc(),
+            check,
+            ..Test::default()
+        })
+    }
+}
+
+/// `.github/workflows/classroom.yml`.
+pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
+    let workflow: Workflow = config::parse_yaml(file, content)?;
+    let (mut draft, mut tests) = (Draft::new("GitHub Classroom"), Vec::new());
+    let steps: Vec<&Step> = workflow.jobs.values().flat_map(|job| &job.steps).collect();
+    let reporters: Vec<&&Step> =
+        steps.iter().filter(|step| step.kind() == Some("grading-reporter")).collect();
+    ensure!(
+        steps.iter().any(|step| step.kind().is_some()),
+        "no step uses one of Classroom's graders; if it uses education/autograding, import \
+         .github/classroom/autograding.json"
+    );
+    for step in &steps {
+        match step.kind() {
+            None if step.run.is_empty() => {}
+            None => draft.note(format!(
+                "this step is no test, and is left out: {}",
+                text::excerpt(step.run.trim().as_bytes(), 80)
+            )),
+            Some("grading-reporter") => {}
+            Some(_)
+                if !reporters.is_empty()
+                    && !reporters.iter().any(|reporter| reporter.counts(&step.id)) =>
+            {
+                draft.note(format!(
+                    "the test {:?} is left out: the reporter does not count it",
+                    step.id
+                ));
+            }
+            Some(kind) => match step.test(kind) {
+                Ok(test) => tests.push(test),
+                Err(cause) => draft.note(format!("the test {:?} is left out: {cause}", step.id)),
+            },
+        }
+    }
+    Ok(problem(draft, tests, repository(file)))
+}
+
+/// Classroom 50's `assignments.json`, or one assignment's `tests.json`.
+pub fn from_classroom50(file: &Path, json: &Value) -> Result<Vec<Draft>> {
+    let Some(assignments) = json["assignments"].as_array() else {
+        let tests = if json.is_array() { json } else { &json["tests"] };
+        return Ok(vec![assignment(tests, fs::parent(file))]);
+    };
+    let mut drafts = Vec::new();
+    for entry in assignments.iter().filter(|entry| entry["tests"][0].is_object()) {
+        let slug = word(&entry["slug"]);
+        ensure!(is_within(&slug), "the slug {slug:?} is not a plain name");
+        let draft = assignment(&entry["tests"], &fs::parent(file).join("autograders").join(&slug));
+        drafts.push(Draft { title: slug, ..draft });
+    }
+    ensure!(!drafts.is_empty(), "none of its assignments has tests");
+    Ok(drafts)
+}
+
+fn is_within(name: &str) -> bool {
+    Path::new(name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// `bundle` is the folder of the files that its tests name.
+fn assignment(tests: &Value, bundle: &Path) -> Draft {
+    let (mut draft, mut read) = (Draft::new("Classroom 50"), Vec::new());
+    if bundle.join("autograder.py").exists() {
+        draft
+            .note("autograder.py is not carried over, and in Classroom 50 it replaces these tests");
+    }
+    for json in tests.as_array().into_iter().flatten() {
+        match test_of_classroom50(json, bundle) {
+            Ok(test) => read.push(test),
+            Err(error) => {
+                draft.note(format!("the test {:?} is left out: {error:#}", word(&json["name"])))
+            }
+        }
+    }
+    problem(draft, read, None)
+}
+
+fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
+    let content = |key: &str| -> Result<String> {
+        let Some(name) = json[format!("{key}-file")].as_str() else {
+            return Ok(word(&json[key]));
+        };
+        ensure!(is_within(name), "its file {name:?} lies outside the assignment's folder");
+        Ok(text::decode(&fs::read_bounded(&bundle.join(name), SOURCE_BYTES)?).into_owned())
+    };
+    let mut test = Test { input: content("input")?, ..common(json) };
+    ensure!(
+        !format!("{}{}", test.setup, test.command).contains("CLASSROOM50_BUNDLE_DIR"),
+        "it uses the teacher's bundle; name those files in `provide`, and write the case by hand"
+    );
+    test.seconds = number(&json["timeout"]).filter(|seconds| *seconds > 0.0).unwrap_or(10.0);
+    test.is_hidden = json["failure-details"].as_str().is_some_and(|details| details != "full");
+    test.exit_code = Some(
+        json["exit-code"].as_u64().unwrap_or(0).try_into().context("its exit-code is above 255")?,
+    );
+    test.check = match (&*word(&json["type"]), &*word(&json["comparison"])) {
+        ("run", _) => Check::Exit,
+        ("python", _) => Check::Pytest,
+        ("io", "exact") => Check::Exact(content("expected")?),
+        ("io", "included") => Check::Includes(content("expected")?),
+        ("io", "regex") => Check::Regex(content("expected")?, Dialect::Python),
+        _ => anyhow::bail!("its type or its comparison is not known"),
+    };
+    if json["type"] == "io" {
+        test.exit_code = None;
+    }
+    Ok(test)
+}

@@ -1,0 +1,226 @@
+//! From what a failed program, its compiler or a sanitizer said to one plain sentence and a line.
+//!
+//! Nothing here runs anything, and nothing here bears on a verdict.
+
+mod places;
+mod rules;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::model::{CaseResult, Cause, SourceText, Verdict};
+pub use places::place;
+use rules::{RULES, Rule};
+
+/// One program, as far as its failures are to be explained.
+pub struct Subject<'a> {
+    /// The name of its language, such as `cpp`.
+    pub language: &'a str,
+    /// The author's own files, so that no line of the teacher's is ever quoted.
+    pub sources: &'a [SourceText],
+}
+
+fn plain(text: &str) -> Cause {
+    Cause { text: text.to_owned(), place: None }
+}
+
+impl Subject<'_> {
+    /// The first error counts, since later ones often only follow from it.
+    pub fn compile_error(&self, said: &str) -> Option<Cause> {
+        static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^\S.*(error(\[\w+\])?: |undefined reference|multiple definition)|^error|^(Sorry: )?\w+Error: ").expect("a fixed pattern")
+        });
+        let line = said.lines().find(|line| ERROR.is_match(line))?;
+        let text = rules::first(&RULES.compile, line, said)?;
+        let on_that_line = places::named_in(line, self.sources).next();
+        // These languages name the place on a line of its own.
+        let is_apart = ["python", "pypy", "javascript", "rust"].contains(&self.language);
+        let nearby = if self.language == "rust" { &said[said.find(line)?..] } else { said };
+        let place = on_that_line
+            .or_else(|| places::named_in(nearby, self.sources).next().filter(|_| is_apart));
+        Some(Cause { text, place })
+    }
+
+    /// `expects_success` is false where the case wants an exit code other than 0.
+    pub fn failure(
+        &self,
+        result: &CaseResult,
+        time_limit_ms: f64,
+        expects_success: bool,
+    ) -> Option<Cause> {
+        Some(match result.verdict {
+            Verdict::Re => {
+                // Python ends with 1 after an error that nothing caught, so any other traceback was only printed.
+                let was_printed = self.language.starts_with("py") && result.exit_code != Some(1);
+                return self
+                    .uncaught(result.stderr())
+                    .filter(|_| !was_printed)
+                    .or_else(|| self.ending(result, expects_success));
+            }
+            Verdict::Wa if result.left_running => plain(
+                "The program ended while a process that it had started was still running, and \
+                 that process was killed; wait for it before ending.",
+            ),
+            Verdict::Tle if result.cpu_ms > time_limit_ms => plain(
+                "The program takes too long: a loop may never end, or its method may be too slow \
+                 for this input.",
+            ),
+            Verdict::Tle => {
+                plain("The program stopped working and only waited, until its time was up.")
+            }
+            Verdict::Mle => plain(
+                "The program needs more memory than it may have: a recursion or a list may grow \
+                 without end, or something may be far too large.",
+            ),
+            Verdict::Ole => plain(
+                "The program writes far more than any right answer needs: a loop that prints may \
+                 never end.",
+            ),
+            _ => return None,
+        })
+    }
+
+    /// An exception or a panic that its runtime has reported.
+    fn uncaught(&self, stderr: &str) -> Option<Cause> {
+        let (line, trace) = match self.language {
+            "python" | "pypy" => {
+                let trace = &stderr[stderr.rfind("  File \"")?..];
+                (trace.lines().find(|line| !line.starts_with(' ') && !line.is_empty())?, stderr)
+            }
+            "java" | "kotlin" => {
+                let start = stderr.rfind("Caused by: ").or(stderr.find("Exception in thread \""))?;
+                let line = stderr[start..].lines().next()?;
+                (
+                    line.split_once("\" ")
+                        .or(line.split_once("by: "))?
+                        .1
+                        .trim_start_matches("java.lang."),
+                    &stderr[start..],
+                )
+            }
+            "javascript" if stderr.contains("\n    at ") => (
+                stderr.lines().find(|line| {
+                    line.split(':')
+                        .next()
+                        .is_some_and(|name| name.contains("Error") && !name.starts_with(' '))
+                })?,
+                stderr,
+            ),
+            "go" => (stderr.lines().find_map(|line| line.strip_prefix("panic: "))?, stderr),
+            "rust" => {
+                (stderr.lines().skip_while(|line| !line.contains("panicked at")).nth(1)?, stderr)
+            }
+            "c" | "cpp" => (
+                stderr.lines().find(|line| {
+                    line.starts_with("terminate called after") || line.contains(": Assertion `")
+                })?,
+                stderr,
+            ),
+            _ => return None,
+        };
+        let mut frames = places::named_in(trace, self.sources);
+        // Python lists the innermost call last, and the others list it first.
+        let place = if self.language.starts_with("py") { frames.last() } else { frames.next() };
+        Some(Cause { text: rules::first(&RULES.crash, line, stderr)?, place })
+    }
+
+    /// A program that ended badly and said nothing of why.
+    fn ending(&self, result: &CaseResult, expects_success: bool) -> Option<Cause> {
+        Some(match (result.signal, result.exit_code) {
+            (Some(libc::SIGSEGV | libc::SIGBUS), _) => {
+                plain("The program crashed by using memory that is not its own.")
+            }
+            (Some(libc::SIGFPE), _) => {
+                plain("The program crashed in a division, most often by zero.")
+            }
+            (Some(_), _) => plain("The program crashed."),
+            (None, Some(1..)) if expects_success => self
+                .in_source(&RULES.exit_code)
+                .filter(|_| self.language == "c")
+                .unwrap_or_else(|| {
+                    plain(
+                        "The program ended with an exit code other than 0, which means that it \
+                         failed.",
+                    )
+                }),
+            _ => return None,
+        })
+    }
+
+    /// A line that points a standard stream at a file. The caller knows whether that explains anything.
+    pub fn redirection(&self) -> Option<Cause> {
+        self.in_source(&RULES.redirects)
+    }
+
+    /// A warning of the compiler's that could account for a crash.
+    pub fn warning(&self, said: &str) -> Option<Cause> {
+        said.lines().find_map(|line| {
+            Some(Cause {
+                text: rules::first(&RULES.warnings, line, said)?,
+                place: Some(places::named_in(line, self.sources).next()?),
+            })
+        })
+    }
+
+    /// What a sanitizer found, if it found anything.
+    pub fn sanitizer_report(&self, stderr: &str) -> Option<Cause> {
+        let is_start = |line: &&str| {
+            line.contains("runtime error: ")
+                || line.contains("Sanitizer: ")
+                || line.contains("Assertion '")
+        };
+        let report = &stderr[stderr.find(stderr.lines().find(is_start)?)?..];
+        let sentence =
+            |rule: &Rule| report.lines().take(4).find_map(|line| rule.apply(line, report));
+        Some(Cause {
+            text: RULES.sanitizer.iter().find_map(sentence)?,
+            place: places::named_in(report, self.sources).next(),
+        })
+    }
+
+    fn in_source(&self, rules: &[Rule]) -> Option<Cause> {
+        self.sources.iter().find_map(|source| {
+            let mut lines = places::certain_lines(source, self.language).into_iter();
+            lines.find_map(|(number, line)| {
+                Some(Cause {
+                    text: rules::first(rules, line, "")?,
+                    place: places::place(source, number),
+                })
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sources(name: &str, text: &str) -> [SourceText; 1] {
+        [SourceText { name: name.into(), text: text.into() }]
+    }
+
+    #[test]
+    fn a_librarys_frame_is_passed_over_even_when_its_file_has_the_same_name() {
+        let subject =
+            Subject { language: "python", sources: &sources("random.py", "import x\nx.f()\n") };
+        let said = "Traceback:\n  File \"random.py\", line 2, in <module>\n    x.f()\n  File \
+                    \"/usr/lib/random.py\", line 1, in f\n    y\nKeyError: 3\n";
+        let cause = subject.uncaught(said).unwrap();
+        assert_eq!(cause.text, "The program looked up the key 3, which is not there.");
+        assert_eq!(cause.place.map(|place| (place.line, place.source)), Some((2, "x.f()".into())));
+    }
+
+    #[test]
+    fn a_redirection_that_may_not_happen_is_not_blamed() {
+        let line = "freopen(\"in.txt\", \"r\", stdin);\n";
+        let found =
+            |text: String| Subject { language: "c", sources: &sources("a.c", &text) }.redirection();
+        for guard in
+            ["#ifndef ONLINE_JUDGE\n", "// ", "/*\n", "if (debug)\n", "void unused(void) {\n"]
+        {
+            assert_eq!(found(format!("{guard}{line}}}\n#endif\n")), None, "{guard}");
+        }
+        assert_eq!(found(format!("#if A\n#endif\n{line}")).unwrap().place.unwrap().line, 3);
+    }
+}

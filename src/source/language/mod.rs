@@ -1,0 +1,174 @@
+//! How programs in one language are built and run, and with which of the user's tools.
+
+mod define;
+mod flags;
+mod probe;
+mod table;
+mod toolchain;
+mod variants;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+pub use table::Languages;
+pub use toolchain::Toolchain;
+
+use crate::base::model::Limits;
+use crate::base::store::{Hasher, Key};
+use crate::problem::config::{KnownRight, Warmup};
+use probe::{Prober, Question};
+
+#[derive(Clone)]
+pub struct Language {
+    pub name: String,
+    pub title: String,
+    pub extensions: Vec<String>,
+    /// Names that select it in a `#!` line.
+    interpreters: Vec<String>,
+    /// As it is written. [`Self::compile_command`] fits it to the installed compiler.
+    pub compile: Vec<String>,
+    pub run: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// File names that are the entry point by convention.
+    pub entry: Vec<String>,
+    /// The words that begin an entry point. Empty where any file can be one.
+    pub entry_words: String,
+    time: (f64, Duration),
+    memory: (f64, u64),
+    pub compile_limits: Limits,
+    pub warmup: Option<Warmup>,
+    pub quick: QuickPaths,
+    known_right: Option<KnownRight>,
+    /// The built-in `compile` is in use, so its flags are ours to adapt.
+    has_default_flags: bool,
+    has_default_run: bool,
+    /// The compiler and the interpreter, which a command may call through a wrapper.
+    tools: Vec<String>,
+    homes: Vec<Question>,
+    version: Option<Question>,
+    slow_version: bool,
+    /// The settings files that have changed it, for messages.
+    origins: Vec<String>,
+    /// `None` for a language outside the table, which has no questions.
+    prober: Option<Arc<Prober>>,
+    toolchain: OnceLock<Result<Toolchain, String>>,
+}
+
+/// The ways to save start-up time that suit a language's commands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QuickPaths {
+    /// The standard headers that several programs begin with are compiled once.
+    pub shared_headers: Option<Dialect>,
+    /// The linker is spared the libraries that a C program cannot need.
+    pub lean_link: bool,
+    /// Several Java programs are compiled in one process.
+    pub java_batch: bool,
+    /// A case is a fork of an interpreter that has started and run nothing.
+    pub python_fork: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    C,
+    Cpp,
+}
+
+impl std::fmt::Debug for Language {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Language {
+    /// Its name in a Kattis package.
+    pub fn code(&self) -> &str {
+        match &*self.name {
+            "python" | "pypy" => "python3",
+            "shell" => "bash",
+            name => name,
+        }
+    }
+
+    /// A problem's limits with this language's allowance.
+    pub fn allow(&self, limits: Limits) -> Limits {
+        Limits {
+            time_ms: (limits.time().mul_f64(self.time.0) + self.time.1).as_millis().max(1) as u64,
+            memory_bytes: (limits.memory_bytes as f64 * self.memory.0) as u64 + self.memory.1,
+            ..limits
+        }
+    }
+
+    /// Whether a settings file has changed `compile` or `run`.
+    pub fn has_own_commands(&self) -> bool {
+        !(self.has_default_flags && self.has_default_run)
+    }
+
+    /// Whether what its compiler says of a program that it builds is worth showing.
+    pub fn has_warnings(&self) -> bool {
+        matches!(&*self.name, "c" | "cpp")
+    }
+
+    /// The file name and source of a program that reads a line and prints `ok`.
+    pub fn known_right(&self) -> Option<(&str, &str)> {
+        let program = self.known_right.as_ref()?;
+        Some((&program.file, &program.source))
+    }
+
+    /// Looked for when first needed. An interrupted search is not remembered.
+    pub fn toolchain(&self) -> Result<&Toolchain, String> {
+        let found = match self.toolchain.get() {
+            Some(found) => found,
+            None => {
+                let found = Toolchain::find(self);
+                if found.is_err() && self.is_interrupted() {
+                    return Err(probe::INTERRUPTED.to_owned());
+                }
+                self.toolchain.get_or_init(|| found)
+            }
+        };
+        found.as_ref().map_err(String::clone)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        (self.prober.as_ref()).is_some_and(|prober| prober.is_interrupted())
+    }
+
+    /// Stands for everything about the language and its toolchain that can change a build or a run.
+    pub fn identity(&self) -> Result<Key, String> {
+        // Every field is named, so that a new one cannot be left out by oversight.
+        let Self {
+            name,
+            compile,
+            run,
+            env,
+            compile_limits,
+            warmup,
+            quick,
+            has_default_flags,
+            // These have had their say in a build's files and a case's limits.
+            title: _,
+            extensions: _,
+            interpreters: _,
+            entry: _,
+            entry_words: _,
+            time: _,
+            memory: _,
+            known_right: _,
+            has_default_run: _,
+            // These have had theirs in the toolchain.
+            tools: _,
+            homes: _,
+            version: _,
+            slow_version: _,
+            origins: _,
+            prober: _,
+            toolchain: _,
+        } = self;
+        let mut key = Hasher::new("language");
+        key.bytes(self.toolchain()?.identity)
+            .value((name, compile, run, env, compile_limits))
+            .value((warmup, quick, has_default_flags));
+        Ok(key.finish())
+    }
+}

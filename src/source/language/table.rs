@@ -1,0 +1,137 @@
+//! The table of languages: `builtin.toml`, changed and extended by settings files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::Language;
+use super::probe::Prober;
+use super::toolchain::on_path;
+use crate::base::{fs, text};
+use crate::exec::Cancel;
+use crate::problem::config::{self, Config, LanguageSettings};
+
+type Tables = BTreeMap<String, LanguageSettings>;
+
+#[derive(Clone)]
+pub struct Languages {
+    /// Those whose extensions the user chose come first, and so win a shared extension.
+    all: Vec<Arc<Language>>,
+    built_in: Arc<Tables>,
+    /// What the settings files so far have said.
+    changes: Tables,
+    quick_paths: bool,
+    prober: Arc<Prober>,
+}
+
+impl Languages {
+    pub fn new(config: &Config) -> Result<Self> {
+        let mut languages = Self {
+            all: Vec::new(),
+            built_in: Arc::new(toml::from_str(include_str!("builtin.toml"))?),
+            changes: Tables::new(),
+            quick_paths: config.quick_paths(),
+            prober: Arc::default(),
+        };
+        let built_in = languages.built_in.keys();
+        languages.all = built_in.map(|name| Arc::new(languages.define(name))).collect();
+        languages.with(&config.languages, &config.path.clone().unwrap_or_default())
+    }
+
+    /// From now on, `cancel` stops any question that is put to a toolchain.
+    pub fn stop_on(&self, cancel: &Arc<Cancel>) {
+        self.prober.stop_on(cancel);
+    }
+
+    /// This table with the `[languages.*]` of one more file, `origin`, laid over it.
+    pub fn with(&self, tables: &Tables, origin: &Path) -> Result<Self> {
+        let mut changed = self.clone();
+        for (name, table) in tables {
+            let earlier = changed.changes.remove(name).unwrap_or_default();
+            let merged = with_tools_beside(origin, table.clone()).over(earlier);
+            changed.changes.insert(name.clone(), merged);
+            let mut language = changed.define(name);
+            ensure!(
+                !language.run.is_empty() && !language.extensions.is_empty(),
+                "{}: [languages.{name}] needs `extensions` and `run`; or did you mean the built-in [languages.{}]?",
+                text::name(origin),
+                config::nearest(name, self.built_in.keys().map(String::as_str)).unwrap_or_default()
+            );
+            let old_place = changed.all.iter().position(|old| old.name == *name);
+            if let Some(at) = old_place {
+                language.origins = changed.all.remove(at).origins.clone();
+            }
+            language.origins.push(text::name(origin));
+            let place = old_place.filter(|_| table.extensions.is_none());
+            changed.all.insert(place.unwrap_or(0), Arc::new(language));
+        }
+        Ok(changed)
+    }
+
+    fn define(&self, name: &str) -> Language {
+        let table = |tables: &Tables| tables.get(name).cloned().unwrap_or_default();
+        let (own, mut built_in) = (table(&self.changes), table(&self.built_in));
+        if let Some([tool, ..]) = built_in.run.as_deref_mut()
+            && tool == "checktestdata"
+            && on_path(tool).is_none()
+        {
+            *tool = "pyctd".to_owned();
+        }
+        let prober = Some(Arc::clone(&self.prober));
+        Language::new(name, own, built_in, self.quick_paths, prober)
+    }
+
+    /// This table with macros defined for C and C++.
+    pub fn defining(mut self, macros: &[String]) -> Self {
+        let takes_macros = |language: &Language| {
+            matches!(&*language.name, "c" | "cpp") && !language.compile.is_empty()
+        };
+        for language in
+            self.all.iter_mut().filter(|language| !macros.is_empty() && takes_macros(language))
+        {
+            let flags = macros.iter().map(|name| format!("-D{name}"));
+            Arc::make_mut(language).compile.extend(flags);
+        }
+        self
+    }
+
+    pub fn all(&self) -> &[Arc<Language>] {
+        &self.all
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Arc<Language>> {
+        let name = name.to_lowercase();
+        let called = |l: &&Arc<Language>| {
+            l.name == name || l.title.to_lowercase() == name || l.interpreters.contains(&name)
+        };
+        self.all.iter().find(called).ok_or_else(|| {
+            let names: Vec<&str> = self.all.iter().map(|language| &*language.name).collect();
+            anyhow!("there is no language named {name:?}; choose one of {}", names.join(", "))
+        })
+    }
+
+    /// By extension: as written, since `.C` is C++, or else in any letter case.
+    pub fn of_file(&self, name: &Path) -> Option<&Arc<Language>> {
+        let with =
+            |extension: &str| self.all.iter().find(|l| l.extensions.iter().any(|e| e == extension));
+        with(name.extension()?.to_str()?).or_else(|| with(&fs::extension(name)))
+    }
+
+    pub fn of_interpreter(&self, program: &str) -> Option<&Arc<Language>> {
+        self.all.iter().find(|language| language.interpreters.iter().any(|name| name == program))
+    }
+}
+
+/// A tool such as `tools/cc` that is not in the user's folder may lie beside the settings file.
+fn with_tools_beside(origin: &Path, mut table: LanguageSettings) -> LanguageSettings {
+    let commands = [&mut table.compile, &mut table.run, &mut table.home, &mut table.version];
+    for tool in commands.into_iter().flatten().filter_map(|words| words.first_mut()) {
+        let beside = fs::parent(origin).join(&*tool);
+        if tool.contains('/') && !Path::new(tool).exists() && beside.is_file() {
+            *tool = text::name(beside);
+        }
+    }
+    table
+}
