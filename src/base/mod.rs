@@ -1,6 +1,7 @@
 //! What every room shares: the model, text, files, units, caps and the store.
 
 pub mod caps;
+pub mod diagnostic;
 pub mod fs;
 pub mod model;
 pub mod store;
