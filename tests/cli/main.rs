@@ -1,5 +1,6 @@
 //! Tests through the real binary, with real programs.
 
+mod answers;
 mod assignments;
 mod beside;
 mod browser;
@@ -9,6 +10,8 @@ mod checkers;
 mod confinement;
 mod extras;
 mod grade;
+mod hand_ins;
+mod hidden;
 mod intake;
 mod languages;
 mod limits;
@@ -18,11 +21,16 @@ mod packages;
 mod page;
 mod programs;
 mod proof;
+mod properties;
 mod results;
+mod review;
 mod run;
+mod same_work;
 mod shards;
 mod similar;
 mod snapshots;
 mod solve;
 mod stress;
+mod suites;
 mod support;
+mod term;
