@@ -59,6 +59,11 @@ impl Diagnostic {
         }
     }
 
+    /// A warning of an earlier release, which stored only its words.
+    pub fn stored(words: impl fmt::Display) -> Self {
+        Self::note("stored", words.to_string())
+    }
+
     pub fn withholds(code: &str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { effect: Effect::Withholds, ..Self::note(code, message) }.remedy(remedy)
     }

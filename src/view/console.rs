@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::github;
 use super::style::{self, BAD, CAUTION};
+use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::text;
 
 pub struct Console {
@@ -92,7 +93,28 @@ impl Console {
     }
 
     pub fn warn(&self, raw: &str) {
-        let label = style::paint(CAUTION.bold(), "warning:");
+        self.labelled("warning:", raw);
+    }
+
+    pub fn tell(&self, diagnostic: &Diagnostic) {
+        let label =
+            if diagnostic.effect == Effect::Withholds { "marks withheld:" } else { "warning:" };
+        self.labelled(label, &diagnostic.to_string());
+    }
+
+    /// The first few, and the gravest first, so that many notes do not bury them.
+    pub fn tell_all(&self, diagnostics: &[Diagnostic], rest_is_in: &str) {
+        const SHOWN: usize = 12;
+        let mut sorted = Vec::from_iter(diagnostics);
+        sorted.sort_by_key(|one| std::cmp::Reverse(one.effect));
+        sorted.iter().take(SHOWN).for_each(|one| self.tell(one));
+        if sorted.len() > SHOWN {
+            self.warn(&format!("and {} more; see {rest_is_in}", sorted.len() - SHOWN));
+        }
+    }
+
+    fn labelled(&self, label: &str, raw: &str) {
+        let label = style::paint(CAUTION.bold(), label);
         let mut warning = format!("{label} {}", text::visible_lines(raw));
         // In a log it stays on one line, to be searched for.
         if std::io::stderr().is_terminal() && !warning.contains('\n') {

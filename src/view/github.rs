@@ -78,10 +78,9 @@ pub fn publish(console: &Console, grading: &Grading) {
             )
         }));
     }
-    let warnings = grading
-        .warnings
-        .iter()
-        .map(|warning| annotation("warning", "", "casejudge", &text::visible_lines(warning)));
+    let warnings = grading.diagnostics.iter().map(|warning| {
+        annotation("warning", "", "casejudge", &text::visible_lines(&warning.to_string()))
+    });
     console
         .command(&errors.into_iter().take(SHOWN).chain(warnings.take(SHOWN)).collect::<String>());
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {

@@ -169,7 +169,7 @@ pub fn summary(console: &Console, grading: &Grading) {
         _ => paint(BAD.bold(), "Not verified"),
     };
     let (passed, warnings) =
-        (grading.checks.len() - failed, count(grading.warnings.len(), "warning"));
+        (grading.checks.len() - failed, count(grading.diagnostics.len(), "warning"));
     console.wrapped(format!(
         "{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.",
         count(grading.checks.len(), "check"),

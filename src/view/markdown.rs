@@ -60,7 +60,11 @@ pub fn render(grading: &Grading) -> String {
         }
     }
     parts.extend(
-        grading.warnings.iter().take(50).map(|warning| format!("\nWarning: {}\n", escape(warning))),
+        grading
+            .diagnostics
+            .iter()
+            .take(50)
+            .map(|warning| format!("\nWarning: {}\n", escape(&warning.to_string()))),
     );
     for (entry, work) in grading
         .works()

@@ -143,7 +143,7 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
     for cause in faults.iter().take(5) {
         console.warn(&format!("JE, so left unmarked: {cause}"));
     }
-    console.warn_all(&grading.warnings, "the page");
+    console.tell_all(&grading.diagnostics, "the page");
     for entry in &grading.entries {
         if let Some(moved) = words::moved_under_override(entry) {
             console.warn(&format!("{}: {moved}", entry.name));

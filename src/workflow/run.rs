@@ -119,8 +119,8 @@ pub fn judge(
         grading.sandbox = Sandbox::Off;
     }
     let mut rows = Vec::new();
-    assessment.warnings.iter().for_each(|warning| console.warn(warning));
-    grading.warnings.extend(assessment.warnings);
+    assessment.diagnostics.iter().for_each(|one| console.tell(one));
+    grading.diagnostics.extend(assessment.diagnostics);
     for (at, outcome) in assessment.outcomes.into_iter().enumerate() {
         rows.push((
             solutions[at].name.as_str().into(),

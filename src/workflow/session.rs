@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, timing};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Digests, Grading, Limits, Sandbox, Workflow};
 use crate::base::store::{Hasher, Key, Store};
 use crate::base::{caps, fs};
@@ -164,8 +165,8 @@ impl Loaded {
     }
 
     pub fn show_warnings(&self, console: &Console) {
-        let warnings = self.suite.warnings.iter().map(ToString::to_string);
-        console.warn_all(&Vec::from_iter(warnings), "`casejudge list`");
+        let warnings = self.suite.warnings.iter().cloned().map(Diagnostic::from);
+        console.tell_all(&Vec::from_iter(warnings), "`casejudge list`");
     }
 }
 
@@ -193,7 +194,7 @@ impl Session {
     pub fn grading(&self, workflow: Workflow) -> Grading {
         let mut grading = Grading::new(workflow, self.engine.sandbox());
         grading.problems = self.suite.problems.iter().map(Problem::info).collect();
-        grading.warnings = self.suite.warnings.iter().map(ToString::to_string).collect();
+        grading.diagnostics = self.suite.warnings.iter().cloned().map(Diagnostic::from).collect();
         grading.coverage.cases_left_out = self.suite.left_out;
         grading
     }

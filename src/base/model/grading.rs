@@ -6,6 +6,7 @@ use super::{
     CaseId, Cluster, Hold, Limits, Mark, Outcome, Policy, ProblemId, Sandbox, Scheme, Shard,
     ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
 };
+use crate::base::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub struct Grading {
@@ -16,7 +17,7 @@ pub struct Grading {
     pub entries: Vec<Entry>,
     pub policy: Policy,
     /// What was not understood, or was chosen on the user's behalf. For staff only.
-    pub warnings: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
     /// Largest first within each problem. For staff only.
     pub clusters: Vec<Cluster>,
     pub suspect_cases: Vec<SuspectCase>,
@@ -128,7 +129,7 @@ impl Grading {
             problems: Vec::new(),
             entries: Vec::new(),
             policy: Policy::default(),
-            warnings: Vec::new(),
+            diagnostics: Vec::new(),
             clusters: Vec::new(),
             suspect_cases: Vec::new(),
             checks: Vec::new(),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::student::StoredStudent;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{
     CaseInfo, CaseResult, Cause, Check, Cluster, Coverage, Decision, Entry, Finding, Grading, Hold,
     HoldKind, Limits, Mark, Outcome, Points, Policy, ProblemId, ProblemInfo, Sandbox, ShardInfo,
@@ -31,6 +32,8 @@ pub struct Report<'a> {
     policy: Policy,
     #[serde(default)]
     warnings: Vec<String>,
+    #[serde(default)]
+    diagnostics: Option<Vec<Diagnostic>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     clusters: Vec<Cluster>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -123,7 +126,8 @@ impl<'a> Report<'a> {
             results: grading.works().map(StoredResult::of).collect(),
             students: students.map(StoredStudent::of).collect(),
             policy: grading.policy.clone(),
-            warnings: grading.warnings.clone(),
+            warnings: grading.diagnostics.iter().map(ToString::to_string).collect(),
+            diagnostics: Some(grading.diagnostics.clone()),
             clusters: grading.clusters.clone(),
             suspect_cases: grading.suspect_cases.clone(),
             checks: grading.checks.iter().map(check).collect(),
@@ -177,7 +181,8 @@ impl<'a> Report<'a> {
             problems,
             entries,
             policy: self.policy,
-            warnings: self.warnings,
+            diagnostics: (self.diagnostics)
+                .unwrap_or_else(|| self.warnings.iter().map(Diagnostic::stored).collect()),
             clusters: self.clusters,
             suspect_cases: self.suspect_cases,
             checks: self.checks.into_iter().map(check).collect(),

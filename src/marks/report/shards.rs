@@ -36,8 +36,10 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     let (mut placed, mut standings) = (BTreeMap::new(), BTreeMap::new());
     for (_, info, part) in shards {
         whole.sandbox = whole.sandbox.min(part.sandbox);
-        let known: HashSet<String> = whole.warnings.iter().cloned().collect();
-        whole.warnings.extend(part.warnings.into_iter().filter(|warning| !known.contains(warning)));
+        let known: HashSet<String> = whole.diagnostics.iter().map(ToString::to_string).collect();
+        whole
+            .diagnostics
+            .extend(part.diagnostics.into_iter().filter(|one| !known.contains(&one.to_string())));
         whole.checks.extend(part.checks);
         let mut places = info.places.into_iter();
         for entry in part.entries {

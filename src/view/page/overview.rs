@@ -17,7 +17,7 @@ pub fn of(grading: &Grading, similar: Option<&str>) -> Value {
     json!({
         "gaps": Value::from_iter(gaps.map(|gap| format!("These marks are not the whole: {gap}."))),
         "sandbox": grading.sandbox,
-        "warnings": Value::from_iter(grading.warnings.iter().map(|warning| visible(warning))),
+        "warnings": Value::from_iter(grading.diagnostics.iter().map(|one| visible(&one.to_string()).into_owned())),
         "similar": similar,
         "problems": Value::from_iter(grading.problems.iter().map(|own| problem(grading, own, &places))),
         "students": Value::from_iter(grading.entries.iter().map(|entry| student(entry, &places))),

@@ -110,3 +110,9 @@ impl fmt::Display for Call {
         f.write_str(&Vec::from_iter(words.map(text::shell_word)).join(" "))
     }
 }
+
+impl From<Notice> for crate::base::diagnostic::Diagnostic {
+    fn from(notice: Notice) -> Self {
+        Self::stored(notice)
+    }
+}

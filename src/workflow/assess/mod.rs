@@ -14,6 +14,7 @@ pub use suites::readable;
 
 use super::rerun;
 use super::session::Session;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Event, Outcome, State};
 use crate::base::text;
 use crate::engine::{Job, Options, Pick, Task};
@@ -31,7 +32,7 @@ pub enum Audience {
 pub struct Assessment {
     /// One for each job.
     pub outcomes: Vec<Outcome>,
-    pub warnings: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// One program, and what has become of it so far.
@@ -88,9 +89,11 @@ pub fn assess(
             }
             rerun::add(problem, solution, &session.typed, outcome);
         }
-        warnings.extend(doubts.iter().map(|doubt| format!("{}: {doubt}", problem.name)));
+        warnings.extend(
+            doubts.iter().map(|doubt| Diagnostic::stored(format!("{}: {doubt}", problem.name))),
+        );
     }
-    Assessment { outcomes, warnings }
+    Assessment { outcomes, diagnostics: warnings }
 }
 
 /// A pass on an input's clean form is a choice made for the student, so it is written down.

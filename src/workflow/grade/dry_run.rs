@@ -36,7 +36,7 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
     }
     table(console, &grading, &planned);
     decisions(console, &grading);
-    grading.warnings.iter().for_each(|warning| console.warn(warning));
+    grading.diagnostics.iter().for_each(|one| console.tell(one));
     marks::held(console, &grading);
     grading.entries.iter().any(|entry| entry.holds().next().is_some())
 }

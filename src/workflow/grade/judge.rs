@@ -2,6 +2,7 @@
 
 use super::class::{HandIn, Task};
 use super::{Request, Row};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
 use crate::engine::compile;
 use crate::engine::{FailFast, Job, Options};
@@ -17,7 +18,7 @@ pub fn entries(
     context: &Context,
     session: &Session,
     rows: &[Row],
-    warnings: &mut Vec<String>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Entry> {
     let problems = &session.suite.problems;
     let infos: Vec<ProblemInfo> = problems.iter().map(Problem::info).collect();
@@ -32,7 +33,7 @@ pub fn entries(
     let options = Options { fail_fast, ..Options::CACHED };
     let assessment =
         assess(session, &jobs, options, Audience::Class, &mut |event| live.hear(event));
-    warnings.splice(..0, assessment.warnings);
+    diagnostics.splice(..0, assessment.diagnostics);
     let mut judged = assessment.outcomes.into_iter();
 
     let mut outcomes = Vec::new();

@@ -14,6 +14,7 @@ use anyhow::{Result, ensure};
 use super::deliver::{self, Handover};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, verify};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{
     Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
     Workflow,
@@ -131,11 +132,11 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         Row { submission, adjustment, tasks }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
-    grading.warnings.extend(of_the_class.iter().map(Notice::to_string));
-    grading.warnings.extend(oddities(&session));
+    grading.diagnostics.extend(of_the_class.iter().map(Diagnostic::stored));
+    grading.diagnostics.extend(oddities(&session).iter().map(Diagnostic::stored));
     announce(request, &class, &session, context);
     let Some(folder) = folder else {
-        grading.warnings.extend(notices.iter().map(Notice::to_string));
+        grading.diagnostics.extend(notices.iter().map(Diagnostic::stored));
         let is_held = dry_run::show(&context.console, &session, &rows, grading);
         return Ok(if is_held && request.strict { Exit::Failed } else { Exit::Passed });
     };
@@ -153,7 +154,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     ));
     let kept = (!request.only.is_empty()).then(|| only::earlier(&folder, &grading)).transpose()?;
 
-    grading.entries = judge::entries(request, context, &session, &rows, &mut grading.warnings);
+    grading.entries = judge::entries(request, context, &session, &rows, &mut grading.diagnostics);
     grading.coverage.is_interrupted = context.cancel.is_set();
     let each = grading.problems.len();
     grading.coverage.shard = request.shard.map(|shard| ShardInfo {

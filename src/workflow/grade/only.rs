@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
 use crate::class::adjust::Directory;
 use crate::class::{Class, Notice};
@@ -63,13 +64,13 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
         let is_replaced = |old: &Entry| grading.entries.iter().any(|new| is_same_student(old, new));
         let kept: Vec<Entry> =
             earlier.entries.into_iter().filter(|old| !is_replaced(old)).collect();
-        let is_about_the_kept = |warning: &String| {
-            !grading.warnings.contains(warning)
-                && kept.iter().any(|old| warning.starts_with(&*old.name))
+        let is_about_the_kept = |one: &Diagnostic| {
+            !grading.diagnostics.contains(one)
+                && kept.iter().any(|old| one.message.starts_with(&*old.name))
         };
-        let warnings: Vec<String> =
-            earlier.warnings.into_iter().filter(is_about_the_kept).collect();
-        grading.warnings.extend(warnings);
+        let warnings: Vec<Diagnostic> =
+            earlier.diagnostics.into_iter().filter(is_about_the_kept).collect();
+        grading.diagnostics.extend(warnings);
         grading.sandbox = grading.sandbox.min(earlier.sandbox);
         let mut kept_works = kept.iter().flat_map(|old| &old.works);
         grading.coverage.is_interrupted |= earlier.coverage.is_interrupted

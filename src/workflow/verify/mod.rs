@@ -13,6 +13,7 @@ use anyhow::{Context as _, Result};
 
 use super::session::{Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, rerun, timing};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{
     Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
 };
@@ -131,7 +132,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         }
         ShardInfo { shard, places, results: solutions, digests: session.digests(&names) }
     });
-    grading.warnings.iter().for_each(|warning| console.warn(warning));
+    grading.diagnostics.iter().for_each(|one| console.tell(one));
     grid::summary(console, &grading);
     context.outputs.write(console, &grading).context(UNSAVED)?;
     Ok(exit_for(&grading))
@@ -210,9 +211,12 @@ impl Verification<'_> {
             Err(error) => Finding::Breakdown(format!("{error:#}")),
         };
         let grading = &mut self.grading;
-        grading
-            .warnings
-            .extend(answer.warnings.iter().map(|warning| format!("{}: {warning}", problem.name)));
+        grading.diagnostics.extend(
+            answer
+                .warnings
+                .iter()
+                .map(|warning| Diagnostic::stored(format!("{}: {warning}", problem.name))),
+        );
         let check = Check { problem: problem.name.clone(), name: question.name, finding, place };
         grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
         if let Some((work, place)) = answer.work {
