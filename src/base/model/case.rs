@@ -29,6 +29,9 @@ pub struct CaseResult {
     /// It was narrowly over the time limit beside other work, and was run again alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun_alone: bool,
+    /// Two runs of it disagreed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unstable: bool,
     /// What it was held to, where that is not the problem's limits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limits: Option<Limits>,
@@ -165,6 +168,7 @@ impl CaseResult {
             signal: None,
             credit: None,
             rerun_alone: false,
+            unstable: false,
             limits: None,
             left_running: false,
             clean_input: false,
