@@ -1,15 +1,14 @@
 //! The keys of a `[[cases]]` table.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_untagged::UntaggedEnumVisitor;
 
 use super::rules::table_with_rules;
 use super::values::{self, Scalar};
+use crate::base::keys::Layer;
 
 table_with_rules! {
     /// A case of its own, or what is added to the case on disk that has its name.
@@ -50,35 +49,33 @@ impl CaseSettings {
 
 impl<'de> Deserialize<'de> for Content {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(TextOrFrom)
+        UntaggedEnumVisitor::new()
+            .expecting("text in quotes, or { from = \"PATH\" }")
+            .string(|text| Ok(Self::Text(text.to_owned())))
+            // A whole number has one spelling. `1.50` and `true` would lose theirs, so they need quotes.
+            .i64(|number| Ok(Self::Text(format!("{number}\n"))))
+            .map(|table| table.deserialize().map(|Drawn { from }| Self::From(from)))
+            .deserialize(from)
     }
 }
 
-struct TextOrFrom;
-
-impl<'de> Visitor<'de> for TextOrFrom {
-    type Value = Content;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("text in quotes, or { from = \"PATH\" }")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Content, E> {
-        Ok(Content::Text(text.to_owned()))
-    }
-
-    /// A whole number has one spelling. `1.50` and `true` would lose theirs, so they need quotes.
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Content, E> {
-        Ok(Content::Text(format!("{number}\n")))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Content, A::Error> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Table {
-            from: PathBuf,
+impl Serialize for Content {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Text(text) => text.serialize(to),
+            Self::From(path) => Drawn { from: path.clone() }.serialize(to),
         }
-        let table = Table::deserialize(MapAccessDeserializer::new(table))?;
-        Ok(Content::From(table.from))
     }
+}
+
+impl Layer for Content {
+    fn is_unset(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Drawn {
+    from: PathBuf,
 }

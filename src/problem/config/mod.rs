@@ -4,11 +4,9 @@ mod case;
 mod extras;
 mod grading;
 mod language;
-mod parse;
 mod rewrite;
 mod rules;
 mod settings;
-mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,14 +16,15 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::base::fs;
+use crate::base::keys::{parse_toml_around, values};
 use crate::base::model::Mode;
 
+pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
 pub use extras::{
     CheckRule, CheckSettings, Framework, ListedTest, ReportFormat, Runner, TestSettings,
 };
 pub use language::{KnownRight, LanguageSettings, Warmup};
-pub use parse::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use rewrite::write_answer;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
@@ -63,7 +62,7 @@ impl Config {
         let Some(path) = path.or(usual.symlink_metadata().is_ok().then_some(usual)) else {
             return Ok(Self::default());
         };
-        let mut config: Self = parse_toml(path, &read_text(path)?)?;
+        let mut config: Self = parse_toml_around(path, &read_text(path)?, settings::KEYS)?;
         let folder = path.parent().unwrap_or(fs::parent(path));
         config.cases = config.cases.map(|cases| folder.join(cases));
         if !config.defaults.cases.is_empty() {

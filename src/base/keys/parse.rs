@@ -17,13 +17,24 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    parse_toml_around(path, text, &[])
+}
+
+/// `defaults` are the keys that belong under `[defaults]`, and that people put at the top.
+pub fn parse_toml_around<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    defaults: &[&str],
+) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let before = |at: usize| text.bytes().take(at).filter(|&b| b == b'\n').count();
         let line = error.span().map(|span| before(span.start) + 1);
-        let message = misspelling(error.message()).unwrap_or_else(|| {
+        // A value of several forms adds the path of keys to its message.
+        let cause = error.message().split("\nin `").next().unwrap_or_default().trim();
+        let message = misspelling(cause, defaults).unwrap_or_else(|| {
             let advice = line.and_then(|line| toml_advice(text.lines().nth(line - 1)?));
             let advice = advice.map(|advice| format!("; {advice}"));
-            format!("{}{}", error.message().trim(), advice.unwrap_or_default())
+            format!("{cause}{}", advice.unwrap_or_default())
         });
         located(path, text, line, &message)
     })
@@ -36,7 +47,7 @@ pub fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Res
         let line = error.location().map(|at| at.line() as usize);
         let message = error.without_snippet().to_string();
         let message = message.split(" at line ").next().unwrap_or(&message);
-        let message = misspelling(message).unwrap_or_else(|| message.to_owned());
+        let message = misspelling(message, &[]).unwrap_or_else(|| message.to_owned());
         located(path, text, line, &message)
     })
 }
@@ -103,7 +114,7 @@ fn located(path: &Path, text: &str, line: Option<usize>, message: &str) -> anyho
 }
 
 /// Rewords serde's "unknown field `x`, expected one of `a`, `b`".
-fn misspelling(message: &str) -> Option<String> {
+fn misspelling(message: &str, defaults: &[&str]) -> Option<String> {
     let (kind, rest) = match message.strip_prefix("unknown field `") {
         Some(rest) => ("key", rest),
         None => ("value", message.strip_prefix("unknown variant `")?),
@@ -112,7 +123,7 @@ fn misspelling(message: &str) -> Option<String> {
     let valid = valid.trim_start_matches("one of ").split([',', ' ', '`']);
     let valid: Vec<&str> = valid.filter(|w| !matches!(*w, "" | "or")).collect();
     if valid.contains(&"defaults") {
-        let key = nearest(word, valid.iter().chain(super::settings::KEYS).copied())?;
+        let key = nearest(word, valid.iter().chain(defaults).copied())?;
         if !valid.contains(&key) {
             return Some(format!("unknown key `{word}`; did you mean `{key}` under [defaults]?"));
         }

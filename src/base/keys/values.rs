@@ -1,38 +1,51 @@
 //! Values that can be written in more than one way.
+//!
+//! A function is for `deserialize_with`. A module is for `with`, since its value is also written
+//! in a way of its own.
 
-use std::fmt;
-use std::marker::PhantomData;
 use std::time::Duration;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{
-    Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
-};
+use serde::de::{Error, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_untagged::UntaggedEnumVisitor;
 
+use super::Layer;
 use crate::base::model::{ExitRule, Mode, Pattern, Protocol, RunMode, Scoring, Verdict};
 use crate::base::units;
 
 /// Text, or a number read as text.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Scalar(pub String);
 
 /// One value, or a list of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct OneOrMany<T>(pub Vec<T>);
 
-/// A word from a fixed set, in any letter case.
+/// A value that is read and written as its spelling.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Word<T>(pub T);
 
-pub trait Vocabulary: Copy + 'static {
-    const WORDS: &[(&str, Self)];
+pub trait Spelt: Sized {
+    fn parse(text: &str) -> Result<Self, String>;
+    fn spelling(&self) -> String;
+}
 
+/// A fixed set of words, read in any letter case. A value is written as its first.
+pub trait Vocabulary: Copy + PartialEq + 'static {
+    const WORDS: &[(&str, Self)];
+}
+
+impl<T: Vocabulary> Spelt for T {
     fn parse(text: &str) -> Result<Self, String> {
         let same = |(word, _): &&(&str, Self)| word.eq_ignore_ascii_case(text.trim());
         Self::WORDS.iter().find(same).map(|w| w.1).ok_or_else(|| {
             let words: Vec<&str> = Self::WORDS.iter().map(|(word, _)| *word).collect();
             format!("{text:?} is not one of {}", words.join(", "))
         })
+    }
+
+    fn spelling(&self) -> String {
+        Self::WORDS.iter().find(|(_, value)| value == self).map_or("", |found| found.0).to_owned()
     }
 }
 
@@ -74,6 +87,60 @@ impl Vocabulary for Verdict {
     ];
 }
 
+impl Spelt for Pattern {
+    fn parse(text: &str) -> Result<Self, String> {
+        Self::new(text)
+    }
+
+    fn spelling(&self) -> String {
+        self.as_str().to_owned()
+    }
+}
+
+impl Spelt for Duration {
+    fn parse(text: &str) -> Result<Self, String> {
+        units::parse_duration(text)
+    }
+
+    fn spelling(&self) -> String {
+        units::show_duration(*self).replace(' ', "")
+    }
+}
+
+/// For an `Option` of anything that is [`Spelt`].
+pub mod spelt {
+    use super::*;
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: Spelt>(
+        from: D,
+    ) -> Result<Option<T>, D::Error> {
+        parsed(from, T::parse).map(Some)
+    }
+
+    pub fn serialize<S: Serializer, T: Spelt>(value: &Option<T>, to: S) -> Result<S::Ok, S::Error> {
+        value.as_ref().map(T::spelling).serialize(to)
+    }
+}
+
+pub mod size {
+    use super::*;
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
+        parsed(from, units::parse_size).map(Some)
+    }
+
+    pub fn serialize<S: Serializer>(size: &Option<u64>, to: S) -> Result<S::Ok, S::Error> {
+        let spelling = |bytes: u64| match bytes.is_multiple_of(units::MIB) {
+            true => format!("{}MiB", bytes / units::MIB),
+            false => format!("{bytes}B"),
+        };
+        size.map(spelling).serialize(to)
+    }
+}
+
+pub use self::size::deserialize as size;
+pub use spelt::{deserialize as duration, deserialize as pattern};
+
 pub fn parse_mode(text: &str) -> Result<Mode, String> {
     Mode::parse(text)
 }
@@ -93,20 +160,12 @@ fn non_negative(text: &str) -> Option<f64> {
     number.filter(|number| number.is_finite() && *number >= 0.0)
 }
 
-pub fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
-    from.deserialize_any(Parsed(units::parse_duration)).map(Some)
-}
-
-pub fn size<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    from.deserialize_any(Parsed(units::parse_size)).map(Some)
-}
-
 pub fn tolerance<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    from.deserialize_any(Parsed(parse_tolerance)).map(Some)
+    parsed(from, parse_tolerance).map(Some)
 }
 
 pub fn points<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    from.deserialize_any(Parsed(parse_points)).map(Some)
+    parsed(from, parse_points).map(Some)
 }
 
 pub fn factor<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
@@ -114,11 +173,7 @@ pub fn factor<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
         let factor = non_negative(text).filter(|factor| (0.01..=100.0).contains(factor));
         factor.ok_or_else(|| format!("{text:?} is not a factor from 0.01 to 100"))
     };
-    from.deserialize_any(Parsed(parse)).map(Some)
-}
-
-pub fn pattern<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pattern>, D::Error> {
-    from.deserialize_any(Parsed(Pattern::new)).map(Some)
+    parsed(from, parse).map(Some)
 }
 
 pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitRule>, D::Error> {
@@ -129,12 +184,17 @@ pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitRule>,
             format!("{text:?} is not an exit code; write 0 to 255, \"nonzero\" or \"any\"")
         }),
     };
-    from.deserialize_any(Parsed(parse)).map(Some)
+    parsed(from, parse).map(Some)
 }
 
 /// Arguments: a list, or one text that is split as a shell would split it.
 pub fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
-    let words = from.deserialize_any(Words)?;
+    let open = || Error::custom("a quote is left open; write a list of words");
+    let words = UntaggedEnumVisitor::new()
+        .expecting("a list of words, such as [\"--sum\", \"4\"]")
+        .string(|text| shlex::split(text).ok_or_else(open))
+        .seq(|list| Ok(list.deserialize::<Vec<Scalar>>()?.into_iter().map(|word| word.0).collect()))
+        .deserialize(from)?;
     match words.iter().any(|word| word.contains('\0')) {
         true => Err(Error::custom("an argument cannot hold a zero byte")),
         false => Ok(Some(words)),
@@ -148,65 +208,36 @@ pub fn command<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>
     }
 }
 
-struct Words;
-
-impl<'de> Visitor<'de> for Words {
-    type Value = Vec<String>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of words, such as [\"--sum\", \"4\"]")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Vec<String>, E> {
-        shlex::split(text).ok_or_else(|| E::custom("a quote is left open; write a list of words"))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<String>, A::Error> {
-        let words = Vec::<Scalar>::deserialize(SeqAccessDeserializer::new(list))?;
-        Ok(words.into_iter().map(|word| word.0).collect())
-    }
-}
-
 /// Parses inside the visitor, so that an error carries the value's own line.
-struct Parsed<T>(fn(&str) -> Result<T, String>);
-
-impl<T> Visitor<'_> for Parsed<T> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("text or a number")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
-        self.0(text).map_err(E::custom)
-    }
-
-    fn visit_bool<E: Error>(self, value: bool) -> Result<T, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
-        self.visit_str(&number.to_string())
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
-        self.visit_str(&number.to_string())
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
-        self.visit_str(&format!("{number:?}"))
-    }
+pub fn parsed<'de, D: Deserializer<'de>, T>(
+    from: D,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<T, D::Error> {
+    let parse = |text: &str| parse(text).map_err(Error::custom);
+    UntaggedEnumVisitor::new()
+        .expecting("text or a number")
+        .string(parse)
+        .bool(|value| parse(&value.to_string()))
+        .i128(|number| parse(&number.to_string()))
+        .f64(|number| parse(&format!("{number:?}")))
+        .deserialize(from)
 }
 
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Parsed(|text| Ok(Self(text.to_owned()))))
+        parsed(from, |text| Ok(Self(text.to_owned())))
     }
 }
 
-impl<'de, T: Vocabulary> Deserialize<'de> for Word<T> {
+impl<'de, T: Spelt> Deserialize<'de> for Word<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Parsed(T::parse)).map(Self)
+        parsed(from, T::parse).map(Self)
+    }
+}
+
+impl<T: Spelt> Serialize for Word<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.0.spelling().serialize(to)
     }
 }
 
@@ -216,43 +247,24 @@ impl<T> Default for OneOrMany<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Many(PhantomData)).map(Self)
+impl<T: Clone> Layer for OneOrMany<T> {
+    fn is_unset(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
-struct Many<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Many<T> {
-    type Value = Vec<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value or a list of values")
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Vec<T>, E> {
-        Ok(Vec::new())
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Vec<T>, E> {
-        T::deserialize(text.into_deserializer()).map(|one| vec![one])
-    }
-
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Vec<T>, E> {
-        T::deserialize(number.into_deserializer()).map(|one| vec![one])
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Vec<T>, E> {
-        T::deserialize(number.into_deserializer()).map(|one| vec![one])
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Vec<T>, E> {
-        T::deserialize(number.into_deserializer()).map(|one| vec![one])
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<T>, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list))
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let one = |value| vec![value];
+        UntaggedEnumVisitor::new()
+            .expecting("a value or a list of values")
+            .unit(|| Ok(Vec::new()))
+            .string(|text| T::deserialize(text.into_deserializer()).map(one))
+            .i64(|number| T::deserialize(number.into_deserializer()).map(one))
+            .f64(|number| T::deserialize(number.into_deserializer()).map(one))
+            .seq(|list| list.deserialize())
+            .deserialize(from)
+            .map(Self)
     }
 }
 
@@ -262,23 +274,10 @@ where
     D: Deserializer<'de>,
     T: Deserialize<'de> + for<'a> From<&'a str>,
 {
-    from.deserialize_any(TextOrTable(PhantomData)).map(Some)
-}
-
-struct TextOrTable<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for TextOrTable<T> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a path, or { program = \"PATH\", protocol = \"NAME\" }")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
-        Ok(text.into())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<T, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(table))
-    }
+    UntaggedEnumVisitor::new()
+        .expecting("a path, or { program = \"PATH\", protocol = \"NAME\" }")
+        .string(|text| Ok(text.into()))
+        .map(|table| table.deserialize())
+        .deserialize(from)
+        .map(Some)
 }
