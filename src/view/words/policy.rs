@@ -139,6 +139,6 @@ pub fn remedy(kind: HoldKind) -> &'static str {
              merge with --adjust."
         }
         HoldKind::Manual => "Fill in the points in adjust.csv, and merge with --adjust.",
-        HoldKind::Other => "Look at it, and give an `override` in adjust.csv.",
+        _ => "Look at it, and give an `override` in adjust.csv.",
     }
 }
