@@ -6,5 +6,6 @@ pub mod fs;
 pub mod keys;
 pub mod model;
 pub mod store;
+pub mod system;
 pub mod text;
 pub mod units;

@@ -1,0 +1,1 @@
+//! The few things about files that differ between systems.
