@@ -16,6 +16,8 @@ pub struct Jury {
     pub passed_over: Vec<PathBuf>,
     /// Called with `SEED SIZE`.
     pub generator: Option<Tool>,
+    /// The `generate` lines as they are written, with any [`SEED`] still in them.
+    pub templates: Vec<Call>,
     /// Each checks every input.
     pub validators: Vec<Tool>,
     /// A validator of one case, which finds the input in the file [`VALIDATED_FILE`].
@@ -41,12 +43,31 @@ pub struct Jury {
 }
 
 pub const VALIDATED_FILE: &str = "input.txt";
+/// In a generator's arguments it stands for a number that the case's name fixes.
+pub const SEED: &str = "{seed}";
 
 /// One of the problem's programs, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub tool: Tool,
     pub args: Vec<String>,
+}
+
+impl Call {
+    pub fn takes_seed(&self) -> bool {
+        self.args.iter().any(|arg| arg.contains(SEED))
+    }
+
+    pub fn with_seed(&self, seed: u64) -> Self {
+        let args = self.args.iter().map(|arg| arg.replace(SEED, &seed.to_string()));
+        Self { tool: self.tool.clone(), args: args.collect() }
+    }
+
+    /// Committed inputs depend on this number. It has 31 bits, so that any language can read it.
+    pub fn for_case(&self, name: &str) -> Self {
+        let [a, b, c, d, ..] = *blake3::hash(name.as_bytes()).as_bytes();
+        self.with_seed((u32::from_le_bytes([a, b, c, d]) >> 1).into())
+    }
 }
 
 /// Where an input comes from.

@@ -1,11 +1,13 @@
 //! Reading with a bound, and writing so that a file is never seen half written.
 
+pub mod batch;
+pub mod ledger;
 pub mod leftovers;
 pub mod tree;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -90,10 +92,18 @@ pub fn parent(path: &Path) -> &Path {
     }
 }
 
-/// Whether a name is left by an operating system or a tool, not made by a person.
+/// Whether a path leads below the folder that it is joined to.
+pub fn stays_inside(name: &Path) -> bool {
+    name.file_name().is_some() && name.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// Whether a name is left by an operating system or a tool, or is that of a file moved aside.
 pub fn is_litter(name: &std::ffi::OsStr) -> bool {
     const NAMES: [&str; 4] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
-    name.as_encoded_bytes().starts_with(b".") || NAMES.iter().any(|n| name.eq_ignore_ascii_case(n))
+    let bytes = name.as_encoded_bytes();
+    bytes.starts_with(b".")
+        || bytes.ends_with(b".kept")
+        || NAMES.iter().any(|n| name.eq_ignore_ascii_case(n))
 }
 
 /// A folder that only this user can enter, and that goes when it is dropped.
