@@ -1,32 +1,90 @@
 //! The keys of `[[tests]]` and `[[checks]]`. They are checked as they are read, so an error has its line.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Deserialize;
+use globset::{Glob, GlobMatcher};
+use serde::{Deserialize, Serialize};
 
-use super::values::{self, OneOrMany, Vocabulary, Word};
+use crate::base::keys::keys;
+use crate::base::keys::values::{self, OneOrMany, Vocabulary};
+
+keys! {
+    pub struct TestKeys {
+        pub name: Option<String>,
+        #[serde(with = "values::spelt")]
+        pub framework: Option<Framework>,
+        pub command: Vec<String>,
+        #[serde(with = "values::spelt")]
+        pub report: Option<ReportFormat>,
+        pub select: Vec<String>,
+        pub files: OneOrMany<PathBuf>,
+        #[serde(deserialize_with = "values::words")]
+        pub args: Option<Vec<String>>,
+        #[serde(deserialize_with = "values::points")]
+        pub points: Option<f64>,
+        pub weights: BTreeMap<String, f64>,
+        pub isolate: Option<bool>,
+        pub hidden: Option<bool>,
+        #[serde(with = "values::spelt")]
+        pub time_limit: Option<Duration>,
+        /// These two are what the reference showed when a kit was made, since a kit has no reference.
+        pub listed: Vec<ListedTest>,
+        pub layout: Option<Layout>,
+    }
+}
+
+keys! {
+    pub struct CheckKeys {
+        pub name: Option<String>,
+        pub forbid: OneOrMany<String>,
+        pub require: OneOrMany<String>,
+        pub recursion: Option<bool>,
+        pub memory: Option<bool>,
+        pub command: Vec<String>,
+        #[serde(deserialize_with = "values::points")]
+        pub points: Option<f64>,
+        pub hidden: Option<bool>,
+        pub description: Option<String>,
+        pub hint: Option<String>,
+    }
+}
 
 /// A set of unit tests.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "TestKeys")]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "TestKeys", into = "TestKeys")]
 pub struct TestSettings {
+    /// As they were written.
+    pub keys: TestKeys,
     pub name: String,
     pub runner: Runner,
+    /// Where the files of `keys` lie.
     pub files: Vec<PathBuf>,
     pub points: f64,
     pub hidden: bool,
     pub time_limit: Option<Duration>,
-    /// What the reference showed when a kit was made, since a kit has no reference.
     pub listed: Vec<ListedTest>,
+    /// The longest glob comes first, since it is the most particular.
+    pub weights: Vec<(GlobMatcher, f64)>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListedTest {
     pub name: String,
     /// What its framework calls it.
     pub id: String,
+}
+
+/// How the teacher's files and the work are laid together.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layout {
+    /// The teacher's files, and the contents of their folders, lie at the top.
+    pub flat: bool,
+    /// The places of the reference's files.
+    pub work: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,9 +110,11 @@ pub enum ReportFormat {
     Tap,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "CheckKeys")]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "CheckKeys", into = "CheckKeys")]
 pub struct CheckSettings {
+    /// As they were written.
+    pub keys: CheckKeys,
     pub name: String,
     pub rule: CheckRule,
     pub points: f64,
@@ -82,78 +142,66 @@ impl Vocabulary for ReportFormat {
     const WORDS: &[(&str, Self)] = &[("junit", Self::JunitXml), ("tap", Self::Tap)];
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct TestKeys {
-    name: Option<String>,
-    framework: Option<Word<Framework>>,
-    command: Vec<String>,
-    report: Option<Word<ReportFormat>>,
-    select: Vec<String>,
-    files: OneOrMany<PathBuf>,
-    #[serde(deserialize_with = "values::points")]
-    points: Option<f64>,
-    hidden: bool,
-    #[serde(deserialize_with = "values::duration")]
-    time_limit: Option<Duration>,
-    listed: Vec<ListedTest>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct CheckKeys {
-    name: Option<String>,
-    forbid: OneOrMany<String>,
-    require: OneOrMany<String>,
-    recursion: Option<bool>,
-    memory: bool,
-    command: Vec<String>,
-    #[serde(deserialize_with = "values::points")]
-    points: Option<f64>,
-    hidden: bool,
-    description: String,
-    hint: String,
-}
-
-fn name_or(given: Option<String>, usual: &str) -> Result<String, &'static str> {
-    match given {
-        Some(name) if name.trim().is_empty() || name.contains('/') => {
+fn name_or(given: &Option<String>, usual: &str) -> Result<String, &'static str> {
+    match given.as_deref().unwrap_or(usual) {
+        name if name.trim().is_empty() || name.contains('/') => {
             Err("a name may not be empty or hold a /; choose another")
         }
-        given => Ok(given.unwrap_or(usual.to_owned())),
+        name => Ok(name.to_owned()),
+    }
+}
+
+impl TestKeys {
+    fn runner(&self) -> Result<Runner, &'static str> {
+        let has_command = !self.command.is_empty();
+        match (self.framework, self.report) {
+            (Some(_), _) if has_command || self.report.is_some() || !self.select.is_empty() => {
+                Err("`command`, `report` and `select` are for tests without a `framework`; remove \
+                     one or the other")
+            }
+            (Some(_), _) if self.files.0.is_empty() => {
+                Err("these tests need their files; add files = [\"test_name.py\"]")
+            }
+            (Some(framework), _) => Ok(Runner::Framework(framework)),
+            (None, Some(_)) if self.isolate == Some(true) && self.select.is_empty() => {
+                Err("to run a command's tests one by one, `isolate` needs `select`; add it")
+            }
+            (None, Some(report)) if has_command => Ok(Runner::Command {
+                words: self.command.clone(),
+                report,
+                select: self.select.clone(),
+            }),
+            (None, _) => {
+                Err("say how these tests are run: framework = \"pytest\" or \"junit\", or \
+                              command = [...] with report = \"junit\" or \"tap\"")
+            }
+        }
     }
 }
 
 impl TryFrom<TestKeys> for TestSettings {
-    type Error = &'static str;
+    type Error = String;
 
-    fn try_from(keys: TestKeys) -> Result<Self, Self::Error> {
-        let has_command = !keys.command.is_empty();
-        let runner = match (keys.framework, keys.report) {
-            (Some(_), _) if has_command || keys.report.is_some() || !keys.select.is_empty() => {
-                return Err("`command`, `report` and `select` are for tests without a \
-                                `framework`; remove one or the other");
+    fn try_from(keys: TestKeys) -> Result<Self, String> {
+        let mut weights = Vec::new();
+        for (glob, &weight) in &keys.weights {
+            if !(0.0..=1e9).contains(&weight) {
+                return Err(format!("the weight of {glob:?} is not a number from 0 to a billion"));
             }
-            (Some(_), _) if keys.files.0.is_empty() => {
-                return Err("these tests need their files; add files = [\"test_name.py\"]");
-            }
-            (Some(framework), _) => Runner::Framework(framework.0),
-            (None, Some(report)) if has_command => {
-                Runner::Command { words: keys.command, report: report.0, select: keys.select }
-            }
-            (None, _) => {
-                return Err("say how these tests are run: framework = \"pytest\" or \
-                                \"junit\", or command = [...] with report = \"junit\" or \"tap\"");
-            }
-        };
+            let glob = Glob::new(glob).map_err(|error| format!("in `weights`, {error}"))?;
+            weights.push((glob.compile_matcher(), weight));
+        }
+        weights.sort_by_key(|(glob, _)| std::cmp::Reverse(glob.glob().glob().len()));
         Ok(Self {
-            name: name_or(keys.name, "unit")?,
-            runner,
-            files: keys.files.0,
+            name: name_or(&keys.name, "unit")?,
+            runner: keys.runner()?,
+            files: keys.files.0.clone(),
             points: keys.points.unwrap_or(100.0),
-            hidden: keys.hidden,
+            hidden: keys.hidden == Some(true),
             time_limit: keys.time_limit,
-            listed: keys.listed,
+            listed: keys.listed.clone(),
+            weights,
+            keys,
         })
     }
 }
@@ -165,13 +213,13 @@ impl TryFrom<CheckKeys> for CheckSettings {
         if keys.forbid.0.iter().chain(&keys.require.0).any(|words| words.trim().is_empty()) {
             return Err("an empty word cannot be looked for; remove it");
         }
-        let given = |words: Vec<String>| Some(words).filter(|words| !words.is_empty());
+        let given = |words: &[String]| (!words.is_empty()).then(|| words.to_vec());
         let rules = [
-            given(keys.forbid.0).map(|words| ("forbidden words", CheckRule::Forbid(words))),
-            given(keys.require.0).map(|words| ("required words", CheckRule::Require(words))),
+            given(&keys.forbid.0).map(|words| ("forbidden words", CheckRule::Forbid(words))),
+            given(&keys.require.0).map(|words| ("required words", CheckRule::Require(words))),
             keys.recursion.map(|is_wanted| ("recursion", CheckRule::Recursion(is_wanted))),
-            keys.memory.then_some(("memory", CheckRule::Memory)),
-            given(keys.command).map(|words| ("command", CheckRule::Command(words))),
+            (keys.memory == Some(true)).then_some(("memory", CheckRule::Memory)),
+            given(&keys.command).map(|words| ("command", CheckRule::Command(words))),
         ];
         let mut rules = rules.into_iter().flatten();
         let (Some((usual_name, rule)), None) = (rules.next(), rules.next()) else {
@@ -181,13 +229,26 @@ impl TryFrom<CheckKeys> for CheckSettings {
             );
         };
         Ok(Self {
-            name: name_or(keys.name, usual_name)?,
+            name: name_or(&keys.name, usual_name)?,
             rule,
             points: keys.points.unwrap_or(0.0),
-            hidden: keys.hidden,
-            description: keys.description,
-            hint: keys.hint,
+            hidden: keys.hidden == Some(true),
+            description: keys.description.clone().unwrap_or_default(),
+            hint: keys.hint.clone().unwrap_or_default(),
+            keys,
         })
+    }
+}
+
+impl From<TestSettings> for TestKeys {
+    fn from(settings: TestSettings) -> Self {
+        settings.keys
+    }
+}
+
+impl From<CheckSettings> for CheckKeys {
+    fn from(settings: CheckSettings) -> Self {
+        settings.keys
     }
 }
 
