@@ -35,6 +35,27 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_of(bytes).decode(bytes).0
 }
 
+/// A file as people save it, with plain line ends, and without a UTF-8 mark or DOS's closing Ctrl-Z.
+/// A lone `\r` is a line end only where there is no other kind.
+pub fn plain_lines(bytes: &[u8]) -> Vec<u8> {
+    let mut rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    while let [shorter @ .., 0x1a] = rest {
+        rest = shorter;
+    }
+    if !rest.contains(&b'\n') {
+        return rest.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+    }
+    let lines = rest.split_inclusive(|&byte| byte == b'\n');
+    let plain =
+        lines.flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |text| [text, b"\n"]));
+    Vec::from_iter(plain).concat()
+}
+
+/// [`decode`], with [`plain_lines`].
+pub fn plain_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&plain_lines(decode(bytes).as_bytes())).into_owned()
+}
+
 /// Bytes as text, with `\xNN` for each byte that is not UTF-8. Control characters stay.
 pub fn lossy(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
@@ -135,6 +156,19 @@ mod tests {
         assert_eq!(decode(b"1,\xc8\xe2\xe0\xed\xee\xe2\n"), "1,Иванов\n");
         assert_eq!(decode(b"1,\xb1\xe8\xb9\xce\xc1\xd8\n"), "1,김민준\n");
         assert_eq!(decode(b"M\xfcller \xc4rger"), "Müller Ärger");
+    }
+
+    #[test]
+    fn every_systems_line_ends_read_alike() {
+        for saved in [
+            &b"a\nb\n"[..],
+            b"\xef\xbb\xbfa\r\nb\r\n\x1a",
+            b"a\rb\r",
+            b"\xff\xfea\0\r\0\n\0b\0\n\0",
+        ] {
+            assert_eq!(plain_text(saved), "a\nb\n");
+        }
+        assert_eq!(plain_lines(b"\xb5\r1\r\n"), b"\xb5\r1\n");
     }
 
     #[test]

@@ -39,6 +39,14 @@ pub struct SourceFile {
 }
 
 impl Source {
+    /// What was picked from a submission.
+    pub fn files(&self) -> Option<&[SourceFile]> {
+        match self {
+            Self::Files(files) => Some(files),
+            _ => None,
+        }
+    }
+
     /// Reads `builtin:NAME`, or a path relative to `base`.
     pub fn parse(text: &Path, base: &Path) -> Self {
         match text.to_str().and_then(|text| text.strip_prefix("builtin:")) {

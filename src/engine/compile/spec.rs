@@ -7,18 +7,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-pub(super) use super::recipe::Copies;
-use super::recipe::{self, Candidate, Readings, Recipe, Request};
-use super::{Builder, Failure, gather};
+use super::{Builder, Failure};
 use crate::base::model::{Decision, Hold, HoldKind, Limits, Part, Source, SourceFile};
 use crate::base::store::{Hasher, Key};
 use crate::base::text;
 use crate::class::archive;
 use crate::class::{HandIn, Obstacle};
 use crate::exec::Command;
+use crate::problem::Case;
 use crate::problem::solvers::{self, Solver};
-use crate::problem::{Building, Case};
 use crate::source::language::{Language, Languages};
+pub(super) use crate::source::reading::Copies;
+use crate::source::reading::{self, Candidate, Readings, Recipe, Request, Sample, Unfit};
+use crate::source::{Building, gather};
 
 /// Whose a program is, which decides what it may draw in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +62,16 @@ pub(super) enum Kind {
 /// A spec, or why there can be none.
 pub type Planned = Result<Arc<BuildSpec>, Failure>;
 
+impl From<Unfit> for Failure {
+    fn from(unfit: Unfit) -> Self {
+        match unfit {
+            Unfit::Compile(words) => Self::Compile(words),
+            Unfit::Unclear(hold) => Self::Unclear(hold),
+            Unfit::Judge(cause) => Self::Judge(cause),
+        }
+    }
+}
+
 impl Builder {
     /// Every program that a source could be. `cases` tell its data files and its encoding from theirs.
     pub fn readings(
@@ -98,7 +109,11 @@ impl Builder {
         let request = Request {
             languages: &languages,
             building: options.building,
-            cases,
+            cases: &Vec::from_iter(cases.iter().map(|case| Sample {
+                input: &case.input,
+                expected: &case.expected,
+                hidden: case.hidden,
+            })),
             copies: &self.copies,
             language: options.language.map(|name| languages.named(name)).transpose()?,
             entry: options.entry,
@@ -156,7 +171,7 @@ impl Builder {
 
     /// Whether a file is a source in a known language, a notebook, a script, or an executable for any system.
     pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        recipe::is_program(languages, file)
+        reading::is_program(languages, file)
     }
 }
 

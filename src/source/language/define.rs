@@ -6,10 +6,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::probe::{Prober, Question, Trust};
-use super::{Dialect, Language, QuickPaths};
+use super::{Dialect, Language, LanguageSettings, QuickPaths};
 use crate::base::caps;
+use crate::base::keys::Layer;
 use crate::base::model::Limits;
-use crate::problem::config::LanguageSettings;
 
 /// Tools that take the same flags and answer the same questions.
 const FAMILIES: [&[&str]; 3] = [
@@ -167,7 +167,7 @@ impl Language {
         {
             warmup.run_flags.clear();
         }
-        let all = own.over(built_in);
+        let all = own.filled_from(&built_in);
         let without_dot = |extension: &String| extension.trim_start_matches('.').to_owned();
         let compile_time = all.compile_time_limit.map(|time| time.as_millis() as u64);
         Self {

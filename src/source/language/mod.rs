@@ -3,6 +3,7 @@
 mod define;
 mod flags;
 mod probe;
+mod settings;
 mod table;
 mod toolchain;
 mod variants;
@@ -11,12 +12,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use settings::{KnownRight, LanguageSettings, Warmup};
 pub use table::Languages;
 pub use toolchain::Toolchain;
 
 use crate::base::model::Limits;
 use crate::base::store::{Hasher, Key};
-use crate::problem::config::{KnownRight, Warmup};
 use probe::{Prober, Question};
 
 #[derive(Clone)]

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::Language;
 use super::probe::Prober;
 use super::toolchain::on_path;
+use super::{Language, LanguageSettings};
+use crate::base::keys::{self, Layer};
 use crate::base::{fs, text};
 use crate::exec::Cancel;
-use crate::problem::config::{self, Config, LanguageSettings};
 
 type Tables = BTreeMap<String, LanguageSettings>;
 
@@ -27,17 +27,19 @@ pub struct Languages {
 }
 
 impl Languages {
-    pub fn new(config: &Config) -> Result<Self> {
+    pub fn built_in(quick_paths: bool) -> Self {
         let mut languages = Self {
             all: Vec::new(),
-            built_in: Arc::new(toml::from_str(include_str!("builtin.toml"))?),
+            built_in: Arc::new(
+                toml::from_str(include_str!("builtin.toml")).expect("a fixed table"),
+            ),
             changes: Tables::new(),
-            quick_paths: config.quick_paths(),
+            quick_paths,
             prober: Arc::default(),
         };
         let built_in = languages.built_in.keys();
         languages.all = built_in.map(|name| Arc::new(languages.define(name))).collect();
-        languages.with(&config.languages, &config.path.clone().unwrap_or_default())
+        languages
     }
 
     /// From now on, `cancel` stops any question that is put to a toolchain.
@@ -50,14 +52,14 @@ impl Languages {
         let mut changed = self.clone();
         for (name, table) in tables {
             let earlier = changed.changes.remove(name).unwrap_or_default();
-            let merged = with_tools_beside(origin, table.clone()).over(earlier);
+            let merged = with_tools_beside(origin, table.clone()).filled_from(&earlier);
             changed.changes.insert(name.clone(), merged);
             let mut language = changed.define(name);
             ensure!(
                 !language.run.is_empty() && !language.extensions.is_empty(),
                 "{}: [languages.{name}] needs `extensions` and `run`; or did you mean the built-in [languages.{}]?",
                 text::name(origin),
-                config::nearest(name, self.built_in.keys().map(String::as_str)).unwrap_or_default()
+                keys::nearest(name, self.built_in.keys().map(String::as_str)).unwrap_or_default()
             );
             let old_place = changed.all.iter().position(|old| old.name == *name);
             if let Some(at) = old_place {

@@ -8,11 +8,11 @@ use super::Copies;
 use super::facts::Family;
 use super::item::Item;
 use super::standing::{self, Rank};
-use super::{Recipe, content, working};
+use super::{Recipe, content};
 use crate::base::text;
-use crate::engine::compile::Failure;
-use crate::problem::Building;
+use crate::source::Building;
 use crate::source::language::Language;
+use crate::source::reading::Unfit;
 
 /// A folder with one of these is the top of a project.
 const PROJECT_FILES: [&str; 8] = [
@@ -103,7 +103,7 @@ pub fn apply(
     building: &Building,
     items: &[Item],
     copies: &Copies,
-) -> Result<(), Failure> {
+) -> Result<(), Unfit> {
     if building.build.is_none() && building.run.is_none() {
         return Ok(());
     }
@@ -116,7 +116,7 @@ pub fn apply(
         && mentions(&language.run, &["{output}"])
         && !mentions(build.as_deref().unwrap_or_default(), &["{output}"])
     {
-        return Err(Failure::Judge(
+        return Err(Unfit::Judge(
             "the problem has `build` but no `run`; add the command that starts what is built, \
              such as run = [\"./main\"]"
                 .into(),
@@ -132,6 +132,6 @@ pub fn apply(
     for placed in &mut recipe.files {
         placed.is_code |= is_project_file(&placed.name);
     }
-    recipe.add(working::WHOLE, b"", copies)?;
+    recipe.add(super::WHOLE, b"", copies)?;
     Ok(())
 }

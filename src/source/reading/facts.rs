@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::engine::compile::scan::{self, Include, JavaFile};
 use crate::source::language::Language;
 use crate::source::lexer::{self, Function, Kind, Syntax, Token};
+use crate::source::scan::{self, Include, JavaFile};
 
 /// Languages whose programs are put together in the same way.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::item::Item;
 use super::standing;
 use crate::base::text;
-use crate::engine::compile::scan::Include;
+use crate::source::scan::Include;
 
 /// Only here is a `<header>` looked for, since a student's `string.h` is not meant by `<string.h>`.
 const LIBRARY_FOLDERS: [&str; 4] = ["include", "includes", "inc", "headers"];

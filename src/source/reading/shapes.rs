@@ -13,7 +13,7 @@ use super::starts::Start;
 use super::{Placed, Recipe, Request, python};
 use crate::base::model::Decision;
 use crate::base::text;
-use crate::engine::compile::gather;
+use crate::source::gather;
 
 /// Builds a Cargo project's library, and then runs the rest of its words.
 const WITH_LIBRARY: &str =

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::base::model::{Hold, HoldKind, SourceFile};
 use crate::base::{fs, text};
-use crate::engine::compile::Failure;
 use crate::source::language::{Language, Languages};
+use crate::source::reading::Unfit;
 
 /// Whether a compiler made it, for this system or another.
 pub fn is_compiled(file: &SourceFile) -> bool {
@@ -19,12 +19,12 @@ pub fn is_compiled(file: &SourceFile) -> bool {
 pub fn by_content(
     file: &SourceFile,
     languages: &Languages,
-) -> Result<Option<Arc<Language>>, Failure> {
+) -> Result<Option<Arc<Language>>, Unfit> {
     let name = text::name(&file.name);
     let start = fs::read_start(&file.path, 256)
-        .map_err(|error| Failure::Judge(format!("cannot read {name}: {error}")))?;
+        .map_err(|error| Unfit::Judge(format!("cannot read {name}: {error}")))?;
     let foreign = |system: &str| {
-        Err(Failure::Unclear(Hold::new(
+        Err(Unfit::Unclear(Hold::new(
             HoldKind::NoProgram,
             format!("{name} was built for {system} and cannot run here; give its source instead"),
         )))
@@ -61,7 +61,7 @@ pub fn by_content(
     let places = ["/usr/local/bin", "/usr/bin", "/bin"].map(|folder| format!("{folder}/{base}"));
     let Some(program) = places.iter().find(|path| base != "casejudge" && Path::new(path).is_file())
     else {
-        return Err(Failure::Judge(format!(
+        return Err(Unfit::Judge(format!(
             "{name} needs {base}, which is not in /usr/bin; install it, or add its language in \
              config.toml"
         )));

@@ -1,12 +1,12 @@
 //! Picks the handed-in files that a program finds in its working folder.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::facts::file_words;
 use super::item::Item;
 use super::starts::Start;
-use super::{Placed, Recipe, Request, content, project, working};
+use super::{Placed, Recipe, Request, content, project};
 use crate::base::model::Decision;
 use crate::base::units::MIB;
 use crate::base::{fs, text};
@@ -106,7 +106,7 @@ impl Request<'_> {
         let Some(own) = words(&item.file.path).filter(|own| own.len() > 1) else {
             return false;
         };
-        let is_near = |path: &&PathBuf| {
+        let is_near = |path: &&&Path| {
             path.metadata().is_ok_and(|meta| meta.len() <= 2 * bytes && bytes <= 2 * meta.len() + 2)
         };
         let files = self
@@ -141,7 +141,7 @@ fn placed(own: &[&Item], teachers: &[&Item], home: &Path) -> Vec<Placed> {
         }
     }
     let place = |(name, item): (&Path, &Item)| Placed {
-        name: Path::new(working::DATA).join(name),
+        name: Path::new(super::DATA).join(name),
         ..item.placed(false)
     };
     files.into_iter().map(place).collect()

@@ -9,8 +9,8 @@ use super::{Request, content, unclear};
 use crate::base::model::{Hold, HoldKind, SourceFile};
 use crate::base::units::show_size;
 use crate::base::{fs, text};
-use crate::engine::compile::{Failure, gather};
 use crate::source::language::Language;
+use crate::source::{gather, reading::Unfit};
 
 pub struct Survey {
     pub items: Vec<Item>,
@@ -23,7 +23,7 @@ pub struct Survey {
 }
 
 impl Request<'_> {
-    pub(super) fn survey(&self, mut files: Vec<SourceFile>) -> Result<Survey, Failure> {
+    pub(super) fn survey(&self, mut files: Vec<SourceFile>) -> Result<Survey, Unfit> {
         // A compiler would take a precompiled header in place of the one that was handed in.
         files.retain(|file| !["gch", "pch"].contains(&&*fs::extension(&file.name)));
         let mut items = self.items(files, false)?;
@@ -64,7 +64,7 @@ impl Request<'_> {
     }
 
     /// The file that `entry` names by its path, by the end of its path, or by a class in it.
-    fn find_entry(&self, items: &[Item]) -> Result<(Option<usize>, Option<String>), Failure> {
+    fn find_entry(&self, items: &[Item]) -> Result<(Option<usize>, Option<String>), Unfit> {
         let matching = |fits: &dyn Fn(&Item) -> bool| {
             Vec::from_iter((0..items.len()).filter(|&at| fits(&items[at])))
         };
@@ -99,7 +99,7 @@ impl Request<'_> {
     }
 
     /// Finds `#!` scripts, and executables where there is no source from which they might be stale.
-    fn find_runnable(&self, items: &mut [Item]) -> Result<(), Failure> {
+    fn find_runnable(&self, items: &mut [Item]) -> Result<(), Unfit> {
         let has_sources =
             items.iter().any(|item| item.language.is_some() && item.standing <= Standing::Copy);
         let mut refusal = None;
@@ -118,12 +118,12 @@ impl Request<'_> {
     }
 
     /// A problem may limit the size of the code and its languages, and a driver has only one.
-    fn admit(&self, items: &[Item], languages: &mut Vec<Arc<Language>>) -> Result<(), Failure> {
+    fn admit(&self, items: &[Item], languages: &mut Vec<Arc<Language>>) -> Result<(), Unfit> {
         let code = items.iter().filter(|item| item.is_code());
         let bytes: u64 =
             code.flat_map(|item| item.file.path.metadata()).map(|meta| meta.len()).sum();
         if let Some(limit) = self.building.code_bytes.filter(|&limit| bytes > limit) {
-            return Err(Failure::Compile(format!(
+            return Err(Unfit::Compile(format!(
                 "the code is larger than this problem's limit of {}",
                 show_size(limit)
             )));
@@ -131,7 +131,7 @@ impl Request<'_> {
         let mut allowed = self.building.languages.clone();
         if let Some(driver) = &self.building.driver {
             let unknown = || {
-                Failure::Judge(format!(
+                Unfit::Judge(format!(
                     "the driver {} is in no known language; add its language in [languages]",
                     driver.display()
                 ))
@@ -154,13 +154,13 @@ impl Request<'_> {
         match items.iter().any(|item| item.language.is_some() && item.standing < Standing::Test)
             || items.len() == 1
         {
-            true => Err(Failure::Compile(refusal)),
-            false => Err(Failure::Unclear(Hold::new(HoldKind::NoProgram, refusal))),
+            true => Err(Unfit::Compile(refusal)),
+            false => Err(Unfit::Unclear(Hold::new(HoldKind::NoProgram, refusal))),
         }
     }
 
     /// The problem's own files for programs in this language.
-    pub(super) fn provided(&self, language: &Language) -> Result<Vec<Item>, Failure> {
+    pub(super) fn provided(&self, language: &Language) -> Result<Vec<Item>, Unfit> {
         let building = self.building;
         let folders = building
             .include

@@ -13,8 +13,8 @@ use super::linked::Linker;
 use super::standing::{Rank, Standing};
 use super::{MOST_CANDIDATES, Request, driver, project};
 use crate::base::text;
-use crate::engine::compile::Failure;
 use crate::source::language::Language;
+use crate::source::reading::Unfit;
 
 /// The student's files and the teacher's, as they are laid out for a build.
 pub struct Tree {
@@ -52,7 +52,7 @@ impl Request<'_> {
         own: &[Item],
         language: &Arc<Language>,
         named: Option<&Item>,
-    ) -> Result<Vec<Start>, Failure> {
+    ) -> Result<Vec<Start>, Unfit> {
         let provided = self.provided(language)?;
         let mut starts = Vec::new();
         for Arrangement { mut items, moved } in self.arrangements(own, language, named) {

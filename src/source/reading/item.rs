@@ -11,7 +11,7 @@ use super::standing::{self, Rank, Standing};
 use super::{Placed, Request};
 use crate::base::model::SourceFile;
 use crate::base::{fs, text};
-use crate::engine::compile::gather;
+use crate::source::gather;
 use crate::source::language::{Language, Languages};
 
 #[derive(Clone)]
