@@ -73,6 +73,13 @@ pub fn name(name: impl AsRef<OsStr>) -> String {
     lossy(name.as_ref().as_encoded_bytes())
 }
 
+pub fn serialize_name<S: serde::Serializer>(
+    path: &std::path::Path,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&name(path))
+}
+
 /// Whether a character would be unseen, or would steer a terminal or the direction of text.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()

@@ -9,4 +9,4 @@ pub mod likeness;
 pub mod reading;
 pub mod scan;
 
-pub use building::Building;
+pub use building::{Building, Overlay};

@@ -30,12 +30,22 @@ pub enum Part {
     Shrinker,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// In a key, it stands for its name and its content.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SourceFile {
     /// The relative path that its author gave it, without a course platform's additions.
+    #[serde(serialize_with = "text::serialize_name")]
     pub name: PathBuf,
     /// Where it lies now.
+    #[serde(serialize_with = "crate::base::store::by_content")]
     pub path: PathBuf,
+}
+
+impl SourceFile {
+    /// A file under its own name, with no folder.
+    pub fn at(path: &Path) -> Self {
+        Self { name: path.file_name().unwrap_or_default().into(), path: path.to_owned() }
+    }
 }
 
 impl Source {

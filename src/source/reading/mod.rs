@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::Building;
 use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
@@ -48,8 +48,13 @@ pub struct Recipe {
     #[serde(skip)]
     pub language: Arc<Language>,
     pub files: Vec<Placed>,
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "text::serialize_name")]
     pub main: PathBuf,
+    /// The folder among `files` in which the program starts, and the case's files lie.
+    #[serde(serialize_with = "text::serialize_name")]
+    pub home: PathBuf,
+    /// The compiler is the problem's own command, and starts in `home` too.
+    pub has_own_build: bool,
     /// The class that Java starts; otherwise the entry file's stem.
     pub class: String,
     /// The language's warm-up serves this program.
@@ -64,26 +69,15 @@ pub struct Recipe {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Placed {
-    #[serde(serialize_with = "name_and_content")]
     pub file: SourceFile,
     /// The name that the compiler sees.
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "text::serialize_name")]
     pub name: PathBuf,
     pub is_code: bool,
     /// It is among `{sources}`, and not just included by one of them.
     pub is_unit: bool,
     #[serde(skip)]
     pub is_teachers: bool,
-}
-
-fn as_text<S: Serializer>(name: &Path, to: S) -> Result<S::Ok, S::Error> {
-    text::name(name).serialize(to)
-}
-
-fn name_and_content<S: Serializer>(file: &SourceFile, to: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Content<'a>(#[serde(serialize_with = "crate::base::store::by_content")] &'a Path);
-    (text::name(&file.name), Content(&file.path)).serialize(to)
 }
 
 /// Within a build, the folder of the data files. No handed-in name starts with a dot.
@@ -177,6 +171,8 @@ impl Recipe {
             language: Arc::clone(language),
             files,
             main: PathBuf::new(),
+            home: PathBuf::new(),
+            has_own_build: false,
             class: String::new(),
             warms: true,
             unused: Vec::new(),
