@@ -17,6 +17,8 @@ pub struct Hold {
     pub kind: HoldKind,
     /// What was found, with the files' names. For staff only.
     pub finding: String,
+    /// What the teacher can do about it.
+    pub remedy: String,
 }
 
 /// Each kind has its own remedy.
@@ -46,6 +48,8 @@ pub enum HoldKind {
     Time,
     /// Staff have not yet given the points of a manual part.
     Manual,
+    /// A diagnostic withholds the mark.
+    Doubt,
     /// A stored report does not say, or says something that this release does not know.
     #[default]
     #[serde(other)]
@@ -59,6 +63,48 @@ impl Decision {
 }
 
 impl HoldKind {
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::Unreadable => {
+                "Unpack it yourself or ask for it again, name the file as `hand_in` in adjust.csv, and \
+                 grade with --only; or give an `override`."
+            }
+            Self::NoProgram => {
+                "Look at it. Name a program as `hand_in` in adjust.csv and grade with --only, or give \
+                 an `override`."
+            }
+            Self::SeveralPrograms | Self::Entry => {
+                "Give the file to start as `entry` in adjust.csv, and grade with --only."
+            }
+            Self::Unmatched => {
+                "Give the file as `entry` in adjust.csv, written PROBLEM = FILE, and grade with \
+                 --only; or give an `override`."
+            }
+            Self::NewEntry => "A new entry must be run: grade again with --only and this student.",
+            Self::Attempts => {
+                "Take the earlier attempts out of the download, and grade with --only."
+            }
+            Self::Owner => {
+                "Name the hand-in after the student's id and grade again, or give a `team` or an \
+                 `override` in adjust.csv."
+            }
+            Self::Team => {
+                "Give the members one `team` in adjust.csv, or an `override` of 0 if nothing was \
+                 handed in; then merge with --adjust."
+            }
+            Self::TeamHandIns => {
+                "Give an `entry` in adjust.csv on the row whose work counts, or put their files into \
+                 one hand-in; then grade with --only."
+            }
+            Self::Time => {
+                "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then \
+                 merge with --adjust."
+            }
+            Self::Manual => "Fill in the points in adjust.csv, and merge with --adjust.",
+            Self::Doubt | Self::Other => "Look at it, and give an `override` in adjust.csv.",
+        }
+    }
+
     /// Whether the student has no hand-in of their own.
     pub fn is_about_an_absentee(self) -> bool {
         matches!(self, Self::Owner | Self::Team)
@@ -67,6 +113,10 @@ impl HoldKind {
 
 impl Hold {
     pub fn new(kind: HoldKind, finding: impl Into<String>) -> Self {
-        Self { kind, finding: finding.into() }
+        Self { kind, finding: finding.into(), remedy: kind.remedy().to_owned() }
+    }
+
+    pub fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: remedy.into(), ..self }
     }
 }
