@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::Console;
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
-use super::words::likeness as words;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::text::{self, visible};
-use crate::source::likeness::{Leading, Report, Year};
+use crate::base::units::count;
+use crate::source::likeness::{Leading, Ranking, Report, Ring, Year};
 
 pub const JSON_NAME: &str = "similar.json";
 
@@ -27,8 +28,8 @@ pub fn show(console: &Console, report: &Report) {
     show_pairs(console, report);
     show_groups(console, report);
     console.line("");
-    console.wrapped(words::summary(&report.findings));
-    if let Some(caution) = words::caution(&report.findings) {
+    console.wrapped(summary(&report.ranking));
+    if let Some(caution) = caution(&report.ranking) {
         console.wrapped(paint(CAUTION, caution));
     }
 }
@@ -62,7 +63,7 @@ fn show_pairs(console: &Console, report: &Report) {
     console.line(lines.next().unwrap_or_default());
     for (line, leading) in lines.zip(shown) {
         console.line(line);
-        for sentence in words::evidence(leading) {
+        for sentence in evidence(leading) {
             let indented = format!("{:9}{}", "", visible(&sentence));
             console.line(paint(NOTE, style::wrap(&indented, console.columns, 9)));
         }
@@ -73,16 +74,16 @@ fn show_pairs(console: &Console, report: &Report) {
 }
 
 fn show_groups(console: &Console, report: &Report) {
-    let groups = &report.findings.groups;
+    let groups = &report.ranking.groups;
     if !groups.is_empty() {
         console.line(format!("\n{}", paint(BOLD, "Groups")));
     }
     for group in groups.iter().take(MOST_GROUPS) {
-        let names = group.members.iter().map(|&at| visible(&report.findings.programs[at].name));
+        let names = group.members.iter().map(|&at| visible(&report.ranking.programs[at].name));
         let line = format!(
             "  {} programs, {}: {}",
             group.members.len(),
-            words::scores(group),
+            scores(group),
             text::listed(names)
         );
         console.line(style::wrap(&line, console.columns, 4));
@@ -93,12 +94,12 @@ fn show_groups(console: &Console, report: &Report) {
 }
 
 /// One pair to a line, so that a large class is never held in memory as JSON.
-pub fn write_json(out: &mut dyn Write, reports: &[Report], warnings: &[String]) -> Result<()> {
+pub fn write_json(out: &mut dyn Write, reports: &[Report], notes: &[Diagnostic]) -> Result<()> {
     let mut pairs: Vec<(&Report, usize)> = Vec::new();
     for report in reports {
-        pairs.extend((0..report.findings.pairs.len()).map(|place| (report, place)));
+        pairs.extend((0..report.ranking.pairs.len()).map(|place| (report, place)));
     }
-    let score = |&(report, place): &(&Report, usize)| report.findings.pairs[place].score;
+    let score = |&(report, place): &(&Report, usize)| report.ranking.pairs[place].score;
     pairs.sort_by(|a, b| score(b).total_cmp(&score(a)));
     write!(out, "{{\"pairs\": [")?;
     for (at, &(report, place)) in pairs.iter().enumerate() {
@@ -106,15 +107,16 @@ pub fn write_json(out: &mut dyn Write, reports: &[Report], warnings: &[String]) 
         write!(out, "{comma}\n{}", pair_json(report, place))?;
     }
     let (mut groups, mut too_short) = (Vec::new(), false);
-    for Report { problem, findings, .. } in reports {
-        too_short |= words::caution(findings).is_some();
-        for group in &findings.groups {
+    for Report { problem, ranking, .. } in reports {
+        too_short |= caution(ranking).is_some();
+        for group in &ranking.groups {
             let members: Vec<&str> =
-                group.members.iter().map(|&at| &*findings.programs[at].name).collect();
+                group.members.iter().map(|&at| &*ranking.programs[at].name).collect();
             groups.push(json!({ "members": members, "problem": problem }));
         }
     }
-    let (groups, warnings) = (json!(groups), json!(warnings));
+    let (groups, warnings) =
+        (json!(groups), serde_json::Value::from_iter(notes.iter().map(Diagnostic::to_string)));
     writeln!(
         out,
         "\n],\n\"groups\": {groups},\n\"too_short\": {too_short},\n\"warnings\": {warnings}}}"
@@ -123,13 +125,13 @@ pub fn write_json(out: &mut dyn Write, reports: &[Report], warnings: &[String]) 
 }
 
 fn pair_json(report: &Report, place: usize) -> serde_json::Value {
-    let pair = &report.findings.pairs[place];
+    let pair = &report.ranking.pairs[place];
     let [a, b] = report.names(pair);
     let mut value = json!({ "a": a, "b": b, "score": pair.score, "stands_out": pair.stands_out });
     if let Some(problem) = &report.problem {
         value["problem"] = json!(problem);
     }
-    if report.findings.programs[pair.b].year == Year::Earlier {
+    if report.ranking.programs[pair.b].year == Year::Earlier {
         value["earlier"] = json!(true);
     }
     if let Ok(at) = report.leading.binary_search_by_key(&place, |leading| leading.place)
@@ -138,4 +140,73 @@ fn pair_json(report: &Report, place: usize) -> serde_json::Value {
         value["same_wrong_output"] = mistakes.iter().map(|mistake| &*mistake.case).collect();
     }
     value
+}
+
+pub fn summary(ranking: &Ranking) -> String {
+    let earlier = ranking.programs.iter().filter(|program| program.year == Year::Earlier).count();
+    let programs = count(ranking.programs.len() - earlier, "program");
+    let past = if earlier > 0 { format!(" and {earlier} from earlier") } else { String::new() };
+    let spread = &ranking.spread;
+    if spread.pairs == 0 {
+        return format!("{programs}{past}, and no pair to compare.");
+    }
+    let standing_out = match spread.standing_out {
+        0 => "None stands out".to_owned(),
+        1 => "1 stands out".to_owned(),
+        many => format!("{many} stand out"),
+    };
+    format!(
+        "{programs}{past} make {}, with a median score of {:.2}. {standing_out}, at {:.2} or more.",
+        count(spread.pairs, "pair"),
+        spread.median,
+        spread.notable
+    )
+}
+
+pub fn caution(ranking: &Ranking) -> Option<String> {
+    let has_pairs = ranking.spread.pairs > 0;
+    if has_pairs && ranking.typical_tokens() == 0 {
+        let words = "Most programs add nothing to the starter code and to what the class shares, \
+            or are too short to compare. Likeness means little here.";
+        return Some(words.into());
+    }
+    (has_pairs && ranking.is_too_short()).then(|| {
+        format!(
+            "This exercise is too short for likeness to mean much. Leaving aside starter code and \
+             what most of the class writes, a typical program has {} of its own, and honest work \
+             of that size is often alike.",
+            count(ranking.typical_tokens(), "token")
+        )
+    })
+}
+
+/// What speaks for or against a pair, besides its score.
+pub fn evidence(leading: &Leading) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if let [rarest, rest @ ..] = &leading.same_mistakes[..] {
+        let others = match rarest.others {
+            0 => "nobody else prints".to_owned(),
+            1 => "only 1 other prints".to_owned(),
+            others => format!("only {others} others print"),
+        };
+        let more = match rest.len() {
+            0 => String::new(),
+            more => format!(", and the same rare one on {}", count(more, "more case")),
+        };
+        sentences.push(format!(
+            "Both print the same wrong output on case {}, which {others}{more}.",
+            rarest.case
+        ));
+    }
+    if leading.is_short {
+        sentences.push("One of them has so little code of its own that this may be chance.".into());
+    }
+    sentences
+}
+
+pub fn scores(group: &Ring) -> String {
+    match group.scores.map(|score| format!("{score:.2}")) {
+        [lowest, highest] if lowest == highest => format!("score {lowest}"),
+        [lowest, highest] => format!("scores {lowest} to {highest}"),
+    }
 }

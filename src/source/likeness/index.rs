@@ -32,9 +32,9 @@ const VERSION_BITS: u32 = u64::BITS - HASH_BITS - 1;
 
 /// A run's hash, the version that holds it, and whether it is in use there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry(u64);
+struct Posting(u64);
 
-impl Entry {
+impl Posting {
     fn new(hash: u64, version: usize, is_used: bool) -> Self {
         Self((hash << VERSION_BITS | version as u64) << 1 | u64::from(!is_used))
     }
@@ -65,7 +65,7 @@ struct Version {
 
 #[derive(Default)]
 pub struct Builder {
-    entries: Vec<Entry>,
+    entries: Vec<Posting>,
     versions: Vec<Version>,
     version_of: Vec<usize>,
     by_digest: HashMap<u64, usize>,
@@ -74,8 +74,8 @@ pub struct Builder {
 impl Builder {
     pub fn add(&mut self, runs: &[Run], files: usize) {
         let next = self.versions.len();
-        let mut entries: Vec<Entry> =
-            runs.iter().map(|run| Entry::new(run.hash, next, run.is_used)).collect();
+        let mut entries: Vec<Posting> =
+            runs.iter().map(|run| Posting::new(run.hash, next, run.is_used)).collect();
         // A run that is both used and unused sorts first as used.
         entries.sort_unstable();
         entries.dedup_by_key(|entry| entry.hash());
@@ -136,7 +136,7 @@ struct Shared {
 }
 
 pub struct Index {
-    entries: Vec<Entry>,
+    entries: Vec<Posting>,
     /// Rarest first.
     shared: Vec<Shared>,
     versions: Vec<Version>,

@@ -17,7 +17,7 @@ mod unused;
 
 use crate::source::lexer::Syntax;
 use index::Index;
-pub use pairs::{Group, Pair, Spread};
+pub use pairs::{Pair, Ring, Spread};
 pub use passages::{Lines, Passage};
 pub use report::{Leading, Report};
 use runs::Starter;
@@ -49,25 +49,25 @@ pub enum Year {
 }
 
 /// A comparison to which programs are still being added.
-pub struct Comparison {
+pub struct Pool {
     programs: Vec<Program>,
     starter: Starter,
     index: index::Builder,
 }
 
 /// Pairs and groups name programs by their places in `programs`.
-pub struct Findings {
+pub struct Ranking {
     pub programs: Vec<Program>,
     /// Highest score first.
     pub pairs: Vec<Pair>,
     /// Largest first.
-    pub groups: Vec<Group>,
+    pub groups: Vec<Ring>,
     pub spread: Spread,
     starter: Starter,
     index: Index,
 }
 
-impl Comparison {
+impl Pool {
     pub fn new(starter: &[File]) -> Self {
         Self {
             programs: Vec::new(),
@@ -83,18 +83,18 @@ impl Comparison {
     }
 
     /// Pairs that score below `min_score` are left out, but still count in the spread.
-    pub fn finish(self, min_score: f64) -> Findings {
+    pub fn finish(self, min_score: f64) -> Ranking {
         let Self { programs, starter, index } = self;
         let index = index.finish();
         let matches = index.matches(|program| programs[program].year == Year::This);
         let (mut pairs, spread) = pairs::expand(&programs, &index, &matches);
         pairs.retain(|pair| pair.score >= min_score);
         let groups = pairs::groups(programs.len(), &pairs);
-        Findings { programs, pairs, groups, spread, starter, index }
+        Ranking { programs, pairs, groups, spread, starter, index }
     }
 }
 
-impl Findings {
+impl Ranking {
     /// The passages that a pair shares, in the order of its first program.
     pub fn passages(&self, pair: &Pair) -> Vec<Passage> {
         let symbols = |at: usize| self.starter.mask(symbols::of(&self.programs[at].files));

@@ -34,7 +34,7 @@ pub struct Pair {
 }
 
 /// Three or more programs that pairs which stand out join together.
-pub struct Group {
+pub struct Ring {
     pub members: Vec<usize>,
     /// The lowest and the highest score among those pairs.
     pub scores: [f64; 2],
@@ -52,9 +52,9 @@ pub struct Spread {
 }
 
 /// Who may be paired with whom.
-struct Rules<'a>(&'a [Program]);
+struct Pairing<'a>(&'a [Program]);
 
-impl Rules<'_> {
+impl Pairing<'_> {
     fn allow(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.0[a], &self.0[b]);
         match (a.year, b.year) {
@@ -81,7 +81,7 @@ impl Rules<'_> {
 }
 
 pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pair>, Spread) {
-    let rules = Rules(programs);
+    let rules = Pairing(programs);
     let (mut pairs, mut counted) = (Vec::new(), Vec::new());
     let mut rank = 1;
     for found in matches {
@@ -113,7 +113,7 @@ pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pa
 
 /// The pairs of people behind a match, and how many there are. If there is no room for all, the
 /// holders of one version are each paired once, and two versions give a single pair.
-fn people(rules: &Rules, index: &Index, found: &Match, room: usize) -> (Vec<[usize; 2]>, usize) {
+fn people(rules: &Pairing, index: &Index, found: &Match, room: usize) -> (Vec<[usize; 2]>, usize) {
     let [left, right] = found.versions.map(|version| index.programs_of(version));
     let is_one_version = found.versions[0] == found.versions[1];
     let every = left.iter().flat_map(|&a| right.iter().map(move |&b| [a, b]));
@@ -160,7 +160,7 @@ impl Spread {
     }
 }
 
-pub fn groups(programs: usize, pairs: &[Pair]) -> Vec<Group> {
+pub fn groups(programs: usize, pairs: &[Pair]) -> Vec<Ring> {
     let mut links = vec![Vec::new(); programs];
     for pair in pairs.iter().filter(|pair| pair.stands_out) {
         links[pair.a].push((pair.b, pair.score));
@@ -168,7 +168,7 @@ pub fn groups(programs: usize, pairs: &[Pair]) -> Vec<Group> {
     }
     let (mut groups, mut is_taken) = (Vec::new(), vec![false; programs]);
     for first in 0..programs {
-        let mut group = Group { members: Vec::new(), scores: [1.0, 0.0] };
+        let mut group = Ring { members: Vec::new(), scores: [1.0, 0.0] };
         let mut waiting = vec![first];
         while let Some(member) = waiting.pop() {
             if std::mem::replace(&mut is_taken[member], true) {

@@ -1,7 +1,7 @@
 //! All that the views show of one comparison.
 
 use super::behaviour::{Behaviour, SameMistake};
-use super::{FEWEST_TOKENS, Findings, Pair};
+use super::{FEWEST_TOKENS, Pair, Ranking};
 use crate::base::model::ProblemId;
 
 /// People are shown this many of the highest pairs, and only these get further evidence.
@@ -10,13 +10,13 @@ const MOST_LEADING: usize = 300;
 pub struct Report {
     /// Where a grading has several, each is compared by itself.
     pub problem: Option<ProblemId>,
-    pub findings: Findings,
+    pub ranking: Ranking,
     pub leading: Vec<Leading>,
 }
 
 /// One of the highest pairs.
 pub struct Leading {
-    /// Its place in [`Findings::pairs`].
+    /// Its place in [`Ranking::pairs`].
     pub place: usize,
     pub same_mistakes: Vec<SameMistake>,
     /// One of the two is too short to tell, though the exercise is not.
@@ -24,26 +24,26 @@ pub struct Leading {
 }
 
 impl Report {
-    pub fn new(problem: Option<ProblemId>, findings: Findings, behaviour: &Behaviour) -> Self {
-        let is_too_short = findings.is_too_short();
+    pub fn new(problem: Option<ProblemId>, ranking: Ranking, behaviour: &Behaviour) -> Self {
+        let is_too_short = ranking.is_too_short();
         let lead = |(place, pair): (usize, &Pair)| {
-            let fewest = findings.own_tokens(pair.a).min(findings.own_tokens(pair.b));
+            let fewest = ranking.own_tokens(pair.a).min(ranking.own_tokens(pair.b));
             Leading {
                 place,
                 same_mistakes: behaviour.same_mistakes(pair.a, pair.b),
                 is_short: fewest < FEWEST_TOKENS && !is_too_short,
             }
         };
-        let distinct = findings.pairs.iter().enumerate().filter(|(_, pair)| !pair.is_repeat);
+        let distinct = ranking.pairs.iter().enumerate().filter(|(_, pair)| !pair.is_repeat);
         let leading = distinct.take(MOST_LEADING).map(lead).collect();
-        Self { problem, findings, leading }
+        Self { problem, ranking, leading }
     }
 
     pub fn pair(&self, leading: &Leading) -> &Pair {
-        &self.findings.pairs[leading.place]
+        &self.ranking.pairs[leading.place]
     }
 
     pub fn names(&self, pair: &Pair) -> [&str; 2] {
-        [pair.a, pair.b].map(|at| self.findings.programs[at].name.as_str())
+        [pair.a, pair.b].map(|at| self.ranking.programs[at].name.as_str())
     }
 }

@@ -42,14 +42,14 @@ fn program(texts: &[&str]) -> Program {
     }
 }
 
-fn compare(starter: &[File], programs: impl IntoIterator<Item = Program>) -> Findings {
-    let mut comparison = Comparison::new(starter);
+fn compare(starter: &[File], programs: impl IntoIterator<Item = Program>) -> Ranking {
+    let mut comparison = Pool::new(starter);
     programs.into_iter().for_each(|program| comparison.add(program));
     comparison.finish(0.0)
 }
 
-fn score(findings: &Findings, a: usize, b: usize) -> f64 {
-    let pair = findings.pairs.iter().find(|pair| (pair.a, pair.b) == (a, b));
+fn score(ranking: &Ranking, a: usize, b: usize) -> f64 {
+    let pair = ranking.pairs.iter().find(|pair| (pair.a, pair.b) == (a, b));
     pair.map_or(0.0, |pair| pair.score)
 }
 
@@ -82,9 +82,9 @@ fn no_disguise_lowers_the_score_of_a_copy() {
         ),
     ];
     for (how, copy) in disguises {
-        let findings = compare(&[], [program(&[&original]), copy].into_iter().chain(honest(6)));
-        assert!(score(&findings, 0, 1) > 0.97, "{how}: {}", score(&findings, 0, 1));
-        assert_eq!(findings.spread.standing_out, 1, "{how}");
+        let ranking = compare(&[], [program(&[&original]), copy].into_iter().chain(honest(6)));
+        assert!(score(&ranking, 0, 1) > 0.97, "{how}: {}", score(&ranking, 0, 1));
+        assert_eq!(ranking.spread.standing_out, 1, "{how}");
     }
 }
 
@@ -97,8 +97,8 @@ fn what_the_class_shares_counts_for_little_and_starter_code_for_nothing() {
     let two = || [100, 101].map(with_template);
     assert!(score(&compare(&[], two()), 0, 1) > 0.7);
     let starter = [file(&source(&[1, 2, 3, 4, 5]))];
-    let findings = compare(&starter, two());
-    assert!(score(&findings, 0, 1) < 0.15, "{}", score(&findings, 0, 1));
+    let ranking = compare(&starter, two());
+    assert!(score(&ranking, 0, 1) < 0.15, "{}", score(&ranking, 0, 1));
     assert!(compare(&starter, [(); 2].map(|()| program(&[&starter[0].text]))).pairs.is_empty());
 }
 
@@ -106,13 +106,13 @@ fn what_the_class_shares_counts_for_little_and_starter_code_for_nothing() {
 fn functions_that_only_a_driver_calls_are_still_compared() {
     let library = function(1) + &function(2);
     let stub = library.clone() + "int main() { return 0; }";
-    let findings =
+    let ranking =
         compare(&[], [program(&[&library]), program(&[&stub])].into_iter().chain(honest(4)));
-    assert!(score(&findings, 0, 1) > 0.97);
+    assert!(score(&ranking, 0, 1) > 0.97);
 
     let with_own_use = |seed: u64| program(&[&(library.clone() + &function(3) + &source(&[seed]))]);
-    let findings = compare(&[], [10, 11].map(with_own_use).into_iter().chain(honest(4)));
-    assert_eq!((findings.pairs[0].a, findings.pairs[0].b), (0, 1));
+    let ranking = compare(&[], [10, 11].map(with_own_use).into_iter().chain(honest(4)));
+    assert_eq!((ranking.pairs[0].a, ranking.pairs[0].b), (0, 1));
 }
 
 #[test]
@@ -128,29 +128,29 @@ fn teammates_and_earlier_years_are_not_paired_among_themselves() {
         copy(Some("red"), Year::This),
         copy(Some("red"), Year::This),
     ];
-    let findings = compare(&[], class);
-    let pairs: Vec<_> = findings.pairs.iter().map(|pair| (pair.a, pair.b)).collect();
+    let ranking = compare(&[], class);
+    let pairs: Vec<_> = ranking.pairs.iter().map(|pair| (pair.a, pair.b)).collect();
     assert_eq!(pairs, [(2, 0), (3, 0), (2, 1), (3, 1)]);
-    assert_eq!(findings.spread.pairs, 4);
+    assert_eq!(ranking.spread.pairs, 4);
 }
 
 #[test]
 fn a_large_class_keeps_its_copies_and_lists_a_ring_once_for_each_member() {
     let ring = (0..300).map(|_| program(&[&source(&[1, 2])]));
     let partial = [source(&[3, 4, 5]), source(&[3, 4, 6])].map(|text| program(&[&text]));
-    let findings = compare(&[], ring.chain(honest(400)).chain(partial));
-    assert_eq!(findings.groups.len(), 1);
-    assert_eq!(findings.groups[0].members, Vec::from_iter(0..300));
-    assert_eq!(findings.spread.standing_out, 300 * 299 / 2 + 1);
-    assert_eq!((findings.pairs[299].a, findings.pairs[299].b), (700, 701));
-    assert_eq!(findings.spread.counts.iter().sum::<usize>(), 702 * 701 / 2);
+    let ranking = compare(&[], ring.chain(honest(400)).chain(partial));
+    assert_eq!(ranking.groups.len(), 1);
+    assert_eq!(ranking.groups[0].members, Vec::from_iter(0..300));
+    assert_eq!(ranking.spread.standing_out, 300 * 299 / 2 + 1);
+    assert_eq!((ranking.pairs[299].a, ranking.pairs[299].b), (700, 701));
+    assert_eq!(ranking.spread.counts.iter().sum::<usize>(), 702 * 701 / 2);
 }
 
 #[test]
 fn passages_name_the_lines_of_both_sides() {
     let (a, b) = (source(&[1, 2]), source(&[3, 1]));
-    let findings = compare(&[], [program(&[&a]), program(&["", &b])]);
-    let passages = findings.passages(&findings.pairs[0]);
+    let ranking = compare(&[], [program(&[&a]), program(&["", &b])]);
+    let passages = ranking.passages(&ranking.pairs[0]);
     let sides = passages[0].sides.each_ref().map(|lines| (lines.file, lines.first, lines.last));
     assert_eq!(sides, [(0, 1, 10), (1, 12, 21)]);
 }

@@ -16,10 +16,10 @@ const FEWEST_REACHED: usize = 60;
 pub struct Outline<'a> {
     pub code: Vec<Token<'a>>,
     pub syntax: &'static Syntax,
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<Stretch<'a>>,
 }
 
-pub struct Part<'a> {
+pub struct Stretch<'a> {
     pub tokens: Range<usize>,
     /// The function or macro that it defines; none for the code between them.
     pub name: Option<&'a str>,
@@ -35,7 +35,7 @@ impl<'a> Outline<'a> {
         definitions.sort_by_key(|(tokens, _)| tokens.start);
 
         let mut parts = Vec::new();
-        let mut add = |tokens, name| parts.push(Part { tokens, name, is_used: true });
+        let mut add = |tokens, name| parts.push(Stretch { tokens, name, is_used: true });
         let mut end = 0;
         for (tokens, name) in definitions {
             if tokens.start >= end {
@@ -49,7 +49,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The names that a part uses. Between functions, `int f(int);` and `class A` use none.
-    fn mentions(&self, part: &Part) -> impl Iterator<Item = &'a str> {
+    fn mentions(&self, part: &Stretch) -> impl Iterator<Item = &'a str> {
         let only_declares = matches!(self.syntax.name, "c" | "cpp" | "java");
         let is_between = part.name.is_none();
         part.tokens.clone().filter_map(move |at| {
@@ -64,7 +64,7 @@ impl<'a> Outline<'a> {
         })
     }
 
-    fn is_entry(&self, part: &Part) -> bool {
+    fn is_entry(&self, part: &Stretch) -> bool {
         part.name.is_none_or(|name| {
             let is_annotated = matches!(self.code[part.tokens.start].text, "@" | "#");
             is_annotated

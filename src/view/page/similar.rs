@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, data_block};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::text::{visible, visible_lines};
-use crate::source::likeness::{Findings, Group, Leading, Lines, Passage, Report};
-use crate::view::words::likeness as words;
+use crate::source::likeness::{Leading, Lines, Passage, Ranking, Report, Ring};
+use crate::view::likeness as words;
 
 /// Its name in a results folder.
 pub const NAME: &str = "similar.html";
@@ -26,11 +27,11 @@ const PAGE: Document = Document {
     ],
 };
 
-pub fn render(reports: &[Report], warnings: &[String]) -> String {
+pub fn render(reports: &[Report], notes: &[Diagnostic]) -> String {
     let room = SOURCE_BYTES / reports.len().max(1);
     let data = json!({
         "comparisons": Value::from_iter(reports.iter().map(|report| comparison(report, room))),
-        "warnings": Value::from_iter(warnings.iter().map(|warning| visible(warning))),
+        "warnings": Value::from_iter(notes.iter().map(|note| visible(&note.to_string()).into_owned())),
     });
     PAGE.render(&data_block("likeness", &data.to_string()))
 }
@@ -41,13 +42,13 @@ pub fn recognises(start: &str) -> bool {
 }
 
 fn comparison(report: &Report, mut room: usize) -> Value {
-    let findings = &report.findings;
+    let ranking = &report.ranking;
     let (mut pairs, mut shown) = (Vec::new(), BTreeSet::new());
     for leading in &report.leading {
         let both = [report.pair(leading).a, report.pair(leading).b];
         let new = both.iter().filter(|at| !shown.contains(*at));
         let bytes: usize =
-            new.flat_map(|&at| &findings.programs[at].files).map(|file| file.text.len()).sum();
+            new.flat_map(|&at| &ranking.programs[at].files).map(|file| file.text.len()).sum();
         let has_room = bytes <= room;
         if has_room {
             room -= bytes;
@@ -55,30 +56,30 @@ fn comparison(report: &Report, mut room: usize) -> Value {
         }
         pairs.push(pair(report, leading, has_room));
     }
-    let spread = &findings.spread;
+    let spread = &ranking.spread;
     json!({
         "problem": report.problem.as_deref().map(visible),
-        "summary": words::summary(findings),
-        "caution": words::caution(findings),
+        "summary": words::summary(ranking),
+        "caution": words::caution(ranking),
         "spread": {
             "pairs": spread.pairs,
             "median": spread.median,
             "notable": spread.notable,
             "counts": spread.counts,
         },
-        "groups": Value::from_iter(findings.groups.iter().map(|own| group(findings, own))),
+        "groups": Value::from_iter(ranking.groups.iter().map(|own| group(ranking, own))),
         "pairs": pairs,
-        "sources": Map::from_iter(shown.into_iter().map(|at| (at.to_string(), sources(findings, at)))),
+        "sources": Map::from_iter(shown.into_iter().map(|at| (at.to_string(), sources(ranking, at)))),
     })
 }
 
-fn group(findings: &Findings, group: &Group) -> Value {
-    let members = group.members.iter().map(|&at| visible(&findings.programs[at].name));
+fn group(ranking: &Ranking, group: &Ring) -> Value {
+    let members = group.members.iter().map(|&at| visible(&ranking.programs[at].name));
     json!({ "members": Value::from_iter(members), "scores": words::scores(group) })
 }
 
-fn sources(findings: &Findings, program: usize) -> Value {
-    let files = findings.programs[program].files.iter();
+fn sources(ranking: &Ranking, program: usize) -> Value {
+    let files = ranking.programs[program].files.iter();
     files
         .map(|file| json!({ "name": visible(&file.name), "text": visible_lines(&file.text) }))
         .collect()
@@ -86,7 +87,7 @@ fn sources(findings: &Findings, program: usize) -> Value {
 
 fn pair(report: &Report, leading: &Leading, has_sources: bool) -> Value {
     let pair = report.pair(leading);
-    let passages = has_sources.then(|| report.findings.passages(pair));
+    let passages = has_sources.then(|| report.ranking.passages(pair));
     json!({
         "names": report.names(pair).map(visible),
         "score": pair.score,

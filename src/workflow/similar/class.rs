@@ -1,18 +1,19 @@
 //! A class as programs to compare, found as `grade` finds it.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::{Request, sources};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::Adjustment;
-use crate::class::{Class, Notice, Roster, Search, adjust};
+use crate::class::{Class, Roster, Search, adjust};
 use crate::problem::config::Config;
 use crate::source::likeness::{Program, Year};
-use crate::view::words::likeness::Omission;
 use crate::workflow::grade::terms;
 
-pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Program>> {
+pub fn this_year(request: &Request, notes: &mut Vec<Diagnostic>) -> Result<Vec<Program>> {
     let given = [&request.out, &request.json, &request.roster, &request.adjust, &request.config];
     let teachers = given.into_iter().flatten().chain(&request.background.paths);
     let skip: Vec<PathBuf> = teachers.filter_map(|path| path.canonicalize().ok()).collect();
@@ -27,7 +28,7 @@ pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Pr
     };
     let mut class = Class::find(&request.submissions, &search)?;
     let adjustments = adjustments(request, &mut class)?;
-    warnings.extend(class.notices.iter().map(in_words));
+    notes.extend(class.notices.iter().map(|notice| as_note("", notice)));
 
     let members =
         class.submissions.iter().zip(&adjustments).map(|(submission, adjustment)| Program {
@@ -36,7 +37,7 @@ pub fn this_year(request: &Request, warnings: &mut Vec<String>) -> Result<Vec<Pr
             team: adjustment.team_of(submission.student.as_ref()).map(str::to_lowercase),
             year: Year::This,
         });
-    Ok(with_sources(members, &class, warnings))
+    Ok(with_sources(members, &class, notes))
 }
 
 /// Of the teacher's decisions only the teams matter, but the settings say which columns there are.
@@ -55,10 +56,14 @@ fn adjustments(request: &Request, class: &mut Class) -> Result<Vec<Adjustment>> 
     Ok(adjustments)
 }
 
-pub fn earlier_year(path: &Path, prefix: &str, warnings: &mut Vec<String>) -> Result<Vec<Program>> {
+pub fn earlier_year(
+    path: &Path,
+    prefix: &str,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Vec<Program>> {
     let class = Class::find(path, &Search::new(&sources::is_source))?;
-    warnings.extend(
-        class.notices.iter().map(|notice| format!("in {}: {}", path.display(), in_words(notice))),
+    notes.extend(
+        class.notices.iter().map(|notice| as_note(&format!("in {}: ", path.display()), notice)),
     );
     let members = class.submissions.iter().map(|submission| Program {
         name: format!("{prefix}{}", submission.name),
@@ -66,33 +71,28 @@ pub fn earlier_year(path: &Path, prefix: &str, warnings: &mut Vec<String>) -> Re
         team: None,
         year: Year::Earlier,
     });
-    Ok(with_sources(members, &class, warnings))
+    Ok(with_sources(members, &class, notes))
 }
 
 /// Reads the files of each of the class's members, and leaves out those who have no source.
 fn with_sources(
     members: impl Iterator<Item = Program>,
     class: &Class,
-    warnings: &mut Vec<String>,
+    notes: &mut Vec<Diagnostic>,
 ) -> Vec<Program> {
-    let (mut programs, mut omissions, mut without_source) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut programs, mut without_source) = (Vec::new(), Vec::new());
     for (mut program, submission) in members.zip(&class.submissions) {
-        program.files = sources::read(&program.name, &submission.hand_in.files, &mut omissions);
+        program.files = sources::read(&program.name, &submission.hand_in.files, notes);
         match program.files.is_empty() {
             true => without_source.push(program.name),
             false => programs.push(program),
         }
     }
-    if !without_source.is_empty() {
-        omissions.push(Omission::NoSource(without_source));
-    }
-    warnings.extend(omissions.iter().map(Omission::to_string));
+    notes.extend(sources::without_source("", &without_source));
     programs
 }
 
-fn in_words(notice: &Notice) -> String {
-    match notice {
-        Notice::NotUnderstood(file) => Omission::NoProgram(file.clone()).to_string(),
-        _ => notice.to_string(),
-    }
+/// A comparison gives no marks, so nothing here withholds one.
+fn as_note(prefix: &str, found: &impl Display) -> Diagnostic {
+    Diagnostic::note("class", format!("{prefix}{found}"))
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Background, point_to, sources};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Grading, ProblemId, State, Workflow};
+use crate::base::text;
 use crate::engine::judge::Interrupted;
 use crate::source::likeness::behaviour::Behaviour;
 use crate::source::likeness::{Program, Report, Year};
-use crate::view::words::likeness::Omission;
 use crate::view::{self, page};
 use crate::workflow::Context;
 
@@ -16,7 +17,7 @@ use crate::workflow::Context;
 pub struct Addition {
     /// One for each problem.
     reports: Vec<Report>,
-    warnings: Vec<String>,
+    notes: Vec<Diagnostic>,
 }
 
 impl Addition {
@@ -26,7 +27,7 @@ impl Addition {
         let Some(background) = background.filter(|_| grading.workflow == Workflow::Grade) else {
             return addition;
         };
-        addition.warnings.clone_from(&background.warnings);
+        addition.notes.clone_from(&background.notes);
         for problem in &grading.problems {
             if addition.add(grading, &problem.name, background, context).is_err() {
                 return Self::default();
@@ -64,11 +65,14 @@ impl Addition {
         }
         let label = (grading.problems.len() > 1).then(|| problem.clone());
         let prefix = label.as_ref().map(|problem| format!("{problem}: ")).unwrap_or_default();
-        if !without_source.is_empty() {
-            self.warnings.push(format!("{prefix}{}", Omission::NoSource(without_source)));
-        }
+        self.notes.extend(sources::without_source(&prefix, &without_source));
         if !cut.is_empty() {
-            self.warnings.push(format!("{prefix}{}", Omission::Cut(cut)));
+            let words = format!(
+                "{prefix}only the start of the source of {} is compared",
+                text::listed(cut)
+            );
+            self.notes
+                .push(sources::not_compared(words).remedy("`casejudge similar` reads more of it"));
         }
         let behaviour = Behaviour::new(results);
         self.reports.push(Report::new(label, background.compare(programs, context)?, &behaviour));
@@ -80,9 +84,9 @@ impl Addition {
             return Vec::new();
         }
         let mut json = Vec::new();
-        view::likeness::write_json(&mut json, &self.reports, &self.warnings)
+        view::likeness::write_json(&mut json, &self.reports, &self.notes)
             .expect("memory takes any bytes");
-        let page = page::similar::render(&self.reports, &self.warnings);
+        let page = page::similar::render(&self.reports, &self.notes);
         vec![(page::similar::NAME, page.into_bytes()), (view::likeness::JSON_NAME, json)]
     }
 
@@ -92,7 +96,7 @@ impl Addition {
             view::likeness::show(&context.console, report);
         }
         if !self.reports.is_empty() {
-            context.console.warn_all(&self.warnings, page::similar::NAME);
+            context.console.tell_all(&self.notes, page::similar::NAME);
             point_to(&folder.join(page::similar::NAME), context);
             context.console.line("");
         }

@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, UNSAVED};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Exit, Platform};
 use crate::base::{fs, text};
 use crate::class::HandIn;
 use crate::class::archive;
 use crate::engine::judge::Interrupted;
 use crate::source::likeness::behaviour::Behaviour;
-use crate::source::likeness::{Comparison, File, Findings, Program, Report};
-use crate::view::words::likeness::Omission;
+use crate::source::likeness::{File, Pool, Program, Ranking, Report};
 use crate::view::{self, page};
 pub use graded::Addition;
 
@@ -40,7 +40,7 @@ pub struct Background {
     starter: Vec<File>,
     earlier: Vec<Program>,
     min_score: f64,
-    warnings: Vec<String>,
+    notes: Vec<Diagnostic>,
 }
 
 impl Background {
@@ -51,13 +51,8 @@ impl Background {
         submissions: Option<&Path>,
     ) -> Result<Self> {
         let paths = [starter, earlier].concat();
-        let mut background = Self {
-            paths,
-            starter: Vec::new(),
-            earlier: Vec::new(),
-            min_score,
-            warnings: Vec::new(),
-        };
+        let mut background =
+            Self { paths, starter: Vec::new(), earlier: Vec::new(), min_score, notes: Vec::new() };
         let submissions = submissions.and_then(|path| path.canonicalize().ok());
         for path in &background.paths {
             ensure!(
@@ -76,16 +71,15 @@ impl Background {
     }
 
     fn add_starter(&mut self, path: &Path) -> Result<()> {
-        let (temporary, mut omissions) = (fs::temporary_folder()?, Vec::new());
+        let temporary = fs::temporary_folder()?;
         let hand_in = HandIn::read(path, temporary.path(), &sources::is_source)?;
-        let files = sources::read(&text::name(path), &hand_in.files, &mut omissions);
+        let files = sources::read(&text::name(path), &hand_in.files, &mut self.notes);
         ensure!(
             !files.is_empty(),
             "{} holds no source file that can be read; name the code that the students were given",
             path.display()
         );
         self.starter.extend(files);
-        self.warnings.extend(omissions.iter().map(Omission::to_string));
         Ok(())
     }
 
@@ -95,12 +89,12 @@ impl Background {
         let short = text::name(year.file_name().unwrap_or(year.as_os_str())) + "/";
         let is_taken = self.earlier.iter().any(|program| program.name.starts_with(&short));
         let prefix = if is_taken { text::name(path.join("")) } else { short };
-        self.earlier.extend(class::earlier_year(path, &prefix, &mut self.warnings)?);
+        self.earlier.extend(class::earlier_year(path, &prefix, &mut self.notes)?);
         Ok(())
     }
 
-    fn compare(&self, programs: Vec<Program>, context: &Context) -> Result<Findings, Interrupted> {
-        let mut comparison = Comparison::new(&self.starter);
+    fn compare(&self, programs: Vec<Program>, context: &Context) -> Result<Ranking, Interrupted> {
+        let mut comparison = Pool::new(&self.starter);
         context.console.begin(programs.len() + self.earlier.len(), "programs");
         for (done, program) in programs.into_iter().chain(self.earlier.iter().cloned()).enumerate()
         {
@@ -111,33 +105,33 @@ impl Background {
             context.console.advance(done);
             comparison.add(program);
         }
-        let findings = comparison.finish(self.min_score);
+        let ranking = comparison.finish(self.min_score);
         context.console.end();
-        Ok(findings)
+        Ok(ranking)
     }
 }
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (console, background) = (&context.console, &request.background);
     let page_path = request.out.as_deref().map(page_path).transpose()?;
-    let mut warnings = Vec::new();
-    let programs = class::this_year(request, &mut warnings)?;
-    warnings.extend_from_slice(&background.warnings);
-    let findings = background.compare(programs, context)?;
-    let reports = [Report::new(None, findings, &Behaviour::default())];
+    let mut notes = Vec::new();
+    let programs = class::this_year(request, &mut notes)?;
+    notes.extend_from_slice(&background.notes);
+    let ranking = background.compare(programs, context)?;
+    let reports = [Report::new(None, ranking, &Behaviour::default())];
     if context.cancel.is_set() {
         bail!(Interrupted);
     }
 
     view::likeness::show(console, &reports[0]);
-    console.warn_all(&warnings, "the page or the JSON");
+    console.tell_all(&notes, "the page or the JSON");
     let beside_page = request.out.as_ref().map(|out| out.join(view::likeness::JSON_NAME));
     for path in request.json.iter().chain(&beside_page) {
-        view::write_to(path, |out| view::likeness::write_json(out, &reports, &warnings))
+        view::write_to(path, |out| view::likeness::write_json(out, &reports, &notes))
             .context(UNSAVED)?;
     }
     if let Some(path) = page_path {
-        fs::write(&path, page::similar::render(&reports, &warnings).as_bytes()).context(UNSAVED)?;
+        fs::write(&path, page::similar::render(&reports, &notes).as_bytes()).context(UNSAVED)?;
         point_to(&path, context);
     }
     Ok(Exit::Passed)

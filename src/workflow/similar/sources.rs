@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{SourceFile, SourceText};
-use crate::base::units::MIB;
+use crate::base::units::{MIB, show_size};
 use crate::base::{fs, text};
 use crate::engine::compile;
 use crate::source::lexer::Syntax;
 use crate::source::likeness::File;
-use crate::view::words::likeness::Omission;
 
 /// The most source that is read of one hand-in.
 pub const MOST_BYTES: u64 = MIB;
@@ -62,42 +62,49 @@ fn source(name: String, text: &str, syntax: &'static Syntax) -> File {
     File { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), syntax }
 }
 
-pub fn read(who: &str, files: &[SourceFile], omissions: &mut Vec<Omission>) -> Vec<File> {
+pub fn not_compared(words: String) -> Diagnostic {
+    Diagnostic::note("not-compared", words)
+}
+
+pub fn without_source(prefix: &str, names: &[String]) -> Option<Diagnostic> {
+    let why = "not compared, since no source file could be read";
+    (!names.is_empty()).then(|| not_compared(format!("{prefix}{why}: {}", text::listed(names))))
+}
+
+pub fn read(who: &str, files: &[SourceFile], notes: &mut Vec<Diagnostic>) -> Vec<File> {
     let (mut sources, mut room) = (Vec::new(), MOST_BYTES as usize);
     for (file, syntax) in with_syntax(files, |file| &file.name, of_script) {
         let name = text::name(&file.name);
-        if fs::extension(&file.name) == "ipynb" {
-            sources.extend(notebook(who, file, omissions));
-            continue;
-        }
-        match fs::read_start(&file.path, room + 1) {
-            Ok(bytes) if bytes.len() <= room => {
-                room -= bytes.len();
-                sources.push(source(name, &text::decode(&bytes), syntax));
-            }
-            Ok(_) => {
-                omissions.push(Omission::TooLarge { who: who.into(), file: name, most: MOST_BYTES })
-            }
-            Err(error) => {
-                omissions.push(Omission::Unreadable { who: who.into(), file: name, error })
+        let read = match &*fs::extension(&file.name) {
+            // Its code cells, as much of them as a grading keeps.
+            "ipynb" => match compile::shown_sources(std::slice::from_ref(file)).pop() {
+                Some(cells) => {
+                    let words = || format!("{who}: only the start of {name} is compared");
+                    notes.extend(cells.text.ends_with('…').then(words).map(not_compared));
+                    Ok(cells.text)
+                }
+                None => Err("it cannot be read: it is not a Python notebook".into()),
+            },
+            _ => match fs::read_start(&file.path, room + 1) {
+                Ok(bytes) if bytes.len() <= room => {
+                    room -= bytes.len();
+                    Ok(text::decode(&bytes).into_owned())
+                }
+                Ok(_) => Err(format!(
+                    "at most {} of one hand-in's source is read",
+                    show_size(MOST_BYTES)
+                )),
+                Err(error) => Err(format!("it cannot be read: {error}")),
+            },
+        };
+        match read {
+            Ok(text) => sources.push(source(name, &text, syntax)),
+            Err(why) => {
+                notes.push(not_compared(format!("{who}: {name} is not compared, since {why}")))
             }
         }
     }
     sources
-}
-
-/// Its code cells, as much of them as a grading keeps.
-fn notebook(who: &str, file: &SourceFile, omissions: &mut Vec<Omission>) -> Option<File> {
-    let name = text::name(&file.name);
-    let Some(cells) = compile::shown_sources(std::slice::from_ref(file)).pop() else {
-        let error = std::io::Error::other("it is not a Python notebook");
-        omissions.push(Omission::Unreadable { who: who.into(), file: name, error });
-        return None;
-    };
-    if cells.text.ends_with('…') {
-        omissions.push(Omission::LongNotebook { who: who.into(), file: name.clone() });
-    }
-    Some(source(name, &cells.text, Syntax::of("python")))
 }
 
 /// The sources that a grading kept. `language` is that in which it built them.
