@@ -20,28 +20,29 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let texts = Arc::new(fs::temporary_folder()?);
     let on_disk: HashMap<CaseId, usize> =
         (problem.cases.iter().map(|case| case.name.clone())).zip(0..).collect();
-    let written: HashSet<&str> =
-        (settings.cases.iter().flat_map(|table| &table.name)).map(|name| name.0.as_str()).collect();
+    let written = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
     let mut taken = HashSet::new();
     for (index, table) in settings.cases.iter().enumerate() {
-        let name = match &table.name {
-            Some(name) => name.0.clone(),
-            None => {
-                let number = (index + 1).to_string();
-                let is_free =
-                    !on_disk.contains_key(&number.as_str().into()) && !written.contains(&*number);
-                if is_free { number } else { format!("case-{number}") }
-            }
-        };
         let reader = Reader { table, index, file, texts: &texts };
-        if !taken.insert(name.clone()) {
-            return Err(reader.refuse("name", format!("two cases are named {name:?}; rename one")));
+        if let Some(fault) = table.fault_of_count() {
+            return Err(reader.refuse("count", fault));
         }
-        match on_disk.get(&name.as_str().into()).filter(|_| table.name.is_some()) {
-            Some(&at) => reader.add_to(&mut problem.cases[at])?,
-            None => {
-                let case = reader.new_case(&name, problem)?;
-                problem.cases.push(case);
+        let mut names = table.names();
+        if names.is_empty() {
+            let number = (index + 1).to_string();
+            let is_free = !on_disk.contains_key(&number.as_str().into()) && !written.contains(&number);
+            names.push(if is_free { number } else { format!("case-{number}") });
+        }
+        for name in names {
+            if !taken.insert(name.clone()) {
+                return Err(reader.refuse("name", format!("two cases are named {name:?}; rename one")));
+            }
+            match on_disk.get(&name.as_str().into()).filter(|_| table.name.is_some()) {
+                Some(&at) => reader.add_to(&mut problem.cases[at])?,
+                None => {
+                    let case = reader.new_case(&name, problem)?;
+                    problem.cases.push(case);
+                }
             }
         }
     }

@@ -185,7 +185,7 @@ fn declared(settings: &config::SolutionSettings) -> Declared {
 pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
     let inline = own.cases.iter().flat_map(|case| &case.name).map(|name| name.0.as_str());
     let names = problem.cases.iter().map(|case| &*case.name).chain(inline);
-    if problem.cases.is_empty() && own.cases.is_empty() {
+    if problem.cases.is_empty() && own.cases.is_empty() && own.tests.is_empty() {
         return Ok(());
     }
     for name in own.groups.keys() {
@@ -193,8 +193,13 @@ pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
         ensure!(
             names.clone().any(|case| lies_in(case, name)),
             "[groups.{name}] names no folder that holds cases; {}",
-            config::nearest(name, folders.take(10_000))
-                .map_or("remove it".into(), |near| format!("did you mean `{near}`?"))
+            match config::nearest(name, folders.take(10_000)) {
+                _ if own.tests.iter().any(|suite| *name == suite.name || lies_in(name, &suite.name)) => {
+                    "to weigh unit tests, use `points` and `weights` in [[tests]]".into()
+                }
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "remove it".into(),
+            }
         );
     }
     Ok(())

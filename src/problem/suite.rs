@@ -8,8 +8,9 @@ use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
 use super::format::{Package, Reading, built_in, plain, unread};
-use super::{Case, Notice, Problem, settings, subtasks, walk};
+use super::{Case, Problem, settings, subtasks, walk};
 
+use crate::base::diagnostic::{self, Diagnostic, Effect};
 use crate::base::model::folders_of;
 use crate::base::{caps, fs, text};
 use crate::class::archive;
@@ -18,7 +19,7 @@ use crate::problem::config::{Config, Overrides, Settings};
 #[derive(Default)]
 pub struct Suite {
     pub problems: Vec<Problem>,
-    pub warnings: Vec<Notice>,
+    pub warnings: Vec<Diagnostic>,
     /// How many cases were not asked for, those of problems that are left out included.
     pub left_out: usize,
     /// Unpacked zips, and programs with constants filled in.
@@ -88,11 +89,13 @@ impl Suite {
         flags: &Overrides,
         filters: &[String],
     ) -> Result<Self> {
-        for found in all {
-            let problem = self.read(found, config, flags)?;
-            self.problems.push(problem);
-        }
+        let read = all.iter().map(|found| self.read(found, config, flags));
+        let warnings: Vec<_>;
+        (self.problems, warnings) = read.collect::<Result<_>>()?;
         self.name_apart();
+        for (problem, own) in self.problems.iter().zip(warnings) {
+            self.warnings.extend(own.into_iter().map(|one| one.problem(&problem.name)));
+        }
         let found: usize = self
             .problems
             .iter()
@@ -137,7 +140,9 @@ impl Suite {
                     .map(|file| path.join(file));
                 let loose = Vec::from_iter(loose);
                 if !loose.is_empty() {
-                    self.warnings.push(Notice::OutsideProblems(loose));
+                    let loose = text::listed(loose.iter().map(text::name));
+let message = format!("in no problem's folder, so not judged: {loose}");
+self.warnings.push(Diagnostic::note("outside-problems", message));
                 }
                 return Ok(problems.into_iter().map(whole).collect());
             }
@@ -159,7 +164,7 @@ impl Suite {
         }])
     }
 
-    fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<Problem> {
+    fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<(Problem, Vec<Diagnostic>)> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
         let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
         let chosen = Settings::from(flags).over(&own);
@@ -175,7 +180,7 @@ impl Suite {
             Some(package) => package.read(&mut reading)?,
             None => None,
         };
-        let mut warnings = reading.warnings;
+        let mut warnings = Vec::from_iter(reading.warnings.into_iter().map(Diagnostic::from));
         let (mut problem, settings) = match from_package {
             Some(problem) => (problem, chosen),
             None => {
@@ -184,7 +189,9 @@ impl Suite {
                 (problem, settings)
             }
         };
-        let unread = unread::notices(&problem, package);
+        let unread = unread::notices(&problem, package).into_iter().map(Diagnostic::from);
+let unread = Vec::from_iter(unread);
+diagnostic::refuse_on(&unread)?;
         let real = folder.canonicalize()?;
         problem.name =
             text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref())).into();
@@ -196,14 +203,11 @@ impl Suite {
         built_in::adopt(&mut problem);
         let worthless = super::worthless(&problem);
         if package.is_none() && !worthless.is_empty() {
-            warnings.push(Notice::Worthless(file, worthless));
+let message = format!("{} gives no points to these cases, so they earn nothing: {}", text::name(&file), text::listed(worthless));
+warnings.push(Diagnostic::note("worthless-cases", message).file(&file));
         }
-        self.warnings.extend_from_slice(&unread);
-        if found.parts.is_empty() {
-            self.warnings.extend(warnings);
-        } else {
-            warnings.retain(|notice| matches!(notice, Notice::Replaced(..)));
-            self.warnings.extend(warnings);
+        if !found.parts.is_empty() {
+            warnings.retain(|one| one.effect != Effect::Note || one.code == "package-replaced");
             let asked = |case: &Case| {
                 case.place().strip_prefix(folder).is_ok_and(|rest| {
                     found.parts.iter().any(|part| real.join(rest).starts_with(part))
@@ -229,7 +233,7 @@ impl Suite {
                 String::from_iter(unread.iter().map(|notice| format!("\n{notice}")))
             );
         }
-        Ok(problem)
+        Ok((problem, [unread, warnings].concat()))
     }
 
     /// Problems whose folders have one name go by their paths.
@@ -316,7 +320,7 @@ mod tests {
         let suite = load(&["10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in"], &[]);
         let cases = suite.problems[0].cases.iter().map(|case| (&*case.name, case.has_expected));
         assert_eq!(Vec::from_iter(cases), [("2", true), ("3", false), ("10", true)]);
-        assert!(matches!(&suite.warnings[..], [Notice::Stray(file, _)] if file.ends_with("4.out")));
+        assert!(matches!(&suite.warnings[..], [stray] if stray.message.contains("4.out has no")));
     }
 
     #[test]

@@ -10,6 +10,8 @@ use super::rules::table_with_rules;
 use super::values::{self, Scalar};
 use crate::base::keys::Layer;
 
+const MOST_COUNTED: usize = 10_000;
+
 table_with_rules! {
     /// A case of its own, or what is added to the case on disk that has its name.
     pub struct CaseSettings {
@@ -24,6 +26,8 @@ table_with_rules! {
         /// The program that prints the input, and its arguments.
         #[serde(deserialize_with = "values::command")]
         pub generate: Option<Vec<String>>,
+        /// So many generated cases, which differ in `{seed}`.
+        pub count: Option<usize>,
     }
 }
 
@@ -35,6 +39,39 @@ pub enum Content {
 }
 
 impl CaseSettings {
+    /// The names of the cases that it stands for; none if it leaves its case to be numbered.
+    pub fn names(&self) -> Vec<String> {
+        match (&self.name, self.count) {
+            (Some(name), Some(count)) => {
+                (1..=count.min(MOST_COUNTED)).map(|number| format!("{}-{number}", name.0)).collect()
+            }
+            (name, _) => name.iter().map(|name| name.0.clone()).collect(),
+        }
+    }
+
+    /// Why its `count` cannot stand.
+    pub fn fault_of_count(&self) -> Option<String> {
+        let has_seed = self.generate.iter().flatten().any(|word| word.contains("{seed}"));
+        Some(if !(1..=MOST_COUNTED).contains(&self.count?) {
+            format!("`count` must be from 1 to {MOST_COUNTED}")
+        } else if !has_seed {
+            "these cases would all be alike; write `generate` with {seed} among its arguments".into()
+        } else if self.expected.is_some() || !self.expected_files.is_empty() {
+            "these cases cannot share one answer; remove `expected` and `expected_files`".into()
+        } else {
+            return None;
+        })
+    }
+
+    /// The files and folders that it names with `from`.
+    pub fn drawn(&self) -> impl Iterator<Item = &Path> {
+        let files = self.files.values().chain(self.expected_files.values());
+        self.input.iter().chain(&self.expected).chain(files).filter_map(|content| match content {
+            Content::From(path) => Some(&**path),
+            Content::Text(_) => None,
+        })
+    }
+
     /// Makes its paths relative to the folder of the file that it was read from.
     pub(super) fn anchor(&mut self, folder: &Path) {
         let streams = self.input.iter_mut().chain(&mut self.expected);

@@ -1,14 +1,13 @@
 //! Pairs the files of a folder into cases, in whichever layout they lie.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use crate::base::text;
-use crate::problem::config::Settings;
+use crate::problem::config::{CaseSettings, Settings};
 
 /// Patterns for the end of a path, in any letter case. `*` is any part of a name, and `#` one that
 /// starts with a digit. Of several expected files for one input, the earliest pattern wins.
@@ -53,15 +52,21 @@ pub struct Pair {
 pub struct Reading {
     pub description: String,
     pub pairs: Vec<Pair>,
-    /// Files that look like part of a case and are not, each with the reason.
-    pub strays: Vec<(PathBuf, String)>,
+    pub strays: Vec<Stray>,
+}
+
+/// A file that looks like part of a case and is not.
+pub struct Stray {
+    pub file: PathBuf,
+    pub why: String,
+    pub is_input: bool,
 }
 
 /// The folder above what a pattern matched, and what its wildcards matched.
 type Parts = Vec<Vec<u8>>;
 
 fn split(pattern: &str, path: &Path) -> Option<Parts> {
-    let path = path.as_os_str().as_encoded_bytes();
+    let path = Vec::from_iter(path.iter().map(OsStr::as_encoded_bytes)).join(&b'/');
     let slashes = path.iter().enumerate().rev().filter(|(_, byte)| **byte == b'/');
     let start = slashes.map(|(at, _)| at + 1).chain([0]).nth(pattern.matches('/').count())?;
     let mut parts = vec![path[..start].to_vec()];
@@ -96,7 +101,7 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
             _ => path.push(byte),
         }
     }
-    OsString::from_vec(path).into()
+    text::lossy(&path).into()
 }
 
 impl Layout<'_> {
@@ -113,29 +118,22 @@ impl Layout<'_> {
         let folded: HashMap<Parts, &Parts> =
             inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
         let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
+        let mut stray = |file: &PathBuf, why| strays.push(Stray { file: file.clone(), why, is_input: false });
         let mut counts = vec![0; self.expected.len()];
         for (pattern, count) in self.expected.iter().zip(&mut counts) {
             for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?)))
             {
                 let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
                     if !file.ends_with("a.out") {
-                        strays.push((
-                            file.clone(),
-                            format!(
-                                "has no input {}, so it is not a case",
-                                text::name(join(self.input, &parts))
-                            ),
-                        ));
+let input = text::name(join(self.input, &parts));
+stray(file, format!("has no input {input}, so it is not a case"));
                     }
                     continue;
                 };
                 let first = *chosen.entry(owner).or_insert(file);
                 match first == file {
                     true => *count += 1,
-                    false => strays.push((
-                        file.clone(),
-                        format!("is not used, since {} is there too", text::name(first)),
-                    )),
+                    false => stray(file, format!("is not used, since {} is there too", text::name(first))),
                 }
             }
         }
@@ -198,8 +196,7 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
 /// The inputs of `generate` cases are `NAME.in` in every layout, so they tell nothing of it.
 fn generated_inputs(settings: &Settings) -> HashSet<PathBuf> {
     let generated = settings.cases.iter().filter(|case| case.generate.is_some());
-    let names = generated.flat_map(|case| &case.name);
-    names.map(|name| format!("{}.in", name.0).into()).collect()
+    generated.flat_map(CaseSettings::names).map(|name| format!("{name}.in").into()).collect()
 }
 
 fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
@@ -235,19 +232,16 @@ fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
     let used: HashSet<&PathBuf> =
         best.pairs.iter().flat_map(|pair| [&pair.input, &pair.expected]).collect();
     // A lone `3.in.txt` among `.in` files is a case that an editor has renamed.
-    let lookalikes = readings
-        .iter()
-        .filter(|other| other.description.starts_with("suffix"))
-        .flat_map(|other| &other.pairs);
-    let unused: Vec<_> = lookalikes
-        .filter(|pair| !used.contains(&pair.input) && !generated.contains(&pair.input))
-        .map(|pair| {
-            (
-                pair.input.clone(),
-                "is not named like the other inputs, so it is not a case".to_owned(),
-            )
-        })
-        .collect();
+    let lookalikes = files.iter().filter(|file| {
+        ["*.in", "*.in.txt"].iter().any(|pattern| split(pattern, file).is_some())
+            && !used.contains(file)
+            && !generated.contains(*file)
+    });
+    let unused = Vec::from_iter(lookalikes.map(|file| Stray {
+        file: file.clone(),
+        why: "is not named like the other inputs, so it is not a case".into(),
+        is_input: true,
+    }));
     best.strays.extend(unused);
     Ok(best)
 }

@@ -1,22 +1,24 @@
 //! A problem that is a folder of cases, with or without `problem.toml`.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::layout;
+use super::layout::{self, Stray};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::lies_in_hidden_folder;
-use crate::base::text;
-use crate::problem::config::{Content, Settings};
-use crate::problem::{Case, CaseOptions, Notice, Problem, walk};
+use crate::base::{fs, text};
+use crate::problem::config::{CaseSettings, Settings};
+use crate::problem::{Case, CaseOptions, Problem, walk};
 
 pub fn load(
     folder: &Path,
     depth: usize,
     settings: &Settings,
-    warnings: &mut Vec<Notice>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Problem> {
     let mut files = walk::files(folder, depth)?;
     let provided = Vec::from_iter(settings.provide.iter().flat_map(|list| &list.0));
@@ -24,20 +26,11 @@ pub fn load(
         files.retain(|file| !provided.iter().any(|given| folder.join(file).starts_with(given)));
     }
     let mut reading = layout::read(&files, settings).with_context(|| text::name(folder))?;
-    pass_over_named_files(&mut reading, folder, settings);
-    warnings.extend(
-        reading.strays.iter().map(|(file, why)| Notice::Stray(folder.join(file), why.to_string())),
-    );
+    pass_over_data(&mut reading, folder, settings);
+    warnings.extend(reading.strays.iter().map(|stray| about_stray(folder, stray, &reading.strays)));
     let mut problem =
         Problem { folder: folder.to_owned(), layout: reading.description, ..Problem::default() };
-    let stem = |input: &Path| match input
-        .extension()
-        .is_some_and(|e| e.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit))
-    {
-        true => text::name(input),
-        false => text::name(input.with_extension("")),
-    };
-    let mut named: Vec<_> = reading.pairs.drain(..).map(|pair| (stem(&pair.input), pair)).collect();
+    let mut named: Vec<_> = reading.pairs.drain(..).map(|pair| (case_name(&pair.input), pair)).collect();
     named.sort_by(|a, b| {
         alphanumeric_sort::compare_str(&a.0, &b.0).then_with(|| a.1.input.cmp(&b.1.input))
     });
@@ -53,24 +46,60 @@ pub fn load(
     Ok(problem)
 }
 
-/// A file that a `[[cases]]` table draws on is no half of another case, whatever it is called.
-fn pass_over_named_files(reading: &mut layout::Reading, folder: &Path, settings: &Settings) {
-    let mut named = HashSet::<&Path>::new();
-    for case in &settings.cases {
-        let files = case.files.values().chain(case.expected_files.values());
-        for content in case.input.iter().chain(&case.expected).chain(files) {
-            if let Content::From(path) = content {
-                named.insert(path);
-            }
-        }
+/// An answer without its input, beside that input under another ending, is a case that is lost.
+fn about_stray(folder: &Path, stray: &Stray, all: &[Stray]) -> Diagnostic {
+    let file = folder.join(&stray.file);
+    let message = format!("{} {}", text::name(&file), stray.why);
+    let is_its_answer = |other: &Stray| {
+        !other.is_input
+            && other.file.parent() == stray.file.parent()
+            && other.file.file_prefix() == stray.file.file_prefix()
+    };
+    match stray.is_input && all.iter().any(is_its_answer) {
+        true => Diagnostic::withholds("misnamed-case", message, "rename it, or move it away"),
+        false => Diagnostic::note("stray-file", message),
     }
-    if named.is_empty() {
+    .file(&file)
+}
+
+/// What the tables draw on is no half of another case, whatever it is called. Where there are
+/// tables, an input without an answer needs a better reason to be a case than a number for a name.
+fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Settings) {
+    if settings.cases.is_empty() && settings.tests.is_empty() {
         return;
     }
-    let is_named = |file: &PathBuf| folder.join(file).ancestors().any(|path| named.contains(path));
-    let is_taken = |pair: &layout::Pair| {
-        is_named(&pair.input) && (!pair.has_expected || is_named(&pair.expected))
-    };
-    reading.pairs.retain(|pair| !is_taken(pair));
-    reading.strays.retain(|(file, _)| !is_named(file));
+    let named = HashSet::<&Path>::from_iter(settings.cases.iter().flat_map(CaseSettings::drawn));
+    let is_named = |file: &Path| folder.join(file).ancestors().any(|path| named.contains(path));
+    let of_tests = settings.tests.iter().flat_map(|suite| &suite.files).map(PathBuf::as_path);
+    let data_folders = named.iter().flat_map(|path| path.parent()).chain(of_tests);
+    let data_folders = HashSet::<&Path>::from_iter(data_folders.filter(|path| *path != folder));
+    let tables = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
+    let answered = reading.pairs.iter().filter(|pair| pair.has_expected);
+    let case_folders = HashSet::<PathBuf>::from_iter(answered.map(|pair| pair.input.with_file_name("")));
+    let is_layout_sure =
+        !case_folders.is_empty() || settings.layout.is_some() || settings.input_pattern.is_some();
+    reading.pairs.retain(|pair| {
+        let lies_among_data = !case_folders.contains(&pair.input.with_file_name(""))
+            && folder.join(&pair.input).ancestors().any(|path| data_folders.contains(path));
+        let looks_like_input = is_layout_sure || pair.input.iter().any(says_input);
+        match pair.has_expected {
+            true => !is_named(&pair.input) || !is_named(&pair.expected),
+            false if is_named(&pair.input) => false,
+            false => tables.contains(&case_name(&pair.input)) || (looks_like_input && !lies_among_data),
+        }
+    });
+    reading.strays.retain(|stray| !is_named(&stray.file));
+}
+
+fn says_input(name: &OsStr) -> bool {
+    let name = text::name(name).to_lowercase();
+    name.split(|c: char| !c.is_alphabetic()).any(|word| ["i", "in", "input"].contains(&word))
+}
+
+/// An ending that starts with a digit is what tells the cases apart.
+fn case_name(input: &Path) -> String {
+    match fs::extension(input).starts_with(|c: char| c.is_ascii_digit()) {
+        true => text::name(input),
+        false => text::name(input.with_extension("")),
+    }
 }

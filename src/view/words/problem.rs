@@ -8,11 +8,6 @@ use crate::problem::{Call, Notice, OtherTool};
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (path, remark) = match self {
-            Self::OutsideProblems(files) => {
-                let files = text::listed(files.iter().map(text::name));
-                return write!(f, "in no problem's folder, so not judged: {files}");
-            }
-            Self::Stray(path, why) => (path, &**why),
             Self::NoInput(path) => (path, "has no input, so it is not a case"),
             Self::OutsideSampleAndSecret(path) => {
                 (path, "is outside data/sample and data/secret, so it is not a case")
