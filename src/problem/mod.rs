@@ -31,7 +31,6 @@ pub use jury::{
     Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
 };
 pub use notice::{Notice, OtherTool};
-pub use points::worthless;
 pub use suite::Suite;
 
 use crate::base::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
@@ -100,6 +99,7 @@ impl Problem {
             input_bytes: case.input_bytes,
             description: case.scene.description.clone(),
             hint: case.options.hint.clone(),
+            ..CaseInfo::default()
         };
         let mut whole = ProblemInfo {
             name: self.name.clone(),
@@ -107,6 +107,7 @@ impl Problem {
             limits: self.limits,
             scheme: self.scheme.clone(),
             cases: self.cases.iter().map(info).collect(),
+            ..ProblemInfo::default()
         };
         self.extras.add_to(&mut whole);
         whole

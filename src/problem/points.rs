@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Case, Problem};
-use crate::base::model::{CaseId, Group, Scheme, Scoring, folders_of, lies_in};
+use crate::base::model::{Group, Scheme, Scoring, folders_of, lies_in};
 use crate::problem::config::{GroupSettings, Refusal, Settings};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
@@ -142,23 +142,29 @@ impl Shares<'_> {
     }
 }
 
-/// The cases that are no samples and yet earn nothing.
-pub fn worthless(problem: &Problem) -> Vec<CaseId> {
-    let Scheme::Sum(groups) = &problem.scheme else {
-        return Vec::new();
+/// The cases and checks that earn nothing only because their `points` were left out.
+pub fn unpriced(problem: &Problem, settings: &Settings) -> Vec<String> {
+    let groups = match &problem.scheme {
+        Scheme::Sum(groups) if settings.points.is_none() => &groups[..],
+        _ => &[],
     };
-    let worth: BTreeMap<&str, Option<f64>> =
-        groups.iter().map(|group| (&*group.name, group.points)).collect();
-    let is_required = |case: &Case| {
+    let is_priced = |case: &Case| {
+        let has_points =
+            |folder| settings.groups.get(folder).is_some_and(|own| own.points.is_some());
         let mut required = groups.iter().flat_map(|group| &group.requires);
-        required.any(|folder| lies_in(&case.name, folder))
+        case.scene.points.is_some()
+            || folders_of(&case.name).any(has_points)
+            || required.any(|folder| lies_in(&case.name, folder))
+            || is_sample(&case.name)
     };
-    let earns_nothing = |case: &&Case| {
-        let own = case.scene.points.map(Some);
-        let shared = || folders_of(&case.name).find_map(|folder| worth.get(folder).copied());
-        own.or_else(shared) == Some(Some(0.0)) && !is_sample(&case.name) && !is_required(case)
+    let is_forgotten = |case: &&Case| {
+        let own =
+            folders_of(&case.name).find_map(|name| groups.iter().find(|one| one.name == name));
+        own.is_some_and(|group| group.points == Some(0.0)) && !is_priced(case)
     };
-    problem.cases.iter().filter(earns_nothing).map(|case| case.name.clone()).collect()
+    let cases = problem.cases.iter().filter(is_forgotten).map(|case| case.name.to_string());
+    let checks = settings.checks.iter().filter(|check| check.keys.points.is_none());
+    cases.chain(checks.map(|check| check.name.clone())).collect()
 }
 
 fn is_sample(name: &str) -> bool {

@@ -30,12 +30,15 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
         let mut names = table.names();
         if names.is_empty() {
             let number = (index + 1).to_string();
-            let is_free = !on_disk.contains_key(&number.as_str().into()) && !written.contains(&number);
+            let is_free =
+                !on_disk.contains_key(&number.as_str().into()) && !written.contains(&number);
             names.push(if is_free { number } else { format!("case-{number}") });
         }
         for name in names {
             if !taken.insert(name.clone()) {
-                return Err(reader.refuse("name", format!("two cases are named {name:?}; rename one")));
+                return Err(
+                    reader.refuse("name", format!("two cases are named {name:?}; rename one"))
+                );
             }
             match on_disk.get(&name.as_str().into()).filter(|_| table.name.is_some()) {
                 Some(&at) => reader.add_to(&mut problem.cases[at])?,

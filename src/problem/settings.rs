@@ -194,7 +194,11 @@ pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
             names.clone().any(|case| lies_in(case, name)),
             "[groups.{name}] names no folder that holds cases; {}",
             match config::nearest(name, folders.take(10_000)) {
-                _ if own.tests.iter().any(|suite| *name == suite.name || lies_in(name, &suite.name)) => {
+                _ if own
+                    .tests
+                    .iter()
+                    .any(|suite| *name == suite.name || lies_in(name, &suite.name)) =>
+                {
                     "to weigh unit tests, use `points` and `weights` in [[tests]]".into()
                 }
                 Some(near) => format!("did you mean `{near}`?"),

@@ -17,13 +17,16 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
 
 fn add_generators(problem: &mut Problem, settings: &Settings) {
     for case in &settings.cases {
-        if let (Some(name), Some([program, args @ ..])) = (&case.name, case.generate.as_deref()) {
-            let call = Call {
-                tool: Tool::new(program, Source::Path(problem.folder.join(program))),
-                args: args.to_vec(),
-            };
-            problem.jury.origins.insert(name.0.as_str().into(), Origin::Printed(call));
+        let Some([program, args @ ..]) = case.generate.as_deref() else { continue };
+        let tool = Tool::new(program, Source::Path(problem.folder.join(program)));
+        let call = Call { tool, args: args.to_vec() };
+        for name in case.names() {
+            problem
+                .jury
+                .origins
+                .insert(name.as_str().into(), Origin::Printed(call.for_case(&name)));
         }
+        problem.jury.templates.push(call);
     }
 }
 

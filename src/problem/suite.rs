@@ -8,13 +8,15 @@ use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
 use super::format::{Package, Reading, built_in, plain, unread};
-use super::{Case, Problem, settings, subtasks, walk};
+use super::{Case, Problem, points, settings, subtasks, walk};
 
 use crate::base::diagnostic::{self, Diagnostic, Effect};
 use crate::base::model::folders_of;
 use crate::base::{caps, fs, text};
 use crate::class::archive;
 use crate::problem::config::{Config, Overrides, Settings};
+
+const UNPRICED: &str = "no-points";
 
 #[derive(Default)]
 pub struct Suite {
@@ -106,6 +108,12 @@ impl Suite {
         Ok(self)
     }
 
+    /// Points that were forgotten do no harm until a class is marked.
+    pub fn refuse_unpriced(&self) -> Result<(), Diagnostic> {
+        let found = self.warnings.iter().find(|one| one.code == UNPRICED).cloned();
+        found.map_or(Ok(()), |one| Err(Diagnostic { effect: Effect::Refuses, ..one }))
+    }
+
     pub fn case_count(&self) -> usize {
         self.problems.iter().map(|problem| problem.info().cases.len()).sum()
     }
@@ -141,8 +149,8 @@ impl Suite {
                 let loose = Vec::from_iter(loose);
                 if !loose.is_empty() {
                     let loose = text::listed(loose.iter().map(text::name));
-let message = format!("in no problem's folder, so not judged: {loose}");
-self.warnings.push(Diagnostic::note("outside-problems", message));
+                    let message = format!("in no problem's folder, so not judged: {loose}");
+                    self.warnings.push(Diagnostic::note("outside-problems", message));
                 }
                 return Ok(problems.into_iter().map(whole).collect());
             }
@@ -164,7 +172,12 @@ self.warnings.push(Diagnostic::note("outside-problems", message));
         }])
     }
 
-    fn read(&mut self, found: &Found, config: &Config, flags: &Overrides) -> Result<(Problem, Vec<Diagnostic>)> {
+    fn read(
+        &mut self,
+        found: &Found,
+        config: &Config,
+        flags: &Overrides,
+    ) -> Result<(Problem, Vec<Diagnostic>)> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
         let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
         let chosen = Settings::from(flags).over(&own);
@@ -190,8 +203,8 @@ self.warnings.push(Diagnostic::note("outside-problems", message));
             }
         };
         let unread = unread::notices(&problem, package).into_iter().map(Diagnostic::from);
-let unread = Vec::from_iter(unread);
-diagnostic::refuse_on(&unread)?;
+        let unread = Vec::from_iter(unread);
+        diagnostic::refuse_on(&unread)?;
         let real = folder.canonicalize()?;
         problem.name =
             text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref())).into();
@@ -201,10 +214,13 @@ diagnostic::refuse_on(&unread)?;
             .and_then(|()| subtasks::apply(&mut problem, &settings))
             .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         built_in::adopt(&mut problem);
-        let worthless = super::worthless(&problem);
-        if package.is_none() && !worthless.is_empty() {
-let message = format!("{} gives no points to these cases, so they earn nothing: {}", text::name(&file), text::listed(worthless));
-warnings.push(Diagnostic::note("worthless-cases", message).file(&file));
+        let unpriced = points::unpriced(&problem, &settings);
+        if package.is_none() && !unpriced.is_empty() {
+            let (name, unpriced) = (text::name(&file), text::listed(unpriced));
+            let message =
+                format!("{name} gives no points to {unpriced}, so failing there costs nothing");
+            let remedy = "write `points` there, or `points = 0` for what is not to count";
+            warnings.push(Diagnostic::note(UNPRICED, message).remedy(remedy).file(&file));
         }
         if !found.parts.is_empty() {
             warnings.retain(|one| one.effect != Effect::Note || one.code == "package-replaced");

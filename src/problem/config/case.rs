@@ -55,7 +55,8 @@ impl CaseSettings {
         Some(if !(1..=MOST_COUNTED).contains(&self.count?) {
             format!("`count` must be from 1 to {MOST_COUNTED}")
         } else if !has_seed {
-            "these cases would all be alike; write `generate` with {seed} among its arguments".into()
+            "these cases would all be alike; write `generate` with {seed} among its arguments"
+                .into()
         } else if self.expected.is_some() || !self.expected_files.is_empty() {
             "these cases cannot share one answer; remove `expected` and `expected_files`".into()
         } else {

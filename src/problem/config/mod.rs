@@ -22,7 +22,8 @@ use crate::base::model::Mode;
 pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
 pub use extras::{
-    CheckRule, CheckSettings, Framework, ListedTest, ReportFormat, Runner, TestSettings,
+    CheckKeys, CheckRule, CheckSettings, Framework, Layout, ListedTest, ReportFormat, Runner,
+    TestKeys, TestSettings,
 };
 pub use language::{KnownRight, LanguageSettings, Warmup};
 pub use rewrite::write_answer;

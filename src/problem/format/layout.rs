@@ -118,22 +118,26 @@ impl Layout<'_> {
         let folded: HashMap<Parts, &Parts> =
             inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
         let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
-        let mut stray = |file: &PathBuf, why| strays.push(Stray { file: file.clone(), why, is_input: false });
+        let mut stray =
+            |file: &PathBuf, why| strays.push(Stray { file: file.clone(), why, is_input: false });
         let mut counts = vec![0; self.expected.len()];
         for (pattern, count) in self.expected.iter().zip(&mut counts) {
             for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?)))
             {
                 let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
                     if !file.ends_with("a.out") {
-let input = text::name(join(self.input, &parts));
-stray(file, format!("has no input {input}, so it is not a case"));
+                        let input = text::name(join(self.input, &parts));
+                        stray(file, format!("has no input {input}, so it is not a case"));
                     }
                     continue;
                 };
                 let first = *chosen.entry(owner).or_insert(file);
                 match first == file {
                     true => *count += 1,
-                    false => stray(file, format!("is not used, since {} is there too", text::name(first))),
+                    false => stray(
+                        file,
+                        format!("is not used, since {} is there too", text::name(first)),
+                    ),
                 }
             }
         }
@@ -143,7 +147,11 @@ stray(file, format!("has no input {input}, so it is not a case"));
         let usual = self.expected[usual.unwrap_or(0)];
         let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
             input: (*input).clone(),
-            expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
+            expected: match (chosen.get(parts), usual.strip_prefix("*.")) {
+                (Some(&file), _) => file.clone(),
+                (None, Some(ending)) if input.to_str().is_none() => input.with_extension(ending),
+                (None, _) => join(usual, parts),
+            },
             has_expected: chosen.contains_key(parts),
         };
         let description = format!("{} ({} and {usual})", self.name, self.input).replace('#', "N");

@@ -30,7 +30,8 @@ pub fn load(
     warnings.extend(reading.strays.iter().map(|stray| about_stray(folder, stray, &reading.strays)));
     let mut problem =
         Problem { folder: folder.to_owned(), layout: reading.description, ..Problem::default() };
-    let mut named: Vec<_> = reading.pairs.drain(..).map(|pair| (case_name(&pair.input), pair)).collect();
+    let mut named: Vec<_> =
+        reading.pairs.drain(..).map(|pair| (case_name(&pair.input), pair)).collect();
     named.sort_by(|a, b| {
         alphanumeric_sort::compare_str(&a.0, &b.0).then_with(|| a.1.input.cmp(&b.1.input))
     });
@@ -75,7 +76,8 @@ fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Setti
     let data_folders = HashSet::<&Path>::from_iter(data_folders.filter(|path| *path != folder));
     let tables = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
     let answered = reading.pairs.iter().filter(|pair| pair.has_expected);
-    let case_folders = HashSet::<PathBuf>::from_iter(answered.map(|pair| pair.input.with_file_name("")));
+    let case_folders =
+        HashSet::<PathBuf>::from_iter(answered.map(|pair| pair.input.with_file_name("")));
     let is_layout_sure =
         !case_folders.is_empty() || settings.layout.is_some() || settings.input_pattern.is_some();
     reading.pairs.retain(|pair| {
@@ -85,7 +87,9 @@ fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Setti
         match pair.has_expected {
             true => !is_named(&pair.input) || !is_named(&pair.expected),
             false if is_named(&pair.input) => false,
-            false => tables.contains(&case_name(&pair.input)) || (looks_like_input && !lies_among_data),
+            false => {
+                tables.contains(&case_name(&pair.input)) || (looks_like_input && !lies_among_data)
+            }
         }
     });
     reading.strays.retain(|stray| !is_named(&stray.file));
