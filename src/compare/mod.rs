@@ -26,7 +26,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::base::caps::NUMBER_BYTES;
-use crate::base::model::{Comparison, Difference, Mode};
+use crate::base::model::{Comparison, Difference, Mode, Spacing, Way};
 pub use rule::Rule;
 use stream::{Stream, common_prefix};
 
@@ -81,15 +81,6 @@ fn encoding_shown(start: &[u8]) -> Option<(&'static Encoding, usize)> {
     })
 }
 
-/// Which differences of white space a mode forgives.
-#[derive(Clone, Copy, PartialEq)]
-enum Spacing {
-    Exact,
-    LineEnds,
-    WithinLines,
-    Any,
-}
-
 struct Pair<'e, 'a> {
     expected: Stream<'e>,
     actual: Stream<'a>,
@@ -113,18 +104,11 @@ fn is_blank(byte: u8) -> bool {
 
 impl<'e, 'a> Pair<'e, 'a> {
     fn new(expected: Stream<'e>, actual: Stream<'a>, comparison: &Comparison) -> Self {
-        let (spacing, ignores_case) = match comparison.mode {
-            Mode::Lines | Mode::Numbers | Mode::Contains | Mode::Pattern => {
-                (Spacing::LineEnds, false)
-            }
-            Mode::LineTokens => (Spacing::WithinLines, false),
-            Mode::Tokens => (Spacing::Any, false),
-            Mode::Exact => (Spacing::Exact, false),
-            Mode::Kattis { case_sensitive, space_change_sensitive: true } => {
-                (Spacing::Exact, !case_sensitive)
-            }
-            Mode::Kattis { case_sensitive, .. } => (Spacing::Any, !case_sensitive),
+        let spacing = match comparison.mode.way() {
+            Way::Whole(spacing) => spacing,
+            _ => Spacing::LineEnds,
         };
+        let ignores_case = matches!(comparison.mode, Mode::Kattis { case_sensitive: false, .. });
         let tolerance = comparison.absolute_tolerance;
         Self {
             expected,

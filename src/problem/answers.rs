@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
-use crate::base::model::Mode;
+use crate::base::model::{Mode, Way};
 use crate::base::units::KIB;
 use crate::compare::Mismatch;
 use crate::problem::config;
@@ -52,7 +52,7 @@ impl Case {
 
     /// Whether its expected text says what to look for, so that no output can take its place.
     pub fn is_only_checked(&self) -> bool {
-        matches!(self.options.comparison.mode, Mode::Contains | Mode::Pattern)
+        self.options.comparison.mode.way() == Way::Sought
     }
 
     /// How `output` differs from its expected text, by its own comparison.

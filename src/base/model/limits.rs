@@ -67,37 +67,78 @@ pub struct Comparison {
     pub relative_tolerance: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Mode {
-    /// Ignores blanks at the ends of lines, CRLF, a byte-order mark and empty lines at the end.
+/// Declares each comparison once: its name, its word in the settings, and how it reads an output.
+macro_rules! modes {
+    ($($(#[$doc:meta])* $name:ident $word:literal $way:expr,)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+        pub enum Mode {
+            $($(#[$doc])* $name,)*
+            /// The default output validator of Kattis packages.
+            Kattis { case_sensitive: bool, space_change_sensitive: bool },
+        }
+
+        impl Mode {
+            pub const NAMED: &[(&str, Self)] = &[
+                $(($word, Self::$name),)*
+                ("kattis", Self::kattis(false, false)),
+                ("kattis-case", Self::kattis(true, false)),
+                ("kattis-space", Self::kattis(false, true)),
+                ("kattis-case-space", Self::kattis(true, true)),
+            ];
+
+            pub fn way(self) -> Way {
+                match self {
+                    $(Self::$name => $way,)*
+                    Self::Kattis { space_change_sensitive: true, .. } => Way::Whole(Spacing::Exact),
+                    Self::Kattis { .. } => Way::Whole(Spacing::Any),
+                }
+            }
+        }
+    };
+}
+
+modes! {
     #[default]
-    Lines,
-    /// Ignores all differences of white space.
-    Tokens,
-    /// Ignores how much space lies between the words of a line, but counts line breaks.
-    LineTokens,
+    Lines "lines" Way::Whole(Spacing::LineEnds),
+    Tokens "tokens" Way::Whole(Spacing::Any),
+    Exact "exact" Way::Whole(Spacing::Exact),
+    LineTokens "line-tokens" Way::Whole(Spacing::WithinLines),
+    Numbers "numbers" Way::Picked,
+    Contains "contains" Way::Sought,
+    Pattern "pattern" Way::Sought,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    /// All of the output counts.
+    Whole(Spacing),
+    /// The same parts are picked from both sides.
+    Picked,
+    /// The expected text says what to look for.
+    Sought,
+}
+
+/// Which differences of white space are forgiven.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
     Exact,
-    /// The numbers on both sides, in order.
-    Numbers,
-    /// Each expected line occurs in the output, in that order.
-    Contains,
-    /// The expected text is a regular expression, searched for in the output.
-    Pattern,
-    /// The default output validator of Kattis packages.
-    Kattis {
-        case_sensitive: bool,
-        space_change_sensitive: bool,
-    },
+    LineEnds,
+    WithinLines,
+    Any,
 }
 
 impl Mode {
+    const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Self {
+        Self::Kattis { case_sensitive, space_change_sensitive }
+    }
+
     pub fn takes_tolerance(self) -> bool {
-        !matches!(self, Self::Exact | Self::Contains | Self::Pattern)
+        self != Self::Exact && self.way() != Way::Sought
     }
 
     /// Whether it passes over text that the expected output does not have.
     pub fn is_selective(self) -> bool {
-        matches!(self, Self::Numbers | Self::Contains | Self::Pattern)
+        !matches!(self.way(), Way::Whole(_))
     }
 }
 

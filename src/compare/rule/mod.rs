@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::os::unix::fs::FileExt;
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -33,10 +32,12 @@ impl Rule<'_> {
     /// The first difference that counts. An error is a fault of the expected text, or of reading.
     pub fn check(&self, mut expected: &File, actual: &mut dyn Read) -> Result<Option<Mismatch>> {
         if self.is_plain() {
-            let mut start = [0; 4];
-            let read = expected.read_at(&mut start, 0)?;
-            if self.comparison.mode != Mode::Exact || text::sniff(&start[..read]).is_none() {
-                return Ok(compare(expected, actual, &self.comparison)?);
+            let mut start = Vec::new();
+            if self.comparison.mode == Mode::Exact {
+                expected.take(4).read_to_end(&mut start)?;
+            }
+            if text::sniff(&start).is_none() {
+                return Ok(compare(start.chain(expected), actual, &self.comparison)?);
             }
         }
         let (mut saved, mut printed) = (Vec::new(), Vec::new());

@@ -55,6 +55,11 @@ impl<'a> Typist<'a> {
         pause.saturating_sub(self.looked.elapsed())
     }
 
+    /// Whether the program has asked for more than the input holds.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
     /// Whether the grader has yet to read some of the session.
     pub fn is_unread(&self) -> bool {
         is_ready(self.keyboard.as_fd(), PollFlags::IN)
