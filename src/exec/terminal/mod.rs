@@ -5,12 +5,13 @@ mod waiting;
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Mutex;
 
+use rustix::event::{PollFd, PollFlags, poll};
 pub(super) use typist::Typist;
 
 use super::Execution;
@@ -65,6 +66,39 @@ impl Terminal {
             succeeds(libc::ioctl(fd, libc::TIOCSWINSZ, &raw const size))?;
         }
         Ok(Self { outer, inner })
+    }
+
+    /// What is typed no longer shows.
+    pub fn stop_echo(&self) -> io::Result<()> {
+        let mut modes = modes(self.inner.as_fd())?;
+        modes.c_lflag &= !libc::ECHO;
+        // SAFETY: the call only reads the structure.
+        succeeds(unsafe { libc::tcsetattr(self.inner.as_raw_fd(), libc::TCSANOW, &modes) })
+    }
+}
+
+/// Reads a session from `output`, which comes from `screen`. Returns its text, and the offsets in
+/// that at which a line of `input` was typed, or its end for the first time.
+///
+/// The typist counts those in the offset of `input`. It types only when nothing is unread, so the
+/// count cannot change between the arrival of some output and the reading of it.
+pub(super) fn record(
+    output: &mut impl Read,
+    screen: &File,
+    mut input: &File,
+) -> io::Result<(Vec<u8>, Vec<usize>)> {
+    let (mut text, mut sent, mut waits) = (Vec::new(), Vec::new(), Vec::new());
+    let mut buffer = [0; 4096];
+    loop {
+        rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(screen, PollFlags::IN)], None))?;
+        for _ in waits.len() as u64..input.stream_position()? {
+            text.extend(plain(&std::mem::take(&mut sent)));
+            waits.push(text.len());
+        }
+        match output.read(&mut buffer)? {
+            0 => return Ok(([text, plain(&sent)].concat(), waits)),
+            read => sent.extend(&buffer[..read]),
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Types a program's input as a patient person would: each line when the program waits for one.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
@@ -13,13 +13,15 @@ use super::waiting::{self, State};
 use crate::exec::supervise::{TICK, is_ready};
 
 /// A terminal holds a line of 4095 bytes at most, so a longer one is typed in pieces.
-const PIECE_BYTES: u64 = 1000;
+const PIECE_BYTES: usize = 1000;
 /// How long other threads get to finish what they print, once one waits for input.
 const GRACE: Duration = Duration::from_millis(100);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 
 pub struct Typist<'a> {
-    input: BufReader<File>,
+    /// Its offset tells the grader how often the program has been answered.
+    input: File,
+    typed_bytes: u64,
     keyboard: File,
     /// The program's side of the terminal.
     terminal: BorrowedFd<'a>,
@@ -37,7 +39,8 @@ pub struct Typist<'a> {
 impl<'a> Typist<'a> {
     pub fn new(input: File, keyboard: File, terminal: BorrowedFd<'a>) -> io::Result<Self> {
         Ok(Self {
-            input: BufReader::new(input),
+            input,
+            typed_bytes: 0,
             keyboard,
             terminal,
             device: File::from(terminal.try_clone_to_owned()?).metadata()?.rdev(),
@@ -99,10 +102,15 @@ impl<'a> Typist<'a> {
     fn type_next(&mut self) -> io::Result<bool> {
         let modes = super::modes(self.terminal)?;
         let end_of_input = modes.c_cc[libc::VEOF];
-        let mut keys = Vec::new();
-        let mut piece = self.input.by_ref().take(PIECE_BYTES);
-        let had_more = piece.read_until(b'\n', &mut keys)? > 0 || self.is_within_line;
-        self.is_within_line = piece.limit() == 0 && !keys.ends_with(b"\n");
+        if !self.is_within_line && !self.has_ended {
+            self.input.seek_relative(1)?;
+        }
+        let mut keys = vec![0; PIECE_BYTES];
+        let read = self.input.read_at(&mut keys, self.typed_bytes)?;
+        keys.truncate(memchr::memchr(b'\n', &keys).map_or(read, |end| end + 1));
+        self.typed_bytes += keys.len() as u64;
+        let had_more = read > 0 || self.is_within_line;
+        self.is_within_line = keys.len() == PIECE_BYTES && !keys.ends_with(b"\n");
         keys.retain(|key| !b"\r\n".contains(key));
         if !had_more {
             keys.push(end_of_input);
