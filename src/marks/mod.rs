@@ -1,5 +1,6 @@
 //! Outcomes to marks. Nothing else decides what a student gets, and nothing here has an effect.
 
+pub mod doubts;
 pub mod policy;
 pub mod report;
 pub mod score;
@@ -15,20 +16,24 @@ pub fn work(problem: &ProblemInfo, outcome: Outcome) -> Work {
     if !outcome.state.has_run() {
         earned.score = 0.0;
     }
-    let verdict = match outcome.state {
-        State::Judged | State::Unfinished => {
-            Verdict::overall(outcome.cases.iter().map(|case| case.verdict))
-        }
-        State::Held(ref hold) if hold.kind.is_about_an_absentee() => Verdict::Missing,
-        State::CompileError(_) | State::Held(_) => Verdict::Ce,
-        State::Fault(_) => Verdict::Je,
-        State::Missing => Verdict::Missing,
-    };
     Work {
         problem: problem.name.clone(),
         mark: Mark::new(status(&outcome), earned),
-        verdict,
+        verdict: verdict(&outcome),
         outcome,
+        doubts: Vec::new(),
+    }
+}
+
+fn verdict(outcome: &Outcome) -> Verdict {
+    match outcome.state {
+        State::Judged | State::Unfinished => {
+            Verdict::overall(outcome.cases.iter().map(|case| case.verdict))
+        }
+        State::CompileError(_) => Verdict::Ce,
+        State::Held(_) => Verdict::Held,
+        State::Fault(_) => Verdict::Je,
+        State::Missing => Verdict::Missing,
     }
 }
 

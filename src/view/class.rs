@@ -19,7 +19,7 @@ pub fn analyse(grading: &mut Grading) {
             work.problem == problem.name
                 && entry.standing.shared.is_none()
                 && work.outcome.cases.len() == problem.cases.len()
-                && work.mark.status == Status::Final
+                && crate::marks::status(&work.outcome) == Status::Final
         };
         let mut results: Vec<Judged> = grading.works().filter(is_final).collect();
         clusters.extend(cluster(problem, &results));

@@ -50,12 +50,10 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
         };
     }
     for work in &entry.works {
-        let Some(problem) = grading.problem(&work.problem) else {
+        let Some(problem) = grading.problem(&work.problem).filter(|_| !entry.is_settled(work))
+        else {
             continue;
         };
-        if entry.standing.is_decided() && work.mark.points().is_none() {
-            continue;
-        }
         let title =
             text::visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
         out += &format!("\n{title}\n{}\n{}", "=".repeat(style::width(&title)), outcome(work));

@@ -11,8 +11,9 @@ use crate::marks::score;
 pub fn results(grading: &Grading) -> Value {
     let mut tests = Vec::new();
     let mut output: String = grading.entries.iter().map(words::feedback_head).collect();
-    for (_, work) in grading.works() {
-        let Some(problem) = grading.problem(&work.problem) else {
+    for (entry, work) in grading.works() {
+        let Some(problem) = grading.problem(&work.problem).filter(|_| !entry.is_settled(work))
+        else {
             continue;
         };
         output += &format!("{}: {}\n", text::visible(&problem.name), feedback::outcome(work));

@@ -44,7 +44,10 @@ pub fn render(grading: &Grading) -> String {
             escape(&entry.name),
             escape(&work.problem),
             work.verdict,
-            words::out_of(work.mark)
+            match work.mark.points() {
+                None if entry.standing.is_decided() => "decided".into(),
+                _ => words::out_of(work.mark),
+            }
         ));
     }
     if words::has_policy(grading) {

@@ -23,7 +23,7 @@ pub fn of(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Ac => GOOD.bold(),
         Verdict::Wa | Verdict::Re => BAD.bold(),
-        Verdict::Tle | Verdict::Mle | Verdict::Ole | Verdict::Ce => CAUTION.bold(),
+        Verdict::Tle | Verdict::Mle | Verdict::Ole | Verdict::Ce | Verdict::Held => CAUTION.bold(),
         Verdict::Je => AnsiColor::Magenta.on_default().bold(),
         Verdict::Skip | Verdict::Missing => DIM,
     }

@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use super::grade::terms;
 use super::similar::{Addition, Background};
 use super::{Context, UNSAVED, exit_for};
+use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{Exit, Grading, Workflow};
 use crate::base::text;
 use crate::class::Notice;
@@ -138,12 +139,21 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
             grid::summary(console, grading);
         }
     }
-    let faults: BTreeSet<String> =
-        grading.works().filter_map(|(_, work)| work.outcome.fault()).collect();
+    let faults: BTreeSet<String> = grading
+        .works()
+        .filter(|(entry, _)| !entry.standing.is_decided())
+        .filter_map(|(_, work)| work.outcome.fault())
+        .collect();
     for cause in faults.iter().take(5) {
         console.warn(&format!("JE, so left unmarked: {cause}"));
     }
-    console.tell_all(&grading.diagnostics, "the page");
+    // In a class's results, one that withholds is told last, with those whom it still holds.
+    let is_told_here =
+        |one: &&Diagnostic| one.effect == Effect::Note || grading.workflow != Workflow::Grade;
+    console.tell_all(
+        &Vec::from_iter(grading.diagnostics.iter().filter(is_told_here).cloned()),
+        "the page",
+    );
     for entry in &grading.entries {
         if let Some(moved) = words::moved_under_override(entry) {
             console.warn(&format!("{}: {moved}", entry.name));

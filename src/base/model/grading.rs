@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CaseId, Cluster, Hold, Limits, Mark, Outcome, Policy, ProblemId, Sandbox, Scheme, Shard,
-    ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
+    CaseId, Cluster, Hold, HoldKind, Limits, Mark, Outcome, Policy, ProblemId, Sandbox, Scheme,
+    Shard, ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
 };
 use crate::base::diagnostic::Diagnostic;
 
@@ -100,6 +100,8 @@ pub struct Work {
     pub outcome: Outcome,
     pub verdict: Verdict,
     pub mark: Mark,
+    /// One for each diagnostic that withholds its mark.
+    pub doubts: Vec<Hold>,
 }
 
 /// One question that `verify` asked about a problem.
@@ -169,11 +171,18 @@ impl Entry {
 
     /// All that the teacher has still to settle.
     pub fn holds(&self) -> impl Iterator<Item = &Hold> {
-        let of_works = self.works.iter().filter_map(|work| match &work.outcome.state {
-            State::Held(hold) => Some(hold),
-            _ => None,
-        });
+        let of_works = self.works.iter().flat_map(Work::holds);
         of_works.chain(&self.standing.holds).filter(|_| !self.standing.is_decided())
+    }
+
+    /// Nothing is in doubt, but staff have still to mark a part.
+    pub fn awaits_only_points(&self) -> bool {
+        self.holds().next().is_some() && self.holds().all(|hold| hold.kind == HoldKind::Manual)
+    }
+
+    /// Whether the work has no mark, and the teacher's decision stands in for one.
+    pub fn is_settled(&self, work: &Work) -> bool {
+        self.standing.is_decided() && work.mark.points().is_none()
     }
 
     /// The status of one of the works, after the teacher's policy.
@@ -185,6 +194,17 @@ impl Entry {
         } else {
             work.mark.status.min(Status::Held)
         }
+    }
+}
+
+impl Work {
+    /// What keeps it from a mark, whether or not the teacher has settled that.
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
+        let own = match &self.outcome.state {
+            State::Held(hold) => Some(hold),
+            _ => None,
+        };
+        own.into_iter().chain(&self.doubts)
     }
 }
 

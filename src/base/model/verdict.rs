@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub enum Verdict {
     Je,
     Ce,
+    /// Of work that waits for a decision, and has no verdict of its own. Never of a case.
+    Held,
     Tle,
     Mle,
     Ole,
@@ -41,10 +43,11 @@ impl Verdict {
             Self::Ac => ("AC", "accepted"),
             Self::Skip => ("SKIP", "not run"),
             Self::Missing => ("MISSING", "nothing handed in"),
+            Self::Held => ("HELD", "held for a decision"),
         }
     }
 
-    /// Whether something was judged and did not pass.
+    /// Whether something was there to be judged, and did not pass.
     pub fn is_failure(self) -> bool {
         self < Self::Ac
     }

@@ -5,32 +5,41 @@ mod teams;
 #[cfg(test)]
 mod tests;
 
+use super::doubts;
 use crate::base::model::{
     Entry, Grading, Hold, HoldKind, Lateness, Mark, Overridden, Points, Policy, Status, Sum,
 };
-use teams::Facts;
+use teams::Grounds;
 
-/// Gives each student the mark that the policy and their adjustment call for.
-/// It starts from the works, so it can be applied again after either has changed.
+/// Gives each student the mark that the diagnostics, the policy and their adjustment call for.
+/// It starts from the works, so it can be applied again after any of those has changed.
 pub fn apply(grading: &mut Grading) {
-    let facts = teams::share(&mut grading.entries, &grading.policy);
-    for (entry, facts) in grading.entries.iter_mut().zip(facts) {
-        mark(entry, facts, &grading.policy);
+    for entry in &mut grading.entries {
+        if let Some(shared) = entry.standing.shared.take() {
+            entry.works = shared.own;
+        }
+        entry.works.iter_mut().for_each(doubts::forget);
+    }
+    let grounds = teams::share(&mut grading.entries, &grading.policy);
+    doubts::withhold(grading);
+    for (entry, grounds) in grading.entries.iter_mut().zip(grounds) {
+        mark(entry, grounds, &grading.policy);
     }
 }
 
-fn mark(entry: &mut Entry, facts: Facts, policy: &Policy) {
+fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
+    doubts::restate_verdicts(entry, grounds.hold.is_some());
     let tests = super::total(&entry.works);
     let manual_max: f64 = policy.manual.values().sum();
     let max = tests.max() + manual_max;
     let standing = &mut entry.standing;
-    let mut holds = Vec::from_iter(facts.hold);
+    let mut holds = Vec::from_iter(grounds.hold);
     let is_missing = tests.status == Status::Missing && holds.is_empty();
 
     let mut manual = Vec::new();
     for part in policy.manual.keys() {
         // Of someone who handed in nothing, there is nothing to mark.
-        let points = facts.manual.get(part).copied().or(is_missing.then_some(0.0));
+        let points = grounds.manual.get(part).copied().or(is_missing.then_some(0.0));
         if points.is_none() {
             holds.push(Hold::new(HoldKind::Manual, format!("{part} has no points yet")));
         }
@@ -40,12 +49,12 @@ fn mark(entry: &mut Entry, facts: Facts, policy: &Policy) {
     let before_penalty = tests.points().zip(manual_sum).map(|(tests, manual)| tests.score + manual);
 
     let (mut lateness, mut penalty) = (Lateness::OnTime, Some(0.0));
-    if facts.has_hand_in {
-        let delay = late::delay(&facts.timing, policy);
+    if grounds.has_hand_in {
+        let delay = late::delay(&grounds.timing, policy);
         (lateness, penalty) =
-            late::judge(delay, &facts.timing, policy.late.unwrap_or_default(), max);
+            late::judge(delay, &grounds.timing, policy.late.unwrap_or_default(), max);
         if penalty.is_none() {
-            holds.push(Hold::new(HoldKind::Time, late::why_unknown(&facts.timing)));
+            holds.push(Hold::new(HoldKind::Time, late::why_unknown(&grounds.timing)));
         } else if lateness == Lateness::PastCutoff {
             penalty = before_penalty;
         }

@@ -7,21 +7,16 @@ use crate::base::model::{Entry, Hold, HoldKind, Mark, Moment, Policy, Shared, St
 use crate::base::text;
 
 /// What one student's mark rests on, with what their team adds.
-pub struct Facts {
+pub struct Grounds {
     pub has_hand_in: bool,
     pub timing: Timing,
     pub manual: BTreeMap<String, f64>,
     pub hold: Option<Hold>,
 }
 
-/// Gives each member the works of the team's hand-in, and returns the facts of each entry.
-pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
-    for entry in entries.iter_mut() {
-        if let Some(shared) = entry.standing.shared.take() {
-            entry.works = shared.own;
-        }
-    }
-    let mut facts: Vec<Facts> = entries.iter().map(own_facts).collect();
+/// Gives each member the works of the team's hand-in, and returns the grounds of each entry.
+pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Grounds> {
+    let mut grounds: Vec<Grounds> = entries.iter().map(own_grounds).collect();
     let mut teams = BTreeMap::<String, Vec<usize>>::new();
     for (at, entry) in entries.iter().enumerate() {
         if let Some(team) = entry.team() {
@@ -29,30 +24,32 @@ pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Facts> {
         }
     }
     for members in teams.values() {
-        match choose_hand_in(entries, &facts, members, policy) {
-            Ok(Some(owner)) => give(entries, &mut facts, members, owner),
+        match choose_hand_in(entries, &grounds, members, policy) {
+            Ok(Some(owner)) => give(entries, &mut grounds, members, owner),
             Ok(None) => {
                 // The platform lists a team only for its hand-in.
                 for &member in
                     members.iter().filter(|&&member| platform_team(&entries[member]).is_some())
                 {
-                    facts[member].hold = Some(Hold::new(
+                    grounds[member].hold = Some(Hold::new(
                         HoldKind::Team,
                         "the team's hand-in is with someone who is not in the team here",
                     ));
                 }
             }
-            Err(hold) => members.iter().for_each(|&member| facts[member].hold = Some(hold.clone())),
+            Err(hold) => {
+                members.iter().for_each(|&member| grounds[member].hold = Some(hold.clone()))
+            }
         }
     }
-    facts
+    grounds
 }
 
 fn platform_team(entry: &Entry) -> Option<&str> {
     entry.student.as_ref()?.team.as_deref()
 }
 
-fn own_facts(entry: &Entry) -> Facts {
+fn own_grounds(entry: &Entry) -> Grounds {
     let (student, adjustment) =
         (entry.student.clone().unwrap_or_default(), &entry.standing.adjustment);
     let flag = match (student.late, student.marks_late_work) {
@@ -70,7 +67,7 @@ fn own_facts(entry: &Entry) -> Facts {
         )),
         _ => None,
     };
-    Facts {
+    Grounds {
         has_hand_in,
         timing: Timing {
             submitted: adjustment.submitted.or(student.submitted),
@@ -86,11 +83,12 @@ fn own_facts(entry: &Entry) -> Facts {
 /// The only one; or the one with an `entry`; or, of several that earn the same, the earliest.
 fn choose_hand_in(
     entries: &[Entry],
-    facts: &[Facts],
+    grounds: &[Grounds],
     members: &[usize],
     policy: &Policy,
 ) -> Result<Option<usize>, Hold> {
-    let owners: Vec<usize> = members.iter().copied().filter(|&at| facts[at].has_hand_in).collect();
+    let owners: Vec<usize> =
+        members.iter().copied().filter(|&at| grounds[at].has_hand_in).collect();
     let named: Vec<usize> = owners
         .iter()
         .copied()
@@ -106,7 +104,7 @@ fn choose_hand_in(
     let earliest = owners
         .iter()
         .copied()
-        .min_by_key(|&at| late::delay(&Timing { extension: None, ..facts[at].timing }, policy).1);
+        .min_by_key(|&at| late::delay(&Timing { extension: None, ..grounds[at].timing }, policy).1);
     match (earliest, &named[..]) {
         (None, _) => Ok(None),
         (_, &[only]) if !lacks_a_problem(only) => Ok(Some(only)),
@@ -123,25 +121,25 @@ fn choose_hand_in(
     }
 }
 
-fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: usize) {
+fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner: usize) {
     // A time or points on any one member's row are about the shared work.
     let stated = |at: &usize| {
         entries[*at]
             .standing
             .adjustment
             .submitted
-            .filter(|_| *at == owner || !facts[*at].has_hand_in)
+            .filter(|_| *at == owner || !grounds[*at].has_hand_in)
     };
     let stated: Option<Moment> = [owner].iter().chain(members).find_map(stated);
     let mut manual = BTreeMap::<String, Option<f64>>::new();
-    for (part, &points) in members.iter().flat_map(|&member| &facts[member].manual) {
+    for (part, &points) in members.iter().flat_map(|&member| &grounds[member].manual) {
         manual
             .entry(part.clone())
             .and_modify(|agreed| _ = agreed.take_if(|agreed| *agreed != points))
             .or_insert(Some(points));
     }
     let (works, from) = (entries[owner].works.clone(), entries[owner].name.clone());
-    let (timing, mut hold) = (facts[owner].timing, facts[owner].hold.clone());
+    let (timing, mut hold) = (grounds[owner].timing, grounds[owner].hold.clone());
     let entry_of = |at: usize| &entries[at].standing.adjustment.entry;
     if let Some(&other) =
         members.iter().find(|&&at| !entry_of(at).is_empty() && entry_of(owner).is_empty())
@@ -153,7 +151,7 @@ fn give(entries: &mut [Entry], facts: &mut [Facts], members: &[usize], owner: us
         hold = Some(Hold::new(HoldKind::Entry, finding));
     }
     for &member in members {
-        let own = &mut facts[member];
+        let own = &mut grounds[member];
         // Moodle's worksheet tells each member's own lateness.
         let is_told = !own.has_hand_in
             && own.timing.flag != Flag::Silent

@@ -64,6 +64,9 @@ pub(super) struct StoredResult<'a> {
     /// The status before the teacher's policy, where that is another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     own_status: Option<Status>,
+    /// The verdict that the work would have if it were not held, where that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    own_verdict: Option<Verdict>,
     score: f64,
     max_score: f64,
     #[serde(default)]
@@ -87,6 +90,9 @@ pub(super) struct StoredResult<'a> {
     needs_review: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     held_for: HoldKind,
+    /// Where it is not the usual one for its kind of hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    remedy: Option<String>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     sources: Cow<'a, [SourceText]>,
     cases: Cow<'a, [CaseResult]>,
@@ -194,6 +200,8 @@ impl<'a> Report<'a> {
                 super::first_release::complete(&mut grading);
             }
             marks::policy::apply(&mut grading);
+        } else if grading.workflow == Workflow::Run {
+            marks::doubts::withhold(&mut grading);
         }
         grading
     }
@@ -207,7 +215,9 @@ impl<'a> StoredResult<'a> {
             problem: work.problem.clone(),
             verdict: work.verdict,
             status: Some(status),
-            own_status: Some(work.mark.status).filter(|&own| own != status),
+            own_status: Some(marks::status(outcome)).filter(|&own| own != status),
+            own_verdict: Some(marks::verdict(outcome))
+                .filter(|&own| own != work.verdict && !outcome.state.has_run()),
             score: work.mark.earned_so_far(),
             max_score: work.mark.max(),
             hints: outcome.hints.clone(),
@@ -219,9 +229,12 @@ impl<'a> StoredResult<'a> {
             limits: outcome.limits,
             student: entry.student.as_ref().map(Student::brief),
             needs_review: status == Status::Held,
-            held_for: match &outcome.state {
-                State::Held(hold) => hold.kind,
-                _ => HoldKind::default(),
+            held_for: work.holds().next().map(|hold| hold.kind).unwrap_or_default(),
+            remedy: match &outcome.state {
+                State::Held(hold) => {
+                    Some(hold.remedy.clone()).filter(|own| own != hold.kind.remedy())
+                }
+                _ => None,
             },
             sources: Cow::Borrowed(&outcome.sources),
             cases: Cow::Borrowed(&outcome.cases),
@@ -251,9 +264,12 @@ impl<'a> StoredResult<'a> {
             Some(status) => has_gaps && status == Status::NotJudged,
             None => self.verdict == Verdict::Skip || (has_gaps && may_be_cut_short),
         };
-        let state = match (self.verdict, self.message) {
+        let state = match (self.own_verdict.unwrap_or(self.verdict), self.message) {
             (Verdict::Je, Some(cause)) => State::Fault(cause),
-            (_, Some(finding)) if is_held => State::Held(Hold::new(self.held_for, finding)),
+            (_, Some(finding)) if is_held => {
+                let remedy = self.remedy.as_deref().unwrap_or(self.held_for.remedy());
+                State::Held(Hold::new(self.held_for, finding).remedy(remedy))
+            }
             (Verdict::Ce, words) => State::CompileError(words.unwrap_or_default()),
             (Verdict::Missing, _) => State::Missing,
             _ if is_unfinished => State::Unfinished,
@@ -276,6 +292,7 @@ impl<'a> StoredResult<'a> {
             verdict: self.verdict,
             mark: Mark::new(marks::status(&outcome), earned),
             outcome,
+            doubts: Vec::new(),
         }
     }
 }

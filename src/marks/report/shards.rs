@@ -36,10 +36,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     let (mut placed, mut standings) = (BTreeMap::new(), BTreeMap::new());
     for (_, info, part) in shards {
         whole.sandbox = whole.sandbox.min(part.sandbox);
-        let known: HashSet<String> = whole.diagnostics.iter().map(ToString::to_string).collect();
-        whole
-            .diagnostics
-            .extend(part.diagnostics.into_iter().filter(|one| !known.contains(&one.to_string())));
+        whole.diagnostics.extend(part.diagnostics);
         whole.checks.extend(part.checks);
         let mut places = info.places.into_iter();
         for entry in part.entries {
@@ -68,6 +65,8 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     for entry in &mut whole.entries {
         entry.standing = standings.remove(&entry.name).unwrap_or_default();
     }
+    let mut told = HashSet::new();
+    whole.diagnostics.retain(|one| told.insert(format!("{one:?}")));
     whole.checks.sort_by_key(|check| check.place);
     Ok(whole)
 }

@@ -50,6 +50,7 @@ struct StoredMark<'a> {
 struct StoredHold<'a> {
     held_for: HoldKind,
     message: &'a str,
+    remedy: &'a str,
 }
 
 impl<'a> StoredStudent<'a> {
@@ -66,7 +67,11 @@ impl<'a> StoredStudent<'a> {
             final_mark: standing.adjustment.final_mark,
             holds: entry
                 .holds()
-                .map(|hold| StoredHold { held_for: hold.kind, message: &hold.finding })
+                .map(|hold| StoredHold {
+                    held_for: hold.kind,
+                    message: &hold.finding,
+                    remedy: &hold.remedy,
+                })
                 .collect(),
         };
         let own = standing.shared.iter().flat_map(|shared| &shared.own);

@@ -8,7 +8,7 @@ pub use held::held;
 
 use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use super::{Console, terminal, words};
-use crate::base::model::{Entry, Grading, Points, Status, Verdict, Work};
+use crate::base::model::{Entry, Grading, HoldKind, Points, Status, Verdict, Work};
 use crate::base::text::{self, visible};
 use crate::base::units::{count, show_score};
 
@@ -17,8 +17,13 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     let first_line = |cause: &str| cause.lines().next().unwrap_or_default().to_owned();
     let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
     notes.extend(words::sum(entry));
-    notes.extend(entry.holds().map(|hold| format!("review: {}", first_line(&hold.finding))));
-    let faults = entry.works.iter().filter_map(|work| work.outcome.fault());
+    let holds = entry.holds().filter(|hold| hold.kind != HoldKind::Manual);
+    notes.extend(holds.map(|hold| format!("review: {}", first_line(&hold.finding))));
+    let faults = entry
+        .works
+        .iter()
+        .filter(|work| !entry.is_settled(work))
+        .filter_map(|work| work.outcome.fault());
     notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
     let decisions = entry.works.iter().flat_map(|work| &work.outcome.decisions);
     let entries = decisions.filter(|decision| decision.about == "entry");
@@ -28,11 +33,12 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     notes
 }
 
-/// A held student has no verdict yet, whatever the report has to call it.
 fn verdict_and_mark(entry: &Entry, work: &Work) -> (String, String) {
     match work.mark.status {
-        Status::Held if entry.standing.is_decided() => (paint(DIM, "decided"), String::new()),
-        Status::Held => (paint(CAUTION.bold(), "held"), String::new()),
+        Status::Held if entry.is_settled(work) => (paint(DIM, "decided"), String::new()),
+        Status::Held if work.verdict != Verdict::Held => {
+            (style::verdict(work.verdict), "held".into())
+        }
         _ => (style::verdict(work.verdict), words::number(work.mark)),
     }
 }
@@ -49,7 +55,11 @@ pub fn table(console: &Console, grading: &Grading) {
             let (verdict, mark) = verdict_and_mark(entry, work);
             format!("{} {mark:>6}", style::pad(&verdict, 7))
         };
-        let sum = has_total.then(|| format!("{:>7}", words::number_or_status(entry.mark)));
+        let total = match entry.awaits_only_points() {
+            true => "to mark".into(),
+            false => words::number_or_status(entry.mark),
+        };
+        let sum = has_total.then(|| format!("{total:>7}"));
         rows.push(
             [style::clip(&entry.name, (console.columns / 3).max(10))]
                 .into_iter()
@@ -137,8 +147,9 @@ pub fn overview(console: &Console, grading: &Grading) {
         let score = totals.iter().map(|total| total.score).sum::<f64>() / totals.len() as f64;
         format!("; mean score {}", show_score(Points { score, ..*first }.rounded()))
     });
-    let (held, others): (Vec<_>, Vec<_>) =
-        grading.works().partition(|(entry, work)| entry.status_of(work) == Status::Held);
+    let (held, others): (Vec<_>, Vec<_>) = grading.works().partition(|(entry, work)| {
+        entry.status_of(work) == Status::Held && !entry.awaits_only_points()
+    });
     let verdicts = terminal::counts(others.iter().map(|(_, work)| work.verdict));
     let verdicts = match (held.len(), others.len()) {
         (0, _) => verdicts,
@@ -156,7 +167,7 @@ pub fn overview(console: &Console, grading: &Grading) {
 pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
     let shown = |entry: &Entry, work: &Work| {
         let (verdict, mark) = verdict_and_mark(entry, work);
-        format!("{verdict} {}", if mark.is_empty() { "(no mark)" } else { &mark })
+        format!("{verdict} {}", if work.mark.points().is_none() { "(no mark)" } else { &mark })
     };
     let mut old: HashMap<_, _> = earlier
         .works()

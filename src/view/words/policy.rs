@@ -64,7 +64,10 @@ pub fn feedback_head(entry: &Entry) -> String {
         (Some(_), None) if entry.works.len() > 1 || !standing.sum.manual.is_empty() => {
             head += &format!("Mark: {}\n", out_of(entry.mark))
         }
-        (None, _) if !standing.holds.is_empty() => {
+        (None, _)
+            if !standing.holds.is_empty()
+                || entry.works.iter().any(|work| !work.doubts.is_empty()) =>
+        {
             head += "There is no final mark yet: a teacher will look at your work.\n"
         }
         _ => {}
@@ -102,43 +105,5 @@ pub fn moved_under_override(entry: &Entry) -> Option<String> {
 
 /// What settles a hold of this kind.
 pub fn remedy(kind: HoldKind) -> &'static str {
-    match kind {
-        HoldKind::Unreadable => {
-            "Unpack it yourself or ask for it again, and grade with --only; or give an `override` \
-             in adjust.csv."
-        }
-        HoldKind::NoProgram => {
-            "Look at it. Put a program in its place and grade with --only, or give an `override` \
-             in adjust.csv."
-        }
-        HoldKind::SeveralPrograms | HoldKind::Entry => {
-            "Give the file to start as `entry` in adjust.csv, and grade with --only."
-        }
-        HoldKind::Unmatched => {
-            "Give the file as `entry` in adjust.csv, written PROBLEM = FILE, and grade with \
-             --only; or give an `override`."
-        }
-        HoldKind::NewEntry => "A new entry must be run: grade again with --only and this student.",
-        HoldKind::Attempts => {
-            "Take the earlier attempts out of the download, and grade with --only."
-        }
-        HoldKind::Owner => {
-            "Name the hand-in after the student's id and grade again, or give a `team` or an \
-             `override` in adjust.csv."
-        }
-        HoldKind::Team => {
-            "Give the members one `team` in adjust.csv, or an `override` of 0 if nothing was \
-             handed in; then merge with --adjust."
-        }
-        HoldKind::TeamHandIns => {
-            "Give an `entry` in adjust.csv on the row whose work counts, or put their files into \
-             one hand-in; then grade with --only."
-        }
-        HoldKind::Time => {
-            "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then \
-             merge with --adjust."
-        }
-        HoldKind::Manual => "Fill in the points in adjust.csv, and merge with --adjust.",
-        _ => "Look at it, and give an `override` in adjust.csv.",
-    }
+    kind.remedy()
 }

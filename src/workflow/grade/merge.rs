@@ -100,6 +100,11 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<No
     gradebook.roster.complete(&mut class, notices);
     let mut class = class.into_iter();
     for (entry, submission) in grading.entries.iter_mut().zip(class.by_ref()) {
+        for about in grading.diagnostics.iter_mut().filter_map(|one| one.about.student.as_mut()) {
+            if *about == entry.name {
+                about.clone_from(&submission.name);
+            }
+        }
         (entry.name, entry.student) = (submission.name, submission.student);
     }
     for member in class {

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use super::deliver::{self, Handover};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, verify};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{self, Diagnostic};
 use crate::base::model::{
     Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
     Workflow,
@@ -134,6 +134,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let rows: Vec<Row> = chosen.iter().map(row).collect();
     grading.diagnostics.extend(of_the_class.iter().map(Diagnostic::stored));
     grading.diagnostics.extend(oddities(&session).iter().map(Diagnostic::stored));
+    diagnostic::refuse_on(&grading.diagnostics)?;
+    session.suite.refuse_unpriced()?;
     announce(request, &class, &session, context);
     let Some(folder) = folder else {
         grading.diagnostics.extend(notices.iter().map(Diagnostic::stored));
@@ -156,6 +158,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 
     grading.entries = judge::entries(request, context, &session, &rows, &mut grading.diagnostics);
     grading.coverage.is_interrupted = context.cancel.is_set();
+    diagnostic::refuse_on(&grading.diagnostics)?;
     let each = grading.problems.len();
     grading.coverage.shard = request.shard.map(|shard| ShardInfo {
         shard,

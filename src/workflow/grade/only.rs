@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
 use crate::class::adjust::Directory;
 use crate::class::{Class, Notice};
@@ -64,13 +64,16 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
         let is_replaced = |old: &Entry| grading.entries.iter().any(|new| is_same_student(old, new));
         let kept: Vec<Entry> =
             earlier.entries.into_iter().filter(|old| !is_replaced(old)).collect();
-        let is_about_the_kept = |one: &Diagnostic| {
-            !grading.diagnostics.contains(one)
-                && kept.iter().any(|old| one.message.starts_with(&*old.name))
+        // A doubt that the whole class's results raised does not go because one student ran again.
+        let still_stands = |one: &Diagnostic| match &one.about.student {
+            Some(name) => kept.iter().any(|old| old.name == *name),
+            None => one.effect == Effect::Withholds && !kept.is_empty(),
         };
-        let warnings: Vec<Diagnostic> =
-            earlier.diagnostics.into_iter().filter(is_about_the_kept).collect();
-        grading.diagnostics.extend(warnings);
+        for one in earlier.diagnostics.into_iter().filter(still_stands) {
+            if !grading.diagnostics.contains(&one) {
+                grading.diagnostics.push(one);
+            }
+        }
         grading.sandbox = grading.sandbox.min(earlier.sandbox);
         let mut kept_works = kept.iter().flat_map(|old| &old.works);
         grading.coverage.is_interrupted |= earlier.coverage.is_interrupted
