@@ -151,9 +151,9 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
             "ipynb" => read_notebook(&file.path),
             _ => read_text(&file.path),
         }?;
-        let text = text::excerpt(source.as_bytes(), room);
+        let (text, cut) = (text::excerpt(source.as_bytes(), room), source.len() > room);
         room = room.saturating_sub(text.len().max(256));
-        Some(SourceText { name: text::name(&file.name), text })
+        Some(SourceText { name: text::name(&file.name), text, cut })
     });
     shown.collect()
 }
@@ -161,7 +161,7 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
 /// The text of each file that is text.
 pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
     let text = |file: &&SourceFile| {
-        Some(SourceText { name: text::name(&file.name), text: read_text(&file.path)? })
+        Some(SourceText { name: text::name(&file.name), text: read_text(&file.path)?, cut: false })
     };
     files.iter().filter_map(text).collect()
 }

@@ -42,6 +42,9 @@ pub enum State {
 pub struct SourceText {
     pub name: String,
     pub text: String,
+    /// The file goes on past this text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
 }
 
 impl State {

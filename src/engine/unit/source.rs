@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     fn one(text: &str) -> [SourceText; 1] {
-        [SourceText { name: "a".into(), text: text.into() }]
+        [SourceText { name: "a".into(), text: text.into(), cut: false }]
     }
 
     #[test]

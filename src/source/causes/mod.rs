@@ -197,7 +197,7 @@ mod tests {
     use super::*;
 
     fn sources(name: &str, text: &str) -> [SourceText; 1] {
-        [SourceText { name: name.into(), text: text.into() }]
+        [SourceText { name: name.into(), text: text.into(), cut: false }]
     }
 
     #[test]
