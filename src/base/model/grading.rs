@@ -25,6 +25,8 @@ pub struct Grading {
     pub checks: Vec<Check>,
     /// Equal for two gradings on the same cases with the same settings.
     pub basis: Option<String>,
+    /// The assignment's name for itself. It stays the same from one regrade to the next.
+    pub assignment: String,
     /// They tell a regrade, to which stored decisions still apply, from the next assignment.
     pub fingerprints: Vec<String>,
 }
@@ -63,6 +65,9 @@ pub struct ProblemInfo {
     pub title: String,
     pub limits: Limits,
     pub scheme: Scheme,
+    /// The points that are lost come off this maximum, down to 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<f64>,
     pub cases: Vec<CaseInfo>,
 }
 
@@ -73,6 +78,9 @@ pub struct CaseInfo {
     /// Students see nothing of this case's data.
     pub hidden: bool,
     pub input_bytes: u64,
+    /// How many shares of its group's points it has, if not one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
     /// What it tests. Students see it even when the case is hidden.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
@@ -136,6 +144,7 @@ impl Grading {
             suspect_cases: Vec::new(),
             checks: Vec::new(),
             basis: None,
+            assignment: String::new(),
             fingerprints: Vec::new(),
         }
     }

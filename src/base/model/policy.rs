@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hold, Moment, Points, Student, StudentId, Work};
+use super::{Hold, Moment, Points, SourceText, Student, StudentId, Work};
 
 /// The columns of `adjust.csv`, besides the manual parts. `name` is only there for the teacher to read.
 pub const ADJUST_COLUMNS: [&str; 10] = [
@@ -58,7 +58,14 @@ pub struct Adjustment {
     pub due: Option<Moment>,
     pub submitted: Option<Moment>,
     pub entry: String,
+    /// The path of what stands in for the student's hand-in.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hand_in: String,
     pub manual: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extra: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub waive_late: bool,
     #[serde(rename = "override")]
     pub final_mark: Option<f64>,
     /// For staff only.
@@ -71,7 +78,15 @@ pub struct Adjustment {
 /// What stands between a student's tests and their mark.
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
+    /// The student's row in `adjust.csv`.
+    pub sheet: Adjustment,
+    pub by_hand: ByHand,
+    /// Those two together, as of the last marking.
     pub adjustment: Adjustment,
+    /// It changes when any file of the student's own hand-in does.
+    pub digest: String,
+    /// Each file of that hand-in, with its text unless that is among the works' sources.
+    pub files: Vec<SourceText>,
     /// The `entry` that was in force when the work was judged.
     pub judged_entry: String,
     /// The automatic mark at the time when the override was first applied.
@@ -81,6 +96,28 @@ pub struct Standing {
     /// What the policy still needs from the teacher.
     pub holds: Vec<Hold>,
     pub sum: Sum,
+}
+
+/// What staff have decided in `review`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ByHand {
+    pub adjustment: Adjustment,
+    /// Why those decisions cannot be taken as they are.
+    pub doubts: Vec<String>,
+    pub remarks: Vec<ShownRemark>,
+}
+
+/// A remark as the student reads it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShownRemark {
+    pub part: String,
+    pub text: String,
+    /// `None` if it has none, or they are counted already.
+    pub points: Option<f64>,
+    /// The file, the line's number and the line.
+    pub place: Option<(String, u32, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,10 +191,46 @@ impl Amount {
 }
 
 impl Standing {
-    /// Replaces the teacher's decisions. A new override is measured against the mark of today.
-    pub fn adjust(&mut self, new: Adjustment) {
+    /// Puts the decisions in force. A new override is measured against the mark of today.
+    pub fn decide(&mut self) {
+        let new = self.in_force();
         self.overridden.take_if(|_| !self.adjustment.has_same_override(&new));
         self.adjustment = new;
+    }
+
+    /// A filled cell of the sheet wins over `review`.
+    fn in_force(&self) -> Adjustment {
+        let Adjustment {
+            team,
+            due,
+            submitted,
+            entry,
+            hand_in,
+            mut manual,
+            extra,
+            waive_late,
+            final_mark,
+            reason,
+            excused,
+            comment,
+        } = self.by_hand.adjustment.clone();
+        let sheet = &self.sheet;
+        let text = |own: &str, other: String| if own.is_empty() { other } else { own.to_owned() };
+        manual.extend(sheet.manual.clone());
+        Adjustment {
+            team: text(&sheet.team, team),
+            due: sheet.due.or(due),
+            submitted: sheet.submitted.or(submitted),
+            entry: text(&sheet.entry, entry),
+            hand_in: text(&sheet.hand_in, hand_in),
+            manual,
+            extra: sheet.extra.or(extra),
+            waive_late: sheet.waive_late || waive_late,
+            final_mark: sheet.final_mark.or(final_mark.filter(|_| !sheet.excused)),
+            reason: text(&sheet.reason, reason),
+            excused: sheet.excused || (excused && sheet.final_mark.is_none()),
+            comment: text(&sheet.comment, comment),
+        }
     }
 
     /// Whether the teacher has given the mark, or said that there is none.

@@ -42,7 +42,7 @@ fn grading(students: &[Student], doubts: &[Doubt]) -> Grading {
         };
         let works = grading.problems.iter().zip(kinds).map(work).collect();
         let mut entry = marks::entry(at.to_string().into(), None, works);
-        entry.standing.adjustment.final_mark = is_overridden.then_some(7.0);
+        entry.standing.sheet.final_mark = is_overridden.then_some(7.0);
         grading.entries.push(entry);
     }
     for &(student, problem, case, withholds) in doubts {

@@ -15,6 +15,7 @@ use teams::Grounds;
 /// It starts from the works, so it can be applied again after any of those has changed.
 pub fn apply(grading: &mut Grading) {
     for entry in &mut grading.entries {
+        entry.standing.decide();
         if let Some(shared) = entry.standing.shared.take() {
             entry.works = shared.own;
         }
@@ -34,6 +35,9 @@ fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
     let max = tests.max() + manual_max;
     let standing = &mut entry.standing;
     let mut holds = Vec::from_iter(grounds.hold);
+    let settle =
+        |doubt| Hold::new(HoldKind::Other, doubt).remedy("Settle it in `casejudge review`.");
+    holds.extend(standing.by_hand.doubts.iter().map(settle));
     let is_missing = tests.status == Status::Missing && holds.is_empty();
 
     let mut manual = Vec::new();

@@ -15,7 +15,7 @@ fn student(name: &str, passed: Option<usize>, student: Student, adjustment: Adju
     let state = passed.map_or(State::Missing, |_| State::Judged);
     let work = marks::work(&problem, Outcome { state, cases, ..Outcome::default() });
     let mut entry = marks::entry(name.into(), Some(student), vec![work]);
-    entry.standing.adjustment = adjustment;
+    entry.standing.sheet = adjustment;
     entry
 }
 
@@ -121,7 +121,7 @@ fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
     );
     grading.policy.manual.insert("style".into(), 10.0);
     assert_eq!(totals(&mut grading), [Some(86.0), Some(86.0), Some(97.0)]);
-    grading.entries.iter_mut().for_each(|entry| entry.standing.adjustment.team.clear());
+    grading.entries.iter_mut().for_each(|entry| entry.standing.sheet.team.clear());
     assert_eq!(totals(&mut grading), [Some(0.0), Some(86.0), Some(0.0)]);
 }
 

@@ -48,6 +48,8 @@ pub struct Report<'a> {
     students_left_out: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     basis: Option<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    assignment: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fingerprints: Vec<String>,
 }
@@ -141,6 +143,7 @@ impl<'a> Report<'a> {
             cases_left_out: grading.coverage.cases_left_out,
             students_left_out: grading.coverage.students_left_out,
             basis: grading.basis.clone(),
+            assignment: grading.assignment.clone(),
             fingerprints: grading.fingerprints.clone(),
         }
     }
@@ -193,6 +196,7 @@ impl<'a> Report<'a> {
             suspect_cases: self.suspect_cases,
             checks: self.checks.into_iter().map(check).collect(),
             basis: self.basis,
+            assignment: self.assignment,
             fingerprints: self.fingerprints,
         };
         if grading.workflow == Workflow::Grade {

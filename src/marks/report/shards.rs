@@ -29,6 +29,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
         problems: first.problems.clone(),
         coverage: first.coverage.clone(),
         basis: first.basis.clone(),
+        assignment: first.assignment.clone(),
         fingerprints: first.fingerprints.clone(),
         policy: first.policy.clone(),
         ..Grading::new(first.workflow, first.sandbox)

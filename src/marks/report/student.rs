@@ -1,12 +1,14 @@
 //! The report's `students`: each one's mark with its sum, and the facts and decisions behind it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::format::{StoredResult, is_default};
 use crate::base::model::{
-    Adjustment, Entry, HoldKind, Overridden, Points, Shared, Status, Student, StudentId,
+    Adjustment, ByHand, Entry, HoldKind, Overridden, Points, Shared, SourceText, Status, Student,
+    StudentId,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +21,12 @@ pub struct StoredStudent<'a> {
     student: Option<Student>,
     #[serde(default, skip_serializing_if = "is_default")]
     adjustment: Adjustment,
+    #[serde(default, skip_serializing_if = "is_default")]
+    by_hand: ByHand,
+    #[serde(default, skip_serializing_if = "is_default")]
+    digest: String,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    files: Cow<'a, [SourceText]>,
     #[serde(default, skip_serializing_if = "is_default")]
     judged_entry: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,7 +87,10 @@ impl<'a> StoredStudent<'a> {
             submission: entry.name.clone(),
             mark: Some(mark),
             student: entry.student.clone(),
-            adjustment: standing.adjustment.clone(),
+            adjustment: standing.sheet.clone(),
+            by_hand: standing.by_hand.clone(),
+            digest: standing.digest.clone(),
+            files: Cow::Borrowed(&standing.files),
             judged_entry: standing.judged_entry.clone(),
             when_overridden: standing.overridden,
             shares: standing.shared.as_ref().map(|shared| shared.from.clone()),
@@ -98,7 +109,9 @@ impl<'a> StoredStudent<'a> {
         let standing = &mut entry.standing;
         standing.shared =
             self.shares.filter(|_| own.len() == entry.works.len()).map(|from| Shared { from, own });
-        standing.adjustment = self.adjustment;
+        (standing.sheet, standing.by_hand) = (self.adjustment, self.by_hand);
+        standing.decide();
+        (standing.digest, standing.files) = (self.digest, self.files.into_owned());
         standing.judged_entry = self.judged_entry;
         standing.overridden = self.when_overridden;
     }

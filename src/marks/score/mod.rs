@@ -11,6 +11,8 @@ use crate::base::model::{
 /// `cases` is parallel to `problem.cases`. Cases beyond its end earn nothing.
 pub fn points(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
     let Points { score, max } = total(problem, cases);
+    let (score, max) =
+        problem.out_of.map_or((score, max), |most| ((most - (max - score)).max(0.0), most));
     Points { score: tidy(score), max: tidy(max) }
 }
 
@@ -140,6 +142,7 @@ fn tallies<'a>(
             tallies[place].members.push((index, points));
         }
     }
+    tallies.iter_mut().for_each(|tally| tally.weigh(problem));
     tallies.into_iter().filter(|tally| {
         let only_includes = tally.group.size == 0 && !tally.group.includes.is_empty();
         only_includes || !tally.members.is_empty()
@@ -219,11 +222,25 @@ fn earned(group: &Group, result: Option<&CaseResult>) -> Points {
 }
 
 impl Tally<'_> {
+    /// Shares the members' points among them anew, by their weights.
+    fn weigh(&mut self, problem: &ProblemInfo) {
+        let weight = |at: usize| problem.cases[at].weight.unwrap_or(1.0);
+        let mean =
+            self.members.iter().map(|&(at, _)| weight(at)).sum::<f64>() / self.members.len() as f64;
+        for (at, points) in
+            self.members.iter_mut().filter(|_| self.group.scoring == Scoring::Each && mean > 0.0)
+        {
+            let factor = weight(*at) / mean;
+            *points = Points { score: points.score * factor, max: points.max * factor };
+        }
+    }
+
     fn total(&self) -> Points {
         let scores = self.members.iter().map(|(_, points)| points.score);
         let points = self.group.points.unwrap_or(0.0);
-        let worth = case_worth(self.group).unwrap_or(0.0);
-        let is_full = self.group.points.is_some() && scores.clone().all(|score| score == worth);
+
+        let is_full =
+            self.group.points.is_some() && self.members.iter().all(|(_, own)| own.score == own.max);
         let max_score = match self.group.scoring {
             Scoring::Each => points * self.members.len() as f64 / self.group.size.max(1) as f64,
             Scoring::All | Scoring::Min => points,

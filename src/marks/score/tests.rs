@@ -143,3 +143,17 @@ proptest! {
         prop_assert!((parts - mark.score).abs() < 1e-5);
     }
 }
+
+#[test]
+fn weights_share_the_points_and_losses_come_off_a_lower_maximum() {
+    let case = |weight| CaseInfo { weight, ..CaseInfo::default() };
+    let cases = vec![case(Some(3.0)), case(None), case(Some(0.0))];
+    let mut problem = ProblemInfo { cases, ..ProblemInfo::default() };
+    let failing = |problem: &ProblemInfo, failed: usize| {
+        let verdict = |at| if at == failed { Verdict::Wa } else { Verdict::Ac };
+        points(problem, &[0, 1, 2].map(|at| CaseResult::new(&"".into(), verdict(at), None))).score
+    };
+    assert_eq!([0, 1, 2].map(|at| failing(&problem, at)), [25.0, 75.0, 100.0]);
+    problem.out_of = Some(40.0);
+    assert_eq!([0, 1, 2].map(|at| failing(&problem, at)), [0.0, 15.0, 40.0]);
+}

@@ -1,4 +1,4 @@
-//! `[grading]` in `config.toml`: the deadline, the late penalty and the parts that staff mark.
+//! `[grading]`: the deadline, the late penalty and the parts that staff mark.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,37 +8,44 @@ use jiff::tz::TimeZone;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use crate::base::keys::{
+    keys, nearest,
+    values::{self, Spelt},
+};
 use crate::base::model::{ADJUST_COLUMNS, Amount, LateRule, Moment, Policy};
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GradingSettings {
-    #[serde(deserialize_with = "moment")]
-    due: Option<Moment>,
-    #[serde(deserialize_with = "zone")]
-    time_zone: Option<String>,
-    late: Option<LateSettings>,
-    manual: BTreeMap<String, f64>,
-    /// The sheet of the teacher's decisions.
-    pub adjust: Option<PathBuf>,
+keys! {
+    pub struct GradingSettings {
+        #[serde(deserialize_with = "moment")]
+        due: Option<Moment>,
+        #[serde(deserialize_with = "zone")]
+        time_zone: Option<String>,
+        late: Option<LateSettings>,
+        manual: Option<BTreeMap<String, f64>>,
+        /// The sheet of the teacher's decisions.
+        pub adjust: Option<PathBuf>,
+    }
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct LateSettings {
-    #[serde(deserialize_with = "seconds")]
-    grace: Option<i64>,
-    #[serde(deserialize_with = "amount")]
-    flat: Option<Amount>,
-    #[serde(deserialize_with = "amount")]
-    per_day: Option<Amount>,
-    #[serde(deserialize_with = "seconds")]
-    cutoff: Option<i64>,
+keys! {
+    struct LateSettings {
+        #[serde(with = "values::spelt")]
+        grace: Option<Seconds>,
+        #[serde(with = "values::spelt")]
+        flat: Option<Amount>,
+        #[serde(with = "values::spelt")]
+        per_day: Option<Amount>,
+        #[serde(with = "values::spelt")]
+        cutoff: Option<Seconds>,
+    }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+struct Seconds(i64);
 
 impl GradingSettings {
     /// Makes `adjust` relative to the settings' `file`, and checks what concerns several keys.
-    pub(super) fn settle(&mut self, file: &Path) -> Result<()> {
+    pub fn settle(&mut self, file: &Path) -> Result<()> {
         self.adjust = self.adjust.take().map(|sheet| file.parent().unwrap_or(file).join(sheet));
         self.check().with_context(|| file.display().to_string())
     }
@@ -46,21 +53,17 @@ impl GradingSettings {
     fn check(&self) -> Result<()> {
         if let Some(late) = &self.late {
             ensure!(
-                self.due.is_some(),
-                "[grading] has `late` but no `due`; add due = \"2027-03-01 23:59\""
-            );
-            ensure!(
                 late.flat.is_none() || late.per_day.is_none(),
                 "[grading] `late` has both `flat` and `per_day`; keep one"
             );
             ensure!(
-                late.cutoff.is_none_or(|cutoff| cutoff >= late.grace.unwrap_or(0)),
+                late.cutoff.is_none() || late.cutoff >= late.grace,
                 "[grading] `cutoff` comes before the end of `grace`; make it longer"
             );
         }
         let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let mut taken = Vec::from(ADJUST_COLUMNS.map(plain));
-        for (name, &points) in &self.manual {
+        for (name, &points) in self.manual.iter().flatten() {
             ensure!(
                 points > 0.0 && points <= 1e9,
                 "[grading] the manual part `{name}` must be worth more than 0 points"
@@ -78,16 +81,16 @@ impl GradingSettings {
 
     pub fn policy(&self) -> Policy {
         let rule = |late: &LateSettings| LateRule {
-            grace_seconds: late.grace.unwrap_or(0),
+            grace_seconds: late.grace.map_or(0, |grace| grace.0),
             flat: late.flat,
             per_day: late.per_day,
-            cutoff_seconds: late.cutoff,
+            cutoff_seconds: late.cutoff.map(|cutoff| cutoff.0),
         };
         Policy {
             due: self.due,
             time_zone: self.time_zone.clone(),
             late: self.late.as_ref().map(rule),
-            manual: self.manual.clone(),
+            manual: self.manual.clone().unwrap_or_default(),
         }
     }
 }
@@ -112,38 +115,48 @@ fn zone<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> 
     let all: Vec<String> = jiff::tz::db().available().map(|zone| zone.to_string()).collect();
     let city = format!("/{}", name.to_lowercase().replace(' ', "_"));
     let by_city = all.iter().map(String::as_str).find(|zone| zone.to_lowercase().ends_with(&city));
-    let nearest = by_city.or(super::nearest(&name, all.iter().map(String::as_str)));
+    let nearest = by_city.or(nearest(&name, all.iter().map(String::as_str)));
     Err(Error::custom(format!(
         "{name:?} is not a time zone; did you mean {:?}?",
         nearest.unwrap_or("Europe/Berlin")
     )))
 }
 
-fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
-    let text = written(from)?.trim().to_lowercase();
-    let length = || {
-        let span: jiff::Span = if text == "0" { jiff::Span::new() } else { text.parse().ok()? };
-        let length = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
-        Some(length.as_secs()).filter(|&seconds| seconds >= 0)
-    };
-    length().map(Some).ok_or_else(|| {
-        Error::custom(format!(
-            "{text:?} is not a length of time; write it like \"10m\", \"12h\" or \"3d\""
-        ))
-    })
+impl Spelt for Seconds {
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        let length = || {
+            let span: jiff::Span =
+                if text == "0" { jiff::Span::new() } else { text.parse().ok()? };
+            let length = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+            Some(length.as_secs()).filter(|&seconds| seconds >= 0)
+        };
+        length().map(Self).ok_or_else(|| {
+            format!("{text:?} is not a length of time; write it like \"10m\", \"12h\" or \"3d\"")
+        })
+    }
+
+    fn spelling(&self) -> String {
+        format!("{}s", self.0)
+    }
 }
 
-/// A bare 10 could be either, so the unit must be there.
-fn amount<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Amount>, D::Error> {
-    let text = written(from)?.to_lowercase();
-    let (number, unit) = text.split_at(text.find(['%', 'p']).unwrap_or(text.len()));
-    match (number.trim().replace(',', ".").parse(), unit.trim()) {
-        (Ok(percent @ 0.0..=100.0), "%") => Ok(Some(Amount::Percent(percent))),
-        (Ok(points @ 0.0..=1e9), "points" | "point" | "pt" | "pts") => {
-            Ok(Some(Amount::Points(points)))
+impl Spelt for Amount {
+    /// A bare 10 could be either, so the unit must be there.
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.to_lowercase();
+        let (number, unit) = text.split_at(text.find(['%', 'p']).unwrap_or(text.len()));
+        match (number.trim().replace(',', ".").parse(), unit.trim()) {
+            (Ok(percent @ 0.0..=100.0), "%") => Ok(Self::Percent(percent)),
+            (Ok(points @ 0.0..=1e9), "points" | "point" | "pt" | "pts") => Ok(Self::Points(points)),
+            _ => Err(format!("{text:?} is not a penalty; write it like \"10%\" or \"5 points\"")),
         }
-        _ => Err(Error::custom(format!(
-            "{text:?} is not a penalty; write it like \"10%\" or \"5 points\""
-        ))),
+    }
+
+    fn spelling(&self) -> String {
+        match self {
+            Self::Percent(percent) => format!("{percent}%"),
+            Self::Points(points) => format!("{points} points"),
+        }
     }
 }

@@ -21,7 +21,7 @@ pub fn template(grading: &Grading) -> Result<Vec<u8>> {
         .chain(after.iter().copied());
     sheet.write_record(headings.map(inert))?;
     for entry in &grading.entries {
-        let decided = &entry.standing.adjustment;
+        let decided = &entry.standing.sheet;
         let name = entry.student.as_ref().and_then(|student| student.name.as_deref());
         let time = |moment: Option<Moment>| moment.map(String::from).unwrap_or_default();
         let number = |points: Option<&f64>| points.map(f64::to_string).unwrap_or_default();

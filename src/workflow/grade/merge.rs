@@ -76,14 +76,14 @@ fn replace_terms(
     );
     // Shards are graded into folders of their own, so they have not seen the earlier decisions.
     let is_undecided_regrade = request.sources.len() > 1
-        && grading.entries.iter().all(|entry| entry.standing.adjustment.is_empty());
+        && grading.entries.iter().all(|entry| entry.standing.sheet.is_empty());
     let adjustments = match &sheet {
         Some(sheet) => adjust::read(sheet, &class, &grading.policy, terms::max(grading), notices)?,
         None if is_undecided_regrade => terms::kept(earlier, grading, &class, notices)?,
         None => return terms::check_stored(grading).map(|()| None),
     };
     for (entry, new) in grading.entries.iter_mut().zip(adjustments) {
-        entry.standing.adjust(new);
+        entry.standing.sheet = new;
     }
     Ok(sheet)
 }

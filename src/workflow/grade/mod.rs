@@ -63,7 +63,7 @@ impl Row<'_> {
             self.submission.student.clone(),
             works.collect(),
         );
-        entry.standing.adjustment = self.adjustment.clone();
+        entry.standing.sheet = self.adjustment.clone();
         entry.standing.judged_entry.clone_from(&self.adjustment.entry);
         entry
     }

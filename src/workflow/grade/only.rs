@@ -96,7 +96,7 @@ pub fn adjust_the_rest(
     let by_name: HashMap<_, _> = names.zip(adjustments).collect();
     for entry in &mut grading.entries {
         match by_name.get(&entry.name) {
-            Some(&adjustment) => entry.standing.adjust(adjustment.clone()),
+            Some(&adjustment) => entry.standing.sheet = adjustment.clone(),
             None if entry.has_own_hand_in() => notices.push(Notice::HandInGone(entry.name.clone())),
             None => {}
         }

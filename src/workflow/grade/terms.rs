@@ -17,6 +17,10 @@ use crate::problem::config::Config;
 
 pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
     let mut policy = config.grading.policy();
+    ensure!(
+        policy.late.is_none() || policy.due.is_some(),
+        "[grading] has `late` but no `due`; add due = \"2027-03-01 23:59\""
+    );
     // The zone is stored, so that the marks stay the same on another machine.
     if policy.due.is_some() && policy.time_zone.is_none() {
         let zone = TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
@@ -75,8 +79,7 @@ pub fn kept(
 ) -> Result<Vec<Adjustment>> {
     let mut adjustments = vec![Adjustment::default(); class.len()];
     let entries = earlier.iter().flat_map(|earlier| &earlier.entries);
-    let decided: Vec<&Entry> =
-        entries.filter(|entry| !entry.standing.adjustment.is_empty()).collect();
+    let decided: Vec<&Entry> = entries.filter(|entry| !entry.standing.sheet.is_empty()).collect();
     let Some(earlier) = earlier.filter(|_| !decided.is_empty()) else {
         return Ok(adjustments);
     };
@@ -93,7 +96,7 @@ pub fn kept(
         match directory.find(&old.name).or_else(|_| directory.find(id.unwrap_or_default())) {
             Ok(at) => {
                 check_stored_on(old, grading)?;
-                adjustments[at] = old.standing.adjustment.clone();
+                adjustments[at] = old.standing.sheet.clone();
             }
             Err(_) => gone.push(old.name.clone()),
         }
@@ -129,14 +132,14 @@ fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
 }
 
 fn check_stored_on(entry: &Entry, grading: &Grading) -> Result<()> {
-    adjust::check(&entry.standing.adjustment, &grading.policy, max(grading)).with_context(|| {
+    adjust::check(&entry.standing.sheet, &grading.policy, max(grading)).with_context(|| {
         format!("the stored decision on {} no longer fits; give a sheet with --adjust", entry.name)
     })
 }
 
 /// Stored decisions must still be possible under a new policy.
 pub fn check_stored(grading: &Grading) -> Result<()> {
-    for entry in grading.entries.iter().filter(|entry| !entry.standing.adjustment.is_empty()) {
+    for entry in grading.entries.iter().filter(|entry| !entry.standing.sheet.is_empty()) {
         check_stored_on(entry, grading)?;
     }
     ensure!(
@@ -152,6 +155,7 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
         earlier.iter().flat_map(|earlier| &earlier.entries).map(|old| (&old.name, old)).collect();
     for entry in &mut grading.entries {
         let (new, old) = (&mut entry.standing, before.get(&entry.name).map(|old| &old.standing));
+        new.decide();
         // An override stays tied to the mark that the teacher saw, until it or its reason is changed.
         let old = old.filter(|old| old.adjustment.has_same_override(&new.adjustment));
         new.overridden = new.overridden.or(old.and_then(|old| old.overridden));
