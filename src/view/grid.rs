@@ -104,8 +104,8 @@ impl<'a> Grid<'a> {
             show_millis(work.outcome.slowest_ms())
         );
         let ran_all = work.outcome.cases.iter().all(|case| case.verdict != Verdict::Skip);
-        if self.has_points && ran_all {
-            row += &format!(" {:>6}", show_score(work.mark.earned_so_far()));
+        if let Some(points) = work.mark.points().filter(|_| self.has_points && ran_all) {
+            row += &format!(" {:>6}", show_score(points.score));
         }
         row
     }

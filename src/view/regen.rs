@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 use super::{Console, failure};
-use crate::base::model::{CaseResult, Difference, Exit, Verdict};
+use crate::base::model::{CaseResult, Difference};
 use crate::base::text;
 
 /// Changes whose diff is shown.
@@ -35,23 +35,14 @@ pub struct Tally<'a> {
     same: usize,
     added: usize,
     replaced: usize,
-    failed: Vec<Verdict>,
+    failed: usize,
     invalid: usize,
     kept: usize,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(console: &'a Console, is_check: bool) -> Self {
-        Self {
-            console,
-            is_check,
-            same: 0,
-            added: 0,
-            replaced: 0,
-            failed: Vec::new(),
-            invalid: 0,
-            kept: 0,
-        }
+        Self { console, is_check, same: 0, added: 0, replaced: 0, failed: 0, invalid: 0, kept: 0 }
     }
 
     fn words(&self) -> [&'static str; 2] {
@@ -120,24 +111,24 @@ impl<'a> Tally<'a> {
     }
 
     fn failure(&mut self, file: &str, whose: &str, result: &CaseResult) {
-        self.failed.push(result.verdict);
+        self.failed += 1;
         let verdict = style::pad(&style::verdict(result.verdict), 9);
         let why = whose.to_owned() + &result.words();
         self.console.wrapped(format!("{verdict} {file} is untouched: {}", text::visible(&why)));
-        if self.failed.len() <= EXPLAINED {
+        if self.failed <= EXPLAINED {
             let stderr = failure::block(result.stderr(), 10, self.console.columns - 12, true);
             self.console.print(&failure::labelled("stderr", &stderr));
         }
     }
 
-    pub fn finish(self) -> Exit {
+    pub fn finish(self) {
         let [replaced, added] = self.words();
         let mut line = format!(
             "{} up to date, {} {replaced}, {} {added}",
             self.same, self.replaced, self.added
         );
-        if !self.failed.is_empty() {
-            line += &format!(", {} left untouched after a failed run", self.failed.len());
+        if self.failed > 0 {
+            line += &format!(", {} left untouched after a failed run", self.failed);
         }
         for (number, word) in [(self.invalid, "not valid"), (self.kept, "kept")] {
             if number > 0 {
@@ -145,11 +136,5 @@ impl<'a> Tally<'a> {
             }
         }
         self.console.wrapped(paint(BOLD, line + "."));
-        match self.failed.iter().min() {
-            Some(Verdict::Je) => Exit::JudgeError,
-            _ if self.invalid + self.kept > 0 => Exit::Failed,
-            None if !self.is_check || self.added + self.replaced == 0 => Exit::Passed,
-            _ => Exit::Failed,
-        }
     }
 }

@@ -13,10 +13,15 @@ pub fn add(problem: &Problem, solution: &Solution, typed: &str, outcome: &mut Ou
         if problem.archive.is_none() && !case.is_input_inline() {
             detail.input_path = text::name(&case.input);
         }
-        if let Some(program) = program_words(solution) {
-            detail.rerun = format!("casejudge run {}{typed} {program}", case_words(problem, case));
+        if let Some(words) = words(problem, case, solution, typed) {
+            detail.rerun = format!("casejudge run {words}");
         }
     }
+}
+
+/// The arguments of `run` or `stress` that name this case and this solution.
+pub fn words(problem: &Problem, case: &Case, solution: &Solution, typed: &str) -> Option<String> {
+    Some(format!("{}{typed} {}", case_words(problem, case), program_words(solution)?))
 }
 
 fn case_words(problem: &Problem, case: &Case) -> String {

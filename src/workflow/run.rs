@@ -129,6 +129,7 @@ pub fn judge(
         ));
     }
     grading.entries = marks::entries(rows);
+    marks::doubts::withhold(&mut grading);
     grading.coverage.shard = request.shard.map(|shard| shard_info(shard, &session, &solutions));
     Ok((session, grading))
 }
@@ -161,15 +162,15 @@ pub fn conclude(
     let console = &context.console;
     terminal::failures(console, grading, request.verbose);
     terminal::summary(console, grading);
-    if let Some(words) = words_for_stress(session, grading) {
-        terminal::suggest_stress(console, words);
+    if let Some(words) = words_for_stress(request, session, grading) {
+        terminal::suggest_stress(console, &format!(" {words}"));
     }
     context.outputs.write(console, grading).context(UNSAVED)?;
     Ok(exit_for(grading))
 }
 
 /// The arguments with which `stress` could shrink the smallest failing input.
-fn words_for_stress<'a>(session: &Session, grading: &'a Grading) -> Option<&'a str> {
+fn words_for_stress(request: &Request, session: &Session, grading: &Grading) -> Option<String> {
     let mut judged = session.suite.problems.iter().zip(grading.works());
     judged.find_map(|(problem, (_, work))| {
         let jury = &problem.jury;
@@ -179,7 +180,7 @@ fn words_for_stress<'a>(session: &Session, grading: &'a Grading) -> Option<&'a s
         let results = work.outcome.cases.iter().zip(&problem.cases);
         let failed =
             results.filter(|(result, _)| matches!(result.verdict, Verdict::Wa | Verdict::Re));
-        let (smallest, _) = failed.min_by_key(|(_, case)| case.input_bytes)?;
-        smallest.detail.as_ref()?.rerun.strip_prefix("casejudge run")
+        let (_, smallest) = failed.min_by_key(|(_, case)| case.input_bytes)?;
+        super::rerun::words(problem, smallest, request.solution.as_ref()?, &session.typed)
     })
 }

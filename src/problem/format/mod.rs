@@ -11,10 +11,11 @@ pub mod unread;
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use tempfile::TempDir;
 
-use super::{Judging, Jury, Notice, Problem, Tool};
+use super::{Judging, Jury, Problem, Tool};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Limits, Protocol, Source};
 use crate::base::units::GIB;
 use crate::base::{caps, text};
@@ -38,7 +39,7 @@ pub struct Reading<'a> {
     pub own: &'a Settings,
     /// They only fill in the limits that a package leaves out.
     pub defaults: &'a Settings,
-    pub warnings: Vec<Notice>,
+    pub warnings: Vec<Diagnostic>,
     pub temporary: &'a mut Vec<TempDir>,
 }
 
@@ -68,25 +69,17 @@ impl Package {
 
     /// `None` when a `problem.toml` takes the package's place, so that the folder is a plain one.
     pub fn read(self, reading: &mut Reading) -> Result<Option<Problem>> {
-        let (folder, own) = (reading.folder, reading.own);
-        let load = match self {
-            Self::Kattis => {
-                let warnings = &mut reading.warnings;
-                return kattis::load(folder, reading.defaults, warnings, reading.temporary)
-                    .map(Some);
-            }
-            Self::Polygon => polygon::load,
-            Self::Cms => cms::load,
+        let (load, layout): (fn(&mut Reading) -> Result<Problem>, _) = match self {
+            Self::Kattis => return kattis::load(reading).map(Some),
+            Self::Polygon => (polygon::load, "polygon"),
+            Self::Cms => (cms::load, "cms"),
         };
-        let cause = if own.layout.is_some() || own.input_pattern.is_some() {
-            None
-        } else {
-            match load(reading) {
-                Err(error) if folder.join("problem.toml").exists() => Some(format!("{error:#}")),
-                loaded => return loaded.map(Some),
-            }
-        };
-        reading.warnings = vec![Notice::Replaced(self.settings_file(folder), cause)];
+        if reading.own.layout.is_none() && reading.own.input_pattern.is_none() {
+            return load(reading).map(Some).map_err(|error| anyhow!("{error:#}\nTo judge it as a plain folder, write layout = \"{layout}\" in problem.toml, with the limits and the points"));
+        }
+        let remark = "is not read, since problem.toml says how the cases are named; the limits and \
+                      the checker must stand there too";
+        reading.pass_over("package-replaced", &self.settings_file(reading.folder), remark);
         Ok(None)
     }
 }

@@ -1,35 +1,93 @@
-//! Other tools' settings files. They are not read, so the user has to hear of them.
+//! What the readers pass over. Other tools' settings are not read, so nothing is judged without them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Package;
+use super::{Package, Reading};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::text;
+use crate::problem::Problem;
 use crate::problem::config;
-use crate::problem::{Notice, OtherTool, Problem};
+
+/// Whose a file is, and what stands in for it.
+type Tool = (&'static str, &'static str);
+
+const DMOJ: Tool = (
+    "is DMOJ's",
+    "unpack its archive and give each batch a folder; then put in problem.toml time_limit, memory_limit, \
+     compare = \"tokens\" or a checker, and [groups.FOLDER] with points and scoring = \"all\"",
+);
+const HYDRO: Tool = (
+    "is Hydro's",
+    "put in problem.toml its time as time_limit, its memory as memory_limit, \
+     checker = { program = \"FILE\", protocol = \"testlib\" }, and for each subtask a folder's \
+     [groups.FOLDER] with points and scoring",
+);
+const LIBRARY_CHECKER: Tool = (
+    "is Library Checker's",
+    "put in problem.toml its timelimit as time_limit, \
+     checker = { program = \"checker.cpp\", protocol = \"testlib\" } and reference = \"sol/correct.cpp\"",
+);
+const BAPCTOOLS: Tool = (
+    "lists cases that may not be made yet",
+    "make them with `bt generate` and add an empty problem.toml, or give each a [[cases]] table \
+     with name and generate in problem.toml",
+);
+const TASK_MAKER: Tool = (
+    "is in task-maker's newer format",
+    "put in problem.toml time_limit, memory_limit, checker = { program = \"FILE\", protocol = \"cms\" }, \
+     and for each subtask a folder's [groups.FOLDER] with points and scoring = \"min\"",
+);
+const UOJ: Tool = (
+    "is UOJ's",
+    "put in problem.toml time_limit, memory_limit and \
+     checker = { program = \"chk.cpp\", protocol = \"testlib\" }",
+);
+const VPL: Tool = ("is VPL's", "`casejudge import` turns it into a problem.toml");
+const UNKNOWN: Tool = (
+    "is not part of a Kattis, Polygon or CMS package here",
+    "put any limits and checker in problem.toml, as time_limit, memory_limit and checker",
+);
 
 /// A file's path, whose it is, and words of which it holds one, where the name is a common one.
-const FILES: [(&str, OtherTool, &[&str]); 15] = [
-    ("init.yml", OtherTool::Dmoj, &["test_cases", "archive", "checker"]),
-    ("config.yaml", OtherTool::Hydro, HYDRO_KEYS),
-    ("config.yml", OtherTool::Hydro, HYDRO_KEYS),
-    ("testdata/config.yaml", OtherTool::Hydro, &[]),
-    ("testdata/config.yml", OtherTool::Hydro, &[]),
-    ("info.toml", OtherTool::LibraryChecker, &["timelimit", "[[tests]]"]),
-    ("generators.yaml", OtherTool::Bapctools, &[]),
-    ("generators/generators.yaml", OtherTool::Bapctools, &[]),
-    ("task.toml", OtherTool::TaskMaker, &[]),
-    ("gen/gen.toml", OtherTool::TaskMaker, &[]),
-    ("problem.conf", OtherTool::Uoj, &["n_tests", "time_limit"]),
-    ("vpl_evaluate.cases", OtherTool::Importable, &[]),
-    ("problem.yaml", OtherTool::Hydro, &[]),
-    ("problem.xml", OtherTool::Unknown, &[]),
-    ("task.yaml", OtherTool::Unknown, &[]),
+const FILES: [(&str, Tool, &[&str]); 15] = [
+    ("init.yml", DMOJ, &["test_cases", "archive", "checker"]),
+    ("config.yaml", HYDRO, HYDRO_KEYS),
+    ("config.yml", HYDRO, HYDRO_KEYS),
+    ("testdata/config.yaml", HYDRO, &[]),
+    ("testdata/config.yml", HYDRO, &[]),
+    ("info.toml", LIBRARY_CHECKER, &["timelimit", "[[tests]]"]),
+    ("generators.yaml", BAPCTOOLS, &[]),
+    ("generators/generators.yaml", BAPCTOOLS, &[]),
+    ("task.toml", TASK_MAKER, &[]),
+    ("gen/gen.toml", TASK_MAKER, &[]),
+    ("problem.conf", UOJ, &["n_tests", "time_limit"]),
+    ("vpl_evaluate.cases", VPL, &[]),
+    ("problem.yaml", HYDRO, &[]),
+    ("problem.xml", UNKNOWN, &[]),
+    ("task.yaml", UNKNOWN, &[]),
 ];
 const HYDRO_KEYS: &[&str] =
     &["subtasks", "cases:", "checker", "interactor", "time:", "memory:", "filename:"];
 
+impl Reading<'_> {
+    /// Tells of a file of the package that is not used, where that can cost nobody a mark.
+    pub(super) fn pass_over(&mut self, code: &str, file: &Path, remark: &str) {
+        let message = format!("{} {remark}", text::name(file));
+        self.warnings.push(Diagnostic::note(code, message).file(file));
+    }
+
+    /// `next` is where one more input would lie.
+    pub(super) fn pass_over_unlisted(&mut self, next: &Path) {
+        if next.exists() {
+            let remark = "is not among the tests that the package lists, so it is not a case";
+            self.pass_over("not-a-case", next, remark);
+        }
+    }
+}
+
 /// Looks in the problem's folder, and in each folder on the way to a case.
-pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Notice> {
+pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Diagnostic> {
     let root = &*problem.folder;
     let mut folders = BTreeSet::from([root]);
     for case in &problem.cases {
@@ -42,7 +100,7 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Notice> {
     }
     let own = package.map(|package| package.settings_file(root));
     let mut seen = BTreeSet::new();
-    let mut notices = Vec::new();
+    let mut found = Vec::new();
     for folder in folders {
         for (name, tool, words) in FILES {
             let file = folder.join(name);
@@ -50,11 +108,29 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Notice> {
             let is_read =
                 own.as_ref().is_some_and(|own| *own == file || own.with_extension("") == file);
             if !is_read && file.is_file() && holds_any(&file, words) && seen.insert(file.clone()) {
-                notices.push(Notice::Unread(file, tool));
+                let message = format!("{} {}, and is not read", text::name(&file), tool.0);
+                found.push(
+                    match is_replaced(root, tool) {
+                        true => Diagnostic::note(
+                            "unread-settings",
+                            message + ", so problem.toml decides",
+                        ),
+                        false => Diagnostic::refuses("unread-settings", message, tool.1),
+                    }
+                    .file(&file),
+                );
             }
         }
     }
-    notices
+    found
+}
+
+/// A `problem.toml` that only names the problem, or its solutions, stands in for no settings.
+fn is_replaced(root: &Path, tool: Tool) -> bool {
+    const IDLE: [&str; 6] = ["title", "aliases", "folder", "grading", "reference", "solutions"];
+    let own = config::read_text(&root.join("problem.toml")).ok();
+    own.and_then(|own| own.parse::<toml::Table>().ok())
+        .is_some_and(|own| tool == BAPCTOOLS || own.keys().any(|key| !IDLE.contains(&&**key)))
 }
 
 fn holds_any(file: &Path, words: &[&str]) -> bool {

@@ -58,6 +58,7 @@ struct Regeneration<'a> {
     engine: &'a Engine,
     console: &'a Console,
     tally: Tally<'a>,
+    exit: Exit,
 }
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
@@ -89,11 +90,13 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         engine: &session.engine,
         console,
         tally: Tally::new(console, request.check),
+        exit: Exit::Passed,
     };
     for (problem, solution) in session.suite.problems.iter().zip(solutions) {
         regeneration.problem(problem, solution)?;
     }
-    Ok(regeneration.tally.finish())
+    regeneration.tally.finish();
+    Ok(regeneration.exit)
 }
 
 impl Plan<'_> {
@@ -152,9 +155,7 @@ impl Regeneration<'_> {
         let ready = plans.iter_mut().filter_map(|plan| Some((plan.ready()?, plan)));
         let (cases, plans): (Vec<Case>, Vec<&mut Plan>) = ready.unzip();
         let validation = Validation::new(self.engine, problem, &cases)?;
-        for remark in &validation.unsupported {
-            self.console.warn(&remark.to_string());
-        }
+        validation.unsupported.iter().for_each(|note| self.console.tell(note));
         let outcomes =
             self.engine.run(&validation.jobs, Options::CACHED, &mut |event| live.hear(event));
         for (plan, objection) in plans.into_iter().zip(validation.objections(outcomes)?) {
@@ -187,11 +188,9 @@ impl Regeneration<'_> {
         let mut changes =
             answers::changes(self.engine, problem, &cases, &results, &has_other_input)?;
         answers::spare_shared_files(problem, &cases, &results, &mut changes);
-        for (((case, at), result), change) in
-            cases.into_iter().zip(owners).zip(results).zip(changes)
-        {
-            let fresh = result.output;
-            plans[at].answers.push(Answer { case, change, fresh });
+        for (at, change) in changes.into_iter().enumerate() {
+            let (case, fresh) = (cases[at].clone(), results[at].output.clone());
+            plans[owners[at]].answers.push(Answer { case, change, fresh });
         }
         Ok(())
     }
@@ -199,7 +198,7 @@ impl Regeneration<'_> {
     fn carry_out(&mut self, plan: Plan, record: &mut Record) {
         let case = plan.case;
         if let Some(objection) = plan.objection {
-            return self.tally.show(&case.place(), Change::Invalid(objection));
+            return self.show(&case.place(), Change::Invalid(objection));
         }
         // A new input beside the answer to the old one would give wrong verdicts.
         let stays_stale = |answer: &Answer| match answer.change {
@@ -208,10 +207,10 @@ impl Regeneration<'_> {
             _ => false,
         };
         if plan.is_other_input && plan.answers.iter().any(stays_stale) {
-            self.tally.show(&case.input, Change::Unanswered);
+            self.show(&case.input, Change::Unanswered);
             for answer in plan.answers {
                 if matches!(answer.change, Change::Failed(_)) {
-                    self.tally.show(&answer.case.answer_place(), answer.change);
+                    self.show(&answer.case.answer_place(), answer.change);
                 }
             }
             return;
@@ -232,7 +231,7 @@ impl Regeneration<'_> {
                 }
             }
             let is_unwritten = matches!(change, Change::Failed(_));
-            self.tally.show(&case.input, change);
+            self.show(&case.input, change);
             if is_unwritten {
                 return;
             }
@@ -243,8 +242,20 @@ impl Regeneration<'_> {
             {
                 change = broken(&case, format!("cannot write it: {error}"));
             }
-            self.tally.show(&case.answer_place(), change);
+            self.show(&case.answer_place(), change);
         }
+    }
+
+    fn show(&mut self, file: &Path, change: Change) {
+        self.exit = self.exit.max(match &change {
+            Change::Failed(run) | Change::Unmade(_, run) if run.verdict == Verdict::Je => {
+                Exit::JudgeError
+            }
+            Change::None => Exit::Passed,
+            Change::Added | Change::Replaced(_) if !self.request.check => Exit::Passed,
+            _ => Exit::Failed,
+        });
+        self.tally.show(file, change);
     }
 
     fn write(&self, change: &Change, write: impl FnOnce() -> Result<()>) -> Result<()> {

@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use super::validation::Validation;
-use super::{Question, lint, solutions};
+use super::{Question, expectations, lint, solutions};
 use crate::base::fs;
 use crate::base::model::{CaseResult, Outcome, Verdict};
 use crate::base::store::Hasher;
+use crate::base::text::{listed, name};
 use crate::engine::{Engine, Job, Task};
 use crate::problem::{Case, Probe, Problem, Solution};
-use crate::view::words::{Fault, Remark};
+
 use crate::workflow::must_have_run;
 
 /// Outputs that no checker should take.
@@ -51,22 +52,38 @@ fn results(name: &str, outcome: Outcome) -> Result<Vec<CaseResult>> {
 
 fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
     let undeclared = solutions::undeclared(engine, problem);
-    Question::new("every case has an answer", Vec::new(), |_, answer| {
+    Question::new("every case has an answer", Vec::new(), move |_, answer| {
         let jury = &problem.jury;
-        lint::all(problem).into_iter().for_each(|remark| answer.warn(remark));
+        answer.notes.extend(lint::all(problem));
+        let mut note = |code, remark: &str| answer.notes.push(lint::note(problem, code, remark));
         if !undeclared.is_empty() {
-            answer.warn(Remark::Undeclared(undeclared));
+            note(
+                "undeclared-solutions",
+                &format!(
+                    "solutions that are not declared, and so were not run: {}; declare each, or try one with --solution",
+                    listed(undeclared)
+                ),
+            );
         }
         let silent = jury.solutions.iter().filter(|declared| declared.expectations.is_empty());
-        let silent = Vec::from_iter(silent.map(|declared| declared.solution.name.clone()));
+        let silent = Vec::from_iter(silent.map(|declared| &declared.solution.name));
         if !silent.is_empty() {
-            answer.warn(Remark::NothingExpected(silent));
+            note(
+                "nothing-expected",
+                &format!(
+                    "solutions that declare no verdict, and so pass with any: {}",
+                    listed(silent)
+                ),
+            );
         }
         if !jury.has_validators() {
-            answer.warn(Remark::NoValidator);
+            note("no-validator", "there is no input validator, so the inputs were not checked");
         }
         if jury.reference.is_none() && jury.solutions.is_empty() {
-            answer.warn(Remark::NoSolution);
+            note(
+                "no-solution",
+                "there is no reference or declared solution, so the answers were not checked",
+            );
         }
         for case in problem
             .cases
@@ -74,7 +91,10 @@ fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
             .filter(|case| case.lacks_answer() && problem.judging.needs_expected())
         {
             for part in case.answers().iter().filter(|part| !part.has_expected) {
-                answer.fail(Fault::NoAnswer(&part.answer_place()));
+                let file = name(part.answer_place());
+                answer.fail(format!(
+                    "{file} is missing; write it, or run `casejudge regen --missing`"
+                ));
             }
         }
         Ok(())
@@ -93,14 +113,19 @@ fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
             validation.unsupported.iter().for_each(|remark| answer.fail(remark));
             return Ok(());
         }
-        validation.unsupported.iter().for_each(|remark| answer.warn(remark));
+        answer.notes.extend_from_slice(&validation.unsupported);
         let objections = validation.objections(outcomes)?;
         for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
             match objection {
-                Some(objection) if is_valid => {
-                    answer.fail(Fault::InvalidInput(&case.place(), &objection))
-                }
-                None if !is_valid => answer.fail(Fault::PassedInvalidInput(&case.input)),
+                Some(objection) if is_valid => answer.fail(format!(
+                    "{} is not valid: {}",
+                    name(case.place()),
+                    objection.words()
+                )),
+                None if !is_valid => answer.fail(format!(
+                    "{} is meant to be invalid, but every validator passes it",
+                    name(&case.input)
+                )),
                 _ => {}
             }
         }
@@ -121,7 +146,10 @@ fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<
         let first = results(reference, outcomes.remove(0))?;
         for (first, second) in first.iter().zip(&results(reference, outcomes.remove(0))?) {
             if hash(first).zip(hash(second)).is_some_and(|(first, second)| first != second) {
-                answer.fail(Fault::Unsteady { reference, case: &first.name });
+                answer.fail(format!(
+                    "{reference} prints different outputs on two runs of {}",
+                    first.name
+                ));
             }
         }
         Ok(())
@@ -167,18 +195,26 @@ fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
                 if let Some(output) = &probe.case.output
                     && got.verdict != wanted
                 {
-                    answer.fail(Fault::Misjudged { output, wanted, got });
+                    answer.fail(format!(
+                        "{} should get {wanted}, but gets {}: {} {}",
+                        name(output),
+                        got.verdict,
+                        got.words(),
+                        expectations::said(got)
+                    ));
                 }
             }
             for ((what, _), Outcome { cases: rulings, .. }) in JUNK.into_iter().zip(outcomes) {
                 if let Some(broken) = rulings.iter().find(|ruling| ruling.verdict == Verdict::Je) {
-                    answer.fail(Fault::FailsOnJunk(what, broken));
+                    answer.fail(format!("on {what}, {}", broken.words()));
                 }
                 let accepted = rulings.iter().filter(|ruling| ruling.verdict == Verdict::Ac);
-                match Vec::from_iter(accepted.map(|ruling| &ruling.name)) {
-                    none if none.is_empty() => {}
-                    all if all.len() == rulings.len() => answer.fail(Fault::AcceptsJunk(what, all)),
-                    some => answer.warn(Fault::AcceptsJunk(what, some)),
+                let accepted = Vec::from_iter(accepted.map(|ruling| &ruling.name));
+                let remark = format!("the checker accepts {what} for {}", listed(&accepted));
+                match accepted.len() {
+                    0 => {}
+                    all if all == rulings.len() => answer.fail(remark),
+                    _ => answer.notes.push(lint::note(problem, "accepts-junk", remark)),
                 }
             }
             Ok(())

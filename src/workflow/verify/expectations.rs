@@ -1,9 +1,9 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
 use crate::base::model::{CaseResult, ProblemInfo, Verdict, Work};
+use crate::base::units::{show_duration, show_millis, show_score};
 use crate::marks::score;
 use crate::problem::{Declared, Expectation, Problem};
-use crate::view::words::{Fault, Remark};
 
 /// Scores are declared with two decimals.
 const SCORE_SLACK: f64 = 0.005;
@@ -20,17 +20,17 @@ pub fn slowest<'a>(rule: &Expectation, work: &'a Work) -> Option<&'a CaseResult>
     covered(rule, work).into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
 }
 
-pub fn faults<'a>(declared: &'a Declared, info: &ProblemInfo, work: &'a Work) -> Vec<Fault<'a>> {
+pub fn faults(declared: &Declared, info: &ProblemInfo, work: &Work) -> Vec<String> {
     let rules = &declared.expectations;
     if let Some(cause) = work.outcome.state.message() {
         let names_it = |rule: &Expectation| {
             rule.required.contains(&work.verdict) || rule.overall.contains(&work.verdict)
         };
         let is_meant = rules.is_empty() || rules.iter().any(names_it);
-        return Vec::from_iter((!is_meant).then_some(Fault::Unrun(work.verdict, cause)));
+        return Vec::from_iter((!is_meant).then(|| format!("{}: {cause}", work.verdict.meaning())));
     }
     if let Some(case) = work.outcome.cases.iter().find(|case| case.verdict == Verdict::Je) {
-        return vec![Fault::JudgeError(case)];
+        return vec![format!("{}\n{}", describe(case), said(case)).trim_end().to_owned()];
     }
     let mut faults = Vec::new();
     for rule in rules {
@@ -42,33 +42,55 @@ pub fn faults<'a>(declared: &'a Declared, info: &ProblemInfo, work: &'a Work) ->
     faults
 }
 
-fn of_verdicts<'a>(rule: &'a Expectation, cases: &[&'a CaseResult]) -> Option<Fault<'a>> {
-    let overall = Verdict::overall(cases.iter().map(|case| case.verdict));
-    let is_forbidden =
-        |case: &&&CaseResult| !rule.permitted.is_empty() && !rule.permitted.contains(&case.verdict);
-    if let Some(case) = cases.iter().find(is_forbidden) {
-        Some(Fault::NotPermitted(rule, case))
+/// What the checker told the staff.
+pub fn said(case: &CaseResult) -> &str {
+    case.detail.as_ref().map_or("", |detail| &detail.staff_message)
+}
+
+fn describe(case: &CaseResult) -> String {
+    let why = case.message.as_ref().map(|message| format!(" ({message})"));
+    format!("{} on {}{}", case.verdict, case.name, why.unwrap_or_default())
+}
+
+fn either(verdicts: &[Verdict]) -> String {
+    Vec::from_iter(verdicts.iter().map(|verdict| verdict.code())).join(" or ")
+}
+
+fn scope(rule: &Expectation) -> String {
+    rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob())).unwrap_or_default()
+}
+
+fn of_verdicts(rule: &Expectation, cases: &[&CaseResult]) -> Option<String> {
+    let (got, scope) = (Verdict::overall(cases.iter().map(|case| case.verdict)), scope(rule));
+    let allows = |list: &[Verdict], verdict| list.is_empty() || list.contains(&verdict);
+    if let Some(case) = cases.iter().find(|case| !allows(&rule.permitted, case.verdict)) {
+        let permitted = either(&rule.permitted);
+        Some(format!("should get only {permitted}{scope}, but gets {}", describe(case)))
     } else if !rule.required.is_empty()
         && !cases.iter().any(|case| rule.required.contains(&case.verdict))
     {
-        Some(Fault::NotRequired(rule, overall))
-    } else if !rule.overall.is_empty() && !rule.overall.contains(&overall) {
-        Some(Fault::OtherOverall(rule, overall))
+        Some(format!("should get {} on some case{scope}, but gets {got}", either(&rule.required)))
+    } else if !allows(&rule.overall, got) {
+        Some(format!("should get {} overall, but gets {got}", either(&rule.overall)))
     } else {
         None
     }
 }
 
-fn of_message<'a>(rule: &'a Expectation, cases: &[&CaseResult]) -> Option<Fault<'a>> {
+fn of_message(rule: &Expectation, cases: &[&CaseResult]) -> Option<String> {
     let words = rule.message.as_ref()?;
-    let mut details = cases.iter().flat_map(|case| &case.detail);
-    (!details.any(|detail| detail.staff_message.contains(words))).then_some(Fault::Unsaid(rule))
+    (!cases.iter().any(|case| said(case).contains(words))).then(|| {
+        format!("the checker should say {words:?} of some case{}, but does not", scope(rule))
+    })
 }
 
-fn of_score<'a>(rule: &'a Expectation, info: &ProblemInfo, work: &Work) -> Option<Fault<'a>> {
-    let (cases, mut earned) = (&work.outcome.cases, work.mark.earned_so_far());
+fn of_score(rule: &Expectation, info: &ProblemInfo, work: &Work) -> Option<String> {
+    let (cases, mut earned) = (&work.outcome.cases, work.mark.points()?.score);
     if rule.partial && (!score::is_accepted(info, cases) || earned == work.mark.max()) {
-        return Some(Fault::NotPartial(work.verdict, earned));
+        let (verdict, earned) = (work.verdict, show_score(earned));
+        return Some(format!(
+            "should be accepted with part of the score, but gets {verdict} and {earned}"
+        ));
     }
     let (lowest, highest) = rule.score?;
     if rule.cases.is_some() {
@@ -76,14 +98,18 @@ fn of_score<'a>(rule: &'a Expectation, info: &ProblemInfo, work: &Work) -> Optio
         earned = groups.filter(|(name, _)| rule.covers(name)).map(|(_, points)| points.score).sum();
     }
     let is_within = (lowest - SCORE_SLACK..=highest + SCORE_SLACK).contains(&earned);
-    (!is_within).then_some(Fault::OtherScore(rule, earned))
+    let up_to =
+        if lowest == highest { String::new() } else { format!(" to {}", show_score(highest)) };
+    let [lowest, earned] = [lowest, earned].map(show_score);
+    (!is_within)
+        .then(|| format!("should score {lowest}{up_to}{}, but scores {earned}", scope(rule)))
 }
 
 pub fn must_time_out(rule: &Expectation) -> bool {
     rule.required == [Verdict::Tle]
 }
 
-pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<Remark> {
+pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<String> {
     let timing = problem.timing;
     declared.expectations.iter().find_map(|rule| {
         let slowest = slowest(rule, work)?;
@@ -92,7 +118,7 @@ pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option
         let is_idle = covered(rule, work)
             .iter()
             .any(|case| case.verdict == Verdict::Tle && case.cpu_ms <= limit);
-        let is_slow = slowest.verdict == Verdict::Tle;
+
         let is_near = match slowest.verdict {
             Verdict::Tle => {
                 must_time_out(rule) && !is_idle && slowest.cpu_ms < limit * timing.below_slow
@@ -103,13 +129,22 @@ pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option
             }
             _ => false,
         };
-        is_near.then(|| Remark::NearLimit {
-            solution: declared.solution.name.clone(),
-            case: slowest.name.clone(),
-            cpu_ms: slowest.cpu_ms,
-            limit: limits.time(),
-            is_slow,
-            ratio: if is_slow { timing.below_slow } else { timing.above_right },
+        let advice = match slowest.verdict {
+            Verdict::Tle => {
+                format!("a too-slow solution should take {} times the limit", timing.below_slow)
+            }
+            _ => {
+                format!("the limit should be {} times a right solution's time", timing.above_right)
+            }
+        };
+        is_near.then(|| {
+            format!(
+                "{} takes {} on {}, too close to the time limit of {}; {advice}",
+                declared.solution.name,
+                show_millis(slowest.cpu_ms),
+                slowest.name,
+                show_duration(limits.time())
+            )
         })
     })
 }

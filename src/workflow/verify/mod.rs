@@ -25,7 +25,6 @@ use crate::problem::{Declared, Problem, Solution};
 use crate::view::Console;
 use crate::view::grid::{self, Grid};
 use crate::view::terminal::Live;
-use crate::view::words::{Fault, Remark};
 
 /// Faults that one check lists.
 const LISTED: usize = 20;
@@ -53,7 +52,7 @@ struct Question<'p> {
 #[derive(Default)]
 struct Answer {
     faults: Vec<String>,
-    warnings: Vec<String>,
+    notes: Vec<Diagnostic>,
     /// A declared solution's result, and its place among those of all shards.
     work: Option<(Work, usize)>,
 }
@@ -71,10 +70,6 @@ impl<'p> Question<'p> {
 impl Answer {
     fn fail(&mut self, fault: impl Display) {
         self.faults.push(fault.to_string());
-    }
-
-    fn warn(&mut self, remark: impl Display) {
-        self.warnings.push(remark.to_string());
     }
 }
 
@@ -204,19 +199,14 @@ impl Verification<'_> {
         let read = (question.read)(outcomes, &mut answer);
         if answer.faults.len() > LISTED {
             let more = answer.faults.drain(LISTED..).count();
-            answer.fail(Fault::More(more));
+            answer.fail(format!("and {more} more"));
         }
         let finding = match read {
             Ok(()) => Finding::of(answer.faults),
             Err(error) => Finding::Breakdown(format!("{error:#}")),
         };
         let grading = &mut self.grading;
-        grading.diagnostics.extend(
-            answer
-                .warnings
-                .iter()
-                .map(|warning| Diagnostic::stored(format!("{}: {warning}", problem.name))),
-        );
+        grading.diagnostics.append(&mut answer.notes);
         let check = Check { problem: problem.name.clone(), name: question.name, finding, place };
         grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
         if let Some((work, place)) = answer.work {
@@ -253,8 +243,12 @@ impl Verification<'_> {
             if let Some(cause) =
                 outcome.state.message().filter(|_| declared.expectations.is_empty())
             {
-                let cause = cause.lines().next().unwrap_or_default().to_owned();
-                answer.warn(Remark::Unrun(solution.name.clone(), cause));
+                let remark = format!(
+                    "{} was not run: {}",
+                    solution.name,
+                    cause.lines().next().unwrap_or_default()
+                );
+                answer.notes.push(lint::note(problem, "solution-not-run", remark));
                 // A missing compiler for it is no fault of the problem.
                 if let State::Fault(cause) = &outcome.state {
                     outcome.state = State::CompileError(cause.clone());
@@ -263,12 +257,9 @@ impl Verification<'_> {
             rerun::add(problem, solution, &session.typed, &mut outcome);
             let info = problem.info();
             let work = marks::work(&info, outcome);
-            for fault in expectations::faults(declared, &info, &work) {
-                answer.fail(fault);
-            }
-            if let Some(remark) = expectations::near_limit(problem, declared, &work) {
-                answer.warn(remark);
-            }
+            answer.faults = expectations::faults(declared, &info, &work);
+            let near = expectations::near_limit(problem, declared, &work);
+            answer.notes.extend(near.map(|remark| lint::note(problem, "near-limit", remark)));
             answer.work = Some((work, place));
             Ok(())
         })

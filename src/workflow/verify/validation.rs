@@ -6,18 +6,18 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{CaseResult, Kept, Outcome, Verdict};
 use crate::base::text;
 use crate::engine::compile::Failure;
 use crate::engine::{Engine, Job, Task};
 use crate::problem::{Call, Case, CaseOptions, Problem, Scene, SceneFile, Tool, VALIDATED_FILE};
-use crate::view::words::Remark;
 use crate::workflow::must_have_run;
 
 pub struct Validation<'p> {
     pub jobs: Vec<Job<'p>>,
     /// Of the validators that cannot be run here.
-    pub unsupported: Vec<Remark>,
+    pub unsupported: Vec<Diagnostic>,
     /// For each job, where its cases stand among all.
     places: Vec<Vec<usize>>,
     inputs: usize,
@@ -88,13 +88,16 @@ impl<'p> Validation<'p> {
 }
 
 /// Why a validator cannot be run here, where that is no fault of the problem.
-pub fn unsupported(engine: &Engine, problem: &Problem, tool: &Tool) -> Option<Remark> {
-    let name = tool.name.clone();
-    match engine.tool_spec(problem, tool) {
-        Err(Failure::Unclear(_)) => Some(Remark::UnknownValidator(name)),
-        Err(Failure::Judge(_)) if name.ends_with(".ctd") => Some(Remark::NoChecktestdata(name)),
-        _ => None,
-    }
+pub fn unsupported(engine: &Engine, problem: &Problem, tool: &Tool) -> Option<Diagnostic> {
+    let remedy = match engine.tool_spec(problem, tool) {
+        Err(Failure::Unclear(_)) => "it is not supported until you add its language in config.toml",
+        Err(Failure::Judge(_)) if tool.name.ends_with(".ctd") => {
+            "install checktestdata, or its Python port with `pip install checktestdata`"
+        }
+        _ => return None,
+    };
+    let remark = format!("the input validator {} was not run", tool.name);
+    Some(super::lint::note(problem, "validator-not-run", remark).remedy(remedy))
 }
 
 /// The case as one of the problem's programs is called on it: with its arguments and its files.

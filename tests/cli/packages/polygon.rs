@@ -154,7 +154,8 @@ fn what_cannot_be_honoured_is_refused_by_name_unless_problem_toml_stands_in() {
         let project = with_numbers(package(TWO_TESTS, CHECKER), 2);
         edit(&project, old, new);
         project.sh("list p").exits(2).says("problem.xml").says(words);
-        project.file("p/problem.toml", "time_limit = 3\n");
+        project.file("p/problem.toml", "time_limit = 3\n").sh("list p").exits(2).says("layout =");
+        project.file("p/problem.toml", "layout = 'polygon'\n");
         project.sh("run p -s p/solutions/cat.sh").exits(0).says("problem.xml is not read");
     }
 }

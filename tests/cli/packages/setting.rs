@@ -126,7 +126,7 @@ fn a_solution_that_sets_the_limit_is_not_run_again() {
 }
 
 #[test]
-fn every_command_names_a_settings_file_that_it_does_not_read() {
+fn settings_that_are_not_read_refuse_until_problem_toml_stands_in() {
     for (file, text, advice) in [
         ("init.yml", "test_cases: []\n", "DMOJ"),
         ("testdata/config.yaml", "time: 1s\n", "Hydro"),
@@ -142,14 +142,41 @@ fn every_command_names_a_settings_file_that_it_does_not_read() {
             .file("p/testdata/1.in", "1\n")
             .file("p/testdata/1.out", "1\n")
             .script("class/a.sh", "cat");
-        for line in [
-            "list p",
-            "run p -s class/a.sh",
-            "verify p",
-            "regen p -s class/a.sh",
-            "grade class --cases p",
-        ] {
-            project.sh(line).exits(0).says(file).says(advice);
+        for line in ["run p -s class/a.sh", "verify p", "grade class --cases p"] {
+            project.sh(line).exits(2).says(file).says(advice);
         }
+        let is_complete = advice == "generate";
+        project.file("p/problem.toml", "title = 'A'").sh("list p").exits(if is_complete {
+            0
+        } else {
+            2
+        });
+        project.file("p/problem.toml", "time_limit = 3");
+        assert_eq!(graded(&project, "class --cases p"), ["a AC 100"]);
     }
+}
+
+#[test]
+fn a_package_without_its_secret_cases_gives_no_mark() {
+    let project = Project::echoing(&["p/data/sample/1"]);
+    project.file("p/problem.yaml", "name: A\n").file("p/.timelimit", "5").file("class/a.sh", RIGHT);
+    project.file("p/data/sample/1.ans", "0\n");
+    let total = || {
+        project.sh("grade class --cases p");
+        project.json("results/report.json")["students"][0]["total"].as_f64()
+    };
+    assert_eq!(total(), None);
+    project.file("p/data/secret/1.in", "1\n").file("p/data/secret/1.ans", "1\n");
+    assert_eq!(total(), Some(100.0));
+    project.file("p/data/secret/2.ans", "2\n");
+    assert_eq!(total(), None);
+}
+
+#[test]
+fn only_cases_that_are_given_the_same_are_duplicates() {
+    let project = Project::new();
+    let case = |name, text| format!("{{ name = '{name}', files.f = '{text}', expected = '' }}");
+    let cases = [case("a", "1"), case("b", "2"), case("c", "1")].join(", ");
+    project.file("p/problem.toml", format!("cases = [{cases}]"));
+    project.sh("verify p").says("duplicate inputs: c = a\n");
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Reading, group_folder};
 use crate::base::model::{Group, Mode, Protocol, Scheme, Scoring};
 use crate::base::{fs, text};
-use crate::problem::{Case, CaseOptions, Notice, Problem};
+use crate::problem::{Case, CaseOptions, Problem};
 use listing::{Listing, Subtask};
 use metadata::Metadata;
 
@@ -159,8 +159,7 @@ fn add_cases(
             problem.cases.push(case);
         }
     }
-    let next = input_file(reading, problem.cases.len());
-    reading.warnings.extend(next.exists().then_some(Notice::Unlisted(next)));
+    reading.pass_over_unlisted(&input_file(reading, problem.cases.len()));
 }
 
 fn input_file(reading: &Reading, place: usize) -> PathBuf {

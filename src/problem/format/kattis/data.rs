@@ -8,10 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::yaml::{GroupFile, words};
 use super::{Package, is_ignored};
-use crate::base::model::{Comparison, Mode};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Comparison, Mode, lies_in};
 use crate::base::{caps, fs, text};
 use crate::problem::config::parse_tolerance;
-use crate::problem::{Case, CaseOptions, Notice, Probe, Problem};
+use crate::problem::format::Reading;
+use crate::problem::{Case, CaseOptions, Probe, Problem};
 
 /// A folder's settings, with those that it inherits.
 pub struct DataGroup {
@@ -20,12 +22,12 @@ pub struct DataGroup {
     pub settings: GroupFile,
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'r> {
     package: &'a Package<'a>,
     /// `validator_flags`, which come before a group's own.
     flags: &'a str,
     problem: &'a mut Problem,
-    warnings: &'a mut Vec<Notice>,
+    reading: &'a mut Reading<'r>,
     groups: Vec<DataGroup>,
 }
 
@@ -33,7 +35,7 @@ pub fn read(
     package: &Package,
     flags: &str,
     problem: &mut Problem,
-    warnings: &mut Vec<Notice>,
+    reading: &mut Reading,
 ) -> Result<Vec<DataGroup>> {
     let data = package.folder.join("data");
     ensure!(
@@ -41,12 +43,12 @@ pub fn read(
         "{} is missing; a package keeps its cases in data/sample and data/secret",
         data.display()
     );
-    let mut reader = Reader { package, flags, problem, warnings, groups: Vec::new() };
+    let mut reader = Reader { package, flags, problem, reading, groups: Vec::new() };
     reader.folder(&data, "", &GroupFile::default())?;
     Ok(reader.groups)
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn folder(&mut self, folder: &Path, name: &str, above: &GroupFile) -> Result<()> {
         ensure!(
             name.matches('/').count() < caps::ARCHIVE_DEPTH,
@@ -97,7 +99,18 @@ impl Reader<'_> {
                     self.case(&below(path.file_stem()), path, options, &settings);
                 }
             } else if extension == "ans" && !path.with_extension("in").exists() {
-                self.warnings.push(Notice::NoInput(path));
+                let message = format!("{} has no input, so it is not a case", text::name(&path));
+                self.reading.warnings.push(
+                    match lies_in(name, "secret") || name == "secret" {
+                        true => Diagnostic::withholds(
+                            "no-input",
+                            message,
+                            "make the input, or remove the answer",
+                        ),
+                        false => Diagnostic::note("no-input", message),
+                    }
+                    .file(&path),
+                );
             }
         }
         Ok(())
@@ -135,7 +148,8 @@ impl Reader<'_> {
             "invalid_output" => (Some(output), false),
             "valid_output" => (Some(output), true),
             _ => {
-                return self.warnings.push(Notice::OutsideSampleAndSecret(case.input));
+                let remark = "is outside data/sample and data/secret, so it is not a case";
+                return self.reading.pass_over("not-a-case", &case.input, remark);
             }
         };
         if output.is_some() {

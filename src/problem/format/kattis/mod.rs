@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Limits, Protocol, Scheme, Source, lies_in};
 use crate::base::units::{self, GIB, KIB, MIB};
 use crate::base::{caps, fs, text};
 use crate::problem::config::{self, Settings};
-use crate::problem::{Building, Judging, Jury, Notice, Problem, ScoreFiles, Timing, Tool};
+use crate::problem::format::Reading;
+use crate::problem::{Building, Judging, Jury, Problem, ScoreFiles, Timing, Tool};
 
 struct Package<'a> {
     folder: &'a Path,
@@ -26,12 +27,8 @@ struct Package<'a> {
     filled: Option<PathBuf>,
 }
 
-pub fn load(
-    folder: &Path,
-    defaults: &Settings,
-    warnings: &mut Vec<Notice>,
-    temporary: &mut Vec<TempDir>,
-) -> Result<Problem> {
+pub fn load(reading: &mut Reading) -> Result<Problem> {
+    let folder = reading.folder;
     let file = folder.join("problem.yaml");
     let mut package = Package { folder, is_legacy: true, constants: Vec::new(), filled: None };
     let metadata: yaml::Metadata = package.read(&file)?;
@@ -56,14 +53,14 @@ pub fn load(
             .extend(all.map(|(key, value)| (format!("{{{{{key}}}}}"), yaml::scalar(value))));
     }
     if !package.constants.is_empty() {
-        package.filled = Some(temporary.push_mut(fs::temporary_folder()?).path().to_owned());
+        package.filled =
+            Some(reading.temporary.push_mut(fs::temporary_folder()?).path().to_owned());
     }
-    let mut problem =
-        package.describe(&metadata, defaults, warnings).with_context(|| text::name(&file))?;
+    let mut problem = package.describe(&metadata, reading).with_context(|| text::name(&file))?;
     let validation = metadata.validation.unwrap_or_default();
     let checker_scores = validation.split_whitespace().any(|word| word == "score");
     let flags = metadata.validator_flags.unwrap_or_default().0;
-    let groups = data::read(&package, &flags, &mut problem, warnings)?;
+    let groups = data::read(&package, &flags, &mut problem, reading)?;
     if matches!(problem.judging.score_files, ScoreFiles::Taken) {
         problem.scheme = scoring::scheme(&package, &groups, &problem.cases, checker_scores)?;
         if package.is_legacy && !checker_scores {
@@ -73,15 +70,19 @@ pub fn load(
             problem.judging.score_files = ScoreFiles::Checked(groups.clone());
         }
     }
-    if !problem.cases.iter().any(|case| lies_in(&case.name, "secret")) {
-        warnings.push(Notice::NoSecretCases(folder.to_owned()));
+    if !problem.cases.iter().any(|case| lies_in(&case.name, "secret"))
+        && reading.own.cases.is_empty()
+    {
+        let message = format!(
+            "{} has no secret cases, so programs are judged on its samples alone",
+            text::name(folder)
+        );
+        let remedy = "make them, or move the cases that count into data/secret";
+        reading
+            .warnings
+            .push(Diagnostic::withholds("no-secret-cases", message, remedy).file(folder));
     }
-    problem.jury.solutions = submissions::read(&package, warnings)?;
-    for warning in warnings {
-        if let Notice::NoDeclaredVerdict(path) = warning {
-            problem.jury.passed_over.push(path.clone());
-        }
-    }
+    submissions::read(&package, reading, &mut problem.jury)?;
     let right = problem
         .jury
         .solutions
@@ -155,12 +156,7 @@ impl Package<'_> {
         lists.iter().flatten().map(|path| self.tool(path)).collect()
     }
 
-    fn describe(
-        &self,
-        metadata: &yaml::Metadata,
-        defaults: &Settings,
-        warnings: &mut Vec<Notice>,
-    ) -> Result<Problem> {
+    fn describe(&self, metadata: &yaml::Metadata, reading: &mut Reading) -> Result<Problem> {
         let kinds = metadata
             .kinds
             .0
@@ -191,7 +187,12 @@ impl Package<'_> {
             _ => self.tools_in(&["output_validators"])?,
         };
         if self.is_legacy && !has("custom") && !std::mem::take(&mut checkers).is_empty() {
-            warnings.push(Notice::UnusedValidators(self.folder.join("output_validators")));
+            let unused = self.folder.join("output_validators");
+            reading.pass_over(
+                "unused-validator",
+                &unused,
+                "is not used without `validation: custom`",
+            );
         }
         ensure!(
             !checkers.is_empty() || !(has("custom") || has("interactive") || has("multi-pass")),
@@ -241,9 +242,11 @@ impl Package<'_> {
         if limits.compilation_time > Some(caps::COMPILER_SECONDS as f64)
             || limits.compilation_memory > Some((caps::COMPILER_MEMORY_BYTES / MIB) as f64)
         {
-            warnings.push(Notice::HigherCompileLimits(self.folder.to_owned()));
+            let remark = "asks for higher compilation limits than the default; set \
+                          compile_time_limit and compile_memory_limit in config.toml";
+            reading.pass_over("compile-limits", self.folder, remark);
         }
-        self.set_limits(&mut problem, limits, defaults)?;
+        self.set_limits(&mut problem, limits, reading.defaults)?;
         Ok(problem)
     }
 

@@ -12,24 +12,25 @@ use super::yaml::{scalar, words};
 use crate::base::model::Source;
 use crate::base::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};
-use crate::problem::{Declared, Expectation, Notice, Solution};
+use crate::problem::format::Reading;
+use crate::problem::{Declared, Expectation, Jury, Solution};
 
 type Rules = Map<String, Value>;
 
-pub fn read(package: &Package, warnings: &mut Vec<Notice>) -> Result<Vec<Declared>> {
+pub fn read(package: &Package, reading: &mut Reading, jury: &mut Jury) -> Result<()> {
     let file = package.folder.join("submissions/submissions.yaml");
     let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
-    let mut all = Vec::new();
     for folder in package.programs_in("submissions")?.iter().filter(|path| path.is_dir()) {
         let kind = text::name(folder.file_name().unwrap_or_default());
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
-                warnings.push(Notice::SwitchedOff(path));
+                let remark = "is switched off by its extension, so it is not checked";
+                reading.pass_over("unchecked-solution", &path, remark);
                 continue;
             }
             let name = format!("{kind}/{}", text::name(path.file_name().unwrap_or_default()));
             let mut declared = Declared {
-                expectations: Vec::from_iter(expectation(&path, &kind, package, warnings)),
+                expectations: Vec::from_iter(expectation(&path, &kind, package, reading)),
                 solution: Solution::new(&name, Source::Path(package.program(&path)?)),
                 hint: None,
             };
@@ -45,13 +46,16 @@ pub fn read(package: &Package, warnings: &mut Vec<Notice>) -> Result<Vec<Declare
                 };
                 apply().with_context(|| format!("{}: under `{pattern}`", file.display()))?;
             }
-            match declared.expectations.is_empty() {
-                true => warnings.push(Notice::NoDeclaredVerdict(path)),
-                false => all.push(declared),
+            if declared.expectations.is_empty() {
+                let remark = "is in a folder that declares no verdict, so it is not checked";
+                reading.pass_over("unchecked-solution", &path, remark);
+                jury.passed_over.push(path);
+            } else {
+                jury.solutions.push(declared);
             }
         }
     }
-    Ok(all)
+    Ok(())
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {
@@ -112,7 +116,7 @@ fn expectation(
     path: &Path,
     kind: &str,
     package: &Package,
-    warnings: &mut Vec<Notice>,
+    reading: &mut Reading,
 ) -> Option<Expectation> {
     const STANDARD: [&str; 4] =
         ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
@@ -124,13 +128,16 @@ fn expectation(
         return Some(Expectation { score: Some((score, score)), ..usual.unwrap_or_default() });
     }
     let Ok(mut overall) = verdicts(&tag) else {
-        warnings.push(Notice::UnclearTag(path.to_owned()));
+        let remark = "has an @EXPECTED_RESULTS@ tag that is not a list of verdicts, so the tag is passed over";
+        reading.pass_over("unused-tag", path, remark);
         return usual;
     };
     if STANDARD.contains(&kind) {
         let own = verdicts(&[kind]).ok()?;
         if !own.iter().any(|verdict| overall.contains(verdict)) {
-            warnings.push(Notice::OverruledTag(path.to_owned()));
+            let remark =
+                "has an @EXPECTED_RESULTS@ tag that lacks its folder's verdict; the folder decides";
+            reading.pass_over("unused-tag", path, remark);
         }
         overall = own;
     }

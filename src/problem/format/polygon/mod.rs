@@ -1,11 +1,11 @@
 //! Polygon packages: `problem.xml`, with or without the generated tests.
 
+mod element;
 mod scoring;
 mod solutions;
 mod testset;
-mod xml;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
@@ -13,8 +13,8 @@ use super::{Reading, graders, number, stream_file};
 use crate::base::model::{Protocol, Scheme};
 use crate::base::text;
 use crate::problem::config;
-use crate::problem::{Notice, Problem, ScoreFiles, Tool};
-use xml::Element;
+use crate::problem::{Problem, ScoreFiles, Tool};
+use element::Element;
 
 pub const FILE: &str = "problem.xml";
 
@@ -32,8 +32,10 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
 }
 
 fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
-    let document = Element::parse(source)?;
-    let root = document.first("problem").context("its root is not <problem>")?;
+    let document = roxmltree::Document::parse(source.trim_start())
+        .context("it is not well-formed XML; download the package again")?;
+    let root =
+        Element(Some(document.root())).first("problem").context("its root is not <problem>")?;
     let judging = root.required("judging")?;
     ensure!(
         ["", "1"].contains(&judging.attribute("run-count")),
@@ -42,7 +44,7 @@ fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
     );
     let testset = main_testset(reading, judging)?;
     let limit = |key, most| match testset.first(key) {
-        Some(limit) => number(key, &limit.text, 1.0, most).map(|limit| Some(limit as u64)),
+        Some(limit) => number(key, limit.text(), 1.0, most).map(|limit| Some(limit as u64)),
         None => Ok(None),
     };
     let (time_ms, memory_bytes) = (limit("time-limit", 5e8)?, limit("memory-limit", 1e12)?);
@@ -68,35 +70,29 @@ fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
     Ok(problem)
 }
 
-fn main_testset<'a>(reading: &mut Reading, judging: &'a Element) -> Result<&'a Element> {
+fn main_testset<'a>(reading: &mut Reading, judging: Element<'a>) -> Result<Element<'a>> {
     let all = judging.all("testset");
-    let main = match all.iter().find(|set| set.attribute("name") == "tests") {
-        Some(main) => main,
-        None => judging.required("testset")?,
-    };
-    for other in all.iter().filter(|set| !std::ptr::eq(**set, main)) {
-        let name = other.attribute("name").to_owned();
-        reading.warnings.push(Notice::OtherTestset(reading.folder.join(FILE), name));
+    let named = all.iter().find(|set| set.attribute("name") == "tests");
+    let main = named.map_or_else(|| judging.required("testset"), |set| Ok(*set))?;
+    for name in all.iter().filter(|set| **set != main).map(|set| set.attribute("name")) {
+        let remark = format!("has a second set of tests, `{name}`, which is not judged");
+        reading.pass_over("other-testset", &reading.folder.join(FILE), &remark);
     }
     Ok(main)
 }
 
-fn source_of(reading: &Reading, program: &Element) -> Result<PathBuf> {
-    reading.path(program.required("source")?.attribute("path"))
-}
-
 fn read_tools(
     reading: &mut Reading,
-    root: &Element,
-    judging: &Element,
+    root: Element,
+    judging: Element,
     problem: &mut Problem,
 ) -> Result<()> {
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == "true";
     let tools = |path: &str| {
-        let tool = |program| {
+        let tool = |program: Element| {
             Ok(Tool {
                 full_score: is_percent.then_some(100.0),
-                ..reading.tool(&source_of(reading, program)?, Protocol::Testlib)
+                ..reading.tool(&program.source(reading)?, Protocol::Testlib)
             })
         };
         root.all(path).into_iter().map(tool).collect::<Result<Vec<_>>>()

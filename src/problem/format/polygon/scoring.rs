@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, bail};
 
+use super::element::Element;
 use super::testset::Test;
-use super::xml::Element;
 use crate::base::model::{Group, Scoring};
 use crate::problem::format::points;
 
 /// `None` for a problem without points.
-pub fn groups(testset: &Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
+pub fn groups(testset: Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
     let mut by_group: Vec<Vec<&Test>> = Vec::new();
     for test in tests {
         match by_group.iter_mut().find(|members| members[0].group == test.group) {
@@ -16,12 +16,12 @@ pub fn groups(testset: &Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
             None => by_group.push(vec![test]),
         }
     }
-    let (described, plain) = (testset.all("groups/group"), Element::default());
+    let described = testset.all("groups/group");
     let mut groups = Vec::new();
     for members in &by_group {
         let name = &members[0].group;
         let element = described.iter().find(|group| group.attribute("name") == name);
-        let made = group(element.copied().unwrap_or(&plain), members, tests);
+        let made = group(element.copied().unwrap_or_default(), members, tests);
         groups.extend(made.with_context(|| format!("the group `{name}`"))?);
     }
     let has_points = groups.iter().any(|group| group.points != Some(0.0));
@@ -29,7 +29,7 @@ pub fn groups(testset: &Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
 }
 
 /// Tests that are paid for one by one, and unequally, each become a group.
-fn group(element: &Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>> {
+fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>> {
     let mut requires = Vec::new();
     for dependency in element.all("dependencies/dependency") {
         let name = dependency.attribute("group");

@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 
-use super::source_of;
+use super::element::Element;
 use super::testset::Test;
-use super::xml::Element;
 use crate::base::model::Source;
 use crate::base::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
 use crate::problem::format::Reading;
-use crate::problem::{Declared, Expectation, Jury, Notice, Solution};
+use crate::problem::{Declared, Expectation, Jury, Solution};
 
-pub fn read(reading: &mut Reading, root: &Element, tests: &[Test], jury: &mut Jury) -> Result<()> {
+pub fn read(reading: &mut Reading, root: Element, tests: &[Test], jury: &mut Jury) -> Result<()> {
     for element in root.all("assets/solutions/solution") {
-        let (path, tag) = (source_of(reading, element)?, element.attribute("tag"));
+        let (path, tag) = (element.source(reading)?, element.attribute("tag"));
         let Some(whole) = expectation(tag) else {
-            jury.passed_over.push(path.clone());
-            reading.warnings.push(Notice::UncheckedTag(path, tag.to_owned()));
+            let remark = format!("is tagged `{tag}`, so it is not checked");
+            reading.pass_over("unchecked-solution", &path, &remark);
+            jury.passed_over.push(path);
             continue;
         };
         let mut expectations = vec![whole];

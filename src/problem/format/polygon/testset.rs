@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::source_of;
-use super::xml::Element;
+use super::element::Element;
 use crate::base::model::{CaseId, Mode, Protocol};
 use crate::base::{fs, text};
 use crate::problem::format::{Reading, group_folder, number, points, stream_file};
-use crate::problem::{Call, Case, CaseOptions, Notice, Origin, Probe, Problem};
+use crate::problem::{Call, Case, CaseOptions, Origin, Probe, Problem};
 
 const MAX_TESTS: f64 = 100_000.0;
 
@@ -27,20 +26,20 @@ pub struct Test {
 
 pub fn cases(
     reading: &mut Reading,
-    root: &Element,
-    testset: &Element,
+    root: Element,
+    testset: Element,
     problem: &mut Problem,
 ) -> Result<Vec<Test>> {
-    let (listed, manual) = (testset.all("tests/test"), Element::default());
+    let listed = testset.all("tests/test");
     let count = match testset.first("test-count") {
         Some(count) if listed.is_empty() => {
-            number("test-count", &count.text, 0.0, MAX_TESTS)? as usize
+            number("test-count", count.text(), 0.0, MAX_TESTS)? as usize
         }
         _ => listed.len(),
     };
     let mut tests = Vec::new();
     for place in 1..=count {
-        let test = listed.get(place - 1).copied().unwrap_or(&manual);
+        let test = listed.get(place - 1).copied().unwrap_or_default();
         let input = file_of(reading, testset, "input-path-pattern", place)?;
         let answer = file_of(reading, testset, "answer-path-pattern", place)?;
         let group = test.attribute("group");
@@ -69,9 +68,13 @@ pub fn cases(
         problem.cases.push(case);
     }
     let next = file_of(reading, testset, "input-path-pattern", count + 1)?;
-    reading.warnings.extend(next.exists().then_some(Notice::Unlisted(next)));
+    reading.pass_over_unlisted(&next);
     if count > 0 && problem.cases.iter().all(|case| !case.hidden) {
-        reading.warnings.push(Notice::NoSecretCases(reading.folder.to_owned()));
+        reading.pass_over(
+            "no-secret-cases",
+            reading.folder,
+            "has no secret cases, so programs are judged on its samples alone",
+        );
     }
     Ok(tests)
 }
@@ -94,8 +97,8 @@ fn options(testset: &str, group: &str) -> Arc<CaseOptions> {
 }
 
 /// Fills a test's number into a pattern such as `tests/%02d`.
-fn file_of(reading: &Reading, testset: &Element, key: &str, place: usize) -> Result<PathBuf> {
-    let pattern = &testset.required(key)?.text;
+fn file_of(reading: &Reading, testset: Element, key: &str, place: usize) -> Result<PathBuf> {
+    let pattern = testset.required(key)?.text();
     if let Some((before, rest)) = pattern.split_once('%')
         && let Some((width, after)) = rest.split_once('d')
         && let Ok(width @ 0..=20) = format!("0{width}").parse::<usize>()
@@ -105,7 +108,7 @@ fn file_of(reading: &Reading, testset: &Element, key: &str, place: usize) -> Res
     bail!("<{key}> must hold a number's place, as in tests/%02d, not {pattern:?}")
 }
 
-fn origin(reading: &Reading, root: &Element, test: &Element) -> Result<Origin> {
+fn origin(reading: &Reading, root: Element, test: Element) -> Result<Origin> {
     let command = test.attribute("cmd");
     // Only double quotes group words on Windows, where Polygon runs these.
     let literal = command.replace('\\', "\\\\").replace('\'', "\\'").replace('#', "\\#");
@@ -113,8 +116,7 @@ fn origin(reading: &Reading, root: &Element, test: &Element) -> Result<Origin> {
     let (name, args) =
         words.split_first().with_context(|| format!("cannot read the command {command:?}"))?;
     let programs = root.all("files/executables/executable").into_iter();
-    let sources =
-        programs.map(|program| source_of(reading, program)).collect::<Result<Vec<_>>>()?;
+    let sources = programs.map(|program| program.source(reading)).collect::<Result<Vec<_>>>()?;
     let source = sources
         .iter()
         .find(|source| source.file_stem().is_some_and(|stem| stem == name.trim_end_matches(".exe")))
@@ -129,7 +131,7 @@ fn origin(reading: &Reading, root: &Element, test: &Element) -> Result<Origin> {
     })
 }
 
-pub fn probes(reading: &Reading, root: &Element, problem: &mut Problem) -> Result<()> {
+pub fn probes(reading: &Reading, root: Element, problem: &mut Problem) -> Result<()> {
     // A validator's tests say nothing of what another validator should do with them.
     if let [validator] = root.all("assets/validators/validator")[..]
         && let Some(testset) = validator.first("testset")

@@ -1,0 +1,46 @@
+//! Finds things in `problem.xml`, where what is absent reads as empty.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use roxmltree::Node;
+
+use crate::problem::format::Reading;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Element<'a>(pub Option<Node<'a, 'a>>);
+
+impl<'a> Element<'a> {
+    pub fn attribute(self, name: &str) -> &'a str {
+        self.0.and_then(|node| node.attribute(name)).unwrap_or_default()
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0.and_then(|node| node.text()).unwrap_or_default().trim()
+    }
+
+    /// The elements at a path such as `tests/test`.
+    pub fn all(self, path: &str) -> Vec<Self> {
+        let mut found = Vec::from_iter(self.0);
+        for name in path.split('/') {
+            let children = found.iter().flat_map(Node::children);
+            found = children.filter(|child| child.has_tag_name(name)).collect();
+        }
+        found.into_iter().map(|node| Self(Some(node))).collect()
+    }
+
+    pub fn first(self, path: &str) -> Option<Self> {
+        self.all(path).first().copied()
+    }
+
+    pub fn required(self, path: &str) -> Result<Self> {
+        let name = self.0.map_or("", |node| node.tag_name().name());
+        self.first(path)
+            .with_context(|| format!("<{name}> has no <{path}>; download the package again"))
+    }
+
+    /// The file of a program.
+    pub fn source(self, reading: &Reading) -> Result<PathBuf> {
+        reading.path(self.required("source")?.attribute("path"))
+    }
+}
