@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use crate::base::diagnostic::Effect;
 use crate::base::model::{
-    CaseInfo, Cluster, Entry, Grading, Points, ProblemId, ProblemInfo, State, StudentId,
-    SuspectCase, Verdict, Work,
+    CaseInfo, Cluster, Entry, Grading, Points, ProblemId, ProblemInfo, StudentId, SuspectCase,
+    Verdict, Work,
 };
 use crate::base::text::{visible, visible_lines};
 use crate::view::words;
@@ -17,7 +18,7 @@ pub fn of(grading: &Grading, similar: Option<&str>) -> Value {
     json!({
         "gaps": Value::from_iter(gaps.map(|gap| format!("These marks are not the whole: {gap}."))),
         "sandbox": grading.sandbox,
-        "warnings": Value::from_iter(grading.diagnostics.iter().map(|one| visible(&one.to_string()).into_owned())),
+        "warnings": Value::from_iter(grading.diagnostics.iter().map(|one| format!("{}{}", if one.effect == Effect::Withholds { "Marks withheld: " } else { "" }, visible(&one.to_string())))),
         "similar": similar,
         "problems": Value::from_iter(grading.problems.iter().map(|own| problem(grading, own, &places))),
         "students": Value::from_iter(grading.entries.iter().map(|entry| student(entry, &places))),
@@ -73,9 +74,10 @@ fn holds(entry: &Entry, places: &Places) -> Vec<Value> {
         holds.push(json!({ "problem": problem, "cause": visible(cause), "remedy": remedy }));
     };
     for work in &entry.works {
-        if let State::Held(hold) = &work.outcome.state {
-            add(Some(work), &hold.finding, words::remedy(hold.kind));
-        } else if let Some(fault) = work.outcome.fault() {
+        for hold in work.holds() {
+            add(Some(work), &hold.finding, &hold.remedy);
+        }
+        if let Some(fault) = work.outcome.fault() {
             add(
                 Some(work),
                 &fault,
@@ -84,14 +86,12 @@ fn holds(entry: &Entry, places: &Places) -> Vec<Value> {
         }
     }
     for hold in &entry.standing.holds {
-        add(None, &hold.finding, words::remedy(hold.kind));
+        add(None, &hold.finding, &hold.remedy);
     }
     holds
 }
 
 fn work(work: &Work, places: &Places) -> Value {
-    // Held work has no verdict yet, whatever the report has to call it.
-    let is_held = matches!(work.outcome.state, State::Held(_));
     // The verdicts of cases all begin differently.
     let letters: String = work.outcome.cases.iter().map(|case| &case.verdict.code()[..1]).collect();
     json!({
@@ -99,7 +99,7 @@ fn work(work: &Work, places: &Places) -> Value {
         "status": work.mark.status,
         "score": work.mark.points().map(Points::rounded),
         "max": work.mark.max(),
-        "verdict": if is_held { "HELD" } else { work.verdict.code() },
+        "verdict": work.verdict.code(),
         "language": work.outcome.language,
         "cases": letters,
     })

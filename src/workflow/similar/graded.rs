@@ -56,7 +56,7 @@ impl Addition {
                 without_source.push(name);
                 continue;
             }
-            if outcome.sources.iter().any(|source| source.text.ends_with('…')) {
+            if outcome.sources.iter().any(|source| source.cut) {
                 cut.push(name.clone());
             }
             let team = entry.team().map(str::to_lowercase);

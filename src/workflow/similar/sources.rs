@@ -80,7 +80,7 @@ pub fn read(who: &str, files: &[SourceFile], notes: &mut Vec<Diagnostic>) -> Vec
             "ipynb" => match compile::shown_sources(std::slice::from_ref(file)).pop() {
                 Some(cells) => {
                     let words = || format!("{who}: only the start of {name} is compared");
-                    notes.extend(cells.text.ends_with('…').then(words).map(not_compared));
+                    notes.extend(cells.cut.then(words).map(not_compared));
                     Ok(cells.text)
                 }
                 None => Err("it cannot be read: it is not a Python notebook".into()),
