@@ -8,14 +8,13 @@ use crate::base::model::{Exit, Limits, Sandbox};
 use crate::base::text::visible;
 use crate::engine;
 use crate::engine::unit;
+use crate::exec::probes::{self, Outcome};
 use crate::exec::{self, Confinement, Launcher};
 use crate::problem::config::Config;
 use crate::source::language::{Language, Languages};
 use crate::view::Console;
 use crate::view::style::{self, BAD, BOLD, CAUTION, GOOD, paint};
 use crate::workflow::Context;
-use crate::workflow::doctor;
-use crate::workflow::doctor::probes::{self, Finding};
 
 /// Show the confinement, toolchains and sources of timing noise on this machine
 #[derive(clap::Args)]
@@ -37,7 +36,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         (&context.console, Languages::new(&Config::load(args.config.as_deref())?)?);
     languages.stop_on(&context.cancel);
     // Read before our own work adds to the load.
-    let noise = doctor::noise();
+    let noise = exec::noise();
     let holds = confinement(context)?;
     inherited_limits(console);
     console.line(format!("\n{}", paint(BOLD, "Toolchains")));
@@ -94,15 +93,15 @@ fn confinement(context: &Context) -> Result<bool> {
         best = best.max(level);
         row(console, &label, &paint(GOOD, "available"));
         for probe in probes::run(&mut launcher, &context.cancel)? {
-            holds &= probe.finding != Finding::NotStopped;
-            let finding = match probe.finding {
-                Finding::Stopped => paint(GOOD, "stopped"),
-                Finding::NotStopped => paint(BAD.bold(), "NOT STOPPED"),
-                Finding::Unproved => paint(CAUTION, "not proved, since the probe itself fails"),
-                Finding::Works => paint(GOOD, "works"),
-                Finding::Fails => paint(CAUTION, "fails"),
+            holds &= probe.outcome != Outcome::NotStopped;
+            let outcome = match probe.outcome {
+                Outcome::Stopped => paint(GOOD, "stopped"),
+                Outcome::NotStopped => paint(BAD.bold(), "NOT STOPPED"),
+                Outcome::Unproved => paint(CAUTION, "not proved, since the probe itself fails"),
+                Outcome::Works => paint(GOOD, "works"),
+                Outcome::Fails => paint(CAUTION, "fails"),
             };
-            row(console, "", &format!("{finding}: {}", probe.attempt));
+            row(console, "", &format!("{outcome}: {}", probe.attempt));
         }
         for gap in launcher.gaps() {
             row(console, "", &format!("{}: {gap}", paint(CAUTION, "kernel")));

@@ -12,30 +12,21 @@ use anyhow::{Context, Result, bail};
 
 use super::confine::Jail;
 use super::forker::Forker;
+use super::plan::{self, Child};
 use super::scratch::Scratch;
-use super::spawn::{self, Child};
-use super::supervise::{self, Audience};
+use super::shortage::Signs;
+use super::supervise::{self, Audience, Post};
 use super::surroundings::Ceilings;
 use super::terminal::Typist;
-use super::trouble::{Doubt, Evidence};
-use super::wire::{Reply, Request, Wire};
-use super::{Bounds, Confinement, Execution, Launch, Start, Streams, machine};
+use super::trouble::Doubt;
+use super::wire::{Launch, Reply, Request, Streams, Wire};
+use super::{Bounds, Confinement, Execution, Start, footprint, machine, processes, spawn};
 use crate::base::model::{Inherited, KernelGap, Sandbox, Shortage};
 
-/// The argument that makes this executable a helper.
-pub const HELPER_ARGUMENT: &str = "__helper";
 const NOT_RECEIVED: &str = "no more files may be open; raise `ulimit -n`, or lower -j";
 
 pub struct Helper {
-    pub wire: Wire,
-    /// Readable while the grader wants everything stopped.
-    pub cancel: OwnedFd,
-    /// Readable after a child has ended.
-    pub endings: UnixStream,
-    pub scratch: Scratch,
-    pub level: Sandbox,
-    /// The kernel's count when it was last read.
-    pub memory_kills: Cell<u64>,
+    post: Post,
     ceilings: Ceilings,
     jail: Option<Jail>,
     forker: Forker,
@@ -50,7 +41,7 @@ pub fn serve() -> ExitCode {
     match Helper::set_up(&wire) {
         Ok(mut helper) => {
             let served = helper.serve();
-            helper.scratch.remove();
+            helper.post.scratch.remove();
             match served {
                 Err(error) if error.kind() != ErrorKind::UnexpectedEof => ExitCode::FAILURE,
                 _ => ExitCode::SUCCESS,
@@ -82,17 +73,15 @@ impl Helper {
         let (endings, notifier) = UnixStream::pair()?;
         endings.set_nonblocking(true)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        Ok(Self {
+        let post = Post {
             wire: Wire(wire.0.try_clone()?),
             cancel,
             endings,
             scratch,
             level: confinement.level,
             memory_kills: Cell::new(machine::memory_kills()),
-            ceilings,
-            jail,
-            forker: Forker::default(),
-        })
+        };
+        Ok(Self { post, ceilings, jail, forker: Forker::default() })
     }
 
     fn gaps(&self) -> &[KernelGap] {
@@ -100,10 +89,10 @@ impl Helper {
     }
 
     fn serve(&mut self) -> io::Result<()> {
-        let ready = Reply::Ready(self.scratch.path().into(), self.gaps().to_vec());
-        self.wire.send(&ready, &[self.scratch.as_fd()])?;
+        let ready = Reply::Ready(self.post.scratch.path().into(), self.gaps().to_vec());
+        self.post.wire.send(&ready, &[self.post.scratch.as_fd()])?;
         loop {
-            let (request, files) = self.wire.receive()?;
+            let (request, files) = self.post.wire.receive()?;
             // The grader wakes when its pipe closes, so that is left until the reply is there.
             let mut files = files.into_iter().map(Some).collect::<Vec<_>>();
             let mut view = None;
@@ -118,7 +107,7 @@ impl Helper {
                 Request::Probe | Request::Kill => continue,
             };
             let attached = view.as_ref().map(AsFd::as_fd);
-            self.wire.send(&reply.unwrap_or_else(failed), attached.as_slice())?;
+            self.post.wire.send(&reply.unwrap_or_else(failed), attached.as_slice())?;
         }
     }
 
@@ -131,7 +120,7 @@ impl Helper {
             bail!(NOT_RECEIVED);
         };
         // Mounting it, and making its rules, brings more of our own code into memory.
-        spawn::note_growth();
+        footprint::note_growth();
         jail.view(file.as_fd())
     }
 
@@ -160,7 +149,7 @@ impl Helper {
                 (self.start(launch, input, pipe.as_fd(), stderr.as_fd())?, Audience::Program)
             }
         };
-        let mut execution = supervise::watch(self, child, &launch.bounds, &errors, audience)?;
+        let mut execution = supervise::watch(&self.post, child, &launch.bounds, &errors, audience)?;
         if launch.command.folder.is_some() {
             // It had no use for the scratch folder.
             execution.trouble.shortage = None;
@@ -169,9 +158,9 @@ impl Helper {
         }
         let shortage = self.shortage(&execution, &launch.bounds);
         execution.trouble.shortage = execution.trouble.shortage.or(shortage);
-        if execution.wall >= supervise::TICK {
+        if execution.wall >= processes::TICK {
             // Measuring it has brought more of our own code into memory.
-            spawn::note_growth();
+            footprint::note_growth();
         }
         Ok(execution)
     }
@@ -185,21 +174,21 @@ impl Helper {
     ) -> Result<Child> {
         let command = &launch.command;
         let bonds = match &mut self.jail {
-            Some(jail) => Some(jail.admit(&command.readable, &self.scratch, stdin.as_fd())?),
+            Some(jail) => Some(jail.admit(&command.readable, &self.post.scratch, stdin.as_fd())?),
             None => None,
         };
         let streams = [stdin.as_fd(), stdout, stderr];
-        let plan = spawn::plan(launch, streams, self.scratch.path(), bonds);
+        let plan = plan::of(launch, streams, self.post.scratch.path(), bonds);
         // The waiting interpreter's streams were set up for a file as input and pipes as output.
         let may_fork = command.start == Start::ForkedPython
             && launch.streams == Streams::Drained
             && rustix::fs::tell(&stdin) == Ok(0);
         if may_fork && let Some(child) = self.forker.start(&plan, &command.readable) {
-            spawn::note_growth();
+            footprint::note_growth();
             return Ok(child);
         }
         if !launch.bounds.rough {
-            spawn::shed_memory();
+            footprint::shed_memory();
         }
         spawn::start(&plan)
     }
@@ -207,19 +196,19 @@ impl Helper {
     /// What a run that has just ended may have lacked.
     fn shortage(&self, run: &Execution, bounds: &Bounds) -> Option<Shortage> {
         let limits_files = self.ceilings.has(Inherited::FileSize);
-        let evidence = Evidence {
+        let signs = Signs {
             run,
             demand: self.jail.as_ref().and_then(Jail::take_demand),
             largest_file_bytes: match limits_files {
-                true => self.scratch.usage().largest_file_bytes,
+                true => self.post.scratch.usage().largest_file_bytes,
                 false => 0,
             },
         };
         let mut low = self.ceilings.below(bounds).into_iter();
-        if let Some(limit) = low.find(|&limit| evidence.may_have_met(limit)) {
+        if let Some(limit) = low.find(|&limit| signs.may_have_met(limit)) {
             return Some(Shortage::Limit(limit));
         }
-        (self.gaps().contains(&KernelGap::Listener) && evidence.was_refused())
+        (self.gaps().contains(&KernelGap::Listener) && signs.was_refused())
             .then_some(Shortage::Listener)
     }
 }

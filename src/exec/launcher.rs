@@ -6,39 +6,29 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
+use super::line::Line;
 use super::running::{Output, Running};
-use super::scratch::Scratch;
 use super::terminal::{self, Session, Terminal};
-use super::trouble::{Doubt, Trouble};
-use super::wire::{Reply, Request, Wire};
-use super::{
-    Bounds, Cancel, Command, Confinement, Execution, HELPER_ARGUMENT, Launch, Streams, input,
-    surroundings,
-};
+use super::trouble::Trouble;
+use super::wire::{HELPER_ARGUMENT, Launch, Request, Streams, Wire};
+use super::{Bounds, Cancel, Command, Confinement, input, surroundings};
 use crate::base::model::{KernelGap, Sandbox, Shortage};
 use crate::base::{caps, text};
 
 /// Runs one program at a time.
 pub struct Launcher {
-    pub(super) wire: Wire,
-    helper: Child,
+    line: Line,
     level: Sandbox,
-    scratch: Option<Scratch>,
     reserved: u64,
     /// A program has run, or files were put down, since the scratch space was last emptied.
     used: bool,
     /// The files in the working folder are meant for the next program.
     prepared: bool,
-    broken: bool,
-    gaps: Vec<KernelGap>,
-    trouble: Trouble,
-    /// How often the grader had been resumed when the last program started.
-    resumptions: u64,
 }
 
 impl Launcher {
@@ -63,29 +53,9 @@ impl Launcher {
             .process_group(0)
             .spawn()
             .context("cannot start a helper process")?;
-        let mut launcher = Self {
-            wire: Wire(ours),
-            helper,
-            level: confinement.level,
-            scratch: None,
-            reserved: caps::SCRATCH_BYTES,
-            used: false,
-            prepared: false,
-            broken: false,
-            gaps: Vec::new(),
-            trouble: Trouble::default(),
-            resumptions: 0,
-        };
-        launcher.wire.send(confinement, &[cancel.watched()])?;
-        match launcher.receive()? {
-            (Reply::Ready(path, gaps), mut files) if files.len() == 1 => {
-                launcher.scratch =
-                    Some(Scratch::adopt(files.remove(0), path.into(), confinement.level));
-                launcher.gaps = gaps;
-            }
-            _ => bail!("the helper process did not get ready; raise `ulimit -n`, or lower -j"),
-        }
-        Ok(launcher)
+        let line = Line::open(Wire(ours), helper, confinement, cancel)?;
+        let (level, reserved) = (confinement.level, caps::SCRATCH_BYTES);
+        Ok(Self { line, level, reserved, used: false, prepared: false })
     }
 
     pub fn level(&self) -> Sandbox {
@@ -94,17 +64,17 @@ impl Launcher {
 
     /// What its confinement has to do without on this machine.
     pub fn gaps(&self) -> &[KernelGap] {
-        &self.gaps
+        &self.line.gaps
     }
 
     /// What may be to blame for a failure of the programs that ran since [`Self::forget_trouble`].
     pub fn trouble(&self) -> Trouble {
-        let quota = || self.scratch().is_past_quota().then_some(Shortage::Disk);
-        Trouble { shortage: self.trouble.shortage.or_else(quota), ..self.trouble }
+        let quota = || self.line.scratch().is_past_quota().then_some(Shortage::Disk);
+        Trouble { shortage: self.line.trouble.shortage.or_else(quota), ..self.line.trouble }
     }
 
     pub fn forget_trouble(&mut self) {
-        self.trouble = Trouble::default();
+        self.line.trouble = Trouble::default();
     }
 
     /// Does `work` until it succeeds, or fails with nothing outside it to blame, or has had its tries.
@@ -127,24 +97,24 @@ impl Launcher {
 
     /// Whether the helper is gone, so that a new launcher is needed.
     pub fn is_broken(&self) -> bool {
-        self.broken
+        self.line.broken
     }
 
     /// The working folder, as the last program left it.
     pub fn folder(&self) -> PathBuf {
-        self.scratch().working_folder()
+        self.line.scratch().working_folder()
     }
 
     /// Empties the working folder for files that the next program is to find there.
     pub fn prepare(&mut self, scratch_bytes: u64) -> Result<PathBuf> {
         if std::mem::replace(&mut self.used, true) {
-            let emptied = self.scratch().empty();
-            self.broken |= emptied.is_err();
+            let emptied = self.line.scratch().empty();
+            self.line.broken |= emptied.is_err();
             emptied.context("cannot empty the scratch folder")?;
         }
         if self.level == Sandbox::Full && self.reserved != scratch_bytes {
-            self.send(&Request::Reserve(scratch_bytes), &[])?;
-            self.receive()?;
+            self.line.send(&Request::Reserve(scratch_bytes), &[])?;
+            self.line.receive()?;
             self.reserved = scratch_bytes;
         }
         self.prepared = true;
@@ -197,7 +167,7 @@ impl Launcher {
     }
 
     /// Starts a program on the given standard input and output.
-    pub fn connect(
+    pub(super) fn connect(
         &mut self,
         command: &Arc<Command>,
         arguments: &[String],
@@ -230,58 +200,18 @@ impl Launcher {
         let stdin = is_handed_over.then(|| self.view_or_copy(files[0])).transpose()?;
         let mut files = files.to_vec();
         files[0] = stdin.as_ref().map_or(files[0], AsFd::as_fd);
-        self.resumptions = surroundings::resumptions();
-        self.send(&Request::Launch(launch), &files)?;
-        Ok(Running::new(self))
+        self.line.resumptions = surroundings::resumptions();
+        self.line.send(&Request::Launch(launch), &files)?;
+        Ok(Running::new(&mut self.line))
     }
 
     /// There is no view of a file that the helper cannot find by its name.
     fn view_or_copy(&mut self, file: BorrowedFd) -> Result<OwnedFd> {
-        self.send(&Request::View, &[file])?;
-        if let Some(view) = self.receive().ok().and_then(|(_, mut files)| files.pop()) {
+        self.line.send(&Request::View, &[file])?;
+        if let Some(view) = self.line.receive().ok().and_then(|(_, mut files)| files.pop()) {
             return Ok(view);
         }
         let copy = input::sealed_copy(file.try_clone_to_owned()?.into());
         Ok(copy.context("cannot copy the input")?.into())
-    }
-
-    pub(super) fn note_end(&mut self, execution: &Execution) {
-        self.trouble.add(execution.trouble);
-        if surroundings::resumptions() != self.resumptions {
-            self.trouble.doubt = Some(Doubt::Paused);
-        }
-        if self.gaps.contains(&KernelGap::Modes) {
-            self.scratch().mark_executables();
-        }
-    }
-
-    fn scratch(&self) -> &Scratch {
-        self.scratch.as_ref().expect("set by `new`")
-    }
-
-    pub(super) fn send(&mut self, request: &Request, files: &[BorrowedFd]) -> Result<()> {
-        let sent = self.wire.send(request, files);
-        self.broken |= sent.is_err();
-        sent.context("the helper process is gone")
-    }
-
-    pub(super) fn receive(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
-        let received = self.wire.receive();
-        self.broken |= received.is_err();
-        match received.context("the helper process is gone; it was killed from outside, or the machine is out of memory")? {
-            (Reply::Failed(cause), _) => Err(anyhow!(cause)),
-            reply => Ok(reply),
-        }
-    }
-}
-
-impl Drop for Launcher {
-    fn drop(&mut self) {
-        let _ = self.wire.0.shutdown(std::net::Shutdown::Both);
-        let _ = self.helper.wait();
-        // A helper that was killed has left its folder.
-        if let Some(scratch) = &self.scratch {
-            scratch.remove();
-        }
     }
 }

@@ -1,16 +1,21 @@
 //! What the system says of a helper's descendants while they run.
 
 use std::fs::read_to_string;
+use std::os::fd::BorrowedFd;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
 use super::Activity;
 use crate::base::caps;
 use crate::base::model::Sandbox;
+
+/// How often a running program is measured.
+pub const TICK: Duration = Duration::from_millis(10);
 
 /// One process at one moment.
 #[derive(Default)]
@@ -195,6 +200,13 @@ pub fn is_descendant(mut pid: i32) -> bool {
         }
     }
     false
+}
+
+pub fn is_ready(fd: BorrowedFd, flags: PollFlags) -> bool {
+    let mut polled = [PollFd::from_borrowed_fd(fd, flags)];
+    let now = Timespec::default();
+    let _ = rustix::io::retry_on_intr(|| rustix::event::poll(&mut polled, Some(&now)));
+    polled[0].revents().contains(flags)
 }
 
 pub fn own_cpu() -> Duration {

@@ -6,19 +6,20 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use anyhow::{Result, anyhow};
 use rustix::io::Errno;
 
+use super::line::Line;
 use super::wire::{Reply, Request};
-use super::{Activity, Execution, Launcher};
+use super::{Activity, Execution};
 
 /// A program that has been started. Dropping it kills the program.
 pub struct Running<'a> {
-    launcher: &'a mut Launcher,
+    line: &'a mut Line,
     outcome: Option<Result<Execution>>,
     collected: bool,
 }
 
 impl<'a> Running<'a> {
-    pub(super) fn new(launcher: &'a mut Launcher) -> Self {
-        Self { launcher, outcome: None, collected: false }
+    pub(super) fn new(line: &'a mut Line) -> Self {
+        Self { line, outcome: None, collected: false }
     }
 
     /// `pipe` is where its output arrives: a pipe, or the outer side of its terminal.
@@ -27,7 +28,7 @@ impl<'a> Running<'a> {
     }
 
     pub fn kill(&mut self) {
-        let _ = self.launcher.send(&Request::Kill, &[]);
+        let _ = self.line.send(&Request::Kill, &[]);
     }
 
     /// `None` once it has ended.
@@ -35,13 +36,13 @@ impl<'a> Running<'a> {
         if self.outcome.is_some() {
             return None;
         }
-        let _ = self.launcher.send(&Request::Probe, &[]);
+        let _ = self.line.send(&Request::Probe, &[]);
         self.next_reply()
     }
 
     /// Becomes readable when the program has ended.
     pub fn ending(&self) -> BorrowedFd<'_> {
-        self.launcher.wire.as_fd()
+        self.line.wire.as_fd()
     }
 
     pub fn wait(&mut self) -> Result<Execution> {
@@ -55,10 +56,10 @@ impl<'a> Running<'a> {
     }
 
     fn next_reply(&mut self) -> Option<Activity> {
-        match self.launcher.receive() {
+        match self.line.receive() {
             Ok((Reply::Activity(activity), _)) => return Some(activity),
             Ok((Reply::Finished(execution), _)) => {
-                self.launcher.note_end(&execution);
+                self.line.note_end(&execution);
                 self.outcome = Some(Ok(execution));
             }
             Ok(_) => self.outcome = Some(Err(anyhow!("the helper process is out of step"))),

@@ -12,8 +12,8 @@ use rustix::fs::{AtFlags, Mode, StatVfsMountFlags};
 use walkdir::os::unix::MetadataExt;
 
 use crate::base::fs::leftovers;
-use crate::base::fs::tree::{empty_folder, names, open_folder, remove, remove_tree};
 use crate::base::model::Sandbox;
+use crate::base::system::tree::{empty_folder, names, open_folder, remove, remove_tree};
 use crate::base::units::{GIB, MIB};
 use crate::base::{caps, fs};
 

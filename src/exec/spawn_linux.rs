@@ -4,14 +4,11 @@ use std::convert::Infallible;
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::io;
 use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::sync::OnceLock;
 
 use rustix::process::{Pid, Signal, WaitOptions};
-use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::Plan;
+use crate::exec::plan::{Plan, drop_capabilities};
 
 pub fn prepare_parent() -> io::Result<()> {
     // Orphans come to us, so that they are counted and killed.
@@ -24,55 +21,6 @@ pub fn prepare_parent() -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-pub fn shed_memory() {
-    static UNCHANGED: OnceLock<Vec<Range<usize>>> = OnceLock::new();
-    for pages in UNCHANGED.get_or_init(unchanged_file_pages) {
-        // SAFETY: these are read-only pages of a file, which come back the same when used.
-        unsafe { libc::madvise(pages.start as *mut c_void, pages.len(), libc::MADV_DONTNEED) };
-    }
-    // 5 resets the recorded peak.
-    let _ = std::fs::write("/proc/self/clear_refs", "5");
-}
-
-/// Our code and constants, without what the loader wrote to before it made it read-only.
-fn unchanged_file_pages() -> Vec<Range<usize>> {
-    let maps = std::fs::read_to_string("/proc/self/smaps").unwrap_or_default();
-    let (mut found, mut current) = (Vec::new(), None);
-    for line in maps.lines() {
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [range, "r-xp" | "r--p", _, _, _, file, ..] if file.starts_with('/') => {
-                let mut ends = range.split('-').flat_map(|end| usize::from_str_radix(end, 16));
-                current = ends.next().zip(ends.next());
-            }
-            ["Anonymous:", size, _] => {
-                found.extend(current.take().filter(|_| size == "0").map(|(start, end)| start..end))
-            }
-            _ => {}
-        }
-    }
-    found.iter().for_each(divide);
-    found
-}
-
-/// One touch brings back up to two megabytes around it, but never beyond its own mapping.
-/// Advice on every other stretch splits a mapping into small ones.
-fn divide(pages: &Range<usize>) {
-    let stretch = rustix::param::page_size().max(16 << 10);
-    for start in pages.clone().step_by(2 * stretch) {
-        // SAFETY: this advice only steers reading ahead.
-        unsafe {
-            libc::madvise(start as *mut c_void, stretch.min(pages.end - start), libc::MADV_RANDOM)
-        };
-    }
-}
-
-/// For the calling thread only.
-pub fn drop_capabilities() -> io::Result<()> {
-    let none = CapabilitySet::empty();
-    let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
-    Ok(rustix::thread::set_capabilities(None, sets)?)
 }
 
 struct Shared<'a> {

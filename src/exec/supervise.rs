@@ -1,26 +1,27 @@
 //! Watches one program from its start until the last of its processes is gone.
 
+use std::cell::Cell;
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
-use super::helper::Helper;
 use super::meter::Meter;
-use super::spawn::Child;
+use super::plan::Child;
+pub(super) use super::processes::{TICK, is_ready};
+use super::scratch::Scratch;
 use super::stderr::Ends;
 use super::terminal::Typist;
 use super::tripwire::Tripwires;
 use super::trouble::Doubt;
-use super::wire::{Reply, Request};
+use super::wire::{Reply, Request, Wire};
 use super::{Bounds, Execution, Stop, machine, processes};
 use crate::base::caps;
 use crate::base::model::{Sandbox, Shortage, may_be_from_outside};
 
-/// How often a running program is measured.
-pub const TICK: Duration = Duration::from_millis(10);
 /// Time that was not held against a program still ends it, at this many wall limits.
 const PATIENCE: u32 = 50;
 /// A measurement this late means that the helper itself stood still.
@@ -31,6 +32,19 @@ const OWN_CHILDREN: i32 = libc::__WNOTHREAD;
 #[cfg(not(target_os = "linux"))]
 const OWN_CHILDREN: i32 = 0;
 
+/// What the helper keeps from one run to the next, and a watch needs.
+pub struct Post {
+    pub wire: Wire,
+    /// Readable while the grader wants everything stopped.
+    pub cancel: OwnedFd,
+    /// Readable after a child has ended.
+    pub endings: UnixStream,
+    pub scratch: Scratch,
+    pub level: Sandbox,
+    /// The kernel's count when it was last read.
+    pub memory_kills: Cell<u64>,
+}
+
 /// Who takes a program's output.
 pub enum Audience<'a> {
     Grader(BorrowedFd<'a>),
@@ -39,7 +53,7 @@ pub enum Audience<'a> {
 }
 
 struct Watch<'a> {
-    helper: &'a Helper,
+    helper: &'a Post,
     child: Child,
     bounds: &'a Bounds,
     audience: Audience<'a>,
@@ -60,7 +74,7 @@ struct Watch<'a> {
 }
 
 pub fn watch(
-    helper: &Helper,
+    helper: &Post,
     child: Child,
     bounds: &Bounds,
     errors: &PipeReader,
@@ -286,7 +300,8 @@ impl Watch<'_> {
             if !self.ended && Pid::from_raw(pid) == Some(self.child.pid) {
                 self.ended = true;
                 execution.exit_code = libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status));
-                execution.signal = libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status));
+                execution.signal =
+                    libc::WIFSIGNALED(status).then(|| portable(libc::WTERMSIG(status)));
             } else if !self.ended {
                 self.doubt(Doubt::Children);
             }
@@ -316,9 +331,9 @@ fn untrace(pid: i32, signal: i32) {
 #[cfg(not(target_os = "linux"))]
 fn untrace(_: i32, _: i32) {}
 
-pub fn is_ready(fd: BorrowedFd, flags: PollFlags) -> bool {
-    let mut polled = [PollFd::from_borrowed_fd(fd, flags)];
-    let now = Timespec::default();
-    let _ = rustix::io::retry_on_intr(|| rustix::event::poll(&mut polled, Some(&now)));
-    polled[0].revents().contains(flags)
+/// The number that Linux gives one of this system's signals.
+fn portable(signal: i32) -> i32 {
+    let name = signal_hook::low_level::signal_name(signal);
+    let number = crate::base::model::signal::NAMES.split(' ').position(|known| Some(known) == name);
+    number.map_or(signal, |at| at as i32 + 1)
 }

@@ -4,6 +4,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
@@ -12,8 +13,29 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Execution, Launch};
+use super::run::{Activity, Bounds, Command, Execution};
 use crate::base::model::KernelGap;
+
+/// The argument that makes this executable a helper.
+pub const HELPER_ARGUMENT: &str = "__helper";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub command: Arc<Command>,
+    pub extra_arguments: Vec<String>,
+    pub bounds: Bounds,
+    pub streams: Streams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Streams {
+    /// Standard output is a pipe that the grader drains, and that stays open until the end.
+    Drained,
+    /// Another program is at their other ends.
+    Connected,
+    /// All three are a terminal, on which the helper types the input.
+    Terminal,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -96,22 +118,5 @@ pub fn send_bytes(mut socket: &UnixStream, bytes: &[u8], files: &[BorrowedFd]) -
 impl AsFd for Wire {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
-    }
-}
-
-/// Serde refuses a path that is not UTF-8, but takes the same bytes as an `OsString`.
-pub mod paths {
-    use std::ffi::OsString;
-    use std::path::PathBuf;
-
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(paths.iter().map(|path| path.as_os_str()))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
-        let paths = Vec::<OsString>::deserialize(from)?;
-        Ok(paths.into_iter().map(PathBuf::from).collect())
     }
 }

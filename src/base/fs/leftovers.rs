@@ -2,14 +2,15 @@
 //!
 //! Their maker holds a lock on each. So one whose lock can be had belongs to no living process.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use tempfile::{NamedTempFile, TempDir};
+
+use crate::base::system;
 
 /// How often to start again when another run's sweep has come between making and locking.
 const TRIES: usize = 8;
@@ -17,19 +18,25 @@ const TRIES: usize = 8;
 /// It names the machine, since on a shared disk one machine may not see another's locks.
 fn prefix() -> String {
     let mut hasher = DefaultHasher::new();
-    hasher.write(rustix::system::uname().nodename().to_bytes());
+    hasher.write(&system::host_name());
     format!("casejudge-{:06x}-", hasher.finish() & 0xff_ffff)
+}
+
+fn builder(prefix: &str, mode: u32) -> tempfile::Builder<'_, '_> {
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = system::permissions(mode) {
+        builder.permissions(permissions);
+    }
+    builder.prefix(prefix);
+    builder
 }
 
 /// A folder that only this user can enter, and the lock that keeps it from being swept.
 pub fn locked_folder_in(parent: &Path) -> io::Result<(TempDir, File)> {
     for _ in 0..TRIES {
-        let folder = tempfile::Builder::new()
-            .prefix(&prefix())
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir_in(parent)?;
-        match File::open(&folder) {
-            Ok(lock) if claim(&lock)? => return Ok((folder, lock)),
+        let folder = builder(&prefix(), 0o700).tempdir_in(parent)?;
+        match system::open_unfollowed(folder.path()) {
+            Ok(lock) if claim(&lock, folder.path()) => return Ok((folder, lock)),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }
@@ -51,11 +58,8 @@ pub fn folder_in(parent: &Path) -> io::Result<TempDir> {
 pub fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
     sweep_once(folder);
     for _ in 0..TRIES {
-        let file = tempfile::Builder::new()
-            .prefix(&format!(".{}", prefix()))
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        if claim(file.as_file())? {
+        let file = builder(&format!(".{}", prefix()), 0o666).tempfile_in(folder)?;
+        if claim(file.as_file(), file.path()) {
             return Ok(file);
         }
     }
@@ -63,9 +67,9 @@ pub fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// Returns false if a sweep got there first. Where there are no locks, nothing is swept either.
-fn claim(new: &File) -> io::Result<bool> {
+fn claim(new: &File, path: &Path) -> bool {
     let is_taken = matches!(new.try_lock(), Err(std::fs::TryLockError::WouldBlock));
-    Ok(!is_taken && new.metadata()?.nlink() > 0)
+    !is_taken && system::is_named(new, path)
 }
 
 /// Removes what killed runs of this user left in a folder, unless this process has done so already.
@@ -86,11 +90,10 @@ pub fn sweep_once(folder: &Path) {
 }
 
 fn remove_if_abandoned(path: &Path) -> io::Result<()> {
-    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-    let left = File::options().read(true).custom_flags(flags).open(path)?;
-    if left.metadata()?.uid() == rustix::process::geteuid().as_raw() {
+    let left = system::open_unfollowed(path)?;
+    if system::is_own(&left.metadata()?) {
         left.try_lock()?;
-        super::tree::remove_tree(path)?;
+        system::remove_tree(path)?;
     }
     Ok(())
 }

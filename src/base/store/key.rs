@@ -3,11 +3,12 @@
 use std::fmt;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::ser::{Error, Serialize, Serializer};
 use walkdir::WalkDir;
+
+use crate::base::system;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key([u8; 16]);
@@ -94,7 +95,11 @@ impl Hasher {
             let path = entry?.into_path();
             let meta = path.metadata()?;
             if meta.is_file() {
-                self.value((path.strip_prefix(root), meta.mode() & 0o100)).file(&path)?;
+                self.value((
+                    path.strip_prefix(root),
+                    if system::is_executable(&meta) { 0o100 } else { 0 },
+                ))
+                .file(&path)?;
             }
         }
         Ok(self)
@@ -108,9 +113,7 @@ impl Hasher {
                 && meta.is_file()
             {
                 self.bytes(entry.path().as_os_str().as_encoded_bytes());
-                for number in [meta.len() as i64, meta.mtime(), meta.mtime_nsec()] {
-                    self.bytes(number.to_le_bytes());
-                }
+                self.value((meta.len(), meta.modified().ok()));
             }
         }
         self

@@ -5,9 +5,7 @@
 mod key;
 mod results;
 
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
@@ -17,6 +15,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::base::fs::leftovers;
+use crate::base::system;
 pub use key::{Hasher, Key, by_content, by_content_if_any};
 pub use results::ResultLog;
 
@@ -37,8 +36,7 @@ impl Store {
     pub fn open(root: &Path) -> Result<Self> {
         let open = || {
             for part in PARTS {
-                std::fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(part))?;
-                rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
+                system::make_private_folder(&root.join(part))?;
             }
             root.canonicalize()
         };
@@ -59,9 +57,7 @@ impl Store {
     }
 
     pub fn default_root() -> Option<PathBuf> {
-        let given =
-            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        Some(given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("casejudge"))
+        Some(system::cache_folder()?.join("casejudge"))
     }
 
     pub fn folders(&self) -> [PathBuf; 2] {
@@ -81,7 +77,7 @@ impl Store {
         let entry = self.entry(key);
         let stored = std::fs::read(entry.join(SEAL)).ok()?;
         let whole = seal(&entry).is_ok_and(|seal| seal.as_bytes() == stored);
-        touch(&entry);
+        let _ = system::touch(&entry);
         whole.then(|| entry.join(FILES))
     }
 
@@ -113,7 +109,7 @@ impl Store {
 
     pub fn results(&self, key: Key) -> ResultLog {
         let path = self.root.join(PARTS[1]).join(key.to_string());
-        if !touch(&path) {
+        if system::touch(&path).is_err() {
             self.grew.store(true, Relaxed);
         }
         ResultLog::new(path)
@@ -165,10 +161,6 @@ impl Store {
 
 fn seal(entry: &Path) -> io::Result<String> {
     Ok(Hasher::new("seal").tree(&entry.join(FILES))?.finish().to_string())
-}
-
-fn touch(path: &Path) -> bool {
-    File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
 
 fn discard(path: &Path) -> io::Result<()> {

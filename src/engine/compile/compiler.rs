@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{File, Permissions};
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,9 +10,9 @@ use anyhow::{Context, Result};
 
 use super::recipe::Recipe;
 use super::{Failure, gather};
-use crate::base::model::Limits;
+use crate::base::model::{Limits, signal};
 use crate::base::units::{MIB, show_duration, show_size};
-use crate::base::{caps, fs, text};
+use crate::base::{caps, fs, system, text};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
 use crate::source::language::Language;
 
@@ -128,7 +126,7 @@ pub fn lay_out(recipe: &Recipe, folder: &Path) -> io::Result<()> {
             true => gather::write_clean(&placed.file.path, &target)?,
             false => std::fs::copy(&placed.file.path, &target).map(drop)?,
         }
-        std::fs::set_permissions(target, Permissions::from_mode(0o755))?;
+        system::set_executable(&target, true)?;
     }
     Ok(())
 }
@@ -155,8 +153,7 @@ pub fn run(
         ..Bounds::from(limits)
     };
     let mut start = || {
-        let mut output =
-            launcher.start(&command, &[], bounds, &File::open("/dev/null")?, 64 * MIB)?;
+        let mut output = launcher.start(&command, &[], bounds, &system::nothing()?, 64 * MIB)?;
         let mut printed = Vec::new();
         output.by_ref().take(caps::COMPILER_MESSAGE_BYTES as u64).read_to_end(&mut printed)?;
         anyhow::Ok((output.finish()?.0, printed))
@@ -189,7 +186,7 @@ fn failure(execution: &Execution, said: String, limits: Limits) -> Failure {
         Some(Stop::Machine) => {
             Failure::Judge("the compiler was killed, as the machine ran out of memory".into())
         }
-        None if execution.signal == Some(libc::SIGKILL) => Failure::Judge(
+        None if execution.signal == Some(signal::KILL) => Failure::Judge(
             "the compiler was killed from outside; the machine may be out of memory".into(),
         ),
         None if said.is_empty() => Failure::Compile("the compiler failed and said nothing".into()),

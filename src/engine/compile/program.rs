@@ -109,6 +109,10 @@ fn prefer_quick_classes(words: &mut [OsString], folder: &Path) {
     if let Some(at) = words.iter().position(|word| word == "-cp")
         && classes.is_dir()
     {
-        words[at + 1] = OsString::from_iter([classes.as_os_str(), ":".as_ref(), &words[at + 1]]);
+        words[at + 1] = OsString::from_iter([
+            classes.as_os_str(),
+            crate::base::system::LIST_SEPARATOR.as_ref(),
+            &words[at + 1],
+        ]);
     }
 }

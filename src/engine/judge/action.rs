@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::facts::{Facts, fault};
 use super::protocol::Ruling;
-use super::tools::{OUTPUT, ToolFolder};
+use super::tool_folder::ToolFolder;
+use super::tools::OUTPUT;
 use super::{Interrupted, Judged, Tools, Trial, Worker, open};
 use crate::base::model::{CaseResult, Detail, Limits, OwnLimits, Protocol, Reason, Verdict};
 use crate::base::{caps, fs, text};

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Confinement;
+use super::plan::Bonds;
 use super::scratch::Scratch;
-use super::spawn::Bonds;
+use super::shortage::Demand;
 use super::surroundings::Ceilings;
-use super::trouble::Demand;
 use crate::base::model::KernelGap;
 
 pub enum Jail {}

@@ -8,12 +8,12 @@ use std::sync::{Arc, mpsc};
 use libc::*;
 use rustix::fs::OFlags;
 
-use super::caller::Caller;
+use super::caller::{Answer, Caller, refusal};
 use super::demand::Demands;
-use super::filters::FCHMODAT2;
 use super::own_files::{OwnFiles, change_mode, change_times};
+use super::seccomp::{FCHMODAT2, SIGNALLING};
+use crate::exec::plan;
 use crate::exec::processes::{descendants, is_descendant};
-use crate::exec::spawn;
 
 /// Calls that act on the process named by their first argument.
 pub const TUNING: [c_long; 7] = [
@@ -25,20 +25,6 @@ pub const TUNING: [c_long; 7] = [
     SYS_migrate_pages,
     SYS_move_pages,
 ];
-pub const SIGNALLING: [c_long; 5] =
-    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
-
-pub enum Answer {
-    /// The kernel carries on, with Landlock's checks.
-    Proceed,
-    Done,
-    /// The caller gets this file, as the call's result or in place of one that it has.
-    Opened {
-        file: OwnedFd,
-        flags: OFlags,
-        replaces: Option<u32>,
-    },
-}
 
 struct Broker {
     listener: OwnedFd,
@@ -57,7 +43,7 @@ pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<
     let (sender, receiver) = mpsc::channel();
     let (announce, announced) = mpsc::channel();
     let work = move || {
-        let _ = announce.send(spawn::drop_capabilities());
+        let _ = announce.send(plan::drop_capabilities());
         if let Ok(listener) = receiver.recv() {
             crate::exec::processes::become_broker();
             Broker { listener, files, demands }.serve();
@@ -155,10 +141,6 @@ impl Broker {
             _ => Err(refusal()),
         }
     }
-}
-
-pub fn refusal() -> io::Error {
-    io::Error::from_raw_os_error(EPERM)
 }
 
 fn own_process(pid: i32) -> io::Result<Answer> {

@@ -3,10 +3,27 @@
 use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 
-use libc::{AF_UNIX, EINVAL, ENAMETOOLONG, PATH_MAX, sockaddr_un};
+use libc::{AF_UNIX, EINVAL, ENAMETOOLONG, EPERM, PATH_MAX, sockaddr_un};
 use rustix::fs::OFlags;
+
+pub enum Answer {
+    /// The kernel carries on, with Landlock's checks.
+    Proceed,
+    Done,
+    /// The caller gets this file, as the call's result or in place of one that it has.
+    Opened {
+        file: OwnedFd,
+        flags: OFlags,
+        replaces: Option<u32>,
+    },
+}
+
+pub fn refusal() -> io::Error {
+    io::Error::from_raw_os_error(EPERM)
+}
 
 pub struct Caller(pub u32);
 

@@ -8,13 +8,13 @@ use seccompiler::SeccompCmpOp::{Eq, Ne};
 
 use super::demand::Demands;
 use super::own_files::{self, OwnFiles};
-use super::seccomp::{self, Calls, masked};
-use super::{NAMED_SOCKETS, SIGNALS, TRUNCATION, broker, namespaces};
+use super::rules::{NAMED_SOCKETS, SIGNALS, TRUNCATION};
+use super::seccomp::{self, Calls, FCHMODAT2, masked};
+use super::{broker, namespaces};
 use crate::base::model::Sandbox;
 use crate::exec::scratch::Scratch;
 
 /// These have one number on every architecture, and no name in `libc` yet.
-pub const FCHMODAT2: c_long = 452;
 const NEW_ATTRIBUTE_CALLS: [c_long; 3] = [463, 466, 469];
 
 /// Calls that a program is told do not exist, so that libraries fall back on older ones.
@@ -135,7 +135,7 @@ fn brokered(level: Sandbox, abi: i32, demands: &Demands) -> Result<Calls> {
         calls.always(&[SYS_link, SYS_unlink]);
     }
     if level == Sandbox::Basic && abi < SIGNALS {
-        calls.always(&broker::SIGNALLING);
+        calls.always(&seccomp::SIGNALLING);
     }
     Ok(calls)
 }

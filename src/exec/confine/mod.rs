@@ -20,20 +20,15 @@ use anyhow::{Context, Result, ensure};
 
 pub use seccomp::allow_signals_to_self_only;
 
+use super::plan::Bonds;
 use super::scratch::Scratch;
-use super::spawn::{self, Bonds};
+use super::shortage::Demand;
 use super::surroundings::Ceilings;
-use super::trouble::Demand;
-use super::{Confinement, input};
+use super::{Confinement, footprint, input};
 use crate::base::model::{KernelGap, Sandbox};
 use demand::Demands;
 use namespaces::Mounts;
-
-/// The versions of Landlock that brought what we rely on.
-const MOVING: i32 = 2;
-const TRUNCATION: i32 = 3;
-const SIGNALS: i32 = 6;
-const NAMED_SOCKETS: i32 = 9;
+use rules::{MOVING, NAMED_SOCKETS, SIGNALS, TRUNCATION};
 
 pub struct Jail {
     abi: i32,
@@ -127,7 +122,7 @@ impl Jail {
                     exposed.context("cannot mount the program's files")?;
                 }
                 let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)?;
-                spawn::note_growth();
+                footprint::note_growth();
                 Access { made_for: wanted, allowed, ruleset }
             }
         };

@@ -15,8 +15,8 @@ use rustix::process::{self, Pid, Resource, WaitOptions};
 use rustix::thread::UnshareFlags;
 
 use crate::base::caps;
-use crate::base::fs::tree::remove_tree;
-use crate::exec::{scratch, spawn};
+use crate::base::system::remove_tree;
+use crate::exec::{plan, scratch};
 
 pub const TEMP: &str = "/tmp";
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -91,7 +91,7 @@ fn limit_tasks() -> Result<()> {
     // Before these versions, both limits were shared with the rest of the machine. This is the
     // one thing that cannot be tried: the trial would set the machine's own limit.
     if version >= vec![5, 14] {
-        spawn::set_limit(Resource::Nproc, caps::TASKS + 16)?;
+        plan::set_limit(Resource::Nproc, caps::TASKS + 16)?;
     }
     if version >= vec![6, 14] {
         // Root is exempt from the limit above. Ids below 300 are never used twice.

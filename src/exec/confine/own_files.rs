@@ -13,8 +13,7 @@ use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, UTIME_NOW, c_int};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
-use super::broker::{Answer, refusal};
-use super::caller::Caller;
+use super::caller::{Answer, Caller, refusal};
 use crate::base::model::Sandbox;
 use crate::exec::scratch::Scratch;
 

@@ -13,6 +13,12 @@ use rustix::fs::{Mode, OFlags};
 
 use crate::exec::scratch::Scratch;
 
+/// The versions of Landlock that brought what we rely on.
+pub const MOVING: i32 = 2;
+pub const TRUNCATION: i32 = 3;
+pub const SIGNALS: i32 = 6;
+pub const NAMED_SOCKETS: i32 = 9;
+
 /// Not all of `/usr` or `/etc`: people keep their own work in `/usr/src`, and keys in `/etc`.
 const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store \
     /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share \
@@ -83,7 +89,7 @@ pub fn working_version(reported: i32) -> Result<i32> {
 
 fn empty_ruleset(abi: i32) -> Result<RulesetCreated> {
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(ABI::from(abi)))?;
-    if abi >= super::SIGNALS {
+    if abi >= SIGNALS {
         ruleset = ruleset.scope(Scope::Signal | Scope::AbstractUnixSocket)?;
     }
     Ok(ruleset.create()?)

@@ -11,7 +11,10 @@ use seccompiler::{
     SeccompRule, sock_filter,
 };
 
-use super::broker::SIGNALLING;
+/// It has one number on every architecture, and no name in `libc` yet.
+pub const FCHMODAT2: c_long = 452;
+pub const SIGNALLING: [c_long; 5] =
+    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
 
 /// Each call with the tests on its arguments, any of which catches it. With no test, all is caught.
 #[derive(Default)]

@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::spawn::{self, Child, Head, Plan};
-use super::{processes, wire};
+use super::plan::{Child, Head, Plan};
+use super::{processes, spawn, wire};
 
 const SOURCE: &str = include_str!("forker.py");
 /// How long the interpreter may take over any one step.
@@ -215,7 +215,7 @@ impl Interpreter {
         // For this thread alone, and so for the interpreter.
         #[cfg(target_os = "linux")]
         if self.is_confined {
-            spawn::drop_capabilities()?;
+            super::plan::drop_capabilities()?;
         }
         let plan = Plan {
             executable: &self.executable,

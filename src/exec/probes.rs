@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::{Cancel, Command, Confinement, Launcher};
 use crate::base::fs;
 use crate::base::model::{Limits, Sandbox};
-use crate::exec::{Cancel, Command, Confinement, Launcher};
 
 /// The argument that makes this executable a probe.
 pub const ARGUMENT: &str = "__probe";
@@ -23,11 +23,11 @@ const REFUSED: u8 = 9;
 
 pub struct Probe {
     pub attempt: &'static str,
-    pub finding: Finding,
+    pub outcome: Outcome,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Finding {
+pub enum Outcome {
     Stopped,
     NotStopped,
     /// It fails unconfined too, or the probe did not run to its end.
@@ -72,19 +72,19 @@ pub fn run(confined: &mut Launcher, cancel: &Cancel) -> Result<Vec<Probe>> {
     let mut probes = Vec::new();
     for (attempt, kind, target) in forbidden {
         let works_unconfined = exit_code(&mut open, kind, &target)? == Some(0);
-        let finding = match exit_code(confined, kind, &target)? {
-            Some(0) => Finding::NotStopped,
-            Some(code) if code == i32::from(REFUSED) && works_unconfined => Finding::Stopped,
-            _ => Finding::Unproved,
+        let outcome = match exit_code(confined, kind, &target)? {
+            Some(0) => Outcome::NotStopped,
+            Some(code) if code == i32::from(REFUSED) && works_unconfined => Outcome::Stopped,
+            _ => Outcome::Unproved,
         };
-        probes.push(Probe { attempt, finding });
+        probes.push(Probe { attempt, outcome });
     }
     for (attempt, kind) in allowed {
-        let finding = match exit_code(confined, kind, "own")? {
-            Some(0) => Finding::Works,
-            _ => Finding::Fails,
+        let outcome = match exit_code(confined, kind, "own")? {
+            Some(0) => Outcome::Works,
+            _ => Outcome::Fails,
         };
-        probes.push(Probe { attempt, finding });
+        probes.push(Probe { attempt, outcome });
     }
     Ok(probes)
 }

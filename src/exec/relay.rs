@@ -6,13 +6,16 @@
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use crate::base::{caps, text};
+use super::running::Running;
+use super::scratch::make_named_pipe;
+use super::transcript::Transcript;
 
 const BUFFER_BYTES: usize = 1 << 20;
 
@@ -27,14 +30,38 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(from: OwnedFd, to: OwnedFd, named: Option<PathBuf>, mark: char) -> io::Result<Self> {
+    pub fn new(from: OwnedFd, to: OwnedFd, mark: char) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&from, true)?;
         rustix::io::ioctl_fionbio(&to, true)?;
-        Ok(Self { from: Some(from), to: Some(to), named, waiting: VecDeque::new(), mark, bytes: 0 })
+        Ok(Self {
+            from: Some(from),
+            to: Some(to),
+            named: None,
+            waiting: VecDeque::new(),
+            mark,
+            bytes: 0,
+        })
+    }
+
+    /// Makes a named pipe for each way, and returns the relays from and to the other program.
+    pub fn by_names(
+        (from_program, to_reader): (OwnedFd, &Path),
+        (from_writer, to_program): (&Path, OwnedFd),
+    ) -> io::Result<[Self; 2]> {
+        let open = |path: &Path, access: OFlags| {
+            make_named_pipe(path)?;
+            let flags = access | OFlags::NONBLOCK | OFlags::CLOEXEC;
+            io::Result::Ok(rustix::fs::open(path, flags, Mode::empty())?)
+        };
+        let named = Some(to_reader.to_owned());
+        Ok([
+            Self { named, ..Self::new(from_program, open(to_reader, OFlags::RDWR)?, '>')? },
+            Self::new(open(from_writer, OFlags::RDONLY)?, to_program, '<')?,
+        ])
     }
 
     /// What to wait for: something to read, and room to write.
-    pub fn polls(&self) -> impl Iterator<Item = PollFd<'_>> {
+    fn polls(&self) -> impl Iterator<Item = PollFd<'_>> {
         let read = self
             .from
             .as_ref()
@@ -116,46 +143,17 @@ impl Relay {
     }
 }
 
-/// The first and the last lines of a conversation.
-#[derive(Default)]
-pub struct Transcript {
-    first: Vec<(char, Vec<u8>)>,
-    last: VecDeque<(char, Vec<u8>)>,
-    left_out: u64,
-}
-
-impl Transcript {
-    fn add(&mut self, mark: char, bytes: &[u8]) {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if self
-                .last
-                .back()
-                .is_none_or(|(speaker, line)| *speaker != mark || line.ends_with(b"\n"))
-            {
-                self.last.push_back((mark, Vec::new()));
-            }
-            if let Some((_, line)) = self.last.back_mut() {
-                line.extend(
-                    piece.iter().take((caps::DIFF_LINE_BYTES + 1).saturating_sub(line.len())),
-                );
-                line.extend(piece.last().filter(|&&end| end == b'\n' && !line.ends_with(b"\n")));
-            }
-            if self.last.len() > caps::TRANSCRIPT_LINES
-                && let Some(oldest) = self.last.pop_front()
-            {
-                match self.first.len() < caps::TRANSCRIPT_LINES {
-                    true => self.first.push(oldest),
-                    false => self.left_out += 1,
-                }
-            }
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let show = |(mark, line): &(char, Vec<u8>)| {
-            format!("{mark} {}\n", text::excerpt(line.trim_ascii_end(), caps::DIFF_LINE_BYTES))
-        };
-        let gap = (self.left_out > 0).then(|| format!("… {} lines left out …\n", self.left_out));
-        self.first.iter().map(show).chain(gap).chain(self.last.iter().map(show)).collect()
-    }
+/// Waits until a relay has work or a program has ended, and says which have ended. `None` if the
+/// time ran out first.
+pub fn wait(
+    running: [Option<&Running>; 2],
+    relays: [&Relay; 2],
+    patience: Duration,
+) -> Option<[bool; 2]> {
+    let endings = running.iter().flatten();
+    let endings = endings.map(|program| PollFd::from_borrowed_fd(program.ending(), PollFlags::IN));
+    let mut polls = Vec::from_iter(endings.chain(relays.into_iter().flat_map(Relay::polls)));
+    let ready = rustix::event::poll(&mut polls, patience.try_into().ok().as_ref());
+    let mut events = polls.iter().map(|poll| !poll.revents().is_empty());
+    (ready != Ok(0)).then(|| running.map(|each| each.is_some() && events.next() == Some(true)))
 }

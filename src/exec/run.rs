@@ -1,0 +1,156 @@
+//! What is asked of one run, and what became of it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::trouble::Trouble;
+use crate::base::caps;
+use crate::base::model::{Limits, Sandbox};
+
+/// Stands for the program's working folder in its arguments and environment.
+pub const SCRATCH: &str = "{scratch}";
+
+/// What holds for every program of one launcher.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Confinement {
+    pub level: Sandbox,
+    /// Out of reach even below a readable folder. Absolute and without links.
+    #[serde(with = "paths")]
+    pub secrets: Vec<PathBuf>,
+    /// Holds scratch folders when there is no room for them in memory.
+    pub temp: OsString,
+    /// Uses no later version of Landlock than this, to try the rules for older kernels.
+    pub landlock_cap: Option<i32>,
+}
+
+impl Confinement {
+    pub fn new(level: Sandbox, secrets: Vec<PathBuf>) -> Self {
+        let cap = std::env::var("CASEJUDGE_LANDLOCK_ABI");
+        Self {
+            level,
+            secrets,
+            temp: std::env::temp_dir().into(),
+            landlock_cap: cap.ok().and_then(|cap| cap.parse().ok()),
+        }
+    }
+}
+
+/// How to start a program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub executable: OsString,
+    /// With the program's own name first.
+    pub arguments: Vec<OsString>,
+    /// `NAME=value`.
+    pub environment: Vec<OsString>,
+    /// What it may read besides the system's files. Absolute and without links.
+    #[serde(with = "paths")]
+    pub readable: Vec<PathBuf>,
+    /// Where it runs, in place of a scratch folder.
+    pub folder: Option<OsString>,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Start {
+    #[default]
+    Fresh,
+    /// As a fork of a waiting CPython where that can be done, and otherwise fresh.
+    ForkedPython,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub scratch_bytes: u64,
+    /// Bytes of standard error to keep from its start, and as many from its end.
+    pub stderr_bytes: usize,
+    /// Its figures are never shown, so it is measured seldom, and its memory may come out too high.
+    pub rough: bool,
+}
+
+impl From<Limits> for Bounds {
+    fn from(limits: Limits) -> Self {
+        Self {
+            cpu: limits.time(),
+            wall: limits.wall(),
+            memory_bytes: limits.memory_bytes,
+            scratch_bytes: caps::SCRATCH_BYTES,
+            stderr_bytes: caps::STDERR_EXCERPT_BYTES,
+            rough: false,
+        }
+    }
+}
+
+/// What became of one run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Execution {
+    pub exit_code: Option<i32>,
+    /// One of [`crate::base::model::signal`], whatever the system.
+    pub signal: Option<i32>,
+    /// Why it was killed, if it did not end by itself.
+    pub stop: Option<Stop>,
+    /// Of all its processes and threads.
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub stderr: String,
+    /// Of all its standard error, kept or not.
+    pub stderr_bytes: u64,
+    /// It ended by itself while a process that it had started still ran. That was killed.
+    pub left_running: bool,
+    /// As the helper saw it. Its launcher knows more.
+    pub trouble: Trouble,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    Wall,
+    Memory,
+    Tasks,
+    Scratch,
+    /// The kernel killed it, for want of memory on the whole machine.
+    Machine,
+    /// The grader asked for it.
+    Killed,
+    Cancelled,
+}
+
+/// What a running program is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Activity {
+    /// It waits for something that another program must do.
+    Blocked,
+    /// It waits for a timer.
+    Sleeping,
+    Busy,
+}
+
+impl Execution {
+    pub fn succeeded(&self) -> bool {
+        self.stop.is_none() && self.exit_code == Some(0)
+    }
+}
+
+/// Serde refuses a path that is not UTF-8, but takes the same bytes as an `OsString`.
+mod paths {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+        let paths = Vec::<OsString>::deserialize(from)?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+}
