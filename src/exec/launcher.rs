@@ -1,7 +1,7 @@
 //! The grader's side of a helper.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -13,10 +13,10 @@ use anyhow::{Context, Result, anyhow};
 
 use super::line::Line;
 use super::running::{Output, Running};
-use super::terminal::{self, Session, Terminal};
+use super::terminal::{self, Terminal};
 use super::trouble::Trouble;
 use super::wire::{HELPER_ARGUMENT, Launch, Request, Streams, Wire};
-use super::{Bounds, Cancel, Command, Confinement, input, surroundings};
+use super::{Bounds, Cancel, Command, Confinement, Session, input, surroundings};
 use crate::base::model::{KernelGap, Sandbox, Shortage};
 use crate::base::{caps, text};
 
@@ -150,20 +150,23 @@ impl Launcher {
         input: &File,
         output_limit: u64,
     ) -> Result<Session> {
-        let Terminal { outer, inner } = Terminal::open().context("cannot open a terminal")?;
+        let terminal = Terminal::open().context("cannot open a terminal")?;
+        if bounds.hides_typing {
+            terminal.stop_echo()?;
+        }
+        let Terminal { outer, inner } = terminal;
+        let screen = outer.try_clone()?;
         let files = [input.as_fd(), inner.as_fd(), outer.as_fd()];
         let running = self.launch(command, arguments, bounds, &files, Streams::Terminal)?;
         drop(inner);
         let mut output = running.with_output(outer.into(), output_limit);
-        let mut sent = Vec::new();
-        output.read_to_end(&mut sent)?;
+        let (text, waits) = terminal::record(&mut output, &screen, input)?;
         let (mut execution, bytes) = output.finish()?;
-        let text = terminal::plain(&sent);
         if execution.stop.is_none() && execution.exit_code != Some(0) {
             // Its last words went to the terminal like the rest.
             execution.stderr = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
         }
-        Ok(Session { execution, text, bytes })
+        Ok(Session { execution, text, waits, bytes })
     }
 
     /// Starts a program on the given standard input and output.

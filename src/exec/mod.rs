@@ -44,3 +44,5 @@ pub use surroundings::{explain, low_limits, prepare_process};
 pub use transcript::Transcript;
 pub use trouble::Trouble;
 pub use wire::HELPER_ARGUMENT;
+
+pub const HAS_TERMINAL: bool = cfg!(unix);

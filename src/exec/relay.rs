@@ -13,6 +13,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
+use super::run::Command;
 use super::running::Running;
 use super::scratch::make_named_pipe;
 use super::transcript::Transcript;
@@ -49,6 +50,7 @@ impl Relay {
         (from_writer, to_program): (&Path, OwnedFd),
     ) -> io::Result<[Self; 2]> {
         let open = |path: &Path, access: OFlags| {
+            let _ = std::fs::remove_file(path);
             make_named_pipe(path)?;
             let flags = access | OFlags::NONBLOCK | OFlags::CLOEXEC;
             io::Result::Ok(rustix::fs::open(path, flags, Mode::empty())?)
@@ -156,4 +158,16 @@ pub fn wait(
     let ready = rustix::event::poll(&mut polls, patience.try_into().ok().as_ref());
     let mut events = polls.iter().map(|poll| !poll.revents().is_empty());
     (ready != Ok(0)).then(|| running.map(|each| each.is_some() && events.next() == Some(true)))
+}
+
+/// The names by which a program from [`beside_its_streams`] hears and answers.
+pub const OWN_PIPES: [&str; 2] = ["/dev/fd/3", "/dev/fd/4"];
+
+/// The same program, with its talk moved off its standard streams, which then lead nowhere.
+pub fn beside_its_streams(command: &Command) -> Command {
+    const MOVE: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+    let mut moved = Command { executable: "/bin/sh".into(), ..command.clone() };
+    moved.arguments[0] = command.executable.clone();
+    moved.arguments.splice(..0, ["sh", "-c", MOVE, "sh"].map(Into::into));
+    moved
 }

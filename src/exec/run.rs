@@ -72,6 +72,10 @@ pub struct Bounds {
     pub stderr_bytes: usize,
     /// Its figures are never shown, so it is measured seldom, and its memory may come out too high.
     pub rough: bool,
+    /// On a terminal, it is stopped once it waits for more input than there is.
+    pub ends_at_wait: bool,
+    /// On a terminal, what is typed does not show.
+    pub hides_typing: bool,
 }
 
 impl From<Limits> for Bounds {
@@ -83,6 +87,8 @@ impl From<Limits> for Bounds {
             scratch_bytes: caps::SCRATCH_BYTES,
             stderr_bytes: caps::STDERR_EXCERPT_BYTES,
             rough: false,
+            ends_at_wait: false,
+            hides_typing: false,
         }
     }
 }
@@ -120,6 +126,19 @@ pub enum Stop {
     /// The grader asked for it.
     Killed,
     Cancelled,
+    /// See [`Bounds::ends_at_wait`].
+    Waiting,
+}
+
+/// One run on a terminal.
+pub struct Session {
+    pub execution: Execution,
+    /// All that the terminal showed, with line feeds for line ends and no control sequences.
+    pub text: Vec<u8>,
+    /// The offsets in `text` at which something was typed.
+    pub waits: Vec<usize>,
+    /// How many bytes the terminal was sent. Reading stops soon after the limit on output.
+    pub bytes: u64,
 }
 
 /// What a running program is doing.

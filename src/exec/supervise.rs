@@ -156,6 +156,9 @@ impl Watch<'_> {
             }
             if let Audience::Terminal(typist) = &mut self.audience {
                 self.excused += typist.attend(self.child.pid)?;
+                if self.bounds.ends_at_wait && typist.has_ended() {
+                    return Ok(Some(Stop::Waiting));
+                }
             }
             let since = measured.elapsed();
             // After a standstill in the steps above, the next round must account for it first.

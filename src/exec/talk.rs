@@ -14,6 +14,7 @@ use anyhow::Result;
 
 use super::launcher::Launcher;
 use super::relay::{self, Relay};
+pub use super::relay::{OWN_PIPES, beside_its_streams};
 use super::run::{Activity, Bounds, Command, Execution, Stop};
 use super::running::Running;
 use super::transcript::Transcript;

@@ -39,6 +39,10 @@ impl Transcript {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.last.is_empty()
+    }
+
     pub fn text(&self) -> String {
         let show = |(mark, line): &(char, Vec<u8>)| {
             format!("{mark} {}\n", text::excerpt(line.trim_ascii_end(), caps::DIFF_LINE_BYTES))

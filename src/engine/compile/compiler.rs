@@ -180,7 +180,7 @@ fn failure(execution: &Execution, said: String, limits: Limits) -> Failure {
         Some(Stop::Memory) => {
             stopped(format!("it used more than {}", show_size(limits.memory_bytes)))
         }
-        Some(Stop::Tasks | Stop::Scratch | Stop::Killed) => {
+        Some(Stop::Tasks | Stop::Scratch | Stop::Killed | Stop::Waiting) => {
             stopped("it made too many processes or files, or too much output".into())
         }
         Some(Stop::Machine) => {

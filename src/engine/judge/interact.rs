@@ -1,6 +1,7 @@
 //! Runs a solution against an interactor, and works out which of them is at fault.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -16,6 +17,8 @@ use crate::exec::talk::{self, Halt, Link, Party};
 use crate::exec::{Execution, Transcript};
 
 const SCORE: &str = "score.out";
+/// With these as its arguments, a program talks to a CMS manager by pipes of its own.
+const STUBS_PIPES: [&str; 2] = ["/dev/stdin", "/dev/stdout"];
 
 pub fn run(
     station: &mut Station,
@@ -24,27 +27,40 @@ pub fn run(
     built: &Built,
     transcript: &mut Transcript,
 ) -> Result<(Facts, Ruling)> {
-    let launcher = station.launcher_for(trial.program)?;
-    let (own, theirs) = (trial.bounds(), folder.keep_for(built));
-    trial.place_files(launcher, own.scratch_bytes)?;
-    let (files, link) = link(folder, built)?;
-    let program = Party {
-        launcher,
-        command: &trial.program.command,
-        arguments: trial.arguments(),
-        bounds: own,
-    };
-    let interactor = Party {
-        launcher: folder.launcher,
-        command: &built.program.command,
-        arguments: tool_folder::arguments(files, trial.case),
-        bounds: theirs,
-    };
     let limit =
         if trial.judging.limits_talk { trial.program.limits.output_for(0) } else { u64::MAX };
     let accepting = if built.tool.protocol == Some(Protocol::Kattis) { 42 } else { 0 };
     let is_refusal = |run: &Execution| ![Some(accepting), Some(7)].contains(&run.exit_code);
-    let talk = talk::run(program, interactor, link, limit, &is_refusal, transcript)?;
+    let has_pipes = built.tool.protocol == Some(Protocol::Cms) && trial.arguments() == STUBS_PIPES;
+    let mut is_crossed = false;
+    let talk = loop {
+        let launcher = station.launcher_for(trial.program)?;
+        let (own, theirs) = (trial.bounds(), folder.keep_for(built));
+        trial.place_files(launcher, own.scratch_bytes)?;
+        let (mut files, link) = link(folder, built)?;
+        let (mut command, mut arguments) = (Arc::clone(&trial.program.command), trial.arguments());
+        if has_pipes {
+            command = Arc::new(talk::beside_its_streams(&command));
+            arguments = talk::OWN_PIPES.map(str::to_owned).into();
+        }
+        if is_crossed {
+            files.reverse();
+            arguments.reverse();
+        }
+        let program = Party { launcher, command: &command, arguments, bounds: own };
+        let interactor = Party {
+            launcher: folder.launcher,
+            command: &built.program.command,
+            arguments: tool_folder::arguments(&files, trial.case),
+            bounds: theirs,
+        };
+        let talk = talk::run(program, interactor, link, limit, &is_refusal, transcript)?;
+        // A CMS task may use each pipe the other way round. Then not a byte gets through.
+        if !has_pipes || is_crossed || talk.halt.is_none() || !transcript.is_empty() {
+            break talk;
+        }
+        is_crossed = true;
+    };
     let facts = trial.facts(talk.program, (talk.halt == Some(Halt::Overflow)).then_some(limit));
     let mut printed = Vec::new();
     if let Ok(score) = folder.file(SCORE) {
@@ -59,7 +75,7 @@ pub fn run(
                 "the interactor {} failed: it hangs, or its replies took more than {} in all; \
                  have it limit the questions, or raise checker_time_limit",
                 built.tool.name,
-                show_duration(theirs.cpu)
+                show_duration(built.program.limits.time())
             ),
         ),
         (Some(Halt::Deadlock), _) => Ruling::failed((Verdict::Tle, Reason::Deadlock)),
@@ -85,18 +101,18 @@ pub fn record(
 }
 
 /// The files that an interactor is called with, and how it talks.
-fn link(folder: &ToolFolder, built: &Built) -> Result<(&'static [&'static str], Link)> {
+fn link(folder: &ToolFolder, built: &Built) -> Result<(Vec<&'static str>, Link)> {
     const PIPES: [&str; 2] = ["from-program", "to-program"];
     if built.tool.protocol == Some(Protocol::Cms) {
         // A CMS manager finds the case on standard input and under this name, and prints the score.
         io::copy(&mut folder.file(INPUT)?, &mut folder.create("input.txt")?)?;
         let [from_program, to_program] = PIPES.map(|name| folder.path.join(name));
         let (stdin, stdout) = (folder.file(INPUT)?, folder.create(SCORE)?);
-        return Ok((&PIPES, Link::Named { from_program, to_program, stdin, stdout }));
+        return Ok((PIPES.into(), Link::Named { from_program, to_program, stdin, stdout }));
     }
     folder.create(OUTPUT)?;
     Ok(match built.tool.protocol {
-        Some(Protocol::Testlib) => (&[INPUT, OUTPUT, ANSWER], Link::Streams),
-        _ => (&[INPUT, ANSWER, FEEDBACK], Link::Streams),
+        Some(Protocol::Testlib) => (vec![INPUT, OUTPUT, ANSWER], Link::Streams),
+        _ => (vec![INPUT, ANSWER, FEEDBACK], Link::Streams),
     })
 }
