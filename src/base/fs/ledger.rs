@@ -117,5 +117,5 @@ impl Ledger {
 
 /// The same on every system.
 fn key(name: &Path) -> String {
-    text::name(name).replace(std::path::MAIN_SEPARATOR, "/")
+    crate::base::system::with_slashes(text::name(name))
 }

@@ -3,7 +3,6 @@
 pub mod batch;
 pub mod ledger;
 pub mod leftovers;
-pub mod tree;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -131,9 +130,7 @@ pub fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> io::Result<()> {
 
 /// Opens a file that a program left. A link, a pipe or a folder in its place counts as no file.
 pub fn open_plain(path: &Path) -> Option<File> {
-    use rustix::fs::{Mode, OFlags};
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
+    let file = super::system::open_unfollowed(path).ok()?;
     file.metadata().is_ok_and(|meta| meta.is_file()).then_some(file)
 }
 
