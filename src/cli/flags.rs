@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
+use crate::base::keys::values::{Spelt, size};
 use crate::base::model::{Mode, Sandbox, Source};
 use crate::base::text;
-use crate::base::units::{self, show_duration};
+use crate::base::units::{self};
 use crate::problem::Solution;
-use crate::problem::config::{self, Overrides};
+use crate::problem::config::{self, Rules};
 use crate::problem::solvers;
 use crate::view::{Format, Gradebook, Outputs};
 use crate::workflow::session::{Machine, Selection};
@@ -61,30 +62,24 @@ impl CaseFlags {
         }
     }
 
-    fn overrides(&self) -> Overrides {
-        Overrides {
+    fn overrides(&self) -> Rules {
+        Rules {
             time_limit: self.time_limit,
             memory_limit: self.memory_limit,
             output_limit: self.output_limit,
             compare: self.compare,
             tolerance: self.tolerance,
+            ..Rules::default()
         }
     }
 
     /// As they would be typed again, each with a space before it.
     fn shown(&self) -> String {
-        let size = |bytes: u64| {
-            if bytes.is_multiple_of(units::MIB) {
-                format!("{}MiB", bytes / units::MIB)
-            } else {
-                format!("{bytes}B")
-            }
-        };
         spell([
-            ("time-limit", self.time_limit.map(|time| show_duration(time).replace(' ', ""))),
-            ("memory-limit", self.memory_limit.map(size)),
-            ("output-limit", self.output_limit.map(size)),
-            ("compare", self.compare.map(|mode| format!("{mode:?}").to_lowercase())),
+            ("time-limit", self.time_limit.map(|time| time.spelling())),
+            ("memory-limit", self.memory_limit.map(size::spelling)),
+            ("output-limit", self.output_limit.map(size::spelling)),
+            ("compare", self.compare.map(|mode| mode.spelling())),
             ("tolerance", self.tolerance.map(|tolerance| format!("{tolerance:e}"))),
             ("config", self.config.as_deref().map(text::shell_path)),
         ])

@@ -25,11 +25,7 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let suite = args.limits.selection(&args.cases).load()?.suite;
     suite.problems.iter().for_each(|problem| list::show(console, problem));
-    suite.warnings.iter().for_each(|notice| console.warn(&notice.to_string()));
-    for problem in &suite.problems {
-        for remark in lint::input_hazards(problem) {
-            console.warn(&format!("{}: {remark}", problem.name));
-        }
-    }
+    let hazards = Vec::from_iter(suite.problems.iter().flat_map(lint::input_hazards));
+    suite.warnings.iter().chain(&hazards).for_each(|one| console.tell(one));
     Ok(Exit::Passed)
 }

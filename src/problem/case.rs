@@ -38,7 +38,7 @@ pub struct Case {
 }
 
 /// What a `[[cases]]` table gives a case besides its input, its expected output and its options.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Scene {
     /// In the working folder before the run.
     pub files: Vec<SceneFile>,
@@ -49,10 +49,10 @@ pub struct Scene {
     #[serde(skip)]
     pub points: Option<f64>,
     #[serde(skip)]
-    pub entry: Option<Entry>,
+    pub entry: Option<CaseTable>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct SceneFile {
     /// Its path within the working folder.
     pub name: String,
@@ -61,8 +61,8 @@ pub struct SceneFile {
 }
 
 /// Where a case's table stands.
-#[derive(Debug)]
-pub struct Entry {
+#[derive(Clone, Debug)]
+pub struct CaseTable {
     pub file: PathBuf,
     pub index: usize,
     /// It has the key `expected`, though perhaps for a file that is yet to be written.

@@ -56,11 +56,13 @@ pub struct Tool {
     pub protocol: Option<Protocol>,
     /// The score with which a checker says "wholly right".
     pub full_score: Option<f64>,
+    /// In place of the one that its ending stands for.
+    pub language: Option<String>,
 }
 
 impl Tool {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self { name: name.into(), source, protocol: None, full_score: None }
+        Self { name: name.into(), source, protocol: None, full_score: None, language: None }
     }
 }
 

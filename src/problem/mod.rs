@@ -2,15 +2,14 @@
 
 mod answers;
 mod beside;
-mod building;
 mod case;
 pub mod config;
 mod extras;
 pub mod format;
+pub mod hidden;
 pub mod import;
 mod judging;
 mod jury;
-mod notice;
 mod points;
 mod rules;
 mod scenes;
@@ -22,19 +21,18 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
+pub use crate::source::Building;
 pub use beside::cases_beside;
-pub use building::Building;
 pub use case::{Case, CaseOptions, Scene, SceneFile};
 pub use extras::{Extras, Listing, Test, case_names};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{
     Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
 };
-pub use notice::{Notice, OtherTool};
 pub use suite::Suite;
 
 use crate::base::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
-use crate::problem::config::Settings;
+use crate::problem::config::{GradingSettings, Settings};
 use format::layout;
 
 #[derive(Clone, Debug, Default)]
@@ -56,10 +54,15 @@ pub struct Problem {
     pub limits: Limits,
     pub timing: Timing,
     pub scheme: Scheme,
+    /// What failed cases take their points off, down to 0.
+    pub out_of: Option<f64>,
+    pub grading: GradingSettings,
     pub building: Building,
     pub judging: Judging,
     pub jury: Jury,
     pub extras: Extras,
+    /// A word of a file's path hides it, since the settings do not say `hidden = false`.
+    pub heeds_hidden_names: bool,
 }
 
 impl Problem {
@@ -107,6 +110,7 @@ impl Problem {
             limits: self.limits,
             scheme: self.scheme.clone(),
             cases: self.cases.iter().map(info).collect(),
+            out_of: self.out_of,
             ..ProblemInfo::default()
         };
         self.extras.add_to(&mut whole);

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::case::{Entry, Scene, SceneFile};
-use super::{Case, Problem};
+use super::case::{CaseTable, Scene, SceneFile};
+use super::{Case, Problem, hidden};
 use crate::base::fs;
 use crate::base::model::{CaseId, lies_in_hidden_folder};
 use crate::problem::config::{self, CaseSettings, Content, Refusal, Settings};
@@ -152,6 +152,12 @@ impl Reader<'_> {
             case.expected = self.path_of("expected", "expected", expected)?;
             case.has_expected = case.expected.exists();
         }
+        if let Some(args) = &table.checker_args {
+            Arc::make_mut(&mut case.options).checker_args = args.clone();
+        }
+        case.hidden |= table
+            .drawn()
+            .any(|path| hidden::holds_hidden(path, self.file.parent().unwrap_or(path)));
         let files = self.files("files", &table.files)?;
         if let Some(absent) = files.iter().find(|file| !file.path.exists()) {
             return Err(self.no_file("files", &absent.path));
@@ -161,7 +167,7 @@ impl Reader<'_> {
             points: table.points,
             files,
             expected_files: self.files("expected_files", &table.expected_files)?,
-            entry: Some(Entry {
+            entry: Some(CaseTable {
                 file: self.file.to_owned(),
                 index: self.index,
                 names_expected: table.expected.is_some(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Declared, Expectation, Problem, Solution, Tool, points, rules, scenes};
+use super::{Declared, Expectation, Problem, ScoreFiles, Solution, Tool, points, rules, scenes};
 use crate::base::model::{Mode, Part, Source, Verdict, folders_of, lies_in};
 use crate::problem::config::{self, Refusal, Settings, ToolSettings};
 
@@ -24,6 +24,7 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     }
     let aliases = settings.aliases.iter().flatten();
     problem.aliases.extend(aliases.map(|alias| alias.0.clone()));
+    (problem.out_of, problem.grading) = (settings.out_of, settings.grading.clone());
     limit(problem, settings);
     build_with(problem, settings)?;
     judge_with(problem, settings)?;
@@ -31,6 +32,7 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     scenes::apply(problem, settings)?;
     rules::apply(problem, settings)?;
     points::apply(problem, settings)?;
+    problem.heeds_hidden_names = settings.hidden != Some(false);
     super::extras::apply(problem, settings)
 }
 
@@ -43,6 +45,7 @@ fn limit(problem: &mut Problem, settings: &Settings) {
     limits.output_bytes = settings.output_limit.or(limits.output_bytes);
     tools.time_ms = millis(settings.checker_time_limit, tools.time_ms);
     tools.memory_bytes = settings.checker_memory_limit.unwrap_or(tools.memory_bytes);
+    tools.output_bytes = settings.checker_output_limit.or(tools.output_bytes);
     if settings.time_limit.is_some() {
         problem.timing.derive_step_ms = None;
     }
@@ -50,6 +53,14 @@ fn limit(problem: &mut Problem, settings: &Settings) {
 
 fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
     let building = &mut problem.building;
+    building.names =
+        [problem.name.to_string()].into_iter().chain(problem.aliases.clone()).collect();
+    building.folder = settings.folder.clone();
+    building.code_bytes = settings.code_limit.or(building.code_bytes);
+    building.defines.extend(settings.defines.iter().flatten().cloned());
+    if let Some(folder) = &settings.provide_by_language {
+        building.include = Some(existing("provide_by_language", folder)?);
+    }
     if let Some(accepted) = &settings.accept {
         building.languages = accepted.0.clone();
     }
@@ -97,6 +108,11 @@ fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let judging = &mut problem.judging;
     judging.raw_input = settings.raw_input.unwrap_or(judging.raw_input);
     judging.passes = settings.passes.unwrap_or(judging.passes);
+    judging.limits_stderr = settings.limit_stderr.unwrap_or(judging.limits_stderr);
+    judging.limits_talk = settings.limit_talk.unwrap_or(judging.limits_talk);
+    if settings.score_files == Some(false) {
+        judging.score_files = ScoreFiles::Ignored;
+    }
     if let Some(checker) = &settings.checker {
         judging.checkers = vec![tool(checker)];
     }
@@ -121,8 +137,7 @@ fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
         "an interactor talks over the standard streams; remove input_file and output_file"
     );
     ensure!(
-        settings.flags.tolerance.is_none()
-            || settings.compare.is_none_or(|word| word.0 != Mode::Exact),
+        settings.flags.tolerance.is_none() || settings.compare != Some(Mode::Exact),
         "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens"
     );
     Ok(())
@@ -150,6 +165,7 @@ fn tool(settings: &ToolSettings) -> Tool {
         source: settings.program.source.clone(),
         protocol: settings.protocol.map(|word| word.0),
         full_score: settings.full_score,
+        language: settings.language.clone(),
     }
 }
 

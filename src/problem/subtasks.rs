@@ -106,3 +106,10 @@ fn folder(problem: &Problem, written: &str) -> Result<String> {
     );
     Ok(name.to_owned())
 }
+
+impl std::fmt::Display for Call {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let words = [&self.tool.name].into_iter().chain(&self.args);
+        f.write_str(&Vec::from_iter(words.map(crate::base::text::shell_word)).join(" "))
+    }
+}

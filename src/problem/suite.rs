@@ -8,13 +8,13 @@ use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
 use super::format::{Package, Reading, built_in, plain, unread};
-use super::{Case, Problem, points, settings, subtasks, walk};
+use super::{Case, Problem, hidden, points, settings, subtasks, walk};
 
 use crate::base::diagnostic::{self, Diagnostic, Effect};
 use crate::base::model::folders_of;
 use crate::base::{caps, fs, text};
 use crate::class::archive;
-use crate::problem::config::{Config, Overrides, Settings};
+use crate::problem::config::{Config, Rules, Settings};
 
 const UNPRICED: &str = "no-points";
 
@@ -45,7 +45,7 @@ impl Suite {
     pub fn load(
         paths: &[PathBuf],
         config: &Config,
-        flags: &Overrides,
+        flags: &Rules,
         filters: &[String],
     ) -> Result<Self> {
         let default = [config.cases().to_owned()];
@@ -77,7 +77,7 @@ impl Suite {
     pub fn of_folders(
         folders: &[PathBuf],
         config: &Config,
-        flags: &Overrides,
+        flags: &Rules,
         filters: &[String],
     ) -> Result<Self> {
         let all = Vec::from_iter(folders.iter().cloned().map(whole));
@@ -88,7 +88,7 @@ impl Suite {
         mut self,
         all: &[Found],
         config: &Config,
-        flags: &Overrides,
+        flags: &Rules,
         filters: &[String],
     ) -> Result<Self> {
         let read = all.iter().map(|found| self.read(found, config, flags));
@@ -176,7 +176,7 @@ impl Suite {
         &mut self,
         found: &Found,
         config: &Config,
-        flags: &Overrides,
+        flags: &Rules,
     ) -> Result<(Problem, Vec<Diagnostic>)> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
         let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
@@ -193,8 +193,8 @@ impl Suite {
             Some(package) => package.read(&mut reading)?,
             None => None,
         };
-        let mut warnings = Vec::from_iter(reading.warnings.into_iter().map(Diagnostic::from));
-        let (mut problem, settings) = match from_package {
+        let mut warnings = reading.warnings;
+        let (mut problem, mut settings) = match from_package {
             Some(problem) => (problem, chosen),
             None => {
                 let settings = chosen.over(&config.defaults);
@@ -202,18 +202,23 @@ impl Suite {
                 (problem, settings)
             }
         };
-        let unread = unread::notices(&problem, package).into_iter().map(Diagnostic::from);
-        let unread = Vec::from_iter(unread);
+        let unread = unread::notices(&problem, package);
         diagnostic::refuse_on(&unread)?;
         let real = folder.canonicalize()?;
         problem.name =
             text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref())).into();
         problem.archive = found.archive.clone();
+        hidden::settle_tables(&mut settings, folder);
         settings::check_groups(&problem, &own).with_context(|| text::name(&file))?;
         settings::apply(&mut problem, &settings)
             .and_then(|()| subtasks::apply(&mut problem, &settings))
             .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         built_in::adopt(&mut problem);
+        for item in &own.to_do {
+            let message = format!("{} is not finished: {item}", text::name(&file));
+            let remedy = "see to it, and take it out of `to_do`";
+            warnings.push(Diagnostic::withholds("to-do", message, remedy).file(&file));
+        }
         let unpriced = points::unpriced(&problem, &settings);
         if package.is_none() && !unpriced.is_empty() {
             let (name, unpriced) = (text::name(&file), text::listed(unpriced));
@@ -328,7 +333,7 @@ mod tests {
             fs::write(&folder.path().join(file), b"").unwrap();
         }
         let paths = [folder.path().to_owned()];
-        Suite::load(&paths, &Config::default(), &Overrides::default(), filters).unwrap()
+        Suite::load(&paths, &Config::default(), &Rules::default(), filters).unwrap()
     }
 
     #[test]

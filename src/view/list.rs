@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::Console;
 use super::style::{self, BOLD, CAUTION, DIM, paint};
-use crate::base::model::{ExitRule, Mode, RunMode, Scheme, Scoring};
+use crate::base::keys::values::Spelt;
+use crate::base::model::{ExitRule, RunMode, Scheme, Scoring};
 use crate::base::text::{self, visible};
 use crate::base::units::{count, show_duration, show_score, show_size};
 use crate::problem::{Case, CaseOptions, Problem, Tool};
@@ -141,18 +142,7 @@ fn requirements(scheme: &Scheme) -> String {
 
 fn comparison(options: &CaseOptions) -> String {
     let comparison = options.comparison;
-    let mut mode = match comparison.mode {
-        Mode::Kattis { case_sensitive, space_change_sensitive } => {
-            ["the default validator", ", case_sensitive", ", space_change_sensitive"]
-                .into_iter()
-                .zip([true, case_sensitive, space_change_sensitive])
-                .filter(|(_, is_on)| *is_on)
-                .map(|(words, _)| words)
-                .collect()
-        }
-        Mode::LineTokens => "line-tokens".to_owned(),
-        mode => format!("{mode:?}").to_lowercase(),
-    };
+    let mut mode = comparison.mode.spelling();
     if let Some(pattern) = &options.extract {
         mode += &format!(" of what `{}` extracts", pattern.as_str());
     }

@@ -10,10 +10,7 @@ use crate::base::{caps, fs, text};
 
 /// The text of a settings file, whatever encoding and line ends it was saved with.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read_bounded(path, caps::SETTINGS_FILE_BYTES)?;
-    let text = text::decode(&bytes).replace("\r\n", "\n");
-    // DOS editors end a file with Ctrl-Z.
-    Ok(text.trim_end_matches('\x1a').replace('\r', "\n"))
+    Ok(text::plain_text(&fs::read_bounded(path, caps::SETTINGS_FILE_BYTES)?))
 }
 
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {

@@ -50,15 +50,7 @@ impl<T: Vocabulary> Spelt for T {
 }
 
 impl Vocabulary for Mode {
-    const WORDS: &[(&str, Self)] = &[
-        ("lines", Self::Lines),
-        ("tokens", Self::Tokens),
-        ("exact", Self::Exact),
-        ("line-tokens", Self::LineTokens),
-        ("numbers", Self::Numbers),
-        ("contains", Self::Contains),
-        ("pattern", Self::Pattern),
-    ];
+    const WORDS: &[(&str, Self)] = Self::NAMED;
 }
 
 impl Vocabulary for RunMode {
@@ -85,6 +77,25 @@ impl Vocabulary for Verdict {
         ("OLE", Self::Ole),
         ("CE", Self::Ce),
     ];
+}
+
+impl Spelt for ExitRule {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.trim().to_lowercase().as_str() {
+            "nonzero" | "non-zero" => Ok(Self::Nonzero),
+            "any" => Ok(Self::Any),
+            number => number.parse().map(Self::Code).map_err(|_| {
+                format!("{text:?} is not an exit code; write 0 to 255, \"nonzero\" or \"any\"")
+            }),
+        }
+    }
+
+    fn spelling(&self) -> String {
+        match self {
+            Self::Code(code) => code.to_string(),
+            word => format!("{word:?}").to_lowercase(),
+        }
+    }
 }
 
 impl Spelt for Pattern {
@@ -130,16 +141,16 @@ pub mod size {
     }
 
     pub fn serialize<S: Serializer>(size: &Option<u64>, to: S) -> Result<S::Ok, S::Error> {
-        let spelling = |bytes: u64| match bytes.is_multiple_of(units::MIB) {
-            true => format!("{}MiB", bytes / units::MIB),
-            false => format!("{bytes}B"),
-        };
         size.map(spelling).serialize(to)
     }
-}
 
-pub use self::size::deserialize as size;
-pub use spelt::{deserialize as duration, deserialize as pattern};
+    pub fn spelling(bytes: u64) -> String {
+        match bytes.is_multiple_of(units::MIB) {
+            true => format!("{}MiB", bytes / units::MIB),
+            false => format!("{bytes}B"),
+        }
+    }
+}
 
 pub fn parse_mode(text: &str) -> Result<Mode, String> {
     Mode::parse(text)
@@ -172,17 +183,6 @@ pub fn factor<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
     let parse = |text: &str| {
         let factor = non_negative(text).filter(|factor| (0.01..=100.0).contains(factor));
         factor.ok_or_else(|| format!("{text:?} is not a factor from 0.01 to 100"))
-    };
-    parsed(from, parse).map(Some)
-}
-
-pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitRule>, D::Error> {
-    let parse = |text: &str| match text.trim().to_lowercase().as_str() {
-        "nonzero" | "non-zero" => Ok(ExitRule::Nonzero),
-        "any" => Ok(ExitRule::Any),
-        number => number.parse().map(ExitRule::Code).map_err(|_| {
-            format!("{text:?} is not an exit code; write 0 to 255, \"nonzero\" or \"any\"")
-        }),
     };
     parsed(from, parse).map(Some)
 }

@@ -7,8 +7,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::folders_of;
-
 macro_rules! identity {
     ($(#[$about:meta])* $name:ident) => {
         $(#[$about])*
@@ -52,15 +50,49 @@ identity! {
     CaseId
 }
 
-/// Whether a folder that holds the case, the problem's own included, is named as hidden ones are.
+/// The words of a name, in lower case. Digits, signs and a capital after a small letter part them.
+pub fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut last) = (String::new(), ' ');
+    for c in name.chars() {
+        spaced.extend((c.is_uppercase() && last.is_lowercase()).then_some(' '));
+        spaced.extend(c.to_lowercase());
+        last = c;
+    }
+    let words = spaced.split(|c: char| !c.is_alphabetic());
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn says_hidden(word: &str) -> bool {
+    let rest = ["hidden", "secret", "private"].iter().find_map(|start| word.strip_prefix(start));
+    rest.is_some_and(|rest| ["", "test", "tests", "case", "cases", "testcases"].contains(&rest))
+}
+
+/// Whether `hidden`, `secret` or `private` is a word of a path within a problem.
+pub fn is_named_hidden(path: &str) -> bool {
+    words_of(path).iter().any(|word| says_hidden(word))
+}
+
+/// The problem's own folder counts only if it is called nothing else: `secret-santa` hides no case.
 pub fn lies_in_hidden_folder(case: &str, problem: &Path) -> bool {
-    let says_hidden = |name: &str| {
-        let name = name.to_lowercase();
-        let word = name.strip_suffix("tests").or(name.strip_suffix("cases"));
-        let word = word.map_or(&*name, |word| word.trim_end_matches(['-', '_', ' ']));
-        ["hidden", "secret", "private"].contains(&word)
-    };
-    let own = problem.file_name().and_then(|name| name.to_str());
-    let inner = folders_of(case).flat_map(|folder| folder.rsplit('/').next());
-    inner.chain(own).any(says_hidden)
+    let own = problem.file_name().unwrap_or_default().to_string_lossy();
+    is_named_hidden(case) || says_hidden(&words_of(&own).concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_word_of_the_path_hides() {
+        let hides = |case, problem| lies_in_hidden_folder(case, Path::new(problem));
+        for case in
+            ["hidden1", "a/secret-2/1", "Hidden_test_cases/1", "PrivateTest", "SECRETTESTS/1"]
+        {
+            assert!(hides(case, "hw"), "{case}");
+        }
+        for case in ["secretary/1", "unhidden", "sample/1", "privateer2"] {
+            assert!(!hides(case, "secret-santa"), "{case}");
+        }
+        assert!(hides("1", "hw/Hidden tests"));
+    }
 }

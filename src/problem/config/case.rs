@@ -28,6 +28,8 @@ table_with_rules! {
         pub generate: Option<Vec<String>>,
         /// So many generated cases, which differ in `{seed}`.
         pub count: Option<usize>,
+        #[serde(deserialize_with = "values::words")]
+        pub checker_args: Option<Vec<String>>,
     }
 }
 

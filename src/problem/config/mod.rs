@@ -10,14 +10,12 @@ mod settings;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
 
 use crate::base::fs;
 use crate::base::keys::{parse_toml_around, values};
-use crate::base::model::Mode;
 
 pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
@@ -25,7 +23,8 @@ pub use extras::{
     CheckKeys, CheckRule, CheckSettings, Framework, Layout, ListedTest, ReportFormat, Runner,
     TestKeys, TestSettings,
 };
-pub use language::{KnownRight, LanguageSettings, Warmup};
+pub use grading::GradingSettings;
+pub use language::{LanguageSettings, Warmup};
 pub use rewrite::write_answer;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
@@ -38,23 +37,16 @@ pub struct Config {
     #[serde(skip)]
     pub path: Option<PathBuf>,
     cases: Option<PathBuf>,
-    #[serde(deserialize_with = "values::size")]
+    #[serde(with = "values::size")]
     pub cache_limit: Option<u64>,
     quick_paths: Option<bool>,
     pub defaults: Settings,
-    pub grading: grading::GradingSettings,
+    pub grading: GradingSettings,
     pub languages: BTreeMap<String, LanguageSettings>,
 }
 
 /// The flags that override every file.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Overrides {
-    pub time_limit: Option<Duration>,
-    pub memory_limit: Option<u64>,
-    pub output_limit: Option<u64>,
-    pub compare: Option<Mode>,
-    pub tolerance: Option<f64>,
-}
+pub type Overrides = Rules;
 
 impl Config {
     /// Reads the given file, which must exist, or else `./config.toml` if there is one.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::extras::{CheckSettings, TestSettings};
 use super::rules::table_with_rules;
 use super::values::{self, OneOrMany, Scalar, Word};
-use super::{CaseSettings, LanguageSettings, Overrides, Rules, parse_toml, read_text};
+use super::{CaseSettings, GradingSettings, LanguageSettings, Rules, parse_toml, read_text};
+use crate::base::keys::Layer;
 use crate::base::model::{Protocol, Scoring, Source, Verdict};
 use crate::base::text;
 
@@ -41,14 +42,23 @@ table_with_rules! {
         #[serde(skip)]
         pub flags: Rules,
         pub title: Option<String>,
+        /// While anything is listed here, nobody gets a mark.
+        pub to_do: Vec<String>,
         pub aliases: Option<Vec<Scalar>>,
         pub reference: Option<Program>,
+        /// Where the work lies in a hand-in.
+        pub folder: Option<String>,
         pub accept: Option<OneOrMany<String>>,
+        #[serde(with = "values::size")]
+        pub code_limit: Option<u64>,
+        #[serde(deserialize_with = "values::words")]
+        pub defines: Option<Vec<String>>,
         #[serde(deserialize_with = "values::command")]
         pub build: Option<Vec<String>>,
         #[serde(deserialize_with = "values::command")]
         pub run: Option<Vec<String>>,
         pub provide: Option<OneOrMany<PathBuf>>,
+        pub provide_by_language: Option<PathBuf>,
         pub driver: Option<PathBuf>,
         pub student_file: Option<String>,
         pub prelude: Option<PathBuf>,
@@ -57,11 +67,16 @@ table_with_rules! {
         pub checker: Option<ToolSettings>,
         #[serde(deserialize_with = "values::text_or_table")]
         pub interactor: Option<ToolSettings>,
-        #[serde(deserialize_with = "values::duration")]
+        #[serde(with = "values::spelt")]
         pub checker_time_limit: Option<Duration>,
-        #[serde(deserialize_with = "values::size")]
+        #[serde(with = "values::size")]
         pub checker_memory_limit: Option<u64>,
+        #[serde(with = "values::size")]
+        pub checker_output_limit: Option<u64>,
         pub passes: Option<u32>,
+        pub limit_stderr: Option<bool>,
+        pub limit_talk: Option<bool>,
+        pub score_files: Option<bool>,
         pub generator: Option<Program>,
         #[serde(deserialize_with = "values::text_or_table")]
         pub validator: Option<ToolSettings>,
@@ -73,28 +88,32 @@ table_with_rules! {
         pub expected_pattern: Option<String>,
         #[serde(deserialize_with = "values::points")]
         pub points: Option<f64>,
+        #[serde(deserialize_with = "values::points")]
+        pub out_of: Option<f64>,
         pub scoring: Option<Word<Scoring>>,
+        pub grading: GradingSettings,
         pub groups: BTreeMap<String, GroupSettings>,
         pub cases: Vec<CaseSettings>,
         pub solutions: Vec<SolutionSettings>,
-pub tests: Vec<TestSettings>,
-pub checks: Vec<CheckSettings>,
+        pub tests: Vec<TestSettings>,
+        pub checks: Vec<CheckSettings>,
     }
 }
 
 /// A program as a settings file names it.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "String")]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(from = "String", into = "String")]
 pub struct Program {
     pub written: String,
     pub source: Source,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ToolSettings {
     pub program: Program,
     pub protocol: Option<Word<Protocol>>,
+    pub language: Option<String>,
     /// The score with which this checker says "wholly right".
     #[serde(default, deserialize_with = "values::points")]
     pub full_score: Option<f64>,
@@ -113,7 +132,7 @@ table_with_rules! {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SolutionSettings {
     pub path: Program,
@@ -135,23 +154,21 @@ impl From<String> for Program {
     }
 }
 
-impl From<&str> for ToolSettings {
-    fn from(path: &str) -> Self {
-        Self { program: path.to_owned().into(), protocol: None, full_score: None }
+impl From<Program> for String {
+    fn from(program: Program) -> Self {
+        program.written
     }
 }
 
-impl From<&Overrides> for Settings {
-    fn from(flags: &Overrides) -> Self {
-        Self {
-            time_limit: flags.time_limit,
-            memory_limit: flags.memory_limit,
-            output_limit: flags.output_limit,
-            compare: flags.compare.map(Word),
-            tolerance: flags.tolerance,
-            flags: flags.into(),
-            ..Self::default()
-        }
+impl From<&str> for ToolSettings {
+    fn from(path: &str) -> Self {
+        Self { program: path.to_owned().into(), protocol: None, language: None, full_score: None }
+    }
+}
+
+impl From<&Rules> for Settings {
+    fn from(flags: &Rules) -> Self {
+        Self { flags: flags.clone(), ..Self::default() }.with_rules(flags.clone())
     }
 }
 
@@ -174,7 +191,8 @@ impl Settings {
             program.source = Source::parse(Path::new(&program.written), folder);
         }
         let provided = self.provide.iter_mut().flat_map(|list| &mut list.0);
-        for path in provided.chain(&mut self.driver).chain(&mut self.prelude) {
+        let single = [&mut self.provide_by_language, &mut self.driver, &mut self.prelude];
+        for path in provided.chain(single.into_iter().flatten()) {
             *path = folder.join(&path);
         }
         for case in &mut self.cases {
@@ -183,6 +201,7 @@ impl Settings {
         for suite in &mut self.tests {
             suite.anchor(folder);
         }
+        self.grading.settle(file)?;
         self.file = Some(file.to_owned());
         let groups = std::mem::take(&mut self.groups).into_iter();
         let tidy = |(name, group): (String, _)| (name.trim_matches('/').to_owned(), group);
@@ -222,6 +241,13 @@ impl Settings {
             self.layout.is_none() || self.input_pattern.is_none(),
             "give either layout or the two patterns, not both"
         );
+        let is_macro =
+            |name: &String| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        ensure!(
+            self.defines.iter().flatten().all(is_macro),
+            "`defines` lists names, such as \"EVAL\""
+        );
+        ensure!(self.out_of != Some(0.0), "out_of must be above 0");
         ensure!(self.passes != Some(0), "passes must be at least 1");
         ensure!(
             !self.groups.contains_key(""),
@@ -237,100 +263,77 @@ impl Settings {
 
     /// These settings, with the gaps filled from `below`.
     pub fn over(self, below: &Self) -> Self {
-        let mut below = below.clone();
-        // A choice made here also cancels what could not go with it below.
-        if self.compare.is_some_and(|word| !word.0.takes_tolerance()) {
-            below.tolerance = None;
-        }
+        let (rules, mut below) = (self.rules().over(&below.rules()), below.clone());
         if self.layout.is_some() || self.input_pattern.is_some() {
             (below.layout, below.input_pattern, below.expected_pattern) = (None, None, None);
         }
-        for (name, group) in self.groups {
-            let old = below.groups.entry(name).or_default();
-            *old = group.over(std::mem::take(old));
-        }
-        below.languages.extend(self.languages);
-        if !self.cases.is_empty() {
-            below.cases = self.cases;
-        }
-        if !self.tests.is_empty() {
-            below.tests = self.tests;
-        }
-        if !self.checks.is_empty() {
-            below.checks = self.checks;
-        }
-        if !self.solutions.is_empty() {
-            below.solutions = self.solutions;
-        }
-        Self {
-            file: self.file.or(below.file),
-            flags: self.flags.over(&below.flags),
-            title: self.title.or(below.title),
-            accept: self.accept.or(below.accept),
-            build: self.build.or(below.build),
-            run: self.run.or(below.run),
-            provide: self.provide.or(below.provide),
-            driver: self.driver.or(below.driver),
-            student_file: self.student_file.or(below.student_file),
-            prelude: self.prelude.or(below.prelude),
-            mode: self.mode.or(below.mode),
-            ignore_case: self.ignore_case.or(below.ignore_case),
-            extract: self.extract.or(below.extract),
-            exit_code: self.exit_code.or(below.exit_code),
-            args: self.args.or(below.args),
-            hint: self.hint.or(below.hint),
-            raw_input: self.raw_input.or(below.raw_input),
-            aliases: self.aliases.or(below.aliases),
-            reference: self.reference.or(below.reference),
-            time_limit: self.time_limit.or(below.time_limit),
-            memory_limit: self.memory_limit.or(below.memory_limit),
-            output_limit: self.output_limit.or(below.output_limit),
-            compare: self.compare.or(below.compare),
-            tolerance: self.tolerance.or(below.tolerance),
-            checker: self.checker.or(below.checker),
-            interactor: self.interactor.or(below.interactor),
-            checker_time_limit: self.checker_time_limit.or(below.checker_time_limit),
-            checker_memory_limit: self.checker_memory_limit.or(below.checker_memory_limit),
-            passes: self.passes.or(below.passes),
-            generator: self.generator.or(below.generator),
-            validator: self.validator.or(below.validator),
-            input_file: self.input_file.or(below.input_file),
-            output_file: self.output_file.or(below.output_file),
-            layout: self.layout.or(below.layout),
-            input_pattern: self.input_pattern.or(below.input_pattern),
-            expected_pattern: self.expected_pattern.or(below.expected_pattern),
-            points: self.points.or(below.points),
-            scoring: self.scoring.or(below.scoring),
-            hidden: self.hidden.or(below.hidden),
-            languages: below.languages,
-            groups: below.groups,
-            cases: below.cases,
-            solutions: below.solutions,
-            tests: below.tests,
-            checks: below.checks,
-        }
+        self.filled_from(&below).with_rules(rules)
+    }
+
+    /// The keys that are set, as `problem.toml` has them.
+    pub fn to_toml(&self) -> Result<String> {
+        Ok(toml::to_string(self)?)
     }
 }
 
-impl GroupSettings {
-    fn over(self, below: Self) -> Self {
-        Self {
-            mode: self.mode.or(below.mode),
-            compare: self.compare.or(below.compare),
-            ignore_case: self.ignore_case.or(below.ignore_case),
-            extract: self.extract.or(below.extract),
-            tolerance: self.tolerance.or(below.tolerance),
-            exit_code: self.exit_code.or(below.exit_code),
-            time_limit: self.time_limit.or(below.time_limit),
-            memory_limit: self.memory_limit.or(below.memory_limit),
-            output_limit: self.output_limit.or(below.output_limit),
-            args: self.args.or(below.args),
-            hidden: self.hidden.or(below.hidden),
-            hint: self.hint.or(below.hint),
-            points: self.points.or(below.points),
-            scoring: self.scoring.or(below.scoring),
-            requires: self.requires.or(below.requires),
-            validator_args: self.validator_args.or(below.validator_args),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Settings {
+        parse_toml(Path::new("problem.toml"), text).unwrap()
+    }
+
+    fn table(settings: &Settings) -> toml::Table {
+        settings.to_toml().unwrap().parse().unwrap()
+    }
+
+    #[test]
+    fn a_layer_keeps_what_it_sets_and_takes_the_rest_from_below() {
+        for (above, below, merged) in [
+            ("title = 'a'", "title = 'b'\npasses = 2", "title = 'a'\npasses = 2"),
+            ("provide = []", "provide = 'x'", "provide = []"),
+            (
+                "languages.c = { time_factor = 2, env = { A = '' } }",
+                "languages.c = { compile = ['cc'], env = { A = '1', B = '2' } }",
+                "languages.c = { compile = ['cc'], time_factor = 2, env = { A = '', B = '2' } }",
+            ),
+            (
+                "groups.a.points = 1",
+                "groups = { a = { points = 2, hidden = true }, b = { hint = 'h' } }",
+                "groups = { a = { points = 1, hidden = true }, b = { hint = 'h' } }",
+            ),
+            (
+                "checks = [{ memory = true }]",
+                "checks = [{ forbid = 'x' }]",
+                "checks = [{ memory = true }]",
+            ),
+            ("compare = 'exact'", "tolerance = 1\nrelative_tolerance = 1", "compare = 'exact'"),
+            ("absolute_tolerance = 1", "tolerance = 2", "absolute_tolerance = 1"),
+            ("tolerance = 1", "relative_tolerance = 2", "tolerance = 1"),
+            ("layout = 'cms'", "input_pattern = 'a*'\nexpected_pattern = 'b*'", "layout = 'cms'"),
+        ] {
+            assert_eq!(table(&read(above).over(&read(below))), table(&read(merged)), "{above}");
         }
+    }
+
+    #[test]
+    fn what_is_written_reads_the_same() {
+        let settings = read(
+            r#"aliases = [17135]
+            reference = "builtin:x"
+            time_limit = 1.5
+            memory_limit = 300
+            output_limit = "1500B"
+            run = "sh 'a b'"
+            checker = { program = "c.cpp", protocol = "CMS", full_score = 2 }
+            languages.c = { extra_time = "250ms", extra_memory = "1GiB" }
+            groups.a = { scoring = "min", requires = "b", compare = "kattis-case" }
+            cases = [{ input = 3, files = { a = { from = "b" } }, exit_code = 2, extract = '\d' }]
+            solutions = [{ path = "a.py", expect = "wa", groups = { a = "AC" } }]
+            tests = [{ framework = "unittest", files = "t.py", time_limit = "1m" }]"#,
+        );
+        assert_eq!(format!("{:?}", read(&settings.to_toml().unwrap())), format!("{settings:?}"));
+        assert_eq!(Settings::default().to_toml().unwrap(), "");
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::base::text;
+use crate::base::{system, text};
 use crate::problem::config::{CaseSettings, Settings};
 
 /// Patterns for the end of a path, in any letter case. `*` is any part of a name, and `#` one that
@@ -101,7 +101,7 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
             _ => path.push(byte),
         }
     }
-    text::lossy(&path).into()
+    system::os_string(path).into()
 }
 
 impl Layout<'_> {
@@ -147,11 +147,7 @@ impl Layout<'_> {
         let usual = self.expected[usual.unwrap_or(0)];
         let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
             input: (*input).clone(),
-            expected: match (chosen.get(parts), usual.strip_prefix("*.")) {
-                (Some(&file), _) => file.clone(),
-                (None, Some(ending)) if input.to_str().is_none() => input.with_extension(ending),
-                (None, _) => join(usual, parts),
-            },
+            expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
             has_expected: chosen.contains_key(parts),
         };
         let description = format!("{} ({} and {usual})", self.name, self.input).replace('#', "N");

@@ -3,25 +3,30 @@
 //! Each problem is written out anew from what was resolved, so nothing gets in that is not named here.
 //! The kit is then read back and compared with the original.
 
-mod cases;
-mod folder;
 mod settings;
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
+use serde_json::{Map, Value, json};
 
 use super::Context;
 use super::session::{Machine, Selection, Session};
-use crate::base::model::{Exit, Source};
-use crate::base::store::{Hasher, Key};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::fs::batch::Batch;
+use crate::base::fs::ledger::digest;
+use crate::base::model::{Exit, Source, SourceFile};
 use crate::base::text;
-use crate::problem::config::{Config, Overrides};
-use crate::problem::{Case, Problem, Suite};
-use crate::view::words::{self, KitRemark};
-use folder::Staging;
+use crate::base::units::count;
+use crate::engine::compile::Builder;
+use crate::problem::config::{Config, Rules};
+use crate::problem::{Case, Problem, Suite, hidden};
+use crate::view::words;
 use settings::Written;
+
+/// Lists the kit's own files, so that a case that has since been hidden does not stay behind.
+const LIST: &str = ".casejudge-kit";
 
 pub fn run(
     selection: &Selection,
@@ -29,11 +34,9 @@ pub fn run(
     out: &Path,
     context: &Context,
 ) -> Result<Exit> {
-    let loaded = selection.load()?;
+    let (loaded, config) = (selection.load()?, Config::load(selection.config.as_deref())?);
     loaded.show_warnings(&context.console);
-    let config =
-        loaded.config.path.as_deref().map(settings::table_in).transpose()?.unwrap_or_default();
-    let mut staging = Staging::beside(out, &loaded.suite)?;
+    let mut batch = begin(out, &loaded.suite)?;
     let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
     let can_list =
@@ -42,143 +45,137 @@ pub fn run(
         super::assess::list_tests(&mut session, None)?;
     }
 
-    let (mut kept, mut remarks) = (Vec::new(), Vec::new());
+    let (mut kept, mut notes, mut visible, mut hidden) = (Vec::new(), Vec::new(), 0, 0);
     for problem in &session.suite.problems {
-        let mut visible = problem.extras.listed().filter(|(suite, _)| !suite.hidden);
-        if let Some(cause) = visible.find_map(|(_, listing)| listing.as_ref().err()) {
-            bail!("{}: a kit lists its tests, but {cause}", problem.name);
-        }
-        let written = settings::write(&session, problem, &config, &mut staging)?;
-        if written.visible == 0 {
-            remarks.push(KitRemark::NothingVisible(problem.name.clone()));
-            continue;
-        }
-        refuse_secrets(&session, problem, &written)?;
-        if !is_judged_alike(problem, &staging.path().join(&written.folder))? {
-            remarks.push(KitRemark::JudgedOtherwise(problem.name.clone()));
-        }
-        if written.hidden == 0 {
-            remarks.push(KitRemark::NothingHidden(problem.name.clone()));
-        }
-        if !written.programs.is_empty() {
-            remarks.push(KitRemark::Programs(problem.name.clone(), written.programs.clone()));
-        }
-        kept.push((problem, written));
+        let written = settings::write(&session, problem, &config, &mut batch).and_then(|written| {
+            if written.visible > 0 {
+                refuse_secrets(&session, problem, &written)?;
+                refuse_other_verdicts(problem, &batch.path().join(&written.folder))?;
+            }
+            Ok(written)
+        });
+        let written = written.with_context(|| format!("cannot make a kit of {}", problem.name))?;
+        notes.extend(remarks(problem, &written));
+        (visible, hidden) = (visible + written.visible, hidden + written.hidden);
+        kept.extend((written.visible > 0).then_some((problem, written.folder)));
     }
     ensure!(
         !kept.is_empty(),
-        "every case is hidden, so there is nothing to give; put some cases in a folder named \
-         sample"
+        "every case is hidden, so there is nothing to give; put some cases in a folder named sample"
     );
-    let listed = Vec::from_iter(kept.iter().map(|(problem, written)| (*problem, &*written.folder)));
-    staging.write("README.md".as_ref(), words::kit_note(&listed).as_bytes())?;
-    staging.publish()?;
+    batch.write("README.md", words::kit_note(&kept).as_bytes())?;
+    batch.remove_rest();
+    notes.extend(batch.commit()?);
 
-    remarks.iter().for_each(|remark| context.console.warn(&remark.to_string()));
-    let (visible, hidden) = kept
-        .iter()
-        .fold((0, 0), |(visible, hidden), (_, own)| (visible + own.visible, hidden + own.hidden));
-    context.console.wrapped(words::kit_summary(out, visible, hidden));
+    notes.iter().for_each(|note| context.console.tell(note));
+    context.console.wrapped(format!(
+        "The kit is in {}: {}, with {hidden} hidden left out. README.md tells students how to run it.",
+        text::visible(&text::name(out)),
+        count(visible, "visible case")
+    ));
     Ok(Exit::Passed)
+}
+
+fn begin(out: &Path, suite: &Suite) -> Result<Batch> {
+    crate::base::fs::batch::finish(out)?;
+    let is_free = !out.exists()
+        || out.join(LIST).is_file()
+        || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(is_free, "{} is there already and is no kit; choose another --out", out.display());
+    let real = std::path::absolute(out)?.ancestors().find_map(|place| place.canonicalize().ok());
+    for problem in &suite.problems {
+        ensure!(
+            !real.clone().unwrap_or_default().starts_with(problem.folder.canonicalize()?),
+            "{} lies inside the problem {}, where it would be taken for cases; choose an --out elsewhere",
+            out.display(),
+            problem.name
+        );
+    }
+    Batch::begin(out, LIST)
+}
+
+fn remarks(problem: &Problem, written: &Written) -> Vec<Diagnostic> {
+    let note = |code, words: &str| Diagnostic::note(code, format!("{} {words}", problem.name));
+    if written.visible == 0 {
+        return vec![note("nothing-visible", "has no visible case, so it is not in the kit")];
+    }
+    let open = (written.hidden == 0).then(|| {
+        note("nothing-hidden", "has no hidden case, so students get every one")
+            .remedy("to keep some back, put them in a folder named secret")
+    });
+    let programs = (!written.programs.is_empty()).then(|| {
+        let names = text::listed(&written.programs);
+        note("readable-programs", &format!("needs {names}, which students will be able to read"))
+            .remedy("check that nothing there gives an answer away")
+    });
+    open.into_iter().chain(programs).collect()
 }
 
 /// A folder that students are given, or a checker's, may hold more than the teacher thinks.
 fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Result<()> {
     let jury = &problem.jury;
-    let solutions = jury.reference.iter().chain(
-        jury.solutions
-            .iter()
-            .filter(|declared| declared.expectations.iter().any(|own| own.is_right()))
-            .map(|declared| &declared.solution),
-    );
-    let mut secrets: Vec<(PathBuf, &str)> = Vec::new();
-    for solution in solutions {
-        if let Source::Path(path) = &solution.source {
-            secrets.extend(files_below(path).map(|file| (file, "a solution")));
-        }
+    let right =
+        jury.solutions.iter().filter(|one| one.expectations.iter().any(|own| own.is_right()));
+    let mut secrets = Vec::new();
+    for solution in jury.reference.iter().chain(right.map(|declared| &declared.solution)) {
+        let Source::Path(path) = &solution.source else { continue };
+        // A solution's folder may also hold the headers and data that students are meant to get.
+        let languages = &session.engine.builder.languages;
+        let sources = hidden::files_below(path)
+            .filter(|file| Builder::is_program(languages, &SourceFile::at(file)));
+        secrets.extend(sources.map(|file| (file, "a solution")));
     }
-    // A solution's folder may also hold the headers and data that students are meant to get.
-    secrets.retain(|(path, _)| {
-        crate::engine::compile::Builder::is_program(
-            &session.engine.builder.languages,
-            &source_file(path),
-        )
-    });
-    let hidden_tests = written.hidden_tests.iter().flat_map(|path| files_below(path));
-    // A helper that visible tests name too is no secret.
-    let hidden_tests = hidden_tests
-        .filter(|file| !written.shown_tests.iter().any(|shown| file.starts_with(shown)));
-    secrets.extend(hidden_tests.map(|file| (file, "a hidden test")));
+    secrets.extend(hidden::test_files(problem).into_iter().map(|file| (file, "a hidden test")));
     let content = |path: &Path| {
-        Some(Hasher::new("kit").file(path).ok()?.finish())
-            .filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
+        digest(path).ok().filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
     };
-    let by_content: HashMap<Key, &str> =
+    let by_content: HashMap<_, _> =
         secrets.iter().filter_map(|(path, what)| Some((content(path)?, *what))).collect();
-    let hidden = &files_of_cases(problem, true) - &files_of_cases(problem, false);
-    for source in &written.given {
-        let is_hidden_case = source.canonicalize().is_ok_and(|real| hidden.contains(&real));
-        if let Some(what) = content(source)
-            .and_then(|key| by_content.get(&key).copied())
-            .or(is_hidden_case.then_some("a hidden case"))
-        {
+    let by_place = hidden::files(problem);
+    for file in &written.given {
+        let same = content(file).and_then(|key| by_content.get(&key));
+        if let Some(what) = same.or_else(|| by_place.get(&file.canonicalize().ok()?)) {
             bail!(
-                "{}: the kit would need {}, which is {what}; move it away from what students are \
-                 given",
-                problem.name,
-                text::name(source)
+                "it would need {}, which is {what}; move it away from what students are given",
+                text::name(file)
             );
         }
     }
     Ok(())
 }
 
-fn files_below(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = walkdir::WalkDir::new(path).into_iter().flatten();
-    entries.map(|entry| entry.into_path()).filter(|file| file.is_file())
+/// The fields of several structs, but for those that a kit holds in another form.
+fn terms(structs: Value) -> Map<String, Value> {
+    const REARRANGED: &str = "checkers interactor tool_limits score_files prelude names include \
+                              provide withheld tables files validator_args";
+    let structs: Vec<Map<String, Value>> = serde_json::from_value(structs).unwrap_or_default();
+    let fields = structs.into_iter().flatten();
+    fields.filter(|(key, _)| !REARRANGED.split(' ').any(|other| other == key)).collect()
 }
 
-/// The real paths of all that the hidden cases, or the visible ones, are given or expect.
-fn files_of_cases(problem: &Problem, hidden: bool) -> HashSet<PathBuf> {
-    let mut paths = Vec::new();
-    let cases = problem.cases.iter().chain(&problem.left_out);
-    for case in cases.filter(|case| case.hidden == hidden) {
-        let scene = case.scene.files.iter().chain(&case.scene.expected_files);
-        paths.extend([&case.input, &case.expected]);
-        paths.extend(scene.map(|file| &file.path));
-    }
-    paths.iter().flat_map(|path| path.canonicalize()).collect()
-}
-
-fn source_file(path: &Path) -> crate::base::model::SourceFile {
-    crate::base::model::SourceFile {
-        name: path.file_name().unwrap_or_default().into(),
-        path: path.to_owned(),
-    }
-}
-
-/// Whether each case of the kit is the original's in all that bears on a verdict.
-fn is_judged_alike(problem: &Problem, kit: &Path) -> Result<bool> {
-    let read = Suite::load(&[kit.to_owned()], &Config::default(), &Overrides::default(), &[]);
-    let suite = read.with_context(|| format!("{} cannot be written as a kit", problem.name))?;
-    let originals: HashMap<_, &Case> =
-        problem.cases.iter().map(|case| (&case.name, case)).collect();
-    let mut is_alike = suite.problems.iter().all(|own| {
-        own.limits == problem.limits && own.judging.checkers.len() == problem.judging.checkers.len()
-    });
-    let units = |problem: &Problem| {
-        let suites = problem.extras.suites.iter().filter(|suite| !suite.hidden);
-        suites.count() + problem.extras.checks.iter().filter(|check| !check.hidden).count()
+/// Reads the kit back, so that a rule which `problem.toml` cannot state is not lost in silence.
+fn refuse_other_verdicts(problem: &Problem, kit: &Path) -> Result<()> {
+    let suite = Suite::of_folders(&[kit.to_owned()], &Config::default(), &Rules::default(), &[])?;
+    let copy = &suite.problems[0];
+    let of_problem = |one: &Problem| {
+        let tools = one.judging.tools().count();
+        terms(json!([one.limits, one.judging, one.building, { "several_checkers": tools }]))
     };
-    is_alike &= suite.problems.iter().all(|own| units(own) >= units(problem));
-    for case in suite.problems.iter().flat_map(|own| &own.cases) {
-        let original = originals.get(&case.name).with_context(|| {
-            format!(
-                "{}: in a kit, {} would be taken for a case; rename it",
-                problem.name, case.name
-            )
-        })?;
-        is_alike &= cases::is_alike(original, case);
+    let of_case = |one: &Case| {
+        let answer = [one.has_expected, one.ignores_output];
+        terms(json!([settings::options_in_force(one), { "answers": answer }]))
+    };
+    let originals: HashMap<_, _> = problem.cases.iter().map(|case| (&case.name, case)).collect();
+    let mut pairs = vec![(of_problem(problem), of_problem(copy))];
+    for case in &copy.cases {
+        let stray = || format!("{} would be taken for a case; rename it", case.name);
+        pairs.push((of_case(originals.get(&case.name).with_context(stray)?), of_case(case)));
     }
-    Ok(is_alike)
+    for (original, copy) in pairs {
+        if let Some((key, _)) = original.iter().find(|(key, value)| copy.get(*key) != Some(value)) {
+            let key = key.replace('_', " ");
+            bail!("problem.toml cannot state its {key}, so the kit would give other verdicts");
+        }
+    }
+    Ok(())
 }

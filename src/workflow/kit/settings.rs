@@ -1,20 +1,24 @@
 //! Writes one problem into a kit: `cases/NAME/` for its cases and settings, `given/NAME/` for the rest.
+//!
+//! Structs are taken apart in full, so that a new field does not compile until a kit carries it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use toml::{Table, Value};
+use anyhow::{Context, Result, anyhow, ensure};
+use walkdir::WalkDir;
 
-use super::cases;
-use super::folder::{Staging, stays_inside};
-use crate::base::model::{OwnLimits, Source};
+use crate::base::fs::batch::Batch;
+use crate::base::keys::Layer;
+use crate::base::keys::values::{OneOrMany, Scalar, Word};
+use crate::base::model::{Comparison, ExitRule, Limits, RunMode, Source};
 use crate::base::{fs, text};
-use crate::problem::config;
-use crate::problem::{Case, Problem, SceneFile, Test, Tool};
+use crate::problem::config::{
+    CaseSettings, CheckKeys, Config, Content, ListedTest, Rules, Settings, TestKeys, ToolSettings,
+};
+use crate::problem::{Case, CaseOptions, Judging, Problem, ScoreFiles, Tool, hidden};
 use crate::workflow::session::Session;
-
-/// The tables of `problem.toml` that make cases without an input.
-const UNITS: [&str; 2] = ["tests", "checks"];
 
 #[derive(Default)]
 pub struct Written {
@@ -26,277 +30,300 @@ pub struct Written {
     pub given: Vec<PathBuf>,
     /// The names of the teacher's programs among them.
     pub programs: Vec<String>,
-    /// The files and folders that hidden tests and checks name, and those that visible ones do.
-    pub hidden_tests: Vec<PathBuf>,
-    pub shown_tests: Vec<PathBuf>,
-}
-
-pub fn table_in(file: &Path) -> Result<Table> {
-    config::parse_toml(file, &config::read_text(file)?)
 }
 
 struct Writer<'a> {
     session: &'a Session,
     problem: &'a Problem,
-    staging: &'a mut Staging,
+    batch: &'a mut Batch,
     name: String,
-    top: Table,
     written: Written,
 }
 
-/// `config` is the table of `config.toml`. Nothing is written for a problem that has nothing visible.
+/// Nothing is written for a problem that has nothing visible.
 pub fn write(
     session: &Session,
     problem: &Problem,
-    config: &Table,
-    staging: &mut Staging,
+    config: &Config,
+    batch: &mut Batch,
 ) -> Result<Written> {
-    let file = problem.folder.join("problem.toml");
-    let own = if file.exists() { table_in(&file)? } else { Table::new() };
     let name = problem.name.replace('/', "-").trim_start_matches(['.', '-']).to_owned();
     let written = Written { folder: Path::new("cases").join(&name), ..Written::default() };
-    let mut writer = Writer { session, problem, staging, name, top: Table::new(), written };
-    let (hidden, visible): (Vec<&Case>, Vec<&Case>) =
-        problem.cases.iter().partition(|case| case.hidden);
-    (writer.written.visible, writer.written.hidden) = (visible.len(), hidden.len());
-    writer.cases(&visible)?;
-    writer.units(&own)?;
+    let mut writer = Writer { session, problem, batch, name, written };
+    let given = problem.cases.iter().filter(|case| hidden::may_hand_out(problem, case));
+    let cases: Vec<_> =
+        given.zip(1..).map(|(case, at)| writer.case(case, at)).collect::<Result<_>>()?;
+    (writer.written.visible, writer.written.hidden) =
+        (cases.len(), problem.cases.len() - cases.len());
+    let mut settings = Settings {
+        title: (!problem.title.is_empty()).then(|| problem.title.clone()),
+        aliases: unless_empty(problem.aliases.iter().cloned().map(Scalar).collect()),
+        layout: Some("suffix".into()),
+        // A case may be visible although its name would hide it.
+        hidden: Some(false),
+        cases: cases.into_iter().flatten().collect(),
+        ..Settings::default()
+    };
+    writer.tests_and_checks(&mut settings)?;
     if writer.written.visible > 0 {
-        writer.judging()?;
-        writer.building(config, &own)?;
+        let settings =
+            settings.filled_from(&writer.judging()?).filled_from(&writer.building(config)?);
         let file = writer.written.folder.join("problem.toml");
-        writer.staging.write(&file, toml::to_string(&writer.top)?.as_bytes())?;
+        writer.batch.write(file, settings.to_toml()?.as_bytes())?;
     }
     Ok(writer.written)
 }
 
-fn tables<'a>(of: &'a Table, key: &str) -> impl Iterator<Item = &'a Table> + use<'a> {
-    of.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_table)
+fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
+    (!list.is_empty()).then_some(list)
 }
 
-/// The words of a key that holds one or a list.
-fn words<'a>(of: &'a Table, key: &str) -> Vec<&'a str> {
-    match of.get(key) {
-        Some(Value::Array(words)) => words.iter().filter_map(Value::as_str).collect(),
-        Some(Value::String(line)) => [&**line].into_iter().chain(line.split_whitespace()).collect(),
-        _ => Vec::new(),
-    }
+fn unless_usual<T: Default + PartialEq>(value: T) -> Option<T> {
+    (value != T::default()).then_some(value)
+}
+
+/// What is compared, for a case that may be judged by its files alone.
+pub fn options_in_force(case: &Case) -> CaseOptions {
+    if case.ignores_output { case.options_for_files() } else { CaseOptions::clone(&case.options) }
 }
 
 impl Writer<'_> {
-    fn set(&mut self, key: &str, value: Option<impl Into<Value>>) {
-        self.top.extend(value.map(|value| (key.to_owned(), value.into())));
-    }
-
-    /// Copies a file or a folder to `place` below `given/NAME`, and returns its path from `problem.toml`.
-    fn give(&mut self, from: &Path, place: &Path) -> Result<String> {
-        let name = Path::new("given").join(&self.name).join(place);
-        self.written.given.extend(self.staging.copy(from, &name)?);
-        Ok(format!("../../{}", text::name(name)))
-    }
-
-    fn give_as_named(&mut self, from: &Path, folder: &str) -> Result<String> {
-        self.give(from, &Path::new(folder).join(from.file_name().unwrap_or_default()))
-    }
-
-    fn cases(&mut self, visible: &[&Case]) -> Result<()> {
-        let mut tables = Vec::new();
-        for (at, case) in visible.iter().enumerate() {
-            let place = |ending: &str| self.written.folder.join(format!("{}.{ending}", case.name));
-            let (input, expected) = (place("in"), place("out"));
-            self.staging.copy(&case.input, &input).with_context(|| {
-                format!("the case {} has no input yet; run `casejudge regen`", case.name)
-            })?;
-            if case.has_expected {
-                self.staging.copy(&case.expected, &expected)?;
-            }
-            let mut table = cases::rules(case);
-            let laid_out =
-                case.options.files.as_deref().map(fs::list).transpose()?.unwrap_or_default();
-            let laid_out = laid_out.into_iter().map(|path| SceneFile {
-                name: text::name(path.file_name().unwrap_or_default()),
-                path,
-            });
-            let laid_out: Vec<SceneFile> = laid_out.collect();
-            for (key, files) in [
-                ("files", &laid_out),
-                ("files", &case.scene.files),
-                ("expected_files", &case.scene.expected_files),
-            ] {
-                for file in files {
-                    let from = self.give(
-                        &file.path,
-                        &Path::new(&format!("case-{}", at + 1)).join(key).join(&file.name),
-                    )?;
-                    let listed = table.entry(key).or_insert(Table::new().into());
-                    listed.as_table_mut().into_iter().for_each(|listed| {
-                        _ = listed.insert(
-                            file.name.clone(),
-                            Table::from_iter([("from".into(), from.clone().into())]).into(),
-                        )
-                    });
-                }
-            }
-            if !table.is_empty() {
-                table.insert("name".into(), case.name.to_string().into());
-                tables.push(table);
-            }
-        }
-        // A case may be visible although its folder's name would hide it.
-        self.set("hidden", Some(false));
-        self.set("cases", (!tables.is_empty()).then_some(tables));
-        Ok(())
-    }
-
-    /// Unit tests and checks go in as they are written, with the files that they name.
-    fn units(&mut self, own: &Table) -> Result<()> {
-        for key in UNITS {
-            let mut kept = Vec::new();
-            for (at, unit) in tables(own, key).enumerate() {
-                let named = words(unit, "files")
-                    .into_iter()
-                    .chain(words(unit, "command"))
-                    .map(|word| Path::new(word.trim_start_matches("./")));
-                let files: Vec<&Path> = named
-                    .filter(|file| {
-                        file.is_relative()
-                            && file.file_name().is_some()
-                            && self.problem.folder.join(file).exists()
-                    })
-                    .collect();
-                if unit.get("hidden") == Some(&Value::Boolean(true)) {
-                    self.written.hidden += 1;
-                    self.written
-                        .hidden_tests
-                        .extend(files.iter().map(|file| self.problem.folder.join(file)));
-                    continue;
-                }
-                for file in files {
-                    anyhow::ensure!(
-                        stays_inside(file),
-                        "{}: {} lies outside the problem's folder; move it in to make a kit",
-                        self.problem.name,
-                        file.display()
-                    );
-                    self.written.shown_tests.push(self.problem.folder.join(file));
-                    self.written.given.extend(
-                        self.staging.copy(
-                            &self.problem.folder.join(file),
-                            &self.written.folder.join(file),
-                        )?,
-                    );
-                }
-                let mut unit = unit.clone();
-                let tests = self.listed_tests(at).filter(|_| key == "tests");
-                self.written.visible += tests.as_ref().map_or(1, Vec::len);
-                unit.extend(tests.map(|tests| ("listed".to_owned(), tests.into())));
-                kept.push(unit);
-            }
-            self.set(key, (!kept.is_empty()).then_some(kept));
-        }
-        Ok(())
-    }
-
-    /// A kit has no reference, and without this list a test that is cut short would not be missed.
-    fn listed_tests(&self, suite: usize) -> Option<Vec<Table>> {
-        let (suite, listing) = self.problem.extras.listed().nth(suite)?;
-        let table = |test: &Test| {
-            let name = &test.name[suite.name.len() + "/".len()..];
-            let pairs = [("name", name), ("id", &test.id)];
-            Table::from_iter(pairs.map(|(key, text)| (key.to_owned(), text.into())))
-        };
-        Some(listing.as_ref().ok()?.iter().map(table).collect())
-    }
-
-    fn judging(&mut self) -> Result<()> {
-        let (problem, judging, limits) = (self.problem, &self.problem.judging, self.problem.limits);
-        self.set("title", (!problem.title.is_empty()).then_some(&*problem.title));
-        self.top.extend(cases::limits(OwnLimits {
-            time_ms: Some(limits.time_ms),
-            memory_bytes: Some(limits.memory_bytes),
-            output_bytes: limits.output_bytes,
-        }));
-        self.set("input_file", judging.input_file.as_deref());
-        self.set("output_file", judging.output_file.as_deref());
-        self.set("passes", (judging.passes > 1).then_some(judging.passes));
-        self.set("raw_input", judging.raw_input.then_some(true));
-        for (key, tool) in
-            [("checker", judging.checkers.first()), ("interactor", judging.interactor.as_ref())]
+    /// Copies a file, or a folder without its litter and what is withheld.
+    fn copy(&mut self, from: &Path, name: &Path) -> Result<()> {
+        let withheld = &self.problem.building.withheld;
+        let walk = WalkDir::new(from).follow_links(true).sort_by_file_name().into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !fs::is_litter(entry.file_name()))
         {
-            let Some(tool) = tool else { continue };
-            let table = self.tool(key, tool)?;
-            self.set(key, Some(table));
-            self.set("checker_time_limit", Some(cases::time(judging.tool_limits.time_ms)));
-            self.set("checker_memory_limit", Some(cases::size(judging.tool_limits.memory_bytes)));
+            let entry = entry.with_context(|| format!("cannot read {}", from.display()))?;
+            if entry.file_type().is_file() && !withheld.iter().any(|path| path == entry.path()) {
+                let target: PathBuf = name.iter().chain(entry.path().strip_prefix(from)?).collect();
+                std::fs::copy(entry.path(), self.batch.place(target)?)
+                    .with_context(|| format!("cannot copy {}", entry.path().display()))?;
+                self.written.given.push(entry.into_path());
+            }
         }
-        let prelude = judging.prelude.as_deref().filter(|_| self.top.contains_key("cases"));
-        let prelude = prelude.map(|file| self.give_as_named(file, "prelude")).transpose()?;
-        self.set("prelude", prelude);
         Ok(())
+    }
+
+    /// Copies to `place` below `given/NAME`, and returns the path to there from `problem.toml`.
+    fn give(&mut self, from: &Path, place: &str) -> Result<PathBuf> {
+        let name = format!("given/{}/{place}", self.name);
+        self.copy(from, name.as_ref())?;
+        Ok(format!("../../{name}").into())
+    }
+
+    fn give_as_named(&mut self, from: &Path, folder: &str) -> Result<PathBuf> {
+        self.give(from, &format!("{folder}/{}", text::name(from.file_name().unwrap_or_default())))
+    }
+
+    /// Its table, unless its two files say all.
+    fn case(&mut self, case: &Case, number: usize) -> Result<Option<CaseSettings>> {
+        let streams = [("in", &case.input), ("out", &case.expected)];
+        for (ending, file) in &streams[..1 + usize::from(case.has_expected)] {
+            let place =
+                self.batch.place(self.written.folder.join(format!("{}.{ending}", case.name)))?;
+            std::fs::copy(file, place).with_context(|| {
+                format!(
+                    "cannot copy the case {}; if it is generated, run `casejudge regen`",
+                    case.name
+                )
+            })?;
+        }
+        let CaseOptions {
+            mode,
+            comparison: Comparison { mode: compare, absolute_tolerance, relative_tolerance },
+            ignores_case,
+            extract,
+            exit_code,
+            limits,
+            hint,
+            args,
+            checker_args,
+            validator_args: _,
+            files,
+        } = options_in_force(case);
+        let mut table = CaseSettings {
+            description: unless_usual(case.scene.description.clone()),
+            checker_args: unless_empty(checker_args),
+            ..CaseSettings::default()
+        }
+        .with_rules(Rules {
+            args: unless_empty(args),
+            mode: unless_usual(mode),
+            compare: unless_usual(compare),
+            ignore_case: unless_usual(ignores_case),
+            extract,
+            tolerance: None,
+            absolute_tolerance,
+            relative_tolerance,
+            // Only a stated code lets a case go without an expected output.
+            exit_code: (exit_code != ExitRule::default() || case.ignores_output)
+                .then_some(exit_code),
+            time_limit: limits.time_ms.map(Duration::from_millis),
+            memory_limit: limits.memory_bytes,
+            output_limit: limits.output_bytes,
+            hidden: None,
+            hint: unless_usual(hint),
+        });
+        let mut draw = |listed: &mut BTreeMap<_, _>, key: &str, name: String, path: &Path| {
+            let from = self.give(path, &format!("case-{number}/{key}/{name}"))?;
+            anyhow::Ok(_ = listed.insert(name, Content::From(from)))
+        };
+        for path in files.as_deref().map(fs::list).transpose()?.unwrap_or_default() {
+            draw(
+                &mut table.files,
+                "files",
+                text::name(path.file_name().unwrap_or_default()),
+                &path,
+            )?;
+        }
+        for file in &case.scene.files {
+            draw(&mut table.files, "files", file.name.clone(), &file.path)?;
+        }
+        for file in &case.scene.expected_files {
+            draw(&mut table.expected_files, "expected_files", file.name.clone(), &file.path)?;
+        }
+        let name = Some(Scalar(case.name.to_string()));
+        Ok((!table.is_unset()).then_some(CaseSettings { name, ..table }))
+    }
+
+    /// They go in as they are written, with the files that they name in the same places.
+    fn tests_and_checks(&mut self, settings: &mut Settings) -> Result<()> {
+        let (problem, extras) = (self.problem, &self.problem.extras);
+        let mut named = Vec::new();
+        for (at, suite) in extras.suites.iter().enumerate().filter(|(_, suite)| !suite.hidden) {
+            // A kit has no reference, and without this list a test that is cut short would not be missed.
+            let listing = extras.listed().nth(at).map(|(_, listing)| listing.as_ref()).transpose();
+            let tests = listing.map_err(|cause| anyhow!("a kit lists its tests, but {cause}"))?;
+            let listed = Vec::from_iter(tests.into_iter().flatten().map(|test| ListedTest {
+                name: test.name[suite.name.len() + "/".len()..].to_owned(),
+                id: test.id.clone(),
+            }));
+            self.written.visible += listed.len().max(1);
+            named.extend(hidden::files_of_suite(&suite.keys, &problem.folder));
+            let keys =
+                TestKeys { listed: listed.filled_from(&suite.keys.listed), ..suite.keys.clone() };
+            settings.tests.push(keys.try_into().map_err(anyhow::Error::msg)?);
+        }
+        for check in extras.checks.iter().filter(|check| !check.hidden) {
+            self.written.visible += 1;
+            named.extend(hidden::named_files(&check.keys.command, &problem.folder));
+            let keys = CheckKeys { points: Some(check.points), ..check.keys.clone() };
+            settings.checks.push(keys.try_into().map_err(anyhow::Error::msg)?);
+        }
+        self.written.hidden +=
+            extras.names().count() - settings.tests.len() - settings.checks.len();
+        for file in named {
+            let message = "lies outside the problem's folder; move it in to make a kit";
+            ensure!(fs::stays_inside(&file), "{} {message}", file.display());
+            self.copy(&problem.folder.join(&file), &self.written.folder.join(&file))?;
+        }
+        Ok(())
+    }
+
+    fn judging(&mut self) -> Result<Settings> {
+        let Limits { time_ms, memory_bytes, output_bytes } = self.problem.limits;
+        let Judging {
+            checkers,
+            interactor,
+            tool_limits,
+            passes,
+            input_file,
+            output_file,
+            raw_input,
+            prelude,
+            keeps_stderr: _,
+            limits_stderr,
+            limits_talk,
+            score_files,
+        } = self.problem.judging.clone();
+        let has_tools = self.problem.judging.tools().next().is_some();
+        let mut visible = self.problem.cases.iter().filter(|case| !case.hidden);
+        let prelude = prelude.filter(|_| visible.any(|case| case.options.mode == RunMode::Call));
+        Ok(Settings {
+            time_limit: Some(Duration::from_millis(time_ms)),
+            memory_limit: Some(memory_bytes),
+            output_limit: output_bytes,
+            checker: checkers.first().map(|tool| self.tool("checker", tool)).transpose()?,
+            interactor: interactor
+                .as_ref()
+                .map(|tool| self.tool("interactor", tool))
+                .transpose()?,
+            checker_time_limit: has_tools.then(|| tool_limits.time()),
+            checker_memory_limit: has_tools.then_some(tool_limits.memory_bytes),
+            checker_output_limit: tool_limits.output_bytes.filter(|_| has_tools),
+            passes: (passes > 1).then_some(passes),
+            input_file,
+            output_file,
+            raw_input: unless_usual(raw_input),
+            prelude: prelude.map(|file| self.give_as_named(&file, "prelude")).transpose()?,
+            limit_stderr: unless_usual(limits_stderr),
+            limit_talk: (!limits_talk).then_some(false),
+            score_files: matches!(score_files, ScoreFiles::Ignored).then_some(false),
+            ..Settings::default()
+        })
     }
 
     /// The tool's sources are those that its build would read, headers included.
-    fn tool(&mut self, role: &str, tool: &Tool) -> Result<Table> {
-        let spec = self.session.engine.tool_spec(self.problem, tool).map_err(|_| {
-            anyhow!("the {role} {} cannot be built; `casejudge verify` says why", tool.name)
+    fn tool(&mut self, role: &str, tool: &Tool) -> Result<ToolSettings> {
+        let Tool { name, source, protocol, full_score, language } = tool;
+        let spec = self.session.engine.tool_spec(self.problem, tool);
+        let spec = spec.map_err(|_| {
+            anyhow!("the {role} {name} cannot be built; `casejudge verify` says why")
         })?;
         let mut program = format!("../../given/{}/{role}", self.name);
         for file in spec.files() {
-            let place = self.give(&file.path, &Path::new(role).join(&file.name))?;
-            if matches!(&tool.source, Source::Path(path) if path.is_file() && path.file_name() == file.name.file_name())
+            let place = self.give(&file.path, &format!("{role}/{}", text::name(&file.name)))?;
+            if matches!(source, Source::Path(path) if path.is_file() && path.file_name() == file.name.file_name())
             {
-                program = place;
+                program = text::name(place);
             }
         }
-        self.written.programs.push(tool.name.clone());
-        let mut table = Table::from_iter([("program".into(), program.into())]);
-        table.extend(
-            tool.protocol.map(|protocol| ("protocol".to_owned(), protocol.to_string().into())),
-        );
-        table.extend(tool.full_score.map(|score| ("full_score".to_owned(), score.into())));
-        Ok(table)
+        self.written.programs.push(name.clone());
+        Ok(ToolSettings {
+            program: program.into(),
+            protocol: protocol.map(Word),
+            language: language.clone(),
+            full_score: *full_score,
+        })
     }
 
-    fn building(&mut self, config: &Table, own: &Table) -> Result<()> {
+    fn building(&mut self, config: &Config) -> Result<Settings> {
         let building = &self.problem.building;
-        self.set("accept", (!building.languages.is_empty()).then(|| building.languages.clone()));
-        self.set("student_file", building.student_file.as_deref());
-        self.set("build", building.build.clone());
-        self.set("run", building.run.clone());
-        let included = building.include.as_deref().map(fs::list).transpose()?.unwrap_or_default();
         let mut provided = Vec::new();
-        for (at, path) in building.provide.iter().chain(&included).enumerate() {
-            provided.push(self.give_as_named(path, &format!("provided-{}", at + 1))?);
-        }
-        self.set("provide", (!provided.is_empty()).then_some(provided));
-        if let Some(driver) = &building.driver {
-            let place = self.give_as_named(driver, "driver")?;
-            self.set("driver", Some(place));
-            self.written.programs.push(text::name(driver.file_name().unwrap_or_default()));
-        }
-        // The languages of `config.toml` go in too, so that the kit needs no such file.
-        let mut languages = Table::new();
-        for layer in [Some(config), config.get("defaults").and_then(Value::as_table), Some(own)]
-            .into_iter()
-            .flatten()
+        for (path, at) in
+            building.provide.iter().filter(|path| !building.withheld.contains(path)).zip(1..)
         {
-            merge(
-                &mut languages,
-                layer.get("languages").and_then(Value::as_table).unwrap_or(&Table::new()),
-            );
+            let before = self.written.given.len();
+            let place = self.give_as_named(path, &format!("provided-{at}"))?;
+            provided.extend((self.written.given.len() > before).then_some(place));
         }
-        self.set("languages", (!languages.is_empty()).then_some(languages));
-        Ok(())
-    }
-}
-
-fn merge(below: &mut Table, above: &Table) {
-    for (key, value) in above {
-        match (below.get_mut(key), value) {
-            (Some(Value::Table(inner)), Value::Table(value)) if key != "warmup" => {
-                merge(inner, value)
-            }
-            _ => _ = below.insert(key.clone(), value.clone()),
-        }
+        self.written
+            .programs
+            .extend(building.driver.iter().flat_map(|file| file.file_name()).map(text::name));
+        Ok(Settings {
+            folder: building.folder.clone(),
+            accept: unless_empty(building.languages.clone()).map(OneOrMany),
+            code_limit: building.code_bytes,
+            defines: unless_empty(building.defines.clone()),
+            provide: unless_empty(provided).map(OneOrMany),
+            provide_by_language: building
+                .include
+                .as_ref()
+                .map(|from| self.give(from, "by-language"))
+                .transpose()?,
+            driver: building
+                .driver
+                .as_ref()
+                .map(|file| self.give_as_named(file, "driver"))
+                .transpose()?,
+            student_file: building.student_file.clone(),
+            build: building.build.clone(),
+            run: building.run.clone(),
+            // The languages of `config.toml` go in too, so that the kit needs no such file.
+            languages: building.tables.clone().filled_from(&config.languages),
+            ..Settings::default()
+        })
     }
 }
