@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Shortage;
+use super::{Shortage, signal};
 use crate::base::caps;
 use crate::base::units::{millis, show_duration, show_millis, show_size};
 
@@ -126,20 +126,19 @@ const DEADLOCK: &str = "deadlock: the program and the interactor each wait for t
                         the output after every line";
 
 fn explain(signal: i32) -> String {
-    let name = signal_hook::low_level::signal_name(signal)
-        .map_or(format!("signal {signal}"), str::to_owned);
+    let name = signal::name(signal).map_or(format!("signal {signal}"), str::to_owned);
     let meaning = match signal {
-        libc::SIGSEGV => {
+        signal::SEGV => {
             "segmentation fault: an index out of range, a bad pointer or endless recursion"
         }
-        libc::SIGABRT => "aborted: a failed assertion, an uncaught exception or a damaged heap",
-        libc::SIGFPE => "arithmetic error: usually an integer divided by zero",
-        libc::SIGILL | libc::SIGTRAP => {
+        signal::ABRT => "aborted: a failed assertion, an uncaught exception or a damaged heap",
+        signal::FPE => "arithmetic error: usually an integer divided by zero",
+        signal::ILL | signal::TRAP => {
             "illegal instruction: often a function that ends without its return"
         }
-        libc::SIGBUS => "bus error: an access to memory that is not there",
-        libc::SIGPIPE => "broken pipe: it wrote to a pipe that nothing reads",
-        libc::SIGSYS => "a system call that is not allowed",
+        signal::BUS => "bus error: an access to memory that is not there",
+        signal::PIPE => "broken pipe: it wrote to a pipe that nothing reads",
+        signal::SYS => "a system call that is not allowed",
         _ => "sent by the program itself or from outside",
     };
     format!("killed by {name} ({meaning})")

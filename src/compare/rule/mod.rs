@@ -16,7 +16,7 @@ use crate::base::units::count;
 /// Matches of `extract` that an output may have beyond those of the expected text.
 const SURPLUS_MATCHES: usize = 100;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Rule<'a> {
     pub comparison: Comparison,
     pub ignores_case: bool,

@@ -1,6 +1,6 @@
 //! From what was measured to a verdict. The order of the tests below is the order of precedence.
 
-use crate::base::model::{Limits, Reason, Verdict};
+use crate::base::model::{Limits, Reason, Verdict, signal};
 use crate::exec::{Execution, Stop};
 
 /// What runtimes print when an allocation fails.
@@ -45,7 +45,7 @@ pub fn fault(facts: &Facts, limits: Limits) -> Option<(Verdict, Reason)> {
         (Verdict::Mle, Reason::AllocationFailed { limit: memory })
     } else if let Some(limit) = facts.overflowed {
         (Verdict::Ole, Reason::Output { limit })
-    } else if run.stop == Some(Stop::Scratch) || run.signal == Some(libc::SIGXFSZ) {
+    } else if run.stop == Some(Stop::Scratch) || run.signal == Some(signal::XFSZ) {
         (Verdict::Ole, Reason::Scratch)
     } else if run.stop == Some(Stop::Tasks) {
         (Verdict::Re, Reason::Tasks)

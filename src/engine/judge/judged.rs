@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::Trial;
 use super::facts::Facts;
 use super::files::excerpt;
 use super::protocol::Ruling;
+use super::trial::Trial;
 use crate::base::model::{CaseResult, Detail, Difference, Verdict, Window};
 use crate::base::store::Hasher;
 use crate::base::units::millis;

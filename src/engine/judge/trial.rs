@@ -7,9 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::facts::{Facts, fault};
-use super::{Station, Tools, call, files};
+use super::tools::Tools;
+use super::worker::Station;
+use super::{call, files};
 use crate::base::model::{ExitRule, Reason, RunMode, Verdict};
-use crate::base::{fs, text};
+use crate::base::{fs, system, text};
 use crate::engine::compile::Program;
 use crate::exec::{self, Bounds, Execution, Launcher};
 use crate::problem::{Case, Judging};
@@ -25,10 +27,6 @@ pub struct Trial<'a> {
     pub program: &'a Program,
     pub args: &'a [String],
     pub overrun: f64,
-}
-
-pub fn open(path: &Path) -> Result<File> {
-    File::open(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 impl Trial<'_> {
@@ -101,7 +99,7 @@ impl Trial<'_> {
         self.place_files(launcher, bounds.scratch_bytes)?;
         if let Some(name) = &judging.input_file {
             io::copy(&mut input, &mut File::create(launcher.folder().join(name))?)?;
-            input = File::open("/dev/null")?;
+            input = system::nothing()?;
         }
         let mut unwritten = None;
         let (execution, bytes, consumed) = match answer_file {
@@ -111,7 +109,7 @@ impl Trial<'_> {
                     self.run(launcher, input, bounds, limit, |_| Ok(()))?;
                 let file = files::open_left(&launcher.folder(), name);
                 unwritten = file.is_none().then(|| name.clone());
-                let file = file.map_or_else(|| File::open("/dev/null"), Ok)?;
+                let file = file.map_or_else(system::nothing, Ok)?;
                 let bytes = printed.max(file.metadata()?.len());
                 (execution, bytes, consume(&mut file.take(limit))?)
             }

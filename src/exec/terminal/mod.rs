@@ -1,32 +1,23 @@
 //! A pseudo-terminal for a program. The helper types on it, and the grader reads the session.
 
+mod modes;
 mod typist;
 mod waiting;
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Mutex;
 
+use modes::{modes, succeeds};
 use rustix::event::{PollFd, PollFlags, poll};
 pub(super) use typist::Typist;
 
-use super::Execution;
-
 /// So wide that no line editor wraps a line.
 const COLUMNS: u16 = 1000;
-
-/// One run on a terminal.
-pub struct Session {
-    pub execution: Execution,
-    /// All that the terminal showed, with line feeds for line ends and no control sequences.
-    pub text: Vec<u8>,
-    /// How many bytes the terminal was sent. Reading stops soon after the limit on output.
-    pub bytes: u64,
-}
 
 pub(super) struct Terminal {
     /// The side with the keyboard and the screen.
@@ -102,24 +93,8 @@ pub(super) fn record(
     }
 }
 
-fn modes(terminal: BorrowedFd) -> io::Result<libc::termios> {
-    // SAFETY: all zeros is a valid `termios`, which the call fills in.
-    unsafe {
-        let mut modes = std::mem::zeroed();
-        succeeds(libc::tcgetattr(terminal.as_raw_fd(), &mut modes))?;
-        Ok(modes)
-    }
-}
-
-fn succeeds(result: i32) -> io::Result<()> {
-    match result {
-        0.. => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
-
 /// What a reader of the screen would copy down.
-pub(super) fn plain(sent: &[u8]) -> Vec<u8> {
+fn plain(sent: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(sent.len());
     let mut rest = sent;
     while let [byte, after @ ..] = rest {

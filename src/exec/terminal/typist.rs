@@ -10,7 +10,7 @@ use rustix::event::PollFlags;
 use rustix::process::Pid;
 
 use super::waiting::{self, State};
-use crate::exec::supervise::{TICK, is_ready};
+use crate::exec::processes::{TICK, is_ready};
 
 /// A terminal holds a line of 4095 bytes at most, so a longer one is typed in pieces.
 const PIECE_BYTES: usize = 1000;
@@ -100,7 +100,7 @@ impl<'a> Typist<'a> {
 
     /// Past the end of the input, it types the key that says so, and returns false.
     fn type_next(&mut self) -> io::Result<bool> {
-        let modes = super::modes(self.terminal)?;
+        let modes = super::modes::modes(self.terminal)?;
         let end_of_input = modes.c_cc[libc::VEOF];
         if !self.is_within_line && !self.has_ended {
             self.input.seek_relative(1)?;

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::model::{CaseResult, Cause, SourceText, Verdict};
+use crate::base::model::{CaseResult, Cause, SourceText, Verdict, signal};
 pub use places::place;
 use rules::{RULES, Rule};
 
@@ -128,10 +128,10 @@ impl Subject<'_> {
     /// A program that ended badly and said nothing of why.
     fn ending(&self, result: &CaseResult, expects_success: bool) -> Option<Cause> {
         Some(match (result.signal, result.exit_code) {
-            (Some(libc::SIGSEGV | libc::SIGBUS), _) => {
+            (Some(signal::SEGV | signal::BUS), _) => {
                 plain("The program crashed by using memory that is not its own.")
             }
-            (Some(libc::SIGFPE), _) => {
+            (Some(signal::FPE), _) => {
                 plain("The program crashed in a division, most often by zero.")
             }
             (Some(_), _) => plain("The program crashed."),
