@@ -1,29 +1,38 @@
-//! An input as Windows saves it trips many right programs, so its clean form is tried too.
+//! How an input was saved trips many right programs, so its clean form is tried too.
 
-use std::path::Path;
+use std::io::{Read, Seek, SeekFrom};
 
 use super::Engine;
-use crate::base::model::Kept;
+use crate::base::model::{Kept, RunMode};
 use crate::base::{caps, fs, text};
+use crate::problem::Case;
 
-/// An input shows how it was saved within this many bytes.
+/// An input shows its encoding and its line ends within this many bytes.
 const START_BYTES: usize = 4096;
 
 impl Engine {
-    /// The input as UTF-8 with plain line ends and no byte-order mark. `None` if it is that already.
-    pub(super) fn clean_input(&self, input: &Path) -> Option<Kept> {
-        let start = fs::read_start(input, START_BYTES).ok()?;
+    /// The case with its input as UTF-8, with a plain end to every line. `None` if it is that already.
+    pub(super) fn clean_form(&self, case: &Case) -> Option<(Case, Kept)> {
+        let (start, mut last) = (fs::read_start(&case.input, START_BYTES).ok()?, [0]);
+        let mut file = std::fs::File::open(&case.input).ok()?;
+        file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).ok()?;
         let is_marked = text::sniff(&start).is_some();
-        if !is_marked && (start.contains(&0) || memchr::memmem::find(&start, b"\r\n").is_none()) {
+        let is_unended = last != *b"\n" && case.options.mode == RunMode::Pipe;
+        if !is_marked && (start.contains(&0) || !(is_unended || start.contains(&b'\r'))) {
             return None;
         }
-        let mut bytes = fs::read_bounded(input, caps::GENERATED_INPUT_BYTES).ok()?;
+        let mut bytes = fs::read_bounded(&case.input, caps::GENERATED_INPUT_BYTES).ok()?;
         if is_marked {
             bytes = text::decode(&bytes).into_owned().into_bytes();
         }
-        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        let plain = lines
-            .flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |text| [text, b"\n"]));
-        self.keep(&Vec::from_iter(plain).concat()).ok()
+        let mut plain = text::plain_lines(&bytes);
+        if plain.last().is_some_and(|&last| last != b'\n') {
+            plain.push(b'\n');
+        }
+        let input = self.keep(&plain).ok()?;
+        Some((
+            Case { input: input.to_path_buf(), input_bytes: plain.len() as u64, ..case.clone() },
+            input,
+        ))
     }
 }

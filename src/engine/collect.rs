@@ -52,8 +52,10 @@ impl<'a> Collector<'a> {
             let outcome = Outcome {
                 state: State::Judged,
                 language: language.map(|language| language.title.clone()),
-                limits: spec.map_or(job.limits, |spec| spec.limits),
-                decisions: spec.map_or(Vec::new(), |spec| spec.decisions.clone()),
+                limits: spec.map_or(job.extent.limits, |spec| spec.limits),
+                decisions: spec
+                    .and_then(|spec| Some(spec.program.as_ref()?.decisions().to_vec()))
+                    .unwrap_or_default(),
                 ..Outcome::default()
             };
             Tally {
@@ -113,7 +115,7 @@ impl<'a> Collector<'a> {
         let results = &mut tally.outcome.cases;
         while let Some(mut result) = tally.early.remove(&results.len()) {
             let case = &job.cases[results.len()];
-            if tally.failures > 0 && self.fail_fast != FailFast::Never {
+            if tally.failures > 0 && job.fail_fast(self.fail_fast) != FailFast::Never {
                 // What ran beside the first failure is dropped, so that -j does not show in the report.
                 result = CaseResult::skipped(&case.name);
             } else if result.verdict.is_failure() {
@@ -134,8 +136,8 @@ impl<'a> Collector<'a> {
             for result in &mut outcome.cases[self.announced..] {
                 if self.announced == 0 {
                     (self.listen)(Event::Started {
-                        problem: &job.problem.name,
-                        program: job.program_name(),
+                        problem: job.names.0,
+                        program: job.names.1,
                         limits: outcome.limits,
                         cases: job.cases.iter().map(|case| &case.name).collect(),
                     });
@@ -150,7 +152,9 @@ impl<'a> Collector<'a> {
             if self.announced < job.cases.len() || !*is_settled {
                 break;
             }
-            if outcome.state == State::Judged && !is_finished(job, self.fail_fast, &outcome.cases) {
+            if outcome.state == State::Judged
+                && !is_finished(job, job.fail_fast(self.fail_fast), &outcome.cases)
+            {
                 outcome.state = State::Unfinished;
             }
             (self.listen)(Event::Ended(self.current, outcome));
@@ -175,7 +179,7 @@ impl<'a> Collector<'a> {
 /// Whether every case was run, or was left out only because an earlier one failed.
 fn is_finished(job: &Job, fail_fast: FailFast, results: &[CaseResult]) -> bool {
     let ends_the_job = |verdict: Verdict| match fail_fast {
-        FailFast::Never => job.until_timeout && verdict == Verdict::Tle,
+        FailFast::Never => job.extent.until_timeout && verdict == Verdict::Tle,
         FailFast::Job | FailFast::All => verdict.is_failure(),
     };
     let verdicts = results.iter().map(|result| result.verdict);

@@ -1,43 +1,40 @@
-//! What a workflow asks of the engine.
+//! What a workflow asks of the engine: one program, some cases and limits. It knows no problem.
 
-use std::borrow::Cow;
+use super::compile::Planned;
+use super::judge::{Action, OVERRUN};
+use crate::base::model::{Limits, ProblemId};
+use crate::problem::{Building, Case, Judging};
 
-use crate::base::model::Limits;
-use crate::engine::compile::Planned;
-use crate::engine::judge::OVERRUN;
-use crate::problem::{Case, Problem, Solution, Tool};
-
-#[derive(Clone)]
-pub enum Task {
-    /// Run a solution, and rule on what it does.
-    Judge(Solution),
-    /// Run a solution, and keep its output.
-    Answer(Solution),
-    /// Run a solution, and keep the text that it reports, however it ends.
-    Capture(Solution),
-    /// Run one of the problem's own programs on each case's input and arguments, and keep its output.
-    Call(Tool),
-    Validate(Tool),
-    /// Rule on the output that comes with each case.
-    Check,
-}
-
-/// One task on some cases.
 #[derive(Clone)]
 pub struct Job<'a> {
-    pub problem: &'a Problem,
-    pub task: Task,
-    pub cases: Cow<'a, [Case]>,
-    /// The cases to run, by their place and in order. The others are `SKIP`.
-    pub only: Option<Vec<usize>>,
+    /// What the problem and the program are called in events.
+    pub names: (&'a ProblemId, &'a str),
+    pub action: Action,
+    /// `None` for [`Action::Check`].
+    pub program: Option<Planned>,
+    pub args: &'a [String],
+    /// With it, a failure counts only once a known-right program has passed under these settings.
+    pub proven_under: Option<&'a Building>,
+    pub judging: &'a Judging,
+    /// The builds of `judging`'s tools, in their order. Empty where no output is ruled on.
+    pub tools: Vec<Planned>,
+    pub cases: &'a [Case],
+    pub extent: Extent,
+}
+
+/// How far a job is taken.
+#[derive(Clone)]
+pub struct Extent {
     /// Before the language's allowance.
     pub limits: Limits,
+    /// The cases to run, by their place and in order. The others are `SKIP`.
+    pub only: Option<Vec<usize>>,
     /// How many time limits the program may run for.
     pub overrun: f64,
     /// Once it has been stopped for its time, its later cases are not run.
     pub until_timeout: bool,
-    /// The build to run, in place of the one that is chosen for the task's solution.
-    pub program: Option<Planned>,
+    /// Its results are evidence, so no failure ends it early.
+    pub runs_all: bool,
 }
 
 /// How a batch of jobs is run.
@@ -46,6 +43,9 @@ pub struct Options {
     /// Results are taken from the cache, and added to it. Builds always are.
     pub reuse: bool,
     pub fail_fast: FailFast,
+    /// The user's own commands may suit only this assignment's programs. The caller will weigh their
+    /// proof against who has passed, so the engine voids nothing for them.
+    pub trusts_own_commands: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,52 +57,45 @@ pub enum FailFast {
 }
 
 impl Options {
-    pub const CACHED: Self = Self { reuse: true, fail_fast: FailFast::Never };
+    pub const CACHED: Self =
+        Self { reuse: true, fail_fast: FailFast::Never, trusts_own_commands: false };
     pub const FRESH: Self = Self { reuse: false, ..Self::CACHED };
 }
 
+impl Extent {
+    pub fn whole(limits: Limits) -> Self {
+        Self { limits, only: None, overrun: OVERRUN, until_timeout: false, runs_all: false }
+    }
+}
+
 impl<'a> Job<'a> {
-    pub fn new(problem: &'a Problem, task: Task, cases: impl Into<Cow<'a, [Case]>>) -> Self {
-        let limits = match task {
-            Task::Judge(_) | Task::Answer(_) | Task::Capture(_) => problem.limits,
-            Task::Call(_) | Task::Validate(_) | Task::Check => problem.judging.tool_limits,
-        };
+    /// A program that needs no checker, no arguments and no proof.
+    pub fn new(
+        names: (&'a ProblemId, &'a str),
+        action: Action,
+        program: Planned,
+        judging: &'a Judging,
+        cases: &'a [Case],
+        limits: Limits,
+    ) -> Self {
         Self {
-            problem,
-            task,
-            cases: cases.into(),
-            only: None,
-            limits,
-            overrun: OVERRUN,
-            until_timeout: false,
-            program: None,
-        }
-    }
-
-    pub fn judging(problem: &'a Problem, solution: Solution) -> Self {
-        Self::new(problem, Task::Judge(solution), &problem.cases)
-    }
-
-    /// Makes new answers for these cases. The old ones only widen the output limit.
-    pub fn answering(problem: &'a Problem, solution: Solution, cases: &[Case]) -> Self {
-        let largest = cases.iter().map(Case::expected_bytes).max().unwrap_or(0);
-        let unanswered = Vec::from_iter(cases.iter().map(Case::unanswered));
-        let mut job = Self::new(problem, Task::Answer(solution), unanswered);
-        job.limits.output_bytes = Some(job.limits.output_for(largest));
-        job
-    }
-
-    pub fn program_name(&self) -> &str {
-        match &self.task {
-            Task::Judge(solution) | Task::Answer(solution) | Task::Capture(solution) => {
-                &solution.name
-            }
-            Task::Call(tool) | Task::Validate(tool) => &tool.name,
-            Task::Check => "the checker",
+            names,
+            action,
+            program: Some(program),
+            args: &[],
+            proven_under: None,
+            judging,
+            tools: Vec::new(),
+            cases,
+            extent: Extent::whole(limits),
         }
     }
 
     pub(super) fn wants(&self, at: usize) -> bool {
-        self.only.as_ref().is_none_or(|only| only.binary_search(&at).is_ok())
+        self.extent.only.as_ref().is_none_or(|only| only.binary_search(&at).is_ok())
+    }
+
+    pub(super) fn fail_fast(&self, of_batch: FailFast) -> FailFast {
+        if self.extent.runs_all { FailFast::Never } else { of_batch }
     }
 }

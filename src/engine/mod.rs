@@ -1,5 +1,6 @@
-//! Every workflow hands its jobs to this engine, which plans, caches and schedules them.
+//! Every workflow hands its jobs to this engine, which builds, caches and schedules them.
 
+mod attempts;
 mod cache;
 mod clean;
 mod collect;
@@ -19,8 +20,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, anyhow};
 use tempfile::TempDir;
 
-pub use job::{FailFast, Job, Options, Task};
-pub use plan::{FIRST_CASES, Finding, Pick, Rivals, Showing, weigh};
+pub use job::{Extent, FailFast, Job, Options};
 
 use crate::base::fs;
 use crate::base::model::{Kept, Sandbox};
@@ -28,14 +28,14 @@ use crate::base::store::Store;
 use crate::engine::compile::{BuildSpec, Builder};
 use crate::engine::judge::Worker;
 use crate::exec::{self, Cancel, Confinement, Launcher};
-use crate::problem::Suite;
+
 use crate::source::language::Languages;
 
 pub struct Engine {
     pub builder: Builder,
     pub cancel: Arc<Cancel>,
     pub jobs: usize,
-    specs: plan::Specs,
+
     proofs: proof::Proofs,
     confinement: Arc<Confinement>,
     /// Workers that no thread is using. Their helpers live on, ready for the next task.
@@ -49,15 +49,17 @@ pub struct Setup {
     pub sandbox: Option<Sandbox>,
     pub jobs: Option<usize>,
     pub readable: Vec<PathBuf>,
-    /// Out of every program's reach, besides the cases and the cache.
+    /// Out of every program's reach, besides the cache.
     pub secrets: Vec<PathBuf>,
+    /// The largest limit that a program will have.
+    pub most_memory: Option<u64>,
     pub languages: Languages,
     pub store: Store,
 }
 
 impl Engine {
-    pub fn new(setup: Setup, suite: &Suite, cancel: &Arc<Cancel>) -> Result<Self> {
-        let (mut secrets, private) = (suite.secrets(), fs::temporary_folder()?);
+    pub fn new(setup: Setup, cancel: &Arc<Cancel>) -> Result<Self> {
+        let private = fs::temporary_folder()?;
         // Casejudge itself holds the built-in solvers and their cases.
         let own = setup
             .secrets
@@ -65,7 +67,7 @@ impl Engine {
             .chain(setup.store.folders())
             .chain([private.path().to_owned()])
             .chain(std::env::current_exe());
-        secrets.extend(own.flat_map(|path| path.canonicalize()));
+        let secrets = Vec::from_iter(own.flat_map(|path| path.canonicalize()));
         for folder in &setup.readable {
             if let Some(secret) = secrets.iter().find(|secret| folder.starts_with(secret)) {
                 anyhow::bail!(
@@ -84,8 +86,8 @@ impl Engine {
             None => start(Sandbox::Full).or_else(|_| start(Sandbox::Basic)).or_else(|_| start(Sandbox::Off))?,
         };
         log::debug!("sandbox {}", confinement.level);
-        let most_memory = suite.problems.iter().map(|problem| problem.limits.memory_bytes).max();
-        let jobs = setup.jobs.unwrap_or_else(|| default_jobs(most_memory));
+
+        let jobs = setup.jobs.unwrap_or_else(|| default_jobs(setup.most_memory));
         setup.languages.stop_on(cancel);
         Ok(Self {
             builder: Builder::new(
@@ -100,7 +102,7 @@ impl Engine {
             idle: Mutex::new(vec![Worker::new(&confinement, cancel, Some(launcher))]),
             cancel: Arc::clone(cancel),
             confinement,
-            specs: plan::Specs::default(),
+
             proofs: proof::Proofs::default(),
             private,
         })

@@ -1,18 +1,18 @@
-//! Proves the bench before a failure is charged to anyone: a program that is known to be right must
-//! build and run with the same toolchain, flags, limits and confinement.
+//! Proves the toolchain before a failure is charged to anyone: a program that is known to be right must
+//! build and run with the same compiler, flags, limits and confinement.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Context;
 
+use super::compile::{self, Failure, Role};
+use super::judge::{Action, Worker};
 use super::plan::JobSpec;
 use super::{Engine, Job, Options};
-use crate::base::model::{CaseResult, Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
+use crate::base::model::{Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
 use crate::base::store::Key;
-use crate::engine::compile::Failure;
-use crate::engine::judge::{Action, Worker};
-use crate::problem::{Building, Case, Problem, Solution};
+use crate::problem::{Building, Case, Judging};
 use crate::source::language::Language;
 
 /// A busy machine may stall even a tiny program, but not this many times in a row.
@@ -55,31 +55,84 @@ pub struct Proofs(Mutex<HashMap<Key, Arc<OnceLock<Proof>>>>);
 
 /// What a proof is asked to show.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
+enum Claim {
     /// The compiler works today, whatever the cache remembers of it.
     CompilerNow,
     Run,
 }
 
+impl Job<'_> {
+    fn language(&self) -> Option<&Language> {
+        self.program.as_ref()?.as_ref().ok()?.language()
+    }
+
+    pub(super) fn is_trusted(&self, options: Options) -> bool {
+        options.trusts_own_commands && self.language().is_some_and(Language::has_own_commands)
+    }
+}
+
 impl Engine {
-    /// Made once for each language and set of limits, and only when a failure calls for it.
-    pub(super) fn proof(
+    /// Why a job's failed case is not its author's doing, if it is not.
+    pub(super) fn against_failed_case(&self, job: &Job, worker: &mut Worker) -> Option<Reason> {
+        let language = job.language()?;
+        Some(unproven(
+            language,
+            "run",
+            self.proof(job, Claim::Run, worker).against_failed_cases(language)?,
+        ))
+    }
+
+    fn against_compile_error(
         &self,
         job: &Job,
-        spec: &JobSpec,
-        stage: Stage,
+        is_marked: bool,
         worker: &mut Worker,
-    ) -> Proof {
-        let Some(language) = language_of(spec) else {
+    ) -> Option<Reason> {
+        // A rejection is stored only once its compiler has built something else.
+        if self.builder.store.has_build(job.program.as_ref()?.as_ref().ok()?.key()) {
+            return None;
+        }
+        // Marks are worth a second of compiling; a learner's next try is not.
+        let proof =
+            self.proof(job, if is_marked { Claim::CompilerNow } else { Claim::Run }, worker);
+        Some(unproven(job.language()?, "compile", proof.against_compile_error()?))
+    }
+
+    /// A compile error stands only if a right program builds.
+    pub(super) fn proven(
+        &self,
+        failure: Failure,
+        job: &Job,
+        options: Options,
+        worker: &mut Worker,
+    ) -> Failure {
+        let is_charged = matches!(failure, Failure::Compile(_) | Failure::Strained(_))
+            && !job.is_trusted(options);
+        let against = is_charged.then(|| self.against_compile_error(job, options.reuse, worker));
+        against.flatten().map_or(failure, |reason| Failure::Judge(reason.to_string()))
+    }
+
+    /// The proof that [`Options::trusts_own_commands`] has put off.
+    pub fn against_own_commands(&self, job: &Job, outcome: &Outcome) -> Option<Reason> {
+        job.language().filter(|language| language.has_own_commands())?;
+        self.with_worker(|worker| match outcome.state {
+            State::CompileError(_) => self.against_compile_error(job, true, worker),
+            _ => self.against_failed_case(job, worker),
+        })
+    }
+
+    /// Made once for each language and set of limits, and only when a failure calls for it.
+    fn proof(&self, job: &Job, claim: Claim, worker: &mut Worker) -> Proof {
+        let Some((language, building)) = job.language().zip(job.proven_under) else {
             return Proof::Unavailable;
         };
-        let limits = Limits { output_bytes: None, ..job.limits };
-        let Ok(key) = Key::of(&(language.identity().ok(), limits, stage == Stage::Run)) else {
+        let limits = Limits { output_bytes: None, ..job.extent.limits };
+        let Ok(key) = Key::of(&(language.identity().ok(), limits, claim == Claim::Run)) else {
             return Proof::Unavailable;
         };
         let once = Arc::clone(self.proofs.0.lock().unwrap().entry(key).or_default());
         let prove = || {
-            let proof = match self.try_known_right(job.problem, language, limits, stage, worker) {
+            let proof = match self.try_known_right(building, language, limits, claim, worker) {
                 Ok(proof) => proof,
                 Err(Failure::Compile(words) | Failure::Strained(words)) => {
                     Proof::DoesNotBuild(words)
@@ -96,10 +149,10 @@ impl Engine {
 
     fn try_known_right(
         &self,
-        like: &Problem,
+        like: &Building,
         language: &Language,
         limits: Limits,
-        stage: Stage,
+        claim: Claim,
         worker: &mut Worker,
     ) -> Result<Proof, Failure> {
         let Some((name, source)) = language.known_right() else {
@@ -107,7 +160,7 @@ impl Engine {
         };
         // An unused file that differs each time makes this a build that the cache does not have.
         let stamp =
-            (stage == Stage::CompilerNow).then(|| format!("{:?}", std::time::SystemTime::now()));
+            (claim == Claim::CompilerNow).then(|| format!("{:?}", std::time::SystemTime::now()));
         let texts = [source, "1\n", "ok\n", &stamp.unwrap_or_default()];
         let kept = texts
             .iter()
@@ -117,32 +170,34 @@ impl Engine {
         let file =
             |name: &str, at: usize| SourceFile { name: name.into(), path: kept[at].to_path_buf() };
         let files = Source::Files(vec![file(name, 0), file("stamp.txt", 3)]);
-        let solution = Solution {
-            language: Some(language.name.clone()),
-            ..Solution::new("a right program", files)
+        let building = Building {
+            tables: like.tables.clone(),
+            origin: like.origin.clone(),
+            ..Building::default()
         };
-        let problem = Problem {
-            name: format!("{} (proof)", like.name).into(),
-            cases: vec![Case::new(
-                "proof",
-                kept[1].to_path_buf(),
-                kept[2].to_path_buf(),
-                &Arc::default(),
-            )],
+        let options = compile::Options {
+            role: Role::Submission,
+            language: Some(&language.name),
+            entry: None,
+            building: &building,
+        };
+        let cases =
+            [Case::new("proof", kept[1].to_path_buf(), kept[2].to_path_buf(), &Arc::default())];
+        let program =
+            self.builder.readings(&files, &options, &cases)?.candidates[0].ways[0].clone();
+        let (problem, judging) = ("proof".into(), Judging::default());
+        let spec = JobSpec::of(&Job::new(
+            (&problem, "a right program"),
+            Action::Judge,
+            program,
+            &judging,
+            &cases,
             limits,
-            building: Building {
-                tables: like.building.tables.clone(),
-                origin: like.building.origin.clone(),
-                ..Building::default()
-            },
-            ..Problem::default()
-        };
-        let job = Job::judging(&problem, solution);
-        let spec = self.plan(&job)?;
+        ))?;
         let ready = self.make_ready(&spec, worker)?;
         let mut complaint = String::new();
         for _ in 0..TRIES {
-            let result = ready.perform(worker, &problem.cases[0]);
+            let result = ready.perform(worker, &cases[0]);
             if result.verdict == Verdict::Ac {
                 return Ok(Proof::Sound);
             }
@@ -150,99 +205,14 @@ impl Engine {
         }
         Ok(Proof::DoesNotRun(complaint))
     }
-
-    /// Whether a failed case may be remembered.
-    pub(super) fn can_trust(&self, job: &Job, spec: &JobSpec, worker: &mut Worker) -> bool {
-        language_of(spec).is_none_or(|language| {
-            let proof = self.proof(job, spec, Stage::Run, worker);
-            proof.against_failed_cases(language).is_none()
-        })
-    }
-
-    /// Turns into `JE` each failure that a right program would have met too.
-    pub(super) fn void_unproven(
-        &self,
-        jobs: &[Job],
-        specs: &[Result<JobSpec, Failure>],
-        options: Options,
-        outcomes: &mut [Outcome],
-    ) {
-        let passes = |outcome: &Outcome| {
-            outcome.state == State::Judged
-                && !outcome.cases.is_empty()
-                && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac)
-        };
-        // Each problem may have commands and limits of its own, so a pass speaks for no other.
-        let with_a_pass: HashSet<_> = jobs
-            .iter()
-            .zip(&*outcomes)
-            .filter(|(_, outcome)| passes(outcome))
-            .map(|(job, outcome)| (&job.problem.name, outcome.language.clone()))
-            .collect();
-        for ((job, spec), outcome) in jobs.iter().zip(specs).zip(outcomes) {
-            let Ok(spec) = spec else { continue };
-            let Some((language, stage)) =
-                language_of(spec).zip(self.stage_in_doubt(spec, outcome, options))
-            else {
-                continue;
-            };
-            // The user's own commands may suit only this assignment's programs, so one that passes is proof too.
-            let bench = (&job.problem.name, outcome.language.clone());
-            if language.has_own_commands() && with_a_pass.contains(&bench) {
-                continue;
-            }
-            let proof = self.with_worker(|worker| self.proof(job, spec, stage, worker));
-            self.void_if_disproved(&proof, language, outcome);
-        }
-    }
-
-    fn void_if_disproved(&self, proof: &Proof, language: &Language, outcome: &mut Outcome) {
-        let (does, said) = match outcome.state.has_run() {
-            true => ("run", proof.against_failed_cases(language)),
-            false => ("compile", proof.against_compile_error()),
-        };
-        let Some(said) = said else { return };
-        let reason = Reason::Unproven {
-            language: language.title.clone(),
-            does: does.to_owned(),
-            said: said.trim().to_owned(),
-        };
-        if self.cancel.is_set() {
-            outcome.state = State::Unfinished;
-        } else if outcome.state.has_run() {
-            let cases = outcome.cases.iter_mut();
-            for case in cases.filter(|case| is_fresh_failure(case)) {
-                *case = CaseResult::new(&case.name, Verdict::Je, Some(reason.clone()));
-            }
-        } else {
-            outcome.state = State::Fault(reason.to_string());
-        }
-    }
-
-    fn stage_in_doubt(&self, spec: &JobSpec, outcome: &Outcome, options: Options) -> Option<Stage> {
-        match outcome.state {
-            // A rejection is stored only once its compiler has built something else.
-            State::CompileError(_)
-                if self.builder.store.has_build(spec.program.as_ref()?.key()) =>
-            {
-                None
-            }
-            // Marks are worth a second of compiling; a learner's next try is not.
-            State::CompileError(_) if options.reuse => Some(Stage::CompilerNow),
-            State::CompileError(_) => Some(Stage::Run),
-            _ => outcome.cases.iter().any(is_fresh_failure).then_some(Stage::Run),
-        }
-    }
 }
 
-/// Only what is judged is charged to anyone.
-fn language_of<'a>(spec: &'a JobSpec) -> Option<&'a Language> {
-    spec.program.as_ref().filter(|_| spec.action == Action::Judge)?.language()
-}
-
-/// One from the cache was proven when it was stored.
-fn is_fresh_failure(case: &CaseResult) -> bool {
-    case.verdict.is_failure() && case.verdict != Verdict::Je && !case.cached
+fn unproven(language: &Language, does: &str, said: &str) -> Reason {
+    Reason::Unproven {
+        language: language.title.clone(),
+        does: does.to_owned(),
+        said: said.trim().to_owned(),
+    }
 }
 
 #[cfg(test)]

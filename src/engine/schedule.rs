@@ -6,15 +6,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, RwLock};
 
+use super::attempts::{self, Attempt, Circumstances, Manner};
 use super::cache::{CaseKey, Results};
 use super::collect::{Collector, Update};
 use super::paths::Paths;
 use super::plan::JobSpec;
 use super::{Engine, FailFast, Job, Options};
-use crate::base::model::{CaseResult, Event, Outcome, Reason, Verdict};
+use crate::base::model::{CaseResult, Event, Kept, Outcome, Reason, Verdict};
 use crate::base::units::millis;
 use crate::engine::compile::Failure;
-use crate::engine::judge::{Action, OVERRUN, Worker};
+use crate::engine::judge::{Action, Worker};
 use crate::problem::Case;
 
 /// So many waiting jobs are searched for one that can start at once.
@@ -31,6 +32,8 @@ struct Active<'a> {
     next: AtomicUsize,
     results: Option<Results<'a>>,
     timed_out: AtomicBool,
+    /// Failures come in runs, and each would cost a quick try for nothing.
+    has_just_failed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -59,15 +62,14 @@ struct Batch<'a> {
 
 impl Engine {
     /// Returns an outcome for each job, in their order.
-    pub fn run(
+    pub fn judge(
         &self,
         jobs: &[Job],
         options: Options,
         listen: &mut dyn FnMut(Event),
     ) -> Vec<Outcome> {
         listen(Event::Planned { cases: jobs.iter().map(|job| job.cases.len()).sum() });
-        self.choose(jobs, options);
-        let specs = self.map(&Vec::from_iter(jobs), |_, job| self.plan(job));
+        let specs = Vec::from_iter(jobs.iter().map(JobSpec::of));
         let programs = specs.iter().map(|spec| spec.as_ref().ok()?.program.as_ref());
         let unstarted = self.builder.expect(&Vec::from_iter(programs)).into();
         let keys = if options.reuse { self.case_keys(jobs) } else { Vec::new() };
@@ -106,17 +108,15 @@ impl Engine {
                 collector.hear(place, update);
             }
         });
-        let mut outcomes = collector.finish();
-        self.void_unproven(jobs, &specs, options, &mut outcomes);
-        outcomes
+        collector.finish()
     }
 
     /// Jobs that share their cases share the work of hashing them.
     fn case_keys(&self, jobs: &[Job]) -> Vec<Arc<[CaseKey]>> {
         let mut known = HashMap::<*const [Case], Arc<[CaseKey]>>::new();
         let keys = |job: &Job| {
-            let hash = || self.map(&job.cases, |_, case| CaseKey::of(case)).into();
-            Arc::clone(known.entry(&*job.cases).or_insert_with(hash))
+            let hash = || self.map(job.cases, |_, case| CaseKey::of(case)).into();
+            Arc::clone(known.entry(job.cases).or_insert_with(hash))
         };
         jobs.iter().map(keys).collect()
     }
@@ -209,7 +209,9 @@ impl<'a> Batch<'a> {
             return Ok(None);
         }
         let _shared = self.machine.read().unwrap();
-        let ready = self.engine.make_ready(spec, worker)?;
+        let ready = self.engine.make_ready(spec, worker);
+        let ready =
+            ready.map_err(|failure| self.engine.proven(failure, job, self.options, worker))?;
         let _ = sender.send((place, Update::Built));
         Ok(Some(Active {
             place,
@@ -219,99 +221,94 @@ impl<'a> Batch<'a> {
             next: AtomicUsize::new(0),
             results,
             timed_out: AtomicBool::new(false),
+            has_just_failed: AtomicBool::new(false),
         }))
     }
 
     /// Whether an earlier failure, or an interruption, has made this case needless.
     fn is_moot(&self, active: &Active, at: usize) -> bool {
         let own_failed = self.failed_case[active.place].load(SeqCst) < at;
-        let has_failed = match self.options.fail_fast {
+        let has_failed = match self.jobs[active.place].fail_fast(self.options.fail_fast) {
             FailFast::Never => false,
             FailFast::Job => own_failed,
             FailFast::All => own_failed || self.failed_job.load(SeqCst) < active.place,
         };
-        let has_timed_out = self.jobs[active.place].until_timeout && active.timed_out.load(SeqCst);
+        let has_timed_out =
+            self.jobs[active.place].extent.until_timeout && active.timed_out.load(SeqCst);
         has_failed || has_timed_out || self.engine.cancel.is_set()
     }
 
     fn run_case(&self, worker: &mut Worker, active: &Active, at: usize) -> CaseResult {
-        let case = &self.jobs[active.place].cases[at];
+        let job = &self.jobs[active.place];
+        let case = &job.cases[at];
         if self.is_moot(active, at) {
             return CaseResult::skipped(&case.name);
         }
-        let mut result = self.measure(worker, active, case);
-        if result.verdict == Verdict::Je {
-            log::debug!("{:?} met a fault that may pass, and is tried again", &*case.name);
-            result = self.measure(worker, active, case);
-        }
-        if let Some(passed) = self.pass_on_clean_input(worker, active, case, &result) {
-            result = passed;
-        }
+        let result = attempts::result(self.attempts(worker, active, case));
+        let has_failed = result.verdict.is_failure();
+        active.has_just_failed.store(has_failed, SeqCst);
         let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
-        if result.verdict.is_failure() && !active.paths.usual.is_intact() {
+        if has_failed && !active.paths.plain.is_intact() {
             return void(Reason::BuildVanished);
         }
-        match &active.results {
-            Some(results) if !results.is_current(at, case) => return void(Reason::CaseChanged),
-            Some(results) if self.can_store(worker, active, &result) => results.add(at, &result),
-            _ => {}
+        let is_charged = has_failed && result.verdict != Verdict::Je;
+        match (
+            is_charged.then(|| self.engine.against_failed_case(job, worker)).flatten(),
+            &active.results,
+        ) {
+            (Some(_), _) if self.engine.cancel.is_set() => return CaseResult::skipped(&case.name),
+            (Some(_), _) if job.is_trusted(self.options) => {}
+            (Some(reason), _) => return void(reason),
+            (None, Some(results)) if !results.is_current(at, case) => {
+                return void(Reason::CaseChanged);
+            }
+            (None, Some(results)) => results.add(at, &result),
+            (None, None) => {}
         }
         result
     }
 
-    fn can_store(&self, worker: &mut Worker, active: &Active, result: &CaseResult) -> bool {
-        let (job, spec) = (&self.jobs[active.place], &self.specs[active.place]);
-        !result.verdict.is_failure()
-            || spec.as_ref().is_ok_and(|spec| self.engine.can_trust(job, spec, worker))
-    }
-
-    /// Inputs are promised byte for byte, so the clean form is only a second chance.
-    fn pass_on_clean_input(
-        &self,
-        worker: &mut Worker,
-        active: &Active,
-        case: &Case,
-        first: &CaseResult,
-    ) -> Option<CaseResult> {
-        let ready = &active.paths.usual;
-        let has_failed = first.verdict.is_failure() && first.verdict != Verdict::Je;
-        if !has_failed || *ready.action != Action::Judge || ready.judging.raw_input {
-            return None;
+    /// Runs a case for as long as [`attempts::next`] asks for it.
+    fn attempts(&self, worker: &mut Worker, active: &Active, case: &Case) -> Vec<Attempt> {
+        let Paths { quick, plain } = &active.paths;
+        let is_judged = *plain.action == Action::Judge;
+        let has_company = self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1);
+        let (mut attempts, mut clean) = (Vec::new(), None::<(Case, Kept)>);
+        let is_quick = quick.is_some() && !active.has_just_failed.load(SeqCst);
+        let mut next = Some(Manner { is_quick, ..Manner::default() });
+        while let Some(manner) = next {
+            let ready = quick.as_ref().filter(|_| manner.is_quick).unwrap_or(plain);
+            let given = clean.as_ref().filter(|_| manner.is_clean).map_or(case, |(case, _)| case);
+            let (result, trouble) = {
+                let _alone = manner.is_alone.then(|| self.machine.write().unwrap());
+                let _shared = (!manner.is_alone).then(|| self.machine.read().unwrap());
+                worker.watched(|worker| ready.perform(worker, given))
+            };
+            let limit_ms = result.limits.map_or(active.time_limit_ms, |own| own.time_ms as f64);
+            let share = result.cpu_ms / limit_ms;
+            if is_judged
+                && result.verdict == Verdict::Tle
+                && (share <= 1.0 || share >= plain.overrun)
+            {
+                active.timed_out.store(true, SeqCst);
+            }
+            if attempts.is_empty()
+                && result.verdict.is_failure()
+                && is_judged
+                && !plain.judging.raw_input
+            {
+                clean = self.engine.clean_form(case);
+            }
+            attempts.push(Attempt::new(manner, result, trouble));
+            let crowded_limit_ms = (is_judged && has_company).then_some(limit_ms);
+            next = attempts::next(
+                &attempts,
+                Circumstances { has_clean_form: clean.is_some(), crowded_limit_ms },
+            );
+            if let Some(manner) = next {
+                log::debug!("{:?} runs again: {manner:?}, after {trouble:?}", &*case.name);
+            }
         }
-        let input = self.engine.clean_input(&case.input)?;
-        let clean = Case {
-            input: input.to_path_buf(),
-            input_bytes: input.metadata().ok()?.len(),
-            ..case.clone()
-        };
-        let second = self.measure(worker, active, &clean);
-        let is_better =
-            !second.verdict.is_failure() || (second.credit.is_some() && first.credit.is_none());
-        is_better.then_some(CaseResult { clean_input: true, ..second })
-    }
-
-    /// Runs a case, and runs it again alone if other work may have cost it the time limit.
-    fn measure(&self, worker: &mut Worker, active: &Active, case: &Case) -> CaseResult {
-        let shared = self.machine.read().unwrap();
-        let first = active.paths.perform(worker, case);
-        drop(shared);
-        if first.verdict != Verdict::Tle || *active.paths.usual.action != Action::Judge {
-            return first;
-        }
-        let limit_ms = first.limits.map_or(active.time_limit_ms, |own| own.time_ms as f64);
-        let share = first.cpu_ms / limit_ms;
-        if share <= 1.0 || share >= active.paths.usual.overrun {
-            active.timed_out.store(true, SeqCst);
-        }
-        let had_company = self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1);
-        if !(had_company && share > 1.0 && share <= OVERRUN) {
-            return first;
-        }
-        log::debug!("{:?} is narrowly over the time limit, and runs again alone", &*case.name);
-        let _alone = self.machine.write().unwrap();
-        let again = active.paths.perform(worker, case);
-        // An interrupted run has no time, so it wins and leaves the question open.
-        let faster = if again.cpu_ms < first.cpu_ms { again } else { first };
-        CaseResult { rerun_alone: true, ..faster }
+        attempts
     }
 }

@@ -42,6 +42,8 @@ pub use machine::{available_memory, noise};
 pub use run::*;
 pub use surroundings::{explain, low_limits, prepare_process};
 pub use transcript::Transcript;
+#[cfg(test)]
+pub use trouble::Doubt;
 pub use trouble::Trouble;
 pub use wire::HELPER_ARGUMENT;
 

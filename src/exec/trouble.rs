@@ -28,12 +28,20 @@ impl Trouble {
     /// Whether a failure calls for another try, when there have been this many. After a shortage,
     /// it neither stands nor is worth repeating.
     pub fn calls_for_another(&self, tries: u32) -> Result<bool, Shortage> {
-        match (self.shortage, self.doubt) {
-            (Some(shortage), _) => Err(shortage),
-            (None, None) => Ok(false),
-            (None, Some(Doubt::Children)) => Ok(tries < 2),
-            (None, Some(Doubt::Signalled | Doubt::Paused)) => Ok(tries < 3),
+        self.shortage.map_or(Ok((tries as usize) < self.tries_called_for()), Err)
+    }
+
+    /// How often a failure must come back before it stands.
+    pub fn tries_called_for(&self) -> usize {
+        match self.doubt {
+            None => 1,
+            Some(Doubt::Children) => 2,
+            Some(Doubt::Signalled | Doubt::Paused) => 3,
         }
+    }
+
+    pub fn is_from_outside(&self) -> bool {
+        self.doubt > Some(Doubt::Children)
     }
 
     pub fn add(&mut self, other: Self) {

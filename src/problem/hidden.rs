@@ -73,10 +73,14 @@ fn files_of_cases(problem: &Problem, is_hidden: bool) -> HashSet<PathBuf> {
 
 /// The files of hidden suites and checks. A helper that a visible one names too is no secret.
 pub fn test_files(problem: &Problem) -> HashSet<PathBuf> {
-    let (folder, extras) = (&problem.folder, &problem.extras);
+    let folder = &problem.folder;
     let files = |is_hidden: bool| {
-        let suites = extras.suites.iter().filter(|suite| suite.hidden == is_hidden);
-        let checks = extras.checks.iter().filter(|check| check.hidden == is_hidden);
+        let suites = problem
+            .suites
+            .iter()
+            .map(|own| &own.settings)
+            .filter(|suite| suite.hidden == is_hidden);
+        let checks = problem.checks.iter().filter(|check| check.hidden == is_hidden);
         let named = suites.flat_map(|suite| files_of_suite(&suite.keys, folder));
         let named = named.chain(checks.flat_map(|check| named_files(&check.keys.command, folder)));
         HashSet::from_iter(named.flat_map(|file| files_below(&folder.join(file))))

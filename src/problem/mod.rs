@@ -4,12 +4,12 @@ mod answers;
 mod beside;
 mod case;
 pub mod config;
-mod extras;
 pub mod format;
 pub mod hidden;
 pub mod import;
 mod judging;
 mod jury;
+mod part;
 mod points;
 mod rules;
 mod scenes;
@@ -24,14 +24,14 @@ use std::path::{Path, PathBuf};
 pub use crate::source::Building;
 pub use beside::cases_beside;
 pub use case::{Case, CaseOptions, Scene, SceneFile};
-pub use extras::{Extras, Listing, Test, case_names};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{
     Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
 };
+pub use part::{Part, Test, TestSuite};
 pub use suite::Suite;
 
-use crate::base::model::{CaseInfo, Limits, ProblemId, ProblemInfo, Scheme};
+use crate::base::model::{Limits, ProblemId, Scheme};
 use crate::problem::config::{GradingSettings, Settings};
 use format::layout;
 
@@ -60,7 +60,10 @@ pub struct Problem {
     pub building: Building,
     pub judging: Judging,
     pub jury: Jury,
-    pub extras: Extras,
+    pub suites: Vec<TestSuite>,
+    pub checks: Vec<config::CheckSettings>,
+    /// How many suites and checks were not asked for.
+    pub parts_left_out: usize,
     /// A word of a file's path hides it, since the settings do not say `hidden = false`.
     pub heeds_hidden_names: bool,
 }
@@ -95,28 +98,6 @@ impl Problem {
             .unwrap_or_else(|| input.with_extension("out"))
     }
 
-    pub fn info(&self) -> ProblemInfo {
-        let info = |case: &Case| CaseInfo {
-            name: case.name.clone(),
-            hidden: case.hidden,
-            input_bytes: case.input_bytes,
-            description: case.scene.description.clone(),
-            hint: case.options.hint.clone(),
-            ..CaseInfo::default()
-        };
-        let mut whole = ProblemInfo {
-            name: self.name.clone(),
-            title: self.title.clone(),
-            limits: self.limits,
-            scheme: self.scheme.clone(),
-            cases: self.cases.iter().map(info).collect(),
-            out_of: self.out_of,
-            ..ProblemInfo::default()
-        };
-        self.extras.add_to(&mut whole);
-        whole
-    }
-
     /// The folder or zip, for commands that are shown.
     pub fn origin(&self) -> &Path {
         self.archive.as_ref().unwrap_or(&self.folder)
@@ -124,18 +105,18 @@ impl Problem {
 
     /// Whether there is anything to judge. Checks alone are not, since they pay only beside a pass.
     fn has_cases(&self) -> bool {
-        !self.cases.is_empty() || !self.extras.suites.is_empty()
+        !self.cases.is_empty() || !self.suites.is_empty()
     }
 
     /// Its cases, with each set of unit tests and each check as one.
     fn size(&self) -> usize {
-        self.cases.len() + self.extras.names().count()
+        self.cases.len() + self.named_parts()
     }
 
     fn keep_cases(&mut self, is_wanted: impl Fn(&Case) -> bool) {
         let as_case =
             |name: &str| Case::new(name, PathBuf::new(), PathBuf::new(), &Default::default());
-        self.extras.keep(|name| is_wanted(&as_case(name)));
+        self.keep_parts(|name| is_wanted(&as_case(name)));
         self.left_out.extend(self.cases.extract_if(.., |case| !is_wanted(case)));
     }
 }

@@ -33,7 +33,7 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     rules::apply(problem, settings)?;
     points::apply(problem, settings)?;
     problem.heeds_hidden_names = settings.hidden != Some(false);
-    super::extras::apply(problem, settings)
+    super::part::apply(problem, settings)
 }
 
 fn limit(problem: &mut Problem, settings: &Settings) {

@@ -101,7 +101,7 @@ impl Suite {
         let found: usize = self
             .problems
             .iter()
-            .map(|problem| problem.size() + problem.left_out.len() + problem.extras.left_out)
+            .map(|problem| problem.size() + problem.left_out.len() + problem.parts_left_out)
             .sum();
         self.filter(filters)?;
         self.left_out = found - self.problems.iter().map(Problem::size).sum::<usize>();

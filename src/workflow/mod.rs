@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod grade;
 pub mod kit;
 
+mod planner;
 pub mod regen;
 mod rerun;
 pub mod run;

@@ -10,12 +10,13 @@ use super::{Context, UNSAVED, exit_for, given_or_reference};
 use crate::base::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
 use crate::base::store::Hasher;
 use crate::base::{fs, text};
-use crate::engine::{FailFast, Job, Options};
+use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::config::Config;
 use crate::problem::{Solution, cases_beside};
 use crate::source::language::Languages;
 use crate::view::terminal::{self, Live};
+use crate::workflow::planner::Order;
 
 pub struct Request {
     pub selection: Selection,
@@ -89,12 +90,12 @@ pub fn judge(
         let own = |shard: Shard| {
             Vec::from_iter((0..problem.cases.len()).filter(|at| shard.owns(dealt + at)))
         };
-        // Checks depend on every case, so a problem that has extras is all the first shard's.
-        let takes_all = |shard: &Shard| shard.index == 1 && problem.extras.names().next().is_some();
-        jobs.push(Job {
-            only: request.shard.filter(|shard| !takes_all(shard)).map(own),
-            ..Job::judging(problem, solution.clone())
-        });
+        // Checks depend on every case, so a problem that has further parts is all the first shard's.
+        let takes_all = |shard: &Shard| shard.index == 1 && problem.named_parts() > 0;
+        jobs.push(
+            Order::judging(problem, solution.clone())
+                .only(request.shard.filter(|shard| !takes_all(shard)).map(own)),
+        );
         dealt += problem.cases.len();
     }
     let fail_fast = if request.fail_fast { FailFast::All } else { FailFast::Never };
@@ -112,6 +113,7 @@ pub fn judge(
         },
     );
     console.end();
+    let assessment = assessment?;
 
     let mut grading = session.grading(Workflow::Run);
     grading.coverage.is_interrupted = context.cancel.is_set();

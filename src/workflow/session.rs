@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
+use super::planner::Planner;
 use super::{Context, timing};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Digests, Grading, Limits, Sandbox, Workflow};
@@ -51,7 +52,7 @@ pub struct Loaded {
 
 pub struct Session {
     pub suite: Suite,
-    pub engine: Engine,
+    pub engine: Planner,
     pub typed: String,
     cache_limit: u64,
 }
@@ -131,7 +132,13 @@ impl Loaded {
                 .chain(&super::assess::readable(&self.suite.problems))
                 .map(real)
                 .collect::<Result<_>>()?,
-            secrets: self.secrets,
+            secrets: [self.secrets, self.suite.secrets()].concat(),
+            most_memory: self
+                .suite
+                .problems
+                .iter()
+                .map(|problem| problem.limits.memory_bytes)
+                .max(),
             languages: self.languages,
             store: store(machine, &context.console)?,
         };
@@ -146,7 +153,7 @@ impl Loaded {
                 context.console.warn(&low.to_string());
             }
         }
-        let engine = Engine::new(setup, &self.suite, &context.cancel)?;
+        let engine = Planner::new(Engine::new(setup, &context.cancel)?);
         if engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
             context.console.warn("no confinement is available here, so the sandbox is off; `casejudge doctor` says why");
         }
@@ -209,9 +216,9 @@ impl Session {
             }
             hasher.value((&case.name, &case.options.args)).finish().to_string()[..8].to_owned()
         };
-        let suites = self.suite.problems.iter().flat_map(|problem| &problem.extras.suites);
+        let suites = self.suite.problems.iter().flat_map(|problem| &problem.suites);
         let of_tests =
-            suites.flat_map(|suite| &suite.files).flat_map(|file| test_fingerprints(file));
+            suites.flat_map(|suite| &suite.settings.files).flat_map(|file| test_fingerprints(file));
         cases.map(fingerprint).chain(of_tests).collect()
     }
 
@@ -233,11 +240,11 @@ impl Session {
             for given in building.provide.iter().chain(&building.driver).chain(&building.include) {
                 _ = settings.tree(given);
             }
-            for suite in &problem.extras.suites {
+            for suite in problem.suites.iter().map(|suite| &suite.settings) {
                 settings.value((&suite.runner, suite.time_limit));
                 suite.files.iter().for_each(|file| _ = settings.tree(file));
             }
-            settings.value(&problem.extras.checks);
+            settings.value(&problem.checks);
             for tool in
                 problem.judging.tools().flat_map(|tool| self.engine.tool_spec(problem, tool))
             {

@@ -4,10 +4,11 @@ use anyhow::{Result, bail, ensure};
 
 use crate::base::model::{Event, Outcome, Verdict};
 use crate::base::{caps, text};
-use crate::engine::{Engine, Job, Options, Task};
+use crate::engine::Options;
 use crate::problem::{Case, Problem, Solution};
+use crate::workflow::planner::{Order, Planner, Task};
 
-pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
+pub fn settle(engine: &Planner, problem: &mut Problem) -> Result<()> {
     ensure_made(problem)?;
     derive(engine, problem, &mut |_| {}).map(drop)
 }
@@ -40,7 +41,7 @@ pub fn ensure_made(problem: &Problem) -> Result<()> {
 ///
 /// Returns what became of those that ran on just the cases that were asked for.
 pub fn derive(
-    engine: &Engine,
+    engine: &Planner,
     problem: &mut Problem,
     listen: &mut dyn FnMut(Event),
 ) -> Result<Vec<(Solution, Outcome)>> {
@@ -56,10 +57,10 @@ pub fn derive(
         };
         let only: Vec<usize> = (0..cases.len()).filter(|&at| bounds(&cases[at])).collect();
         if !only.is_empty() {
-            jobs.push(Job {
-                only: Some(only),
-                ..Job::new(problem, Task::Judge(declared.solution.clone()), &cases)
-            });
+            jobs.push(
+                Order::new(problem, Task::Judge(declared.solution.clone()), &cases)
+                    .only(Some(only)),
+            );
         }
     }
     let outcomes = engine.run(&jobs, Options::CACHED, listen);
@@ -83,7 +84,7 @@ pub fn derive(
     let least = (slowest * problem.timing.above_right).ceil() as u64;
     let mut timed = Vec::new();
     for (job, outcome) in jobs.into_iter().zip(outcomes) {
-        let ran_all = job.only.is_some_and(|only| only.len() == cases.len());
+        let ran_all = job.extent.only.is_some_and(|only| only.len() == cases.len());
         if let (Task::Judge(solution), true) = (job.task, ran_all && problem.left_out.is_empty()) {
             timed.push((solution, outcome));
         }

@@ -23,3 +23,10 @@ pub enum Event<'a> {
     /// The job at this place is over.
     Ended(usize, &'a Outcome),
 }
+
+impl Event<'_> {
+    /// Whether it only says how far the work has come.
+    pub fn is_progress(&self) -> bool {
+        matches!(self, Self::Planned { .. } | Self::Progress { .. })
+    }
+}

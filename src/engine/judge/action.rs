@@ -49,10 +49,6 @@ pub struct Ready<'a> {
 impl Ready<'_> {
     /// A fault of the grader, the case or the machine gives `JE`.
     pub fn perform(&self, worker: &mut Worker, case: &Case) -> CaseResult {
-        worker.settle(|worker| self.perform_once(worker, case))
-    }
-
-    fn perform_once(&self, worker: &mut Worker, case: &Case) -> CaseResult {
         self.attempt(worker, case).unwrap_or_else(|error| match error.is::<Interrupted>() {
             true => CaseResult::skipped(&case.name),
             false => CaseResult::new(&case.name, Verdict::Je, Some(format!("{error:#}").into())),

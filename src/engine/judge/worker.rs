@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::base::model::{CaseResult, Reason, Sandbox, Verdict};
+use crate::base::model::{CaseResult, Sandbox};
 use crate::engine::compile::Program;
 use crate::exec::{Cancel, Confinement, Launcher, Trouble};
 
@@ -44,30 +44,14 @@ impl Worker {
         stations.flat_map(|station| station.confined.iter_mut().chain(&mut station.open))
     }
 
-    /// Judges a case so that nothing outside the solution is charged to it. A failure that a signal
-    /// or a pause may have caused is tried again, and one that a shortage may have caused is `JE`.
-    pub fn settle(&mut self, mut judge: impl FnMut(&mut Self) -> CaseResult) -> CaseResult {
-        let mut tries = 0;
-        loop {
-            self.launchers().for_each(Launcher::forget_trouble);
-            let result = judge(self);
-            tries += 1;
-            if !result.verdict.is_failure() {
-                return result;
-            }
-            let mut trouble = Trouble::default();
-            for launcher in self.launchers() {
-                trouble.add(launcher.trouble());
-            }
-            match trouble.calls_for_another(tries) {
-                Ok(true) => log::debug!("{:?} may have been disturbed: {trouble:?}", &*result.name),
-                Ok(false) => return result,
-                Err(shortage) => {
-                    let reason = Some(Reason::Shortage(shortage));
-                    return CaseResult::new(&result.name, Verdict::Je, reason);
-                }
-            }
+    /// Does one run, and returns with it the signs that a failure may not be the program's own.
+    pub fn watched(&mut self, run: impl FnOnce(&mut Self) -> CaseResult) -> (CaseResult, Trouble) {
+        self.launchers().for_each(Launcher::forget_trouble);
+        let (result, mut trouble) = (run(self), Trouble::default());
+        if result.verdict.is_failure() {
+            self.launchers().for_each(|launcher| trouble.add(launcher.trouble()));
         }
+        (result, trouble)
     }
 }
 

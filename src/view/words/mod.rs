@@ -10,7 +10,6 @@ mod policy;
 mod problem;
 mod results;
 mod score;
-mod verify;
 
 pub use assess::*;
 pub use extras::*;
@@ -19,7 +18,6 @@ pub use intake::*;
 pub use kit::*;
 pub use policy::*;
 pub use results::*;
-pub use verify::*;
 
 use crate::base::model::{Mark, Points, Status};
 use crate::base::units::show_score;

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Judged;
-use crate::base::model::{CaseResult, Outcome, Reason, Source, State, Verdict};
-use crate::engine::{Engine, Job, Options};
+use super::{Audience, Judged};
+use crate::base::diagnostic::{Diagnostic, Effect};
+use crate::base::model::{CaseResult, Decision, Outcome, Reason, Source, State, Verdict};
+use crate::base::text;
+use crate::base::units::count;
 use crate::problem::Problem;
-use crate::view::words::Doubt;
+use crate::workflow::planner::{Order, Planner};
 
 fn passes_a_case(outcome: &Outcome) -> bool {
     outcome.cases.iter().any(|case| case.verdict == Verdict::Ac)
@@ -20,70 +22,167 @@ fn has_failure(outcome: &Outcome) -> bool {
     matches!(outcome.state, State::CompileError(_)) || outcome.cases.iter().any(is_charged)
 }
 
-pub fn check(engine: &Engine, problem: &Problem, programs: &mut [Judged]) -> Vec<Doubt> {
-    let judge = |reference| {
-        engine.run(&[Job::judging(problem, reference)], Options::CACHED, &mut |_| {}).remove(0)
+/// The reference's outcome, if it tells anything. One that does not build stops the grading.
+pub fn usable_reference(
+    problem: &Problem,
+    outcome: Option<Outcome>,
+) -> Result<Option<Outcome>, Box<Diagnostic>> {
+    let Some((reference, outcome)) = problem.jury.reference.as_ref().zip(outcome) else {
+        return Ok(None);
     };
-    let reference = problem
-        .jury
-        .reference
-        .clone()
-        .filter(|_| !problem.cases.is_empty())
-        .map(judge)
-        .filter(|outcome| outcome.state != State::Unfinished);
-    let mut doubts = Vec::new();
-    if let Some(reference) = &reference {
-        let failed = reference.cases.iter().filter(|case| case.verdict.is_failure());
-        let failed = Vec::from_iter(failed.map(|case| (case.name.clone(), case.verdict)));
-        doubts.extend(reference.state.message().map(|why| Doubt::ReferenceUnbuilt(why.to_owned())));
-        doubts.extend((!failed.is_empty()).then_some(Doubt::ReferenceFails(failed)));
-        let is_hopeless = has_failure(reference)
-            && !passes_a_case(reference)
-            && !programs.iter().any(|program| passes_a_case(program.outcome));
-        // A folder gets a built-in reference by its name alone, which proves nothing about its cases.
-        let is_built_in = problem
-            .jury
-            .reference
-            .as_ref()
-            .is_some_and(|own| matches!(own.source, Source::Builtin(..)));
-        if is_hopeless && !is_built_in {
-            programs.iter_mut().for_each(|program| void(program.outcome));
+    if let State::CompileError(said) = &outcome.state {
+        let message = format!(
+            "{}: the reference {} does not build:\n{}\nNobody has been graded",
+            problem.name,
+            reference.name,
+            said.trim_end()
+        );
+        let remedy = "correct it, or the teacher's files or settings that it is built with";
+        return Err(Diagnostic::refuses("reference-unbuilt", message, remedy)
+            .problem(&problem.name)
+            .into());
+    }
+    // A folder gets a built-in reference by its name alone, which proves nothing about its cases.
+    let is_a_stranger = matches!(reference.source, Source::Builtin(..)) && !passes_a_case(&outcome);
+    Ok(Some(outcome).filter(|own| own.state != State::Unfinished && !is_a_stranger))
+}
+
+/// Takes the mark from each failure that may be the assignment's.
+pub fn check(
+    planner: &Planner,
+    problem: &Problem,
+    reference: Option<&Outcome>,
+    programs: &mut [Judged],
+) -> Vec<Diagnostic> {
+    let mut found = unproven(planner, problem, reference, programs);
+    if let Some(why) = reference.and_then(|own| own.state.message()) {
+        let message =
+            format!("the reference could not be run, so the cases were not checked: {why}");
+        found.push(Diagnostic::note("reference-unrun", message));
+    }
+    for (at, failed) in reference.iter().flat_map(|own| own.cases.iter().enumerate()) {
+        if !is_charged(failed) {
+            continue;
+        }
+        let (message, remedy) = (
+            format!("the reference itself fails {} ({})", failed.name, failed.verdict),
+            "correct the case or the reference",
+        );
+        let mut diagnostic =
+            Diagnostic::note("reference-fails", &message).remedy(remedy).case(&failed.name);
+        let results = programs.iter_mut().map(|own| &mut own.outcome.cases[at]);
+        for result in results.filter(|own| own.verdict.is_failure()) {
+            (result.verdict, result.cause) = (Verdict::Je, None);
+            result.message =
+                Some(format!("the reference fails {} too; {remedy}", failed.name).into());
+            diagnostic.effect = Effect::Withholds;
+        }
+        found.push(diagnostic);
+    }
+    found.into_iter().map(|one| of_problem(problem, one)).collect()
+}
+
+/// The engine's proof says nothing of the teacher's own language, commands or files, but a pass does.
+fn unproven(
+    planner: &Planner,
+    problem: &Problem,
+    reference: Option<&Outcome>,
+    programs: &mut [Judged],
+) -> Vec<Diagnostic> {
+    let outcomes = programs.iter().map(|own| &*own.outcome).chain(reference);
+    let passing = BTreeSet::from_iter(
+        outcomes.filter(|own| passes_a_case(own)).map(|own| own.language.clone()),
+    );
+    let building = &problem.building;
+    let has_own_parts = building.driver.is_some()
+        || building.build.is_some()
+        || building.run.is_some()
+        || !building.provide.is_empty();
+    let mut found = Vec::new();
+    for Judged { solution, outcome } in programs {
+        // Unit tests are listed by running the reference, which has proved them.
+        if problem.cases.is_empty() || !has_failure(outcome) || passing.contains(&outcome.language)
+        {
+            continue;
+        }
+        let order = Order::judging(problem, (*solution).clone());
+        let job = planner.job(&order, None);
+        let Some(language) = job.program.iter().flatten().find_map(|spec| spec.language()) else {
+            continue;
+        };
+        if let Some(reason) = planner.against_own_commands(&job, outcome) {
+            void(outcome, reason);
+        } else if passing.is_empty() && reference.is_some_and(has_failure) {
+            void(outcome, Reason::NothingPasses);
+        } else if language.known_right().is_none() || (has_own_parts && passing.is_empty()) {
+            let message = format!(
+                "nothing shows that a right {} program would pass, since none has passed a case, so {} has no mark",
+                language.title, solution.name
+            );
+            let remedy =
+                "check the teacher's files and settings, and name a right solution as `reference`";
+            found.push(
+                Diagnostic::withholds("unproven", message, remedy)
+                    .student(&solution.name.as_str().into()),
+            );
         }
     }
-    // Unit tests are listed by running the reference, which has proved them.
-    if problem.cases.is_empty() {
-        return doubts;
-    }
-    let outcomes = programs.iter().map(|program| &*program.outcome).chain(&reference);
-    let proven: BTreeSet<_> = outcomes
-        .filter(|outcome| passes_a_case(outcome))
-        .map(|outcome| &outcome.language)
-        .collect();
-    let in_doubt = programs.iter().filter(|program| {
-        has_failure(program.outcome) && !proven.contains(&program.outcome.language)
-    });
-    let unproven = in_doubt.filter(|program| !has_known_right(engine, problem, program));
-    let languages: BTreeSet<String> =
-        unproven.flat_map(|program| program.outcome.language.clone()).collect();
-    doubts.extend(languages.into_iter().map(Doubt::Unproven));
-    doubts
+    found
 }
 
-/// The engine's own proof says nothing of the teacher's files that are built with a program.
-fn has_known_right(engine: &Engine, problem: &Problem, program: &Judged) -> bool {
-    let spec = engine.solution_spec(problem, program.solution);
-    let is_known = |spec: std::sync::Arc<crate::engine::compile::BuildSpec>| {
-        spec.language().is_some_and(|language| language.known_right().is_some())
-    };
-    let building = &problem.building;
-    building.driver.is_none() && building.provide.is_empty() && spec.is_ok_and(is_known)
-}
-
-fn void(outcome: &mut Outcome) {
+fn void(outcome: &mut Outcome, reason: Reason) {
     if let State::CompileError(words) = &outcome.state {
-        outcome.state = State::Fault(format!("{}\n{words}", Reason::NothingPasses));
+        outcome.state = State::Fault(format!("{reason}\n{words}"));
     }
     for case in outcome.cases.iter_mut().filter(|case| is_charged(case)) {
-        (case.verdict, case.message) = (Verdict::Je, Some(Reason::NothingPasses));
+        (case.verdict, case.message) = (Verdict::Je, Some(reason.clone()));
     }
+}
+
+/// What the attempts found. A pass on an input's clean form is a choice made for the student.
+pub fn remarks(problem: &Problem, programs: &mut [Judged], audience: Audience) -> Vec<Diagnostic> {
+    let (mut found, mut helped) = (Vec::new(), 0);
+    for Judged { solution, outcome } in programs {
+        let names = |is: fn(&CaseResult) -> bool| {
+            text::listed(outcome.cases.iter().filter(|case| is(case)).map(|case| &case.name))
+        };
+        let (cleaned, unstable) = (names(|case| case.clean_input), names(|case| case.unstable));
+        if !cleaned.is_empty() {
+            helped += 1;
+            let why =
+                "the program fails only on how the file was saved: its line ends or its encoding";
+            outcome.decisions.push(Decision::new(
+                "input",
+                format!("the clean form of {cleaned}"),
+                why,
+            ));
+        }
+        if !unstable.is_empty() {
+            let message = format!(
+                "{} is unstable: two runs of {unstable} disagreed, and the later one counts",
+                solution.name
+            );
+            let note = Diagnostic::note("unstable", message);
+            found.push(if audience == Audience::Class {
+                note.student(&solution.name.as_str().into())
+            } else {
+                note
+            });
+        }
+    }
+    if helped > 0 {
+        let message = format!(
+            "{} passed only on the clean form of inputs that have CRLF line ends, no last line end, a byte-order mark or UTF-16, and that counts",
+            count(helped, "program")
+        );
+        let remedy =
+            "save the inputs as UTF-8 with LF, or set raw_input = true if their bytes are meant";
+        found.push(Diagnostic::note("clean-input", message).remedy(remedy));
+    }
+    found.into_iter().map(|one| of_problem(problem, one)).collect()
+}
+
+fn of_problem(problem: &Problem, diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("{}: {}", problem.name, diagnostic.message), ..diagnostic }
+        .problem(&problem.name)
 }

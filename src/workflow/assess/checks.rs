@@ -3,83 +3,63 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Judged, explain, suites};
+use super::explain;
+use super::parts::PartResult;
 use crate::base::model::{CaseId, CaseResult, Cause, Outcome, SourceText, State, Verdict};
-use crate::engine::compile::{self, BuildSpec, Planned};
+use crate::base::text;
+use crate::engine::compile::{self, BuildSpec};
+use crate::engine::judge::Action;
 use crate::engine::unit::source::{Code, Evidence, Spot};
-use crate::engine::{Engine, Job, Options, Pick, Task};
+use crate::engine::{Job, Options};
 use crate::problem::config::{CheckRule, CheckSettings};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
 use crate::source::causes::{self, Subject};
 use crate::view::words::CheckFailure;
+use crate::workflow::planner::{Planner, field};
 
-/// Adds this check's result to each program that can be run.
-pub fn add(
-    engine: &Engine,
+/// A program that has passed a case, with its builds for the earlier parts. There is at least one.
+struct Checked<'a> {
+    solution: &'a Solution,
+    specs: Vec<&'a Arc<BuildSpec>>,
+}
+
+/// This check's result for each program, given what became of it on the earlier parts.
+pub fn judge(
+    planner: &Planner,
     problem: &Problem,
     check: &CheckSettings,
-    programs: &mut [&mut Judged],
+    programs: &[(&Solution, &[PartResult])],
     options: Options,
-) {
+) -> Vec<CaseResult> {
     let name = CaseId::from(check.name.as_str());
-    let earlier = problem.info().cases.len() - problem.extras.checks.len();
-    let mut checked = Vec::new();
-    for program in programs {
-        let mut cases = program.outcome.cases.iter().take(earlier);
-        // Otherwise an empty file would earn the points.
-        let result = match spec_to_check(engine, problem, program) {
-            _ if !cases.any(|case| case.verdict == Verdict::Ac) => {
-                failed(&name, CheckFailure::PassesNothing)
-            }
-            Ok(spec) => {
-                checked.push((program, spec));
-                continue;
-            }
-            Err(failure) => unchecked(&name, &failure.into()),
-        };
-        program.outcome.cases.push(result);
-    }
-    let subjects: Vec<_> = checked
-        .iter()
-        .map(|(program, spec)| (program.solution, program.pick.as_ref(), spec))
-        .collect();
-    let results: Vec<CaseResult> = match &check.rule {
-        CheckRule::Memory => memory(engine, problem, &name, &subjects, options),
-        CheckRule::Command(words) => command(engine, problem, &name, words, &subjects, options),
-        rule => subjects
-            .iter()
-            .map(|&(solution, pick, spec)| {
-                let tested = suites::specs(engine, problem, solution, pick);
-                // Without ordinary cases, only the tests tell which sources are the work.
-                let run = (!problem.cases.is_empty() || tested.is_empty()).then_some(spec);
-                in_source(&name, rule, spec, &sources_of(run.into_iter().chain(&tested)))
-            })
-            .collect(),
+    let passes = |part: &PartResult| {
+        part.spec.is_some() && part.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac)
     };
-    for ((program, _), result) in checked.into_iter().zip(results) {
-        if result.verdict == Verdict::Skip {
-            program.outcome.state = State::Unfinished;
-        }
-        program.outcome.cases.push(result);
+    let mut checked = Vec::new();
+    for &(solution, parts) in programs.iter().filter(|(_, parts)| parts.iter().any(passes)) {
+        checked.push(Checked {
+            solution,
+            specs: parts.iter().flat_map(|part| &part.spec).flatten().collect(),
+        });
     }
-}
-
-type Subjects<'a> = [(&'a Solution, Option<&'a Pick>, &'a Arc<BuildSpec>)];
-
-/// The program that the ordinary cases ran. Where unit tests made the pick, it is not about that one.
-fn spec_to_check(engine: &Engine, problem: &Problem, program: &Judged) -> Planned {
-    let is_picked = problem.cases.is_empty() || problem.extras.suites.is_empty();
-    let pick = program.pick.as_ref().filter(|_| is_picked);
-    engine.spec_with(problem, program.solution, &as_handed_in(problem), pick)
-}
-
-/// Where there are only unit tests, the files need not make a program of their own.
-pub fn as_handed_in(problem: &Problem) -> Building {
-    let mut building = problem.building.clone();
-    if problem.cases.is_empty() {
-        (building.build, building.run) = (Some(Vec::new()), Some(vec!["true".into()]));
+    let mut results = match &check.rule {
+        CheckRule::Memory => memory(planner, problem, &name, &checked, options),
+        CheckRule::Command(words) => command(planner, problem, &name, words, &checked, options),
+        rule => Vec::from_iter(checked.iter().map(|own| {
+            in_source(&name, rule, own.specs[0], &sources_of(own.specs.iter().copied()))
+        })),
     }
-    building
+    .into_iter();
+    // Otherwise an empty file would earn the points.
+    let result = |(_, parts): &(_, &[PartResult])| {
+        parts
+            .iter()
+            .any(passes)
+            .then(|| results.next())
+            .flatten()
+            .unwrap_or_else(|| failed(&name, CheckFailure::PassesNothing))
+    };
+    programs.iter().map(result).collect()
 }
 
 fn passed(name: &CaseId) -> CaseResult {
@@ -148,36 +128,35 @@ fn in_source(
 
 /// Every case is run again under the sanitizers. A language that has none cannot go wrong in this way.
 fn memory(
-    engine: &Engine,
+    planner: &Planner,
     problem: &Problem,
     name: &CaseId,
-    subjects: &Subjects,
+    programs: &[Checked],
     options: Options,
 ) -> Vec<CaseResult> {
-    let job = |(solution, _, spec): &(&Solution, _, &Arc<BuildSpec>)| {
-        explain::sanitized(engine, problem, solution, spec, true)
-    };
-    let jobs: Vec<Option<Job>> = subjects.iter().map(job).collect();
-    let mut outcomes = engine
-        .run(&Vec::from_iter(jobs.iter().flatten().cloned()), options, &mut |_| {})
-        .into_iter();
-    let result = |((.., spec), job): (&(_, _, &Arc<BuildSpec>), &Option<Job>)| match job
-        .as_ref()
-        .and_then(|_| outcomes.next())
-    {
-        Some(outcome) => sanitizers_verdict(name, problem, spec, &outcome),
-        None if spec.language().is_some_and(|language| ["c", "cpp"].contains(&&*language.name)) => {
-            unchecked(
+    let runs = Vec::from_iter(
+        programs
+            .iter()
+            .map(|own| explain::sanitized(planner, problem, own.solution, own.specs[0], true)),
+    );
+    let jobs = runs.iter().flatten().map(|(order, program)| planner.job(order, Some(program)));
+    let mut outcomes = planner.judge(&Vec::from_iter(jobs), options, &mut |_| {}).into_iter();
+    let mut results = Vec::new();
+    for (Checked { specs, .. }, run) in programs.iter().zip(&runs) {
+        let could_go_wrong = specs[0].language().is_some_and(|language| language.has_warnings());
+        results.push(match run.as_ref().and_then(|_| outcomes.next()) {
+            Some(outcome) => sanitizers_verdict(name, problem, specs[0], &outcome),
+            None if could_go_wrong => unchecked(
                 name,
                 &State::Fault(
                     "its compile command is not one to which the sanitizers' flags can be added"
                         .into(),
                 ),
-            )
-        }
-        None => passed(name),
-    };
-    subjects.iter().zip(&jobs).map(result).collect()
+            ),
+            None => passed(name),
+        });
+    }
+    results
 }
 
 fn sanitizers_verdict(
@@ -211,11 +190,11 @@ fn sanitizers_verdict(
 
 /// The command runs among the student's files, and passes by its exit code.
 fn command(
-    engine: &Engine,
+    planner: &Planner,
     problem: &Problem,
     name: &CaseId,
     words: &[String],
-    subjects: &Subjects,
+    programs: &[Checked],
     options: Options,
 ) -> Vec<CaseResult> {
     let building = Building {
@@ -224,20 +203,29 @@ fn command(
         driver: None,
         ..problem.building.clone()
     };
-    let setting = Problem {
-        name: format!("{}/{name}", problem.name).into(),
-        limits: Judging::default().tool_limits,
-        ..Problem::default()
-    };
-    let run = [Case::new(name, "/dev/null".into(), "/dev/null".into(), &Arc::default())];
-    let job = |(solution, pick, _): &(&Solution, _, _)| Job {
-        program: Some(engine.spec_with(problem, solution, &building, *pick)),
-        ..Job::new(
-            &setting,
-            Task::Capture(Solution { args: Vec::new(), ..(*solution).clone() }),
-            &run[..],
-        )
-    };
+    let judging = Judging::default();
+    let run = [Case::new(
+        name,
+        crate::base::system::NOTHING.into(),
+        crate::base::system::NOTHING.into(),
+        &Arc::default(),
+    )];
+    let mut jobs = Vec::new();
+    for Checked { solution, specs } in programs {
+        let entry =
+            specs[0].used_files().first().map(|file| text::name(&file.name)).unwrap_or_default();
+        let read = planner.read_with(problem, solution, &building);
+        let program =
+            read.and_then(|read| field::nearest(&entry, &read.candidates)[0].ways[0].clone());
+        jobs.push(Job::new(
+            (&problem.name, &solution.name),
+            Action::Capture,
+            program,
+            &judging,
+            &run,
+            judging.tool_limits,
+        ));
+    }
     let result = |mut outcome: Outcome| {
         let run = outcome.cases.remove(0);
         match (run.verdict, run.exit_code) {
@@ -258,11 +246,7 @@ fn command(
             _ => run,
         }
     };
-    engine
-        .run(&Vec::from_iter(subjects.iter().map(job)), options, &mut |_| {})
-        .into_iter()
-        .map(result)
-        .collect()
+    planner.judge(&jobs, options, &mut |_| {}).into_iter().map(result).collect()
 }
 
 /// `python3 -m pylint` ends with 1 when the linter is not installed, as it does for bad style.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::{Audience, Judged};
 use crate::base::model::{CaseResult, Limits, Outcome, SourceText, State, Verdict};
 use crate::base::units::GIB;
-use crate::engine::compile::{self, BuildSpec};
-use crate::engine::{Engine, Job, Options};
+use crate::engine::Options;
+use crate::engine::compile::{self, BuildSpec, Planned};
 use crate::problem::{Problem, Solution};
 use crate::source::causes::Subject;
+use crate::workflow::planner::{Order, Planner};
 
 /// A sanitized program is not optimised, and checks every access.
 const SANITIZED_SLOWDOWN: u64 = 10;
@@ -20,8 +21,8 @@ struct Failed<'a, 'b> {
     sources: Vec<SourceText>,
 }
 
-pub fn add(engine: &Engine, problem: &Problem, programs: &mut [Judged], audience: Audience) {
-    let (mut jobs, mut awaited) = (Vec::new(), Vec::new());
+pub fn add(engine: &Planner, problem: &Problem, programs: &mut [Judged], audience: Audience) {
+    let (mut runs, mut awaited) = (Vec::new(), Vec::new());
     for program in programs.iter_mut().filter(|program| has_failed(program.outcome)) {
         let Ok(spec) = engine.solution_spec(problem, program.solution) else {
             continue;
@@ -35,15 +36,16 @@ pub fn add(engine: &Engine, problem: &Problem, programs: &mut [Judged], audience
             failed.program.outcome.warnings = engine.compiler_warnings(&failed.spec);
         }
         if let Some(at) = case_to_sanitize(problem, failed.program.outcome, audience)
-            && let Some(job) =
+            && let Some((order, program)) =
                 sanitized(engine, problem, failed.program.solution, &failed.spec, false)
         {
-            jobs.push(Job { only: Some(vec![at]), ..job });
+            runs.push((order.only(Some(vec![at])), program));
             awaited.push((failed, at));
         }
     }
+    let jobs = Vec::from_iter(runs.iter().map(|(order, program)| engine.job(order, Some(program))));
     for ((failed, at), again) in
-        awaited.into_iter().zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
+        awaited.into_iter().zip(engine.judge(&jobs, Options::CACHED, &mut |_| {}))
     {
         let subject = Subject { language: "c", sources: &failed.sources };
         let outcome = &mut *failed.program.outcome;
@@ -105,12 +107,12 @@ impl Failed<'_, '_> {
 
 /// The same program on the same cases, built to stop at its first invalid access.
 pub fn sanitized<'p>(
-    engine: &Engine,
+    engine: &Planner,
     problem: &'p Problem,
     solution: &Solution,
     spec: &BuildSpec,
     finds_leaks: bool,
-) -> Option<Job<'p>> {
+) -> Option<(Order<'p>, Planned)> {
     let language = spec.language()?.sanitized()?;
     // Short frames and no legend, so that the author's own frame is within what is kept.
     let options = format!(
@@ -119,16 +121,13 @@ pub fn sanitized<'p>(
         u8::from(finds_leaks)
     );
     let program = engine.builder.variant(spec, language.with_env("ASAN_OPTIONS", &options));
-    let limits = Limits {
+    let mut order = Order::judging(problem, solution.clone());
+    order.extent.limits = Limits {
         time_ms: problem.limits.time_ms * SANITIZED_SLOWDOWN,
         memory_bytes: 2 * problem.limits.memory_bytes + GIB / 2,
         ..problem.limits
     };
-    Some(Job {
-        program: Some(program.map(Arc::new)),
-        limits,
-        ..Job::judging(problem, solution.clone())
-    })
+    Some((order, program.map(Arc::new)))
 }
 
 /// It passes nothing, or prints one and the same wrong thing whatever it is given.

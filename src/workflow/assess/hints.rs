@@ -3,36 +3,37 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::base::model::{CaseResult, Outcome, Verdict};
-use crate::engine::{Engine, Job, Options};
+use crate::engine::Options;
 use crate::problem::{Declared, Problem};
+use crate::workflow::planner::{Order, Planner};
 
 /// Less than this is chance as often as not: cases compared, and wrong outputs among them.
 const FEWEST_CASES: usize = 5;
 const FEWEST_WRONG: usize = 2;
 
 /// Adds hints to outcomes of this problem. It runs nothing unless some outcome could get one.
-pub fn add(engine: &Engine, problem: &Problem, outcomes: Vec<&mut Outcome>) {
-    let all = outcomes.iter().map(|outcome| &outcome.cases[..]);
+pub fn add(engine: &Planner, problem: &Problem, outcomes: Vec<&mut Outcome>) {
+    let all = outcomes.iter().map(|outcome| &outcome.cases[..problem.cases.len()]);
     let telling: Vec<&[CaseResult]> = all.filter(|cases| is_telling(cases)).collect();
     let mistakes = likely_mistakes(engine, problem, &telling);
     for outcome in outcomes {
         let fails_alike = |theirs: &Outcome| {
             let mut pairs = outcome.cases.iter().zip(&theirs.cases);
             pairs.all(|(own, their)| own.verdict == Verdict::Skip || alike(own, their))
-                && is_telling(&outcome.cases)
+                && is_telling(&outcome.cases[..problem.cases.len()])
         };
         let fitting = mistakes.iter().filter(|(_, theirs)| fails_alike(theirs));
         let named: HashSet<&String> = fitting.flat_map(|(declared, _)| &declared.hint).collect();
         outcome.hints = match named.len() {
             1 => named.into_iter().cloned().collect(),
-            _ => Vec::from_iter(shared_hint(&outcome.cases)),
+            _ => Vec::from_iter(shared_hint(&outcome.cases[..problem.cases.len()])),
         };
     }
 }
 
 /// The declared mistakes that begin to fail as one of these submissions does, with their outcomes.
 fn likely_mistakes<'p>(
-    engine: &Engine,
+    engine: &Planner,
     problem: &'p Problem,
     submissions: &[&[CaseResult]],
 ) -> Vec<(&'p Declared, Outcome)> {
@@ -40,11 +41,10 @@ fn likely_mistakes<'p>(
         return Vec::new();
     }
     let run = |mistakes: Vec<&'p Declared>, only: Option<Vec<usize>>| {
-        let job = |declared: &&Declared| Job {
-            only: only.clone(),
-            ..Job::judging(problem, declared.solution.clone())
+        let job = |declared: &&Declared| {
+            Order::judging(problem, declared.solution.clone()).only(only.clone())
         };
-        let jobs: Vec<Job> = mistakes.iter().map(job).collect();
+        let jobs: Vec<Order> = mistakes.iter().map(job).collect();
         mistakes.into_iter().zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
     };
     // Most fall out on the first wrong cases, which is far less work than all cases.

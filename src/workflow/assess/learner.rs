@@ -1,24 +1,25 @@
 //! The further runs that `run` makes for someone who is working on a program.
 
-use crate::base::model::{CaseResult, Cause, Detail, Limits, Outcome, Verdict};
+use crate::base::model::{CaseResult, Cause, Detail, Outcome, Verdict};
 use crate::base::{caps, fs, text};
+use crate::engine::Options;
 use crate::engine::compile;
-use crate::engine::{Engine, Job, Options};
 use crate::problem::{Case, Problem, Solution};
 use crate::source::causes::Subject;
 use crate::view::words::Overrun;
+use crate::workflow::planner::{Order, Planner};
 
 /// A program that was stopped may run on for this long, or for twice its limit if that is more.
 const PATIENCE_MS: f64 = 5000.0;
 
-pub fn add(engine: &Engine, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
+pub fn add(engine: &Planner, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
     measure_a_timeout(engine, problem, solution, outcome);
     show_unanswered(engine, problem, solution, outcome);
 }
 
 /// Says how far off the first timeout was.
 fn measure_a_timeout(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     solution: &Solution,
     outcome: &mut Outcome,
@@ -40,12 +41,8 @@ fn measure_a_timeout(
         None => {
             // Scaled, so that the wait for a program that sleeps grows as well.
             let time_ms = (problem.limits.time_ms as f64 * patience_ms / limit_ms) as u64;
-            let job = Job {
-                only: Some(vec![at]),
-                overrun: 1.0,
-                limits: Limits { time_ms, ..problem.limits },
-                ..Job::judging(problem, solution.clone())
-            };
+            let mut job = Order::judging(problem, solution.clone()).only(Some(vec![at]));
+            (job.extent.overrun, job.extent.limits.time_ms) = (1.0, time_ms);
             engine.run(&[job], Options::FRESH, &mut |_| {}).remove(0).cases.swap_remove(at)
         }
     };
@@ -60,7 +57,12 @@ fn measure_a_timeout(
 }
 
 /// An input of the learner's own has no answer, but what the program prints for it is worth seeing.
-fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
+fn show_unanswered(
+    engine: &Planner,
+    problem: &Problem,
+    solution: &Solution,
+    outcome: &mut Outcome,
+) {
     let pairs = outcome.cases.iter_mut().zip(&problem.cases);
     let (results, cases): (Vec<_>, Vec<Case>) = pairs
         .filter(|(result, case)| result.verdict == Verdict::Je && !case.has_expected)
@@ -70,7 +72,7 @@ fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outc
         return;
     }
     let answers = engine
-        .run(&[Job::answering(problem, solution.clone(), &cases)], Options::FRESH, &mut |_| {})
+        .run(&[Order::answering(problem, solution.clone(), &cases)], Options::FRESH, &mut |_| {})
         .remove(0);
     for ((result, case), answer) in results.into_iter().zip(&cases).zip(answers.cases) {
         let start = |path: &std::path::Path| {
@@ -99,7 +101,7 @@ fn show_unanswered(engine: &Engine, problem: &Problem, solution: &Solution, outc
 }
 
 fn why_no_output(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     solution: &Solution,
     run: &CaseResult,

@@ -6,33 +6,39 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Judged;
-use crate::base::model::{CaseId, CaseResult, Detail, Event, Outcome, Reason, State, Verdict};
+use super::parts;
+use crate::base::model::{CaseResult, Detail, Event, Limits, Outcome, State, Verdict};
 use crate::base::{caps, fs, text};
-use crate::engine::compile::BuildSpec;
+use crate::engine::compile::Planned;
+use crate::engine::judge::{Action, Interrupted};
 use crate::engine::unit::records::{self, Record, Status};
 use crate::engine::unit::{self, REPORT_FILE, junit};
-use crate::engine::{Engine, Job, Options, Pick, Task};
+use crate::engine::{Engine, Job, Options};
 use crate::problem::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
 use crate::problem::{
-    Building, Case, CaseOptions, Judging, Listing, Problem, Solution, Test, case_names,
+    Building, Case, CaseOptions, Judging, Part, Problem, Solution, Test, TestSuite,
 };
 use crate::view::words::TestFailure;
+use crate::workflow::planner::Planner;
+use crate::workflow::session::Session;
 
-type Tested<'a> = (&'a Solution, Option<&'a Pick>);
+type Tested<'a> = (&'a Solution, &'a Planned);
 
 /// A set of tests, made into what the engine can run.
 pub struct Harness<'a> {
-    engine: &'a Engine,
+    engine: &'a Planner,
     problem: &'a Problem,
     suite: &'a TestSettings,
-    /// It has the building, the limits and the report's file that the tests need.
-    setting: Problem,
+    pub building: Building,
+    limits: Limits,
+    /// It names the report's file.
+    judging: Judging,
     arguments: Vec<String>,
 }
 
 impl<'a> Harness<'a> {
-    pub fn new(engine: &'a Engine, problem: &'a Problem, suite: &'a TestSettings) -> Result<Self> {
+    pub fn new(engine: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
+        let suite = &suite.settings;
         let mut building = Building { driver: None, run: None, ..problem.building.clone() };
         building.provide.extend_from_slice(&suite.files);
         let (mut output_file, mut arguments) = (Some(REPORT_FILE.to_owned()), Vec::new());
@@ -57,14 +63,8 @@ impl<'a> Harness<'a> {
         };
         let mut limits = problem.limits;
         limits.time_ms = suite.time_limit.unwrap_or(limits.time() + start_up).as_millis() as u64;
-        let setting = Problem {
-            name: format!("{}/{}", problem.name, suite.name).into(),
-            limits,
-            building,
-            judging: Judging { output_file, ..Judging::default() },
-            ..Problem::default()
-        };
-        Ok(Self { engine, problem, suite, setting, arguments })
+        let judging = Judging { output_file, ..Judging::default() };
+        Ok(Self { engine, problem, suite, building, limits, judging, arguments })
     }
 
     /// A run of one test, or of them all.
@@ -82,16 +82,15 @@ impl<'a> Harness<'a> {
         };
         Case::new(
             test.map_or("all", |test| &test.name),
-            "/dev/null".into(),
-            "/dev/null".into(),
+            crate::base::system::NOTHING.into(),
+            crate::base::system::NOTHING.into(),
             &Arc::new(options),
         )
     }
 
-    fn job<'j>(&'j self, (solution, pick): Tested, runs: &'j [Case]) -> Job<'j> {
-        let program = self.engine.spec_with(self.problem, solution, &self.setting.building, pick);
-        let task = Task::Capture(Solution { args: Vec::new(), ..solution.clone() });
-        Job { program: Some(program), ..Job::new(&self.setting, task, runs) }
+    fn job<'j>(&'j self, (solution, program): Tested<'j>, runs: &'j [Case]) -> Job<'j> {
+        let names = (&self.problem.name, &*solution.name);
+        Job::new(names, Action::Capture, program.clone(), &self.judging, runs, self.limits)
     }
 
     fn records(&self, run: &CaseResult) -> Vec<Record> {
@@ -101,10 +100,12 @@ impl<'a> Harness<'a> {
     /// The tests that a run of this solution reports. What the reference skips is no test.
     pub fn list(&self, solution: &Solution, is_reference: bool) -> Result<Vec<Test>> {
         let runs = [self.run_of(None)];
-        let mut job = self.job((solution, None), &runs);
-        job.limits.time_ms = job.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
+        let read = self.engine.read_with(self.problem, solution, &self.building);
+        let program = read.and_then(|read| read.candidates[0].ways[0].clone());
+        let mut job = self.job((solution, &program), &runs);
+        job.extent.limits.time_ms = self.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
         // What is installed can change unseen, so this run is also the proof that the framework works.
-        let outcome = self.engine.run(&[job], Options::FRESH, &mut |_| {}).remove(0);
+        let outcome = self.engine.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
         let run = &crate::workflow::must_have_run(&solution.name, outcome)?.cases[0];
         let records = self.records(run);
         if let Some(error) = records.iter().find(|record| record.status == Status::Error) {
@@ -124,7 +125,7 @@ impl<'a> Harness<'a> {
         if is_reference && !self.runs_all_at_once() {
             // A test that passes among the others may still fail alone, as it will be run.
             let alone =
-                self.judge(&tests, &[(solution, None)], Options::CACHED, &mut |_| {}).remove(0);
+                self.judge(&tests, &[(solution, &program)], Options::CACHED, &mut |_| {}).remove(0);
             for (test, result) in tests.iter_mut().zip(alone.cases) {
                 if result.verdict.is_failure() {
                     test.fault.get_or_insert(format!("run alone, {}", result.words()));
@@ -151,7 +152,7 @@ impl<'a> Harness<'a> {
             false => tests.iter().map(|test| self.run_of(Some(test))).collect(),
         };
         let jobs: Vec<Job> = solutions.iter().map(|&tested| self.job(tested, &runs)).collect();
-        let mut outcomes = self.engine.run(&jobs, options, listen);
+        let mut outcomes = self.engine.judge(&jobs, options, listen);
         for outcome in &mut outcomes {
             let runs: Vec<_> = outcome.cases.iter().map(|run| (run, self.records(run))).collect();
             let result = |(test, (run, records)): (&Test, &(&CaseResult, Vec<Record>))| {
@@ -163,68 +164,69 @@ impl<'a> Harness<'a> {
     }
 }
 
-/// How a program is built for each set of tests that can be run.
-pub fn buildings(engine: &Engine, problem: &Problem) -> Vec<Building> {
-    let suites = problem.extras.suites.iter();
-    let harnesses = suites.flat_map(|suite| Harness::new(engine, problem, suite));
-    harnesses.map(|harness| harness.setting.building).collect()
-}
-
-/// What each of those sets is run on.
-pub fn specs(
-    engine: &Engine,
-    problem: &Problem,
-    solution: &Solution,
-    pick: Option<&Pick>,
-) -> Vec<Arc<BuildSpec>> {
-    let spec = |building| engine.spec_with(problem, solution, &building, pick);
-    buildings(engine, problem).into_iter().flat_map(spec).collect()
-}
-
-/// Adds a result for each test of this suite to each program that can be run.
-pub fn add(
-    engine: &Engine,
-    problem: &Problem,
-    (suite, listing): (&TestSettings, &Listing),
-    programs: &mut [&mut Judged],
-    options: Options,
-    listen: &mut dyn FnMut(Event),
-) {
-    let (names, harness) = (case_names(suite, listing), Harness::new(engine, problem, suite));
-    let all = |verdict, reason: Reason| {
-        names.iter().map(move |name: &CaseId| CaseResult::new(name, verdict, Some(reason.clone())))
-    };
-    let solutions: Vec<Tested> =
-        programs.iter().map(|program| (program.solution, program.pick.as_ref())).collect();
-    let outcomes = match (listing, harness) {
-        (Ok(tests), Ok(harness)) => harness.judge(tests, &solutions, options, listen),
-        (Err(cause), _) => vec![fault(cause.clone()); programs.len()],
-        (_, Err(error)) => vec![fault(format!("{error:#}")); programs.len()],
-    };
-    for (program, tested) in programs.iter_mut().zip(outcomes) {
-        let outcome = &mut *program.outcome;
-        outcome.language = outcome.language.take().or(tested.language);
-        match tested.state {
-            State::Fault(cause) => outcome.cases.extend(all(Verdict::Je, cause.into())),
-            State::CompileError(said) => {
-                let detail = Some(Box::new(Detail { stderr: said, ..Detail::default() }));
-                let failed = all(Verdict::Ce, TestFailure::Unbuilt.to_string().into());
-                outcome
-                    .cases
-                    .extend(failed.map(|case| CaseResult { detail: detail.clone(), ..case }));
-            }
-            state => {
-                if state != State::Judged {
-                    outcome.state = state;
+/// Finds out which unit tests there are: from the reference, so that no submission can change the list.
+/// A learner who has no reference gets the tests that a kit lists, or else those that `own` shows.
+pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
+    for problem in &mut session.suite.problems {
+        for at in 0..problem.suites.len() {
+            let (suite, reference) = (&problem.suites[at], problem.jury.reference.as_ref());
+            let settings = &suite.settings;
+            let listing = match reference.or(own) {
+                Some(_) if reference.is_none() && !settings.listed.is_empty() => {
+                    Ok(settings.listed.iter().map(|test| Test::new(settings, test)).collect())
                 }
-                outcome.cases.extend(tested.cases);
-            }
+                Some(solution) => Harness::new(&session.engine, problem, suite)
+                    .and_then(|harness| harness.list(solution, reference.is_some())),
+                None => bail!(
+                    "{} has [[tests]] but no `reference`; name a right solution in its \
+      problem.toml, since the list of tests comes from running it",
+                    problem.origin().display()
+                ),
+            };
+            problem.suites[at].listing = Some(match listing {
+                Err(error) if error.is::<Interrupted>() => return Err(error),
+                listed => listed.map_err(|error| {
+                    format!("the tests {:?} cannot be run: {error:#}", settings.name)
+                }),
+            });
         }
     }
+    Ok(())
 }
 
-fn fault(cause: String) -> Outcome {
-    Outcome { state: State::Fault(cause), ..Outcome::default() }
+/// For each program, a result for each test. What keeps the suite from running costs no other part.
+pub fn judge(
+    harness: &Result<Harness, String>,
+    suite: &TestSuite,
+    programs: &[Tested],
+    options: Options,
+    listen: &mut dyn FnMut(Event),
+) -> Vec<Outcome> {
+    let mut outcomes = match (&suite.listing, harness) {
+        (Some(Ok(tests)), Ok(harness)) => harness.judge(tests, programs, options, listen),
+        (Some(Err(cause)), _) | (_, Err(cause)) => {
+            vec![
+                Outcome { state: State::Fault(cause.clone()), ..Outcome::default() };
+                programs.len()
+            ]
+        }
+        (None, _) => vec![Outcome::default(); programs.len()],
+    };
+    let tests = Part::Suite(suite).cases();
+    for outcome in &mut outcomes {
+        outcome.cases =
+            match &outcome.state {
+                State::Fault(cause) => Vec::from_iter(tests.iter().map(|test| {
+                    CaseResult::new(&test.name, Verdict::Je, Some(cause.clone().into()))
+                })),
+                State::CompileError(said) => {
+                    parts::unbuilt(&tests, &TestFailure::Unbuilt.to_string(), said)
+                }
+                _ => continue,
+            };
+        outcome.state = State::Judged;
+    }
+    outcomes
 }
 
 fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
@@ -325,9 +327,9 @@ fn put_junit_on_the_class_path(engine: &Engine, building: &mut Building) -> Resu
 
 /// What programs must be able to read for these tests.
 pub fn readable(problems: &[Problem]) -> Vec<PathBuf> {
-    let mut suites = problems.iter().flat_map(|problem| &problem.extras.suites);
+    let mut suites = problems.iter().flat_map(|problem| &problem.suites);
     let needs_junit =
-        suites.any(|suite| matches!(suite.runner, Runner::Framework(Framework::Junit)));
+        suites.any(|suite| matches!(suite.settings.runner, Runner::Framework(Framework::Junit)));
     let jars = needs_junit.then(junit::jars).flatten().unwrap_or_default();
     jars.into_iter().filter(|jar| !jar.starts_with(Path::new("/usr"))).collect()
 }

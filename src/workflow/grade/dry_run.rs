@@ -4,20 +4,16 @@ use super::Row;
 use super::class::{HandIn, Task};
 use crate::base::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
 use crate::base::text::{self, visible};
-use crate::problem::Problem;
 use crate::view::style::{self, BOLD, DIM, paint};
 use crate::view::{Console, marks};
+use crate::workflow::assess::{self, Stage};
 use crate::workflow::session::Session;
 
 /// Returns whether any work would be held.
 pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Grading) -> bool {
-    let mut planned = Vec::new();
+    let (mut planned, stages) = (Vec::new(), assess::stages(session));
     for row in rows {
-        let plans = row
-            .tasks
-            .iter()
-            .zip(&session.suite.problems)
-            .map(|(task, problem)| plan(session, problem, task));
+        let plans = row.tasks.iter().zip(&stages).map(|(task, stage)| plan(session, stage, task));
         let (states, words): (Vec<State>, Vec<String>) = plans.unzip();
         let outcomes = states.into_iter().zip(&row.tasks).zip(&grading.problems).map(
             |((state, task), problem)| Outcome {
@@ -41,16 +37,24 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
     grading.entries.iter().any(|entry| entry.holds().next().is_some())
 }
 
-fn plan(session: &Session, problem: &Problem, task: &Task) -> (State, String) {
+fn plan(session: &Session, stage: &Stage, task: &Task) -> (State, String) {
     let state = match &task.hand_in {
         HandIn::Settled(state) => state.clone(),
-        HandIn::Program(solution) => match session.engine.solution_spec(problem, solution) {
-            Ok(spec) => {
+        HandIn::Program(solution) => match stage
+            .field(&session.engine, solution)
+            .and_then(|field| Ok((field.readings[0][0][0].clone()?, field.contest.rivals)))
+        {
+            Ok((spec, rivals)) => {
                 let language = spec.language().map_or("", |language| &language.title);
-                let candidates = session.engine.candidates(problem, solution).unwrap_or_default();
-                let what = match candidates.len() {
-                    0 | 1 => format!("{language}: {}", solution.source),
-                    _ => format!("the best on the visible cases of {}", text::listed(candidates)),
+                let used =
+                    text::listed(spec.used_files().iter().map(|file| text::name(&file.name)));
+                let what = match rivals.len() {
+                    1 if used.is_empty() => format!("{language}: {}", solution.source),
+                    1 => format!("{language}: {used}"),
+                    _ => format!(
+                        "the best on the visible cases of {}",
+                        text::listed(rivals.iter().map(|rival| &rival.name))
+                    ),
                 };
                 return (State::Judged, what);
             }

@@ -5,12 +5,13 @@ use super::{Request, Row};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
 use crate::engine::compile;
-use crate::engine::{FailFast, Job, Options};
+use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::{Problem, Solution};
 use crate::view::terminal::Live;
 use crate::workflow::Context;
 use crate::workflow::assess::{Audience, assess};
+use crate::workflow::planner::Order;
 use crate::workflow::session::Session;
 
 pub fn entries(
@@ -19,20 +20,22 @@ pub fn entries(
     session: &Session,
     rows: &[Row],
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Entry> {
+) -> anyhow::Result<Vec<Entry>> {
     let problems = &session.suite.problems;
     let infos: Vec<ProblemInfo> = problems.iter().map(Problem::info).collect();
     let tasks = || rows.iter().flat_map(|row| row.tasks.iter().enumerate());
     let job = |(at, task): (usize, &Task)| match &task.hand_in {
-        HandIn::Program(solution) => Some(Job::judging(&problems[at], solution.clone())),
+        HandIn::Program(solution) => Some(Order::judging(&problems[at], solution.clone())),
         HandIn::Settled(_) => None,
     };
-    let jobs: Vec<Job> = tasks().filter_map(job).collect();
+    let jobs: Vec<Order> = tasks().filter_map(job).collect();
     let fail_fast = if request.fail_fast { FailFast::Job } else { FailFast::Never };
     let mut live = Live::new(&context.console, true);
     let options = Options { fail_fast, ..Options::CACHED };
     let assessment =
         assess(session, &jobs, options, Audience::Class, &mut |event| live.hear(event));
+    context.console.end();
+    let assessment = assessment?;
     diagnostics.splice(..0, assessment.diagnostics);
     let mut judged = assessment.outcomes.into_iter();
 
@@ -47,12 +50,11 @@ pub fn entries(
         outcomes.push(with_intake(task, outcome));
     }
 
-    context.console.end();
-
     let mut outcomes = outcomes.into_iter();
-    rows.iter()
+    Ok(rows
+        .iter()
         .map(|row| row.entry(&infos, outcomes.by_ref().take(infos.len()).collect()))
-        .collect()
+        .collect())
 }
 
 /// Adds what intake chose, and holds work that fell short while a part of it could not be read.

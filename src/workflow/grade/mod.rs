@@ -156,7 +156,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     ));
     let kept = (!request.only.is_empty()).then(|| only::earlier(&folder, &grading)).transpose()?;
 
-    grading.entries = judge::entries(request, context, &session, &rows, &mut grading.diagnostics);
+    grading.entries = judge::entries(request, context, &session, &rows, &mut grading.diagnostics)?;
     grading.coverage.is_interrupted = context.cancel.is_set();
     diagnostic::refuse_on(&grading.diagnostics)?;
     let each = grading.problems.len();
@@ -208,7 +208,7 @@ fn announce(request: &Request, class: &Class, session: &Session, context: &Conte
     let part = request.shard.map(|shard| format!(", shard {shard}"));
     // Only a run of the reference tells how many there are.
     let mut problems = session.suite.problems.iter();
-    let has_extras = problems.any(|problem| problem.extras.names().next().is_some());
+    let has_extras = problems.any(|problem| problem.named_parts() > 0);
     context.console.wrapped(format!(
         "{} ({}), {}{}, sandbox {}{}\n",
         count(class.submissions.len(), "student"),

@@ -40,7 +40,7 @@ pub fn run(
     let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
     let can_list =
-        |problem: &Problem| problem.extras.suites.is_empty() || problem.jury.reference.is_some();
+        |problem: &Problem| problem.suites.is_empty() || problem.jury.reference.is_some();
     if session.suite.problems.iter().all(can_list) {
         super::assess::list_tests(&mut session, None)?;
     }

@@ -14,6 +14,7 @@ use crate::base::keys::Layer;
 use crate::base::keys::values::{OneOrMany, Scalar, Word};
 use crate::base::model::{Comparison, ExitRule, Limits, RunMode, Source};
 use crate::base::{fs, text};
+use crate::problem::TestSuite;
 use crate::problem::config::{
     CaseSettings, CheckKeys, Config, Content, ListedTest, Rules, Settings, TestKeys, ToolSettings,
 };
@@ -190,11 +191,13 @@ impl Writer<'_> {
 
     /// They go in as they are written, with the files that they name in the same places.
     fn tests_and_checks(&mut self, settings: &mut Settings) -> Result<()> {
-        let (problem, extras) = (self.problem, &self.problem.extras);
+        let problem = self.problem;
         let mut named = Vec::new();
-        for (at, suite) in extras.suites.iter().enumerate().filter(|(_, suite)| !suite.hidden) {
+        for TestSuite { settings: suite, listing } in
+            problem.suites.iter().filter(|own| !own.settings.hidden)
+        {
             // A kit has no reference, and without this list a test that is cut short would not be missed.
-            let listing = extras.listed().nth(at).map(|(_, listing)| listing.as_ref()).transpose();
+            let listing = listing.as_ref().map(Result::as_ref).transpose();
             let tests = listing.map_err(|cause| anyhow!("a kit lists its tests, but {cause}"))?;
             let listed = Vec::from_iter(tests.into_iter().flatten().map(|test| ListedTest {
                 name: test.name[suite.name.len() + "/".len()..].to_owned(),
@@ -206,14 +209,13 @@ impl Writer<'_> {
                 TestKeys { listed: listed.filled_from(&suite.keys.listed), ..suite.keys.clone() };
             settings.tests.push(keys.try_into().map_err(anyhow::Error::msg)?);
         }
-        for check in extras.checks.iter().filter(|check| !check.hidden) {
+        for check in problem.checks.iter().filter(|check| !check.hidden) {
             self.written.visible += 1;
             named.extend(hidden::named_files(&check.keys.command, &problem.folder));
             let keys = CheckKeys { points: Some(check.points), ..check.keys.clone() };
             settings.checks.push(keys.try_into().map_err(anyhow::Error::msg)?);
         }
-        self.written.hidden +=
-            extras.names().count() - settings.tests.len() - settings.checks.len();
+        self.written.hidden += problem.named_parts() - settings.tests.len() - settings.checks.len();
         for file in named {
             let message = "lies outside the problem's folder; move it in to make a kit";
             ensure!(fs::stays_inside(&file), "{} {message}", file.display());

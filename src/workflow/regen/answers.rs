@@ -11,21 +11,22 @@ use super::record::Digest;
 use crate::base::model::{CaseResult, Comparison, Event, Mode, Verdict};
 use crate::base::text;
 use crate::compare;
-use crate::engine::{Engine, Job, Options, Task};
+use crate::engine::Options;
 use crate::problem::{Case, Problem, Solution};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
+use crate::workflow::planner::{Order, Planner, Task};
 
 const ONLY_CHECKED: &str = "it says what to look for, and the output lacks that; write it by hand";
 
 pub fn make(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     solution: Solution,
     cases: &[Case],
     listen: &mut dyn FnMut(Event),
 ) -> Result<Vec<CaseResult>> {
-    let job = [Job::answering(problem, solution, cases)];
+    let job = [Order::answering(problem, solution, cases)];
     let name = job[0].program_name();
     let answers = must_have_run(name, engine.run(&job, Options::CACHED, listen).remove(0))?.cases;
     let is_empty = |answer: &CaseResult| {
@@ -45,7 +46,7 @@ pub fn make(
 
 /// A file is not stale for being another answer that the checker takes, unless its input is replaced.
 pub fn changes(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     cases: &[Case],
     answers: &[CaseResult],
@@ -72,7 +73,7 @@ pub fn changes(
     }
     let with_output = |&at: &usize| Some(cases[at].with_output(answers[at].output.as_ref()?));
     let job =
-        Job::new(problem, Task::Check, Vec::from_iter(doubtful.iter().filter_map(with_output)));
+        Order::new(problem, Task::Check, Vec::from_iter(doubtful.iter().filter_map(with_output)));
     let rulings =
         must_have_run(&problem.name, engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0))?;
     for (at, ruling) in doubtful.into_iter().zip(rulings.cases) {

@@ -7,12 +7,16 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::record::{Digest, Record};
+use crate::base::model::Limits;
 use crate::base::model::{CaseResult, Event, Kept, Reason, Verdict};
 use crate::base::units::GIB;
-use crate::engine::{Engine, Job, Options, Task};
-use crate::problem::{Call, Case, Judging, Jury, Origin, Problem, Solution};
+use crate::engine::Job;
+use crate::engine::Options;
+use crate::engine::judge::Action;
+use crate::problem::{Call, Case, Judging, Origin, Problem};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
+use crate::workflow::planner::{Order, Planner, Task};
 use crate::workflow::verify::validation::for_call;
 
 const MAX_INPUT_BYTES: u64 = GIB;
@@ -39,7 +43,7 @@ pub enum Input {
 
 /// One for each of the problem's cases. With `only_missing`, inputs that exist are taken as they are.
 pub fn make(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     record: &Record,
     only_missing: bool,
@@ -93,20 +97,20 @@ fn compare(input: &Path, file: PathBuf, kept: Option<Kept>, record: &Record) -> 
 
 /// A run is keyed by its generator and arguments alone, so it is cached wherever its case moves.
 fn run_generators(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     origins: &[Option<&Origin>],
     listen: &mut dyn FnMut(Event),
 ) -> Result<Vec<Option<CaseResult>>> {
     let as_case = |call: &Call| for_call(problem, call, Path::new("/dev/null"), None);
     let mut runs = vec![None; origins.len()];
-    let mut by_generator = BTreeMap::<&str, (Job, Vec<usize>)>::new();
+    let mut by_generator = BTreeMap::<&str, (Order, Vec<usize>)>::new();
     for (at, origin) in origins.iter().enumerate() {
         match origin {
             Some(Origin::Printed(call)) => {
                 let (job, places) = by_generator.entry(&call.tool.name).or_insert_with(|| {
-                    let mut job = Job::new(problem, Task::Call(call.tool.clone()), Vec::new());
-                    job.limits.output_bytes = Some(MAX_INPUT_BYTES);
+                    let mut job = Order::new(problem, Task::Call(call.tool.clone()), Vec::new());
+                    job.extent.limits.output_bytes = Some(MAX_INPUT_BYTES);
                     (job, Vec::new())
                 });
                 job.cases.to_mut().push(as_case(call));
@@ -118,7 +122,7 @@ fn run_generators(
             Some(Origin::Copy(_)) | None => {}
         }
     }
-    let (jobs, places): (Vec<Job>, Vec<Vec<usize>>) = by_generator.into_values().unzip();
+    let (jobs, places): (Vec<Order>, Vec<Vec<usize>>) = by_generator.into_values().unzip();
     let outcomes = engine.run(&jobs, Options::CACHED, listen);
     for ((job, places), outcome) in jobs.iter().zip(places).zip(outcomes) {
         let results = must_have_run(job.program_name(), outcome)?.cases;
@@ -129,27 +133,29 @@ fn run_generators(
     Ok(runs)
 }
 
-/// Runs a generator that writes files, as the reference of a problem whose output is one of them.
+/// Runs a generator that writes files, and keeps the first of these that it leaves.
 fn written(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     call: &Call,
     names: &[String],
     case: &Case,
 ) -> Result<Option<CaseResult>> {
-    let generator = Solution::new(&call.tool.name, call.tool.source.clone());
+    let generator = &call.tool;
+    let limits = Limits { output_bytes: Some(MAX_INPUT_BYTES), ..problem.judging.tool_limits };
     let mut first = None;
     for name in names {
-        let mut writing = Problem {
-            name: problem.name.clone(),
-            limits: problem.judging.tool_limits,
-            judging: Judging { output_file: Some(name.clone()), ..Judging::default() },
-            jury: Jury { reference: Some(generator.clone()), ..Jury::default() },
-            ..Problem::default()
-        };
-        writing.limits.output_bytes = Some(MAX_INPUT_BYTES);
-        let job = Job::new(&writing, Task::Answer(generator.clone()), vec![case.clone()]);
-        let outcome = engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0);
+        let judging = Judging { output_file: Some(name.clone()), ..Judging::default() };
+        let (program, cases) = (engine.tool_spec(problem, generator), std::slice::from_ref(case));
+        let job = Job::new(
+            (&problem.name, &generator.name),
+            Action::Keep,
+            program,
+            &judging,
+            cases,
+            limits,
+        );
+        let outcome = engine.judge(&[job], Options::CACHED, &mut |_| {}).remove(0);
         let result = must_have_run(&generator.name, outcome)?.cases.remove(0);
         if !matches!(
             (result.verdict, &result.message),

@@ -17,11 +17,12 @@ use super::{Context, given_or_reference};
 use crate::base::caps;
 use crate::base::fs::Staged;
 use crate::base::model::{CaseResult, Exit, Kept, Verdict};
-use crate::engine::{Engine, Options};
+use crate::engine::Options;
 use crate::problem::{Case, Problem, Solution};
 use crate::view::Console;
 use crate::view::regen::{Change, Tally};
 use crate::view::terminal::Live;
+use crate::workflow::planner::Planner;
 use inputs::Input;
 use record::Record;
 
@@ -55,7 +56,7 @@ struct Answer {
 
 struct Regeneration<'a> {
     request: &'a Request,
-    engine: &'a Engine,
+    engine: &'a Planner,
     console: &'a Console,
     tally: Tally<'a>,
     exit: Exit,

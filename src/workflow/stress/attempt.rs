@@ -6,10 +6,11 @@ use anyhow::{Context, Result, anyhow};
 
 use crate::base::model::{CaseResult, Kept, Verdict};
 use crate::base::{fs, text};
-use crate::engine::{Engine, FailFast, Job, Options, Task};
+use crate::engine::{FailFast, Options};
 use crate::problem::{Case, CaseOptions, Problem, Solution, Tool};
 use crate::view::stress::Origin;
 use crate::workflow::must_have_run;
+use crate::workflow::planner::{Order, Planner, Task};
 
 /// An input, and in time its answer and the solution's result.
 pub struct Attempt {
@@ -24,7 +25,7 @@ pub struct Attempt {
 pub type Batch = Vec<Result<Attempt>>;
 
 pub struct Bench<'a> {
-    pub engine: &'a Engine,
+    pub engine: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
     /// Those that can be run.
@@ -55,7 +56,7 @@ impl Attempt {
 }
 
 impl Bench<'_> {
-    pub fn run(&self, job: Job, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
+    pub fn run(&self, job: Order, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
         let jobs = [job];
         let outcome =
             self.engine.run(&jobs, Options { fail_fast, ..Options::FRESH }, &mut |_| {}).remove(0);
@@ -72,7 +73,7 @@ impl Bench<'_> {
             };
             Case::new("call", "/dev/null".into(), "/dev/null".into(), &Arc::new(options))
         };
-        let job = Job::new(
+        let job = Order::new(
             self.problem,
             Task::Call(generator.clone()),
             Vec::from_iter(wanted.iter().map(call)),
@@ -96,7 +97,7 @@ impl Bench<'_> {
     pub fn try_all(&self, batch: &mut Batch, fail_fast: FailFast) -> Result<()> {
         let problem = self.problem;
         for &validator in &self.validators {
-            let job = Job::new(problem, Task::Validate(validator.clone()), cases(batch));
+            let job = Order::new(problem, Task::Validate(validator.clone()), cases(batch));
             self.step(batch, job, FailFast::Never, |_, result| {
                 (result.verdict != Verdict::Ac)
                     .then(|| format!("the input is not valid: {}", result.words()))
@@ -105,7 +106,7 @@ impl Bench<'_> {
         if let Some(reference) = &problem.jury.reference {
             self.answer(batch, reference)?;
         }
-        let job = Job::new(problem, Task::Judge(self.solution.clone()), cases(batch));
+        let job = Order::new(problem, Task::Judge(self.solution.clone()), cases(batch));
         self.step(batch, job, fail_fast, |attempt, result| {
             attempt.result = result;
             (attempt.result.verdict == Verdict::Je).then(|| attempt.result.words())
@@ -117,10 +118,10 @@ impl Bench<'_> {
         let (problem, name) = (self.problem, &reference.name);
         let (job, advice) = match problem.judging.is_dialogue() {
             true => (
-                Job::new(problem, Task::Judge(reference.clone()), cases(batch)),
+                Order::new(problem, Task::Judge(reference.clone()), cases(batch)),
                 "; if the interactor reads an answer file, stress cannot make one",
             ),
-            false => (Job::answering(problem, reference.clone(), &cases(batch)), ""),
+            false => (Order::answering(problem, reference.clone(), &cases(batch)), ""),
         };
         self.step(batch, job, FailFast::Never, |attempt, result| {
             if let Some(answer) = &result.output {
@@ -141,7 +142,7 @@ impl Bench<'_> {
     fn step(
         &self,
         batch: &mut Batch,
-        job: Job,
+        job: Order,
         fail_fast: FailFast,
         take: impl Fn(&mut Attempt, CaseResult) -> Option<String>,
     ) -> Result<()> {

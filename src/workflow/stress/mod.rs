@@ -16,11 +16,12 @@ use super::verify::validation;
 use super::{Context, Fault, UNSAVED};
 use crate::base::model::{Exit, Part, Source, State};
 use crate::base::{fs, text};
-use crate::engine::{Job, Options, Task};
+use crate::engine::Options;
 use crate::problem::config::Config;
 use crate::problem::{Jury, Problem, Solution, Suite, Tool};
 use crate::view::Console;
 use crate::view::stress::{self as view, Finding, Shrinking};
+use crate::workflow::planner::{Order, Task};
 use attempt::{Attempt, Bench};
 use search::Search;
 
@@ -63,7 +64,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
     let (engine, problem) = (&session.engine, &session.suite.problems[0]);
-    let build = Job::new(problem, Task::Answer(solution.clone()), Vec::new());
+    let build = Order::new(problem, Task::Answer(solution.clone()), Vec::new());
     match engine.run(&[build], Options::FRESH, &mut |_| {}).remove(0).state {
         State::Fault(cause) => {
             return Err(anyhow!(cause).context(Fault("cannot build the solution")));

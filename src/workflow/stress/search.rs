@@ -12,9 +12,10 @@ use super::attempt::{Attempt, Batch, Bench};
 use super::shrink;
 use crate::base::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
 use crate::base::model::{CaseResult, Verdict};
-use crate::engine::{FailFast, Job, Task};
+use crate::engine::FailFast;
 use crate::problem::Case;
 use crate::view::stress::Origin;
+use crate::workflow::planner::{Order, Task};
 
 /// The runs in which sizes first climb from 1 to the largest.
 const FIRST_CLIMB: usize = 8;
@@ -117,8 +118,11 @@ impl Search<'_> {
         let candidates: Box<dyn Iterator<Item = Vec<u8>>> = match &bench.problem.jury.shrinker {
             None => Box::new(shrink::candidates(&input)),
             Some(shrinker) => {
-                let job =
-                    Job::new(bench.problem, Task::Call(shrinker.clone()), vec![best.case.clone()]);
+                let job = Order::new(
+                    bench.problem,
+                    Task::Call(shrinker.clone()),
+                    vec![best.case.clone()],
+                );
                 let printed = bench.run(job, FailFast::Never)?.remove(0).output;
                 let printed = printed.map_or(Ok(Vec::new()), |file| std::fs::read(&*file))?;
                 let inputs = printed.split(|&byte| byte == 0).filter(|input| !input.is_empty());

@@ -8,10 +8,10 @@ use crate::base::fs;
 use crate::base::model::{CaseResult, Outcome, Verdict};
 use crate::base::store::Hasher;
 use crate::base::text::{listed, name};
-use crate::engine::{Engine, Job, Task};
 use crate::problem::{Case, Probe, Problem, Solution};
 
 use crate::workflow::must_have_run;
+use crate::workflow::planner::{Order, Planner, Task};
 
 /// Outputs that no checker should take.
 const JUNK: [(&str, &[u8]); 3] = [
@@ -24,7 +24,7 @@ const JUNK_CASES: usize = 3;
 /// The reference is run twice more on this many cases, the smallest.
 const REPEATED_CASES: usize = 5;
 
-pub fn for_problem<'p>(engine: &Engine, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
+pub fn for_problem<'p>(engine: &Planner, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
     let (judging, jury, mut questions) =
         (&problem.judging, &problem.jury, vec![answers(engine, problem)]);
     if jury.has_validators() {
@@ -50,7 +50,7 @@ fn results(name: &str, outcome: Outcome) -> Result<Vec<CaseResult>> {
     Ok(must_have_run(name, outcome)?.cases)
 }
 
-fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
+fn answers<'p>(engine: &Planner, problem: &'p Problem) -> Question<'p> {
     let undeclared = solutions::undeclared(engine, problem);
     Question::new("every case has an answer", Vec::new(), move |_, answer| {
         let jury = &problem.jury;
@@ -101,7 +101,7 @@ fn answers<'p>(engine: &Engine, problem: &'p Problem) -> Question<'p> {
     })
 }
 
-fn inputs<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
+fn inputs<'p>(engine: &Planner, problem: &'p Problem) -> Result<Question<'p>> {
     let own = problem.cases.iter().map(|case| (case.clone(), true));
     let probes = problem.jury.probes.iter().filter(|probe| probe.case.output.is_none());
     let probes = probes.map(|probe| (probe.case.clone(), probe.is_valid));
@@ -138,7 +138,7 @@ fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<
     let mut cases = problem.cases.clone();
     cases.sort_by_key(|case| case.input_bytes);
     cases.truncate(REPEATED_CASES);
-    let jobs = vec![Job::answering(problem, reference.clone(), &cases); 2];
+    let jobs = vec![Order::answering(problem, reference.clone(), &cases); 2];
     Question::new("the reference prints the same twice", jobs, |mut outcomes, answer| {
         let (reference, hash) = (&reference.name, |result: &CaseResult| {
             Some(Hasher::new("output").file(result.output.as_ref()?).ok()?.finish())
@@ -157,20 +157,20 @@ fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<
 }
 
 fn builds<'p>(name: &str, problem: &'p Problem) -> Question<'p> {
-    let jobs = vec![Job::new(problem, Task::Check, Vec::new())];
+    let jobs = vec![Order::new(problem, Task::Check, Vec::new())];
     Question::new(name, jobs, |mut outcomes, _| {
         results(&problem.name, outcomes.remove(0)).map(drop)
     })
 }
 
-fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
+fn checker<'p>(engine: &Planner, problem: &'p Problem) -> Result<Question<'p>> {
     let has_checker = !problem.judging.checkers.is_empty();
     let answered = || problem.cases.iter().filter(|case| case.has_expected && has_checker);
     let as_probe = |case: &Case| Probe { case: case.with_output(&case.expected), is_valid: true };
     let mut probes: Vec<Probe> =
         answered().filter(|_| !problem.jury.answers_are_data).map(as_probe).collect();
     probes.extend(problem.jury.probes.iter().filter(|probe| probe.case.output.is_some()).cloned());
-    let mut jobs = vec![Job::new(
+    let mut jobs = vec![Order::new(
         problem,
         Task::Check,
         Vec::from_iter(probes.iter().map(|probe| probe.case.clone())),
@@ -183,7 +183,7 @@ fn checker<'p>(engine: &Engine, problem: &'p Problem) -> Result<Question<'p>> {
     for junk in &junk_files {
         let cases =
             answered().filter(has_words).take(JUNK_CASES).map(|case| case.with_output(junk));
-        jobs.push(Job::new(problem, Task::Check, Vec::from_iter(cases)));
+        jobs.push(Order::new(problem, Task::Check, Vec::from_iter(cases)));
     }
     Ok(Question::new(
         "the checker accepts answers and rejects junk",

@@ -18,13 +18,14 @@ use crate::base::model::{
     Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
 };
 use crate::base::store::Hasher;
+use crate::engine::Options;
 use crate::engine::judge::OVERRUN;
-use crate::engine::{Job, Options};
 use crate::marks;
 use crate::problem::{Declared, Problem, Solution};
 use crate::view::Console;
 use crate::view::grid::{self, Grid};
 use crate::view::terminal::Live;
+use crate::workflow::planner::Order;
 
 /// Faults that one check lists.
 const LISTED: usize = 20;
@@ -45,7 +46,7 @@ type Reading<'p> = Box<dyn FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p>
 
 struct Question<'p> {
     name: String,
-    jobs: Vec<Job<'p>>,
+    jobs: Vec<Order<'p>>,
     read: Reading<'p>,
 }
 
@@ -60,7 +61,7 @@ struct Answer {
 impl<'p> Question<'p> {
     fn new(
         name: &str,
-        jobs: Vec<Job<'p>>,
+        jobs: Vec<Order<'p>>,
         read: impl FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p,
     ) -> Self {
         Self { name: name.to_owned(), jobs, read: Box::new(read) }
@@ -228,11 +229,11 @@ impl Verification<'_> {
         let needs_every_case = rules().any(|rule| {
             rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some()
         });
-        let mut job = Job::judging(problem, declared.solution.clone());
+        let mut job = Order::judging(problem, declared.solution.clone());
         if rules().any(expectations::must_time_out) {
-            job.overrun = problem.timing.below_slow.max(OVERRUN);
+            job.extent.overrun = problem.timing.below_slow.max(OVERRUN);
         }
-        job.until_timeout = !self.request.every_case
+        job.extent.until_timeout = !self.request.every_case
             && !needs_every_case
             && rules().any(|rule| rule.required.contains(&Verdict::Tle));
         let (solution, place) = (&declared.solution, self.solutions);

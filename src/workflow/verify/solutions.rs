@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 use super::expectations::{must_time_out, slowest};
 use crate::base::model::{Grading, Limits, Outcome, Source, State, Verdict};
 use crate::base::{fs, text};
-use crate::engine::Engine;
 use crate::engine::compile;
 use crate::problem::{Declared, Expectation, Origin, Problem, Solution};
 use crate::view::grid::{Suggestion, Timed};
+use crate::workflow::planner::Planner;
 
 /// A suggested limit is a multiple of this, unless the package has a step of its own.
 const STEP_MS: u64 = 500;
@@ -87,7 +87,7 @@ fn real_path(source: &Source) -> Option<PathBuf> {
 }
 
 /// The sources that lie among the solutions, and that the problem makes no use of.
-pub fn undeclared(engine: &Engine, problem: &Problem) -> Vec<String> {
+pub fn undeclared(engine: &Planner, problem: &Problem) -> Vec<String> {
     let (jury, root) = (&problem.jury, &problem.folder);
     let solutions = jury.solutions.iter().map(|declared| &declared.solution);
     let solutions = Vec::from_iter(solutions.chain(&jury.reference).map(|one| &one.source));
@@ -124,7 +124,7 @@ pub fn undeclared(engine: &Engine, problem: &Problem) -> Vec<String> {
 
 /// A solution's outcome from before the limit was derived, if that limit would have changed nothing.
 pub fn still_true(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     solution: &Solution,
     outcome: &Outcome,
@@ -137,7 +137,7 @@ pub fn still_true(
 
 /// The lowest limit that gives every right solution its margin, with its language's allowance.
 pub fn suggest_limit(
-    engine: &Engine,
+    engine: &Planner,
     problem: &Problem,
     declared: &[Declared],
     grading: &Grading,

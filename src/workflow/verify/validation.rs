@@ -10,12 +10,12 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{CaseResult, Kept, Outcome, Verdict};
 use crate::base::text;
 use crate::engine::compile::Failure;
-use crate::engine::{Engine, Job, Task};
 use crate::problem::{Call, Case, CaseOptions, Problem, Scene, SceneFile, Tool, VALIDATED_FILE};
 use crate::workflow::must_have_run;
+use crate::workflow::planner::{Order, Planner, Task};
 
 pub struct Validation<'p> {
-    pub jobs: Vec<Job<'p>>,
+    pub jobs: Vec<Order<'p>>,
     /// Of the validators that cannot be run here.
     pub unsupported: Vec<Diagnostic>,
     /// For each job, where its cases stand among all.
@@ -25,7 +25,7 @@ pub struct Validation<'p> {
 }
 
 impl<'p> Validation<'p> {
-    pub fn new(engine: &Engine, problem: &'p Problem, cases: &[Case]) -> Result<Self> {
+    pub fn new(engine: &Planner, problem: &'p Problem, cases: &[Case]) -> Result<Self> {
         let mut validation = Self {
             jobs: Vec::new(),
             unsupported: Vec::new(),
@@ -54,13 +54,13 @@ impl<'p> Validation<'p> {
                 continue;
             }
             let (places, cases): (Vec<usize>, Vec<Case>) = cases.into_iter().unzip();
-            validation.jobs.push(Job::new(problem, Task::Validate(tool.clone()), cases));
+            validation.jobs.push(Order::new(problem, Task::Validate(tool.clone()), cases));
             validation.places.push(places);
         }
         Ok(validation)
     }
 
-    fn make_line_ends_plain(&mut self, engine: &Engine, case: &mut Case) -> Result<()> {
+    fn make_line_ends_plain(&mut self, engine: &Planner, case: &mut Case) -> Result<()> {
         let unreadable = || format!("cannot read {}", case.input.display());
         let mut bytes = std::fs::read(&case.input).with_context(unreadable)?;
         if bytes.contains(&b'\r') {
@@ -88,7 +88,7 @@ impl<'p> Validation<'p> {
 }
 
 /// Why a validator cannot be run here, where that is no fault of the problem.
-pub fn unsupported(engine: &Engine, problem: &Problem, tool: &Tool) -> Option<Diagnostic> {
+pub fn unsupported(engine: &Planner, problem: &Problem, tool: &Tool) -> Option<Diagnostic> {
     let remedy = match engine.tool_spec(problem, tool) {
         Err(Failure::Unclear(_)) => "it is not supported until you add its language in config.toml",
         Err(Failure::Judge(_)) if tool.name.ends_with(".ctd") => {

@@ -1,1 +1,0 @@
-//! What `verify` finds in a problem's own parts and in its solutions.
