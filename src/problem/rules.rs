@@ -82,10 +82,6 @@ fn resolve(
     let rules = flags.clone().over(rules);
     let mut comparison = found.comparison;
     comparison.mode = rules.compare.unwrap_or(comparison.mode);
-    if rules.tolerance.is_some() || !comparison.mode.takes_tolerance() {
-        let tolerance = rules.tolerance.filter(|_| comparison.mode.takes_tolerance());
-        (comparison.absolute_tolerance, comparison.relative_tolerance) = (tolerance, tolerance);
-    }
     let ignores_case = rules.ignore_case.unwrap_or(false);
     let is_used =
         |pattern: &Pattern| !pattern.as_str().is_empty() && comparison.mode != Mode::Pattern;
@@ -94,11 +90,28 @@ fn resolve(
         let folded = Pattern::with_case(pattern.as_str(), true);
         *pattern = folded.map_err(|cause| Refusal::at(&["extract"], cause))?;
     }
+    let mode = rules.mode.unwrap_or_default();
+    if rules.exit_code == Some(ExitRule::Waiting) && mode != RunMode::Terminal {
+        let remedy =
+            "exit_code = \"waiting\" needs a keyboard to wait for; add mode = \"terminal\"";
+        return Err(Refusal::at(&["exit_code"], remedy));
+    }
+    let given = rules.tolerance.or(rules.absolute_tolerance).or(rules.relative_tolerance);
+    if !comparison.mode.takes_tolerance() {
+        (comparison.absolute_tolerance, comparison.relative_tolerance) = (None, None);
+    } else if given.is_some() {
+        // A teacher's 0.01 is a hundredth. A contest's is also a hundredth of the answer.
+        let is_absolute =
+            comparison.mode == Mode::Numbers || extract.is_some() || mode == RunMode::Call;
+        comparison.absolute_tolerance = rules.absolute_tolerance.or(rules.tolerance);
+        comparison.relative_tolerance =
+            rules.relative_tolerance.or(rules.tolerance.filter(|_| !is_absolute));
+    }
     Ok(CaseOptions {
         comparison,
         ignores_case,
         extract,
-        mode: rules.mode.unwrap_or_default(),
+        mode,
         exit_code: rules.exit_code.unwrap_or_default(),
         limits,
         hint: rules.hint.unwrap_or_default(),
@@ -113,7 +126,7 @@ fn settle(case: &mut Case, rules: &Rules, own: Option<&Rules>) {
     // A code that every case has, or any code, must not let a forgotten answer pass.
     let own_code = own.and_then(|own| own.exit_code);
     let names_code = match rules.exit_code {
-        None | Some(ExitRule::Any) => false,
+        None | Some(ExitRule::Any | ExitRule::Suffices(_)) => false,
         Some(ExitRule::Code(0)) => own_code.is_some(),
         Some(_) => true,
     };
@@ -163,48 +176,54 @@ fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str
     let has_extract = rules.extract.as_ref().is_some_and(|pattern| !pattern.as_str().is_empty());
     let has_mode = rules.mode.is_some_and(|mode| mode != RunMode::Pipe);
     let has_own_start = building.driver.is_some() || building.run.is_some();
-    Some(if rules.tolerance.is_some() && rules.compare == Some(Mode::Exact) {
-        (
-            "tolerance",
-            "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens",
-        )
-    } else if rules.tolerance.is_some() && rules.compare.is_some_and(|mode| !mode.takes_tolerance())
-    {
-        (
-            "tolerance",
-            "`contains` and `pattern` look for text and cannot have a tolerance; compare by \
-                 numbers",
-        )
-    } else if has_extract && rules.compare == Some(Mode::Pattern) {
-        (
-            "extract",
-            "under compare = \"pattern\" the expected text is the expression; remove `extract`",
-        )
-    } else if has_extract && judging.tools().next().is_some() {
-        ("extract", "a checker or an interactor sees the whole output; remove it, or `extract`")
-    } else if has_mode && judging.is_dialogue() {
-        ("mode", "an interactor or several passes need the standard streams; remove `mode`")
-    } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
-        (
-            "mode",
-            "this mode uses the standard streams; write `files` and `expected_files` in place \
+    let tolerances = [
+        ("tolerance", rules.tolerance),
+        ("absolute_tolerance", rules.absolute_tolerance),
+        ("relative_tolerance", rules.relative_tolerance),
+    ];
+    let tolerance = tolerances.into_iter().find_map(|(key, value)| value.map(|_| key));
+    let tolerance = tolerance.filter(|_| rules.compare.is_some_and(|mode| !mode.takes_tolerance()));
+    Some(
+        if let Some(key) = tolerance
+            && rules.compare == Some(Mode::Exact)
+        {
+            (key, "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens")
+        } else if let Some(key) = tolerance {
+            (
+                key,
+                "`contains` and `pattern` look for text and cannot have a tolerance; compare by numbers",
+            )
+        } else if has_extract && rules.compare == Some(Mode::Pattern) {
+            (
+                "extract",
+                "under compare = \"pattern\" the expected text is the expression; remove `extract`",
+            )
+        } else if has_extract && judging.tools().next().is_some() {
+            ("extract", "a checker or an interactor sees the whole output; remove it, or `extract`")
+        } else if has_mode && judging.is_dialogue() {
+            ("mode", "an interactor or several passes need the standard streams; remove `mode`")
+        } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
+            (
+                "mode",
+                "this mode uses the standard streams; write `files` and `expected_files` in place \
                  of input_file and output_file",
-        )
-    } else if rules.mode == Some(RunMode::Call) && has_own_start {
-        (
-            "mode",
-            "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
+            )
+        } else if rules.mode == Some(RunMode::Call) && has_own_start {
+            (
+                "mode",
+                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
                  the mode",
-        )
-    } else if rules.exit_code.is_some_and(|code| code != ExitRule::default())
-        && judging.is_dialogue()
-    {
-        (
-            "exit_code",
-            "with an interactor or several passes the program must exit with 0; remove \
+            )
+        } else if rules.exit_code.is_some_and(|code| code != ExitRule::default())
+            && judging.is_dialogue()
+        {
+            (
+                "exit_code",
+                "with an interactor or several passes the program must exit with 0; remove \
                  `exit_code`",
-        )
-    } else {
-        return None;
-    })
+            )
+        } else {
+            return None;
+        },
+    )
 }

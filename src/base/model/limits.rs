@@ -159,6 +159,10 @@ pub enum ExitRule {
     Code(u8),
     Nonzero,
     Any,
+    /// It must be waiting for more input.
+    Waiting,
+    /// This code passes whatever the output, and any other leaves it to the output.
+    Suffices(u8),
 }
 
 impl Default for ExitRule {
@@ -172,7 +176,33 @@ impl ExitRule {
         match self {
             Self::Code(wanted) => code == i32::from(wanted),
             Self::Nonzero => code != 0,
-            Self::Any => true,
+            Self::Any | Self::Suffices(_) => true,
+            Self::Waiting => false,
+        }
+    }
+
+    pub fn from_spelling(text: &str) -> Result<Self, String> {
+        let rule = match text.trim().to_lowercase().as_str() {
+            "nonzero" | "non-zero" => Ok(Self::Nonzero),
+            "any" => Ok(Self::Any),
+            "waiting" => Ok(Self::Waiting),
+            words => match words.strip_suffix(" or output") {
+                Some(number) => number.parse().map(Self::Suffices),
+                None => words.parse().map(Self::Code),
+            },
+        };
+        rule.map_err(|_| {
+            format!(
+                "{text:?} is not an exit code; write 0 to 255, \"nonzero\", \"any\" or \"waiting\""
+            )
+        })
+    }
+
+    pub fn to_spelling(self) -> String {
+        match self {
+            Self::Code(code) => code.to_string(),
+            Self::Suffices(code) => format!("{code} or output"),
+            word => format!("{word:?}").to_lowercase(),
         }
     }
 }
@@ -182,7 +212,8 @@ impl fmt::Display for ExitRule {
         match self {
             Self::Code(code) => write!(f, "exit code {code}"),
             Self::Nonzero => f.write_str("an exit code other than 0"),
-            Self::Any => f.write_str("any exit code"),
+            Self::Any | Self::Suffices(_) => f.write_str("any exit code"),
+            Self::Waiting => f.write_str("a wait for more input"),
         }
     }
 }
