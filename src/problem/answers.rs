@@ -10,11 +10,21 @@ use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
 use crate::base::model::{Mode, Way};
 use crate::base::units::KIB;
-use crate::compare::Mismatch;
+use crate::compare::{Mismatch, Rule};
 use crate::problem::config;
 
 /// A longer answer belongs in a file of its own.
 const INLINE_ANSWER_BYTES: usize = 64 * KIB as usize;
+
+impl<'a> From<&'a CaseOptions> for Rule<'a> {
+    fn from(options: &'a CaseOptions) -> Self {
+        Self {
+            comparison: options.comparison,
+            ignores_case: options.ignores_case,
+            extract: options.extract.as_ref(),
+        }
+    }
+}
 
 impl Case {
     /// A case for each thing that this one expects, which is then its only answer.

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use anyhow::Result;
+
 use super::facts::Facts;
-use super::files::excerpt;
+use super::files::{excerpt, open};
 use super::protocol::Ruling;
-use super::trial::Trial;
-use crate::base::model::{CaseResult, Detail, Difference, Verdict, Window};
+use super::trial::{Head, Trial};
+use super::worker::Worker;
+use crate::base::model::{CaseResult, Detail, Difference, Reason, Verdict, Window};
 use crate::base::store::Hasher;
 use crate::base::units::millis;
 use crate::base::{caps, fs, text};
@@ -31,6 +34,35 @@ pub struct Judged {
 }
 
 impl Judged {
+    /// Runs the program, and compares its output.
+    pub fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
+        let (case, rule) = (trial.case, trial.case.options.rule());
+        let expected = (!case.ignores_output).then(|| open(&case.expected)).transpose()?;
+        let (facts, output_bytes, (mismatch, head)) =
+            trial.produce_counted(&mut worker.solution, open(&case.input)?, |output| {
+                let mut head = Head { inner: output, start: Vec::new() };
+                let mismatch =
+                    expected.map_or(Ok(None), |expected| rule.check(&expected, &mut head));
+                Ok((mismatch, head.finish()?))
+            })?;
+        let (fault, unwritten) = (trial.fault(&facts), facts.unwritten.clone());
+        let mut judged = Judged { head, output_bytes, ..Judged::bare(facts, Ruling::accept()) };
+        // A fault of the expected text comes first, so that it is never charged to a program.
+        match (fault, mismatch?, unwritten) {
+            (Some(fault), ..) => judged.ruling = Ruling::failed(fault),
+            (None, Some(_), Some(name)) => {
+                judged.ruling = Ruling::failed((Verdict::Wa, Reason::NoOutputFile(name)));
+            }
+            (None, Some(mismatch), None) => {
+                judged.ruling = Ruling::new(Verdict::Wa, mismatch.message);
+                judged.show(mismatch.difference, &case.expected);
+                judged.differs_plainly = rule.is_plain();
+            }
+            (None, None, _) => {}
+        }
+        Ok(judged)
+    }
+
     pub fn bare(facts: Facts, ruling: Ruling) -> Self {
         Self {
             facts,
