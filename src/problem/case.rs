@@ -99,6 +99,7 @@ impl CaseOptions {
             comparison: self.comparison,
             ignores_case: self.ignores_case,
             extract: self.extract.as_ref(),
+            ..Rule::default()
         }
     }
 

@@ -32,6 +32,7 @@ pub use part::{Part, Test, TestSuite};
 pub use suite::Suite;
 
 use crate::base::model::{Limits, ProblemId, Scheme};
+use crate::base::store::{Hasher, Key};
 use crate::problem::config::{GradingSettings, Settings};
 use format::layout;
 
@@ -96,6 +97,49 @@ impl Problem {
             .or_else(by_folder)
             .or_else(by_layout)
             .unwrap_or_else(|| input.with_extension("out"))
+    }
+
+    /// The key of all that decides its verdicts and marks, but for its cases' content and its tools' sources.
+    pub fn digest(&self) -> Key {
+        // Taken apart in full, so that a new field does not compile until it is placed here.
+        let Self {
+            building,
+            judging,
+            suites,
+            checks,
+            folder,
+            // `info` has these.
+            name: _,
+            title: _,
+            cases: _,
+            limits: _,
+            scheme: _,
+            out_of: _,
+            aliases: _,
+            archive: _,
+            layout: _,
+            left_out: _,
+            timing: _,
+            grading: _,
+            jury: _,
+            parts_left_out: _,
+            heeds_hidden_names: _,
+        } = self;
+        let suites = Vec::from_iter(suites.iter().map(|suite| &suite.settings));
+        let mut hasher = Hasher::new("problem");
+        hasher
+            .value(serde_json::to_string(&(self.info(), building, judging, &suites, checks)).ok());
+        let commands = suites
+            .iter()
+            .map(|suite| &suite.keys.command)
+            .chain(checks.iter().map(|check| &check.keys.command));
+        let named = commands
+            .flat_map(|words| hidden::named_files(words, folder))
+            .map(|file| folder.join(file));
+        for file in named.chain(suites.iter().flat_map(|suite| suite.files.clone())) {
+            _ = hasher.tree(&file);
+        }
+        hasher.finish()
     }
 
     /// The folder or zip, for commands that are shown.

@@ -81,20 +81,11 @@ impl Vocabulary for Verdict {
 
 impl Spelt for ExitRule {
     fn parse(text: &str) -> Result<Self, String> {
-        match text.trim().to_lowercase().as_str() {
-            "nonzero" | "non-zero" => Ok(Self::Nonzero),
-            "any" => Ok(Self::Any),
-            number => number.parse().map(Self::Code).map_err(|_| {
-                format!("{text:?} is not an exit code; write 0 to 255, \"nonzero\" or \"any\"")
-            }),
-        }
+        Self::from_spelling(text)
     }
 
     fn spelling(&self) -> String {
-        match self {
-            Self::Code(code) => code.to_string(),
-            word => format!("{word:?}").to_lowercase(),
-        }
+        self.to_spelling()
     }
 }
 

@@ -75,6 +75,7 @@ impl Config {
 
     /// Where cases are looked for when the command names none.
     pub fn cases(&self) -> &Path {
-        self.cases.as_deref().unwrap_or(Path::new("cases"))
+        let is_here = || super::walk::is_problem(Path::new("."));
+        self.cases.as_deref().unwrap_or_else(|| Path::new(if is_here() { "." } else { "cases" }))
     }
 }
