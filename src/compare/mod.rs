@@ -12,6 +12,7 @@ mod number;
 mod numbers;
 mod rule;
 mod stream;
+pub mod vpl;
 mod whole;
 mod window;
 

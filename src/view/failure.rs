@@ -69,6 +69,7 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
         ("args", &detail.arguments, 3),
         ("input", &detail.input, 6),
         ("stderr", &detail.stderr, 14),
+        ("printed", &detail.printed, 6),
         ("checker", staff, 10),
     ];
     for (label, raw, most) in blocks.into_iter().filter(|(_, raw, _)| !raw.trim().is_empty()) {

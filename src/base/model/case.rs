@@ -96,6 +96,12 @@ pub struct Detail {
     /// The start and the end of standard error.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
+    /// What the program printed during a unit test.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub printed: String,
+    /// The output was right, and the run failed only in how it ended.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_output_right: bool,
     /// A checker's words for staff. Never shown to students.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub staff_message: String,

@@ -106,6 +106,8 @@ modes! {
     Numbers "numbers" Way::Picked,
     Contains "contains" Way::Sought,
     Pattern "pattern" Way::Sought,
+    Vpl "vpl" Way::Sought,
+    VplGiotes "vpl-giotes" Way::Sought,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,6 +132,10 @@ pub enum Spacing {
 impl Mode {
     const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Self {
         Self::Kattis { case_sensitive, space_change_sensitive }
+    }
+
+    pub fn is_vpl(self) -> bool {
+        matches!(self, Self::Vpl | Self::VplGiotes)
     }
 
     pub fn takes_tolerance(self) -> bool {

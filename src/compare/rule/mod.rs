@@ -65,6 +65,14 @@ impl Rule<'_> {
     }
 
     fn check_text(&self, expected: &str, actual: &str) -> Result<Option<Mismatch>> {
+        if self.comparison.mode.is_vpl() {
+            super::vpl::admit(expected).map_err(|cause| anyhow!(cause))?;
+            return Ok(super::vpl::check(
+                expected,
+                actual,
+                self.comparison.mode == Mode::VplGiotes,
+            ));
+        }
         let [expected, actual] = [expected, actual].map(|text| match self.comparison.mode {
             Mode::Exact => text.to_owned(),
             _ => text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
