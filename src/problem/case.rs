@@ -95,12 +95,7 @@ pub struct CaseOptions {
 
 impl CaseOptions {
     pub fn rule(&self) -> Rule<'_> {
-        Rule {
-            comparison: self.comparison,
-            ignores_case: self.ignores_case,
-            extract: self.extract.as_ref(),
-            ..Rule::default()
-        }
+        self.into()
     }
 
     /// Whether all of an output counts, as it is printed.
