@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Case, Problem};
 use crate::base::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
 use crate::problem::config::{
-    CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestSettings,
+    CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestKeys, TestSettings,
 };
 
 /// Something that a program is judged by. Each gives named results, which are called cases too.
@@ -36,6 +36,25 @@ pub struct Test {
     pub id: String,
     /// What the reference's failure said, if even the reference fails it.
     pub fault: Option<String>,
+}
+
+impl TestSuite {
+    /// Its table in a kit, which has no reference to list the tests. `None` if it hides any.
+    pub fn keys_for_kit(&self) -> Result<Option<TestKeys>> {
+        let TestSettings { keys, name, hidden, .. } = &self.settings;
+        let listed = |test: &Test| ListedTest {
+            name: test.name[name.len() + "/".len()..].to_owned(),
+            id: test.id.clone(),
+        };
+        Ok(match &self.listing {
+            _ if *hidden => None,
+            Some(Err(cause)) => bail!("a kit lists its tests, but {cause}"),
+            Some(Ok(tests)) => {
+                Some(TestKeys { listed: tests.iter().map(listed).collect(), ..keys.clone() })
+            }
+            None => Some(keys.clone()),
+        })
+    }
 }
 
 impl Test {
