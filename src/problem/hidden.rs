@@ -75,13 +75,10 @@ fn files_of_cases(problem: &Problem, is_hidden: bool) -> HashSet<PathBuf> {
 pub fn test_files(problem: &Problem) -> HashSet<PathBuf> {
     let folder = &problem.folder;
     let files = |is_hidden: bool| {
-        let suites = problem
-            .suites
-            .iter()
-            .map(|own| &own.settings)
-            .filter(|suite| suite.hidden == is_hidden);
+        let suites =
+            problem.suites.iter().filter(|own| matches!(own.keys_for_kit(), Ok(None)) == is_hidden);
         let checks = problem.checks.iter().filter(|check| check.hidden == is_hidden);
-        let named = suites.flat_map(|suite| files_of_suite(&suite.keys, folder));
+        let named = suites.flat_map(|suite| files_of_suite(&suite.settings.keys, folder));
         let named = named.chain(checks.flat_map(|check| named_files(&check.keys.command, folder)));
         HashSet::from_iter(named.flat_map(|file| files_below(&folder.join(file))))
     };

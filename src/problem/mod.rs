@@ -28,7 +28,7 @@ pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{
     Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
 };
-pub use part::{Part, Test, TestSuite};
+pub use part::*;
 pub use suite::Suite;
 
 use crate::base::model::{Limits, ProblemId, Scheme};

@@ -19,10 +19,7 @@ use crate::base::keys::{parse_toml_around, values};
 
 pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
-pub use extras::{
-    CheckKeys, CheckRule, CheckSettings, Framework, Layout, ListedTest, ReportFormat, Runner,
-    TestKeys, TestSettings,
-};
+pub use extras::*;
 pub use grading::GradingSettings;
 pub use language::{LanguageSettings, Warmup};
 pub use rewrite::write_answer;

@@ -14,9 +14,8 @@ use crate::base::keys::Layer;
 use crate::base::keys::values::{OneOrMany, Scalar, Word};
 use crate::base::model::{Comparison, ExitRule, Limits, RunMode, Source};
 use crate::base::{fs, text};
-use crate::problem::TestSuite;
 use crate::problem::config::{
-    CaseSettings, CheckKeys, Config, Content, ListedTest, Rules, Settings, TestKeys, ToolSettings,
+    CaseSettings, CheckKeys, Config, Content, Rules, Settings, ToolSettings,
 };
 use crate::problem::{Case, CaseOptions, Judging, Problem, ScoreFiles, Tool, hidden};
 use crate::workflow::session::Session;
@@ -193,20 +192,10 @@ impl Writer<'_> {
     fn tests_and_checks(&mut self, settings: &mut Settings) -> Result<()> {
         let problem = self.problem;
         let mut named = Vec::new();
-        for TestSuite { settings: suite, listing } in
-            problem.suites.iter().filter(|own| !own.settings.hidden)
-        {
-            // A kit has no reference, and without this list a test that is cut short would not be missed.
-            let listing = listing.as_ref().map(Result::as_ref).transpose();
-            let tests = listing.map_err(|cause| anyhow!("a kit lists its tests, but {cause}"))?;
-            let listed = Vec::from_iter(tests.into_iter().flatten().map(|test| ListedTest {
-                name: test.name[suite.name.len() + "/".len()..].to_owned(),
-                id: test.id.clone(),
-            }));
-            self.written.visible += listed.len().max(1);
-            named.extend(hidden::files_of_suite(&suite.keys, &problem.folder));
-            let keys =
-                TestKeys { listed: listed.filled_from(&suite.keys.listed), ..suite.keys.clone() };
+        for suite in &problem.suites {
+            let Some(keys) = suite.keys_for_kit()? else { continue };
+            self.written.visible += keys.listed.len().max(1);
+            named.extend(hidden::files_of_suite(&keys, &problem.folder));
             settings.tests.push(keys.try_into().map_err(anyhow::Error::msg)?);
         }
         for check in problem.checks.iter().filter(|check| !check.hidden) {
