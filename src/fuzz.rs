@@ -1,6 +1,6 @@
 //! Entry points for the fuzzer in `fuzz/`. Each takes any bytes, and panics only on a fault of ours.
 
-use std::os::unix::fs::FileExt;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -54,8 +54,8 @@ fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
         ignores_case: choice & 4 != 0,
         extract: (choice & 8 != 0).then_some(&*EXTRACT),
     };
-    let file = tempfile::tempfile().expect("a temporary file");
-    file.write_all_at(expected, 0).expect("room for a small file");
+    let mut file = tempfile::tempfile().expect("a temporary file");
+    file.write_all(expected).and_then(|()| file.rewind()).expect("room for a small file");
     if let Ok(Some(mismatch)) = rule.check(&file, &mut &*actual) {
         view::failure::show_difference(&mismatch.difference, ["a", "b"], 20);
     }

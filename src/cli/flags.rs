@@ -107,7 +107,7 @@ pub struct RunFlags {
     pub jobs: Option<u16>,
 
     /// How programs are confined; auto takes the best there is
-    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    #[arg(long, value_name = "LEVEL", default_value = "auto", env = "CASEJUDGE_SANDBOX")]
     sandbox: SandboxChoice,
 
     /// Let confined programs and compilers read this folder too; may be repeated

@@ -27,11 +27,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::base::model::Exit;
+use crate::base::model::{Exit, signal};
 use crate::engine::judge::Interrupted;
-use crate::exec::{self, Cancel};
+use crate::exec::{self, Cancel, probes};
 use crate::view::{Console, Outputs};
-use crate::workflow::doctor::probes;
+
 use crate::workflow::{Context, Fault};
 
 /// Judge programs on input and expected-output cases
@@ -122,7 +122,7 @@ pub fn main() -> ExitCode {
         if error.is::<Fault>() { Exit::JudgeError } else { Exit::Refused }
     });
     let closed =
-        (context.console.is_closed() && context.cancel.is_set()).then_some(libc::SIGPIPE as u8);
+        (context.console.is_closed() && context.cancel.is_set()).then_some(signal::PIPE as u8);
     ExitCode::from(context.cancel.signal().or(closed).map_or(exit as u8, |signal| 128 + signal))
 }
 

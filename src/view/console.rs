@@ -123,13 +123,9 @@ impl Console {
         self.say(&(warning + "\n"), true);
     }
 
-    /// The first few, so that many do not bury the rest.
-    pub fn warn_all(&self, warnings: &[String], rest_is_in: &str) {
-        const SHOWN: usize = 12;
-        warnings.iter().take(SHOWN).for_each(|warning| self.warn(warning));
-        if warnings.len() > SHOWN {
-            self.warn(&format!("and {} more; see {rest_is_in}", warnings.len() - SHOWN));
-        }
+    /// The answer is typed on the same line.
+    pub fn ask(&self, question: &str) {
+        self.say(question, true);
     }
 
     pub fn error(&self, error: &anyhow::Error) {

@@ -1,8 +1,9 @@
 //! What each command does, from its settings to its exit code.
 
 mod assess;
+mod consent;
 pub mod deliver;
-pub mod doctor;
+
 pub mod grade;
 pub mod kit;
 

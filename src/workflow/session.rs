@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::planner::Planner;
-use super::{Context, timing};
+use super::{Context, consent, timing};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Digests, Grading, Limits, Sandbox, Workflow};
 use crate::base::store::{Hasher, Key, Store};
@@ -118,11 +118,22 @@ impl Selection {
 
 impl Loaded {
     pub fn start(self, machine: &Machine, context: &Context) -> Result<Session> {
+        let session = self.start_unasked(machine, context)?;
+        if session.engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
+            consent::to_run_unconfined(&context.console)?;
+        }
+        Ok(session)
+    }
+
+    /// The caller sees to it that nothing runs unconfined.
+    pub fn start_unasked(self, machine: &Machine, context: &Context) -> Result<Session> {
         let real = |folder: &PathBuf| {
             folder.canonicalize().with_context(|| {
                 format!("--allow-read {}: cannot read it; check the path", folder.display())
             })
         };
+        let limits = self.suite.problems.iter().map(|problem| problem.limits);
+        let widest = limits.max_by_key(|limits| limits.memory_bytes);
         let setup = Setup {
             sandbox: machine.sandbox,
             jobs: machine.jobs,
@@ -133,30 +144,16 @@ impl Loaded {
                 .map(real)
                 .collect::<Result<_>>()?,
             secrets: [self.secrets, self.suite.secrets()].concat(),
-            most_memory: self
-                .suite
-                .problems
-                .iter()
-                .map(|problem| problem.limits.memory_bytes)
-                .max(),
+            most_memory: widest.map(|limits| limits.memory_bytes),
             languages: self.languages,
             store: store(machine, &context.console)?,
         };
-        if let Some(limits) = self
-            .suite
-            .problems
-            .iter()
-            .map(|problem| problem.limits)
-            .max_by_key(|limits| limits.memory_bytes)
-        {
-            for low in crate::exec::low_limits(limits) {
-                context.console.warn(&low.to_string());
-            }
+        // A run that meets such a limit is `JE`.
+        for low in widest.into_iter().flat_map(crate::exec::low_limits) {
+            context.console.tell(&Diagnostic::note("low-limit", low.to_string()));
         }
         let engine = Planner::new(Engine::new(setup, &context.cancel)?);
-        if engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
-            context.console.warn("no confinement is available here, so the sandbox is off; `casejudge doctor` says why");
-        }
+
         Ok(Session {
             suite: self.suite,
             engine,
@@ -172,8 +169,7 @@ impl Loaded {
     }
 
     pub fn show_warnings(&self, console: &Console) {
-        let warnings = self.suite.warnings.iter().cloned().map(Diagnostic::from);
-        console.tell_all(&Vec::from_iter(warnings), "`casejudge list`");
+        console.tell_all(&self.suite.warnings, "`casejudge list`");
     }
 }
 
@@ -201,7 +197,7 @@ impl Session {
     pub fn grading(&self, workflow: Workflow) -> Grading {
         let mut grading = Grading::new(workflow, self.engine.sandbox());
         grading.problems = self.suite.problems.iter().map(Problem::info).collect();
-        grading.diagnostics = self.suite.warnings.iter().cloned().map(Diagnostic::from).collect();
+        grading.diagnostics.clone_from(&self.suite.warnings);
         grading.coverage.cases_left_out = self.suite.left_out;
         grading
     }

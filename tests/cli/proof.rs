@@ -103,7 +103,7 @@ fn cases_that_the_reference_fails_are_named_and_if_nothing_passes_there_are_no_m
     project
         .file("cases/2.out", "mistyped\n")
         .sh("grade class")
-        .exits(0)
+        .exits(3)
         .says("the reference itself fails 2 (WA)");
     project
         .file("cases/1.out", "mistyped\n")
@@ -158,4 +158,83 @@ fn a_provided_file_that_nothing_builds_with_draws_a_warning() {
         .file("cases/problem.toml", "provide = ['given.h']")
         .file("cases/given.h", "mistyped");
     project.sh("grade class").says("nothing shows that a right C program would pass");
+}
+
+fn totals(project: &Project) -> Vec<Option<f64>> {
+    let report = project.json("results/report.json");
+    report["students"].as_array().unwrap().iter().map(|own| own["total"].as_f64()).collect()
+}
+
+#[test]
+fn a_case_or_check_that_the_reference_fails_takes_the_mark_only_from_those_who_fail_it() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    let settings =
+        "reference = 'right.sh'\n[[checks]]\nname = 'own'\nforbid = ['cat']\npoints = 10";
+    project.file("cases/problem.toml", settings).file("cases/right.sh", RIGHT);
+    project.file("class/s1.sh", RIGHT).file("class/s2.sh", "head").file("class/s3.sh", "echo 0");
+    project.sh("grade class").exits(3).says("the reference itself fails own (WA)");
+    assert_eq!(totals(&project), [None, Some(110.0), Some(60.0)]);
+    let diagnostic = &project.json("results/report.json")["diagnostics"][0];
+    assert_eq!([&diagnostic["effect"], &diagnostic["about"]["case"]], ["withholds", "own"]);
+}
+
+#[test]
+fn under_a_driver_a_failure_is_a_mark_only_once_something_has_passed() {
+    if !have("gcc") {
+        return;
+    }
+    let project = Project::new();
+    let driver = "#include <stdio.h>\nint one(void);\nint main(void) { printf(\"%d\\n\", one()); }";
+    project.case("cases/1", "", "1\n").file("cases/driver.c", driver);
+    project
+        .file("cases/problem.toml", "driver = 'driver.c'")
+        .file("class/s1.c", "int one(void) { return 2; }");
+    project.sh("grade class").exits(0).says("nothing shows that a right");
+    assert_eq!(totals(&project), [None]);
+    project.file("class/s2.c", "int one(void) { return 1; }").sh("grade class").exits(0);
+    assert_eq!(totals(&project), [Some(0.0), Some(100.0)]);
+
+    project
+        .file("cases/problem.toml", "driver = 'driver.c'\nreference = 'right.c'")
+        .file("cases/right.c", "int one(void) {");
+    project
+        .sh("grade class --out refused")
+        .exits(2)
+        .says("does not build")
+        .says("Nobody has been graded");
+    assert!(!project.path("refused").exists());
+}
+
+#[test]
+fn an_input_with_no_last_line_end_costs_no_mark() {
+    let project = Project::new();
+    project.case("cases/1", "a\nb", "a\nb\n");
+    project
+        .file("class/s1.sh", "while read -r line; do echo $line; done")
+        .file("class/s2.sh", "head -n 1");
+    assert_eq!(graded(&project, "class"), ["s1 AC 100", "s2 WA 0"]);
+}
+
+#[test]
+fn without_confinement_nothing_runs_until_the_user_has_said_so() {
+    let project = Project::echoing(&["cases/1"]);
+    let unconfinable = |command: &mut std::process::Command| {
+        crate::support::Ran::of(
+            command
+                .env("CASEJUDGE_LANDLOCK_ABI", "0")
+                .env("XDG_CONFIG_HOME", project.path("settings")),
+        )
+    };
+    unconfinable(&mut project.line("run -s cat.sh")).exits(2).says("--sandbox off");
+    unconfinable(project.line("run -s cat.sh").env("CASEJUDGE_SANDBOX", "off")).exits(0);
+    if !have("script") {
+        return;
+    }
+    let mut at_a_terminal = project.program("sh");
+    at_a_terminal
+        .args(["-c", "echo y | script -qec '\"$CJ\" run -s cat.sh' /dev/null"])
+        .env("CJ", crate::support::BINARY);
+    unconfinable(&mut at_a_terminal).exits(0).says("[y/N]");
+    unconfinable(&mut project.line("run -s cat.sh")).exits(0);
+    unconfinable(&mut project.file("class/s1.sh", RIGHT).line("grade class")).exits(2);
 }

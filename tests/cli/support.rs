@@ -37,7 +37,9 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), cache: tempfile::tempdir().unwrap() }
+        // Like a user's files they lie outside /tmp, which confined programs see differently.
+        let folder = || tempfile::tempdir_in("/var/tmp").or_else(|_| tempfile::tempdir()).unwrap();
+        Self { folder: folder(), cache: folder() }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -81,12 +83,14 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env("CASEJUDGE_CACHE_DIR", self.cache())
+            .env("XDG_CONFIG_HOME", self.cache().join("settings"))
             .stdin(Stdio::null());
         for name in [
             "GITHUB_ACTIONS",
             "GITHUB_STEP_SUMMARY",
             "CLICOLOR_FORCE",
             "COLUMNS",
+            "CASEJUDGE_SANDBOX",
             "CI_NODE_TOTAL",
             "CI_NODE_INDEX",
         ] {

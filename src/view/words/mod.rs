@@ -5,9 +5,7 @@ mod extras;
 mod gradebook;
 mod intake;
 mod kit;
-mod machine;
 mod policy;
-mod problem;
 mod results;
 mod score;
 

@@ -115,14 +115,17 @@ fn unproven(
         } else if passing.is_empty() && reference.is_some_and(has_failure) {
             void(outcome, Reason::NothingPasses);
         } else if language.known_right().is_none() || (has_own_parts && passing.is_empty()) {
+            let (code, which) = match language.known_right() {
+                Some(_) => ("nothing-passes", String::new()),
+                None => ("language-unproven", format!("{} ", language.title)),
+            };
             let message = format!(
-                "nothing shows that a right {} program would pass, since none has passed a case, so {} has no mark",
-                language.title, solution.name
+                "nothing shows that a right {which}program would pass, since none has passed a case"
             );
             let remedy =
                 "check the teacher's files and settings, and name a right solution as `reference`";
             found.push(
-                Diagnostic::withholds("unproven", message, remedy)
+                Diagnostic::withholds(code, message, remedy)
                     .student(&solution.name.as_str().into()),
             );
         }

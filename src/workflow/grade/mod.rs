@@ -181,7 +181,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 }
 
 fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session> {
-    let mut session = loaded.start(&request.machine, context)?;
+    let mut session = loaded.start_unasked(&request.machine, context)?;
     if !request.dry_run {
         ensure!(
             session.engine.sandbox() != Sandbox::Off || request.machine.sandbox.is_some(),
