@@ -224,23 +224,7 @@ impl Session {
         for problem in &self.suite.problems {
             let keys = self.engine.map(&problem.cases, |_, case| Key::of(case).ok());
             cases.bytes(&*problem.name).value(keys);
-            settings.value(Key::of(&(problem.info(), &problem.judging)).ok());
-            let building = &problem.building;
-            settings.value((
-                &building.languages,
-                &building.student_file,
-                &building.build,
-                &building.run,
-                &building.tables,
-            ));
-            for given in building.provide.iter().chain(&building.driver).chain(&building.include) {
-                _ = settings.tree(given);
-            }
-            for suite in problem.suites.iter().map(|suite| &suite.settings) {
-                settings.value((&suite.runner, suite.time_limit));
-                suite.files.iter().for_each(|file| _ = settings.tree(file));
-            }
-            settings.value(&problem.checks);
+            settings.bytes(problem.digest());
             for tool in
                 problem.judging.tools().flat_map(|tool| self.engine.tool_spec(problem, tool))
             {
@@ -257,7 +241,8 @@ impl Session {
         }
         let [cases, settings, submissions] =
             [&cases, &settings, submissions].map(|hasher| hasher.finish().to_string());
-        Digests { cases, settings, submissions }
+        // The digests of 0.2 were made otherwise, and have no such start.
+        Digests { cases: format!("3:{cases}"), settings, submissions }
     }
 }
 

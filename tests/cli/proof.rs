@@ -148,7 +148,7 @@ fn a_pass_on_one_problem_does_not_prove_the_commands_of_another() {
 }
 
 #[test]
-fn a_provided_file_that_nothing_builds_with_draws_a_warning() {
+fn a_provided_file_that_nothing_builds_with_gives_no_mark() {
     if !have("gcc") {
         return;
     }
@@ -157,7 +157,7 @@ fn a_provided_file_that_nothing_builds_with_draws_a_warning() {
         .file("class/s1.c", format!("#include \"given.h\"\n{C_RIGHT}"))
         .file("cases/problem.toml", "provide = ['given.h']")
         .file("cases/given.h", "mistyped");
-    project.sh("grade class").says("nothing shows that a right C program would pass");
+    project.sh("grade class").says("nothing shows that a right program would pass");
 }
 
 fn totals(project: &Project) -> Vec<Option<f64>> {
@@ -202,7 +202,7 @@ fn under_a_driver_a_failure_is_a_mark_only_once_something_has_passed() {
         .exits(2)
         .says("does not build")
         .says("Nobody has been graded");
-    assert!(!project.path("refused").exists());
+    assert!(!project.path("refused/report.json").exists());
 }
 
 #[test]

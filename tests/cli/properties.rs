@@ -131,16 +131,13 @@ fn a_copy_of_the_reference_gets_the_full_mark_and_another_problem_changes_no_mar
                 project.file(format!("class/s{student}/{top}README.md"), "# My work\n");
             }
         }
-        project.sh(&format!("grade class --cases cases/{name} --out alone")).exits(0);
+        let said =
+            project.sh(&format!("grade class --cases cases/{name} --out alone")).exits(0).text();
         project.sh("grade class --cases cases --out beside").exits(0);
         let alone = marks(&project.json("alone/report.json"), name);
         assert_eq!(alone, marks(&project.json("beside/report.json"), name), "{name}");
         for (at, (student, status, score, max)) in alone.iter().enumerate() {
-            assert_eq!(
-                (&**status, score == max),
-                ("final", at < 3),
-                "{name}: {student}: {alone:?}"
-            );
+            assert_eq!((&**status, score == max), ("final", at < 3), "{student}: {said}");
         }
     }
 }

@@ -60,6 +60,12 @@ pub fn check(
             format!("the reference could not be run, so the cases were not checked: {why}");
         found.push(Diagnostic::note("reference-unrun", message));
     }
+    if reference.is_some_and(|own| has_failure(own) && !passes_a_case(own))
+        && !programs.iter().any(|own| passes_a_case(own.outcome))
+    {
+        programs.iter_mut().for_each(|own| void(own.outcome, Reason::NothingPasses));
+        return found.into_iter().map(|one| of_problem(problem, one)).collect();
+    }
     for (at, failed) in reference.iter().flat_map(|own| own.cases.iter().enumerate()) {
         if !is_charged(failed) {
             continue;
@@ -71,7 +77,7 @@ pub fn check(
         let mut diagnostic =
             Diagnostic::note("reference-fails", &message).remedy(remedy).case(&failed.name);
         let results = programs.iter_mut().map(|own| &mut own.outcome.cases[at]);
-        for result in results.filter(|own| own.verdict.is_failure()) {
+        for result in results.filter(|own| is_charged(own)) {
             (result.verdict, result.cause) = (Verdict::Je, None);
             result.message =
                 Some(format!("the reference fails {} too; {remedy}", failed.name).into());
@@ -112,8 +118,6 @@ fn unproven(
         };
         if let Some(reason) = planner.against_own_commands(&job, outcome) {
             void(outcome, reason);
-        } else if passing.is_empty() && reference.is_some_and(has_failure) {
-            void(outcome, Reason::NothingPasses);
         } else if language.known_right().is_none() || (has_own_parts && passing.is_empty()) {
             let (code, which) = match language.known_right() {
                 Some(_) => ("nothing-passes", String::new()),
