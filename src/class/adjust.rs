@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Notice;
 use super::roster::Who;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{ADJUST_COLUMNS, Adjustment, IdKind, Moment, Policy};
 use crate::base::text;
 use crate::base::units::show_score;
@@ -39,15 +39,13 @@ pub fn read(
     class: &[Who],
     policy: &Policy,
     max: Option<f64>,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Adjustment>> {
     let known: Vec<&str> =
         ADJUST_COLUMNS.into_iter().chain(policy.manual.keys().map(String::as_str)).collect();
     let column_named = |heading: &str| known.iter().copied().find(|name| key(name) == key(heading));
     let sheet = Sheet::read(path, &|heading| column_named(heading).is_some())?;
-    notices.extend(
-        sheet.guessed_encoding.map(|encoding| Notice::Encoding { file: path.to_owned(), encoding }),
-    );
+    notices.extend(sheet.notice());
     let place = |row: &Row| format!("{}, row {}", text::name(path), row.number);
 
     let is_header = |row: &Row| row.column(&["student"]).is_some();

@@ -30,6 +30,7 @@ pub use notice::Notice;
 pub use roster::Roster;
 pub use share::{Found, Share};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, Platform, SourceFile, Student, StudentId};
 use crate::base::{caps, fs, text};
 use items::{Item, Room};
@@ -54,7 +55,7 @@ pub struct Submission {
 pub struct Class {
     pub submissions: Vec<Submission>,
     pub platform: Platform,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Diagnostic>,
     /// Where archives were unpacked.
     pub temporary: TempDir,
 }
@@ -99,13 +100,9 @@ impl Class {
                 ..Pile::new(own_name, items)
             }]
         } else {
-            wrapper::take_off(
-                &mut items,
-                &mut own_name,
-                real.is_file(),
-                search,
-                &mut class.notices,
-            );
+            let mut found = Vec::new();
+            wrapper::take_off(&mut items, &mut own_name, real.is_file(), search, &mut found);
+            class.notices.extend(found.into_iter().map(Diagnostic::from));
             let Sorted { platform, piles } =
                 platform::sort(items, &own_name, search, &mut class.notices)?;
             class.platform = platform;
@@ -120,11 +117,13 @@ impl Class {
         for pile in piles {
             class.open(pile, search);
         }
-        if class.platform == Platform::Plain
-            && !search.single
-            && are_sections(&class.submissions, search)
-        {
-            class.notices.push(Notice::Sections);
+        let is_unstated = class.platform == Platform::Plain && search.platform.is_none();
+        if is_unstated && are_sections(&class, search) {
+            class.notices.push(Diagnostic::withholds(
+        "sections",
+        "each folder was taken as one student's, but holds several unrelated programs",
+        "if those are different students', grade each folder; if not, give --platform plain",
+    ));
         }
         make_names_unique(&mut class.submissions, &mut class.notices);
         for roster in search.rosters {
@@ -151,7 +150,7 @@ impl Class {
         let unpacked = items::in_archive(path, path, self.temporary.path(), &mut room)
             .map_err(|error| anyhow!("cannot unpack {}: {error}", path.display()))?;
         if let Some(encoding) = unpacked.guessed_encoding {
-            self.notices.push(Notice::Encoding { file: path.to_owned(), encoding });
+            self.notices.push(sheet::guessed_encoding(path, encoding));
         }
         Ok(unpacked.items)
     }
@@ -162,7 +161,8 @@ impl Class {
         let links = hand_in.set_aside.iter().filter(|(_, reason)| *reason == aside::Reason::Link);
         let files = text::listed(links.map(|(name, _)| text::name(name)));
         if !files.is_empty() && !hand_in.files.is_empty() {
-            self.notices.push(Notice::Links { who: name.clone(), files });
+            let message = format!("{name}: links are not followed: {files}");
+            self.notices.push(Diagnostic::note("links", message).student(&name));
         }
         self.submissions.push(Submission {
             name,
@@ -175,20 +175,24 @@ impl Class {
 }
 
 /// Whether each supposed student has several unrelated programs, under names that no other has.
-fn are_sections(submissions: &[Submission], search: &Search) -> bool {
+fn are_sections(class: &Class, search: &Search) -> bool {
     let mut names = HashSet::new();
-    submissions.iter().all(|submission| {
-        let files = &submission.hand_in.files;
-        share::are_unrelated(files, search)
-            && files
-                .iter()
-                .filter(|file| (search.is_program)(file))
-                .all(|file| names.insert(file.name.clone()))
-    })
+    let is_unlisted =
+        |roster: &&Roster| roster.link(&class.people()).iter().all(|link| link.people().is_empty());
+    class.submissions.len() > 1
+        && class.submissions.iter().all(|submission| {
+            let files = &submission.hand_in.files;
+            share::are_unrelated(files, search)
+                && files
+                    .iter()
+                    .filter(|file| (search.is_program)(file))
+                    .all(|file| names.insert(file.name.clone()))
+        })
+        && search.rosters.iter().all(is_unlisted)
 }
 
 /// Results are stored under these names, so two that are equal would join two people.
-fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Notice>) {
+fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Diagnostic>) {
     let all: HashSet<StudentId> =
         submissions.iter().map(|submission| submission.name.clone()).collect();
     let mut taken = HashSet::new();
@@ -201,7 +205,10 @@ fn make_names_unique(submissions: &mut [Submission], notices: &mut Vec<Notice>) 
         }
         taken.insert(submission.name.clone());
         if number > 1 {
-            notices.push(Notice::Renamed { from, to: submission.name.clone() });
+            let to = &submission.name;
+            let message =
+                format!("two submissions are both called {from}; the second is graded as {to}");
+            notices.push(Diagnostic::note("renamed", message).student(to));
         }
     }
 }

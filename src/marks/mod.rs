@@ -1,9 +1,11 @@
-//! Outcomes to marks. Nothing else decides what a student gets, and nothing here has an effect.
+//! Outcomes to marks. Nothing else decides what a student gets.
 
+pub mod alike;
 pub mod doubts;
 pub mod policy;
 pub mod report;
 pub mod score;
+pub mod terms;
 
 use crate::base::model::{
     CaseResult, Entry, Mark, Outcome, Points, ProblemInfo, Standing, State, Status, Student,

@@ -6,16 +6,15 @@ use std::sync::Once;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-use super::grade::terms;
 use super::similar::{Addition, Background};
 use super::{Context, UNSAVED, exit_for};
 use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{Exit, Grading, Workflow};
 use crate::base::text;
-use crate::class::Notice;
 use crate::engine::judge::Interrupted;
-use crate::view::results::{self, ResultsFolder};
-use crate::view::{Gradebook, class, grid, marks, terminal, words};
+use crate::marks::{alike, terms};
+use crate::view::results::{self, Enclosures, ResultsFolder};
+use crate::view::{Gradebook, grid, marks, terminal, words};
 
 /// Waits for any other command that is writing there.
 pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
@@ -43,7 +42,7 @@ pub struct Handover<'a> {
     /// Held work is a failure.
     pub strict: bool,
     /// About this command's settings, so they are shown but not stored.
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Diagnostic>,
 }
 
 pub fn deliver(
@@ -52,22 +51,20 @@ pub fn deliver(
     folder: &ResultsFolder,
     mut handover: Handover,
 ) -> Result<Exit> {
-    let (console, mut notices) = (&context.console, Vec::new());
+    let (console, notices) = (&context.console, &mut handover.notices);
     if grading.workflow == Workflow::Grade {
-        terms::apply(&mut grading, folder.earlier.as_ref(), &mut handover.notices);
-        class::analyse(&mut grading);
+        terms::apply(&mut grading, folder.earlier.as_ref(), notices);
+        (grading.clusters, grading.suspect_cases) = alike::analyse(&grading);
     }
     refuse_overwriting(context, &grading, folder)?;
     let similar = Addition::new(&grading, handover.similar, context);
-    let written =
-        folder.write(&grading, handover.sheets, &similar.files(), handover.adjust, &mut notices);
+    let enclosures =
+        Enclosures { sheets: handover.sheets, similar: similar.files(), adjust: handover.adjust };
+    let written = folder.write(&grading, &enclosures, notices);
     let reported = context.outputs.write(console, &grading);
     show(context, &grading, folder);
     // These are in no file, so none of them is cut.
-    for notice in &handover.notices {
-        console.warn(&notice.to_string());
-    }
-    notices.iter().for_each(|notice| console.warn(&notice.to_string()));
+    notices.iter().for_each(|notice| console.tell(notice));
     let written = reported.and(written).context(UNSAVED)?;
     similar.show(&written, context);
     let heading = match &grading.coverage {

@@ -1,5 +1,7 @@
 //! All that one command judged, with its marks. The views show this, and `report` stores it.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -7,6 +9,7 @@ use super::{
     Shard, ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
 };
 use crate::base::diagnostic::Diagnostic;
+use crate::base::units::count;
 
 #[derive(Clone, Debug)]
 pub struct Grading {
@@ -230,6 +233,17 @@ impl Coverage {
 
     pub fn is_whole(&self) -> bool {
         self.gaps().is_empty()
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Interrupted => write!(f, "the run was interrupted"),
+            Self::Cases(cases) => write!(f, "a filter left out {}", count(cases, "case")),
+            Self::Students(students) => write!(f, "--only left out {}", count(students, "student")),
+            Self::Shard(shard) => write!(f, "this is only shard {shard}"),
+        }
     }
 }
 

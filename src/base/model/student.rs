@@ -13,7 +13,7 @@ pub struct Student {
     pub id: Option<String>,
     /// The platform says that the work is late.
     pub late: bool,
-    /// Every id that is known. Release 0.1 stored none.
+    /// Every id that is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ids: Vec<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,6 +35,26 @@ pub struct Student {
     /// The start of the path under which the platform takes a file of feedback.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub return_to: Option<String>,
+    /// Who gets that file, besides the members of `team`.
+    #[serde(skip_serializing_if = "Reach::is_student")]
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    #[default]
+    Student,
+    /// The platform names a group as it does a student, and no sheet has told which this is.
+    Unknown,
+    /// A group, of which the platform may not name every member.
+    Group,
+}
+
+impl Reach {
+    pub fn is_student(&self) -> bool {
+        *self == Self::Student
+    }
 }
 
 impl Student {
@@ -42,19 +62,7 @@ impl Student {
         self.ids.iter().find(|id| id.kind == kind).map(|id| &*id.value)
     }
 
-    /// The kind of `id` in a report of 0.1, which named a platform's student `NAME_ID`.
-    pub fn kind_in_old_report(&self, row: &str) -> IdKind {
-        let name = self.id.as_ref().and_then(|id| row.strip_suffix(id)?.strip_suffix('_'));
-        match name {
-            Some(name) if name.contains(|c: char| c.is_uppercase() || c == ' ') => {
-                IdKind::Participant
-            }
-            Some(_) => IdKind::Canvas,
-            None => IdKind::Unsaid,
-        }
-    }
-
-    /// The fields of release 0.1, which stand in each of a report's results.
+    /// The fields that stand in each of a report's results.
     pub fn brief(&self) -> Self {
         Self { name: self.name.clone(), id: self.id.clone(), late: self.late, ..Self::default() }
     }

@@ -4,24 +4,28 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Attempt, Label, pattern};
+use super::conventions::{Attempt, Conventions, Label, pattern};
 use crate::base::model::{Id, IdKind, Student};
 
-pub(super) fn label(name: &str) -> Option<Label> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(?<email>[^@\s]+@[^@_\s]+)_(?<version>[0-9]{1,4})_(?<file>.+)$")
-    });
-    let parts = NAME.captures(name)?;
-    let (email, version) = (&parts["email"], &parts["version"]);
-    Some(Label {
-        owner: email.to_lowercase(),
-        student: Student {
-            id: Some(email.to_owned()),
-            ids: vec![Id::new(IdKind::Email, email)],
-            ..Student::default()
-        },
-        attempt: Attempt { order: version.parse().ok(), shown: format!("version {version}") },
-        file: parts["file"].to_owned(),
-        ..Label::default()
-    })
+pub struct Autolab;
+
+impl Conventions for Autolab {
+    fn label(&self, name: &str) -> Option<Label> {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"^(?<email>[^@\s]+@[^@_\s]+)_(?<version>[0-9]{1,4})_(?<file>.+)$")
+        });
+        let parts = NAME.captures(name)?;
+        let (email, version) = (&parts["email"], &parts["version"]);
+        Some(Label {
+            owner: email.to_lowercase(),
+            student: Student {
+                id: Some(email.to_owned()),
+                ids: vec![Id::new(IdKind::Email, email)],
+                ..Student::default()
+            },
+            attempt: Attempt { order: version.parse().ok(), shown: format!("version {version}") },
+            file: parts["file"].to_owned(),
+            ..Label::default()
+        })
+    }
 }

@@ -5,31 +5,41 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Attempt, Label, Top, named, part, pattern};
+use super::conventions::{Attempt, Conventions, Label, Top, named, part, pattern};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Id, IdKind, Student};
 use crate::base::{fs, text};
+use crate::class::Search;
 
-/// The owner is `TITLE_LOGIN`, since one name does not show where the login begins.
-pub(super) fn label(name: &str) -> Option<Label> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?<owner>.+?_.+?)_attempt_(?<date>[0-9]{4}(?:-[0-9]{2}){2})-(?<time>[0-9]{2}(?:-[0-9]{2}){2})(?:_(?<file>.+)|\.txt)$",
-        )
-    });
-    let parts = NAME.captures(name)?;
-    let shown = format!("{} {}", &parts["date"], parts["time"].replace('-', ":"));
-    Some(Label {
-        owner: parts["owner"].to_owned(),
-        student: Student { submitted: shown.parse().ok(), ..Student::default() },
-        attempt: Attempt { order: shown.replace(['-', ' ', ':'], "").parse().ok(), shown },
-        file: part(&parts, "file").to_owned(),
-        is_receipt: parts.name("file").is_none(),
-        ..Label::default()
-    })
+pub struct Blackboard;
+
+impl Conventions for Blackboard {
+    /// The owner is `TITLE_LOGIN`, since one name does not show where the login begins.
+    fn label(&self, name: &str) -> Option<Label> {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"^(?<owner>.+?_.+?)_attempt_(?<date>[0-9]{4}(?:-[0-9]{2}){2})-(?<time>[0-9]{2}(?:-[0-9]{2}){2})(?:_(?<file>.+)|\.txt)$",
+            )
+        });
+        let parts = NAME.captures(name)?;
+        let shown = format!("{} {}", &parts["date"], parts["time"].replace('-', ":"));
+        Some(Label {
+            owner: parts["owner"].to_owned(),
+            student: Student { submitted: shown.parse().ok(), ..Student::default() },
+            attempt: Attempt { order: shown.replace(['-', ' ', ':'], "").parse().ok(), shown },
+            file: part(&parts, "file").to_owned(),
+            is_receipt: parts.name("file").is_none(),
+            ..Label::default()
+        })
+    }
+
+    fn complete(&self, labelled: &mut [(Label, Top)], _: &Search, _: &mut Vec<Diagnostic>) {
+        find_logins(labelled);
+    }
 }
 
 /// A receipt tells its student's login, and so the title. Without any, the title is what all names share.
-pub(super) fn find_logins(labelled: &mut [(Label, Top)]) {
+fn find_logins(labelled: &mut [(Label, Top)]) {
     let (mut names, mut titles) = (HashMap::new(), HashMap::new());
     for (label, top) in labelled.iter().filter(|(label, _)| label.is_receipt) {
         let Some((name, login)) = read_receipt(top) else {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Pile;
+use super::conventions::Pile;
 use crate::base::model::{Id, IdKind, Platform, Student};
 
 /// `SLUG-`, from the download's name.

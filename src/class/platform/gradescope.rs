@@ -27,7 +27,7 @@ pub fn student(submission: &Path) -> Result<Option<Student>> {
     let names: Vec<&str> = users.iter().flat_map(|user| user["name"].as_str()).collect();
     let emails = users.iter().flat_map(|user| user["email"].as_str());
     Ok(Some(Student {
-        name: super::named(&names.join(", ")),
+        name: super::conventions::named(&names.join(", ")),
         id: emails.clone().next().map(str::to_owned),
         ids: emails.map(|email| Id::new(IdKind::Email, email)).collect(),
         late: instant(submitted).zip(instant(due)).is_some_and(|(submitted, due)| submitted > due),

@@ -5,7 +5,9 @@ mod blackboard;
 mod brightspace;
 pub mod canvas;
 mod classroom;
+mod conventions;
 pub mod gradescope;
+pub mod layout;
 mod moodle;
 mod pile;
 mod plain;
@@ -15,14 +17,17 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub(super) use pile::Pile;
+pub(super) use conventions::Pile;
+use conventions::{Conventions, Label, Top};
 
+use super::Search;
 use super::aside::Reason;
 use super::items::{Content, Item};
-use super::{Notice, Search};
-use crate::base::model::{Platform, SourceFile, Student};
+use super::roster::Roster;
+use super::sheet::Sheet;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::Platform;
 use crate::base::text;
-use crate::class::archive;
 
 /// The platforms that label each file or folder, the most telling pattern first.
 const LABELLING: [Platform; 5] = [
@@ -33,37 +38,47 @@ const LABELLING: [Platform; 5] = [
     Platform::Canvas,
 ];
 
-/// The endings of programs that cannot be judged without more settings. Their authors are held, not lost.
-const OTHER_PROGRAMS: &str = "rb php cs swift hs ml pl r m scala lua dart ts jl pas asm sql rkt scm \
-    lisp clj ex exs erl f90 vb zig nim jar class exe";
+/// Those whose folders are named by people.
+struct Unlabelled;
 
-/// A file or folder at the top of the download.
-struct Top {
-    name: String,
-    /// With names that still begin with the top's.
-    items: Vec<Item>,
+impl Conventions for Unlabelled {}
+
+impl Platform {
+    pub fn conventions(self) -> &'static dyn Conventions {
+        match self {
+            Self::Canvas => &canvas::Canvas,
+            Self::Moodle => &moodle::Moodle,
+            Self::Blackboard => &blackboard::Blackboard,
+            Self::Brightspace => &brightspace::Brightspace,
+            Self::Autolab => &autolab::Autolab,
+            Self::Plain | Self::Classroom => &Unlabelled,
+        }
+    }
+
+    /// As `--platform` and the names of files spell it.
+    pub fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn download(self) -> String {
+        match self {
+            Self::Plain => "one file or folder per student".into(),
+            Self::Classroom => "a GitHub Classroom download".into(),
+            Self::Autolab => "an Autolab download".into(),
+            _ => format!("a {self:?} download"),
+        }
+    }
 }
 
-/// What the name of a file or folder at the top says.
-#[derive(Default)]
-struct Label {
-    /// The same for all that one student handed in, and for no other student.
-    owner: String,
-    student: Student,
-    attempt: Attempt,
-    /// Canvas's number for the upload, which grows with time.
-    upload: u64,
-    /// The student's own name for the file; empty for a folder.
-    file: String,
-    /// The platform wrote it, not the student.
-    is_receipt: bool,
-}
-
-#[derive(Clone, Default, PartialEq)]
-struct Attempt {
-    /// Larger for a later one. `None` when its date cannot be read.
-    order: Option<i64>,
-    shown: String,
+impl Roster {
+    /// The list of the class, in a platform's form or any other.
+    pub fn load(path: &Path) -> Result<Self> {
+        let sheet = Sheet::read(path, &super::roster::is_heading)?;
+        let mut forms =
+            LABELLING.iter().rev().filter_map(|one| one.conventions().columns(&sheet.rows));
+        let known = forms.find(|(_, columns)| columns.is_certain);
+        Self::of_class(sheet, known)
+    }
 }
 
 pub(super) struct Sorted {
@@ -71,42 +86,8 @@ pub(super) struct Sorted {
     pub piles: Vec<Pile>,
 }
 
-impl Top {
-    /// Its content, if it is a file.
-    fn file(&self) -> Option<&Path> {
-        self.items.first().filter(|_| !self.is_folder())?.file()
-    }
-
-    fn is_folder(&self) -> bool {
-        self.items
-            .iter()
-            .any(|item| item.name.iter().count() > 1 || matches!(item.content, Content::Folder))
-    }
-
-    /// A file that is no program and no archive, such as a teacher's notes.
-    fn is_document(&self, search: &Search) -> bool {
-        let source = self
-            .file()
-            .map(|path| SourceFile { name: self.items[0].name.clone(), path: path.to_owned() });
-        source.is_some_and(|file| {
-            !archive::is_archive(&file.name)
-                && !(search.is_program)(&file)
-                && !OTHER_PROGRAMS
-                    .split(' ')
-                    .any(|ending| ending == crate::base::fs::extension(&file.name))
-        })
-    }
-}
-
 fn label(platform: Platform, name: &str) -> Option<Label> {
-    let mut label = match platform {
-        Platform::Canvas => canvas::label(name),
-        Platform::Moodle => moodle::label(name),
-        Platform::Blackboard => blackboard::label(name),
-        Platform::Brightspace => brightspace::label(name),
-        Platform::Autolab => autolab::label(name),
-        Platform::Plain | Platform::Classroom => None,
-    }?;
+    let mut label = platform.conventions().label(name)?;
     label.student.platform = Some(platform);
     Some(label)
 }
@@ -135,7 +116,7 @@ pub(super) fn sort(
     items: Vec<Item>,
     own_name: &str,
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Sorted> {
     let mut by_name = BTreeMap::<String, Vec<Item>>::new();
     for item in items.into_iter().filter(|item| !is_litter_at_top(item)) {
@@ -150,7 +131,7 @@ pub(super) fn sort(
     for top in tops {
         match label(platform, &top.name) {
             Some(label) => labelled.push((label, top)),
-            None if platform == Platform::Brightspace && top.name == brightspace::INDEX => {}
+            None if platform.conventions().is_own(&top.name) => {}
             None => others.push(top),
         }
     }
@@ -160,25 +141,20 @@ pub(super) fn sort(
             "nothing is named as {platform:?} names things: {seen}\nCheck --platform, or leave it out."
         );
     }
-    if platform == Platform::Blackboard {
-        blackboard::find_logins(&mut labelled);
-    }
-    let has_several_files = labelled.len() > 1;
-    let mut piles = pile::by_owner(labelled, search, notices);
-    if let [only] = &piles[..]
-        && has_several_files
-        && platform == Platform::Canvas
-        && search.platform.is_none()
-    {
-        notices.push(Notice::OnlyStudent { who: only.name.as_str().into(), platform });
-    }
-    let mut plain = plain::piles(others, &piles, search, notices);
+    platform.conventions().complete(&mut labelled, search, notices);
+    let mut piles = pile::by_owner(labelled, platform.conventions(), search, notices);
+    let mut found = Vec::new();
+    let mut plain = plain::piles(others, &piles, search, &mut found);
+    notices.extend(found.into_iter().map(Diagnostic::from));
     if platform == Platform::Classroom {
         classroom::find_logins(&mut plain, own_name);
     } else if platform != Platform::Plain {
-        notices.extend(
-            plain.iter().map(|pile| Notice::Stranger { who: pile.name.as_str().into(), platform }),
-        );
+        for Pile { name, .. } in &plain {
+            let message = format!(
+                "{name} is not named as {platform:?} names things, and is graded under that name"
+            );
+            notices.push(Diagnostic::note("foreign-name", message).student(&name.as_str().into()));
+        }
     }
     piles.extend(plain);
     Ok(Sorted { platform, piles })
@@ -190,7 +166,7 @@ fn detect(
     tops: &[Top],
     own_name: &str,
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Platform> {
     for platform in LABELLING {
         let (mut fitting, mut strays) = (Vec::new(), 0);
@@ -203,39 +179,24 @@ fn detect(
         if fitting.len() <= strays {
             continue;
         }
-        if platform != Platform::Canvas {
-            return Ok(platform);
-        }
-        let mut names = canvas::contradictions(&fitting);
-        if names.is_empty() {
-            names = canvas::class_under_one_name(&fitting, tops, search);
-        }
+        let names = platform.conventions().contradictions(&fitting, tops, search);
         if names.is_empty() {
             return Ok(platform);
         }
         if names.len() * 2 <= fitting.len() {
             bail!(
-                "most names look like {platform:?}'s, but these contradict each other: {}\nGive --platform canvas or --platform plain.",
-                text::listed(names)
+                "most names look like {platform:?}'s, but these contradict each other: {}\nGive --platform {} or --platform plain.",
+                text::listed(names),
+                platform.word()
             );
         }
-        notices.push(Notice::NotPlatform { platform, names });
+        let message = format!(
+            "{} look like {platform:?}'s names but contradict each other, so each is taken as a student",
+            text::listed(names)
+        );
+        notices.push(Diagnostic::note("not-platform", message).remedy("--platform overrules that"));
     }
     let is_classroom = classroom::slug(own_name)
         .is_some_and(|slug| tops.iter().any(|top| top.name.starts_with(slug)));
     Ok(if is_classroom { Platform::Classroom } else { Platform::Plain })
-}
-
-/// A pattern that is part of the program.
-fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("a fixed pattern")
-}
-
-/// The text of a group; empty if it took no part in the match.
-fn part<'a>(parts: &regex::Captures<'a>, name: &str) -> &'a str {
-    parts.name(name).map_or("", |part| part.as_str())
-}
-
-fn named(name: &str) -> Option<String> {
-    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
 }

@@ -3,56 +3,45 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Label, Top, canvas};
-use crate::base::model::{Decision, Hold, HoldKind, Platform, Student};
+use super::conventions::{Conventions, Label, Pile, Top};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Decision, Hold, HoldKind, IdKind, Student};
 use crate::base::text;
+use crate::class::Search;
 use crate::class::aside::Reason;
 use crate::class::items::{Content, Item};
-use crate::class::{Notice, Search};
-
-/// One student's items.
-#[derive(Default)]
-pub struct Pile {
-    pub name: String,
-    pub student: Option<Student>,
-    pub items: Vec<Item>,
-    pub hold: Option<Hold>,
-    pub decisions: Vec<Decision>,
-}
-
-impl Pile {
-    pub fn new(name: String, items: Vec<Item>) -> Self {
-        Self { name, items, ..Self::default() }
-    }
-}
 
 pub(super) fn by_owner(
     labelled: Vec<(Label, Top)>,
+    platform: &dyn Conventions,
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Vec<Pile> {
     let mut owned = BTreeMap::<String, Vec<(Label, Top)>>::new();
     for (label, top) in labelled {
         owned.entry(label.owner.clone()).or_default().push((label, top));
     }
-    owned.into_values().map(|own| pile(own, search, notices)).collect()
+    owned.into_values().map(|own| pile(own, platform, search, notices)).collect()
 }
 
 /// `own` is not empty.
-fn pile(mut own: Vec<(Label, Top)>, search: &Search, notices: &mut Vec<Notice>) -> Pile {
+fn pile(
+    mut own: Vec<(Label, Top)>,
+    platform: &dyn Conventions,
+    search: &Search,
+    notices: &mut Vec<Diagnostic>,
+) -> Pile {
     own.sort_by_key(|(label, _)| (label.attempt.order, label.upload));
     let latest = &own[own.len() - 1].0;
-    let (mut student, attempt) = (latest.student.clone(), latest.attempt.clone());
-    let mut pile = Pile::new(row_name(&student), Vec::new());
+    let attempt = latest.attempt.clone();
+    let mut pile = Pile::new(row_name(&latest.student), Vec::new());
+    pile.student = Some(latest.student.clone());
     if own.iter().any(|(label, _)| label.attempt != attempt) {
         choose_attempt(&own, &mut pile, notices);
     }
-    if student.platform == Some(Platform::Canvas) {
-        canvas::restore_names(&mut own, &mut pile, search, notices);
-    }
+    platform.arrange(&mut own, &mut pile, search, notices);
     let mut items = BTreeMap::<PathBuf, Content>::new();
     for (label, top) in own {
-        student.late |= label.student.late;
         let folder: PathBuf =
             Path::new(&label.file).iter().filter(|part| *part != ".." && *part != "/").collect();
         for Item { name: given, content } in top.items {
@@ -67,10 +56,15 @@ fn pile(mut own: Vec<(Label, Top)>, search: &Search, notices: &mut Vec<Notice>) 
                 content => match items.insert(name.clone(), content) {
                     None => continue,
                     Some(_) => {
-                        notices.push(Notice::LatestUpload {
-                            who: pile.name.as_str().into(),
-                            file: text::name(&name),
-                        });
+                        let message = format!(
+                            "{} uploaded {} more than once; the latest was taken",
+                            pile.name,
+                            text::name(&name)
+                        );
+                        notices.push(
+                            Diagnostic::note("latest-upload", message)
+                                .student(&pile.name.as_str().into()),
+                        );
                         Reason::EarlierUpload
                     }
                 },
@@ -79,18 +73,18 @@ fn pile(mut own: Vec<(Label, Top)>, search: &Search, notices: &mut Vec<Notice>) 
         }
     }
     pile.items.extend(items.into_iter().map(|(name, content)| Item { name, content }));
-    pile.student = Some(student);
+
     pile
 }
 
 /// A login stands alone. A number needs the name, to mean something to a person.
 fn row_name(student: &Student) -> String {
-    let has_login = matches!(student.platform, Some(Platform::Blackboard | Platform::Autolab));
+    let has_login = student.id_of(IdKind::Login).or(student.id_of(IdKind::Email)).is_some();
     let name = student.name.as_deref().filter(|_| !has_login);
     Vec::from_iter(name.into_iter().chain(student.id.as_deref())).join("_")
 }
 
-fn choose_attempt(own: &[(Label, Top)], pile: &mut Pile, notices: &mut Vec<Notice>) {
+fn choose_attempt(own: &[(Label, Top)], pile: &mut Pile, notices: &mut Vec<Diagnostic>) {
     let mut attempts: Vec<&str> = own.iter().map(|(label, _)| &*label.attempt.shown).collect();
     attempts.dedup();
     if own.iter().any(|(label, _)| label.attempt.order.is_none()) {
@@ -107,6 +101,7 @@ fn choose_attempt(own: &[(Label, Top)], pile: &mut Pile, notices: &mut Vec<Notic
         latest,
         format!("the latest of {}", attempts.len()),
     ));
-    notices
-        .push(Notice::LatestAttempt { who: pile.name.as_str().into(), attempt: latest.to_owned() });
+    let message =
+        format!("{} has more than one attempt; the latest, {latest}, was taken", pile.name);
+    notices.push(Diagnostic::note("latest-attempt", message).student(&pile.name.as_str().into()));
 }

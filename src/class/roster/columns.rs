@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::worksheet;
-use crate::base::model::{Id, IdKind};
+use crate::base::model::{Id, IdKind, Student};
 use crate::class::sheet::{Row, TITLE_ROWS, as_typed, key};
 
 /// Headings, the most telling first.
@@ -25,25 +24,30 @@ const LAST_NAMES: &str = "lastname surname familyname last nachname apellidos ap
 const GROUPS: &str = "group groupname team teamname";
 const TIMES: &str = "submissiontimestamp";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Form {
-    Canvas,
-    Moodle,
-    #[default]
-    Other,
+/// How far a sheet says that a student's work has come.
+#[derive(PartialEq)]
+pub enum Progress {
+    Submitted,
+    Draft,
+    Unknown,
 }
+
+/// Adds what a platform's row says of the student's deadline and lateness.
+type Status = Box<dyn Fn(&Row, &mut Student) -> Progress + Send + Sync>;
 
 #[derive(Default)]
 pub struct Columns {
-    pub form: Form,
     pub ids: Vec<(IdKind, usize)>,
     /// The columns that together give the name.
     pub names: Vec<usize>,
     /// The columns that may name a student's team.
     pub groups: Vec<usize>,
     pub submitted: Option<usize>,
-    /// Moodle's words on the submission.
-    pub status: Option<usize>,
+    pub status: Option<Status>,
+    /// A platform wrote the sheet, beyond doubt.
+    pub is_certain: bool,
+    /// Rows without an id are the platform's own, and so is a test student's.
+    pub has_rows_of_its_own: bool,
     /// No heading was recognised.
     pub is_guessed: bool,
 }
@@ -62,42 +66,6 @@ fn find(header: &[String], headings: &str) -> Vec<usize> {
 }
 
 impl Columns {
-    /// The header's place and the columns, if the sheet can be of this form.
-    pub fn of(rows: &[Row], form: Form) -> Option<(usize, Self)> {
-        let mut places = 0..rows.len().min(TITLE_ROWS);
-        if form == Form::Moodle {
-            let header = places.find(|&at| worksheet::is_header(&rows[at..]))?;
-            return Some((
-                header,
-                worksheet::columns(&rows[header..], Self::by_headings(&rows[header])),
-            ));
-        }
-        let id_column =
-            |row: &Row| row.column(&["id"]).filter(|at| (1..3).contains(at) && row.cells.len() > 2);
-        let (header, id) = places.find_map(|at| Some((at, id_column(&rows[at])?)))?;
-        let mut columns = Self { form, ..Self::by_headings(&rows[header]) };
-        columns.ids.retain(|&(_, column)| column != id);
-        columns.ids.insert(0, (IdKind::Canvas, id));
-        columns.groups.clear();
-        Some((header, columns))
-    }
-
-    /// Whether a sheet that can be a platform's surely is. `rows` begin with the header.
-    pub fn is_certain(&self, rows: &[Row]) -> bool {
-        match self.form {
-            Form::Canvas => {
-                let has_points =
-                    rows.iter().take(4).any(|row| row.column(&["pointspossible"]).is_some());
-                has_points || rows[0].column(&["sisuserid", "sisloginid"]).is_some()
-            }
-            Form::Moodle => {
-                rows[1].cell(0).starts_with("Participant")
-                    || (rows[0].cells.len() > 5 && worksheet::grade_column(rows).is_some())
-            }
-            Form::Other => false,
-        }
-    }
-
     pub fn of_any(rows: &[Row]) -> (Option<usize>, Self) {
         let known = |&at: &usize| rows[at].cells.iter().filter(|cell| is_heading(cell)).count();
         let best = (0..rows.len().min(TITLE_ROWS)).rev().max_by_key(known);
@@ -135,7 +103,7 @@ impl Columns {
         (header, columns)
     }
 
-    fn by_headings(header: &Row) -> Self {
+    pub fn by_headings(header: &Row) -> Self {
         let header: Vec<String> = header.cells.iter().map(|cell| key(cell)).collect();
         let first = |headings| find(&header, headings).first().copied();
         let names = match (first(FIRST_NAMES), first(LAST_NAMES), first(NAMES)) {
@@ -168,7 +136,7 @@ impl Columns {
         let mut ids = Vec::new();
         for &(kind, at) in &self.ids {
             let cell = match kind {
-                IdKind::Participant => worksheet::participant(row.cell(at)).unwrap_or_default(),
+                IdKind::Participant => participant(row.cell(at)).unwrap_or_default(),
                 // Brightspace writes `#1001`.
                 _ => as_typed(row.cell(at)).trim_start_matches('#'),
             };
@@ -192,4 +160,10 @@ pub fn holds_ids(rows: &[Row], column: usize) -> bool {
             && cell.contains(|c: char| c.is_ascii_digit() || c == '@')
     };
     rows.iter().all(|row| is_id(row.cell(column)) && seen.insert(row.cell(column)))
+}
+
+/// The number in `Participant 123`.
+pub fn participant(cell: &str) -> Option<&str> {
+    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    Some(&cell[word.len()..]).filter(|number| !number.is_empty())
 }

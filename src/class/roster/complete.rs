@@ -3,23 +3,24 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::doubts::Doubts;
-use super::link::Evidence;
-use super::worksheet::{self, Standing};
-use super::{Form, Link, Roster, Who, name};
-use crate::base::model::{Decision, Hold, Id, IdKind, Platform, Student, StudentId};
+use super::link::Clue;
+use crate::base::diagnostic::Diagnostic;
+
+use super::{Link, Progress, Roster, Who, name};
+use crate::base::model::{Decision, Hold, Id, IdKind, Reach, Student, StudentId};
 use crate::base::text;
-use crate::class::{Notice, Submission};
+use crate::class::Submission;
 
 impl Roster {
     /// The submissions keep their places, and new ones come after them.
-    pub fn complete(&self, class: &mut Vec<Submission>, notices: &mut Vec<Notice>) {
+    pub fn complete(&self, class: &mut Vec<Submission>, notices: &mut Vec<Diagnostic>) {
         let links = self.link(&Vec::from_iter(class.iter().map(Submission::who)));
         let mut names: HashSet<StudentId> =
             class.iter().map(|submission| submission.name.clone()).collect();
         let mut owners = BTreeMap::<usize, Vec<StudentId>>::new();
         for (at, link) in links.iter().enumerate() {
-            if let Link::Person(person, evidence) = *link {
-                self.identify(&mut class[at], person, evidence, notices);
+            if let Link::Person(person, clue) = *link {
+                self.identify(&mut class[at], person, clue, notices);
                 owners.entry(person).or_default().push(class[at].name.clone());
             }
         }
@@ -33,8 +34,15 @@ impl Roster {
         }
         self.report(class, &links, &owners, notices);
         let doubts = Doubts::of(class, &links);
-        if !doubts.canvas_groups.is_empty() {
-            notices.push(Notice::UnlistedMembers(doubts.canvas_groups.clone()));
+        if !doubts.partial_groups.is_empty() {
+            let message = format!(
+                "{} seem to be groups, whose other members are not listed",
+                text::listed(&doubts.partial_groups)
+            );
+            notices.push(
+                Diagnostic::note("unlisted-members", message)
+                    .remedy("give each member's team in adjust.csv"),
+            );
         }
         for person in (0..self.people.len()).filter(|person| !owners.contains_key(person)) {
             let mut absentee = self.submission(person, self.people[person].title(), &mut names);
@@ -48,14 +56,14 @@ impl Roster {
         &self,
         submission: &mut Submission,
         person: usize,
-        evidence: Evidence,
-        notices: &mut Vec<Notice>,
+        clue: Clue,
+        notices: &mut Vec<Diagnostic>,
     ) {
         let listed = &self.people[person];
-        let why = match evidence {
-            Evidence::Id | Evidence::Name => None,
-            Evidence::LooseName => Some("the name fits, apart from its accents or its order"),
-            Evidence::PartOfLabel => Some("a part of the submission's name fits"),
+        let why = match clue {
+            Clue::Id | Clue::Name => None,
+            Clue::LooseName => Some("the name fits, apart from its accents or its order"),
+            Clue::PartOfLabel => Some("a part of the submission's name fits"),
         };
         if let Some(why) = why {
             let why = format!(
@@ -70,29 +78,28 @@ impl Roster {
             ));
         }
         let student = submission.student.get_or_insert_default();
-        // The only sign of a Canvas group is a name that is not its user's.
-        if let (Some(own), Some(listed), Some(Platform::Canvas)) =
-            (&student.name, &listed.name, student.platform)
-            && submission.name.starts_with(&format!("{own}_"))
-            && !name::is_made_of(own, listed)
+        // The only sign of such a group is a name that is not its user's.
+        if let (Some(own), Some(listed), Reach::Unknown) =
+            (&student.name, &listed.name, student.reach)
         {
-            student.team = Some(own.clone());
+            let is_group =
+                submission.name.starts_with(&format!("{own}_")) && !name::is_made_of(own, listed);
+            student.reach = if is_group { Reach::Group } else { Reach::Student };
+            student.team = is_group.then(|| own.clone());
         }
-        self.describe(person, student);
-        let notice = Notice::Draft(submission.name.clone());
-        if self.standing(person) == Standing::Draft
-            && !submission.hand_in.is_empty()
-            && !notices.contains(&notice)
-        {
-            notices.push(notice);
+        if self.describe(person, student) == Progress::Draft && !submission.hand_in.is_empty() {
+            let message =
+                format!("{} left the work as a draft; it was graded as it is", submission.name);
+            let draft = Diagnostic::note("draft", message).student(&submission.name);
+            notices.extend(Some(draft).filter(|draft| !notices.contains(draft)));
         }
     }
 
-    fn describe(&self, person: usize, student: &mut Student) {
+    pub(super) fn describe(&self, person: usize, student: &mut Student) -> Progress {
         let (listed, row) = (&self.people[person], self.row(person));
         student.name = listed.name.clone().or(student.name.take());
         // A GitHub login means nothing to the school.
-        if student.id.is_none() || student.platform == Some(Platform::Classroom) {
+        if student.id.is_none() || student.id.as_deref() == student.id_of(IdKind::Github) {
             student.id = listed.shown_id().map(str::to_owned).or(student.id.take());
         }
         for (id, _) in &listed.ids {
@@ -103,16 +110,10 @@ impl Roster {
         if let Some(submitted) = self.columns.submitted.and_then(|at| row.cell(at).parse().ok()) {
             student.submitted = Some(submitted);
         }
-        if let Some(at) = self.columns.status {
-            worksheet::read_status(row.cell(at), student);
-        }
+        self.columns.status.as_ref().map_or(Progress::Unknown, |read| read(row, student))
     }
 
-    pub(super) fn standing(&self, person: usize) -> Standing {
-        worksheet::standing(self.columns.status.map_or("", |at| self.row(person).cell(at)))
-    }
-
-    /// The hand-in goes to one member, and the others get rows. `marking` shares it among them.
+    /// The hand-in goes to one member, and the others get rows. `marks` shares it among them.
     fn add_team(
         &self,
         class: &mut Vec<Submission>,
@@ -174,9 +175,7 @@ impl Roster {
             // Older versions of Moodle would give the file to the participant with that number.
             let is_also_a_participant =
                 self.people.iter().any(|other| other.id_of(IdKind::Participant) == Some(group));
-            student
-                .return_to
-                .take_if(|_| is_also_a_participant || self.columns.form != Form::Moodle);
+            student.return_to.take_if(|_| is_also_a_participant || !self.has_participants());
         }
         member
     }
@@ -196,28 +195,41 @@ impl Roster {
         class: &[Submission],
         links: &[Link],
         owners: &BTreeMap<usize, Vec<StudentId>>,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) {
         let title = |person: &usize| self.people[*person].title().to_owned();
         if self.columns.is_guessed && (self.header.is_some() || !owners.contains_key(&0)) {
             let first_row = self.sheet.rows[self.header.unwrap_or(0)].cells.join(", ");
-            notices.push(Notice::NoHeader {
-                sheet: self.sheet.path.clone(),
-                first_row,
-                is_passed_over: self.header.is_some(),
-            });
+            let fate = if self.header.is_some() { "passed over" } else { "read as a student" };
+            let message = format!(
+                "no header was recognised in {}, so its columns are taken as id and name, and \"{first_row}\" is {fate}",
+                text::name(&self.sheet.path)
+            );
+            notices.push(
+                Diagnostic::note("no-header", message).remedy("to be sure, head them ID and Name"),
+            );
         }
-        for (submission, link) in class.iter().zip(links) {
-            let who = submission.name.clone();
-            match link {
-                Link::Nobody => notices.push(Notice::NotOnRoster(who)),
-                Link::Unclear(people) => notices
-                    .push(Notice::SeveralRows { who, rows: people.iter().map(title).collect() }),
-                Link::Person(..) | Link::Team { .. } => {}
-            }
+        for (Submission { name, .. }, link) in class.iter().zip(links) {
+            let message = match (link, link.people()) {
+                (Link::Nobody, _) => format!("{name} is not on the roster"),
+                (Link::Unclear(_), [only]) => format!(
+                    "{name} has a namesake, so it is not known which of them is {} on the roster",
+                    title(only)
+                ),
+                (Link::Unclear(_), rows) => format!(
+                    "{name} fits several rows of the roster: {}",
+                    text::listed(rows.iter().map(title))
+                ),
+                _ => continue,
+            };
+            notices.push(Diagnostic::note("not-on-roster", message).student(name));
         }
-        for (person, who) in owners.iter().filter(|(_, who)| who.len() > 1) {
-            notices.push(Notice::SameRow { who: who.clone(), row: title(person) });
+        for (person, names) in owners.iter().filter(|(_, names)| names.len() > 1) {
+            let message =
+                format!("{} all fit {} on the roster", text::listed(names), title(person));
+            let doubt =
+                Diagnostic::withholds("same-student", message, "keep one of them, and grade again");
+            notices.extend(names.iter().map(|name| doubt.clone().student(name)));
         }
     }
 }

@@ -1,8 +1,7 @@
 //! The reasons why someone without a hand-in may still have handed something in.
 
-use super::worksheet::Standing;
-use super::{Link, Roster, name};
-use crate::base::model::{HoldKind, Platform, StudentId};
+use super::{Link, Progress, Roster, name};
+use crate::base::model::{HoldKind, Reach, StudentId};
 use crate::base::text;
 use crate::class::Submission;
 
@@ -13,12 +12,12 @@ pub struct Doubts {
     strangers: Vec<(StudentId, String)>,
     most_are_strangers: bool,
     /// Those whose other members are not known.
-    pub canvas_groups: Vec<String>,
+    pub partial_groups: Vec<String>,
 }
 
 impl Doubts {
     pub fn of(class: &[Submission], links: &[Link]) -> Self {
-        let (mut unclear, mut strangers, mut canvas_groups) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut unclear, mut strangers, mut partial_groups) = (Vec::new(), Vec::new(), Vec::new());
         for (submission, link) in class.iter().zip(links) {
             let student = submission.student.clone().unwrap_or_default();
             match link {
@@ -28,8 +27,8 @@ impl Doubts {
                     submission.name.clone(),
                     student.name.unwrap_or(submission.name.to_string()),
                 )),
-                Link::Person(..) if student.platform == Some(Platform::Canvas) => {
-                    canvas_groups.extend(student.team)
+                Link::Person(..) if student.reach == Reach::Group => {
+                    partial_groups.extend(student.team)
                 }
                 Link::Person(..) | Link::Team { .. } => {}
             }
@@ -38,7 +37,7 @@ impl Doubts {
             most_are_strangers: strangers.len() * 2 > links.len(),
             unclear,
             strangers,
-            canvas_groups,
+            partial_groups,
         }
     }
 
@@ -58,17 +57,17 @@ impl Doubts {
         } else if self.most_are_strangers {
             "nothing bears this student's name, but most submissions fit nobody on the roster"
                 .into()
-        } else if roster.standing(person) == Standing::Submitted {
+        } else if roster.describe(person, &mut Default::default()) == Progress::Submitted {
             format!(
                 "{} says that this student handed in, but the download has nothing of theirs",
                 text::name(&roster.sheet.path)
             )
-        } else if !self.canvas_groups.is_empty() {
-            let groups = text::listed(&self.canvas_groups);
+        } else if !self.partial_groups.is_empty() {
+            let groups = text::listed(&self.partial_groups);
             return Some((
                 HoldKind::Team,
                 format!(
-                    "this student may be in a group, of which Canvas names one member only: {groups}"
+                    "this student may be in a group, of which the platform names one member only: {groups}"
                 ),
             ));
         } else {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Roster;
 use super::linker::Linker;
-use crate::base::model::{Id, IdKind, Platform, Student};
+use crate::base::model::{Id, IdKind, Student};
 
 /// The owner of a hand-in, as far as is known.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Who<'a> {
 /// People are given by their places in [`Roster::people`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
-    Person(usize, Evidence),
+    Person(usize, Clue),
     Team {
         name: String,
         members: Vec<usize>,
@@ -31,7 +31,7 @@ pub enum Link {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Evidence {
+pub enum Clue {
     Id,
     Name,
     /// Without accents, or in another order.
@@ -48,10 +48,10 @@ impl Link {
         }
     }
 
-    pub(super) fn of(people: BTreeSet<usize>, evidence: Evidence) -> Self {
+    pub(super) fn of(people: BTreeSet<usize>, clue: Clue) -> Self {
         match Vec::from_iter(people)[..] {
             [] => Self::Nobody,
-            [only] => Self::Person(only, evidence),
+            [only] => Self::Person(only, clue),
             ref several => Self::Unclear(several.to_vec()),
         }
     }
@@ -65,9 +65,6 @@ impl Who<'_> {
     pub(super) fn ids(&self) -> Vec<Id> {
         match self.student {
             Some(student) if !student.ids.is_empty() => student.ids.clone(),
-            Some(student @ Student { id: Some(id), .. }) => {
-                vec![Id::new(student.kind_in_old_report(self.label), id)]
-            }
             _ => vec![Id::new(IdKind::Unsaid, self.label)],
         }
     }
@@ -80,9 +77,10 @@ impl Who<'_> {
                 IdKind::Canvas | IdKind::Participant | IdKind::Brightspace | IdKind::Anonymous
             )
         };
-        let platform = self.student.and_then(|student| student.platform);
-        platform
-            .map_or(!self.ids().iter().any(by_platform), |platform| platform == Platform::Classroom)
+        let is_labelled = |student: &Student| {
+            student.platform.is_some() && student.id_of(IdKind::Repository).is_none()
+        };
+        !self.student.is_some_and(is_labelled) && !self.ids().iter().any(by_platform)
     }
 }
 
@@ -93,7 +91,7 @@ impl Roster {
         linker.find_comparable_columns(class);
         let mut links: Vec<Link> = class.iter().map(|who| linker.by_ids(who)).collect();
         linker.doubt_participants(class, &mut links);
-        for evidence in [Evidence::Name, Evidence::LooseName, Evidence::PartOfLabel] {
+        for clue in [Clue::Name, Clue::LooseName, Clue::PartOfLabel] {
             let taken: HashSet<usize> = links
                 .iter()
                 .filter(|link| !matches!(link, Link::Unclear(_)))
@@ -105,10 +103,10 @@ impl Roster {
                 if links[at] != Link::Nobody {
                     continue;
                 }
-                let mut people = linker.by_words(who, evidence);
+                let mut people = linker.by_words(who, clue);
                 // Two plain names may be one student's. Two accounts of a platform are two people.
                 people.retain(|person| who.is_plain() || !taken.contains(person));
-                links[at] = Link::of(people, evidence);
+                links[at] = Link::of(people, clue);
                 if let (Link::Person(person, _), false) = (&links[at], who.is_plain()) {
                     claims.entry(*person).or_default().push(at);
                 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::link::Evidence;
-use super::{Form, Link, Roster, Who, name};
-use crate::base::model::{Id, IdKind, Platform};
+use super::link::Clue;
+use super::{Link, Roster, Who, name};
+use crate::base::model::{Id, IdKind, Reach};
 use crate::class::sheet::{id_key, key};
 
 /// Whether ids of these two kinds can be the same thing under two headings.
@@ -125,14 +125,15 @@ impl<'a> Linker<'a> {
             }
         }
         let people = if sure.is_empty() { likely } else { sure };
-        self.team(who, &people).unwrap_or(Link::of(people, Evidence::Id))
+        self.team(who, &people).unwrap_or(Link::of(people, Clue::Id))
     }
 
     /// A hand-in that bears a group's name is that group's, whoever has its number.
     fn team(&self, who: &Who, by_id: &BTreeSet<usize>) -> Option<Link> {
-        if who.student.is_some_and(|student| {
-            student.team.is_some() && student.platform != Some(Platform::Canvas)
-        }) {
+        if who
+            .student
+            .is_some_and(|student| student.team.is_some() && student.reach != Reach::Group)
+        {
             return None;
         }
         let own = who
@@ -164,7 +165,7 @@ impl<'a> Linker<'a> {
 
     /// A Moodle folder's number may be a group's, or another assignment's. The names show when it is.
     pub fn doubt_participants(&self, class: &[Who], links: &mut [Link]) {
-        if self.roster.columns.form != Form::Moodle {
+        if !self.roster.has_participants() {
             return;
         }
         let is_stranger = |who: &Who, link: &Link| {
@@ -203,20 +204,20 @@ impl<'a> Linker<'a> {
         is_stated && who.ids().iter().any(differs)
     }
 
-    pub fn by_words(&self, who: &Who, evidence: Evidence) -> BTreeSet<usize> {
+    pub fn by_words(&self, who: &Who, clue: Clue) -> BTreeSet<usize> {
         let label = Some(who.label).filter(|_| who.is_plain());
         let names = who.name().into_iter().chain(label);
         // Canvas writes the last name first, with nothing between the two.
         let is_run_together = who.name().is_some_and(|name| !name.contains(' ')) && !who.is_plain();
-        let mut people: BTreeSet<usize> = match evidence {
-            Evidence::Name if !is_run_together => names
+        let mut people: BTreeSet<usize> = match clue {
+            Clue::Name if !is_run_together => names
                 .flat_map(|name| self.by_name.get(&name::as_written(name)))
                 .flatten()
                 .copied()
                 .collect(),
-            Evidence::LooseName => names.flat_map(|name| self.namesakes(name)).collect(),
-            Evidence::PartOfLabel => label.map(|label| self.by_parts(label)).unwrap_or_default(),
-            Evidence::Name | Evidence::Id => BTreeSet::new(),
+            Clue::LooseName => names.flat_map(|name| self.namesakes(name)).collect(),
+            Clue::PartOfLabel => label.map(|label| self.by_parts(label)).unwrap_or_default(),
+            Clue::Name | Clue::Id => BTreeSet::new(),
         };
         people.retain(|&person| !self.has_other_id(who, person, true));
         people

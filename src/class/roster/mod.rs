@@ -8,20 +8,17 @@ mod doubts;
 mod link;
 mod linker;
 mod name;
-pub mod worksheet;
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-pub use columns::Form;
+pub use columns::{Columns, Progress, holds_ids, is_heading, participant};
 pub use link::{Link, Who};
 
-use super::Notice;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Id, IdKind};
 use crate::class::sheet::{Row, Sheet, key};
-use columns::Columns;
 
 pub struct Roster {
     pub sheet: Sheet,
@@ -42,52 +39,32 @@ pub struct Person {
 }
 
 impl Roster {
-    /// The list of the class, in any form.
-    pub fn load(path: &Path) -> Result<Self> {
-        let sheet = Sheet::read(path, &columns::is_heading)?;
-        let (header, columns) = [Form::Canvas, Form::Moodle]
-            .into_iter()
-            .find_map(|form| {
-                Columns::of(&sheet.rows, form)
-                    .filter(|(header, columns)| columns.is_certain(&sheet.rows[*header..]))
-            })
-            .map_or_else(
-                || Columns::of_any(&sheet.rows),
-                |(header, columns)| (Some(header), columns),
-            );
+    /// A list of the whole class. `known` are its header and columns, if a platform knows them.
+    pub(super) fn of_class(sheet: Sheet, known: Option<(usize, Columns)>) -> Result<Self> {
+        let (header, columns) =
+            known.map_or_else(|| Columns::of_any(&sheet.rows), |(at, known)| (Some(at), known));
         let roster = Self::new(sheet, header, columns, true);
         ensure!(
             !roster.people.is_empty(),
             "{} lists no students; it needs a column headed ID or Name, with a row for each",
-            path.display()
+            roster.sheet.path.display()
         );
         Ok(roster)
     }
 
-    /// A platform's own sheet, into which marks will go.
-    pub fn of_gradebook(path: &Path, form: Form) -> Result<Self> {
-        let sheet = Sheet::read(path, &columns::is_heading)?;
-        let wanted = match form {
-            Form::Moodle => {
-                "a Moodle grading worksheet, whose rows begin like `Participant 123`; download one from the assignment"
-            }
-            Form::Canvas | Form::Other => {
-                "a Canvas gradebook, which begins Student,ID; export one from Grades"
-            }
-        };
-        let (header, columns) = Columns::of(&sheet.rows, form)
-            .with_context(|| format!("{} is not {wanted}", path.display()))?;
-        Ok(Self::new(sheet, Some(header), columns, false))
-    }
-
-    fn new(sheet: Sheet, header: Option<usize>, columns: Columns, adds_absentees: bool) -> Self {
+    pub(super) fn new(
+        sheet: Sheet,
+        header: Option<usize>,
+        columns: Columns,
+        adds_absentees: bool,
+    ) -> Self {
         let (mut people, mut listed) = (Vec::new(), HashSet::new());
         for (at, row) in sheet.rows.iter().enumerate().skip(header.map_or(0, |at| at + 1)) {
             let person = Person { row: at, name: columns.name(row), ids: columns.ids(row) };
             let name = person.name.as_deref().map(key).unwrap_or_default();
-            let is_canvas_own = columns.form == Form::Canvas
+            let is_platforms = columns.has_rows_of_its_own
                 && (person.ids.is_empty() || (adds_absentees && name == "studenttest"));
-            let is_person = !is_canvas_own
+            let is_person = !is_platforms
                 && name != "pointspossible"
                 && (!person.ids.is_empty() || !name.is_empty());
             // A student in two sections is listed twice.
@@ -103,9 +80,13 @@ impl Roster {
     }
 
     /// What the teacher should know of how the sheet was read.
-    pub fn notices(&self) -> Option<Notice> {
-        let encoding = self.sheet.guessed_encoding?;
-        Some(Notice::Encoding { file: self.sheet.path.clone(), encoding })
+    pub fn notices(&self) -> Option<Diagnostic> {
+        self.sheet.notice()
+    }
+
+    /// Whether it numbers its people within one assignment.
+    fn has_participants(&self) -> bool {
+        self.columns.ids.iter().any(|&(kind, _)| kind == IdKind::Participant)
     }
 }
 

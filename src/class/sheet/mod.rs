@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use keys::{exact_key, id_key, key, words};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::{caps, fs, text};
 
 /// In the order of preference. Names such as "Doe, Jane" hold commas, so the comma is last.
@@ -26,7 +27,7 @@ pub struct Sheet {
     /// Only those that hold anything.
     pub rows: Vec<Row>,
     /// The encoding that was taken, when the file was not Unicode.
-    pub guessed_encoding: Option<&'static str>,
+    guessed_encoding: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +55,7 @@ impl Sheet {
     pub fn read(path: &Path, is_heading: &dyn Fn(&str) -> bool) -> Result<Self> {
         let bytes = fs::read_bounded(path, caps::SHEET_BYTES)?;
         let encoding = text::encoding_of(&bytes);
-        let text = encoding.decode(&bytes).0;
+        let text = text::plain_text(&bytes);
         ensure!(
             !text.contains('\0') && !bytes.starts_with(b"PK\x03"),
             "{} is not a text file; save the sheet as CSV, in UTF-8",
@@ -68,17 +69,27 @@ impl Sheet {
         );
         Ok(Self { path: path.to_owned(), rows, guessed_encoding: text::guessed(encoding) })
     }
+
+    pub fn notice(&self) -> Option<Diagnostic> {
+        Some(guessed_encoding(&self.path, self.guessed_encoding?))
+    }
+}
+
+pub fn guessed_encoding(file: &Path, encoding: &str) -> Diagnostic {
+    let message =
+        format!("{} is not in Unicode, and was read in the encoding {encoding}", text::name(file));
+    Diagnostic::note("encoding", message)
+        .remedy("if names look wrong, save it again as UTF-8")
+        .file(file)
 }
 
 fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
-    // DOS editors end a file with Ctrl-Z.
-    let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
     let best =
-        SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(&text, separator, is_heading));
+        SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(text, separator, is_heading));
     let separator = best.unwrap_or(b',');
-    check_quotes(&text, separator as char)?;
+    check_quotes(text, separator as char)?;
     let (mut rows, mut widest) = (Vec::new(), 0);
-    let (mut reader, mut record) = (reader(&text, separator), csv::StringRecord::new());
+    let (mut reader, mut record) = (reader(text, separator), csv::StringRecord::new());
     let (mut number, mut read_to) = (0, 0);
     while reader.read_record(&mut record)? {
         // The reader passes over blank lines, and a spreadsheet counts them.
@@ -193,7 +204,9 @@ mod tests {
     use super::*;
 
     fn cells(text: &str) -> Vec<String> {
-        let rows = parse(text, &|cell| ["id", "name"].contains(&cell)).unwrap();
+        let rows =
+            parse(&text::plain_text(text.as_bytes()), &|cell| ["id", "name"].contains(&cell))
+                .unwrap();
         rows.iter().map(|row| row.cells.join("/")).collect()
     }
 
@@ -208,7 +221,7 @@ mod tests {
 
     #[test]
     fn rows_are_numbered_as_a_spreadsheet_shows_them() {
-        let rows = parse("title\r\n\r\n,\r\na,\"two\nlines\"\r\n\r\nb,c", &|_| false).unwrap();
+        let rows = parse("title\n\n,\na,\"two\nlines\"\n\nb,c", &|_| false).unwrap();
         assert_eq!(Vec::from_iter(rows.iter().map(|row| row.number)), [1, 4, 6]);
     }
 

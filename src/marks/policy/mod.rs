@@ -7,7 +7,8 @@ mod tests;
 
 use super::doubts;
 use crate::base::model::{
-    Entry, Grading, Hold, HoldKind, Lateness, Mark, Overridden, Points, Policy, Status, Sum,
+    Adjustment, Entry, Grading, Hold, HoldKind, Lateness, Mark, Overridden, Points, Policy, Status,
+    Sum,
 };
 use teams::Grounds;
 
@@ -61,6 +62,18 @@ fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
             holds.push(Hold::new(HoldKind::Time, late::why_unknown(&grounds.timing)));
         } else if lateness == Lateness::PastCutoff {
             penalty = before_penalty;
+        }
+        // A slip in the year or the month would cost the whole mark.
+        let Adjustment { due, reason, .. } = &standing.adjustment;
+        if let Some((own, usual)) = due.zip(policy.due)
+            && own.date < usual.date
+            && reason.is_empty()
+            && lateness != Lateness::OnTime
+        {
+            let finding = format!(
+                "the work is late by its own due time, {own}, which comes before the class's"
+            );
+            holds.push(Hold::new(HoldKind::Time, finding).remedy("Correct `due` in adjust.csv, or give a `reason` if it is meant; then merge with --adjust."));
         }
     }
 

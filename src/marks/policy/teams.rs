@@ -26,6 +26,10 @@ pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Grounds> {
     for members in teams.values() {
         match choose_hand_in(entries, &grounds, members, policy) {
             Ok(Some(owner)) => give(entries, &mut grounds, members, owner),
+            Ok(None) if members.len() == 1 && platform_team(&entries[members[0]]).is_none() => {
+                let finding = "this student handed in nothing, and no other row has that team";
+                grounds[members[0]].hold = Some(Hold::new(HoldKind::Team, finding));
+            }
             Ok(None) => {
                 // The platform lists a team only for its hand-in.
                 for &member in

@@ -174,7 +174,7 @@ impl<'a> Report<'a> {
             place: check.place,
         };
         let mut entries = marks::entries(rows);
-        let is_first_release = self.students.is_empty();
+        let (is_first_release, is_earlier) = (self.students.is_empty(), self.diagnostics.is_none());
         for (entry, stored) in entries.iter_mut().zip(self.students) {
             stored.restore(entry, may_be_cut_short);
         }
@@ -202,6 +202,9 @@ impl<'a> Report<'a> {
         if grading.workflow == Workflow::Grade {
             if is_first_release {
                 super::first_release::complete(&mut grading);
+            }
+            if is_earlier {
+                super::first_release::complete_students(&mut grading);
             }
             marks::policy::apply(&mut grading);
         } else if grading.workflow == Workflow::Run {

@@ -1,6 +1,6 @@
 //! `report.json`. A grading is converted to this format when it is stored, and back when it is read.
 
-mod first_release;
+pub mod first_release;
 mod format;
 mod shards;
 mod student;

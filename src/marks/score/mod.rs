@@ -52,6 +52,16 @@ pub struct Voided<'a> {
     pub failed: &'a str,
 }
 
+impl std::fmt::Display for Voided<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "The group {} earns no points until every case of {} passes.",
+            self.group, self.failed
+        )
+    }
+}
+
 /// The groups that lost points through `requires`. One that would earn nothing anyway is left out.
 pub fn voided_groups<'a>(problem: &'a ProblemInfo, cases: &[CaseResult]) -> Vec<Voided<'a>> {
     let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &problem.scheme else {

@@ -1,218 +1,184 @@
 //! Fills the marks into a sheet that the teacher exported. An import of it changes nothing else.
 
-mod canvas;
-mod moodle;
 pub mod returns;
 pub mod template;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::words::RowRemark;
-use crate::base::model::{Entry, Grading, Points, Status};
+use super::feedback;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Entry, Grading, Platform, Status};
 use crate::base::text;
-use crate::class::Roster;
-use crate::class::roster::{Link, Who};
-use crate::class::sheet::{self, Row, key};
+use crate::class::platform::layout::{Layout, Worth};
+use crate::class::roster::{self, Link, Roster, Who};
+use crate::class::sheet::{self, Row, Sheet};
 
 pub struct Gradebook {
     pub roster: Roster,
-    /// The column that takes the marks.
-    column: usize,
-    worth: Worth,
+    pub platform: Platform,
     layout: Layout,
 }
 
-enum Layout {
-    Canvas(canvas::Layout),
-    Moodle(moodle::Layout),
-}
-
-/// What the assignment is worth on the platform.
-#[derive(Clone, Copy)]
-enum Worth {
-    Points {
-        max: f64,
-        decimals: u8,
-        has_comma: bool,
-    },
-    Unstated,
-    /// Only certain words are taken.
-    Scale,
-}
-
-/// What goes into one person's row.
-struct Filling<'a> {
-    entry: &'a Entry,
-    /// `None` leaves the cell as it is.
-    mark: Option<String>,
-}
-
-/// By the row's place in the sheet.
-type Fillings<'a> = BTreeMap<usize, Filling<'a>>;
-
 impl Gradebook {
+    pub fn canvas(path: &Path, column: Option<&str>) -> Result<Self> {
+        Self::read(Platform::Canvas, Sheet::read(path, &roster::is_heading)?, column)
+    }
+
+    pub fn moodle(path: &Path, column: Option<&str>) -> Result<Self> {
+        Self::read(Platform::Moodle, Sheet::read(path, &roster::is_heading)?, column)
+    }
+
+    pub fn read(platform: Platform, sheet: Sheet, column: Option<&str>) -> Result<Self> {
+        let (roster, layout) = platform.conventions().gradebook(sheet, column)?;
+        Ok(Self { roster, platform, layout })
+    }
+
     /// Its name in the results folder.
-    pub fn file_name(&self) -> &'static str {
-        match self.layout {
-            Layout::Canvas(_) => "canvas.csv",
-            Layout::Moodle(_) => "moodle.csv",
-        }
+    pub fn file_name(&self) -> String {
+        self.platform.word() + ".csv"
     }
 
     pub fn path(&self) -> &Path {
         &self.roster.sheet.path
     }
 
+    /// The heading of the column that takes the marks.
+    pub fn heading(&self) -> &str {
+        self.roster.sheet.rows[self.roster.header.unwrap_or(0)].cell(self.layout.column)
+    }
+
     /// The sheet to import. Marks are scaled to what the assignment is worth there.
-    pub fn fill(&self, grading: &Grading, remarks: &mut Vec<RowRemark>) -> Result<Vec<u8>> {
-        let sheet = self.path().to_owned();
-        match self.worth {
-            Worth::Scale => remarks.push(RowRemark::Scale(sheet)),
-            Worth::Unstated => remarks.push(RowRemark::Unscaled(sheet)),
-            Worth::Points { max: 0.0, .. } => remarks.push(RowRemark::WorthNothing(sheet)),
-            Worth::Points { decimals: 0, .. } => remarks.push(RowRemark::WholeNumbers(sheet)),
-            Worth::Points { .. } => {}
+    pub fn fill(&self, grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+        let (layout, rows) = (&self.layout, &self.roster.sheet.rows);
+        notes.extend(self.note_on_worth());
+        let (mut filled, mut unmarked) = (BTreeMap::new(), Vec::new());
+        for (person, entry) in self.owners(grading, notes) {
+            if matches!(entry.mark.status, Status::Held | Status::NotJudged) {
+                unmarked.push(&entry.name);
+                continue;
+            }
+            let row = self.roster.row(person);
+            let mark = self.cell(entry, row, notes);
+            let takes_words = layout.worth.written(Default::default()).is_none();
+            let mut cells = BTreeMap::from_iter(mark.map(|mark| (layout.column, mark)));
+            if let Some((at, comment)) = layout.comments
+                && (!cells.is_empty() || (takes_words && entry.mark.points().is_some()))
+            {
+                cells.insert(at, comment(row.cell(at), &feedback::for_student(grading, entry)));
+            }
+            filled.extend((!cells.is_empty()).then_some((self.roster.people[person].row, cells)));
         }
-        let mut fillings = Fillings::new();
-        for (person, entry) in self.owners(grading, remarks) {
-            let mark = self.cell(entry, self.roster.row(person), remarks);
-            fillings.insert(self.roster.people[person].row, Filling { entry, mark });
+        if !unmarked.is_empty() {
+            let (file, who) = (self.file_name(), text::listed(unmarked));
+            let message =
+                format!("{file} leaves the row alone for whoever has no final mark: {who}");
+            notes.push(Diagnostic::note("row-left", message));
         }
         // The teacher's own cells go back as they came, or the platform would not know them.
-        let mut out = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-        match &self.layout {
-            Layout::Canvas(layout) => {
-                layout.rows(self, &fillings).iter().try_for_each(|row| out.write_record(row))?
-            }
-            Layout::Moodle(layout) => {
-                layout.rows(self, &fillings, grading).try_for_each(|row| out.write_record(row))?
-            }
+        let mut out = csv::Writer::from_writer(Vec::new());
+        for at in BTreeSet::from_iter(layout.rows.iter().chain(filled.keys())) {
+            let new = |column| filled.get(at)?.get(column).map(String::as_str);
+            let cell = |column| new(column).unwrap_or(rows[*at].cell(*column));
+            out.write_record(layout.columns.iter().map(cell))?;
         }
         Ok(out.into_inner()?)
+    }
+
+    fn note_on_worth(&self) -> Option<Diagnostic> {
+        let (finding, remedy) = match self.layout.worth {
+            Worth::Scale => (
+                "takes only the words of a scale, so no mark is filled in",
+                "give the assignment points there, or enter the words by hand",
+            ),
+            Worth::Unstated => (
+                "does not say how many points the assignment is worth, so the marks are not scaled",
+                "",
+            ),
+            Worth::Points { max: 0.0, .. } => (
+                "makes the assignment worth 0 points, so no mark is filled in",
+                "give it points there, or enter the marks by hand",
+            ),
+            Worth::Points { decimals: 0, .. } => (
+                "has a maximum without decimals, so marks are rounded to whole points",
+                "for decimals, set them there and export it again",
+            ),
+            Worth::Points { .. } => return None,
+        };
+        let message = format!("{} {finding}", text::name(self.path()));
+        Some(Diagnostic::note("worth", message).remedy(remedy).file(self.path()))
     }
 
     /// Each person whose row is one student's beyond doubt.
     fn owners<'a>(
         &self,
         grading: &'a Grading,
-        remarks: &mut Vec<RowRemark>,
+        notes: &mut Vec<Diagnostic>,
     ) -> Vec<(usize, &'a Entry)> {
         let who = |entry: &'a Entry| Who { label: &entry.name, student: entry.student.as_ref() };
         let links = self.roster.link(&Vec::from_iter(grading.entries.iter().map(who)));
+        let mut by_hand = |finding: String| {
+            let message = format!("{finding} row of {}", text::name(self.path()));
+            notes.push(Diagnostic::note("no-row", message).remedy("enter that mark by hand"));
+        };
         let mut claims = BTreeMap::<usize, Vec<&Entry>>::new();
         for (entry, link) in grading.entries.iter().zip(&links) {
             match link {
                 Link::Person(person, _) => claims.entry(*person).or_default().push(entry),
-                _ => remarks.push(RowRemark::NoRow {
-                    who: entry.name.clone(),
-                    sheet: self.path().to_owned(),
-                }),
+                _ => by_hand(format!("{} fits no single", entry.name)),
             }
         }
-        let mut owners = Vec::new();
-        for (person, entries) in claims {
-            match entries[..] {
-                [only] => owners.push((person, only)),
-                _ => remarks.push(RowRemark::SameRow {
-                    who: entries.iter().map(|entry| entry.name.clone()).collect(),
-                    sheet: self.path().to_owned(),
-                }),
-            }
+        for entries in claims.values().filter(|entries| entries.len() > 1) {
+            by_hand(format!(
+                "{} fit the same",
+                text::listed(entries.iter().map(|entry| &entry.name))
+            ));
         }
-        owners
+        let single = claims.into_iter().filter(|(_, entries)| entries.len() == 1);
+        single.map(|(person, entries)| (person, entries[0])).collect()
     }
 
-    fn cell(&self, entry: &Entry, row: &Row, remarks: &mut Vec<RowRemark>) -> Option<String> {
-        let (who, file, old) =
-            (entry.name.clone(), self.file_name(), row.cell(self.column).to_owned());
-        let is_canvas = matches!(self.layout, Layout::Canvas(_));
-        let is_locked = matches!(&self.layout, Layout::Moodle(layout) if layout.is_locked(row));
-        let new = match (entry.mark.status, entry.mark.points()) {
-            (Status::Excused, _) if is_canvas => Ok(canvas::EXCUSED.to_owned()),
-            (Status::Excused, _) => Err(RowRemark::NoSignForExcused { who: who.clone(), file }),
-            (_, None) => Err(RowRemark::NoMark { who: who.clone(), file }),
-            _ if is_locked => Err(RowRemark::Locked { who: who.clone(), file }),
-            (_, Some(points))
-                if points.max == 0.0
-                    && matches!(self.worth, Worth::Points { max, .. } if max > 0.0 && points.score > max) =>
+    /// `None` leaves the cell as it is.
+    fn cell(&self, entry: &Entry, row: &Row, notes: &mut Vec<Diagnostic>) -> Option<String> {
+        let (layout, file, who) = (&self.layout, self.file_name(), &entry.name);
+        let mut note = |code, message| notes.push(Diagnostic::note(code, message).student(who));
+        let mut leave = |why: &str| {
+            note("row-left", format!("{who}{why}, so {file} leaves that row alone"));
+            None
+        };
+        let new = match (entry.mark.points(), layout.worth) {
+            (None, _) if layout.excused.is_none() => {
+                return leave(" is excused, for which the platform has no sign");
+            }
+            (None, _) => layout.excused?.to_owned(),
+            _ if layout.unlocked.is_some_and(|at| row.cell(at).eq_ignore_ascii_case("no")) => {
+                return leave("'s grade is locked");
+            }
+            (Some(own), Worth::Points { max, .. })
+                if own.max == 0.0 && max > 0.0 && own.score > max =>
             {
-                Err(RowRemark::NoMaximum { who: who.clone(), file })
+                return leave(
+                    "'s score is above the assignment's points, and the package has no `range` to scale it by",
+                );
             }
-            (status, Some(points)) => {
-                let new = self.worth.written(points)?;
-                // Someone entered that mark, or excused the student, on grounds that we do not know.
-                let is_kept =
-                    !old.is_empty() && (status == Status::Missing || sheet::number(&old).is_none());
-                match is_kept && !is_same(&old, &new) {
-                    true => Err(RowRemark::Kept { who: who.clone(), file, old: old.clone(), new }),
-                    false => Ok(new),
-                }
-            }
+            (Some(points), worth) => worth.written(points)?,
         };
-        let new = new.map_err(|remark| remarks.push(remark)).ok()?;
-        if !old.is_empty() && !is_same(&old, &new) {
-            remarks.push(RowRemark::Changed { who, file, old, new: new.clone() });
+        let (old, status) = (row.cell(layout.column), entry.mark.status);
+        let is_same = old.eq_ignore_ascii_case(&new)
+            || sheet::number(old).is_some_and(|old| Some(old) == sheet::number(&new));
+        if old.is_empty() || is_same {
+            return Some(new);
         }
-        Some(new)
+        // Someone entered that mark, or excused the student, on grounds that we do not know.
+        let is_kept =
+            status == Status::Missing || (status == Status::Final && sheet::number(old).is_none());
+        let fate = if is_kept { "keeps in place of" } else { "changes to" };
+        note(
+            "earlier-mark",
+            format!("{who} already has {old} in the gradebook, which {file} {fate} {new}"),
+        );
+        (!is_kept).then_some(new)
     }
-
-    /// The rows from the header on, each with its place.
-    fn rows(&self) -> impl Iterator<Item = (usize, &Row)> {
-        self.roster.sheet.rows.iter().enumerate().skip(self.roster.header.unwrap_or(0))
-    }
-}
-
-fn is_same(old: &str, new: &str) -> bool {
-    old.eq_ignore_ascii_case(new)
-        || sheet::number(old).is_some_and(|old| Some(old) == sheet::number(new))
-}
-
-impl Worth {
-    fn written(self, points: Points) -> Option<String> {
-        let (points, decimals, has_comma) = match self {
-            Self::Scale => return None,
-            Self::Unstated => (points, 2, false),
-            // A score without an upper bound cannot be scaled.
-            Self::Points { max, decimals, has_comma } if points.max == 0.0 && max > 0.0 => {
-                (points, decimals, has_comma)
-            }
-            Self::Points { max: 0.0, .. } => return Some("0".into()),
-            Self::Points { max, decimals, has_comma } => (points.out_of(max), decimals, has_comma),
-        };
-        let written = points.rounded_to(decimals).to_string();
-        Some(if has_comma { written.replace('.', ",") } else { written })
-    }
-}
-
-/// The one column that the teacher named, or else the only candidate.
-fn choose(path: &Path, header: &Row, candidates: &[usize], named: Option<&str>) -> Result<usize> {
-    let with = |test: &dyn Fn(&str) -> bool| {
-        Vec::from_iter((0..header.cells.len()).filter(|&at| test(header.cell(at))))
-    };
-    let mut found = candidates.to_vec();
-    if let Some(name) = named.map(key) {
-        let title =
-            |heading: &str| key(heading.rsplit_once(" (").map_or(heading, |(title, _)| title));
-        found = with(&|heading| key(heading) == name || title(heading) == name);
-        if found.is_empty() {
-            found = with(&|heading| key(heading).contains(&name));
-        }
-        if found.iter().any(|at| candidates.contains(at)) {
-            found.retain(|at| candidates.contains(at));
-        }
-    }
-    if let [only] = found[..] {
-        return Ok(only);
-    }
-    let headings = match candidates {
-        [] => text::listed(&header.cells),
-        _ => text::listed(candidates.iter().map(|&at| header.cell(at))),
-    };
-    bail!(
-        "{}: cannot tell which column takes the marks; name one with --column: {headings}",
-        path.display()
-    )
 }

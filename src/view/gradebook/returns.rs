@@ -6,44 +6,40 @@ use std::io::{Cursor, Write};
 use anyhow::Result;
 use zip::write::SimpleFileOptions;
 
-use crate::base::model::{Entry, Grading, IdKind, Platform, Status, Student};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Entry, Grading, Platform, Status};
+use crate::base::text;
 use crate::marks;
-use crate::view::feedback;
-use crate::view::words::{self, RowRemark};
+use crate::view::{feedback, words};
 
 /// Its name and its bytes, if the download came from a platform that takes one.
-pub fn zip(
-    grading: &Grading,
-    remarks: &mut Vec<RowRemark>,
-) -> Result<Option<(&'static str, Vec<u8>)>> {
-    let mut platforms = grading.entries.iter().filter_map(|entry| entry.student.as_ref()?.platform);
-    let (file, platform) = match platforms.next() {
-        Some(platform @ Platform::Canvas) => ("feedback-canvas.zip", platform),
-        Some(platform @ Platform::Moodle) => ("feedback-moodle.zip", platform),
-        Some(platform @ Platform::Brightspace) => ("feedback-brightspace.zip", platform),
-        _ => return Ok(None),
+pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(String, Vec<u8>)>> {
+    let platform = grading.entries.iter().find_map(|entry| entry.student.as_ref()?.platform);
+    let Some(platform) = platform.filter(|platform| platform.conventions().takes_feedback()) else {
+        return Ok(None);
     };
-    let paths: Vec<Option<String>> =
-        grading.entries.iter().map(|entry| path_for(entry, platform)).collect();
+    let file = format!("feedback-{}.zip", platform.word());
+    let paths = Vec::from_iter(grading.entries.iter().map(|entry| path_for(entry, platform)));
     let mut readers = HashMap::<&str, Vec<&Entry>>::new();
     for (entry, path) in grading.entries.iter().zip(&paths) {
         readers.entry(path.as_deref().unwrap_or_default()).or_default().push(entry);
     }
     let (mut zip, mut unreachable) = (zip::ZipWriter::new(Cursor::new(Vec::new())), Vec::new());
+    let mut cut = Vec::new();
     for (entry, path) in grading.entries.iter().zip(&paths) {
-        let is_for_a_team = is_delivered_to_a_team(entry, platform);
-        let is_left_out = match path {
-            Some(_) => is_for_a_team && has_something_personal(entry),
-            None => entry.mark.status == Status::Final,
+        let Some(path) = path else {
+            unreachable.extend((entry.mark.status == Status::Final).then_some(&entry.name));
+            continue;
         };
-        if is_left_out {
-            unreachable.push(entry.name.clone());
-        }
-        let Some(path) = path else { continue };
         let readers = &readers[&**path];
-        let text = match is_for_a_team {
+        let may_reach_a_group = entry
+            .student
+            .iter()
+            .any(|own| own.return_to.is_some() && (own.team.is_some() || !own.reach.is_student()));
+        cut.extend((may_reach_a_group && has_something_personal(entry)).then_some(&entry.name));
+        let text = match may_reach_a_group {
             true if readers[0].name == entry.name => {
-                feedback::for_student(grading, &as_team(entry))
+                feedback::for_student(grading, &impersonal(entry))
             }
             false if readers.len() == 1 => feedback::for_student(grading, entry),
             _ => continue,
@@ -52,58 +48,45 @@ pub fn zip(
         zip.write_all(text.as_bytes())?;
     }
     if !unreachable.is_empty() {
-        remarks.push(RowRemark::Unreachable { who: unreachable, file });
+        let message = format!(
+            "{file} has no feedback for {}, since the platform cannot give them a file of their own",
+            text::listed(unreachable)
+        );
+        notes.push(Diagnostic::note("unreachable", message).remedy("it is in feedback/"));
     }
-    if platform == Platform::Canvas && grading.entries.iter().any(may_tell_a_group) {
-        remarks.push(RowRemark::MayBeGroups);
+    if !cut.is_empty() {
+        let message = format!(
+            "{file} has only the tests' results for {}, since a group may receive that file",
+            text::listed(cut)
+        );
+        let remedy = format!(
+            "the rest is in feedback/, and goes to those whom --{} shows to be no group",
+            platform.word()
+        );
+        notes.push(Diagnostic::note("group-feedback", message).remedy(remedy));
     }
     Ok(Some((file, zip.finish()?.into_inner())))
 }
 
 fn path_for(entry: &Entry, platform: Platform) -> Option<String> {
     let student = entry.student.as_ref()?;
-    // Moodle also reaches a teammate who uploaded nothing.
-    let by_worksheet = || {
-        let number = student
-            .id_of(IdKind::Participant)
-            .filter(|_| platform == Platform::Moodle && student.team.is_none())?;
-        entry
-            .standing
-            .shared
-            .as_ref()
-            .map(|_| format!("Participant_{number}_assignsubmission_file/"))
-    };
+    let as_teammate =
+        || entry.standing.shared.as_ref().and(platform.conventions().address(student));
     // A backslash would start a folder on some systems.
-    student.return_to.clone().or_else(by_worksheet).map(|path| path.replace('\\', " "))
-}
-
-/// Every member of a platform's group sees the file. Without a sheet's names and ids, a Canvas
-/// group cannot be told from a student, so any team may be one.
-fn is_delivered_to_a_team(entry: &Entry, platform: Platform) -> bool {
-    let student = entry.student.as_ref().filter(|student| student.return_to.is_some());
-    student.is_some_and(|student| {
-        student.team.is_some()
-            || (platform == Platform::Canvas && entry.team().is_some() && student.ids.len() == 1)
-    })
-}
-
-/// Whether a decision on one student stands in a file whose reader no sheet has vouched for.
-fn may_tell_a_group(entry: &Entry) -> bool {
-    let adjustment = &entry.standing.adjustment;
-    let is_unlisted = |student: &Student| student.return_to.is_some() && student.ids.len() == 1;
-    entry.team().is_none()
-        && entry.student.as_ref().is_some_and(is_unlisted)
-        && (adjustment.final_mark.is_some() || adjustment.excused || !adjustment.comment.is_empty())
+    student.return_to.clone().or_else(as_teammate).map(|path| path.replace('\\', " "))
 }
 
 fn has_something_personal(entry: &Entry) -> bool {
-    words::sum(entry).is_some() || !entry.standing.adjustment.comment.is_empty()
+    let standing = &entry.standing;
+    words::sum(entry).is_some()
+        || !standing.adjustment.comment.is_empty()
+        || !standing.by_hand.remarks.is_empty()
 }
 
-/// The work alone, under the team's name, with nothing that concerns one member.
-fn as_team(entry: &Entry) -> Entry {
-    let name = entry.team().unwrap_or_default().into();
-    let mut team = marks::entry(name, None, entry.works.clone());
-    team.standing.sum.penalty = Some(0.0);
-    team
+/// The work alone, with nothing that concerns one member.
+fn impersonal(entry: &Entry) -> Entry {
+    let mut group =
+        marks::entry(entry.team().unwrap_or("this hand-in").into(), None, entry.works.clone());
+    group.standing.sum.penalty = Some(0.0);
+    group
 }

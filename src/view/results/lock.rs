@@ -1,12 +1,12 @@
 //! One writer at a time. The kernel lets go of the lock however its holder ends.
 
 use std::fs::{File, TryLockError};
-use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::io::{self, Write};
+
 use std::path::{Path, PathBuf};
 
 pub struct Lock {
-    _file: File,
+    file: File,
     path: PathBuf,
 }
 
@@ -20,14 +20,14 @@ impl Lock {
             return Ok(None);
         }
         // The last holder may have removed the file between the opening and the locking.
-        let own = file.metadata()?.ino();
-        let is_current = path.metadata().is_ok_and(|named| named.ino() == own);
-        Ok(is_current.then(|| Self { _file: file, path }))
+        Ok((file.metadata()?.len() == 0).then(|| Self { file, path }))
     }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
+        if std::fs::remove_file(&self.path).is_ok() {
+            let _ = self.file.write_all(b"removed");
+        }
     }
 }

@@ -1,20 +1,22 @@
 //! The results folder of `grade` and `merge`. Its files change together or not at all.
 
 mod lock;
-mod publish;
 
 use std::collections::HashSet;
-use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::fs;
-use crate::base::model::{Grading, Workflow};
+use crate::base::fs::batch::{self, Batch};
+use crate::base::fs::ledger::Ledger;
+use crate::base::model::{Gap, Grading, Workflow};
 use crate::marks::report;
 use crate::view::gradebook::{returns, template};
-use crate::view::words::Delivery;
+
 use crate::view::{Gradebook, feedback, grades, page};
 use lock::Lock;
 
@@ -23,7 +25,16 @@ const LIST: &str = ".casejudge-files";
 /// Where a part goes when more than that is already there.
 const PARTIAL: &str = "partial";
 const GRADES: &str = "grades.csv";
+const MAIN: [&str; 3] = [report::FILE_NAME, GRADES, "index.html"];
 const SHEETS: [&str; 2] = ["canvas.csv", "moodle.csv"];
+
+/// What goes into the results besides the grading.
+pub struct Enclosures<'a> {
+    pub sheets: &'a [Gradebook],
+    pub similar: Vec<(&'static str, Vec<u8>)>,
+    /// The sheet of decisions that is in use.
+    pub adjust: Option<&'a Path>,
+}
 
 pub struct ResultsFolder {
     path: PathBuf,
@@ -46,9 +57,9 @@ impl ResultsFolder {
             }
             std::thread::sleep(Duration::from_millis(50));
         };
-        publish::finish(path).with_context(unwritable)?;
+        batch::finish(path)?;
         let mut earlier = report::read(path).ok();
-        for name in [report::FILE_NAME, GRADES, "index.html"].map(|name| path.join(name)) {
+        for name in MAIN.map(|name| path.join(name)) {
             ensure!(
                 earlier.is_some() || !name.exists(),
                 "{} is not part of results that casejudge can read; move it, or choose another --out",
@@ -59,6 +70,7 @@ impl ResultsFolder {
             for work in &mut entry.works {
                 (work.outcome.cases, work.outcome.sources) = (Vec::new(), Vec::new());
             }
+            entry.standing.files = Vec::new();
         }
         Ok(Self { path: path.to_owned(), earlier, _lock: lock })
     }
@@ -75,174 +87,144 @@ impl ResultsFolder {
         })
     }
 
-    /// Returns the folder that was written. `adjust` is the sheet of decisions that is in use.
+    /// Returns the folder that was written.
     pub fn write(
         &self,
         grading: &Grading,
-        sheets: &[Gradebook],
-        similar: &[(&str, Vec<u8>)],
-        adjust: Option<&Path>,
-        notices: &mut Vec<Delivery>,
+        enclosures: &Enclosures,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<PathBuf> {
+        let folder = self.path.display();
         if !self.takes(grading) {
-            notices.push(Delivery::EarlierKept(self.path.clone()));
+            let message = format!(
+                "the earlier results in {folder} cover more than this grading, so they stay as they are"
+            );
+            notes.push(Diagnostic::note("earlier-results-kept", message));
             return Self::open(&self.path.join(PARTIAL), &mut || Ok(()))?
-                .write(grading, sheets, similar, adjust, notices);
+                .write(grading, enclosures, notes);
         }
-        let staged = stage(&publish::staging(&self.path), grading, sheets, similar, notices);
-        let written = staged.and_then(|names| self.replace_with(names, adjust, notices));
-        written.inspect_err(|_| _ = publish::finish(&self.path)).with_context(|| {
+        self.replace(grading, enclosures, notes).with_context(|| {
             format!(
-                "the results are not in {}; free some space and give the same command again",
-                self.path.display()
+                "the results are not in {folder}; free some space and give the same command again"
             )
         })?;
         Ok(self.path.clone())
     }
 
-    /// A template that has been filled in is the teacher's, and is never overwritten.
-    fn disown_edited_template(
+    fn replace(
         &self,
-        old: &mut Vec<PathBuf>,
-        new: &mut Vec<PathBuf>,
-        adjust: Option<&Path>,
-        notices: &mut Vec<Delivery>,
-    ) {
-        let path = self.path.join(template::FILE_NAME);
-        if has_edited_template(&self.path, self.earlier.as_ref()) {
-            old.retain(|name| name != template::FILE_NAME);
-        }
-        if adjust.is_some_and(|sheet| sheet.canonicalize().ok() == path.canonicalize().ok()) {
-            old.retain(|name| name != template::FILE_NAME);
-            new.retain(|name| name != template::FILE_NAME);
-            notices.push(Delivery::TemplateInUse(path));
-        }
-    }
-
-    fn replace_with(
-        &self,
-        mut new: Vec<PathBuf>,
-        adjust: Option<&Path>,
-        notices: &mut Vec<Delivery>,
+        grading: &Grading,
+        enclosures: &Enclosures,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<()> {
-        let mut old = own_files(&self.path, self.earlier.as_ref());
-        self.disown_edited_template(&mut old, &mut new, adjust, notices);
-        let partial = self.path.join(PARTIAL);
-        let part = report::read(&partial).ok();
-        let mut of_partial = own_files(&partial, part.as_ref());
-        if has_edited_template(&partial, part.as_ref()) {
-            of_partial.retain(|name| name != template::FILE_NAME);
+        let mut batch = Batch::begin(&self.path, LIST)?;
+        let is_listed = self.path.join(LIST).exists();
+        if let Some(earlier) = self.earlier.as_ref().filter(|_| !is_listed) {
+            // Release 0.1 kept no list, but its report tells what it wrote.
+            let parts = (0..earlier.entries.len()).map(page::part_name);
+            let names = MAIN.map(PathBuf::from).into_iter().chain(feedback::file_names(earlier));
+            batch.ledger.adopt(names.chain(parts), &self.path.join(report::FILE_NAME));
         }
-        old.extend(of_partial.iter().map(|name| Path::new(PARTIAL).join(name)));
-        let ours: HashSet<&PathBuf> = old.iter().collect();
-        let is_of_first_release = self.earlier.is_some() && !self.path.join(LIST).exists();
-        for sheet in SHEETS.map(PathBuf::from).iter().filter(|sheet| !new.contains(sheet)) {
-            let path = self.path.join(sheet);
-            if ours.contains(sheet) && path.exists() {
-                notices.push(Delivery::SheetRemoved(path));
-            } else if is_of_first_release && path.exists() {
-                notices.push(Delivery::SheetStale(path));
-            }
+        fs::write_with(&batch.place(report::FILE_NAME)?, |out| report::write(out, grading))?;
+        stage(&mut batch, grading, enclosures, notes)?;
+        let template = self.path.join(template::FILE_NAME);
+        if enclosures
+            .adjust
+            .is_some_and(|sheet| sheet.canonicalize().ok() == template.canonicalize().ok())
+        {
+            batch.ledger.forget(template::FILE_NAME);
+            let message =
+                format!("{} holds your decisions, so it is left as it is", template.display());
+            notes.push(
+                Diagnostic::note("template-in-use", message)
+                    .remedy("move it out of the results to get a fresh one"),
+            );
+        } else if grading.workflow == Workflow::Grade {
+            batch.write(template::FILE_NAME, &template::template(grading)?)?;
         }
-        for name in new.iter().filter(|name| !ours.contains(name)) {
-            let path = self.path.join(name);
-            if path.symlink_metadata().is_ok() {
-                let mut aside = path.with_added_extension("kept");
-                while aside.exists() {
-                    aside.add_extension("kept");
+        for name in SHEETS
+            .iter()
+            .filter(|name| self.path.join(name).exists() && !batch.path().join(name).exists())
+        {
+            let fate = match batch.ledger.names().any(|own| own == *name) {
+                true => "held earlier marks, and is removed",
+                false if !is_listed && self.earlier.is_some() => {
+                    "is not from this grading, so do not import it"
                 }
-                std::fs::rename(&path, &aside)?;
-                notices.push(Delivery::MovedAside(path, aside));
-            }
+                false => continue,
+            };
+            let remedy =
+                "to fill it again, give `casejudge merge` the results and the exported sheet";
+            notes.push(
+                Diagnostic::note(
+                    "stale-sheet",
+                    format!("{} {fate}", self.path.join(name).display()),
+                )
+                .remedy(remedy),
+            );
         }
-        publish::swap(&self.path, &old, &new)
+        batch.remove_rest();
+        notes.extend(batch.commit()?);
+        clear(&self.path.join(PARTIAL), notes)
     }
 }
 
-fn has_edited_template(folder: &Path, earlier: Option<&Grading>) -> bool {
-    let present = std::fs::read(folder.join(template::FILE_NAME));
-    present.is_ok_and(|present| {
-        earlier.and_then(|earlier| template::template(earlier).ok()) != Some(present)
-    })
+/// Removes the results in a folder, if it has any.
+fn clear(folder: &Path, notes: &mut Vec<Diagnostic>) -> Result<()> {
+    if folder.join(LIST).exists() {
+        let mut batch = Batch::begin(folder, LIST)?;
+        batch.remove_rest();
+        notes.extend(batch.commit()?);
+        std::fs::remove_file(folder.join(LIST))?;
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(())
 }
 
 /// The files and subfolders that earlier gradings wrote into a folder.
 pub fn own_paths(folder: &Path) -> Vec<PathBuf> {
-    let files = own_files(folder, None);
-    let tops: HashSet<_> = files.iter().flat_map(|name| name.iter().next()).collect();
-    let partial = folder.join(PARTIAL);
-    let mut paths: Vec<PathBuf> = tops.into_iter().map(|top| folder.join(top)).collect();
-    paths.extend(partial.join(LIST).exists().then_some(partial));
-    paths
+    let ledger = Ledger::read(folder, LIST);
+    let tops = ledger.iter().flat_map(Ledger::names).flat_map(|name| name.iter().next());
+    let partial = folder.join(PARTIAL).join(LIST).exists().then_some(PARTIAL.as_ref());
+    HashSet::<_>::from_iter(tops.chain(partial)).into_iter().map(|top| folder.join(top)).collect()
 }
 
-/// The files that an earlier grading wrote, with the report first.
-fn own_files(folder: &Path, earlier: Option<&Grading>) -> Vec<PathBuf> {
-    if let Ok(list) = std::fs::read_to_string(folder.join(LIST)) {
-        let stays_inside = |name: &PathBuf| {
-            name.file_name().is_some()
-                && name.components().all(|part| matches!(part, Component::Normal(_)))
-        };
-        return list.lines().map(PathBuf::from).filter(stays_inside).collect();
-    }
-    // Release 0.1 kept no list, but its report tells what it wrote.
-    let Some(earlier) = earlier else {
-        return Vec::new();
-    };
-    let fixed = [report::FILE_NAME, GRADES, "index.html"].map(PathBuf::from);
-    let parts = (0..earlier.entries.len()).map(page::part_name);
-    fixed.into_iter().chain(feedback::file_names(earlier)).chain(parts).collect()
-}
-
-/// Writes every file below `staging`, and returns their names with the report first.
 fn stage(
-    staging: &Path,
+    batch: &mut Batch,
     grading: &Grading,
-    sheets: &[Gradebook],
-    similar: &[(&str, Vec<u8>)],
-    notices: &mut Vec<Delivery>,
-) -> Result<Vec<PathBuf>> {
-    let mut names = Vec::new();
-    let mut add = |name: PathBuf, fill: &mut dyn FnMut(&mut dyn Write) -> Result<()>| {
-        let path = staging.join(names.push_mut(name));
-        std::fs::create_dir_all(fs::parent(&path))?;
-        let mut out = std::io::BufWriter::new(std::fs::File::create(path)?);
-        fill(&mut out)?;
-        anyhow::Ok(out.flush()?)
-    };
-    add(report::FILE_NAME.into(), &mut |out| report::write(out, grading))?;
-    add(GRADES.into(), &mut |out| grades::write(out, grading))?;
-    let mut add_bytes = |name, bytes: &[u8]| add(name, &mut |out| Ok(out.write_all(bytes)?));
+    enclosures: &Enclosures,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let mut sheet = Vec::new();
+    grades::write(&mut sheet, grading)?;
+    batch.write(GRADES, &sheet)?;
     for (entry, name) in grading.entries.iter().zip(feedback::file_names(grading)) {
-        add_bytes(name, feedback::for_student(grading, entry).as_bytes())?;
+        batch.write(name, feedback::for_student(grading, entry).as_bytes())?;
     }
-    let coverage = &grading.coverage;
-    for sheet in sheets {
-        if coverage.is_interrupted || coverage.shard.is_some() {
-            notices.push(Delivery::SheetNotFilled(sheet.file_name()));
-            continue;
+    let gaps = grading.coverage.gaps();
+    for sheet in enclosures.sheets {
+        // The marks of some students are true marks. Those on some cases are not.
+        match gaps.iter().find(|gap| !matches!(gap, Gap::Students(_))) {
+            Some(gap) => {
+                let message = format!(
+                    "{} is not written, since this grading is not whole: {gap}",
+                    sheet.file_name()
+                );
+                notes.push(Diagnostic::note("sheet-not-filled", message));
+            }
+            None => batch.write(sheet.file_name(), &sheet.fill(grading, notes)?)?,
         }
-        let mut remarks = Vec::new();
-        add_bytes(sheet.file_name().into(), &sheet.fill(grading, &mut remarks)?)?;
-        notices.extend(remarks.into_iter().map(Delivery::Row));
-        notices.extend((!coverage.is_whole()).then_some(Delivery::SheetOfPart(sheet.file_name())));
     }
-    if grading.workflow == Workflow::Grade {
-        add_bytes(template::FILE_NAME.into(), &template::template(grading)?)?;
-        let mut remarks = Vec::new();
-        if coverage.is_whole()
-            && let Some((name, zip)) = returns::zip(grading, &mut remarks)?
-        {
-            add_bytes(name.into(), &zip)?;
-        }
-        notices.extend(remarks.into_iter().map(Delivery::Row));
+    if grading.workflow == Workflow::Grade
+        && gaps.is_empty()
+        && let Some((name, zip)) = returns::zip(grading, notes)?
+    {
+        batch.write(name, &zip)?;
     }
-    for (name, bytes) in similar {
-        add_bytes(name.into(), bytes)?;
+    for (name, bytes) in &enclosures.similar {
+        batch.write(name, bytes)?;
     }
-    page::write(grading, !similar.is_empty(), &mut |name, text| add_bytes(name, text.as_bytes()))?;
-    names.push(LIST.into());
-    let list: String = names.iter().map(|name| format!("{}\n", name.display())).collect();
-    std::fs::write(staging.join(LIST), list)?;
-    Ok(names)
+    page::write(grading, !enclosures.similar.is_empty(), &mut |name, text| {
+        batch.write(name, text.as_bytes())
+    })
 }

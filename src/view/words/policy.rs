@@ -1,7 +1,7 @@
-//! A mark's sum, and what to do about held work. Every view takes these words from here.
+//! A mark's sum, and what staff should know of it. Every view takes these words from here.
 
 use super::{number_or_status, out_of};
-use crate::base::model::{Entry, Grading, HoldKind, Lateness, Overridden, Points, Status};
+use crate::base::model::{Entry, Grading, Lateness, Overridden, Points, Status};
 use crate::base::text;
 use crate::base::units::{count, show_score};
 
@@ -101,9 +101,4 @@ pub fn moved_under_override(entry: &Entry) -> Option<String> {
     Some(format!(
         "check the override: since it was set, the automatic mark has moved from {then} to {now}"
     ))
-}
-
-/// What settles a hold of this kind.
-pub fn remedy(kind: HoldKind) -> &'static str {
-    kind.remedy()
 }

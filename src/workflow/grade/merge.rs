@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::terms;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Exit, Grading, State, Workflow};
 use crate::class::roster::Who;
-use crate::class::{Notice, Submission, adjust};
+use crate::class::{Submission, adjust};
 use crate::marks;
-use crate::marks::report;
+use crate::marks::{report, terms};
 use crate::problem::config::Config;
 use crate::view::Gradebook;
 use crate::workflow::Context;
@@ -61,7 +61,7 @@ fn replace_terms(
     request: &Request,
     grading: &mut Grading,
     earlier: Option<&Grading>,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Option<PathBuf>> {
     let config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
     if let Some(config) = &config {
@@ -89,7 +89,7 @@ fn replace_terms(
 }
 
 /// A gradebook that comes after the grading still tells the students' ids, times and teams.
-fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Notice>) {
+fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Diagnostic>) {
     let known = |entry: &crate::base::model::Entry| Submission {
         name: entry.name.clone(),
         student: entry.student.clone(),

@@ -5,7 +5,7 @@ mod dry_run;
 mod judge;
 pub mod merge;
 mod only;
-pub(super) mod terms;
+mod unread;
 
 use std::path::{Path, PathBuf};
 
@@ -20,9 +20,10 @@ use crate::base::model::{
     Workflow,
 };
 use crate::base::units::count;
-use crate::class::{Class, Notice, Submission, adjust};
+use crate::class::{Class, Submission, adjust};
 use crate::marks;
-use crate::view::{Gradebook, words};
+pub(super) use crate::marks::terms;
+use crate::view::Gradebook;
 use class::Task;
 
 pub struct Request {
@@ -71,7 +72,8 @@ impl Row<'_> {
 
 /// Fails as the grading would before it judges anything.
 pub fn check(request: &Request, context: &Context) -> Result<()> {
-    let (loaded, notices) = (load(request, context)?, &mut Vec::new());
+    let notices = &mut Vec::new();
+    let loaded = unread::load(request, notices)?;
     let (class, _) = class::find(request, &loaded)?;
     let policy = terms::policy(&loaded.config, notices)?;
     if let Some(sheet) = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices) {
@@ -80,21 +82,9 @@ pub fn check(request: &Request, context: &Context) -> Result<()> {
     deliver::open(&request.out, context).map(drop)
 }
 
-/// A `config.toml` among the submissions may be a student's, and settings can name commands.
-fn load(request: &Request, context: &Context) -> Result<Loaded> {
-    let (usual, submissions) = (Path::new("config.toml"), request.submissions.canonicalize());
-    let is_inside = submissions.is_ok_and(|submissions| {
-        std::env::current_dir().is_ok_and(|here| here.starts_with(submissions))
-    });
-    if request.selection.config.is_none() && is_inside && usual.symlink_metadata().is_ok() {
-        context.console.warn(&Notice::ConfigAmongSubmissions.to_string());
-        return request.selection.load_with(Default::default());
-    }
-    request.selection.load()
-}
-
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
-    let (mut loaded, mut notices) = (load(request, context)?, Vec::new());
+    let mut notices = Vec::new();
+    let mut loaded = unread::load(request, &mut notices)?;
     let (class, matcher) = class::find(request, &loaded)?;
     let policy = terms::policy(&loaded.config, &mut notices)?;
     let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), &mut notices);
@@ -103,7 +93,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         .chain([&request.submissions, class.temporary.path()]);
     let private: Vec<PathBuf> = private.filter(|path| path.exists()).map(Path::to_owned).collect();
     loaded.secrets.extend(private);
-    let has_settings = loaded.config.path.is_some();
+
     let session = start(request, loaded, context)?;
 
     let mut grading = Grading {
@@ -112,7 +102,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         ..session.grading(Workflow::Grade)
     };
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
-    if !has_settings || !request.only.is_empty() {
+    if request.selection.config.is_none() || !request.only.is_empty() {
         terms::keep_policy(earlier, &mut grading, &mut notices);
     }
     // Unit tests count towards the maximum only once they have been listed.
@@ -122,7 +112,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         None => terms::kept(earlier, &grading, &class.people(), &mut notices)?,
     };
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
-    let mut of_the_class = class.notices.clone();
+    let mut of_the_class = Vec::new();
     let is_program =
         class::program_test(&session.engine.builder.languages, &session.suite.problems);
     let row = |&at: &usize| {
@@ -132,13 +122,14 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         Row { submission, adjustment, tasks }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
-    grading.diagnostics.extend(of_the_class.iter().map(Diagnostic::stored));
-    grading.diagnostics.extend(oddities(&session).iter().map(Diagnostic::stored));
+    grading.diagnostics.extend_from_slice(&class.notices);
+    grading.diagnostics.extend(of_the_class.into_iter().map(Diagnostic::from));
+    grading.diagnostics.extend(session.suite.problems.iter().flat_map(verify::lint::all));
     diagnostic::refuse_on(&grading.diagnostics)?;
     session.suite.refuse_unpriced()?;
     announce(request, &class, &session, context);
     let Some(folder) = folder else {
-        grading.diagnostics.extend(notices.iter().map(Diagnostic::stored));
+        grading.diagnostics.extend(notices);
         let is_held = dry_run::show(&context.console, &session, &rows, grading);
         return Ok(if is_held && request.strict { Exit::Failed } else { Exit::Passed });
     };
@@ -193,17 +184,6 @@ fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session
     Ok(session)
 }
 
-/// What `verify` would remark on in the cases, since it may cost a whole class its marks.
-fn oddities(session: &Session) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for problem in &session.suite.problems {
-        warnings.extend(
-            verify::lint::all(problem).iter().map(|remark| format!("{}: {remark}", problem.name)),
-        );
-    }
-    warnings
-}
-
 fn announce(request: &Request, class: &Class, session: &Session, context: &Context) {
     let part = request.shard.map(|shard| format!(", shard {shard}"));
     // Only a run of the reference tells how many there are.
@@ -212,7 +192,7 @@ fn announce(request: &Request, class: &Class, session: &Session, context: &Conte
     context.console.wrapped(format!(
         "{} ({}), {}{}, sandbox {}{}\n",
         count(class.submissions.len(), "student"),
-        words::form(class.platform),
+        class.platform.download(),
         count(session.suite.case_count(), "case"),
         if request.dry_run && has_extras { " besides unit tests and checks" } else { "" },
         session.engine.sandbox(),

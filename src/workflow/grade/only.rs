@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 
 use crate::base::diagnostic::{Diagnostic, Effect};
-use crate::base::model::{Adjustment, Entry, Grading, ProblemInfo, Shard, State, Workflow};
+use crate::base::model::{Adjustment, Entry, Grading, Shard, State, Workflow};
+use crate::class::Class;
 use crate::class::adjust::Directory;
-use crate::class::{Class, Notice};
 use crate::marks::report;
 use crate::view::results::ResultsFolder;
 
@@ -38,20 +38,10 @@ pub fn earlier(folder: &ResultsFolder, grading: &Grading) -> Result<Option<Gradi
         return Ok(None);
     }
     let earlier = report::read(folder.path())?;
-    let terms = |problem: &ProblemInfo| {
-        (
-            problem.name.clone(),
-            problem.scheme.clone(),
-            Vec::from_iter(problem.cases.iter().map(|case| case.name.clone())),
-        )
-    };
-    let is_alike = match &earlier.basis {
-        Some(_) => earlier.basis == grading.basis,
-        // Release 0.1 stored no digest, so only the names and the points can be compared.
-        None => earlier.problems.iter().map(terms).eq(grading.problems.iter().map(terms)),
-    };
     ensure!(
-        is_alike && earlier.workflow == Workflow::Grade && earlier.coverage.shard.is_none(),
+        report::first_release::has_same_basis(&earlier, grading)
+            && earlier.workflow == Workflow::Grade
+            && earlier.coverage.shard.is_none(),
         "the results in {} are not a whole grading with these cases and settings, so --only cannot add to them; \
          grade everyone, which runs only what has changed",
         folder.path().display()
@@ -90,14 +80,21 @@ pub fn adjust_the_rest(
     grading: &mut Grading,
     class: &Class,
     adjustments: &[Adjustment],
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) {
     let names = class.submissions.iter().map(|submission| &submission.name);
     let by_name: HashMap<_, _> = names.zip(adjustments).collect();
     for entry in &mut grading.entries {
         match by_name.get(&entry.name) {
             Some(&adjustment) => entry.standing.sheet = adjustment.clone(),
-            None if entry.has_own_hand_in() => notices.push(Notice::HandInGone(entry.name.clone())),
+            None if entry.has_own_hand_in() => {
+                let message = format!(
+                    "the results of {} are kept, but that hand-in is no longer among the submissions",
+                    entry.name
+                );
+                let note = Diagnostic::note("hand-in-gone", message).student(&entry.name);
+                notices.push(note.remedy("grade everyone to drop them"));
+            }
             None => {}
         }
     }

@@ -1,17 +1,11 @@
 //! Moodle's grading worksheet. Its headings are in the site's language, so most columns are known
 //! by their place and by what they hold. In each function, `rows` begin with the header.
 
-use super::columns::{Columns, Form, holds_ids};
 use crate::base::model::{IdKind, Student};
-use crate::class::sheet::{self, Row};
+use crate::class::roster::{Columns, Progress, holds_ids, participant};
+use crate::class::sheet::{self, Row, TITLE_ROWS};
 
-/// The number in `Participant 123`.
-pub fn participant(cell: &str) -> Option<&str> {
-    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
-    Some(&cell[word.len()..]).filter(|number| !number.is_empty())
-}
-
-pub fn is_header(rows: &[Row]) -> bool {
+fn is_header(rows: &[Row]) -> bool {
     let is_participant = |row: &Row| participant(row.cell(0)).is_some() && row.cells.len() > 2;
     let headings = rows[0].cells.iter().filter(|cell| !cell.is_empty());
     headings.count() > 2 && !is_participant(&rows[0]) && rows.get(1).is_some_and(is_participant)
@@ -42,8 +36,10 @@ pub fn feedback_column(header: &Row) -> Option<usize> {
     header.column(&["feedbackcomments"]).or(after)
 }
 
-/// `known` is what the headings tell.
-pub(super) fn columns(rows: &[Row], known: Columns) -> Columns {
+/// The header's place and the columns. Here `rows` are the whole sheet's.
+pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
+    let top = (0..rows.len().min(TITLE_ROWS)).find(|&at| is_header(&rows[at..]))?;
+    let (rows, known) = (&rows[top..], Columns::by_headings(&rows[top]));
     let (header, grade) = (&rows[0], grade_column(rows).unwrap_or(2));
     let status = header.column(&["status"]);
     // Blind marking leaves the names out.
@@ -66,32 +62,27 @@ pub(super) fn columns(rows: &[Row], known: Columns) -> Columns {
         let dates: Vec<usize> = date_columns(header).filter(|&at| at > grade).collect();
         (dates.len() > 1).then(|| dates[0])
     });
-    Columns { form: Form::Moodle, ids, names, groups, submitted, status, is_guessed: false }
+    let columns = Columns {
+        ids,
+        names,
+        groups,
+        submitted,
+        status: Some(Box::new(move |row, student| {
+            read_status(status.map_or("", |at| row.cell(at)), student)
+        })),
+        is_certain: rows[1].cell(0).starts_with("Participant")
+            || (header.cells.len() > 5 && grade_column(rows).is_some()),
+        ..Columns::default()
+    };
+    Some((top, columns))
 }
 
-/// What an English status says of the submission.
-#[derive(PartialEq)]
-pub(super) enum Standing {
-    Submitted,
-    Draft,
-    Nothing,
-    /// Its words are not known.
-    Unknown,
-}
-
-pub(super) fn standing(status: &str) -> Standing {
-    match status.split(' ').next().unwrap_or_default() {
-        "Submitted" => Standing::Submitted,
-        "Draft" => Standing::Draft,
-        "No" => Standing::Nothing,
-        _ => Standing::Unknown,
-    }
-}
-
-/// Reads the parts `2 days 3 hours late` and `Extension granted until: DATE`.
-pub(super) fn read_status(status: &str, student: &mut Student) {
-    if standing(status) != Standing::Submitted {
-        return;
+/// Reads an English status, with its parts `2 days 3 hours late` and `Extension granted until: DATE`.
+fn read_status(status: &str, student: &mut Student) -> Progress {
+    match status.split(' ').next() {
+        Some("Submitted") => {}
+        Some("Draft") => return Progress::Draft,
+        _ => return Progress::Unknown,
     }
     (student.marks_late_work, student.late, student.late_by) = (true, false, None);
     for part in status.split(" - ").map(|part| part.trim_matches([' ', '-'])) {
@@ -102,6 +93,7 @@ pub(super) fn read_status(status: &str, student: &mut Student) {
             student.due = until.parse().ok();
         }
     }
+    Progress::Submitted
 }
 
 /// The least and the most that `2 days 3 hours` can be. Moodle gives two units and cuts the rest off.

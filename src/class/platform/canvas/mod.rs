@@ -1,54 +1,120 @@
 //! Canvas: `NAME[_LATE]_USER_UPLOAD_FILE`, where NAME is a student's or a group's in lower case.
 
+mod gradebook;
+
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use anyhow::Result;
 use regex::Regex;
 
-use super::{Label, Pile, Top, named, part, pattern};
-use crate::base::model::{Decision, Id, IdKind, SourceFile, Student};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Decision, Id, IdKind, Reach, SourceFile, Student};
 use crate::base::{fs, text};
-use crate::class::roster::{Link, Who};
+use crate::class::Search;
+use crate::class::platform::conventions::{Conventions, Label, Pile, Top, named, part, pattern};
+use crate::class::platform::layout::Layout;
+use crate::class::roster::{Columns, Link, Roster, Who};
 use crate::class::share::are_unrelated;
-use crate::class::{Notice, Search};
+use crate::class::sheet::{Row, Sheet};
 
-pub(super) fn label(name: &str) -> Option<Label> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?:(?<early>LATE_)?anon_(?<anon>[^_]+)|(?<name>[^\s]*?)_(?<late>(?:LATE|late)_)?(?<id>[1-9][0-9]*))_(?:(?<upload>[1-9][0-9]*)_(?<file>.+)|(?<entry>(?:text|link)\.html))$",
-        )
-    });
-    let parts = NAME.captures(name)?;
-    let part = |name| part(&parts, name);
-    let (id, address) = match part("anon") {
-        "" => (Id::new(IdKind::Canvas, part("id")), part("id").to_owned()),
-        code => (Id::new(IdKind::Anonymous, code), format!("anon_{code}")),
-    };
-    // Canvas finds the student by the first two numbers of a name, so ours holds no other.
-    let letters: String = part("name").chars().filter(|c| c.is_alphabetic()).take(40).collect();
-    let prefix =
-        if letters.is_empty() || letters == "anon" { String::new() } else { letters + "_" };
-    let student = Student {
-        name: named(part("name")),
-        id: Some(id.value.clone()),
-        late: !part("late").is_empty() || !part("early").is_empty(),
-        marks_late_work: true,
-        return_to: named(part("upload")).map(|upload| format!("{prefix}{address}_{upload}_")),
-        ids: vec![id],
-        ..Student::default()
-    };
-    Some(Label {
-        owner: address,
-        student,
-        upload: part("upload").parse().unwrap_or(0),
-        file: [part("file"), part("entry")].concat(),
-        ..Label::default()
-    })
+pub struct Canvas;
+
+impl Conventions for Canvas {
+    fn label(&self, name: &str) -> Option<Label> {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"^(?:(?<early>LATE_)?anon_(?<anon>[^_]+)|(?<name>[^\s]*?)_(?<late>(?:LATE|late)_)?(?<id>[1-9][0-9]*))_(?:(?<upload>[1-9][0-9]*)_(?<file>.+)|(?<entry>(?:text|link)\.html))$",
+            )
+        });
+        let parts = NAME.captures(name)?;
+        let part = |name| part(&parts, name);
+        let (id, address) = match part("anon") {
+            "" => (Id::new(IdKind::Canvas, part("id")), part("id").to_owned()),
+            code => (Id::new(IdKind::Anonymous, code), format!("anon_{code}")),
+        };
+        // Canvas finds the student by the first two numbers of a name, so ours holds no other.
+        let letters: String = part("name").chars().filter(|c| c.is_alphabetic()).take(40).collect();
+        let prefix =
+            if letters.is_empty() || letters == "anon" { String::new() } else { letters + "_" };
+        let student = Student {
+            name: named(part("name")),
+            id: Some(id.value.clone()),
+            late: !part("late").is_empty() || !part("early").is_empty(),
+            marks_late_work: true,
+            reach: Reach::Unknown,
+            return_to: named(part("upload")).map(|upload| format!("{prefix}{address}_{upload}_")),
+            ids: vec![id],
+            ..Student::default()
+        };
+        Some(Label {
+            owner: address,
+            student,
+            upload: part("upload").parse().unwrap_or(0),
+            file: [part("file"), part("entry")].concat(),
+            ..Label::default()
+        })
+    }
+
+    fn contradictions(
+        &self,
+        fitting: &[(Label, &str)],
+        tops: &[Top],
+        search: &Search,
+    ) -> Vec<String> {
+        let names = contradictions(fitting);
+        if names.is_empty() { class_under_one_name(fitting, tops, search) } else { names }
+    }
+
+    fn complete(
+        &self,
+        labelled: &mut [(Label, Top)],
+        search: &Search,
+        notices: &mut Vec<Diagnostic>,
+    ) {
+        if let [(first, _), _, ..] = &*labelled
+            && search.platform.is_none()
+            && labelled.iter().all(|(label, _)| label.owner == first.owner)
+        {
+            let message =
+                format!("all files were taken as those of one Canvas user, {}", first.owner);
+            let remedy = "if they are several students', give --platform plain";
+            notices.push(Diagnostic::note("only-student", message).remedy(remedy));
+        }
+    }
+
+    fn arrange(
+        &self,
+        own: &mut [(Label, Top)],
+        pile: &mut Pile,
+        search: &Search,
+        notices: &mut Vec<Diagnostic>,
+    ) {
+        let student = pile.student.get_or_insert_default();
+        student.late = own.iter().any(|(label, _)| label.student.late);
+        restore_names(own, pile, search, notices);
+    }
+
+    fn columns(&self, rows: &[Row]) -> Option<(usize, Columns)> {
+        gradebook::columns(rows)
+    }
+
+    fn gradebook(&self, sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
+        gradebook::read(sheet, column)
+    }
+
+    fn takes_feedback(&self) -> bool {
+        true
+    }
+
+    fn penalises(&self) -> bool {
+        true
+    }
 }
 
 /// The names that Canvas cannot have given: a user has one name, and an upload is one file.
-pub(super) fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
+fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
     let mut names_of = HashMap::<&str, HashSet<Option<&str>>>::new();
     let mut owners_of = HashMap::<u64, HashSet<&str>>::new();
     let mut copies_of = HashMap::<&str, usize>::new();
@@ -76,11 +142,7 @@ pub(super) fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
 
 /// The names of one supposed user who has most of the files, when those look like a class's:
 /// `lab_3_20231_ann.py`, `lab_3_20232_bob.py`. A sheet that lists the user settles it.
-pub(super) fn class_under_one_name(
-    fitting: &[(Label, &str)],
-    tops: &[Top],
-    search: &Search,
-) -> Vec<String> {
+fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], search: &Search) -> Vec<String> {
     let mut by_owner = HashMap::<&str, Vec<&(Label, &str)>>::new();
     for pair in fitting {
         by_owner.entry(&pair.0.owner).or_default().push(pair);
@@ -114,11 +176,11 @@ pub fn first_upload_name(name: &str) -> String {
 }
 
 /// Gives files back the names that the student gave them. `own` is in the order of upload.
-pub(super) fn restore_names(
+fn restore_names(
     own: &mut [(Label, Top)],
     pile: &mut Pile,
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) {
     let given: HashSet<String> = own.iter().map(|(label, _)| label.file.clone()).collect();
     let mut restored = HashSet::new();
@@ -132,11 +194,11 @@ pub(super) fn restore_names(
             [&file, &first].map(|name| search.matcher?.problem_of(Path::new(name)));
         if as_is.is_some() && as_is != as_first {
             if as_first.is_some() {
-                notices.push(Notice::TakenAtItsName {
-                    who: pile.name.as_str().into(),
-                    file,
-                    first,
-                });
+                let who = pile.name.as_str();
+                let message = format!(
+                    "{who}'s {file} was taken at its name, though it could be a new upload of {first}"
+                );
+                notices.push(Diagnostic::note("taken-at-its-name", message).student(&who.into()));
             }
             continue;
         }

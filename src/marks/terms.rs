@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 
-use crate::base::model::{Adjustment, Entry, Grading, Moment, Platform, Policy, StudentId};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Adjustment, Entry, Grading, Policy, StudentId};
 use crate::base::text;
 use crate::base::units::count;
-use crate::class::Notice;
 use crate::class::adjust::{self, Directory};
 use crate::class::roster::Who;
 use crate::marks;
+use crate::marks::report::first_release;
 use crate::problem::config::Config;
 
-pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
+pub fn policy(config: &Config, notices: &mut Vec<Diagnostic>) -> Result<Policy> {
     let mut policy = config.grading.policy();
     ensure!(
         policy.late.is_none() || policy.due.is_some(),
@@ -24,7 +25,11 @@ pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
     // The zone is stored, so that the marks stay the same on another machine.
     if policy.due.is_some() && policy.time_zone.is_none() {
         let zone = TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
-        notices.push(Notice::MachineZone(zone.clone()));
+        let message = format!("times are taken in this machine's zone, {zone}");
+        notices.push(
+            Diagnostic::note("machine-zone", message)
+                .remedy("set time_zone under [grading] to be sure"),
+        );
         policy.time_zone = Some(zone);
     }
     if let (Some(due), Some(file)) = (policy.due, &config.path) {
@@ -37,13 +42,19 @@ pub fn policy(config: &Config, notices: &mut Vec<Notice>) -> Result<Policy> {
 pub fn sheet(
     flag: Option<&Path>,
     config: Option<&Config>,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Option<PathBuf> {
     let set = config.and_then(|config| config.grading.adjust.clone());
     match (flag, set) {
         (Some(flag), _) => Some(flag.to_owned()),
         (None, Some(set)) if !set.exists() => {
-            notices.push(Notice::NoAdjustSheet(set));
+            let note = Diagnostic::note(
+                "no-adjust-sheet",
+                format!("{} is not there yet", text::name(&set)),
+            );
+            notices.push(
+                note.remedy("to make it, copy adjust-template.csv from the results").file(&set),
+            );
             None
         }
         (None, set) => set,
@@ -61,12 +72,20 @@ pub fn max(grading: &Grading) -> Option<f64> {
 }
 
 /// For a regrade that has read no policy of its own.
-pub fn keep_policy(earlier: Option<&Grading>, grading: &mut Grading, notices: &mut Vec<Notice>) {
+pub fn keep_policy(
+    earlier: Option<&Grading>,
+    grading: &mut Grading,
+    notices: &mut Vec<Diagnostic>,
+) {
     if let Some(earlier) = earlier.filter(|earlier| {
         earlier.policy.is_set() && !grading.policy.is_set() && is_same_assignment(earlier, grading)
     }) {
         grading.policy = earlier.policy.clone();
-        notices.push(Notice::EarlierPolicy);
+        let message =
+            "no [grading] was read, so the earlier results' deadline and manual parts still apply";
+        notices.push(
+            Diagnostic::note("earlier-policy", message).remedy("give --config to replace them"),
+        );
     }
 }
 
@@ -75,7 +94,7 @@ pub fn kept(
     earlier: Option<&Grading>,
     grading: &Grading,
     class: &[Who],
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Adjustment>> {
     let mut adjustments = vec![Adjustment::default(); class.len()];
     let entries = earlier.iter().flat_map(|earlier| &earlier.entries);
@@ -107,7 +126,13 @@ pub fn kept(
          --roster or gradebook as before, or a new sheet with --adjust",
         text::listed(&gone)
     );
-    notices.push(Notice::EarlierDecisions(decided.len()));
+    let message = format!(
+        "no sheet of decisions was read, so the earlier results' decisions on {} still apply",
+        count(decided.len(), "student")
+    );
+    notices.push(
+        Diagnostic::note("earlier-decisions", message).remedy("give --adjust to replace them"),
+    );
     Ok(adjustments)
 }
 
@@ -115,17 +140,7 @@ pub fn kept(
 fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
     let (old, new) = (&earlier.fingerprints, &grading.fingerprints);
     if old.is_empty() || new.is_empty() {
-        // Release 0.1 stored none.
-        let sizes = |grading: &Grading| {
-            Vec::from_iter(
-                grading
-                    .problems
-                    .iter()
-                    .flat_map(|problem| &problem.cases)
-                    .map(|case| (case.name.clone(), case.input_bytes)),
-            )
-        };
-        return sizes(earlier) == sizes(grading);
+        return first_release::has_same_cases(earlier, grading);
     }
     new.iter().filter(|fingerprint| old.contains(fingerprint)).count() * 2
         >= old.len().min(new.len())
@@ -150,7 +165,7 @@ pub fn check_stored(grading: &Grading) -> Result<()> {
 }
 
 /// Gives every student their mark, and says what in the policy deserves a second look.
-pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec<Notice>) {
+pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec<Diagnostic>) {
     let before: HashMap<&StudentId, &Entry> =
         earlier.iter().flat_map(|earlier| &earlier.entries).map(|old| (&old.name, old)).collect();
     for entry in &mut grading.entries {
@@ -169,27 +184,28 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
     for entry in grading.entries.iter().filter(|_| grading.coverage.is_whole()) {
         let team = &entry.standing.adjustment.team;
         if teams.get(&team.to_lowercase()) == Some(&1) {
-            notices.push(Notice::TeamOfOne { who: entry.name.clone(), team: team.clone() });
+            let message = format!("{} is the only member of the team {team}", entry.name);
+            let note = Diagnostic::note("team-of-one", message).student(&entry.name);
+            notices.push(note.remedy("check how the others' rows spell it"));
         }
     }
-    let day = |due: Option<Moment>| due.map(|due| due.date);
-    for entry in &grading.entries {
-        if day(entry.standing.adjustment.due).is_some_and(|own| Some(own) < day(grading.policy.due))
-        {
-            notices.push(Notice::EarlierDue(entry.name.clone()));
-        }
-    }
-    let is_penalised_on_canvas = |entry: &Entry| {
-        let is_canvas = entry
-            .student
-            .as_ref()
-            .is_some_and(|student| student.platform == Some(Platform::Canvas));
-        is_canvas && entry.standing.sum.penalty != Some(0.0)
+    let may_pay_twice = |entry: &Entry| {
+        let platform = entry.student.as_ref()?.platform?;
+        (platform.conventions().penalises() && entry.standing.sum.penalty != Some(0.0))
+            .then_some(platform)
     };
-    if grading.entries.iter().any(is_penalised_on_canvas) {
-        notices.push(Notice::SecondPenalty);
+    if let Some(platform) = grading.entries.iter().find_map(may_pay_twice) {
+        let message = format!(
+            "these marks include a late penalty, and {platform:?} may take off one of its own"
+        );
+        notices.push(
+            Diagnostic::note("second-penalty", message)
+                .remedy("turn its late policy off, or set none here"),
+        );
     }
     if earlier.is_some_and(|earlier| earlier.policy.is_set()) && !grading.policy.is_set() {
-        notices.push(Notice::PolicyGone);
+        let message =
+            "the earlier results had a deadline or manual parts, and now no [grading] is set";
+        notices.push(Diagnostic::note("policy-gone", message));
     }
 }

@@ -1,0 +1,152 @@
+//! What casejudge asks of a course platform, and the terms in which it answers.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::layout::Layout;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{Decision, Hold, SourceFile, Student};
+use crate::class::items::{Content, Item};
+use crate::class::roster::{Columns, Roster};
+use crate::class::sheet::{Row, Sheet};
+use crate::class::{Search, archive};
+
+/// One platform's ways. Where it does not do a thing, the default serves.
+pub trait Conventions {
+    /// What the name of a file or folder at the top of its download says.
+    fn label(&self, _name: &str) -> Option<Label> {
+        None
+    }
+
+    /// Whether a file at the top is its own, and about no one student.
+    fn is_own(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The names that fit its pattern, but that it cannot have given.
+    fn contradictions(&self, _fitting: &[(Label, &str)], _: &[Top], _: &Search) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Adds to the labels what only the whole download tells.
+    fn complete(&self, _: &mut [(Label, Top)], _: &Search, _: &mut Vec<Diagnostic>) {}
+
+    /// Sees one student's files, in the order of upload, before they go onto the pile.
+    fn arrange(&self, _: &mut [(Label, Top)], _: &mut Pile, _: &Search, _: &mut Vec<Diagnostic>) {}
+
+    /// The header's place and the columns, if the rows can be its list of the class.
+    fn columns(&self, _: &[Row]) -> Option<(usize, Columns)> {
+        None
+    }
+
+    /// Reads its exported sheet. `column` is the teacher's name for the one that takes the marks.
+    fn gradebook(&self, _: Sheet, _column: Option<&str>) -> Result<(Roster, Layout)> {
+        bail!("it has no gradebook that casejudge can fill")
+    }
+
+    /// Whether it takes a zip of feedback, with each file below a student's `return_to`.
+    fn takes_feedback(&self) -> bool {
+        false
+    }
+
+    /// Where a file reaches someone who uploaded nothing.
+    fn address(&self, _: &Student) -> Option<String> {
+        None
+    }
+
+    /// Whether it may take a late penalty of its own off an imported mark.
+    fn penalises(&self) -> bool {
+        false
+    }
+}
+
+/// One student's items.
+#[derive(Default)]
+pub struct Pile {
+    pub name: String,
+    pub student: Option<Student>,
+    pub items: Vec<Item>,
+    pub hold: Option<Hold>,
+    pub decisions: Vec<Decision>,
+}
+
+impl Pile {
+    pub fn new(name: String, items: Vec<Item>) -> Self {
+        Self { name, items, ..Self::default() }
+    }
+}
+
+/// The endings of programs that cannot be judged without more settings. Their authors are held, not lost.
+const OTHER_PROGRAMS: &str = "rb php cs swift hs ml pl r m scala lua dart ts jl pas asm sql rkt scm \
+    lisp clj ex exs erl f90 vb zig nim jar class exe";
+
+/// A file or folder at the top of the download.
+pub struct Top {
+    pub name: String,
+    /// With names that still begin with the top's.
+    pub items: Vec<Item>,
+}
+
+/// What the name of a file or folder at the top says.
+#[derive(Default)]
+pub struct Label {
+    /// The same for all that one student handed in, and for no other student.
+    pub owner: String,
+    pub student: Student,
+    pub attempt: Attempt,
+    /// The platform's number for the upload, which grows with time.
+    pub upload: u64,
+    /// The student's own name for the file; empty for a folder.
+    pub file: String,
+    /// The platform wrote it, not the student.
+    pub is_receipt: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Attempt {
+    /// Larger for a later one. `None` when its date cannot be read.
+    pub order: Option<i64>,
+    pub shown: String,
+}
+
+impl Top {
+    /// Its content, if it is a file.
+    pub fn file(&self) -> Option<&Path> {
+        self.items.first().filter(|_| !self.is_folder())?.file()
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.items
+            .iter()
+            .any(|item| item.name.iter().count() > 1 || matches!(item.content, Content::Folder))
+    }
+
+    /// A file that is no program and no archive, such as a teacher's notes.
+    pub fn is_document(&self, search: &Search) -> bool {
+        let source = self
+            .file()
+            .map(|path| SourceFile { name: self.items[0].name.clone(), path: path.to_owned() });
+        source.is_some_and(|file| {
+            !archive::is_archive(&file.name)
+                && !(search.is_program)(&file)
+                && !OTHER_PROGRAMS
+                    .split(' ')
+                    .any(|ending| ending == crate::base::fs::extension(&file.name))
+        })
+    }
+}
+
+/// A pattern that is part of the program.
+pub fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("a fixed pattern")
+}
+
+/// The text of a group; empty if it took no part in the match.
+pub fn part<'a>(parts: &regex::Captures<'a>, name: &str) -> &'a str {
+    parts.name(name).map_or("", |part| part.as_str())
+}
+
+pub fn named(name: &str) -> Option<String> {
+    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+}
