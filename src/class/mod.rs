@@ -32,6 +32,7 @@ pub use share::{Found, Share};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, Platform, SourceFile, Student, StudentId};
+use crate::base::store::Hasher;
 use crate::base::{caps, fs, text};
 use items::{Item, Room};
 use platform::{Pile, Sorted};
@@ -50,6 +51,17 @@ pub struct Submission {
     pub hold: Option<Hold>,
     /// How the student and the attempt were told.
     pub decisions: Vec<Decision>,
+}
+
+impl Submission {
+    /// It changes when any of the files does. Empty if there are none.
+    pub fn digest(&self) -> String {
+        let mut hasher = Hasher::new("hand-in");
+        for file in &self.hand_in.files {
+            _ = hasher.bytes(text::name(&file.name)).file(&file.path);
+        }
+        if self.hand_in.files.is_empty() { String::new() } else { hasher.finish().to_string() }
+    }
 }
 
 pub struct Class {

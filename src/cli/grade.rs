@@ -10,10 +10,7 @@ use super::slurm;
 use crate::base::fs;
 use crate::base::model::{Exit, Platform};
 use crate::workflow::session::Selection;
-use crate::workflow::{Context, grade};
-
-/// Without a score, Gradescope records no zero.
-const UNFINISHED: &str = r#"{"output": "The grader stopped before it could mark your work. That is not your fault: tell your teacher.", "output_format": "text", "stdout_visibility": "hidden"}"#;
+use crate::workflow::{Context, Fault, grade};
 
 /// Judge a folder or zip of submissions, and write marks, feedback and a page
 #[derive(clap::Args)]
@@ -121,10 +118,27 @@ impl PlatformChoice {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    // Gradescope needs its file even when the grading is refused or killed.
-    if let Some(file) = args.gradescope.as_ref().filter(|file| *file != "-" && !args.dry_run) {
-        fs::write(file, UNFINISHED.as_bytes())?;
+    // Gradescope needs its file even when the grading is refused or killed. Without a score, it records no zero.
+    let unfinished = |why: &str| {
+        let output = format!(
+            "The grader stopped before it could mark your work. That is not your fault: tell your teacher.\n{why}"
+        );
+        let results = serde_json::json!({ "output": output, "output_format": "text", "stdout_visibility": "hidden" });
+        let file = args.gradescope.as_ref().filter(|file| *file != "-" && !args.dry_run);
+        file.map_or(Ok(()), |file| fs::write(file, results.to_string().as_bytes()))
+    };
+    unfinished("")?;
+    let ended = grade(args, context);
+    if let Err(error) = &ended
+        && !error.is::<Fault>()
+    {
+        // Students read this, and the later lines may quote the teacher's code.
+        unfinished(error.to_string().lines().next().unwrap_or_default())?;
     }
+    ended
+}
+
+fn grade(args: &Args, context: &Context) -> Result<Exit> {
     let shard = args.shard.resolve()?;
     anyhow::ensure!(
         !args.similar.is_wanted || (shard.is_none() && args.slurm.is_none()),

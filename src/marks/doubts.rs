@@ -1,5 +1,7 @@
 //! A diagnostic that withholds takes the mark from the work that it is about, and from no other.
 
+use std::collections::HashSet;
+
 use crate::base::diagnostic::{About, Diagnostic, Effect};
 use crate::base::model::{CaseId, Entry, Grading, Hold, HoldKind, State, Status, Verdict, Work};
 
@@ -28,6 +30,25 @@ pub fn withhold(grading: &mut Grading) {
             work.doubts = own;
         }
     }
+}
+
+/// A shard, or one student graded again, may doubt what the rest of the class has shown to work.
+pub fn drop_disproved(grading: &mut Grading) {
+    let mut diagnostics = std::mem::take(&mut grading.diagnostics);
+    let passes = |work: &&Work| work.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
+    let proof = |work: &Work| (work.problem.clone(), work.outcome.language.clone());
+    let proven: HashSet<_> =
+        grading.works().map(|(_, work)| work).filter(passes).map(proof).collect();
+    diagnostics.retain(|one| match &*one.code {
+        "nothing-passes" => {
+            !proven.iter().any(|(problem, _)| Some(problem) == one.about.problem.as_ref())
+        }
+        "language-unproven" => !grading
+            .works()
+            .any(|(entry, work)| covers(&one.about, entry, work) && proven.contains(&proof(work))),
+        _ => true,
+    });
+    grading.diagnostics = diagnostics;
 }
 
 fn covers(about: &About, entry: &Entry, work: &Work) -> bool {

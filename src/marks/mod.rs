@@ -3,6 +3,7 @@
 pub mod alike;
 pub mod doubts;
 pub mod policy;
+pub mod remarks;
 pub mod report;
 pub mod score;
 pub mod terms;
@@ -13,7 +14,12 @@ use crate::base::model::{
 };
 
 /// One student's mark on one problem.
-pub fn work(problem: &ProblemInfo, outcome: Outcome) -> Work {
+pub fn work(problem: &ProblemInfo, mut outcome: Outcome) -> Work {
+    if outcome.state == State::Judged
+        && let Some(fault) = score::outside_range(problem, &outcome.cases)
+    {
+        outcome.state = State::Fault(fault);
+    }
     let mut earned = score::points(problem, &outcome.cases);
     if !outcome.state.has_run() {
         earned.score = 0.0;

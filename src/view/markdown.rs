@@ -2,7 +2,7 @@
 
 use super::failure::{self, Reader};
 use super::{style, terminal, words};
-use crate::base::model::{Grading, Workflow};
+use crate::base::model::{Grading, Verdict, Workflow};
 use crate::base::text;
 use crate::base::units::show_millis;
 
@@ -30,7 +30,11 @@ pub fn render(grading: &Grading) -> String {
     let state: String = gaps.iter().map(|gap| format!(" Not whole: {gap}.")).collect();
     let mut parts = vec![format!("## casejudge\n\nSandbox: {}.{state}\n\n", grading.sandbox)];
     for check in &grading.checks {
-        let outcome = if check.faults().is_empty() { "passed" } else { "**failed**" };
+        let outcome = match check.verdict() {
+            Verdict::Ac => "passed",
+            Verdict::Skip => "not checked",
+            _ => "**failed**",
+        };
         parts.push(format!("- {}, {}: {outcome}\n", escape(&check.problem), escape(&check.name)));
         parts.extend(check.faults().iter().map(|fault| format!("  - {}\n", escape(fault))));
     }

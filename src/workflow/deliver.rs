@@ -12,8 +12,9 @@ use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{Exit, Grading, Workflow};
 use crate::base::text;
 use crate::engine::judge::Interrupted;
-use crate::marks::{alike, terms};
-use crate::view::results::{self, Enclosures, ResultsFolder};
+use crate::marks::remarks::Books;
+use crate::marks::{alike, doubts, terms};
+use crate::view::results::{self, Enclosures, Origin, ResultsFolder};
 use crate::view::{Gradebook, grid, marks, terminal, words};
 
 /// Waits for any other command that is writing there.
@@ -41,6 +42,8 @@ pub struct Handover<'a> {
     pub adjust: Option<&'a Path>,
     /// Held work is a failure.
     pub strict: bool,
+    /// Of a `grade` of the whole class.
+    pub command: Option<Origin>,
     /// About this command's settings, so they are shown but not stored.
     pub notices: Vec<Diagnostic>,
 }
@@ -53,13 +56,16 @@ pub fn deliver(
 ) -> Result<Exit> {
     let (console, notices) = (&context.console, &mut handover.notices);
     if grading.workflow == Workflow::Grade {
-        terms::apply(&mut grading, folder.earlier.as_ref(), notices);
-        (grading.clusters, grading.suspect_cases) = alike::analyse(&grading);
+        mark(&mut grading, folder, notices)?;
     }
     refuse_overwriting(context, &grading, folder)?;
     let similar = Addition::new(&grading, handover.similar, context);
-    let enclosures =
-        Enclosures { sheets: handover.sheets, similar: similar.files(), adjust: handover.adjust };
+    let enclosures = Enclosures {
+        sheets: handover.sheets,
+        similar: similar.files(),
+        adjust: handover.adjust,
+        command: handover.command,
+    };
     let written = folder.write(&grading, &enclosures, notices);
     let reported = context.outputs.write(console, &grading);
     show(context, &grading, folder);
@@ -88,6 +94,27 @@ pub fn deliver(
         Exit::Passed if handover.strict && is_held => Exit::Failed,
         exit => exit,
     })
+}
+
+fn mark(
+    grading: &mut Grading,
+    folder: &ResultsFolder,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    Books::read(folder.path())?.lay_over(grading);
+    doubts::drop_disproved(grading);
+    terms::apply(grading, folder.earlier.as_ref(), notices);
+    (grading.clusters, grading.suspect_cases) = alike::analyse(grading);
+    Ok(())
+}
+
+/// Marks the folder's own grading again and renews all its files, without a word.
+pub fn publish(grading: &mut Grading, folder: &ResultsFolder) -> Result<Vec<Diagnostic>> {
+    let mut notices = Vec::new();
+    mark(grading, folder, &mut notices)?;
+    let sheets = &folder.exports()?;
+    folder.write(grading, &Enclosures { sheets, ..Enclosures::default() }, &mut notices)?;
+    Ok(notices)
 }
 
 /// Neither a part nor another command's report may take the place of a class's results.
@@ -138,7 +165,7 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
     }
     let faults: BTreeSet<String> = grading
         .works()
-        .filter(|(entry, _)| !entry.standing.is_decided())
+        .filter(|(entry, work)| !entry.is_settled(work) && work.doubts.is_empty())
         .filter_map(|(_, work)| work.outcome.fault())
         .collect();
     for cause in faults.iter().take(5) {

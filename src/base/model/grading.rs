@@ -131,6 +131,8 @@ pub enum Finding {
     Faults(Vec<String>),
     /// One of the problem's own programs could not be built or run.
     Breakdown(String),
+    /// It could not be looked at, for this reason.
+    Open(String),
 }
 
 impl Grading {
@@ -256,7 +258,7 @@ impl Finding {
 impl Check {
     pub fn faults(&self) -> &[String] {
         match &self.finding {
-            Finding::Sound => &[],
+            Finding::Sound | Finding::Open(_) => &[],
             Finding::Faults(faults) => faults,
             Finding::Breakdown(cause) => std::slice::from_ref(cause),
         }
@@ -265,6 +267,7 @@ impl Check {
     pub fn verdict(&self) -> Verdict {
         match self.finding {
             Finding::Sound => Verdict::Ac,
+            Finding::Open(_) => Verdict::Skip,
             Finding::Faults(_) => Verdict::Wa,
             Finding::Breakdown(_) => Verdict::Je,
         }

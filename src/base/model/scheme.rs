@@ -32,6 +32,9 @@ pub struct Group {
     /// The cases in these folders also count when its worst case is sought.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub includes: Vec<String>,
+    /// The sum of the groups is rounded to so many, with ties to even.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimals: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 pub use keys::{exact_key, id_key, key, words};
 
@@ -21,16 +22,18 @@ const SAMPLE_ROWS: usize = 200;
 const CELLS: usize = 4_000_000;
 const COLUMNS: usize = 20_000;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sheet {
+    #[serde(skip)]
     pub path: PathBuf,
     /// Only those that hold anything.
     pub rows: Vec<Row>,
     /// The encoding that was taken, when the file was not Unicode.
+    #[serde(skip)]
     guessed_encoding: Option<&'static str>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     /// As a spreadsheet counts, from 1.
     pub number: usize,

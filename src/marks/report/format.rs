@@ -109,6 +109,8 @@ struct StoredCheck {
     place: usize,
     #[serde(skip_serializing_if = "is_default")]
     broke_down: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open: Option<String>,
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -123,6 +125,10 @@ impl<'a> Report<'a> {
             faults: check.faults().to_vec(),
             place: check.place,
             broke_down: matches!(check.finding, Finding::Breakdown(_)),
+            open: match &check.finding {
+                Finding::Open(why) => Some(why.clone()),
+                _ => None,
+            },
         };
         let students = grading.entries.iter().filter(|_| grading.workflow == Workflow::Grade);
         Self {
@@ -167,7 +173,7 @@ impl<'a> Report<'a> {
             finding: if check.broke_down {
                 Finding::Breakdown(check.faults.join("\n"))
             } else {
-                Finding::of(check.faults)
+                check.open.map_or(Finding::of(check.faults), Finding::Open)
             },
             problem: check.problem,
             name: check.name,

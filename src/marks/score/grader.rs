@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::model::{
-    Accept, CaseResult, Combine, Credit, GraderGroup, ProblemInfo, Verdict, folders_of,
+    Accept, CaseResult, Combine, Credit, GraderGroup, ProblemInfo, Scheme, Verdict, folders_of,
 };
 
 #[derive(Clone, Copy)]
@@ -26,13 +26,35 @@ struct Graded {
 
 /// The score, or `None` when the grader rejects the submission.
 pub fn grade(groups: &[GraderGroup], problem: &ProblemInfo, cases: &[CaseResult]) -> Option<f64> {
-    let case = |index: usize| {
-        let case = cases.get(index).filter(|c| c.verdict == Verdict::Ac)?;
-        Some(case.credit)
-    };
-    let graded = Tree::new(groups, problem).root(&case)?;
+    let graded = Tree::new(groups, problem).root(&|index| credit(cases, index))?;
     let score = graded.score.min(top_of_range(groups).unwrap_or(f64::MAX));
     (graded.accepted && !cases.is_empty()).then_some(score)
+}
+
+fn credit(cases: &[CaseResult], index: usize) -> Option<Option<Credit>> {
+    Some(cases.get(index).filter(|case| case.verdict == Verdict::Ac)?.credit)
+}
+
+/// A score that the package itself rules out is the package's fault.
+pub fn outside_range(problem: &ProblemInfo, cases: &[CaseResult]) -> Option<String> {
+    let Scheme::Grader(groups) = &problem.scheme else { return None };
+    let (tree, ran_all) =
+        (Tree::new(groups, problem), cases.iter().all(|case| case.verdict != Verdict::Skip));
+    groups.iter().enumerate().filter(|&(at, _)| !tree.members[at].is_empty()).find_map(
+        |(at, group)| {
+            let Graded { accepted, score } = tree.group(at, &|index| credit(cases, index));
+            let (lowest, highest) =
+                (group.lowest.unwrap_or(f64::NEG_INFINITY), group.highest.unwrap_or(f64::INFINITY));
+            let name = if group.name.is_empty() { "data" } else { &group.name };
+            (accepted && (score > highest + 1e-6 || (ran_all && score < lowest - 1e-6))).then(
+                || {
+                    format!(
+                        "the group {name} scores {score}, outside its range {lowest} to {highest}"
+                    )
+                },
+            )
+        },
+    )
 }
 
 fn top_of_range(groups: &[GraderGroup]) -> Option<f64> {

@@ -4,6 +4,8 @@ mod grader;
 
 use std::collections::{HashMap, HashSet};
 
+pub use grader::outside_range;
+
 use crate::base::model::{
     CaseResult, Credit, Group, Points, ProblemInfo, Scheme, Scoring, Verdict, folders_of, lies_in,
 };
@@ -91,6 +93,11 @@ fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
         let mut points = joined.unwrap_or_default();
         if groups.iter().any(|group| group.points.is_none()) {
             points.max = 0.0;
+        }
+        if let Some(decimals) = groups.iter().find_map(|group| group.decimals) {
+            let round =
+                |points: f64| format!("{points:.0$}", decimals.into()).parse().unwrap_or(points);
+            points = Points { score: round(points.score), max: round(points.max) };
         }
         points
     };

@@ -88,5 +88,13 @@ fn impersonal(entry: &Entry) -> Entry {
     let mut group =
         marks::entry(entry.team().unwrap_or("this hand-in").into(), None, entry.works.clone());
     group.standing.sum.penalty = Some(0.0);
+    // Those on a team's code are about all its members.
+    let remarks = entry
+        .standing
+        .by_hand
+        .remarks
+        .iter()
+        .filter(|own| own.place.is_some() && entry.team().is_some());
+    group.standing.by_hand.remarks = remarks.cloned().collect();
     group
 }

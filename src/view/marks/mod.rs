@@ -22,7 +22,7 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     let faults = entry
         .works
         .iter()
-        .filter(|work| !entry.is_settled(work))
+        .filter(|work| !entry.is_settled(work) && work.doubts.is_empty())
         .filter_map(|work| work.outcome.fault());
     notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
     let decisions = entry.works.iter().flat_map(|work| &work.outcome.decisions);

@@ -1,6 +1,7 @@
 //! The results folder of `grade` and `merge`. Its files change together or not at all.
 
 mod lock;
+mod origin;
 
 use std::collections::HashSet;
 
@@ -17,8 +18,9 @@ use crate::base::model::{Gap, Grading, Workflow};
 use crate::marks::report;
 use crate::view::gradebook::{returns, template};
 
-use crate::view::{Gradebook, feedback, grades, page};
+use crate::view::{Gradebook, feedback, grades, likeness, page};
 use lock::Lock;
+pub use origin::Origin;
 
 /// Lists the files that are casejudge's own. No others are ever removed.
 const LIST: &str = ".casejudge-files";
@@ -29,11 +31,13 @@ const MAIN: [&str; 3] = [report::FILE_NAME, GRADES, "index.html"];
 const SHEETS: [&str; 2] = ["canvas.csv", "moodle.csv"];
 
 /// What goes into the results besides the grading.
+#[derive(Default)]
 pub struct Enclosures<'a> {
     pub sheets: &'a [Gradebook],
     pub similar: Vec<(&'static str, Vec<u8>)>,
     /// The sheet of decisions that is in use.
     pub adjust: Option<&'a Path>,
+    pub command: Option<Origin>,
 }
 
 pub struct ResultsFolder {
@@ -49,7 +53,7 @@ impl ResultsFolder {
     pub fn open(path: &Path, wait: &mut dyn FnMut() -> Result<()>) -> Result<Self> {
         let unwritable =
             || format!("cannot write results to {}; choose another --out", path.display());
-        std::fs::create_dir_all(path).with_context(unwritable)?;
+
         let lock = loop {
             match Lock::try_take(path).with_context(unwritable)? {
                 Some(lock) => break lock,
@@ -77,6 +81,15 @@ impl ResultsFolder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        Origin::read(&self.path)
+    }
+
+    /// The gradebooks that were filled last time, as they were exported.
+    pub fn exports(&self) -> Result<Vec<Gradebook>> {
+        origin::exports(&self.path)
     }
 
     /// A part never takes the place of a whole, nor an interrupted grading that of a finished one.
@@ -127,6 +140,15 @@ impl ResultsFolder {
         }
         fs::write_with(&batch.place(report::FILE_NAME)?, |out| report::write(out, grading))?;
         stage(&mut batch, grading, enclosures, notes)?;
+        // These come from one command only, and stay until it is given again.
+        let stays = |name: &Path| {
+            [origin::COMMAND, page::similar::NAME, likeness::JSON_NAME]
+                .iter()
+                .any(|own| name == *own)
+        };
+        let has_similar =
+            !enclosures.similar.is_empty() || self.path.join(page::similar::NAME).exists();
+        page::write(grading, has_similar, &mut |name, text| batch.write(name, text.as_bytes()))?;
         let template = self.path.join(template::FILE_NAME);
         if enclosures
             .adjust
@@ -163,7 +185,9 @@ impl ResultsFolder {
                 .remedy(remedy),
             );
         }
-        batch.remove_rest();
+        for name in batch.ledger.clone().names().filter(|name| !stays(name)) {
+            batch.remove(name);
+        }
         notes.extend(batch.commit()?);
         clear(&self.path.join(PARTIAL), notes)
     }
@@ -224,7 +248,8 @@ fn stage(
     for (name, bytes) in &enclosures.similar {
         batch.write(name, bytes)?;
     }
-    page::write(grading, !enclosures.similar.is_empty(), &mut |name, text| {
-        batch.write(name, text.as_bytes())
-    })
+    if let Some(command) = &enclosures.command {
+        batch.write(origin::COMMAND, &serde_json::to_vec(command)?)?;
+    }
+    origin::keep_exports(batch, enclosures.sheets)
 }

@@ -1,7 +1,7 @@
 //! A mark's sum, and what staff should know of it. Every view takes these words from here.
 
 use super::{number_or_status, out_of};
-use crate::base::model::{Entry, Grading, Lateness, Overridden, Points, Status};
+use crate::base::model::{Entry, Grading, Lateness, Overridden, Points, ShownRemark, Status};
 use crate::base::text;
 use crate::base::units::{count, show_score};
 
@@ -77,6 +77,25 @@ pub fn feedback_head(entry: &Entry) -> String {
             "\nFrom your teacher: {}\n",
             text::visible_lines(&standing.adjustment.comment)
         );
+    }
+    let remarks = &standing.by_hand.remarks;
+    head += if remarks.is_empty() { "" } else { "\nRemarks\n" };
+    for ShownRemark { part, text, points, place } in remarks {
+        let points = points
+            .map(|points| format!("{}{}", if points > 0.0 { "+" } else { "" }, show_score(points)));
+        let at = place.as_ref().map(|(file, line, _)| format!("{file}, line {line}"));
+        let worth = Vec::from_iter(
+            Some(part.clone()).filter(|part| !part.is_empty()).into_iter().chain(points),
+        );
+        let worth =
+            if worth.is_empty() { String::new() } else { format!(" ({})", worth.join(" ")) };
+        let mut remark = format!("{}{text}{worth}", at.map(|at| at + ": ").unwrap_or_default());
+        for (_, first, lines) in place.iter() {
+            remark.extend(
+                lines.lines().zip(*first..).map(|(line, number)| format!("\n{number:>5} | {line}")),
+            );
+        }
+        head += &format!("- {}\n", text::visible_lines(&remark).replace('\n', "\n  "));
     }
     head
 }

@@ -9,6 +9,7 @@ use crate::base::model::{Exit, Grading, State, Workflow};
 use crate::class::roster::Who;
 use crate::class::{Submission, adjust};
 use crate::marks;
+use crate::marks::remarks::Books;
 use crate::marks::{report, terms};
 use crate::problem::config::Config;
 use crate::view::Gradebook;
@@ -46,11 +47,13 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         );
     }
     let folder = existing.map_or_else(|| deliver::open(out, context), Ok)?;
+    Books::gather(&request.sources, out)?;
     let handover = Handover {
         similar: request.similar.as_ref(),
         sheets: &request.sheets,
         adjust: sheet.as_deref(),
         strict: request.strict,
+        command: None,
         notices,
     };
     deliver::deliver(context, grading, &folder, handover)

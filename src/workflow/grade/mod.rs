@@ -7,6 +7,7 @@ pub mod merge;
 mod only;
 mod unread;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -17,13 +18,17 @@ use super::{Context, verify};
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::base::model::{
     Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
-    Workflow,
+    SourceText, Work, Workflow,
 };
+use crate::base::text;
 use crate::base::units::count;
 use crate::class::{Class, Submission, adjust};
 use crate::marks;
+use crate::marks::remarks::Books;
 pub(super) use crate::marks::terms;
+use crate::source::gather;
 use crate::view::Gradebook;
+use crate::view::results::Origin;
 use class::Task;
 
 pub struct Request {
@@ -52,6 +57,9 @@ pub struct Request {
 struct Row<'a> {
     submission: &'a Submission,
     adjustment: &'a Adjustment,
+    digest: String,
+    /// The file to start, by the sheet or by a marker.
+    start: String,
     tasks: Vec<Task>,
 }
 
@@ -65,8 +73,24 @@ impl Row<'_> {
             works.collect(),
         );
         entry.standing.sheet = self.adjustment.clone();
-        entry.standing.judged_entry.clone_from(&self.adjustment.entry);
+        entry.standing.judged_entry.clone_from(&self.start);
+        entry.standing.digest.clone_from(&self.digest);
+        entry.standing.files = self.files(&entry.works);
         entry
+    }
+
+    /// A marker must be able to read all of a held hand-in.
+    fn files(&self, works: &[Work]) -> Vec<SourceText> {
+        let (files, sources) =
+            (&self.submission.hand_in.files, works.iter().flat_map(|work| &work.outcome.sources));
+        let shown: HashSet<&str> = sources.map(|source| &*source.name).collect();
+        let rest = files.iter().filter(|file| !shown.contains(&*text::name(&file.name)));
+        let mut texts = gather::shown_sources(&Vec::from_iter(rest.cloned()));
+        let read: HashSet<String> = texts.iter().map(|own| own.name.clone()).collect();
+        let unread =
+            files.iter().map(|file| text::name(&file.name)).filter(|name| !read.contains(name));
+        texts.extend(unread.map(|name| SourceText { name, text: String::new(), cut: false }));
+        texts
     }
 }
 
@@ -115,11 +139,14 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let mut of_the_class = Vec::new();
     let is_program =
         class::program_test(&session.engine.builder.languages, &session.suite.problems);
+    let books = Books::read(&request.out)?;
     let row = |&at: &usize| {
         let (submission, adjustment) = (&class.submissions[at], &adjustments[at]);
-        let tasks =
-            class::tasks(submission, &adjustment.entry, &matcher, &is_program, &mut of_the_class);
-        Row { submission, adjustment, tasks }
+        let digest = submission.digest();
+        let marked = books.entry(&submission.name, &digest).filter(|_| adjustment.entry.is_empty());
+        let start = marked.unwrap_or(adjustment.entry.clone());
+        let tasks = class::tasks(submission, &start, &matcher, &is_program, &mut of_the_class);
+        Row { submission, adjustment, digest, start, tasks }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
     grading.diagnostics.extend_from_slice(&class.notices);
@@ -166,6 +193,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         sheets: &request.sheets,
         adjust: sheet.as_deref(),
         strict: request.strict,
+        command: request.shard.is_none().then(Origin::of_this_command),
         notices,
     };
     deliver::deliver(context, grading, &folder, handover)

@@ -1,0 +1,56 @@
+//! What a results folder was made from, so that `review` can make it again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::base::fs::batch::Batch;
+use crate::base::model::Platform;
+use crate::base::text;
+use crate::class::sheet::Sheet;
+use crate::view::Gradebook;
+
+pub(super) const COMMAND: &str = ".casejudge-command";
+/// The teacher's file may hold another export by the time that it is needed again.
+const EXPORTS: &str = ".casejudge-exports";
+
+/// The command that graded the class, without `--only`.
+#[derive(Serialize, Deserialize)]
+pub struct Origin {
+    pub folder: PathBuf,
+    pub args: Vec<String>,
+}
+
+impl Origin {
+    pub fn of_this_command() -> Self {
+        let (mut given, mut args) = (std::env::args_os().skip(1).map(text::name), Vec::new());
+        while let Some(word) = given.next() {
+            if word == "--only" {
+                given.next();
+            } else if !word.starts_with("--only=") {
+                args.push(word);
+            }
+        }
+        Self { folder: text::name(std::env::current_dir().unwrap_or_default()).into(), args }
+    }
+
+    pub(super) fn read(results: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(results.join(COMMAND)).ok()?).ok()
+    }
+}
+
+pub(super) fn keep_exports(batch: &mut Batch, sheets: &[Gradebook]) -> Result<()> {
+    let exports =
+        Vec::from_iter(sheets.iter().map(|own| (own.platform, own.heading(), &own.roster.sheet)));
+    if exports.is_empty() { Ok(()) } else { batch.write(EXPORTS, &serde_json::to_vec(&exports)?) }
+}
+
+pub(super) fn exports(results: &Path) -> Result<Vec<Gradebook>> {
+    let stored = std::fs::read(results.join(EXPORTS)).unwrap_or("[]".into());
+    let exports: Vec<(Platform, String, Sheet)> = serde_json::from_slice(&stored)?;
+    exports
+        .into_iter()
+        .map(|(platform, heading, sheet)| Gradebook::read(platform, sheet, Some(&heading)))
+        .collect()
+}
