@@ -10,7 +10,6 @@ use crate::class::archive;
 use crate::class::platform;
 use crate::class::{Matcher, Roster};
 use crate::compare::diff;
-use crate::engine::compile::scan;
 use crate::problem::config::{self, Config, Settings};
 use crate::problem::format::layout;
 use crate::problem::solvers;
@@ -68,10 +67,8 @@ pub fn texts(data: &[u8]) {
         assert!(solver.trace(data).is_ok());
     }
     let _ = (units::parse_duration(&text), units::parse_size(&text));
-    let code = crate::source::lexer::code(&text, crate::source::lexer::Syntax::of("c"));
-    let _ = (scan::java(&code), scan::includes(&code), scan::imports(&text, &code));
-    for language in ["cpp", "java", "python", "javascript", "rust", "go", "shell"] {
-        let syntax = lexer::Syntax::of(language);
+    for syntax in lexer::Syntax::all() {
+        crate::source::outline::Outline::read(&text, syntax, syntax.entry_words);
         let code = lexer::code(&text, syntax);
         let _ = (lexer::functions(&code, syntax), lexer::calls(&code, syntax));
     }

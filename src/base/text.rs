@@ -70,7 +70,7 @@ pub fn lossy(bytes: &[u8]) -> String {
 
 /// A file name or path as text; distinct names stay distinct.
 pub fn name(name: impl AsRef<OsStr>) -> String {
-    lossy(name.as_ref().as_encoded_bytes())
+    super::system::with_slashes(lossy(name.as_ref().as_encoded_bytes()))
 }
 
 pub fn serialize_name<S: serde::Serializer>(
@@ -140,6 +140,11 @@ pub fn shell_path(path: &std::path::Path) -> String {
         true => shell_word(std::path::Path::new(".").join(path)),
         false => shell_word(path),
     }
+}
+
+/// Whether a word is in a list that has white space between its words.
+pub fn among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// `a, b, c`; of a long list, the first few and how many more.

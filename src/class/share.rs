@@ -1,17 +1,17 @@
 //! Shares one student's files among the problems.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::aside::Reason;
 use super::hand_in::{self, Obstacle};
 use super::{IsProgram, Matcher, Notice, Submission};
 use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
-use crate::base::{fs, text};
-use crate::source::lexer;
-
-/// The start of a source that is searched for the names of other files.
-const SEARCHED_BYTES: usize = 1 << 18;
+use crate::base::text;
+use crate::source::graph::{Graph, Tie};
+use crate::source::kind;
+use crate::source::lexer::{Family, Syntax};
+use crate::source::node::Node;
 
 /// What one student handed in for one problem.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Submission {
             .map(|file| matcher.problem_of(&self.hand_in.wrapper.join(&file.name)))
             .collect();
         let is_code: Vec<bool> = files.iter().map(is_program).collect();
-        let mut sharing = Sharing { files, named, is_code, uses: HashMap::new() };
+        let sharing = Sharing { graph: graph_of(files, is_program), named, is_code };
         let entries = match self.entries(entry.unwrap_or_default(), matcher, &sharing) {
             Ok(entries) => entries,
             Err(finding) => return for_all(Found::Held(Hold::new(HoldKind::Entry, finding))),
@@ -90,7 +90,11 @@ impl Submission {
         let found = |(problem, share): (usize, BTreeSet<usize>)| match share.is_empty() {
             true => self.without_files(problem, matcher, &unmatched),
             false => Found::Files {
-                files: share.into_iter().map(|at| files[at].clone()).collect(),
+                files: sharing
+                    .with_helpers(share)
+                    .into_iter()
+                    .map(|at| files[at].clone())
+                    .collect(),
                 entry: entries[problem].map(|at| files[at].name.clone()),
                 doubt: self.hand_in.doubt().filter(|_| entries[problem].is_none()),
             },
@@ -113,8 +117,7 @@ impl Submission {
             let name = self.hand_in.wrapper.join(&file.name);
             let mut folders = name.ancestors().skip(1);
             folders.any(|folder| matcher.problem_of(folder) == Some(problem))
-                || (matcher.problem_of(&name).is_none()
-                    && lexer::looks_like_code(&file.name, &file.path))
+                || (matcher.problem_of(&name).is_none() && kind::looks_like_code(file))
         };
         let finding = if !unmatched.is_empty() {
             format!("no file is named for this problem; there is {unmatched}")
@@ -184,105 +187,78 @@ impl Submission {
     }
 }
 
-struct Sharing<'a> {
-    files: &'a [SourceFile],
+pub(super) fn graph_of(files: &[SourceFile], is_program: IsProgram) -> Graph {
+    let node = |file: &SourceFile| {
+        let mut node = Node::new(file.clone());
+        node.syntax = node.syntax.or_else(|| is_program(file).then(|| Syntax::of("")));
+        node
+    };
+    Graph::new(files.iter().map(node).collect())
+}
+
+struct Sharing {
+    graph: Graph,
     /// The problem that each file's name tells.
     named: Vec<Option<usize>>,
     is_code: Vec<bool>,
-    /// The files that each source uses, once it has been read.
-    uses: HashMap<usize, Vec<usize>>,
 }
 
-impl Sharing<'_> {
+impl Sharing {
     /// The files of each problem: those named for it, what they use, and the data that is named for none.
-    fn share(&mut self, entries: &Entries) -> Vec<BTreeSet<usize>> {
-        let all = 0..self.files.len();
-        let is_only = entries.len() == 1;
-        if is_only && self.named.iter().all(|named| named.is_none_or(|problem| problem == 0)) {
-            return vec![all.collect()];
-        }
-        let mut by_stem = HashMap::<String, Vec<usize>>::new();
-        for at in all.clone().filter(|&at| self.is_code[at] || is_header(&self.files[at].name)) {
-            let stem = text::name(self.files[at].name.file_stem().unwrap_or_default());
-            by_stem.entry(stem).or_default().push(at);
-        }
-        let mut shares = Vec::new();
-        for (problem, entry) in entries.iter().enumerate() {
+    fn share(&self, entries: &Entries) -> Vec<BTreeSet<usize>> {
+        let (all, is_only) = (0..self.named.len(), entries.len() == 1);
+        let share = |(problem, entry): (usize, &Option<usize>)| {
             let is_own = |&at: &usize| {
                 self.named[at].map_or(is_only, |named| named == problem)
                     && !entries.contains(&Some(at))
             };
-            let mut share: BTreeSet<usize> = all.clone().filter(is_own).chain(*entry).collect();
-            if is_only && !share.iter().any(|&at| self.is_code[at]) {
-                share.extend(all.clone());
+            let own = BTreeSet::from_iter(all.clone().filter(is_own).chain(*entry));
+            if is_only && (own.len() == all.len() || !own.iter().any(|&at| self.is_code[at])) {
+                return all.clone().collect();
             }
-            let mut unread: Vec<usize> = share.iter().copied().collect();
-            while let Some(at) = unread.pop() {
-                let used = self.used_by(at, &by_stem);
-                unread.extend(used.iter().filter(|&&other| share.insert(other)));
-            }
-            if !share.is_empty() {
-                share.extend(
-                    all.clone().filter(|&at| self.named[at].is_none() && !self.is_code[at]),
-                );
-            }
-            shares.push(share);
-        }
-        shares
+            // Another problem's program may be named in passing.
+            let follows = |to: usize, tie| {
+                tie < Tie::Mentions || self.named[to].is_none() || !self.is_code[to]
+            };
+            let data = all
+                .clone()
+                .filter(|&at| self.named[at].is_none() && !self.is_code[at] && !own.is_empty());
+            self.graph.reach(own.iter().copied(), follows).into_iter().chain(data).collect()
+        };
+        entries.iter().enumerate().map(share).collect()
     }
 
-    fn used_by(&mut self, at: usize, by_stem: &HashMap<String, Vec<usize>>) -> &[usize] {
-        let file = &self.files[at];
-        self.uses.entry(at).or_insert_with(|| {
-            if !self.is_code[at] && !is_header(&file.name) {
-                return Vec::new();
-            }
-            let source = fs::read_start(&file.path, SEARCHED_BYTES).unwrap_or_default();
-            let mut used = BTreeSet::new();
-            for line in text::lossy(&source).lines() {
-                let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-                for word in words.filter(|word| !word.eq_ignore_ascii_case("main")) {
-                    for &other in by_stem.get(word).into_iter().flatten() {
-                        let name = &self.files[other].name;
-                        let is_kin = fs::extension(name) == fs::extension(&file.name)
-                            || is_header(name)
-                            || is_header(&file.name);
-                        // Another problem's program may be named in passing, so it must be imported.
-                        if is_kin && (self.named[other].is_none() || is_import(line)) {
-                            used.insert(other);
-                        }
-                    }
-                }
-            }
-            used.into_iter().collect()
-        })
+    /// A linker may find a use for a source that none of the others names.
+    fn with_helpers(&self, mut share: BTreeSet<usize>) -> BTreeSet<usize> {
+        let nodes = &self.graph.nodes;
+        let linked = Vec::from_iter(
+            share
+                .iter()
+                .flat_map(|&at| nodes[at].family())
+                .filter(|family: &Family| family.is_linked()),
+        );
+        let is_helper = |at: &usize| {
+            !share.contains(at)
+                && self.named[*at].is_none()
+                && nodes[*at].family().is_some_and(|own| linked.contains(&own))
+                && !nodes[*at].outline().starts
+        };
+        share.extend(Vec::from_iter((0..nodes.len()).filter(is_helper)));
+        share
     }
-}
-
-pub(super) fn is_header(name: &Path) -> bool {
-    ["h", "hh", "hpp", "hxx"].contains(&&*fs::extension(name))
-}
-
-/// Whether a line brings in another file, in any language.
-pub(super) fn is_import(line: &str) -> bool {
-    let starts = ["import ", "from ", "#include", "mod ", "source ", ". "];
-    starts.iter().any(|start| line.trim_start().starts_with(start)) || line.contains("require(")
 }
 
 /// Whether these are several programs that have nothing to do with each other or with any problem,
 /// as the hand-ins of different students are.
 pub(super) fn are_unrelated(files: &[SourceFile], search: &super::Search) -> bool {
-    let programs: Vec<&SourceFile> =
-        files.iter().filter(|file| (search.is_program)(file)).take(50).collect();
-    let stem = |file: &SourceFile| text::name(file.name.file_stem().unwrap_or_default());
-    let stems: BTreeSet<String> = programs.iter().map(|file| stem(file)).collect();
-    let is_related = |file: &&SourceFile| {
-        let source = text::lossy(&fs::read_start(&file.path, SEARCHED_BYTES).unwrap_or_default());
-        let own = stem(file);
-        let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
-        own.eq_ignore_ascii_case("main")
-            || search.matcher.is_some_and(|matcher| matcher.problem_of(&file.name).is_some())
-            || words.any(|word| word.len() > 1 && word != own && stems.contains(word))
+    let programs =
+        Vec::from_iter(files.iter().filter(|file| (search.is_program)(file)).take(50).cloned());
+    let graph = graph_of(&programs, search.is_program);
+    let is_related = |(at, node): (usize, &Node)| {
+        node.stem().eq_ignore_ascii_case("main")
+            || search.matcher.is_some_and(|matcher| matcher.problem_of(&node.file.name).is_some())
+            || !graph.edges(at).is_empty()
     };
-    stems.len() > 1 && !programs.iter().any(is_related)
+    BTreeSet::from_iter(graph.nodes.iter().map(Node::stem)).len() > 1
+        && !graph.nodes.iter().enumerate().any(is_related)
 }

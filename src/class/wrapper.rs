@@ -4,9 +4,11 @@ use std::path::Path;
 
 use super::items::{self, Content, Item};
 use super::roster::{Link, Who};
-use super::share::{is_header, is_import};
+use super::share::graph_of;
 use super::{Notice, Search, platform};
-use crate::base::{fs, text};
+use crate::base::model::SourceFile;
+use crate::base::text;
+use crate::source::kind;
 
 /// What is found in a project, and not among a class's hand-ins.
 const PROJECT_NAMES: [&str; 9] =
@@ -69,21 +71,25 @@ fn is_students(
     if stems.iter().take(20).any(|stem| is_listed(stem)) {
         return false;
     }
-    let loose =
-        || inner.iter().filter(|item| item.name.iter().count() == 1 && item.file().is_some());
-    let imports_another = |item: &Item| {
-        let source =
-            item.file().and_then(|path| fs::read_start(path, 4096).ok()).unwrap_or_default();
-        let source = text::lossy(&source);
-        let mut words = source
-            .lines()
-            .filter(|line| is_import(line))
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        words.any(|word| word.len() > 1 && stems.iter().any(|stem| stem == word))
-    };
+    let loose = inner.iter().filter(|item| item.name.iter().count() == 1);
+    let loose = Vec::from_iter(
+        loose
+            .filter_map(|item| {
+                Some(SourceFile { name: item.name.clone(), path: item.file()?.into() })
+            })
+            .take(50),
+    );
+    let graph = graph_of(&loose, search.is_program);
     stems.iter().any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
         || (folder != archive
             && names.len() == 1
-            && loose().any(|item| !crate::class::archive::is_archive(&item.name)))
-        || loose().take(50).any(|item| is_header(&item.name) || imports_another(item))
+            && loose.iter().any(|file| !crate::class::archive::is_archive(&file.name)))
+        || (0..loose.len()).any(|at| {
+            kind::is_header(&loose[at].name)
+                || graph.nodes[at]
+                    .outline()
+                    .imports
+                    .iter()
+                    .any(|word| word.len() > 1 && stems.contains(word))
+        })
 }

@@ -43,6 +43,8 @@ pub struct Building {
     pub class_path: Vec<PathBuf>,
     /// They stand after the interpreter's name.
     pub run_options: Vec<String>,
+    /// Python source that a waiting interpreter runs once, for the modules that it leaves loaded.
+    pub preload: &'static str,
     /// The problem's own `[languages.*]`.
     pub tables: BTreeMap<String, LanguageSettings>,
     /// The file that holds those tables.

@@ -5,15 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::reading::notebook;
-use super::scan;
+use super::kind;
+use super::lexer::Syntax;
+use super::node::Node;
 use crate::base::model::{SourceFile, SourceText};
-use crate::base::units::show_size;
 use crate::base::{caps, fs, text};
-use crate::source::lexer::{self, Syntax};
-
-/// Only code is followed from an `#include`, so that a source cannot draw in an expected file.
-const HEADERS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "c", "cc", "cpp"];
 
 /// A folder's files; or one file, with the headers and modules beside it that it uses.
 ///
@@ -25,10 +21,9 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
     if !real.is_dir() {
         ensure!(real.is_file(), "{} is not a file or a folder", path.display());
         let folder = fs::parent(path).canonicalize()?;
-        return Ok(with_neighbours(
-            folder.join(path.file_name().unwrap_or_default()),
-            if trusted { Path::new("/") } else { &folder },
-        ));
+        return Ok(with_neighbours(folder.join(path.file_name().unwrap_or_default()), &|real| {
+            trusted || real.starts_with(&folder)
+        }));
     }
     let is_wanted =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !fs::is_litter(entry.file_name());
@@ -57,36 +52,26 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
     Ok(files)
 }
 
-/// The named file comes first.
-fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
+/// The named file comes first. Only code is followed, so that a source cannot draw in an expected file.
+fn with_neighbours(first: PathBuf, may_reach: &dyn Fn(&Path) -> bool) -> Vec<SourceFile> {
     let (mut paths, mut next) = (vec![first], 0);
     while let Some(path) = paths.get(next).cloned().filter(|_| paths.len() < caps::SOURCE_FILES) {
         next += 1;
-        let Some(source) = read_text(&path) else {
-            continue;
-        };
-        let (folder, own) = (fs::parent(&path), fs::extension(&path));
-        let code = lexer::code(&source, Syntax::for_extension(&own).unwrap_or(Syntax::of("c")));
-        let includes = scan::includes(&code).into_iter().filter(|include| !include.is_system);
-        let headers =
-            includes.map(|include| folder.join(include.path)).filter(|header| is_header(header));
-        let imports = scan::imports(&source, &code).into_iter();
-        let modules = imports.filter(|_| ["py", "rs", "js", "mjs", "sh"].contains(&&*own));
-        for used in headers.chain(modules.map(|name| folder.join(format!("{name}.{own}")))) {
-            let same_kind = |real: PathBuf| {
+        for used in paths_named_by(&path) {
+            let is_code = |real: PathBuf| {
+                let extension = fs::extension(&real);
                 real.is_file()
-                    && real.starts_with(reach)
-                    && fs::extension(&real) == fs::extension(&used)
+                    && may_reach(&real)
+                    && extension == fs::extension(&used)
+                    && Syntax::for_extension(&extension).is_some()
             };
             let tidy = fs::parent(&used)
                 .canonicalize()
                 .map(|folder| folder.join(used.file_name().unwrap_or_default()));
-            if let Ok(tidy) = tidy
-                && used.canonicalize().is_ok_and(same_kind)
-                && !paths.contains(&tidy)
-            {
-                paths.push(tidy);
-            }
+            paths
+                .extend(tidy.ok().filter(|tidy| {
+                    !paths.contains(tidy) && used.canonicalize().is_ok_and(is_code)
+                }));
         }
     }
     let root =
@@ -99,32 +84,27 @@ fn with_neighbours(first: PathBuf, reach: &Path) -> Vec<SourceFile> {
     paths.iter().map(named).collect()
 }
 
-pub fn check_size(files: &[SourceFile]) -> Result<(), String> {
-    let bytes: u64 =
-        files.iter().flat_map(|file| file.path.metadata()).map(|meta| meta.len()).sum();
-    match bytes > caps::SOURCE_BYTES {
-        true => Err(format!(
-            "its files are larger than {}, the limit for a program",
-            show_size(caps::SOURCE_BYTES)
-        )),
-        false => Ok(()),
+/// Where the files that a source includes or imports would lie.
+fn paths_named_by(path: &Path) -> Vec<PathBuf> {
+    let (node, folder) = (Node::new(SourceFile::at(path)), fs::parent(path));
+    let (outline, extension) = (node.outline(), fs::extension(&node.name));
+    let headers = outline.includes.iter().filter(|(_, is_system)| !is_system);
+    let mut found = Vec::from_iter(headers.map(|(name, _)| folder.join(name)));
+    let Some(syntax) = node.syntax.filter(|syntax| !syntax.family().is_linked()) else {
+        return found;
+    };
+    let mut folders = vec![folder.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let names = outline.imports.iter().map(String::as_str).chain([syntax.package_file]);
+        found.extend(names.map(|name| folder.join(format!("{name}.{extension}"))));
+        let inner = outline
+            .imports
+            .iter()
+            .filter(|name| !name.starts_with('.'))
+            .map(|name| folder.join(name));
+        folders.extend(inner.filter(|inner| inner.is_dir() && !inner.is_symlink()));
     }
-}
-
-/// `None` for a file that is large, unreadable or not text.
-pub fn read_text(path: &Path) -> Option<String> {
-    let start = fs::read_start(path, 1024).ok()?;
-    if start.contains(&0) && text::sniff(&start).is_none() {
-        return None;
-    }
-    let bytes = fs::read_bounded(path, caps::SOURCE_TEXT_BYTES).ok()?;
-    Some(text::plain_text(&bytes))
-}
-
-/// A notebook is mostly its pictures, so it may be larger than a source.
-pub fn read_notebook(path: &Path) -> Option<String> {
-    let bytes = fs::read_bounded(path, caps::SUBMISSION_BYTES).ok()?;
-    notebook::program(&text::decode(&bytes))
+    found
 }
 
 /// Writes a source without the marks and line ends of Windows, which some compilers and all shells refuse.
@@ -136,21 +116,13 @@ pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
     std::fs::write(to, text::plain_lines(&bytes))
 }
 
-pub fn is_header(name: &Path) -> bool {
-    HEADERS.contains(&&*fs::extension(name))
-}
-
 /// The text of a submission, as much as a report shows.
 pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
     let mut room = caps::SHOWN_SOURCE_BYTES;
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|file| Syntax::for_extension(&fs::extension(&file.name)).is_none());
     let shown = files.into_iter().filter_map(|file| {
-        let source = match &*fs::extension(&file.name) {
-            _ if room == 0 => None,
-            "ipynb" => read_notebook(&file.path),
-            _ => read_text(&file.path),
-        }?;
+        let source = (room > 0).then(|| kind::source_text(file))??;
         let (text, cut) = (text::excerpt(source.as_bytes(), room), source.len() > room);
         room = room.saturating_sub(text.len().max(256));
         Some(SourceText { name: text::name(&file.name), text, cut })
@@ -161,7 +133,11 @@ pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
 /// The text of each file that is text.
 pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
     let text = |file: &&SourceFile| {
-        Some(SourceText { name: text::name(&file.name), text: read_text(&file.path)?, cut: false })
+        Some(SourceText {
+            name: text::name(&file.name),
+            text: kind::read_text(&file.path)?,
+            cut: false,
+        })
     };
     files.iter().filter_map(text).collect()
 }

@@ -3,10 +3,19 @@
 mod building;
 pub mod causes;
 pub mod gather;
+pub mod graph;
+pub mod kind;
 pub mod language;
 pub mod lexer;
+mod likelihood;
 pub mod likeness;
+pub mod node;
+mod notebook;
+pub mod outline;
 pub mod reading;
-pub mod scan;
+#[cfg(test)]
+mod tests;
+mod unfit;
 
 pub use building::{Building, Overlay};
+pub use unfit::Unfit;

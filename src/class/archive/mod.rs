@@ -7,14 +7,13 @@ mod zip;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::units::show_size;
-use crate::base::{caps, fs, text};
+use crate::base::{caps, fs, system, text};
 
 /// The endings of archives, those that cannot be read included.
 const ENDINGS: [&str; 13] =
@@ -196,12 +195,8 @@ impl Entry {
     }
 
     fn write(&self, from: &mut dyn Read, target: &Path) -> Result<(), Error> {
-        let mut to = File::options()
-            .write(true)
-            .create_new(true)
-            .mode(if self.executable { 0o755 } else { 0o644 })
-            .open(target)
-            .map_err(Error::Machine)?;
+        let mut to = File::create_new(target).map_err(Error::Machine)?;
+        system::set_executable(target, self.executable).map_err(Error::Machine)?;
         let mut buffer = vec![0; self.size.clamp(1, 1 << 16) as usize];
         let mut left = self.size;
         loop {

@@ -10,6 +10,7 @@ use crate::class::aside::Reason;
 use crate::class::items::{self, Content};
 use crate::class::roster::{Link, Who};
 use crate::class::{Notice, Search};
+use crate::source::lexer::Syntax;
 
 /// A tool's folder under any other name may be a student's, who is then held.
 const TOOL_NAMES: [&str; 6] = ["__pycache__", "venv", "env", "node_modules", "target", "build"];
@@ -62,8 +63,7 @@ fn stem(top: &Top) -> String {
     }
     let stem = archive::stem(Path::new(&top.name));
     let is_wrapped = top.name.to_lowercase().ends_with(".txt") || top.name.ends_with(".gz");
-    let is_source = ["py", "c", "cpp", "cc", "java", "js", "sh", "go", "rs", "kt"]
-        .contains(&&*crate::base::fs::extension(&stem));
+    let is_source = Syntax::for_extension(&crate::base::fs::extension(&stem)).is_some();
     text::name(if is_wrapped && is_source { stem.with_extension("") } else { stem })
 }
 

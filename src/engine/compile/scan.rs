@@ -1,1 +1,1 @@
-pub use crate::source::scan::*;
+//! Nothing.

@@ -1,5 +1,6 @@
 //! From what the user named to a spec: all that decides a build, with the sources as private copies.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use super::{Builder, Failure};
 use crate::base::model::{Decision, Hold, HoldKind, Limits, Part, Source, SourceFile};
 use crate::base::store::{Hasher, Key};
-use crate::base::text;
+use crate::base::{caps, text, units};
 use crate::class::archive;
 use crate::class::{HandIn, Obstacle};
 use crate::exec::Command;
@@ -18,8 +19,8 @@ use crate::problem::Case;
 use crate::problem::solvers::{self, Solver};
 use crate::source::language::{Language, Languages};
 pub(super) use crate::source::reading::Copies;
-use crate::source::reading::{self, Candidate, Readings, Recipe, Request, Sample, Unfit};
-use crate::source::{Building, gather};
+use crate::source::reading::{Placed, Readings, Recipe, Request, Sample};
+use crate::source::{Building, Unfit, gather, kind};
 
 /// Whose a program is, which decides what it may draw in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -104,8 +105,15 @@ impl Builder {
                 files
             }
         };
-        gather::check_size(&files)
-            .map_err(|cause| Failure::Unclear(Hold::new(HoldKind::Unreadable, cause)))?;
+        let bytes: u64 =
+            files.iter().flat_map(|file| file.path.metadata()).map(|meta| meta.len()).sum();
+        if bytes > caps::SOURCE_BYTES {
+            let finding = format!(
+                "its files are larger than {}, the limit for a program",
+                units::show_size(caps::SOURCE_BYTES)
+            );
+            return Err(Failure::Unclear(Hold::new(HoldKind::Unreadable, finding)));
+        }
         let request = Request {
             languages: &languages,
             building: options.building,
@@ -116,23 +124,13 @@ impl Builder {
             })),
             copies: &self.copies,
             language: options.language.map(|name| languages.named(name)).transpose()?,
-            entry: options.entry,
-            named: named.as_deref(),
+            entry: options.entry.or(named.as_deref()),
             is_jurys: options.role != Role::Submission,
             has_scripts: options.role == Role::Tool,
         };
-        let found = request.read(self.copied(files)?)?;
-        decisions.extend(found.decisions);
-        let plan = |recipe| self.spec_of(Kind::Files(recipe)).map(Arc::new);
-        let candidates = found.candidates.into_iter().map(|Candidate { name, rank, ways }| {
-            Candidate { name, rank, ways: ways.into_iter().map(plan).collect() }
-        });
-        Ok(Readings {
-            candidates: candidates.collect(),
-            untried: found.untried,
-            unread: found.unread,
-            decisions,
-        })
+        let mut found = request.read(self.copied(files)?)?;
+        found.decisions.splice(..0, decisions);
+        Ok(found.map(|recipe| self.spec_of(Kind::Files(recipe)).map(Arc::new)))
     }
 
     /// A folder or an archive is read as a student's would be.
@@ -171,7 +169,7 @@ impl Builder {
 
     /// Whether a file is a source in a known language, a notebook, a script, or an executable for any system.
     pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        reading::is_program(languages, file)
+        kind::is_program(languages, file)
     }
 }
 
@@ -236,25 +234,29 @@ impl BuildSpec {
         }
     }
 
+    fn files_that(&self, fit: fn(&Placed) -> bool) -> Vec<&SourceFile> {
+        let placed = self.recipe().into_iter().flat_map(|recipe| &recipe.files);
+        let mut seen = HashSet::new();
+        placed
+            .filter(|placed| fit(placed))
+            .map(|placed| &placed.file)
+            .filter(|&file| seen.insert(file))
+            .collect()
+    }
+
     /// The copies that it is made from.
     pub fn files(&self) -> Vec<&SourceFile> {
-        let placed = self.recipe().into_iter().flat_map(|recipe| &recipe.files);
-        placed.map(|placed| &placed.file).collect()
+        self.files_that(|_| true)
     }
 
     /// The sources among them that are its author's, and not the problem's.
     pub fn own_files(&self) -> Vec<&SourceFile> {
-        let placed = self.recipe().into_iter().flat_map(|recipe| &recipe.files);
-        let own = placed.filter(|placed| placed.is_code && !placed.is_teachers);
-        own.map(|placed| &placed.file).collect()
+        self.files_that(|placed| placed.is_code && !placed.is_teachers)
     }
 
     /// Of those, the ones that the program uses.
     pub fn used_files(&self) -> Vec<&SourceFile> {
-        let unused = self.recipe().map_or(&[][..], |recipe| &recipe.unused);
-        let mut files = self.own_files();
-        files.retain(|file| !unused.contains(&file.name));
-        files
+        self.files_that(|placed| placed.is_code && !placed.is_teachers && placed.is_used)
     }
 
     pub fn decisions(&self) -> &[Decision] {

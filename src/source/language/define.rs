@@ -3,13 +3,16 @@
 //! A built-in flag or question suits only the tool that it was written for. So it follows a changed
 //! command to another tool of the same family, wherever in the command that stands, and no further.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use serde::Deserialize;
 
 use super::probe::{Prober, Question, Trust};
-use super::{Dialect, Language, LanguageSettings, QuickPaths};
+use super::{Fixed, Language, LanguageSettings, QuickPaths};
 use crate::base::caps;
 use crate::base::keys::Layer;
 use crate::base::model::Limits;
+use crate::source::lexer::{ROWS, Syntax};
 
 /// Tools that take the same flags and answer the same questions.
 const FAMILIES: [&[&str]; 3] = [
@@ -116,19 +119,14 @@ fn syntax_check(words: Option<Vec<String>>, runner: &Role) -> Option<Vec<String>
     Some(words)
 }
 
-fn quick_paths(name: &str, own: &LanguageSettings, compiler: Option<&Role>) -> QuickPaths {
+fn quick_paths(usual: QuickPaths, own: &LanguageSettings, compiler: Option<&Role>) -> QuickPaths {
     // A `warmup` of the user's own, or one that is turned off, takes the place of ours.
     let shares_work = own.warmup.is_none() && compiler.is_some_and(|role| !role.is_strangers());
-    let dialect = match name {
-        "c" => Some(Dialect::C),
-        "cpp" => Some(Dialect::Cpp),
-        _ => None,
-    };
     QuickPaths {
-        shared_headers: dialect.filter(|_| shares_work),
-        lean_link: name == "c" && own.compile.is_none(),
-        java_batch: name == "java" && shares_work && own.compile.is_none() && own.run.is_none(),
-        python_fork: name == "python",
+        shared_headers: usual.shared_headers.filter(|_| shares_work),
+        lean_link: usual.lean_link && own.compile.is_none(),
+        java_batch: usual.java_batch && shares_work && own.compile.is_none() && own.run.is_none(),
+        ..usual
     }
 }
 
@@ -140,6 +138,9 @@ impl Language {
         is_quick: bool,
         prober: Option<Arc<Prober>>,
     ) -> Self {
+        let fixed = ROWS.get(name).and_then(|row| row.get("fixed"));
+        let fixed = fixed
+            .map_or_else(Fixed::default, |row| Fixed::deserialize(row).expect("a fixed table"));
         let runner = Role::of(&own.run, &built_in.run);
         let mut compiler = Role::of(&own.compile, &built_in.compile);
         let (has_default_flags, has_default_run) = (own.compile.is_none(), own.run.is_none());
@@ -158,7 +159,7 @@ impl Language {
             None => redirect(built_in.version.take().unwrap_or_default(), &roles),
         };
         let quick = match is_quick {
-            true => quick_paths(name, &own, compiler.as_ref()),
+            true => quick_paths(fixed.quick, &own, compiler.as_ref()),
             false => QuickPaths::default(),
         };
         if let Some(warmup) = &mut built_in.warmup
@@ -172,6 +173,8 @@ impl Language {
         let compile_time = all.compile_time_limit.map(|time| time.as_millis() as u64);
         Self {
             name: name.to_owned(),
+            syntax: Syntax::of(name),
+            fixed,
             title: all.title.unwrap_or_else(|| name.to_owned()),
             extensions: all.extensions.iter().flatten().map(without_dot).collect(),
             interpreters: all.interpreters.unwrap_or_default(),
@@ -198,7 +201,7 @@ impl Language {
             slow_version: all.slow_version.unwrap_or(false),
             origins: Vec::new(),
             prober,
-            toolchain: OnceLock::new(),
+            toolchain: Arc::default(),
         }
     }
 

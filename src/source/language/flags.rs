@@ -45,20 +45,12 @@ impl Language {
 
     /// Whether the compiler takes these flags of ours without a word, on an empty program.
     pub fn accepts(&self, flags: &[&str]) -> Result<bool, String> {
-        let (usual, empty_program): (_, &[&str]) = match &*self.name {
-            "c" => ("gcc", &["-Werror", "-fsyntax-only", "-xc", "/dev/null"]),
-            "cpp" => ("g++", &["-Werror", "-fsyntax-only", "-xc++", "/dev/null"]),
-            "rust" => ("rustc", &["--print", "sysroot"]),
-            "python" => ("python3", &["-S", "-c", "pass"]),
-            "pypy" => ("pypy3", &["-S", "-c", "pass"]),
-            _ => return Ok(false),
-        };
-        let Some(compiler) = self.compile.first() else {
+        let (Some(compiler), [usual, rest @ ..]) = (self.compile.first(), &self.fixed.trial[..])
+        else {
             return Ok(false);
         };
-        let mut words = [&[usual], flags, empty_program].concat();
-        words.retain(|word| !word.is_empty());
-        let words = words.into_iter().map(str::to_owned).collect();
+        let flags = flags.iter().filter(|flag| !flag.is_empty()).map(|flag| flag.to_string());
+        let words = [usual.clone()].into_iter().chain(flags).chain(rest.iter().cloned()).collect();
         let mut question = Question::new(words, Trust::BuiltIn);
         if compiler != usual {
             question = question.put_to(compiler);

@@ -12,10 +12,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use serde::Deserialize;
+
 pub use settings::{KnownRight, LanguageSettings, Warmup};
 pub use table::Languages;
 pub use toolchain::Toolchain;
 
+use super::lexer::{Family, Syntax};
 use crate::base::model::Limits;
 use crate::base::store::{Hasher, Key};
 use probe::{Prober, Question};
@@ -24,6 +27,8 @@ use probe::{Prober, Question};
 pub struct Language {
     pub name: String,
     pub title: String,
+    pub syntax: &'static Syntax,
+    fixed: Fixed,
     pub extensions: Vec<String>,
     /// Names that select it in a `#!` line.
     interpreters: Vec<String>,
@@ -53,11 +58,23 @@ pub struct Language {
     origins: Vec<String>,
     /// `None` for a language outside the table, which has no questions.
     prober: Option<Arc<Prober>>,
-    toolchain: OnceLock<Result<Toolchain, String>>,
+    toolchain: Arc<OnceLock<Result<Toolchain, String>>>,
+}
+
+/// What a built-in row says that no settings file can change.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Fixed {
+    /// Its name in a Kattis package, where that is another.
+    code: Option<String>,
+    /// A command that compiles nothing, on which flags can be tried.
+    trial: Vec<String>,
+    quick: QuickPaths,
 }
 
 /// The ways to save start-up time that suit a language's commands.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct QuickPaths {
     /// The standard headers that several programs begin with are compiled once.
     pub shared_headers: Option<Dialect>,
@@ -69,7 +86,8 @@ pub struct QuickPaths {
     pub python_fork: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Dialect {
     C,
     Cpp,
@@ -84,11 +102,17 @@ impl std::fmt::Debug for Language {
 impl Language {
     /// Its name in a Kattis package.
     pub fn code(&self) -> &str {
-        match &*self.name {
-            "python" | "pypy" => "python3",
-            "shell" => "bash",
-            name => name,
-        }
+        self.fixed.code.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn family(&self) -> Family {
+        self.syntax.family_with(&self.entry_words)
+    }
+
+    /// Whether their files are written alike.
+    pub fn is_kin(&self, other: &Self) -> bool {
+        self.name == other.name
+            || (self.syntax.name == other.syntax.name && self.syntax.name != "other")
     }
 
     /// A problem's limits with this language's allowance.
@@ -107,7 +131,7 @@ impl Language {
 
     /// Whether what its compiler says of a program that it builds is worth showing.
     pub fn has_warnings(&self) -> bool {
-        matches!(&*self.name, "c" | "cpp")
+        self.family() == Family::C
     }
 
     /// The file name and source of a program that reads a line and prints `ok`.
@@ -149,6 +173,8 @@ impl Language {
             has_default_flags,
             // These have had their say in a build's files and a case's limits.
             title: _,
+            syntax: _,
+            fixed: _,
             extensions: _,
             interpreters: _,
             entry: _,

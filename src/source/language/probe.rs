@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::base::model::{Limits, Sandbox};
 use crate::base::units::{KIB, show_duration};
-use crate::base::{caps, fs, text};
+use crate::base::{caps, fs, system, text};
 use crate::exec::{self, Bounds, Cancel, Command, Confinement, Execution, Launcher, Stop};
 
 pub const INTERRUPTED: &str = "interrupted";
@@ -129,7 +128,7 @@ impl Prober {
             })
         };
         let mut launcher = self.launcher(question.trust)?;
-        let nothing = File::open("/dev/null")?;
+        let nothing = system::nothing()?;
         let mut output = launcher.start(&command, &[], bounds, &nothing, ANSWER_BYTES)?;
         let mut printed = Vec::new();
         output.read_to_end(&mut printed)?;

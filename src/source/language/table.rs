@@ -12,6 +12,7 @@ use super::{Language, LanguageSettings};
 use crate::base::keys::{self, Layer};
 use crate::base::{fs, text};
 use crate::exec::Cancel;
+use crate::source::lexer::{Family, ROWS};
 
 type Tables = BTreeMap<String, LanguageSettings>;
 
@@ -19,7 +20,6 @@ type Tables = BTreeMap<String, LanguageSettings>;
 pub struct Languages {
     /// Those whose extensions the user chose come first, and so win a shared extension.
     all: Vec<Arc<Language>>,
-    built_in: Arc<Tables>,
     /// What the settings files so far have said.
     changes: Tables,
     quick_paths: bool,
@@ -28,17 +28,9 @@ pub struct Languages {
 
 impl Languages {
     pub fn built_in(quick_paths: bool) -> Self {
-        let mut languages = Self {
-            all: Vec::new(),
-            built_in: Arc::new(
-                toml::from_str(include_str!("builtin.toml")).expect("a fixed table"),
-            ),
-            changes: Tables::new(),
-            quick_paths,
-            prober: Arc::default(),
-        };
-        let built_in = languages.built_in.keys();
-        languages.all = built_in.map(|name| Arc::new(languages.define(name))).collect();
+        let mut languages =
+            Self { all: Vec::new(), changes: Tables::new(), quick_paths, prober: Arc::default() };
+        languages.all = ROWS.keys().map(|name| Arc::new(languages.define(name))).collect();
         languages
     }
 
@@ -59,7 +51,7 @@ impl Languages {
                 !language.run.is_empty() && !language.extensions.is_empty(),
                 "{}: [languages.{name}] needs `extensions` and `run`; or did you mean the built-in [languages.{}]?",
                 text::name(origin),
-                keys::nearest(name, self.built_in.keys().map(String::as_str)).unwrap_or_default()
+                keys::nearest(name, ROWS.keys().map(String::as_str)).unwrap_or_default()
             );
             let old_place = changed.all.iter().position(|old| old.name == *name);
             if let Some(at) = old_place {
@@ -73,8 +65,7 @@ impl Languages {
     }
 
     fn define(&self, name: &str) -> Language {
-        let table = |tables: &Tables| tables.get(name).cloned().unwrap_or_default();
-        let (own, mut built_in) = (table(&self.changes), table(&self.built_in));
+        let (own, mut built_in) = (self.changes.get(name).cloned().unwrap_or_default(), row(name));
         if let Some([tool, ..]) = built_in.run.as_deref_mut()
             && tool == "checktestdata"
             && on_path(tool).is_none()
@@ -87,9 +78,8 @@ impl Languages {
 
     /// This table with macros defined for C and C++.
     pub fn defining(mut self, macros: &[String]) -> Self {
-        let takes_macros = |language: &Language| {
-            matches!(&*language.name, "c" | "cpp") && !language.compile.is_empty()
-        };
+        let takes_macros =
+            |language: &Language| language.family() == Family::C && !language.compile.is_empty();
         for language in
             self.all.iter_mut().filter(|language| !macros.is_empty() && takes_macros(language))
         {
@@ -124,6 +114,21 @@ impl Languages {
     pub fn of_interpreter(&self, program: &str) -> Option<&Arc<Language>> {
         self.all.iter().find(|language| language.interpreters.iter().any(|name| name == program))
     }
+}
+
+/// The keys of a built-in row that a settings file has too.
+fn row(name: &str) -> LanguageSettings {
+    let mut keys = ROWS.get(name).and_then(|row| row.as_object()).cloned().unwrap_or_default();
+    let [like, ..] = ["like", "syntax", "fixed"].map(|key| keys.remove(key));
+    let own: LanguageSettings = serde_json::from_value(keys.into()).expect("a fixed table");
+    let (Some(like), Some([tool, ..])) = (like, own.run.as_deref()) else {
+        return own;
+    };
+    let mut usual = row(like.as_str().unwrap_or_default());
+    for words in [&mut usual.compile, &mut usual.home, &mut usual.version].into_iter().flatten() {
+        words[0].clone_from(tool);
+    }
+    own.filled_from(&usual)
 }
 
 /// A tool such as `tools/cc` that is not in the user's folder may lie beside the settings file.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Language;
 use super::probe::{Answer, Question, Trust};
 use crate::base::store::{Hasher, Key};
-use crate::base::{fs, text};
+use crate::base::{fs, system, text};
 
 /// A tool that lies in `HOME/bin`, with this in `HOME`, is no shim. These are slow to ask.
 const LANDMARKS: [(&str, &str); 3] =
@@ -224,7 +224,7 @@ fn is_broad(folder: &Path) -> bool {
 fn search_path(tools: &[(String, PathBuf)]) -> String {
     let own = tools.iter().map(|(_, tool)| text::name(fs::parent(tool)));
     let mut folders: Vec<String> = own.collect();
-    folders.push("/usr/local/bin:/usr/bin:/bin".to_owned());
+    folders.extend(system::program_folders());
     folders.dedup();
-    folders.join(":")
+    system::path_list(folders)
 }

@@ -1,9 +1,10 @@
 //! A language with one thing changed, and the same toolchain.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::define::is_like;
 use super::{Language, QuickPaths};
+use crate::source::lexer::Family;
 
 /// They come last, and so override the language's own. `-w` undoes a teacher's `-Werror`.
 const SANITIZER_FLAGS: [&str; 7] = [
@@ -25,7 +26,7 @@ impl Language {
     /// `None` for other languages, and for a `compile` to which flags cannot simply be added.
     pub fn sanitized(&self) -> Option<Arc<Self>> {
         let calls_compiler = self.compile.iter().any(|word| is_like(word, "gcc"));
-        if !matches!(&*self.name, "c" | "cpp") || !calls_compiler {
+        if self.family() != Family::C || !calls_compiler {
             return None;
         }
         let mut variant = self.plain();
@@ -42,6 +43,13 @@ impl Language {
         Arc::new(variant)
     }
 
+    /// With the words of both commands changed, and the same tools and quick paths.
+    pub fn with_words(&self, change: impl Fn(&mut Vec<String>, &mut Vec<String>)) -> Arc<Self> {
+        let mut variant = self.clone();
+        change(&mut variant.compile, &mut variant.run);
+        Arc::new(variant)
+    }
+
     /// With a problem's own commands. They find the language's tools on `PATH`.
     pub fn with_commands(
         &self,
@@ -51,7 +59,7 @@ impl Language {
         let mut variant = self.plain();
         // Such commands expect the assignment's files, so no program of ours proves them.
         variant.known_right = None;
-        variant.toolchain = OnceLock::new();
+        variant.toolchain = Arc::default();
         if let Some(compile) = compile {
             variant.compile = compile;
             variant.has_default_flags = false;

@@ -30,14 +30,14 @@ pub fn continued_line(text: &str) -> usize {
     end
 }
 
-pub fn block_comment(text: &str, nests: bool) -> usize {
-    let (mut at, mut depth) = (2, 1);
+pub fn block_comment(text: &str, [open, close]: [&str; 2], nests: bool) -> usize {
+    let (mut at, mut depth) = (open.len(), 1);
     while at < text.len() && depth > 0 {
-        match &text.as_bytes()[at..] {
-            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
-            [b'/', b'*', ..] if nests => (at, depth) = (at + 2, depth + 1),
-            _ => at += 1,
-        }
+        (at, depth) = match &text.as_bytes()[at..] {
+            rest if rest.starts_with(close.as_bytes()) => (at + close.len(), depth - 1),
+            rest if nests && rest.starts_with(open.as_bytes()) => (at + open.len(), depth + 1),
+            _ => (at + 1, depth),
+        };
     }
     at
 }

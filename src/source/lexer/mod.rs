@@ -9,12 +9,11 @@ mod scan;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod unknown;
 
 pub use calls::{Call, calls};
 pub use functions::{Function, functions};
-pub use syntax::Syntax;
-pub use unknown::looks_like_code;
+pub(super) use syntax::ROWS;
+pub use syntax::{Family, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

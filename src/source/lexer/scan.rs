@@ -3,13 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::lengths::{self, Stop};
-use super::syntax::{BlockComments, Quirk, Quote, Syntax};
+use super::syntax::{Quirk, Quote, Syntax};
 use super::{Kind, Token};
 
-const SHARED_SIGNS: [&str; 19] = [
-    "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "->", "+=", "-=", "*=", "/=", "%=", "&=", "|=",
-    "^=", "<<=", ">>=",
-];
+const SHARED_SIGNS: &str = "== != <= >= && || << >> -> += -= *= /= %= &= |= ^= <<= >>=";
 
 /// Code inside a string, as in `f"{x}"`.
 struct Hole {
@@ -21,6 +18,7 @@ pub struct Scanner<'a, 's> {
     source: &'a str,
     syntax: &'s Syntax,
     keywords: HashSet<&'static str>,
+    signs: Vec<&'static str>,
     tokens: Vec<Token<'a>>,
     last_code: Option<Token<'a>>,
     at: usize,
@@ -38,7 +36,8 @@ impl<'a, 's> Scanner<'a, 's> {
         Self {
             source,
             syntax,
-            keywords: syntax.keywords.split(' ').collect(),
+            keywords: syntax.keywords.split_whitespace().collect(),
+            signs: SHARED_SIGNS.split(' ').chain(syntax.signs.split(' ')).collect(),
             tokens: Vec::with_capacity(source.len() / 4),
             last_code: None,
             at: 0,
@@ -146,9 +145,8 @@ impl<'a, 's> Scanner<'a, 's> {
 
     fn comment(&self) -> Option<usize> {
         let (rest, syntax) = (self.rest(), self.syntax);
-        if rest.starts_with("/*") && syntax.block_comments != BlockComments::None {
-            let nests = syntax.block_comments == BlockComments::Nested;
-            return Some(lengths::block_comment(rest, nests));
+        if let Some(marks) = syntax.block_comments.iter().find(|[open, _]| rest.starts_with(open)) {
+            return Some(lengths::block_comment(rest, *marks, syntax.comments_nest));
         }
         if !rest.starts_with(syntax.line_comment) {
             return None;
@@ -258,7 +256,7 @@ impl<'a, 's> Scanner<'a, 's> {
             return false;
         };
         if is_python && word.contains(['f', 'F', 't', 'T']) {
-            quote = quote.with_hole("{", b'}');
+            quote.hole = Some(("{", b'}'));
         }
         self.string(quote, word.len() + quote.open.len());
         true
@@ -268,7 +266,7 @@ impl<'a, 's> Scanner<'a, 's> {
         let rest = self.rest();
         let mut length = first.len_utf8();
         if !"()[]{};,".contains(first) || rest.starts_with(";;") {
-            for sign in SHARED_SIGNS.iter().chain(self.syntax.signs) {
+            for sign in &self.signs {
                 if sign.len() > length && rest.starts_with(sign) {
                     length = sign.len();
                 }

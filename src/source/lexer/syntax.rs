@@ -1,19 +1,44 @@
-//! The table: how each language writes comments, strings, names and functions.
+//! How each language is written, from the `syntax` of its row in `builtin.toml`.
 
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+/// The rows of the built-in languages.
+pub static ROWS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
+    toml::from_str(include_str!("../language/builtin.toml")).expect("a fixed table")
+});
+
+/// Its lists of words have spaces between them. What a row leaves out is much as in C.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Syntax {
-    /// The built-in language, or `other`. PyPy is `python`.
+    /// The built-in language, or `other`.
     pub name: &'static str,
-    /// The extensions of its sources and headers.
-    extensions: &'static str,
+    /// Without it, `entry_words` tell a linked language from a script.
+    family: Option<Family>,
+    pub entry_words: &'static str,
+    pub headers: &'static str,
+    /// Another language, whose sources its compiler takes too.
+    pub links: &'static str,
+    /// Its compiler reads no other encoding.
+    pub needs_utf8: bool,
+    /// A line with one of these words brings in other files.
+    pub imports: &'static str,
+    /// The stem of a file that is imported by its folder's name.
+    pub package_file: &'static str,
     pub(super) keywords: &'static str,
     /// Operators of several characters, besides those that all languages share.
-    pub(super) signs: &'static [&'static str],
+    pub(super) signs: &'static str,
     /// What a name may hold after its first character, besides letters, digits and `_`.
     pub(super) name_signs: &'static str,
     pub(super) line_comment: &'static str,
-    pub(super) block_comments: BlockComments,
+    /// What opens and closes each kind.
+    pub(super) block_comments: Vec<[&'static str; 2]>,
+    pub(super) comments_nest: bool,
     /// Where one opener begins another, the longer comes first.
-    pub(super) quotes: &'static [Quote],
+    pub(super) quotes: Vec<Quote>,
     pub(super) quirk: Quirk,
     /// The keyword that defines a function, if there is one.
     pub(super) defines: Option<&'static str>,
@@ -21,15 +46,30 @@ pub struct Syntax {
     pub(super) has_declarators: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum BlockComments {
-    None,
-    Flat,
-    Nested,
+/// Languages whose programs are put together in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    C,
+    Java,
+    Go,
+    /// The compiler is given every source, and one of them has the entry point.
+    Linked,
+    Rust,
+    Python,
+    /// Any file can be started.
+    Script,
+}
+
+impl Family {
+    pub fn is_linked(self) -> bool {
+        matches!(self, Self::C | Self::Java | Self::Go | Self::Linked)
+    }
 }
 
 /// What a language does that the rest of its row cannot say.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Quirk {
     None,
     /// Preprocessor lines, `R"x(…)x"` and `1'000`.
@@ -44,7 +84,8 @@ pub(super) enum Quirk {
     Shell,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize)]
+#[serde(from = "&'static str")]
 pub(super) struct Quote {
     pub open: &'static str,
     pub close: &'static str,
@@ -54,178 +95,89 @@ pub(super) struct Quote {
     pub hole: Option<(&'static str, u8)>,
 }
 
-impl Quote {
-    const fn new(mark: &'static str) -> Self {
-        Self { open: mark, close: mark, has_escapes: true, spans_lines: false, hole: None }
-    }
-
-    const fn long(self) -> Self {
-        Self { spans_lines: true, ..self }
-    }
-
-    const fn raw(self) -> Self {
-        Self { has_escapes: false, ..self }
-    }
-
-    pub const fn with_hole(self, open: &'static str, close: u8) -> Self {
-        Self { hole: Some((open, close)), ..self }
+/// Reads the opener, and then any of `long`, `raw` and what opens a hole.
+impl From<&'static str> for Quote {
+    fn from(written: &'static str) -> Self {
+        let open = written.split(' ').next().unwrap_or(written);
+        let hole = written.split(' ').find(|word| word.ends_with(['{', '(']));
+        Self {
+            open,
+            close: open.trim_start_matches(['$', '@']),
+            has_escapes: !written.contains("raw"),
+            spans_lines: written.contains("long"),
+            hole: hole.map(|open| (open, if open.ends_with('{') { b'}' } else { b')' })),
+        }
     }
 }
 
-const SINGLE: Quote = Quote::new("'");
-const DOUBLE: Quote = Quote::new("\"");
-const TRIPLE: Quote = Quote::new("\"\"\"").long();
-const BACKTICK: Quote = Quote::new("`").long();
+impl Default for Syntax {
+    fn default() -> Self {
+        Self {
+            name: "other",
+            family: None,
+            entry_words: "",
+            headers: "",
+            links: "",
+            needs_utf8: false,
+            imports: "import require include use source",
+            package_file: "",
+            keywords: "break case catch char class const continue default do double else enum \
+                false float for foreach if int long new private public return static struct \
+                switch this throw true try using void while",
+            signs: "++ -- :: =>",
+            name_signs: "$",
+            line_comment: "//",
+            block_comments: vec![["/*", "*/"]],
+            comments_nest: false,
+            quotes: vec!["\"".into(), "'".into()],
+            quirk: Quirk::None,
+            defines: None,
+            has_declarators: true,
+        }
+    }
+}
 
-const C_LIKE: Syntax = Syntax {
-    name: "other",
-    extensions: "",
-    keywords: "break case catch char class const continue default do double else enum false \
-        float for foreach if int long new private public return static struct switch this throw \
-        true try using void while",
-    signs: &["++", "--", "::", "=>"],
-    name_signs: "$",
-    line_comment: "//",
-    block_comments: BlockComments::Flat,
-    quotes: &[DOUBLE, SINGLE],
-    quirk: Quirk::None,
-    defines: None,
-    has_declarators: true,
-};
+static OTHER: LazyLock<Syntax> = LazyLock::new(Syntax::default);
 
-static LANGUAGES: [Syntax; 9] = [
-    Syntax {
-        name: "c",
-        extensions: "c",
-        keywords: "_Bool auto bool break case char const continue default do double else enum \
-            extern false float for goto if inline int long register restrict return short signed \
-            sizeof static struct switch true typedef union unsigned void volatile while",
-        signs: &["++", "--", "..."],
-        quirk: Quirk::C,
-        ..C_LIKE
-    },
-    Syntax {
-        name: "cpp",
-        extensions: "cpp cc cxx c++ C h hh hpp hxx",
-        keywords: "alignof and auto bool break case catch char class const constexpr continue \
-            decltype default delete do double else enum explicit extern false float for friend \
-            goto if inline int long mutable namespace new noexcept not nullptr operator or \
-            private protected public register return short signed sizeof static static_assert \
-            struct switch template this throw true try typedef typename union unsigned using \
-            virtual void volatile while",
-        signs: &["++", "--", "...", "::", "<=>"],
-        quirk: Quirk::C,
-        ..C_LIKE
-    },
-    Syntax {
-        name: "java",
-        extensions: "java",
-        keywords: "abstract assert boolean break byte case catch char class continue default do \
-            double else enum extends false final finally float for if implements import \
-            instanceof int interface long native new null package private protected public \
-            return short static super switch synchronized this throw throws transient true try \
-            void volatile while",
-        signs: &["++", "--", "...", "::", ">>>"],
-        quotes: &[TRIPLE, DOUBLE, SINGLE],
-        ..C_LIKE
-    },
-    Syntax {
-        name: "kotlin",
-        extensions: "kt kts",
-        keywords: "as break catch class continue do else false finally for fun if import in \
-            interface is null object override package private return super this throw true try \
-            typealias val var when while",
-        signs: &["++", "--", "..", "::", "?.", "?:", "===", "!=="],
-        block_comments: BlockComments::Nested,
-        quotes: &[TRIPLE.raw().with_hole("${", b'}'), DOUBLE.with_hole("${", b'}'), SINGLE],
-        defines: Some("fun"),
-        has_declarators: false,
-        ..C_LIKE
-    },
-    Syntax {
-        name: "python",
-        extensions: "py py3 pypy",
-        keywords: "False None True and as assert async await break class continue def del elif \
-            else except finally for from global if import in is lambda nonlocal not or pass \
-            raise return try while with yield",
-        signs: &["**", "//", "**=", "//=", ":=", "..."],
-        name_signs: "",
-        line_comment: "#",
-        block_comments: BlockComments::None,
-        quotes: &[TRIPLE, Quote::new("'''").long(), DOUBLE, SINGLE],
-        quirk: Quirk::Python,
-        defines: Some("def"),
-        has_declarators: false,
-    },
-    Syntax {
-        name: "rust",
-        extensions: "rs",
-        keywords: "as async await break const continue crate dyn else enum extern false fn for \
-            if impl in let loop match mod move mut pub ref return static struct super trait true \
-            type unsafe use where while",
-        signs: &["::", "=>", "..", "..="],
-        name_signs: "",
-        block_comments: BlockComments::Nested,
-        quotes: &[DOUBLE.long(), SINGLE],
-        quirk: Quirk::Rust,
-        defines: Some("fn"),
-        has_declarators: false,
-        ..C_LIKE
-    },
-    Syntax {
-        name: "go",
-        extensions: "go",
-        keywords: "break case chan const continue default defer else fallthrough for func go \
-            goto if import interface map package range return select struct switch type var",
-        signs: &["++", "--", ":=", "...", "<-"],
-        quotes: &[DOUBLE, SINGLE, BACKTICK.raw()],
-        defines: Some("func"),
-        has_declarators: false,
-        ..C_LIKE
-    },
-    Syntax {
-        name: "javascript",
-        extensions: "js mjs cjs",
-        keywords: "async await break case catch class const continue default delete do else \
-            export extends false finally for function if import in instanceof let new null of \
-            return static super switch this throw true try typeof var void while with yield",
-        signs: &["++", "--", "=>", "===", "!==", "...", "**", "?.", "??", ">>>"],
-        quotes: &[DOUBLE, SINGLE, BACKTICK.with_hole("${", b'}')],
-        quirk: Quirk::JavaScript,
-        defines: Some("function"),
-        ..C_LIKE
-    },
-    Syntax {
-        name: "shell",
-        extensions: "sh bash",
-        keywords: "case do done elif else esac fi for function if in select then time until while",
-        signs: &["++", "--", ";;", "<<<"],
-        name_signs: "-",
-        line_comment: "#",
-        block_comments: BlockComments::None,
-        quotes: &[
-            DOUBLE.long().with_hole("$(", b')'),
-            SINGLE.long().raw(),
-            Quote { open: "$'", ..SINGLE.long() },
-        ],
-        quirk: Quirk::Shell,
-        defines: Some("function"),
-        has_declarators: true,
-    },
-];
+static ALL: LazyLock<Vec<Syntax>> = LazyLock::new(|| {
+    let read = |(name, row): (&'static String, &'static Value)| {
+        let syntax = Syntax::deserialize(row.get("syntax")?).expect("a fixed table");
+        Some(Syntax { name, entry_words: row["entry_words"].as_str().unwrap_or(""), ..syntax })
+    };
+    ROWS.iter().filter_map(read).collect()
+});
 
 impl Syntax {
+    pub fn all() -> &'static [Self] {
+        &ALL
+    }
+
     /// The syntax of a language by its name in the settings. An unknown one is read like C.
     pub fn of(language: &str) -> &'static Self {
-        let name = if language == "pypy" { "python" } else { language };
-        let known = LANGUAGES.iter().find(|syntax| syntax.name == name);
-        known.unwrap_or(&C_LIKE)
+        let name = ROWS.get(language).and_then(|row| row["like"].as_str()).unwrap_or(language);
+        ALL.iter().find(|syntax| syntax.name == name).unwrap_or(&OTHER)
     }
 
     /// The syntax of the built-in language whose sources or headers have this extension.
     pub fn for_extension(extension: &str) -> Option<&'static Self> {
-        let has_it = |syntax: &&Syntax| syntax.extensions.split(' ').any(|own| own == extension);
-        LANGUAGES.iter().find(has_it)
+        let is_listed = |list: &Value| {
+            list.as_array().is_some_and(|all| all.iter().any(|own| own == extension))
+        };
+        let row = ROWS.iter().find(|(_, row)| is_listed(&row["extensions"]));
+        row.map(|(name, _)| Self::of(name)).or_else(|| Self::of_header(extension))
+    }
+
+    pub fn of_header(extension: &str) -> Option<&'static Self> {
+        ALL.iter().find(|syntax| crate::base::text::among(syntax.headers, extension))
+    }
+
+    pub fn family(&self) -> Family {
+        self.family_with(self.entry_words)
+    }
+
+    /// A settings file may give a language other `entry_words`.
+    pub fn family_with(&self, entry_words: &str) -> Family {
+        self.family.unwrap_or(if entry_words.is_empty() { Family::Script } else { Family::Linked })
     }
 
     /// Whether blocks are made by indentation.

@@ -1,16 +1,13 @@
 //! A source keeps its bytes unless its compiler cannot read them.
 
-use std::collections::HashSet;
-use std::path::Path;
-
 use anyhow::Result;
 
-use super::facts::Family;
-use super::item::Item;
-use super::{Recipe, Request};
-use crate::base::model::Decision;
+use super::recipe::Recipe;
+use super::request::Request;
 use crate::base::{caps, fs, text};
 use crate::source::language::Language;
+use crate::source::lexer::Family;
+use crate::source::node::Node;
 
 /// So much of each case is looked at to tell whether the problem's text is UTF-8.
 const CASE_START_BYTES: usize = 4096;
@@ -27,15 +24,16 @@ enum Treatment {
 
 impl Request<'_> {
     /// The recipe with sources that its compiler can read; two, where either reading may be right.
-    pub(super) fn encodings(&self, recipe: Recipe, items: &[Item]) -> Result<Vec<Recipe>> {
-        let with_text = items.iter().filter(|item| item.facts.has_foreign_text);
-        let with_text: HashSet<&Path> = with_text.map(|item| &*item.file.path).collect();
+    pub(super) fn encodings(&self, recipe: Recipe, nodes: &[Node]) -> Result<Vec<Recipe>> {
         let (mut kept, mut converted, mut doubts) = (recipe.clone(), recipe.clone(), Vec::new());
         for (at, placed) in recipe.files.iter().enumerate().filter(|(_, placed)| placed.is_code) {
             let bytes =
                 fs::read_bounded(&placed.file.path, caps::SOURCE_TEXT_BYTES).unwrap_or_default();
             let own = self.languages.of_file(&placed.name).map_or(&*recipe.language, |own| own);
-            let treatment = treatment(&bytes, own, with_text.contains(&*placed.file.path));
+            let has_text = || {
+                nodes.iter().any(|node| node.file == placed.file && node.outline().has_foreign_text)
+            };
+            let treatment = treatment(&bytes, own, !bytes.is_ascii() && has_text());
             if treatment == Treatment::Keep {
                 continue;
             }
@@ -49,15 +47,11 @@ impl Request<'_> {
                 }
                 _ => format!("{name} is not UTF-8, and was converted"),
             };
-            let is_worth_a_word = treatment == Treatment::AsDeclared
-                || (text::guessed(encoding).is_some() && with_text.contains(&*placed.file.path));
             let changed =
                 [Some(&mut converted), (treatment == Treatment::Convert).then_some(&mut kept)];
             for recipe in changed.into_iter().flatten() {
                 recipe.files[at].file.path = path.clone();
-                recipe.decisions.extend(
-                    is_worth_a_word.then(|| Decision::new("encoding", encoding.name(), &why)),
-                );
+                recipe.decide("encoding", encoding.name(), &why);
             }
             doubts.extend((treatment != Treatment::Convert).then_some(treatment));
         }
@@ -70,7 +64,7 @@ impl Request<'_> {
 
     /// Whether the first case with more than ASCII in it is in UTF-8.
     fn cases_are_unicode(&self) -> bool {
-        let files = self.cases.iter().flat_map(|case| [&case.expected, &case.input]);
+        let files = self.cases.iter().flat_map(|case| [case.expected, case.input]);
         let mut starts = files.filter_map(|path| fs::read_start(path, CASE_START_BYTES).ok());
         let telling = starts.find(|start| !start.is_ascii());
         telling.is_some_and(|start| {
@@ -84,18 +78,16 @@ fn treatment(bytes: &[u8], language: &Language, has_foreign_text: bool) -> Treat
     let is_told = |word: &String| word.starts_with("-finput-charset") || word == "-encoding";
     let compiler_is_told = language.compile.iter().any(is_told)
         && !language.compile.iter().any(|word| word.to_uppercase().ends_with("UTF-8"));
-    let needs_utf8 =
-        ["python3", "java", "kotlin", "rust", "go", "javascript"].contains(&language.code());
     if text::sniff(bytes).is_some() {
         let has_declaration = declared(&text::decode(bytes)).is_some();
         if is_utf8 && !has_declaration { Treatment::Keep } else { Treatment::Convert }
-    } else if Family::of(language) == Family::Python
+    } else if language.family() == Family::Python
         && declared(&text::lossy(&bytes[..bytes.len().min(512)])).is_some()
     {
         Treatment::AsDeclared
     } else if is_utf8 || bytes.contains(&0) || compiler_is_told {
         Treatment::Keep
-    } else if needs_utf8 || !has_foreign_text {
+    } else if language.syntax.needs_utf8 || !has_foreign_text {
         Treatment::Convert
     } else {
         Treatment::AsTheCases

@@ -1,31 +1,32 @@
-//! Lays the teacher's files over the student's, in each way that could make the program.
+//! Lays the teacher's files over the student's, and finds what could be started among them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::entries::entries;
-use super::facts::Family;
-use super::includes::Includes;
-use super::item::{self, Item};
-use super::linked::Linker;
-use super::standing::{Rank, Standing};
-use super::{MOST_CANDIDATES, Request, driver, project};
-use crate::base::text;
+use super::link::Linker;
+use super::request::{Request, lay_over};
+use super::roots::Root;
+use super::{commands, edits};
+use crate::base::fs;
+use crate::base::model::Decision;
+use crate::source::Unfit;
+use crate::source::graph::{Graph, Tie};
 use crate::source::language::Language;
-use crate::source::reading::Unfit;
+use crate::source::lexer::Family;
+use crate::source::likelihood::{Likelihood, Rank};
+use crate::source::node::Node;
 
-/// The student's files and the teacher's, as they are laid out for a build.
-pub struct Tree {
-    pub items: Vec<Item>,
-    pub includes: Includes,
-}
+/// No more are tried for one hand-in.
+pub const MOST_CANDIDATES: usize = 8;
 
 /// One way to see a program in the files.
 #[derive(Clone)]
 pub struct Start {
-    pub tree: Rc<Tree>,
+    /// The student's files and the teacher's, as they are laid out.
+    pub graph: Rc<Graph>,
+    pub root: PathBuf,
     pub language: Arc<Language>,
     /// `None` where the problem's own commands say what is started.
     pub entry: Option<usize>,
@@ -33,198 +34,196 @@ pub struct Start {
     pub class: Option<String>,
     /// The student's source that a driver is linked with first.
     pub lead: Option<usize>,
-    /// The name of the student's file or folder that sets it apart from the others.
+    /// The student's file or folder that it stands for. Starts with one label are one candidate.
     pub label: String,
     pub rank: Rank,
-}
-
-/// The student's files, moved to where the teacher's expect them.
-struct Arrangement {
-    items: Vec<Item>,
-    /// The file or folder that was moved.
-    moved: Option<(String, Rank)>,
+    pub decisions: Vec<Decision>,
 }
 
 impl Request<'_> {
-    /// The candidates in one language. `named` is the only source of the student's that may be one.
+    /// Those in one language. `named` is the only source of the student's that may be one.
     pub(super) fn starts(
         &self,
-        own: &[Item],
+        own: &[Node],
         language: &Arc<Language>,
-        named: Option<&Item>,
+        named: Option<&str>,
     ) -> Result<Vec<Start>, Unfit> {
         let provided = self.provided(language)?;
         let mut starts = Vec::new();
-        for Arrangement { mut items, moved } in self.arrangements(own, language, named) {
-            if let Some(driver) = provided.iter().find(|item| self.is_driver(item)) {
-                driver::make_way(&mut items, driver, language, self.copies)?;
+        for Root { mut nodes, folder, label, mut decisions } in
+            self.roots(own, &provided, language, named).into_iter().take(MOST_CANDIDATES + 1)
+        {
+            let renamed = label.as_ref().filter(|_| self.student_file(language).is_some());
+            let only = renamed.map(|(label, _)| &**label).or(named);
+            let mut teachers = provided.clone();
+            teachers.iter_mut().for_each(|node| node.name = folder.join(&node.name));
+            self.clear_the_way(&mut nodes, &teachers, &folder, language);
+            let mut layouts = vec![(nodes.clone(), decisions.clone())];
+            if self.building.driver.is_some()
+                && let Some(repair) = edits::make_way(&mut nodes, &teachers, language, self.copies)?
+            {
+                decisions.push(repair);
+                layouts.push((nodes, decisions));
             }
-            let items = lay_over(items, provided.clone());
-            let start = Start {
-                tree: Rc::new(Tree { includes: Includes::of(&items), items }),
-                language: Arc::clone(language),
-                entry: None,
-                class: None,
-                lead: None,
-                label: "all its files".into(),
-                rank: Rank { standing: Standing::Plain, depth: 0, is_unusual: true },
-            };
-            let renamed = moved.as_ref().filter(|_| self.student_file(language).is_some());
-            let only = renamed.map(|(label, _)| label.clone()).or(named.map(Item::label));
-            let mut found = match start.tree.items.iter().position(|item| self.is_driver(item)) {
-                _ if project::has_own_commands(self.building, language) => vec![start],
-                Some(driver) => driven(Start { entry: Some(driver), ..start }, only.as_deref()),
-                None => entries(&start, only.as_deref()),
-            };
-            if let Some((label, rank)) = moved {
-                for start in &mut found {
-                    let standing = rank.standing.max(start.rank.standing);
-                    (start.label, start.rank) = (label.clone(), Rank { standing, ..rank });
-                }
+            for (nodes, decisions) in layouts {
+                let start = Start {
+                    graph: Rc::new(Graph::new(lay_over(nodes, teachers.clone()))),
+                    root: folder.clone(),
+                    language: Arc::clone(language),
+                    entry: None,
+                    class: None,
+                    lead: None,
+                    label: "all its files".into(),
+                    rank: Rank::PLAIN,
+                    decisions,
+                };
+                let found = match start.graph.nodes.iter().position(|node| self.is_driver(node)) {
+                    _ if commands::need_no_entry(self.building, language) => vec![start],
+                    Some(driver) => driven(Start { entry: Some(driver), ..start }, driver, only),
+                    None => entries(&start, only),
+                };
+                starts.extend(found.into_iter().map(|start| match label.clone() {
+                    Some((label, rank)) => {
+                        Start { label, rank: rank.at_best(start.rank.standing), ..start }
+                    }
+                    None => start,
+                }));
             }
-            starts.extend(found);
         }
         Ok(starts)
     }
 
-    pub(super) fn is_driver(&self, item: &Item) -> bool {
-        let driver = self.building.driver.as_deref().and_then(Path::file_name);
-        item.is_teachers && driver == Some(item.name.as_os_str())
-    }
-
-    fn arrangements(
+    /// Takes out what would stand in for a file of the teacher's, wherever it lies.
+    fn clear_the_way(
         &self,
-        own: &[Item],
+        nodes: &mut Vec<Node>,
+        teachers: &[Node],
+        root: &Path,
         language: &Language,
-        named: Option<&Item>,
-    ) -> Vec<Arrangement> {
-        let may_be_meant = |item: &&Item| {
-            item.is_in(language) && named.is_none_or(|named| named.name == item.name)
-        };
-        let sources: Vec<&Item> = own.iter().filter(may_be_meant).collect();
-        if let Some(target) = self.student_file(language) {
-            return renamings(own, sources, &target, language);
+    ) {
+        let is_c_part = |node: &&Node| node.family() == Some(Family::C) && !node.outline().starts;
+        let barred: HashSet<String> =
+            teachers.iter().filter(is_c_part).map(Node::file_name).collect();
+        nodes.retain(|node| !barred.contains(&node.file_name()));
+        if let Some(overlay) = &self.building.overlay {
+            let globs = Vec::from_iter(
+                overlay
+                    .barred
+                    .iter()
+                    .flat_map(|glob| globset::Glob::new(glob))
+                    .map(|glob| glob.compile_matcher()),
+            );
+            // With that file, pytest would import the whole tree as a package.
+            nodes.retain(|node| {
+                node.name != root.join("__init__.py")
+                    && !globs.iter().any(|glob| glob.is_match(node.file_name()))
+            });
         }
-        let mut folders = BTreeMap::<&Path, Rank>::new();
-        if project::has_own_commands(self.building, language) {
-            folders = project::roots(own, language, named);
-        } else if self.building.driver.is_some()
-            && !matches!(Family::of(language), Family::C | Family::Java | Family::Linked)
+        let driver =
+            teachers.iter().find(|node| self.is_driver(node) && language.family().is_linked());
+        // The student's functions may lie in a file of the driver's name.
+        if let Some(node) =
+            driver.and_then(|driver| nodes.iter_mut().find(|node| node.name == driver.name))
         {
-            // The driver finds its modules beside itself. A package is imported from above.
-            for source in &sources {
-                let rank = source.rank(language);
-                for folder in [source.folder(), Path::new("")] {
-                    folders
-                        .entry(folder)
-                        .and_modify(|best| *best = rank.min(*best))
-                        .or_insert(rank);
-                }
-            }
-        }
-        if folders.keys().all(|folder| folder.as_os_str().is_empty()) {
-            return vec![Arrangement { items: own.to_vec(), moved: None }];
-        }
-        let mut folders = Vec::from_iter(folders);
-        folders.sort_by_key(|&(_, rank)| rank);
-        let entered = |(folder, rank): (&Path, Rank)| Arrangement {
-            items: item::enter(own, folder),
-            moved: Some((text::name(Path::new(".").join(folder)), rank)),
-        };
-        folders.into_iter().take(MOST_CANDIDATES + 1).map(entered).collect()
-    }
-
-    /// The name that `student_file` gives to a source in this language.
-    fn student_file(&self, language: &Language) -> Option<PathBuf> {
-        let name = PathBuf::from(self.building.student_file.as_ref()?);
-        match self.languages.of_file(&name) {
-            Some(meant) => item::are_kin(meant, language).then_some(name),
-            None => Some(name.with_added_extension(language.extensions.first()?)),
+            node.name.set_extension(format!("own.{}", fs::extension(&node.name)));
         }
     }
 }
 
-/// Each source that could be the one called `target`, under that name.
-fn renamings(
-    own: &[Item],
-    sources: Vec<&Item>,
-    target: &Path,
-    language: &Language,
-) -> Vec<Arrangement> {
-    // A Python package is imported by the same name as a module.
-    let package = target.with_extension("").join("__init__.py");
-    let is_package = |item: &Item| item.name.ends_with(&package);
-    let bears_it = |item: &Item| item.name.file_name() == target.file_name() || is_package(item);
-    let has_namesake = sources.iter().any(|item| bears_it(item));
-    let rank = |item: &Item| {
-        let least = if has_namesake && !bears_it(item) { Standing::Part } else { Standing::Plain };
-        Rank {
-            standing: item.standing.max(least),
-            depth: item.rank(language).depth,
-            is_unusual: !bears_it(item),
-        }
+/// Every file that starts a program. Of the student's files, `only` is taken for one whatever it holds.
+fn entries(start: &Start, only: Option<&str>) -> Vec<Start> {
+    let (graph, language) = (&*start.graph, &*start.language);
+    let (nodes, own) = (&graph.nodes, graph.places(|node| node.is_work_in(language)));
+    let has_start = |&at: &usize| nodes[at].outline().starts;
+    // Tests and old copies have no say in what is a part.
+    let users = graph.places(|node| !node.is_outside && node.likelihood() == Likelihood::Plain);
+    let parts: HashSet<usize> = users.into_iter().flat_map(|at| graph.brought_in(at)).collect();
+    let rank = |at: usize, starts: bool| {
+        let is_part = !starts || parts.contains(&at) || nodes[at].stem() == "__init__";
+        nodes[at].rank(language).at_best(if is_part { Likelihood::Part } else { Likelihood::Plain })
     };
-    let mut ranked: Vec<(Rank, &Item)> =
-        sources.into_iter().map(|item| (rank(item), item)).collect();
-    ranked.sort_by_key(|&(rank, _)| rank);
-    let renamed = |(rank, source): (Rank, &Item)| {
-        let target = if is_package(source) { &package } else { target };
-        let above = source.name.ancestors().nth(target.iter().count());
-        let top = above.filter(|_| source.name.ends_with(target)).unwrap_or(source.folder());
-        let mut others = item::enter(own, top);
-        others.retain(|item| item.file.name != source.file.name);
-        Arrangement {
-            items: item::overlay(others, vec![Item { name: target.to_owned(), ..source.clone() }]),
-            moved: Some((source.label(), rank)),
-        }
+    // A program of the teacher's that uses nothing of the student's is not theirs, unless they have none.
+    let is_theirs = |&at: &usize| {
+        let uses = |(to, tie): (&usize, &Tie)| *tie < Tie::Mentions && !nodes[*to].is_teachers;
+        has_start(&at) && (graph.edges(at).iter().any(uses) || !own.iter().any(has_start))
     };
-    ranked.into_iter().take(MOST_CANDIDATES + 1).map(renamed).collect()
+    let teachers =
+        graph.places(|node| node.is_teachers && node.is_in(language)).into_iter().filter(is_theirs);
+    let plain = |at| if parts.contains(&at) { Likelihood::Part } else { Likelihood::Plain };
+    let mut found =
+        Vec::from_iter(teachers.map(|at| (at, Rank { standing: plain(at), ..rank(at, true) })));
+    let has_teachers = !found.is_empty();
+    for &at in &own {
+        let starts = has_start(&at) || (!has_teachers && graph.includes(at).iter().any(has_start));
+        if only.map_or(starts, |only| nodes[at].label() == only && (starts || !has_teachers)) {
+            found.push((at, rank(at, starts)));
+        }
+    }
+    if only.is_none() && found.iter().all(|(_, rank)| rank.standing > Likelihood::Part) {
+        // A macro can hide an entry point, and the compiler says so when there is none. Such a
+        // file is no likelier than one with a `main` that is only named like a test.
+        let others = own.iter().filter(|at| !has_start(at));
+        let best = others.map(|&at| (nodes[at].rank(language), parts.contains(&at), at)).min();
+        let best = best.filter(|(rank, ..)| found.is_empty() || rank.standing == Likelihood::Plain);
+        found.extend(best.map(|(rank, _, at)| (at, rank.at_best(Likelihood::Test))));
+    }
+    found.into_iter().flat_map(|(at, rank)| classes(start, at, rank)).collect()
 }
 
-/// The student's copy of a provided source or header goes too, wherever it lies.
-fn lay_over(mut own: Vec<Item>, provided: Vec<Item>) -> Vec<Item> {
-    let code = provided
-        .iter()
-        .filter(|item| item.is_code() && !item.facts.starts && item.stem() != "__init__");
-    let names: HashSet<&Path> = code.map(|item| &*item.name).collect();
-    own.retain(|item| !item.name.file_name().is_some_and(|name| names.contains(Path::new(name))));
-    item::overlay(own, provided)
+/// One Java file can hold several classes with a `main`.
+fn classes(start: &Start, entry: usize, rank: Rank) -> Vec<Start> {
+    let node = &start.graph.nodes[entry];
+    let start = Start { entry: Some(entry), label: node.label(), rank, ..start.clone() };
+    let java = &node.outline().java;
+    if java.main_classes.len() < 2 || java.is_compact {
+        return vec![Start { class: java.main_classes.first().cloned(), ..start }];
+    }
+    let namesake = java.public_class.clone().unwrap_or_else(|| node.stem());
+    let of_class = |class: &String| Start {
+        class: Some(class.clone()),
+        label: format!("{class} in {}", start.label),
+        rank: Rank { is_unusual: class.rsplit('.').next() != Some(&namesake), ..rank },
+        ..start.clone()
+    };
+    java.main_classes.iter().map(of_class).collect()
 }
 
 /// With a driver, the choice is among the student's sources that define the same things.
-fn driven(start: Start, only: Option<&str>) -> Vec<Start> {
-    let (tree, language) = (&start.tree, &start.language);
-    let Some(driver) = start.entry.filter(|_| Family::of(language).is_linked()) else {
-        return vec![start];
-    };
-    let facts = &tree.items[driver].facts;
-    let serves = |at: usize| {
-        tree.items[at]
-            .facts
-            .offers
+fn driven(mut start: Start, driver: usize, only: Option<&str>) -> Vec<Start> {
+    let (graph, language) = (Rc::clone(&start.graph), Arc::clone(&start.language));
+    let nodes = &graph.nodes;
+    start.class = nodes[driver].outline().java.main_classes.first().cloned();
+    let users = graph
+        .places(|node| node.is_teachers && node.is_in(&language) && language.family().is_linked());
+    let mut leads = Vec::from_iter(
+        users
             .iter()
-            .any(|name| facts.wants.contains(name) && !facts.offers.contains(name))
-    };
-    let may_lead = |&at: &usize| {
-        tree.items[at].is_students_in(language)
-            && only.is_none_or(|only| tree.items[at].label() == only)
-    };
-    let mut leads: Vec<usize> =
-        (0..tree.items.len()).filter(may_lead).filter(|&at| serves(at)).collect();
-    leads.sort_by_cached_key(|&at| tree.items[at].rank(language));
-    let class = facts.java.main_classes.first().cloned();
-    let Some(&first) = leads.first() else {
-        return vec![Start { class, ..start }];
-    };
-    let (_, together) =
-        Linker::new(&tree.items, &tree.includes, language, driver, Some(first)).link();
-    leads.retain(|lead| *lead == first || !together.contains(lead));
-    let led_by = |lead: usize| Start {
-        lead: Some(lead),
-        class: class.clone(),
-        label: tree.items[lead].label(),
-        rank: tree.items[lead].rank(language),
-        ..start.clone()
-    };
-    leads.into_iter().map(led_by).collect()
+            .flat_map(|&at| graph.needs(at, at))
+            .filter(|choices| !nodes[choices[0]].is_teachers)
+            .flatten(),
+    );
+    if leads.is_empty() {
+        let wants = users
+            .iter()
+            .flat_map(|&at| nodes[at].outline().wants.difference(&nodes[at].outline().offers));
+        leads.extend(wants.flat_map(|name| graph.offering(name)));
+    }
+    leads.retain(|&at| {
+        nodes[at].is_work_in(&language) && only.is_none_or(|only| nodes[at].label() == only)
+    });
+    leads.sort_by_cached_key(|&at| (nodes[at].rank(&language), at));
+    let (mut starts, mut linked) = (Vec::new(), HashSet::new());
+    for lead in leads {
+        if linked.insert(lead) && starts.len() <= MOST_CANDIDATES {
+            let mut linker = Linker::new(&graph, &language, driver, Some(lead));
+            linked.extend(linker.add_what_is_needed(|_| true));
+            starts.push(Start {
+                lead: Some(lead),
+                label: nodes[lead].label(),
+                rank: nodes[lead].rank(&language),
+                ..start.clone()
+            });
+        }
+    }
+    if starts.is_empty() { vec![start] } else { starts }
 }

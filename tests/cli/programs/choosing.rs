@@ -36,12 +36,14 @@ fn hidden_cases_never_break_a_tie() {
     hand_in(&project, "starter", &[("main.sh", "echo todo"), ("hw.sh", "echo 42")]);
     let graded = grade(&project, "");
     graded.has("copy", "final", "WA").has("same", "final", "AC");
-    graded.has("open", "held", "CE").has("starter", "held", "CE");
+    graded.has("open", "held", "HELD").has("starter", "held", "HELD");
     assert_eq!(graded.chose("copy", "entry"), Some("hw.sh"));
     assert!(graded.of("open")["message"].as_str().unwrap().contains("a.sh, b.sh"));
 
     project.file("adjust.csv", "student,entry\nopen,b.sh\nstarter,nothing.sh\n");
-    grade(&project, "--adjust adjust.csv").has("open", "final", "AC").has("starter", "held", "CE");
+    grade(&project, "--adjust adjust.csv")
+        .has("open", "final", "AC")
+        .has("starter", "held", "HELD");
 }
 
 #[test]
@@ -51,7 +53,10 @@ fn a_usual_name_or_a_higher_folder_alone_breaks_no_tie() {
     hand_in(&project, "higher", &[("hw_v1.sh", "echo 3"), ("final/hw.sh", SH)]);
     hand_in(&project, "namesake", &[("hw.sh", SH), ("monday/hw.sh", "echo 3")]);
     let graded = grade(&project, "");
-    graded.has("usual", "held", "CE").has("higher", "held", "CE").has("namesake", "final", "AC");
+    graded
+        .has("usual", "held", "HELD")
+        .has("higher", "held", "HELD")
+        .has("namesake", "final", "AC");
 }
 
 #[test]
@@ -64,7 +69,7 @@ fn work_under_an_odd_name_is_tried_or_held_but_never_passed_over_for_a_starter()
     hand_in(&project, "notes", &[starter, ("notes.txt", "I ran out of time (sorry).")]);
     let graded = grade(&project, "");
     graded.has("script", "final", "AC").has("tooling", "final", "AC");
-    graded.has("text", "held", "CE").has("notes", "final", "WA");
+    graded.has("text", "held", "HELD").has("notes", "final", "WA");
 }
 
 #[test]
@@ -91,7 +96,7 @@ fn too_many_candidates_are_held_unless_the_usual_one_passes() {
     hand_in(&project, "failing", &[("main.sh", "echo 1")]);
     hand_in(&project, "copies", &[("hw.sh", "echo 0")]);
     let graded = grade(&project, "");
-    graded.has("many", "held", "CE").has("failing", "held", "CE");
+    graded.has("many", "held", "HELD").has("failing", "held", "HELD");
     graded.has("usual", "final", "AC").has("copies", "final", "WA");
 }
 
@@ -100,7 +105,7 @@ fn a_build_script_is_not_marked_in_place_of_a_program_in_an_unknown_language() {
     let project = sums();
     hand_in(&project, "ann", &[("Program.cs", "class P {}"), ("build.sh", "echo built")]);
     hand_in(&project, "bob", &[("run.sh", SH), ("notes.txt", "none")]);
-    grade(&project, "").has("ann", "held", "CE").has("bob", "final", "AC");
+    grade(&project, "").has("ann", "held", "HELD").has("bob", "final", "AC");
 }
 
 #[test]

@@ -61,17 +61,6 @@ fn java_projects_build_without_their_tests_and_copies() {
 }
 
 #[test]
-fn a_compact_java_source_is_started_by_a_name_that_java_takes() {
-    let project = sums();
-    let commands = "[languages.java]\nhome = ['true']\ncompile = ['true']\nrun = ['echo', \
-                    '{class}']\nwarmup = { from = 0 }";
-    project.file("config.toml", commands).file("2024-1.java", "void main() {}");
-    project.sh("run cases/sample -s 2024-1.java").says("Program_");
-    hand_in(&project, "ann", &[("Sums.java", "void main() {}"), ("Adder.java", "class Adder {}")]);
-    project.sh("run cases/sample -s class/ann").says("Sums");
-}
-
-#[test]
 fn python_packages_and_notebooks_run() {
     if have("python3") {
         let project = sums();

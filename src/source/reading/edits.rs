@@ -2,18 +2,18 @@
 //!
 //! Code is blanked, not cut, so that every line keeps its number.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Copies;
-use super::facts::{self, Family, MAIN};
-use super::item::Item;
+use super::copies::Copies;
+use crate::base::model::Decision;
 use crate::base::{caps, fs, text};
 use crate::source::language::Language;
-use crate::source::lexer::{self, Syntax, Token};
+use crate::source::lexer::{self, Family, Token};
+use crate::source::node::Node;
+use crate::source::outline::{self, MAIN};
 
 /// At the top of a script, these only try out its functions.
 const TRIAL_WORDS: [&str; 7] = ["console", "assert", "test", "describe", "echo", "printf", "read"];
@@ -21,65 +21,74 @@ const TRIAL_WORDS: [&str; 7] = ["console", "assert", "test", "describe", "echo",
 /// Bytes of a source, and what takes their place. `None` blanks them.
 type Edit = (Range<usize>, Option<String>);
 
+/// Returns what was done, if anything was.
 pub fn make_way(
-    items: &mut [Item],
-    driver: &Item,
-    language: &Arc<Language>,
+    nodes: &mut [Node],
+    teachers: &[Node],
+    language: &Language,
     copies: &Copies,
-) -> Result<()> {
-    let family = Family::of(language);
-    let packages: HashSet<String> = items
-        .iter()
-        .filter(|item| item.is_in(language) && !item.facts.is_test)
-        .map(|item| item.facts.java.package.clone())
-        .collect();
-    // An IDE puts every class into a package, where a driver that has none cannot see it.
-    let drops_package = packages.len() == 1
-        && driver.facts.java.package.is_empty()
-        && !packages.iter().any(|package| {
-            driver.facts.imports.contains(package.split('.').next().unwrap_or_default())
-        });
-    for item in items.iter_mut().filter(|item| item.is_code()) {
-        if family.is_linked() && item.name == driver.name {
-            // The student's functions may lie in a file of that name.
-            item.name.set_extension(format!("own.{}", fs::extension(&item.name)));
-        }
-        let is_c = family == Family::C
-            && item.language.as_ref().is_none_or(|own| Family::of(own) == Family::C);
-        if !item.is_in(language) && !is_c {
-            continue;
-        }
+) -> Result<Option<Decision>> {
+    let (family, mut edited) = (language.family(), Vec::new());
+    let moves = package_moves(nodes, teachers);
+    let driver = teachers.last().map_or(&[][..], |driver| &driver.outline().java.types);
+    for node in nodes.iter_mut().filter(|node| node.family() == Some(family) && !node.is_outside) {
+        let package = moves.get(&node.outline().java.package);
         let edits = |code: &[Token]| match family {
-            Family::Java => java(code, driver, drops_package),
+            Family::Java => java(code, driver, package),
             Family::Script => trial_statements(code, language),
             // Its statements are told apart while it is imported.
             Family::Python => Vec::new(),
             _ => mains(code, language),
         };
-        edit(item, language, copies, &edits)?;
+        if (node.is_in(language) || family == Family::C)
+            && let Some(bytes) = edit(node, language, &edits)
+        {
+            node.refill(copies.holding(&bytes)?);
+            edited.push(node.label());
+        }
     }
-    Ok(())
+    let why = match family {
+        Family::Java => "a package line or a class's name was changed to suit the problem's files",
+        _ => "the student's own `main` or trial statements were taken out",
+    };
+    Ok((!edited.is_empty()).then(|| Decision::new("edited", text::listed(edited), why)))
+}
+
+/// An IDE puts classes into a package of its choosing, where the teacher's cannot see them.
+fn package_moves(nodes: &[Node], teachers: &[Node]) -> HashMap<String, String> {
+    let mut moves = HashMap::new();
+    for user in teachers.iter().map(Node::outline) {
+        for name in user.wants.difference(&user.offers) {
+            let own = nodes.iter().filter(|node| !node.is_outside).map(|node| &node.outline().java);
+            let packages = Vec::from_iter(
+                own.filter(|java| java.types.contains(name)).map(|java| &java.package),
+            );
+            if !packages.iter().any(|package| user.sees(package)) {
+                moves.extend(
+                    packages
+                        .into_iter()
+                        .map(|package| (package.clone(), user.java.package.clone())),
+                );
+            }
+        }
+    }
+    moves
 }
 
 fn edit(
-    item: &mut Item,
-    language: &Arc<Language>,
-    copies: &Copies,
+    node: &Node,
+    language: &Language,
     edits: &dyn Fn(&[Token]) -> Vec<Edit>,
-) -> Result<()> {
-    let Ok(mut bytes) = fs::read_bounded(&item.file.path, caps::SOURCE_TEXT_BYTES) else {
-        return Ok(());
-    };
+) -> Option<Vec<u8>> {
+    let mut bytes = fs::read_bounded(&node.file.path, caps::SOURCE_TEXT_BYTES).ok()?;
     if text::sniff(&bytes).is_some() {
         bytes = text::decode(&bytes).into_owned().into_bytes();
     }
     // Each byte keeps its place, whatever the encoding is.
     let masked: String =
         bytes.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect();
-    let edits = edits(&lexer::code(&masked, Syntax::of(&language.name)));
-    if edits.is_empty() {
-        return Ok(());
-    }
+    let edits =
+        Some(edits(&lexer::code(&masked, language.syntax))).filter(|edits| !edits.is_empty())?;
     let (mut edited, mut done) = (Vec::new(), 0);
     for (range, replacement) in edits {
         if range.start < done {
@@ -93,12 +102,7 @@ fn edit(
                 .extend(bytes[range].iter().map(|&byte| if byte == b'\n' { byte } else { b' ' })),
         }
     }
-    edited.extend(&bytes[done..]);
-    item.file.path = copies.holding(&edited)?;
-    let own = item.language.clone();
-    item.read_as(own.as_ref().unwrap_or(language));
-    item.language = own;
-    Ok(())
+    Some([&edited, &bytes[done..]].concat())
 }
 
 fn blank(token: &Token) -> Edit {
@@ -106,14 +110,14 @@ fn blank(token: &Token) -> Edit {
 }
 
 fn mains(code: &[Token], language: &Language) -> Vec<Edit> {
-    let depths = facts::depths(code);
+    let depths = outline::depths(code);
     let mut edits = Vec::new();
-    for function in lexer::functions(code, Syntax::of(&language.name)) {
+    for function in lexer::functions(code, language.syntax) {
         let name = &code[function.name_at];
         if name.text != MAIN || depths[function.name_at] > 0 {
             continue;
         }
-        if Family::of(language) == Family::Go {
+        if language.family() == Family::Go {
             // Go refuses imports that nothing uses, and takes any number of functions of this name.
             edits.push((name.start..name.end(), Some("_".into())));
         } else {
@@ -125,13 +129,16 @@ fn mains(code: &[Token], language: &Language) -> Vec<Edit> {
 }
 
 /// A class that has the name of the driver's gets another.
-fn java(code: &[Token], driver: &Item, drops_package: bool) -> Vec<Edit> {
+fn java(code: &[Token], driver: &[String], package: Option<&String>) -> Vec<Edit> {
     let mut edits = Vec::new();
-    if drops_package && code.first().is_some_and(|token| token.text == "package") {
-        let length = code.iter().position(|token| token.text == ";").map_or(0, |end| end + 1);
-        edits.extend(code[..length].iter().map(blank));
+    if let (Some(package), [first, ..]) = (package, code) {
+        let line = package.strip_suffix('.').map(|name| format!("package {name}; "));
+        edits.push((first.start..first.start, line));
+        let end =
+            code.iter().position(|token| token.text == ";").filter(|_| first.text == "package");
+        edits.extend(code[..end.map_or(0, |end| end + 1)].iter().map(blank));
     }
-    let is_taken = |token: &&Token| driver.facts.java.types.iter().any(|name| name == token.text);
+    let is_taken = |token: &&Token| driver.iter().any(|name| name == token.text);
     let renamed = |token: &Token| (token.start..token.end(), Some(format!("{}_", token.text)));
     edits.extend(code.iter().filter(is_taken).map(renamed));
     edits
@@ -139,7 +146,7 @@ fn java(code: &[Token], driver: &Item, drops_package: bool) -> Vec<Edit> {
 
 /// Statements at the top of a script that print, or that only call one of its own functions.
 fn trial_statements(code: &[Token], language: &Language) -> Vec<Edit> {
-    let functions = lexer::functions(code, Syntax::of(&language.name));
+    let functions = lexer::functions(code, language.syntax);
     let own: HashSet<&str> = functions.iter().map(|function| function.name).collect();
     let definitions: HashSet<usize> = functions.iter().map(|function| function.name_at).collect();
     let partners = lexer::partners(code);

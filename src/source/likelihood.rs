@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::base::text;
+use crate::base::text::{self, among};
 
 /// The likelier to be the program, the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Likelihood {
     Plain,
     /// Another file uses it, or it seems to start nothing.
     Part,
@@ -20,10 +20,19 @@ pub enum Standing {
 /// Candidates that do equally well are taken in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
-    pub standing: Standing,
+    pub standing: Likelihood,
     pub depth: usize,
     /// Its name is not the language's usual one, such as `main.py`.
     pub is_unusual: bool,
+}
+
+impl Rank {
+    pub const PLAIN: Self = Self { standing: Likelihood::Plain, depth: 0, is_unusual: true };
+
+    /// No likelier than `standing`.
+    pub fn at_best(self, standing: Likelihood) -> Self {
+        Self { standing: self.standing.max(standing), ..self }
+    }
 }
 
 const TESTS: &str = "test tests testing tester unittest unittests spec specs conftest benches";
@@ -38,10 +47,6 @@ const TOOLING: &str =
     "gradlew mvnw configure setup.py noxfile.py build.rs gulpfile.js mavenwrapperdownloader.java";
 const SCRIPT_JOBS: &str = "build run compile make setup install clean submit start";
 
-fn among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
-
 /// `oldMain_v2` is `old`, `main` and `v`.
 fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut was_lower) = (String::new(), false);
@@ -55,22 +60,22 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-pub fn of_folders(name: &Path) -> Standing {
+pub fn of_folders(name: &Path) -> Likelihood {
     let of_folder = |folder| {
         let words = words(&text::name(folder));
         if words.iter().any(|word| among(TESTS, word)) {
-            Standing::Test
+            Likelihood::Test
         } else if words.iter().any(|word| among(COPIES, word) || among(SIDE_FOLDERS, word)) {
-            Standing::Copy
+            Likelihood::Copy
         } else {
-            Standing::Plain
+            Likelihood::Plain
         }
     };
     let folders = name.parent().into_iter().flatten();
-    folders.map(of_folder).max().unwrap_or(Standing::Plain)
+    folders.map(of_folder).max().unwrap_or(Likelihood::Plain)
 }
 
-fn of_file(name: &Path) -> Standing {
+fn of_file(name: &Path) -> Likelihood {
     let file = text::name(name.file_name().unwrap_or_default()).to_lowercase();
     let stem = text::name(name.file_stem().unwrap_or_default());
     let words = words(&stem);
@@ -81,18 +86,18 @@ fn of_file(name: &Path) -> Standing {
         || stem.ends_with(".config")
         || (file.ends_with(".sh") && at_an_end(SCRIPT_JOBS))
     {
-        Standing::Tooling
+        Likelihood::Tooling
     } else if at_an_end(TESTS) {
-        Standing::Test
+        Likelihood::Test
     } else if at_an_end(COPIES) || is_numbered.is_some_and(|(_, count)| count.parse::<u8>().is_ok())
     {
-        Standing::Copy
+        Likelihood::Copy
     } else {
-        Standing::Plain
+        Likelihood::Plain
     }
 }
 
-pub fn of(name: &Path) -> Standing {
+pub fn of(name: &Path) -> Likelihood {
     of_file(name).max(of_folders(name))
 }
 
@@ -112,7 +117,7 @@ pub fn beyond<'a>(from: &Path, name: &'a Path) -> (usize, &'a Path) {
 
 #[cfg(test)]
 mod tests {
-    use super::Standing::*;
+    use super::Likelihood::*;
     use super::*;
 
     #[test]

@@ -3,14 +3,20 @@
 A call of one of the last two functions is added at the end.
 """
 
+import sys
+
+# While these are imported, no file of the student's can stand in for one.
+sys.path.pop(0)
+
 import __future__
 
 import ast
 import importlib.machinery
 import io
 import os
+import pkgutil  # noqa: F401
 import runpy
-import sys
+import threading
 import types
 
 TOP = os.path.dirname(os.path.abspath(__file__))
@@ -18,26 +24,38 @@ DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef
 
 
 class NoInput(io.StringIO):
-    """Ends a statement that reads, even one that asks again after each `Exception`."""
+    """Gives up the statement that reads. An exception could be caught, in a loop."""
+
+    def __init__(self, ended: threading.Event) -> None:
+        super().__init__()
+        self.ended = ended
 
     def read(self, size: "int | None" = -1, /) -> str:
-        raise SystemExit
+        self.ended.set()
+        threading.Event().wait()
+        return ""
 
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        raise SystemExit
+    readline = read  # type: ignore[assignment]
 
 
 def try_quietly(code: types.CodeType, module: types.ModuleType, calls: bool) -> None:
     """Runs a statement that may be a trial of the student's, or may set up what others need."""
-    streams = sys.stdin, sys.stdout
+    streams, ended = (sys.stdin, sys.stdout), threading.Event()
+
+    def run() -> None:
+        try:
+            exec(code, module.__dict__)
+        except (Exception, SystemExit):
+            pass
+        ended.set()
+
     if calls:
-        sys.stdin, sys.stdout = NoInput(), io.StringIO()
-    try:
-        exec(code, module.__dict__)
-    except (Exception, SystemExit):
-        pass
-    finally:
-        sys.stdin, sys.stdout = streams
+        sys.stdin, sys.stdout = NoInput(ended), io.StringIO()
+        threading.Thread(target=run, daemon=True).start()
+        ended.wait()
+    else:
+        run()
+    sys.stdin, sys.stdout = streams
 
 
 def define(module: types.ModuleType, path: str) -> None:
@@ -64,18 +82,17 @@ def start_driver(driver: str, students_files: "list[str]") -> None:
     usual = importlib.machinery.SourceFileLoader.exec_module
 
     def exec_module(loader: importlib.machinery.SourceFileLoader, module: types.ModuleType) -> None:
-        # The working folder may hold a copy of the same files.
-        path = os.path.join(TOP, os.path.relpath(loader.path))
-        if loader.path in own or path in own:
+        if os.path.abspath(loader.path) in own:
             define(module, loader.path)
         else:
             usual(loader, module)
 
     importlib.machinery.SourceFileLoader.exec_module = exec_module  # type: ignore[assignment,method-assign]
+    sys.path.insert(0, os.path.dirname(os.path.join(TOP, driver)))
     runpy.run_path(os.path.join(TOP, driver), run_name="__main__")
 
 
 def start_module(module: str, folders: "list[str]") -> None:
     """Runs a module of a package, as `python -m` does."""
-    sys.path[:1] = [os.path.join(TOP, folder) for folder in folders]
+    sys.path[:0] = [os.path.join(TOP, folder) for folder in folders]
     runpy.run_module(module, run_name="__main__", alter_sys=True)

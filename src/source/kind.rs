@@ -1,0 +1,158 @@
+//! What a file is, by its name and by its bytes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::language::{Language, Languages};
+use super::lexer::Syntax;
+use super::notebook;
+use super::unfit::Unfit;
+use crate::base::model::{HoldKind, SourceFile};
+use crate::base::text::{self, among};
+use crate::base::{caps, fs, system};
+
+/// The endings of sources that cannot be judged without more settings.
+const OTHER_LANGUAGES: &str = "ada adb asm bas clj cs d dart erl ex exs f f90 f95 fs groovy hs jl jsx \
+    lisp lua m ml nim pas php pl ps1 r rb rkt scala scm sql swift ts tsx vb zig";
+const DOCUMENTS: &str =
+    "md rst pdf doc docx odt rtf ppt pptx xls xlsx tex html png jpg jpeg gif svg mp4 mov zip ipynb";
+/// A folder with one of these is the top of a project.
+const PROJECT_FILES: &str =
+    "makefile gnumakefile cmakelists.txt pom.xml build.gradle cargo.toml go.mod package.json";
+/// So much of a text is looked at to tell code from prose.
+const START_BYTES: usize = 4096;
+
+pub fn is_header(name: &Path) -> bool {
+    Syntax::of_header(&fs::extension(name)).is_some()
+}
+
+pub fn is_in_another_language(name: &Path) -> bool {
+    among(OTHER_LANGUAGES, &fs::extension(name))
+}
+
+/// Whether it is for people to read.
+pub fn is_document(name: &Path) -> bool {
+    let stem = text::name(name.file_stem().unwrap_or_default()).to_lowercase();
+    among(DOCUMENTS, &fs::extension(name)) || among("readme license", &stem)
+}
+
+pub fn is_project_file(name: &Path) -> bool {
+    among(PROJECT_FILES, &text::name(name.file_name().unwrap_or_default()).to_lowercase())
+}
+
+/// The name that a notebook, or a source such as `hw.py.txt`, has as a source.
+pub fn source_name(name: &Path) -> Option<PathBuf> {
+    let meant = match &*fs::extension(name) {
+        "ipynb" | "pyw" => name.with_extension("py"),
+        "txt" => name.with_extension(""),
+        _ => return None,
+    };
+    Syntax::for_extension(&fs::extension(&meant)).map(|_| meant)
+}
+
+/// Whether a file is a source in a known language, a script, or an executable for any system.
+pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
+    languages.of_file(&source_name(&file.name).unwrap_or(file.name.clone())).is_some()
+        || !matches!(by_content(file, languages), Ok(None))
+}
+
+/// `None` for a file that is large, unreadable or not text.
+pub fn read_text(path: &Path) -> Option<String> {
+    let start = fs::read_start(path, 1024).ok()?;
+    if start.contains(&0) && text::sniff(&start).is_none() {
+        return None;
+    }
+    Some(text::plain_text(&fs::read_bounded(path, caps::SOURCE_TEXT_BYTES).ok()?))
+}
+
+/// The code of a notebook, under whatever name it was saved.
+pub fn notebook_code(path: &Path) -> Option<String> {
+    let start = fs::read_start(path, 16).ok()?;
+    text::decode(&start).trim_start().strip_prefix('{')?;
+    // It is mostly its pictures, so it may be larger than a source.
+    notebook::program(&text::decode(&fs::read_bounded(path, caps::SUBMISSION_BYTES).ok()?))
+}
+
+pub fn source_text(file: &SourceFile) -> Option<String> {
+    notebook_code(&file.path).or_else(|| read_text(&file.path))
+}
+
+/// Tells code in no known language, or saved as plain text, from prose and data.
+pub fn looks_like_code(file: &SourceFile) -> bool {
+    if !["", "txt", "text"].contains(&&*fs::extension(&file.name)) {
+        return is_in_another_language(&file.name);
+    }
+    let start = fs::read_start(&file.path, START_BYTES).unwrap_or_default();
+    if start.contains(&0) {
+        return false;
+    }
+    let start = text::decode(&start);
+    let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).collect();
+    let calls = lines.iter().filter(|line| has_a_call(line)).count();
+    calls > 0 && calls * 5 >= lines.len()
+}
+
+/// Prose puts a space before a bracket.
+fn has_a_call(line: &str) -> bool {
+    let mut pairs = line.as_bytes().windows(3);
+    pairs.any(|bytes| bytes[..2].iter().all(u8::is_ascii_alphabetic) && bytes[2] == b'(')
+}
+
+/// Whether a compiler made it, for this system or another.
+pub fn is_compiled(file: &SourceFile) -> bool {
+    let start = fs::read_start(&file.path, 64).unwrap_or_default();
+    let marks: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+    start.contains(&0) && marks.iter().any(|mark| start.starts_with(mark))
+}
+
+/// An executable, or a script with a `#!` line.
+pub fn by_content(
+    file: &SourceFile,
+    languages: &Languages,
+) -> Result<Option<Arc<Language>>, Unfit> {
+    let name = text::name(&file.name);
+    let start = fs::read_start(&file.path, 256)
+        .map_err(|error| Unfit::Judge(format!("cannot read {name}: {error}")))?;
+    let own_machine: u8 = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
+    let built_for = match start[..] {
+        [0x7f, b'E', b'L', b'F', ..] if start.get(18) != Some(&own_machine) => {
+            "another kind of processor"
+        }
+        [0x7f, b'E', b'L', b'F', ..] => "Linux",
+        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..] => "macOS",
+        [b'M', b'Z', ..] if start.contains(&0) => "Windows",
+        _ => "",
+    };
+    if built_for == system::NAME {
+        return Ok(Some(Language::improvised("executable", Vec::new(), vec!["{main}".into()])));
+    } else if !built_for.is_empty() {
+        let finding = format!(
+            "{name} was built for {built_for} and cannot run here; give its source instead"
+        );
+        return Err(Unfit::held(HoldKind::NoProgram, finding));
+    }
+    let start = text::decode(&start);
+    let line = start.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+    let mut words =
+        line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
+    let Some(interpreter) = words.next() else {
+        return Ok(None);
+    };
+    let base = interpreter.rsplit('/').next().unwrap_or(interpreter);
+    // `#!/usr/bin/env pypy3` in a .py file chooses PyPy.
+    if let Some(language) = languages.of_interpreter(base).or(languages.of_file(&file.name)) {
+        return Ok(Some(Arc::clone(language)));
+    }
+    // An interpreter's folder becomes readable, so a script may name only one of the system's.
+    let places =
+        Vec::from_iter(system::program_folders().iter().map(|folder| format!("{folder}/{base}")));
+    let Some(program) = places.iter().find(|path| base != "casejudge" && Path::new(path).is_file())
+    else {
+        return Err(Unfit::Judge(format!(
+            "{name} needs {base}, which is not in /usr/bin; install it, or add its language in \
+             config.toml"
+        )));
+    };
+    let run = [program.as_str()].into_iter().chain(words).chain(["{main}"]);
+    Ok(Some(Language::improvised(base, Vec::new(), run.map(str::to_owned).collect())))
+}
