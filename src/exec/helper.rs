@@ -28,6 +28,7 @@ const NOT_RECEIVED: &str = "no more files may be open; raise `ulimit -n`, or low
 pub struct Helper {
     post: Post,
     ceilings: Ceilings,
+    gaps: Vec<KernelGap>,
     jail: Option<Jail>,
     forker: Forker,
 }
@@ -64,12 +65,14 @@ impl Helper {
         let cancel = files.pop().context(NOT_RECEIVED)?;
         let ceilings = Ceilings::read();
         spawn::prepare_parent()?;
+        let mut gaps = Vec::from_iter((!spawn::fix_addresses()).then_some(KernelGap::Addresses));
         let (scratch, jail) = match confinement.level {
             Sandbox::Off => (Scratch::create(Path::new(&confinement.temp))?, None),
             _ => {
                 Jail::enter(&confinement, &ceilings).map(|(scratch, jail)| (scratch, Some(jail)))?
             }
         };
+        gaps.extend(jail.iter().flat_map(Jail::gaps));
         let (endings, notifier) = UnixStream::pair()?;
         endings.set_nonblocking(true)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
@@ -81,15 +84,11 @@ impl Helper {
             level: confinement.level,
             memory_kills: Cell::new(machine::memory_kills()),
         };
-        Ok(Self { post, ceilings, jail, forker: Forker::default() })
-    }
-
-    fn gaps(&self) -> &[KernelGap] {
-        self.jail.as_ref().map_or(&[], Jail::gaps)
+        Ok(Self { post, ceilings, gaps, jail, forker: Forker::default() })
     }
 
     fn serve(&mut self) -> io::Result<()> {
-        let ready = Reply::Ready(self.post.scratch.path().into(), self.gaps().to_vec());
+        let ready = Reply::Ready(self.post.scratch.path().into(), self.gaps.to_vec());
         self.post.wire.send(&ready, &[self.post.scratch.as_fd()])?;
         loop {
             let (request, files) = self.post.wire.receive()?;
@@ -183,7 +182,8 @@ impl Helper {
         let may_fork = command.start == Start::ForkedPython
             && launch.streams == Streams::Drained
             && rustix::fs::tell(&stdin) == Ok(0);
-        if may_fork && let Some(child) = self.forker.start(&plan, &command.readable) {
+        let top = self.post.scratch.path().join(super::scratch::WORK);
+        if may_fork && let Some(child) = self.forker.start(&plan, command, &top) {
             footprint::note_growth();
             return Ok(child);
         }
@@ -208,7 +208,7 @@ impl Helper {
         if let Some(limit) = low.find(|&limit| signs.may_have_met(limit)) {
             return Some(Shortage::Limit(limit));
         }
-        (self.gaps().contains(&KernelGap::Listener) && signs.was_refused())
+        (self.gaps.contains(&KernelGap::Listener) && signs.was_refused())
             .then_some(Shortage::Listener)
     }
 }

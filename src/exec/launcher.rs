@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 
@@ -18,13 +18,18 @@ use super::trouble::Trouble;
 use super::wire::{HELPER_ARGUMENT, Launch, Request, Streams, Wire};
 use super::{Bounds, Cancel, Command, Confinement, Session, input, surroundings};
 use crate::base::model::{KernelGap, Sandbox, Shortage};
-use crate::base::{caps, text};
+use crate::base::units::MIB;
+use crate::base::{caps, system, text};
 
 /// Runs one program at a time.
 pub struct Launcher {
     line: Line,
     level: Sandbox,
     reserved: u64,
+    /// What the files that were put down take, beyond what the next program may write.
+    own_bytes: u64,
+    /// Where it starts, below the top.
+    home: PathBuf,
     /// A program has run, or files were put down, since the scratch space was last emptied.
     used: bool,
     /// The files in the working folder are meant for the next program.
@@ -55,7 +60,15 @@ impl Launcher {
             .context("cannot start a helper process")?;
         let line = Line::open(Wire(ours), helper, confinement, cancel)?;
         let (level, reserved) = (confinement.level, caps::SCRATCH_BYTES);
-        Ok(Self { line, level, reserved, used: false, prepared: false })
+        Ok(Self {
+            line,
+            level,
+            reserved,
+            own_bytes: 0,
+            home: PathBuf::new(),
+            used: false,
+            prepared: false,
+        })
     }
 
     pub fn level(&self) -> Sandbox {
@@ -100,13 +113,38 @@ impl Launcher {
         self.line.broken
     }
 
+    /// The folder that [`super::SCRATCH`] stands for.
+    pub fn top(&self) -> PathBuf {
+        self.line.scratch().working_folder()
+    }
+
     /// The working folder, as the last program left it.
     pub fn folder(&self) -> PathBuf {
-        self.line.scratch().working_folder()
+        let folder = PathBuf::from_iter(self.top().join(&self.home).components());
+        // A link that it put in the place of its folder could lead to the answers.
+        let mut parts = folder.ancestors().take(self.home.iter().count() + 1);
+        if parts.any(Path::is_symlink) { system::NOTHING.into() } else { folder }
+    }
+
+    /// Has the next program start in this folder below the top, and returns it.
+    pub fn enter(&mut self, home: &Path) -> io::Result<PathBuf> {
+        home.clone_into(&mut self.home);
+        if home != Path::new("") {
+            std::fs::create_dir_all(self.top().join(home))?;
+        }
+        Ok(self.top().join(home))
     }
 
     /// Empties the working folder for files that the next program is to find there.
     pub fn prepare(&mut self, scratch_bytes: u64) -> Result<PathBuf> {
+        self.prepare_beside(0, scratch_bytes)
+    }
+
+    /// The same, with room for `own_bytes` more that do not count against the program.
+    pub fn prepare_beside(&mut self, own_bytes: u64, scratch_bytes: u64) -> Result<PathBuf> {
+        // In whole steps, so that the space is seldom resized.
+        (self.own_bytes, self.home) = (own_bytes / MIB * MIB, PathBuf::new());
+        let scratch_bytes = scratch_bytes + self.own_bytes;
         if std::mem::replace(&mut self.used, true) {
             let emptied = self.line.scratch().empty();
             self.line.broken |= emptied.is_err();
@@ -118,7 +156,7 @@ impl Launcher {
             self.reserved = scratch_bytes;
         }
         self.prepared = true;
-        Ok(self.folder())
+        Ok(self.top())
     }
 
     /// Leaves the working folder as it is for the next program.
@@ -164,7 +202,8 @@ impl Launcher {
         let (mut execution, bytes) = output.finish()?;
         if execution.stop.is_none() && execution.exit_code != Some(0) {
             // Its last words went to the terminal like the rest.
-            execution.stderr = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
+            let last = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
+            execution.stderr = self.line.scratch().with_own_names(&last);
         }
         Ok(Session { execution, text, waits, bytes })
     }
@@ -196,7 +235,8 @@ impl Launcher {
         let launch = Launch {
             command: Arc::clone(command),
             extra_arguments: arguments.to_vec(),
-            bounds,
+            bounds: Bounds { scratch_bytes: bounds.scratch_bytes + self.own_bytes, ..bounds },
+            home: self.home.clone().into(),
             streams,
         };
         let is_handed_over = self.level == Sandbox::Full && input::is_large_file(files[0]);

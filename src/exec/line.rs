@@ -44,7 +44,8 @@ impl Line {
         }
     }
 
-    pub fn note_end(&mut self, execution: &Execution) {
+    pub fn note_end(&mut self, execution: &mut Execution) {
+        execution.stderr = self.scratch().with_own_names(&execution.stderr);
         self.trouble.add(execution.trouble);
         if surroundings::resumptions() != self.resumptions {
             self.trouble.doubt = Some(Doubt::Paused);

@@ -38,7 +38,7 @@ pub struct Bonds<'a> {
 
 /// Everything that the child needs, made beforehand because it may not allocate.
 pub struct Plan<'a> {
-    pub executable: &'a OsStr,
+    pub executable: OsString,
     pub arguments: Vec<OsString>,
     pub environment: Vec<OsString>,
     pub folder: OsString,
@@ -64,7 +64,9 @@ fn limit(resource: Resource, value: u64) -> (Resource, Rlimit) {
 /// For the calling thread only.
 #[cfg(target_os = "linux")]
 pub fn drop_capabilities() -> io::Result<()> {
-    use rustix::thread::{CapabilitySet, CapabilitySets};
+    use rustix::thread::{CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
+    // Or else root would ask for them back at `exec`, which also makes its addresses random again.
+    let _ = rustix::thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_ROOT);
     let none = CapabilitySet::empty();
     let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
     Ok(rustix::thread::set_capabilities(None, sets)?)
@@ -99,10 +101,10 @@ pub fn of<'a>(
         environment.push("TERM=dumb".into());
     }
     Plan {
-        executable: &command.executable,
+        executable: fill(&command.executable),
         arguments: command.arguments.iter().map(fill).chain(extra).collect(),
         environment,
-        folder: command.folder.clone().unwrap_or(work.clone()),
+        folder: command.folder.clone().unwrap_or(Path::new(&work).join(&launch.home).into()),
         streams,
         limits,
         bonds,

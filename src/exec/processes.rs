@@ -3,8 +3,8 @@
 use std::fs::read_to_string;
 use std::os::fd::BorrowedFd;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -35,11 +35,13 @@ pub struct Process {
     pub threads: Vec<i32>,
 }
 
-/// A child of the helper that is no program's, or 0.
-static APART: AtomicI32 = AtomicI32::new(0);
+/// The children of the helper that are no program's.
+static APART: Mutex<Vec<i32>> = Mutex::new(Vec::new());
 
-pub fn set_apart(child: Option<Pid>) {
-    APART.store(Pid::as_raw(child), SeqCst);
+pub fn set_apart(child: Pid, is_apart: bool) {
+    let mut apart = APART.lock().unwrap();
+    apart.retain(|&other| other != child.as_raw_pid());
+    apart.extend(is_apart.then_some(child.as_raw_pid()));
 }
 
 /// The helper's thread for which a program's checked calls wait, or 0.
@@ -192,7 +194,7 @@ pub fn kill_descendants(level: Sandbox) -> bool {
 /// Whether a process or thread was started by a program of this helper.
 pub fn is_descendant(mut pid: i32) -> bool {
     let own = std::process::id() as i32;
-    while pid > 1 && pid != APART.load(SeqCst) {
+    while pid > 1 && !APART.lock().unwrap().contains(&pid) {
         let fields = stat_fields(&format!("/proc/{pid}/stat")).unwrap_or_default();
         pid = fields.get(1).and_then(|parent| parent.parse().ok()).unwrap_or(0);
         if pid == own {

@@ -52,13 +52,17 @@ pub struct Command {
     /// Where it runs, in place of a scratch folder.
     pub folder: Option<OsString>,
     pub start: Start,
+    /// Python source of ours that a waiting interpreter runs once. What it imports stays loaded.
+    pub preload: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Start {
     #[default]
     Fresh,
-    /// As a fork of a waiting CPython where that can be done, and otherwise fresh.
+    /// As a fork of a waiting CPython where that can be done, and otherwise fresh. The command is
+    /// `python SCRIPT`, or `python -c SOURCE` with a source of ours whose last line is `main()`.
+    /// All but that line is run once, before any fork.
     ForkedPython,
 }
 

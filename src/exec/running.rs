@@ -58,8 +58,8 @@ impl<'a> Running<'a> {
     fn next_reply(&mut self) -> Option<Activity> {
         match self.line.receive() {
             Ok((Reply::Activity(activity), _)) => return Some(activity),
-            Ok((Reply::Finished(execution), _)) => {
-                self.line.note_end(&execution);
+            Ok((Reply::Finished(mut execution), _)) => {
+                self.line.note_end(&mut execution);
                 self.outcome = Some(Ok(execution));
             }
             Ok(_) => self.outcome = Some(Err(anyhow!("the helper process is out of step"))),

@@ -79,6 +79,11 @@ impl Scratch {
         }
     }
 
+    /// A program's words without the path of its folder, which means nothing to its author.
+    pub fn with_own_names(&self, words: &str) -> String {
+        words.replace(&format!("{}/{WORK}/", self.path.display()), "")
+    }
+
     /// Leaves nothing but an empty working folder, and what the helper has mounted.
     pub fn empty(&self) -> io::Result<()> {
         let root = self.root.as_fd();

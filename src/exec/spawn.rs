@@ -10,6 +10,18 @@ use super::plan::{Child, Head, Plan, set_limit};
 use super::surroundings;
 use crate::base::caps;
 
+/// Gives every program the same addresses in each run, so that one that reads unset memory still
+/// has one result. Returns false where that is not allowed, as under Docker's usual filter.
+pub fn fix_addresses() -> bool {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes flags and no memory. With all bits set, it only reads them.
+    return unsafe {
+        libc::personality((libc::personality(0xffff_ffff) | libc::ADDR_NO_RANDOMIZE) as _) >= 0
+    };
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
 /// Sets what all children inherit.
 pub fn prepare_parent() -> Result<()> {
     surroundings::reset_signals();
@@ -29,7 +41,7 @@ pub fn start(plan: &Plan) -> Result<Child> {
             // A process forked by another thread holds a new executable open until it execs.
             Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && tries < 200 => tries += 1,
             outcome => {
-                let name = Path::new(plan.executable).display();
+                let name = Path::new(&plan.executable).display();
                 let pid = outcome.with_context(|| format!("cannot start {name}"))?;
                 let head = Head::default();
                 return Ok(Child { pid, started, head });
@@ -56,7 +68,7 @@ fn start_once(plan: &Plan) -> std::io::Result<rustix::process::Pid> {
         let mut parts = pair.as_bytes().splitn(2, |&byte| byte == b'=');
         Some((OsStr::from_bytes(parts.next()?), OsStr::from_bytes(parts.next()?)))
     });
-    let mut command = std::process::Command::new(plan.executable);
+    let mut command = std::process::Command::new(&plan.executable);
     (command.arg0(&plan.arguments[0]).args(&plan.arguments[1..]))
         .envs(variables)
         .current_dir(&plan.folder)

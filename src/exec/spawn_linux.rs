@@ -46,7 +46,7 @@ pub(super) fn start_once(plan: &Plan) -> io::Result<Pid> {
     let (arguments, environment) = (pointers(&texts.0), pointers(&texts.1));
     let mut shared = Shared {
         plan,
-        executable: &text(plan.executable)?,
+        executable: &text(&plan.executable)?,
         folder: &text(&plan.folder)?,
         arguments: arguments.as_ptr(),
         environment: environment.as_ptr(),

@@ -24,6 +24,8 @@ pub struct Launch {
     pub command: Arc<Command>,
     pub extra_arguments: Vec<String>,
     pub bounds: Bounds,
+    /// Where it starts, below the working folder's top.
+    pub home: std::ffi::OsString,
     pub streams: Streams,
 }
 

@@ -288,3 +288,33 @@ fn a_source_cannot_draw_in_the_users_files_by_naming_them() {
         .file("class/b", format!("#!{}\n", project.path("private/tool").display()));
     project.sh("run -s class/b").exits(3).says("needs tool");
 }
+
+#[test]
+fn a_program_reads_its_own_command_lines_and_no_others() {
+    let mut other = std::process::Command::new("sleep").arg("60.4711").spawn().unwrap();
+    let pid = other.id();
+    let routes = [
+        format!("/proc/{pid}"),
+        format!("/proc/{pid}/task/{pid}"),
+        format!("/proc/self/../{pid}"),
+        format!("/proc/self/root/proc/{pid}"),
+        format!("/proc/+{pid}"),
+        format!("//proc/{pid}"),
+    ];
+    let project = Project::new();
+    for (at, route) in routes.iter().enumerate() {
+        project.case(&format!("cases/{at}"), format!("{route}\n"), "own\n");
+    }
+    project.script(
+        "a.sh",
+        "read -r route; grep -ao 4711 $route/cmdline; (cd $route && grep -ao 4711 cmdline)\n\
+         grep -q a.sh /proc/$$/cmdline && grep -q grep /proc/self/cmdline && grep -q . /proc/meminfo /proc/mounts && echo own",
+    );
+    let unconfined = project.sh("run cases/0.in -s a.sh --sandbox off");
+    let confined = Vec::from_iter(
+        confined_levels().iter().map(|level| project.sh(&format!("run -s a.sh --sandbox {level}"))),
+    );
+    other.kill().and_then(|()| other.wait()).unwrap();
+    unconfined.exits(1).says("4711");
+    confined.into_iter().for_each(|ran| drop(ran.exits(0)));
+}

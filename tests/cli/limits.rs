@@ -186,3 +186,23 @@ fn nothing_of_one_case_is_there_for_the_next() {
         .exits(0);
     }
 }
+
+#[test]
+fn endless_questions_end_when_either_side_has_used_its_time() {
+    let project = Project::echoing(&["cases/1"]);
+    let settings = "time_limit = '200ms'\nchecker_time_limit = '1s'\ninteractor = { program = 'talk.sh', protocol = 'kattis' }\n";
+    project.file("cases/problem.toml", settings);
+    // `read -t` on a pipe of its own waits without a child process, and not in a call that sleeps.
+    let pause = "read -t 0.02 -u 5";
+    let prepare = "exec 5<> <(:)";
+    project.file("cases/talk.sh", format!("{prepare}\nwhile read -r word && ((SECONDS < 60)); do [ $word = slow ] && {pause}; echo no; done\nexit 43\n"));
+    for (name, step, verdict) in
+        [("a.sh", "echo slow".to_owned(), "JE"), ("b.sh", format!("{pause}; echo quick"), "TLE")]
+    {
+        project.file(
+            name,
+            format!("{prepare}\nwhile ((SECONDS < 60)); do {step}; read -r || exit 0; done\n"),
+        );
+        assert_eq!(project.sh(&format!("run -s {name} --json -")).verdicts(), [verdict]);
+    }
+}

@@ -54,6 +54,10 @@ pub enum KernelGap {
     NamedSockets,
     /// A program can signal its first process only.
     Signals,
+    /// Memory is laid out at random in each run.
+    Addresses,
+    /// Other processes' command lines can be read.
+    CommandLines,
 }
 
 impl LowLimit {
@@ -125,6 +129,8 @@ impl fmt::Display for KernelGap {
             Self::TemporaryFiles => "tmpfile and sem_open fail, and so does Python's multiprocessing",
             Self::NamedSockets => "a program cannot connect to a socket of its own",
             Self::Signals => "a program can signal its first process only",
+            Self::Addresses => "addresses are random, so a program that reads unset memory may be unstable",
+            Self::CommandLines => "a program can read the arguments of other runs",
         })
     }
 }

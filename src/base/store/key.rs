@@ -107,7 +107,14 @@ impl Hasher {
 
     /// Changes when a file at or below a path does, without reading any.
     pub fn stamps(&mut self, root: &Path) -> &mut Self {
-        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().flatten()
+        self.stamps_down_to(root, usize::MAX)
+    }
+
+    /// Python's own caches do not count, since any use of a package may renew them.
+    pub fn stamps_down_to(&mut self, root: &Path, depth: usize) -> &mut Self {
+        let walk = WalkDir::new(root).follow_links(true).max_depth(depth).sort_by_file_name();
+        for entry in
+            walk.into_iter().filter_entry(|entry| entry.file_name() != "__pycache__").flatten()
         {
             if let Ok(meta) = entry.path().metadata()
                 && meta.is_file()

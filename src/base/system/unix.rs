@@ -17,6 +17,30 @@ pub fn program_folders() -> Vec<String> {
     ["/usr/local/bin", "/usr/bin", "/bin"].map(str::to_owned).into()
 }
 
+pub fn header_folders() -> Vec<PathBuf> {
+    below_usr("include")
+}
+
+pub fn library_folders() -> Vec<PathBuf> {
+    [below_usr("lib"), below_usr("lib64")].concat()
+}
+
+/// Where interpreters look for packages, besides the folders that they name when asked.
+pub fn package_folders() -> Vec<PathBuf> {
+    below_usr("share/nodejs")
+}
+
+fn below_usr(name: &str) -> Vec<PathBuf> {
+    let (usual, machine) = (Path::new("/usr").join(name), std::env::consts::ARCH);
+    vec![usual.join(format!("{machine}-linux-gnu")), usual, Path::new("/usr/local").join(name)]
+}
+
+/// Makes a name that leads to the standard input of whoever opens it.
+pub fn link_to_stdin(name: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(name.parent().unwrap_or(name))?;
+    std::os::unix::fs::symlink("/dev/stdin", name)
+}
+
 /// Where this user's programs keep what they can make again.
 pub fn cache_folder() -> Option<PathBuf> {
     let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::recipe::Recipe;
-use super::{Failure, gather};
+use super::Failure;
 use crate::base::model::{Limits, signal};
 use crate::base::units::{MIB, show_duration, show_size};
 use crate::base::{caps, fs, system, text};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
+use crate::source::gather;
 use crate::source::language::Language;
+use crate::source::reading::Recipe;
 
 /// Where a compiler's own leavings go, within its working folder.
 pub const TEMP: &str = ".tmp";

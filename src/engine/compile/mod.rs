@@ -1,13 +1,13 @@
 //! From source to a program that can be started. Nothing is built twice.
 
 mod compiler;
-mod gather;
+mod failure;
+mod installed;
 mod program;
 mod quick;
-mod recipe;
 mod rejections;
-pub mod scan;
 mod spec;
+mod tree;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -17,52 +17,23 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Context, Result};
 
 use crate::base::fs;
-use crate::base::model::{Hold, Limits, Sandbox, State};
+use crate::base::model::{Limits, Sandbox};
 use crate::base::store::{Hasher, Key, Store};
-use crate::exec::Launcher;
+use crate::exec::{Launcher, SCRATCH};
+pub use crate::source::gather::{files_at, shown_sources, whole_sources};
 use crate::source::language::Languages;
+use crate::source::reading::Recipe;
+pub use crate::source::reading::{Candidate, Rank, Readings};
 use compiler::{Invocation, Placeholders};
-pub use gather::{files_at, shown_sources, whole_sources};
-pub use program::{BuiltFolder, Program};
+pub use failure::Failure;
+use installed::Installed;
+pub use program::Program;
 use quick::Sharing;
-use recipe::Recipe;
-pub use recipe::{Candidate, Rank, Readings};
 use rejections::{REJECTED, Rejections};
 pub use spec::{BuildSpec, Options, Planned, Role};
 use spec::{Copies, Kind};
-
-/// What the compiler said of a program that it built. No source has a name that begins with a dot.
-const WARNINGS: &str = ".warnings";
-
-#[derive(Clone, Debug)]
-pub enum Failure {
-    /// The compiler's own words.
-    Compile(String),
-    /// The compiler was stopped at a limit, which on another day it might not reach.
-    Strained(String),
-    /// The files make no one program. Someone should look.
-    Unclear(Hold),
-    /// Not the author's fault.
-    Judge(String),
-    Cancelled,
-}
-
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Judge(format!("{error:#}"))
-    }
-}
-
-impl From<Failure> for State {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Compile(words) | Failure::Strained(words) => Self::CompileError(words),
-            Failure::Unclear(hold) => Self::Held(hold),
-            Failure::Judge(cause) => Self::Fault(cause),
-            Failure::Cancelled => Self::Unfinished,
-        }
-    }
-}
+use tree::BuiltFolder;
+use tree::WARNINGS;
 
 type Once<T> = Arc<OnceLock<T>>;
 
@@ -73,6 +44,7 @@ pub struct Builder {
     readable: Vec<PathBuf>,
     /// Stands for all that every build depends on.
     surroundings: Key,
+    installed: Installed,
     copies: Copies,
     sharing: Sharing,
     rejections: Rejections,
@@ -91,8 +63,7 @@ impl Builder {
     ) -> Self {
         let mut surroundings = Hasher::new("surroundings");
         surroundings.value((level, &readable));
-        for folder in readable.iter().map(PathBuf::as_path).chain([Path::new("/usr/local/include")])
-        {
+        for folder in &readable {
             surroundings.stamps(folder);
         }
         Self {
@@ -100,6 +71,7 @@ impl Builder {
             store,
             readable,
             surroundings: surroundings.finish(),
+            installed: Installed::default(),
             copies: Copies::new(private),
             sharing: Sharing::new(jobs),
             rejections: Rejections::default(),
@@ -116,15 +88,11 @@ impl Builder {
     ) -> Result<Program, Failure> {
         match &spec.kind {
             Kind::Ready { command, built_in, .. } => {
-                Ok(Program { built_in: *built_in, ..Program::ready(Arc::clone(command), limits) })
+                Ok(Program::ready(Arc::clone(command), limits, *built_in))
             }
             Kind::Files(recipe) => {
                 let built = self.built_once(spec.key(), recipe, launcher)?;
-                let language = &recipe.language;
-                let helps_runs =
-                    (language.warmup.as_ref()).is_some_and(|warmup| !warmup.run_flags.is_empty());
-                let warm = helps_runs.then(|| self.warm(spec.key(), recipe, launcher)).flatten();
-                Program::of(recipe, built, warm, language.allow(limits), &self.readable)
+                Program::of(recipe, built, recipe.language.allow(limits), &self.readable)
             }
         }
     }
@@ -173,7 +141,7 @@ impl Builder {
             Err(failure) => return Err(failure),
         };
         self.rejections.compiler_works(language, &self.store);
-        let built = launcher.folder();
+        let built = launcher.top();
         Ok(self.store.add_build(key, |folder| {
             fs::copy_tree(&built, folder, &[compiler::TEMP, REJECTED, WARNINGS])?;
             if language.has_warnings() && !said.is_empty() {
@@ -201,7 +169,7 @@ impl Builder {
                 if std::mem::take(&mut is_first_try) {
                     was_quick = quick::lean_link(recipe, &mut compiler.words);
                     if let Some(warm) = &warm {
-                        was_quick |= warm.help_compiler(recipe, &mut compiler, &launcher.folder());
+                        was_quick |= warm.help_compiler(recipe, &mut compiler, &launcher.top());
                     }
                 }
                 compiler::run(launcher, compiler, &recipe.language)
@@ -223,7 +191,12 @@ impl Builder {
         compiler::lay_out(recipe, &folder)
             .context("cannot copy the sources to a scratch folder")?;
         let words = recipe.language.compile_command().map_err(Failure::Judge)?;
-        Ok(self.invocation(Placeholders::of(recipe, Path::new(".")).fill(&words)))
+        let starts_below = recipe.has_own_build && recipe.home != Path::new("");
+        if starts_below {
+            launcher.enter(&recipe.home).context("cannot make the program's folder")?;
+        }
+        let top = Path::new(if starts_below { SCRATCH } else { "." });
+        Ok(self.invocation(Placeholders::of(recipe, top).fill(&words)))
     }
 
     fn invocation(&self, words: Vec<OsString>) -> Invocation {

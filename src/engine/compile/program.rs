@@ -1,60 +1,65 @@
 //! A built program, and the commands that start it.
 
-use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use anyhow::{Context, Result};
+use regex::bytes::Regex;
+
+use super::Failure;
 use super::compiler::{Invocation, Placeholders};
-use super::quick::{QUICK_CLASSES, Warm};
-use super::recipe::Recipe;
-use super::{Failure, WARNINGS};
+use super::tree::{self, BuiltFolder, WARNINGS};
 use crate::base::model::{Limits, Part};
-use crate::base::store::{Hasher, Key};
-use crate::exec::{Command, SCRATCH, Start};
+use crate::base::{caps, fs, system, text};
+use crate::exec::{Command, Launcher, SCRATCH, Start};
 use crate::problem::solvers::Solver;
+use crate::source::reading::{DATA, Recipe};
+
+/// Some judges run a program in `/`, so that this name works there.
+const RELATIVE_STDIN: &str = r#"["'`](\./)?dev/stdin"#;
+/// A fork's objects lie at other addresses than a fresh interpreter's, and are collected at other
+/// moments. Python shows that through these words, and in the order of a set of objects.
+const SEES_MEMORY: &str = r"(?-u)\b(id|hash)\(|__del__|\b(weakref|tracemalloc|gc)\b";
+const HAS_CLASS: &str = r"(?-u)\bclass\s|\bobject\(";
+const HAS_SET: &str = r#"(?-u)set\b|\{[^{}:"']*(,|\sfor\s)[^{}:]*\}|\s\{\w+\}\s"#;
 
 #[derive(Clone)]
 pub struct Program {
+    /// It runs among the files from [`Self::lay_out`].
     pub command: Arc<Command>,
+    /// It runs from the cache, and leaves the working folder to a checker's files.
+    pub as_tool: Arc<Command>,
     /// Where `command` takes a quick path, the one on which a failure is to be confirmed.
     pub plain: Option<Arc<Command>>,
     pub limits: Limits,
-    /// Where its files lie, which means nothing to its author.
     pub folder: Option<BuiltFolder>,
+    /// The folder among its files in which it starts.
+    home: PathBuf,
+    reads_relative_stdin: bool,
     /// What the compiler of C or C++ said, with the author's own file names. It is often empty.
     pub warnings: Arc<str>,
     /// It is part of casejudge, so a run that is not being timed needs no process.
     pub built_in: Option<(&'static Solver, Part)>,
 }
 
-/// A build in the cache, which someone else may clear at any time.
-#[derive(Clone)]
-pub struct BuiltFolder {
-    pub path: PathBuf,
-    stamp: Key,
-}
-
-impl BuiltFolder {
-    pub(super) fn new(path: PathBuf) -> Self {
-        let stamp = Hasher::new("built").stamps(&path).finish();
-        Self { path, stamp }
-    }
-
-    pub fn is_intact(&self) -> bool {
-        Self::new(self.path.clone()).stamp == self.stamp
-    }
-}
-
 impl Program {
     /// One that needed no build.
-    pub fn ready(command: Arc<Command>, limits: Limits) -> Self {
+    pub(super) fn ready(
+        command: Arc<Command>,
+        limits: Limits,
+        built_in: Option<(&'static Solver, Part)>,
+    ) -> Self {
         Self {
+            as_tool: Arc::clone(&command),
             command,
             plain: None,
             limits,
             folder: None,
+            home: PathBuf::new(),
+            reads_relative_stdin: false,
             warnings: Arc::default(),
-            built_in: None,
+            built_in,
         }
     }
 
@@ -64,55 +69,96 @@ impl Program {
             return false;
         };
         self.command = plain;
+        Arc::make_mut(&mut self.as_tool).start = Start::Fresh;
         true
     }
 
     pub(super) fn of(
         recipe: &Recipe,
         built: BuiltFolder,
-        warm: Option<Warm>,
         limits: Limits,
         readable: &[PathBuf],
     ) -> Result<Self, Failure> {
-        let (language, folder) = (&recipe.language, &built.path);
-        let placeholders = Placeholders::of(recipe, folder).with_memory(limits.memory_bytes);
-        let plain = Invocation {
-            words: placeholders.fill(&language.run),
-            readable: readable.iter().chain([folder]).cloned().collect(),
+        let language = &recipe.language;
+        let words_in = |folder: &Path| {
+            Placeholders::of(recipe, folder).with_memory(limits.memory_bytes).fill(&language.run)
         };
-        let mut quick = plain.clone();
-        if let Some(warm) = warm {
-            warm.help_program(&mut quick);
+        let words = words_in(&built.path);
+        let first = built.path.join(&recipe.home).join(&words[0]);
+        let is_its_own = ["{folder}/", "./"].iter().any(|start| language.run[0].starts_with(start));
+        if is_its_own
+            && !first.exists()
+            && !first.with_extension(std::env::consts::EXE_EXTENSION).exists()
+        {
+            let name = text::name(first.file_name().unwrap_or_default());
+            return Err(Failure::Compile(format!("the build made no program named {name}")));
         }
-        if language.quick.java_batch {
-            prefer_quick_classes(&mut quick.words, folder);
-        }
-        let plain = plain.command(language, SCRATCH)?;
-        let mut quick = quick.command(language, SCRATCH)?;
-        if language.quick.python_fork {
-            quick.start = Start::ForkedPython;
-        }
-        let warnings = std::fs::read_to_string(folder.join(WARNINGS)).unwrap_or_default();
+        let in_cache = Invocation { words, readable: [readable, &[built.path.clone()]].concat() };
+        let in_tree = Invocation { words: words_in(SCRATCH.as_ref()), readable: readable.to_vec() };
+        let plain = Arc::new(in_tree.command(language, SCRATCH)?);
+        let [reads_relative_stdin, sees_memory, has_class, has_set] = mentions(recipe);
+        let forks = language.quick.python_fork && !sees_memory && !(has_class && has_set);
+        let start = if forks { Start::ForkedPython } else { Start::Fresh };
         Ok(Self {
-            plain: (plain != quick).then(|| Arc::new(plain)),
-            command: Arc::new(quick),
+            command: Arc::new(Command { start, ..(*plain).clone() }),
+            as_tool: Arc::new(Command { start, ..in_cache.command(language, SCRATCH)? }),
+            plain: forks.then_some(plain),
             limits,
+            warnings: std::fs::read_to_string(built.path.join(WARNINGS)).unwrap_or_default().into(),
             folder: Some(built),
-            warnings: warnings.into(),
+            home: recipe.home.clone(),
+            reads_relative_stdin,
             built_in: None,
         })
     }
+
+    /// Gives the launcher's next run a fresh copy of the build, with `scratch_bytes` to spare. Returns
+    /// the folder in which it starts. Nothing is left there under the names that the case `reserves`.
+    pub fn lay_out(
+        &self,
+        launcher: &mut Launcher,
+        scratch_bytes: u64,
+        reserves: &[&Path],
+    ) -> Result<PathBuf> {
+        let own_bytes = self.folder.as_ref().map_or(0, |built| built.bytes);
+        let top = launcher.prepare_beside(own_bytes, scratch_bytes)?;
+        let mut copy = || {
+            self.place_files(&top, &[])?;
+            let home = launcher.enter(&self.home)?;
+            reserves.iter().try_for_each(|name| tree::clear(&home, name))?;
+            io::Result::Ok(home)
+        };
+        copy().context("cannot copy the program's own files")
+    }
+
+    pub fn place_files(&self, folder: &Path, reserves: &[&Path]) -> io::Result<()> {
+        let Some(built) = &self.folder else {
+            return Ok(());
+        };
+        built.copy_to(folder)?;
+        if folder.join(DATA).exists() {
+            fs::copy_tree(&built.path.join(DATA), folder, &[])?;
+            std::fs::remove_dir_all(folder.join(DATA))?;
+        }
+        if self.reads_relative_stdin {
+            // A file of the program's own in that place stays.
+            let _ = system::link_to_stdin(&folder.join(&self.home).join("dev/stdin"));
+        }
+        reserves.iter().try_for_each(|name| tree::clear(folder, name))
+    }
 }
 
-fn prefer_quick_classes(words: &mut [OsString], folder: &Path) {
-    let classes = folder.join(QUICK_CLASSES);
-    if let Some(at) = words.iter().position(|word| word == "-cp")
-        && classes.is_dir()
-    {
-        words[at + 1] = OsString::from_iter([
-            classes.as_os_str(),
-            crate::base::system::LIST_SEPARATOR.as_ref(),
-            &words[at + 1],
-        ]);
-    }
+/// Which of the patterns above the author's own sources match.
+fn mentions(recipe: &Recipe) -> [bool; 4] {
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [RELATIVE_STDIN, SEES_MEMORY, HAS_CLASS, HAS_SET]
+            .map(|each| Regex::new(each).expect("a fixed pattern"))
+    });
+    let is_own = |name: &Path| !fs::is_litter(name.as_os_str());
+    let own =
+        recipe.files.iter().filter(|file| file.is_code && !file.is_teachers && is_own(&file.name));
+    let sources =
+        own.flat_map(|own| fs::read_start(&own.file.path, caps::SOURCE_TEXT_BYTES as usize));
+    let sources = Vec::from_iter(sources);
+    PATTERNS.each_ref().map(|pattern| sources.iter().any(|source| pattern.is_match(source)))
 }

@@ -151,8 +151,11 @@ impl Ready<'_> {
 fn capture(worker: &mut Worker, trial: &Trial) -> Result<CaseResult> {
     let mut printed = Vec::new();
     let (facts, _) = trial.produce(&mut worker.solution, open(&trial.case.input)?, |output| {
-        output.take(caps::CAPTURED_BYTES).read_to_end(&mut printed)
+        output.read_to_end(&mut printed)
     })?;
+    if facts.overflowed.is_some() {
+        printed.truncate(caps::CAPTURED_BYTES as usize);
+    }
     let detail = Detail {
         output: text::lossy(&printed),
         stderr: facts.execution.stderr.clone(),

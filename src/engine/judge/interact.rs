@@ -50,7 +50,7 @@ pub fn run(
         let program = Party { launcher, command: &command, arguments, bounds: own };
         let interactor = Party {
             launcher: folder.launcher,
-            command: &built.program.command,
+            command: &built.program.as_tool,
             arguments: tool_folder::arguments(&files, trial.case),
             bounds: theirs,
         };

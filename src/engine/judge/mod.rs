@@ -20,5 +20,4 @@ use rule_on::judge;
 pub use tools::{Built, Interrupted, Tools};
 pub use trial::OVERRUN;
 use trial::Trial;
-use worker::Station;
 pub use worker::Worker;

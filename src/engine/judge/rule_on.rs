@@ -12,9 +12,10 @@ use super::judged::Judged;
 use super::protocol::{NEXT_PASS, Ruling};
 use super::tool_folder::ToolFolder;
 use super::tools::{INPUT, OUTPUT};
-use super::trial::{Head, Trial};
+use super::trial::Trial;
 use super::worker::Worker;
-use crate::base::model::{Reason, Verdict};
+use crate::base::model::{Reason, RunMode, Verdict};
+use crate::base::units::MIB;
 use crate::base::{caps, fs, text};
 use crate::exec::Transcript;
 use crate::problem::Case;
@@ -29,7 +30,7 @@ pub fn judge(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
     let is_for_checker = !tools.checkers.is_empty() && !case.ignores_output;
     let mut judged = match tools.interactor.is_some() || is_for_checker {
         true => with_tools(worker, trial)?,
-        false => by_comparison(worker, trial)?,
+        false => stopping_floods(worker, trial)?,
     };
     if judged.ruling.verdict == Verdict::Ac && !case.scene.expected_files.is_empty() {
         let folder = worker.solution.launcher_for(trial.program)?.folder();
@@ -50,31 +51,43 @@ fn how_to_answer(case: &Case) -> String {
     )
 }
 
-fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
-    let (case, rule) = (trial.case, trial.case.options.rule());
-    let expected = (!case.ignores_output).then(|| open(&case.expected)).transpose()?;
-    let (facts, output_bytes, (mismatch, head)) =
-        trial.produce_counted(&mut worker.solution, open(&case.input)?, |output| {
-            let mut head = Head { inner: output, start: Vec::new() };
-            let mismatch = expected.map_or(Ok(None), |expected| rule.check(&expected, &mut head));
-            Ok((mismatch, head.finish()?))
-        })?;
-    let (fault, unwritten) = (trial.fault(&facts), facts.unwritten.clone());
-    let mut judged = Judged { head, output_bytes, ..Judged::bare(facts, Ruling::accept()) };
-    // A fault of the expected text comes first, so that it is never charged to a program.
-    match (fault, mismatch?, unwritten) {
-        (Some(fault), ..) => judged.ruling = Ruling::failed(fault),
-        (None, Some(_), Some(name)) => {
-            judged.ruling = Ruling::failed((Verdict::Wa, Reason::NoOutputFile(name)));
-        }
-        (None, Some(mismatch), None) => {
-            judged.ruling = Ruling::new(Verdict::Wa, mismatch.message);
-            judged.show(mismatch.difference, &case.expected);
-            judged.differs_plainly = rule.is_plain();
-        }
-        (None, None, _) => {}
+/// Gives the output little room at first. One that outgrows it after a wrong start can earn nothing,
+/// and any other is run again with the whole limit.
+fn stopping_floods(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
+    let (case, mut program) = (trial.case, trial.program.clone());
+    let room = MIB + case.expected_bytes().saturating_mul(16);
+    let is_streamed = case.options.mode == RunMode::Pipe
+        && case.options.rule().is_plain()
+        && case.answer_file.is_none()
+        && trial.judging.output_file.is_none()
+        && !case.ignores_output;
+    if !is_streamed || room >= program.limits.output_for(case.expected_bytes()) {
+        return Judged::by_comparison(worker, trial);
+    }
+    program.limits.output_bytes = Some(room);
+    let judged = Judged::by_comparison(worker, &Trial { program: &program, ..*trial })?;
+    if judged.facts.overflowed.is_none() {
+        return Ok(judged);
+    }
+    let mut start = Unfinished { rest: &judged.head, is_exhausted: false };
+    let mismatch = case.options.rule().check(&open(&case.expected)?, &mut start)?;
+    if mismatch.is_none() || start.is_exhausted || judged.output_bytes <= room {
+        return Judged::by_comparison(worker, trial);
     }
     Ok(judged)
+}
+
+/// The start of an output, which tells whether a reader wanted more.
+struct Unfinished<'a> {
+    rest: &'a [u8],
+    is_exhausted: bool,
+}
+
+impl Read for Unfinished<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.is_exhausted = self.rest.is_empty();
+        self.rest.read(buffer)
+    }
 }
 
 fn with_tools(worker: &mut Worker, trial: &Trial) -> Result<Judged> {

@@ -73,7 +73,7 @@ impl<'a> ToolFolder<'a> {
             let bounds = self.keep_for(built);
             let arguments = arguments(&files, case);
             let mut output = self.launcher.start(
-                &built.program.command,
+                &built.program.as_tool,
                 &arguments,
                 bounds,
                 &stdin,

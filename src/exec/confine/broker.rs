@@ -56,6 +56,10 @@ pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<
 
 impl Broker {
     fn serve(&self) {
+        // From Linux 6.6, the broker can take the waiting caller's core, which is several times quicker.
+        const SET_FLAGS: Ioctl = 0x4008_2104;
+        // SAFETY: this request takes a number, and touches no memory.
+        unsafe { ioctl(self.listener.as_raw_fd(), SET_FLAGS, 1usize) };
         loop {
             // SAFETY: all zeros is a valid request, and the kernel insists on it.
             let mut call: seccomp_notif = unsafe { std::mem::zeroed() };

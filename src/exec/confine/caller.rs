@@ -29,7 +29,13 @@ pub struct Caller(pub u32);
 
 impl Caller {
     pub fn read(&self, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        File::open(format!("/proc/{}/mem", self.0))?.read_at(buffer, address)
+        let [ours, theirs] = [buffer.as_mut_ptr() as usize, address as usize]
+            .map(|start| libc::iovec { iov_base: start as *mut _, iov_len: buffer.len() });
+        // SAFETY: the kernel writes within `buffer`, and checks the other process's address itself.
+        let read = unsafe { libc::process_vm_readv(self.0 as i32, &ours, 1, &theirs, 1, 0) };
+        // Some containers refuse that call, which is the quicker way.
+        usize::try_from(read)
+            .or_else(|_| File::open(format!("/proc/{}/mem", self.0))?.read_at(buffer, address))
     }
 
     /// A null pointer gives an empty text.

@@ -130,6 +130,8 @@ fn brokered(level: Sandbox, abi: i32, demands: &Demands) -> Result<Calls> {
         for (mask, flags) in own_files::TEMPORARY {
             calls.opening(mask, flags)?;
         }
+        // A filter cannot see which of these are in `/proc`.
+        calls.opening(O_ACCMODE | O_DIRECTORY | O_PATH, O_RDONLY)?;
         calls.always(&[SYS_linkat, SYS_unlinkat]);
         #[cfg(target_arch = "x86_64")]
         calls.always(&[SYS_link, SYS_unlink]);

@@ -6,6 +6,7 @@ mod demand;
 mod filters;
 mod namespaces;
 mod own_files;
+mod own_proc;
 mod rules;
 mod seccomp;
 
@@ -34,6 +35,8 @@ pub struct Jail {
     abi: i32,
     gaps: Vec<KernelGap>,
     secrets: Vec<PathBuf>,
+    /// `/proc` shows the whole machine, so the broker opens what a program may read of it.
+    brokers_proc: bool,
     mounts: Option<Mounts>,
     /// Where there is a broker to take note of them.
     demands: Option<Arc<Demands>>,
@@ -80,6 +83,7 @@ impl Jail {
             abi,
             gaps: gaps(level, reported, abi, has_broker),
             secrets: confinement.secrets.clone(),
+            brokers_proc: has_broker && level == Sandbox::Basic,
             mounts,
             demands: has_broker.then_some(demands),
             last: None,
@@ -116,7 +120,9 @@ impl Jail {
         let access = match self.last.take().filter(|last| last.made_for == wanted) {
             Some(last) => last,
             None => {
-                let allowed = rules::allowed(readable, &self.secrets, &|path| self.locate(path));
+                let mut allowed =
+                    rules::allowed(readable, &self.secrets, &|path| self.locate(path));
+                allowed.retain(|path| !self.brokers_proc || path != "/proc");
                 if let Some(mounts) = &mut self.mounts {
                     let exposed = mounts.expose(&allowed);
                     exposed.context("cannot mount the program's files")?;
@@ -161,6 +167,7 @@ fn gaps(level: Sandbox, reported: i32, abi: i32, has_broker: bool) -> Vec<Kernel
         (KernelGap::Listener, !has_broker),
         (KernelGap::NamedSockets, !has_broker && abi < NAMED_SOCKETS),
         (KernelGap::Modes, is_bare),
+        (KernelGap::CommandLines, is_bare),
         (KernelGap::TemporaryFiles, is_bare),
         (KernelGap::Signals, is_bare && abi < SIGNALS),
     ];

@@ -14,6 +14,7 @@ use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::caller::{Answer, Caller, refusal};
+use super::own_proc;
 use crate::base::model::Sandbox;
 use crate::exec::scratch::Scratch;
 
@@ -77,10 +78,12 @@ impl OwnFiles {
         let is_temporary = TEMPORARY.iter().any(|&(mask, wanted)| flags as c_int & mask == wanted);
         let name =
             (is_temporary && self.level == Sandbox::Basic).then(|| caller.temporary_name(path));
-        let Some(name) = name.flatten() else {
-            return Ok(Answer::Proceed);
-        };
         let flags = OFlags::from_bits_retain(flags as u32);
+        let Some(name) = name.flatten() else {
+            let opened =
+                (self.level == Sandbox::Basic).then(|| own_proc::open(caller, path, flags));
+            return Ok(opened.flatten().unwrap_or(Answer::Proceed));
+        };
         let careful = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = rustix::fs::openat(&self.root, name, careful, permissions(mode))?;
         Ok(Answer::Opened { file, flags, replaces: None })

@@ -109,6 +109,7 @@ pub fn ruleset(
         for path in allowed {
             ruleset = allow(ruleset, path, AccessFs::from_read(version))?;
         }
+        ruleset = allow(ruleset, "/proc".as_ref(), AccessFs::ReadDir.into())?;
         for device in DEVICES {
             ruleset = allow(ruleset, device.as_ref(), everything)?;
         }

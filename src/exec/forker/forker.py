@@ -1,8 +1,8 @@
 """Waits, and forks a process for each script that the helper wants run.
 
-It is given with -c, and its standard output is a socket to the helper. This process never
-sees a script or its input. The fork takes them, confines itself, removes every trace of this
-file, and has the interpreter run the script as it would from the command line.
+It is given with -c, and its standard output is a socket to the helper. This process removes every
+trace of this file, runs the source among its arguments, and never sees a script or its input. The
+fork takes them, confines itself, and has the interpreter run the script as from the command line.
 """
 
 import sys
@@ -12,12 +12,14 @@ if sys.version_info >= (3, 13):
     # Loaded for the sake of -c.
     MODULES_AT_START.discard("linecache")
 del sys.path[0]
+KIND, PREPARED = sys.argv[1:]
 
 import time
 
 START_UP_NS = time.process_time_ns()
 
 import _socket
+import atexit
 import ctypes
 import gc
 import os
@@ -29,6 +31,8 @@ C = ctypes.PyDLL(None)
 C.fopen.restype = ctypes.c_void_p
 RUN_FILE = C.PyRun_SimpleFileExFlags
 RUN_FILE.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int, ctypes.c_void_p]
+RUN_TEXT = C.PyRun_SimpleStringFlags
+RUN_TEXT.argtypes = [ctypes.c_char_p, ctypes.c_void_p]
 # As the exception hook it gets three more arguments, at which it never looks.
 ADVANCE = C.PyIter_Next
 ADVANCE.argtypes = [ctypes.py_object] * 4
@@ -88,61 +92,63 @@ def enter_case(channel: int) -> "list[bytes]":
     return words
 
 
-class LastObject:
-    """Ends the process once the modules are gone, if all that is left to do is to free memory."""
-
-    def __init__(self) -> None:
-        self.streams = (sys.stdout, sys.stderr)
-
-    def __del__(self) -> None:
-        # A library may still hold one of the script's objects, such as a file that is not flushed.
-        kinds = {type(each) for each in gc.get_objects() if each is not self}
-        if any("__del__" in vars(base) for kind in kinds for base in kind.__mro__):
-            return
-        for stream in self.streams:
-            if not stream.closed:
-                stream.flush()
-        END(0)
+outcomes: "list[int]" = []
 
 
 def exit_code(outcome: int) -> int:
     """Not reached when the script calls sys.exit."""
-    streams = [vars(sys).get(name) for name in ("stdout", "stderr")]
-    # Streams of the script's own may fail to flush, which changes the exit code.
-    if outcome == 0 and streams == [sys.__stdout__, sys.__stderr__]:
-        vars(sys)["last_object"] = LastObject()
+    outcomes.append(outcome)
     return abs(outcome)
+
+
+def before_the_end() -> None:
+    """The last exit handler. Ends the process, if all that is left to do is to free memory."""
+    streams = [sys.__stdout__, sys.__stderr__]
+    kinds = {type(each) for each in gc.get_objects()}
+    if any("__del__" in vars(base) for kind in kinds for base in kind.__mro__):
+        # An old object may hold one of the script's, such as a file that is not flushed.
+        gc.unfreeze()
+    elif outcomes == [0] and [vars(sys).get(name) for name in ("stdout", "stderr")] == streams:
+        try:
+            for stream in filter(None, streams):
+                stream.flush()
+        except (OSError, ValueError):
+            # The interpreter meets the same error, and sets the exit code by it.
+            return
+        END(0)
 
 
 def run(words: "list[bytes]") -> None:
     """Arranges for the script to run once this file has ended, so that no frame lies below it."""
     names = [os.fsdecode(word) for word in words]
-    sys.argv[:] = names[1:]
     if hasattr(sys, "orig_argv"):
         sys.orig_argv[:] = names
-    sys.path.insert(0, os.path.dirname(names[1]))
-    sys.path_importer_cache[names[1]] = None
     usual_hook = sys.excepthook
 
-    def open_script(name: bytes) -> int:
+    def begin(name: bytes) -> "int | bytes":
         sys.excepthook = usual_hook
         for left in ("last_exc", "last_type", "last_value", "last_traceback"):
             vars(sys).pop(left, None)
-        return int(C.fopen(name, b"rb") or os._exit(2))
+        return b"main()" if KIND == "runner" else int(C.fopen(name, b"rb") or os._exit(2))
 
-    outcome = map(RUN_FILE, map(open_script, words[1:2]), words[1:2], [1], [None])
+    if KIND == "runner":
+        sys.argv[:] = ["-c", *names[3:]]
+        outcome = map(RUN_TEXT, map(begin, [b""]), [None])
+    else:
+        sys.argv[:] = names[1:]
+        sys.path.insert(0, os.path.dirname(names[1]))
+        sys.path_importer_cache[names[1]] = None
+        outcome = map(RUN_FILE, map(begin, words[1:2]), words[1:2], [1], [None])
     sys.excepthook = types.MethodType(ADVANCE, map(EXIT, map(exit_code, outcome)))
     for _ in range(CALLS_BELOW):
         C.Py_LeaveRecursiveCall()
     raise RuntimeError
 
 
-def forget_this_file() -> None:
+def prepare() -> None:
+    """Forgets this file, and does what is the same for every fork."""
     for name in set(sys.modules) - MODULES_AT_START:
         del sys.modules[name]
-    # A fork that never visits the old objects need not copy their pages.
-    gc.collect()
-    gc.freeze()
     main = types.ModuleType("__main__")
     vars(main).update(
         (name, value)
@@ -150,7 +156,14 @@ def forget_this_file() -> None:
         if name in ("__annotations__", "__builtins__", "__loader__")
     )
     sys.modules["__main__"] = main
+    if KIND == "runner":
+        sys.path.insert(0, "")
+    exec(compile(PREPARED, "<string>", "exec"), vars(main) if KIND == "runner" else {})
+    # A fork that never visits the old objects need not copy their pages.
+    gc.collect()
+    gc.freeze()
 
 
-forget_this_file()
+atexit.register(before_the_end)
+prepare()
 run(enter_case(serve()))

@@ -1,6 +1,6 @@
-//! The quick start for Python: a fork of an interpreter that has started and run nothing.
+//! The quick start for Python: a fork of an interpreter that has run nothing of any student's.
 //!
-//! Each helper keeps one such interpreter. It runs `forker.py`, which says how a fork comes to
+//! Each helper keeps a few such interpreters. They run `forker.py`, which says how a fork comes to
 //! look like a fresh start. Whatever goes wrong here, the caller starts the program afresh.
 
 use std::ffi::OsString;
@@ -18,11 +18,14 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::plan::{Child, Head, Plan};
+use super::run::Command;
 use super::{processes, spawn, wire};
 
 const SOURCE: &str = include_str!("forker.py");
+/// Cases, calls and unit tests each have one.
+const MOST_SERVERS: usize = 3;
 /// How long the interpreter may take over any one step.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(30);
 /// Settings of Python that neither find code nor change how a script is started.
 const HARMLESS: [&str; 5] = [
     "PYTHONHASHSEED=",
@@ -37,54 +40,61 @@ const HARMLESS: [&str; 5] = [
 struct Interpreter {
     executable: OsString,
     name: OsString,
+    /// Which kind of source it runs before it waits, and that source.
+    prepared: [OsString; 2],
     environment: Vec<OsString>,
     stack: Vec<(Resource, Rlimit)>,
     is_confined: bool,
 }
 
+/// The latest comes last. One with no server has proved unable to be one.
 #[derive(Default)]
-pub struct Forker {
-    /// With no server, this interpreter has proved unable to be one.
-    current: Option<(Interpreter, Option<Server>)>,
-}
+pub struct Forker(Vec<(Interpreter, Option<Server>)>);
 
 impl Forker {
-    /// `readable` are the program's own folders and its toolchain's.
-    pub fn start(&mut self, plan: &Plan, readable: &[PathBuf]) -> Option<Child> {
-        if !is_plain_script(plan, readable) {
+    /// `top` is the folder of the program's own files.
+    pub fn start(&mut self, plan: &Plan, command: &Command, top: &Path) -> Option<Child> {
+        if !is_plain(plan, &command.readable, top) {
             return None;
         }
+        let prepared = match &plan.arguments[1..] {
+            [flag, runner, ..] if flag == "-c" => {
+                ["runner", runner.to_str()?.strip_suffix("main()\n")?]
+            }
+            [script, ..] if Path::new(script).is_absolute() && Path::new(script).is_file() => {
+                ["preload", &command.preload]
+            }
+            _ => return None,
+        };
         let stack = plan.limits.iter().filter(|(kind, _)| *kind == Resource::Stack);
         let interpreter = Interpreter {
             executable: plan.executable.to_owned(),
             name: plan.arguments[0].clone(),
+            prepared: prepared.map(OsString::from),
             environment: plan.environment.clone(),
             stack: stack.copied().collect(),
             is_confined: plan.bonds.is_some(),
         };
-        if let Some((current, server)) = &self.current
-            && *current == interpreter
-            && let Ok(child) = server.as_ref()?.fork(plan)
-        {
-            return Some(child);
+        if let Some(at) = self.0.iter().position(|(known, _)| *known == interpreter) {
+            if let Ok(child) = self.0[at].1.as_ref()?.fork(plan) {
+                return Some(child);
+            }
+            // It may have been killed along with what a program left running.
+            self.0.remove(at);
         }
-        // The last one may have been killed along with what a program left running.
-        self.current = None;
+        self.0.drain(..self.0.len().saturating_sub(MOST_SERVERS - 1));
         let server = Server::start(interpreter.clone()).ok();
         let child = server.as_ref().and_then(|server| server.fork(plan).ok());
-        self.current = Some((interpreter, server.filter(|_| child.is_some())));
+        self.0.push((interpreter, server.filter(|_| child.is_some())));
         child
     }
 }
 
-/// Whether this is `python SCRIPT`, with nothing of the program's in what the interpreter loads.
+/// Whether nothing of the program's is in what the interpreter loads as it starts.
 ///
 /// The waiting interpreter is under no Landlock rules, since each fork needs its own.
-fn is_plain_script(plan: &Plan, readable: &[PathBuf]) -> bool {
-    let Some(script) = plan.arguments.get(1).map(Path::new) else {
-        return false;
-    };
-    let executable = Path::new(plan.executable);
+fn is_plain(plan: &Plan, readable: &[PathBuf], top: &Path) -> bool {
+    let executable = Path::new(&plan.executable);
     let sets = |start: &str| {
         let mut pairs = plan.environment.iter();
         pairs.any(|pair| pair.as_encoded_bytes().starts_with(start.as_bytes()))
@@ -93,21 +103,21 @@ fn is_plain_script(plan: &Plan, readable: &[PathBuf]) -> bool {
         let begins = |start: &&str| pair.as_encoded_bytes().starts_with(start.as_bytes());
         ["PYTHON", "LD_"].iter().any(begins) && !HARMLESS.iter().any(begins)
     };
-    let holds_both =
-        |folder: &PathBuf| script.starts_with(folder) && executable.starts_with(folder);
+    let holds_both = |folder: &PathBuf| {
+        plan.arguments.get(1).is_some_and(|script| Path::new(script).starts_with(folder))
+            && executable.starts_with(folder)
+    };
     cfg!(target_os = "linux")
         && plan.bonds.is_none_or(|bonds| !bonds.signals_itself_only)
-        && script.is_absolute()
-        && script.symlink_metadata().is_ok_and(|file| file.is_file())
         && executable.is_absolute()
-        && !executable.starts_with(&plan.folder)
+        && !executable.starts_with(top)
         && !readable.iter().any(holds_both)
         && !plan.environment.iter().any(finds_code)
         // Every fork has the same seed, so it must be one that was asked for.
         && sets("PYTHONHASHSEED=")
         && !sets("PYTHONHASHSEED=random")
-        // The working folder is the home folder, where Python looks for the user's packages.
-        && Path::new(&plan.folder).join(".local").symlink_metadata().is_err()
+        // That is also the home folder, where Python looks for the user's packages.
+        && top.join(".local").symlink_metadata().is_err()
 }
 
 struct Server {
@@ -189,10 +199,10 @@ impl Parent {
         let (announce, announced) = mpsc::channel();
         let keep = move || {
             if let Ok(pid) = interpreter.start(socket) {
-                processes::set_apart(Some(pid));
+                processes::set_apart(pid, true);
                 let _ = announce.send(pid);
                 let _ = dismissed.recv();
-                processes::set_apart(None);
+                processes::set_apart(pid, false);
                 end(pid);
             }
         };
@@ -218,8 +228,11 @@ impl Interpreter {
             super::plan::drop_capabilities()?;
         }
         let plan = Plan {
-            executable: &self.executable,
-            arguments: vec![self.name, "-c".into(), SOURCE.into()],
+            executable: self.executable,
+            arguments: [self.name, "-c".into(), SOURCE.into()]
+                .into_iter()
+                .chain(self.prepared)
+                .collect(),
             environment: self.environment,
             folder: "/".into(),
             streams: [input.as_fd(), socket.as_fd(), socket.as_fd()],

@@ -85,7 +85,11 @@ fn c_programs_come_out_the_same_with_a_shared_header_and_a_lean_link() {
         "#include <stdio.h>\nvoid nowhere(void);\nint main() { nowhere }",
         "int main() { FILE *forgotten; }",
     ].map(str::to_owned));
-    let verdicts = on_both_paths(&class("c", &sources), Some("shared.h.gch"));
+    let project = class("c", &sources);
+    let verdicts = on_both_paths(&project, Some("shared.h.gch"));
+    // Each program is there twice, and the same to the byte. One more is the proof of the compiler.
+    let built = cached(&project, "program.bin").into_iter().flat_map(std::fs::read);
+    assert_eq!(std::collections::HashSet::<_>::from_iter(built).len(), 12 + 1);
     assert_eq!(verdicts, "AC AC AC AC AC AC AC AC AC WA AC AC CE CE");
 }
 
@@ -106,25 +110,8 @@ fn java_programs_that_are_built_together_see_nothing_of_each_other() {
         main("int x = ;"),
         main("System.out.print(\"\" + a.length);"),
         main("throw new IllegalStateException(\"at \" + a.length);"),
-        // The class data was made with a class of this name.
-        "class Warm { public static void main(String[] a) { System.out.print(0); } }".to_owned(),
     ];
-    let project = class("java", &sources);
-    assert_eq!(on_both_paths(&project, Some("java.jsa")), "AC CE WA CE AC RE AC");
-    assert_eq!(cached(&project, ".quick").len(), 2);
-}
-
-#[test]
-fn a_failure_on_a_quick_path_is_not_a_mark() {
-    if !have("javac") {
-        return;
-    }
-    let is_quick = "java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().toString().contains(\"java.jsa\")";
-    let sources: Vec<String> = (0..6)
-        .map(|at| format!("class A{at} {{ public static void main(String[] a) {{ System.out.print({is_quick} == {} ? 1 : 0); }} }}", at % 2 == 0))
-        .collect();
-    // Half of them pass only on the plain path, and half only on the quick one.
-    class("java", &sources).sh("grade class --time-limit 20s").exits(0).says("6 AC");
+    assert_eq!(on_both_paths(&class("java", &sources), None), "AC CE WA CE AC RE");
 }
 
 #[test]

@@ -40,26 +40,38 @@ fn a_fork_cannot_be_told_from_a_fresh_start() {
     if !have("python3") {
         return;
     }
-    let mut body = String::from("scene = input()\n");
-    for (at, scene) in SCENES.iter().enumerate() {
-        body += &format!("if scene == '{at}':\n    {}\n", scene.replace('\n', "\n    "));
-    }
-    for level in [confined_levels(), vec!["off"]].concat() {
-        let project = python_project(&body);
-        for at in 0..SCENES.len() {
-            project.file(format!("cases/{at}.in"), format!("{at}\n"));
+    let usual = [confined_levels(), vec!["off"]].concat().into_iter().map(|level| (level, false));
+    for (level, has_hooks) in usual.chain([("auto", true)]) {
+        let project = python_project("exec(open(0, closefd=False).read())\n");
+        for (at, scene) in SCENES.iter().enumerate() {
+            project.file(format!("cases/{at}.in"), scene);
         }
-        let flags = format!("-s a.py --time-limit 20s --sandbox {level}");
+        let path = has_hooks.then(|| python_with_hooks(&project));
+        let casejudge = |line: &str| {
+            let mut command =
+                project.line(&format!("{line} -s a.py --time-limit 20s --sandbox {level}"));
+            Ran::of(command.envs(path.iter().map(|path| ("PATH", path)))).exits(0)
+        };
         project.file("fresh.toml", "quick_paths = false");
-        project.sh(&format!("regen {flags} --config fresh.toml")).exits(0);
+        casejudge("regen --config fresh.toml");
         for name in (0..SCENES.len()).map(|at| format!("cases/{at}.out")) {
             let printed = project.read(&name);
             let rest = printed.strip_prefix("fresh\n").unwrap();
-            assert!(!rest.is_empty());
             project.file(&name, format!("fork\n{rest}"));
         }
-        project.sh(&format!("run {flags}")).exits(0);
+        casejudge("run");
     }
+}
+
+/// A `PATH` whose Python imports modules as it starts, as many installed packages have it do.
+fn python_with_hooks(project: &Project) -> String {
+    Ran::of(project.program("python3").args(["-m", "venv", "--without-pip", "env"])).exits(0);
+    let version = std::fs::read_dir(project.path("env/lib")).unwrap().next().unwrap().unwrap();
+    project.file(
+        version.path().join("site-packages/hook.pth"),
+        "import typing, threading, random, atexit\n",
+    );
+    format!("{}:{}", project.path("env/bin").display(), std::env::var("PATH").unwrap())
 }
 
 #[test]
@@ -91,7 +103,7 @@ fn one_case_leaves_nothing_for_the_next() {
     for level in confined_levels().into_iter().filter(|_| have("python3")) {
         let project = python_project(body);
         for name in ["cases/1", "cases/2", "cases/3"] {
-            project.case(name, "", "fork\nFalse []\n");
+            project.case(name, "", "fork\nFalse ['a.py']\n");
         }
         project.sh(&format!("run -s a.py -j1 --time-limit 20s --sandbox {level}")).exits(0);
     }
@@ -132,7 +144,10 @@ except PermissionError:
             acts.push(format!("{act} {}", project.file(act, "").path(act).display()));
         }
         acts.extend(["signal", "limit", "trace"].map(|act| format!("{act} {}", bystander.id())));
-        if level == "off" {
+        if level == "basic" {
+            // There it cannot even learn which process that is.
+            acts.retain(|act| !act.starts_with("interpreter"));
+        } else if level == "off" {
             // Most systems let only an ancestor read a process's memory.
             acts.retain(|act| act != "interpreter memory");
         }

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use crate::base::{fs, text};
-use crate::engine::compile::recipe::Recipe;
-use crate::problem::config::Warmup;
 use crate::source::language::Dialect;
+use crate::source::language::Warmup;
+use crate::source::reading::Recipe;
 
 /// Includes that come later than this in a source are not looked for.
 const START_BYTES: usize = 16 << 10;

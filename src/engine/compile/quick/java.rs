@@ -5,7 +5,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
@@ -14,16 +13,14 @@ use super::{Pending, Turn};
 use crate::base::fs;
 use crate::base::store::Key;
 use crate::engine::compile::compiler::{self, Placeholders};
-use crate::engine::compile::recipe::Recipe;
 use crate::engine::compile::{BuildSpec, Builder, Kind};
 use crate::exec::Launcher;
+use crate::source::reading::Recipe;
 
-/// Within a build, a second form of its classes, which starts sooner.
-pub const QUICK_CLASSES: &str = ".quick";
 const FEWEST: usize = 3;
 /// So many small programs take a tenth of one compiler's time limit.
 const MOST: usize = 32;
-const COMMAND: [&str; 9] = [
+const COMMAND: [&str; 8] = [
     "java",
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
@@ -32,12 +29,10 @@ const COMMAND: [&str; 9] = [
     "-Xmn64m",
     "-Xmx1g",
     "Batch.java",
-    QUICK_CLASSES,
 ];
 
 pub struct Batch {
     members: Vec<Arc<BuildSpec>>,
-    is_begun: AtomicBool,
     ended: OnceLock<()>,
 }
 
@@ -53,7 +48,6 @@ impl Builder {
         for members in builds.chunks(size).filter(|members| members.len() >= FEWEST) {
             let batch = Arc::new(Batch {
                 members: members.iter().map(|build| Arc::clone(build.spec)).collect(),
-                is_begun: AtomicBool::new(false),
                 ended: OnceLock::new(),
             });
             for (at, member) in batch.members.iter().enumerate() {
@@ -74,10 +68,6 @@ impl Builder {
         let Some(batch) = self.sharing.batches.lock().unwrap().remove(&build) else {
             return;
         };
-        if batch.is_begun.swap(true, SeqCst) {
-            // The wait for another worker is time in which to make the class data.
-            self.warm(build, recipe, launcher);
-        }
         batch.ended.get_or_init(|| {
             if let Err(error) = self.compile_batch(&batch, recipe, launcher) {
                 log::debug!("a batch of Java builds was given up: {error:#}");

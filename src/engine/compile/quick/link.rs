@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 
 use crate::base::fs;
-use crate::engine::compile::recipe::Recipe;
+use crate::source::reading::Recipe;
 
 /// The first leaves out a plug-in for link-time optimisation, and the second a shared library that
 /// C does not use.

@@ -1,6 +1,6 @@
 //! Work that several builds share, so that each starts sooner.
 //!
-//! Nothing here decides a result: whatever fails with such help is built again without.
+//! Nothing here changes what is built, and whatever fails with such help is built again without.
 
 mod headers;
 mod java;
@@ -10,13 +10,11 @@ mod warmup;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use super::recipe::Recipe;
 use super::{BuildSpec, Builder, Kind};
 use crate::base::store::Key;
+use crate::source::reading::Recipe;
 use headers::Headers;
-pub use java::QUICK_CLASSES;
 pub use link::lean_link;
-pub use warmup::Warm;
 
 /// What the announced builds can share.
 #[derive(Default)]

@@ -8,17 +8,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Pending, Turn, headers};
 use crate::base::fs;
 use crate::base::store::Key;
 use crate::engine::compile::compiler::{self, Invocation, Placeholders};
-use crate::engine::compile::recipe::Recipe;
 use crate::engine::compile::{Builder, Failure};
 use crate::exec::Launcher;
-use crate::problem::config::Warmup;
 use crate::source::language::Language;
+use crate::source::language::Warmup;
+use crate::source::reading::Recipe;
 
 #[derive(Default)]
 pub struct Progress {
@@ -40,7 +40,7 @@ impl Builder {
     fn warmup_for(&self, build: Key, recipe: &Recipe) -> Option<(Key, Warmup)> {
         let language = &recipe.language;
         let warmup = match language.quick.shared_headers {
-            None => language.warmup.clone().filter(|_| recipe.warms)?,
+            None => language.warmup.clone().filter(|warmup| warmup.run_flags.is_empty())?,
             Some(dialect) => {
                 let chosen = self.sharing.headers.lock().unwrap().get(&build).cloned();
                 // One that an earlier class left in the cache still serves a lone program.
@@ -127,21 +127,14 @@ impl Builder {
         if !words.is_empty() {
             compiler::run(launcher, self.invocation(words), language)?;
         }
-        if !warmup.then.is_empty() {
-            launcher.keep();
-            let mut words = placeholders.fill(&warmup.then);
-            let tool = which::which(&words[0]).context("cannot find the warm-up's command")?;
-            words[0] = tool.into();
-            compiler::run(launcher, self.invocation(words), language)?;
-        }
         let keep = |shared: &Path| fs::copy_tree(&folder, shared, &[]);
         Ok(self.store.add_build(key, keep)?)
     }
 }
 
-/// A build can do without a header, but not without Go's library or what speeds all its cases.
+/// A build can do without a header, but not without Go's library.
 fn is_worth_a_wait(warmup: &Warmup) -> bool {
-    warmup.copy.is_some() || !warmup.run_flags.is_empty()
+    warmup.copy.is_some()
 }
 
 impl Warm {
@@ -161,11 +154,6 @@ impl Warm {
             let _ = fs::copy_tree(&self.folder.join(part), &folder.join(part), &[]);
         }
         copy.is_some() || !flags.is_empty()
-    }
-
-    pub fn help_program(&self, program: &mut Invocation) {
-        program.words.splice(1..1, self.filled(&self.warmup.run_flags));
-        program.readable.push(self.folder.clone());
     }
 
     fn filled(&self, flags: &[String]) -> Vec<OsString> {
