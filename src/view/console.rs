@@ -1,12 +1,12 @@
 //! Where text for people goes.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal, Write};
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::github;
 use super::style::{self, BAD, CAUTION};
 use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::text;
@@ -37,7 +37,7 @@ impl Console {
             columns,
             closed: AtomicBool::new(false),
             bar: ProgressBar::hidden(),
-            resume: github::is_active().then(github::token),
+            resume: is_under_github().then(token),
         };
         console
             .resume
@@ -73,7 +73,7 @@ impl Console {
     fn say(&self, text: &str, to_stderr: bool) {
         match self.resume {
             // The two streams reach the log in no fixed order, so the bracket alone is not enough.
-            Some(_) => self.write(&github::defuse(text), to_stderr),
+            Some(_) => self.write(&defuse(text), to_stderr),
             None => self.write(text, to_stderr),
         }
     }
@@ -194,4 +194,25 @@ impl Drop for Console {
             .iter()
             .for_each(|token| self.write(&format!("::{token}::\n"), self.uses_stderr));
     }
+}
+
+pub fn is_under_github() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// A word that no program can guess.
+fn token() -> String {
+    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1))
+}
+
+/// The runner takes `::` at the start of a line, and `##[` anywhere, for a command.
+fn defuse(text: &str) -> String {
+    let line = |line: &str| {
+        if style::plain(line).trim_start().starts_with("::") {
+            line.replacen("::", ": :", 1)
+        } else {
+            line.to_owned()
+        }
+    };
+    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "## [")
 }

@@ -1,6 +1,5 @@
 //! Annotations and the job summary of GitHub Actions.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
 use super::failure::{self, Reader};
@@ -10,27 +9,6 @@ use crate::base::text;
 
 /// GitHub shows no more of each kind for a step.
 const SHOWN: usize = 10;
-
-pub fn is_active() -> bool {
-    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
-}
-
-/// A word that no program can guess.
-pub fn token() -> String {
-    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1))
-}
-
-/// The runner takes `::` at the start of a line, and `##[` anywhere, for a command.
-pub fn defuse(text: &str) -> String {
-    let line = |line: &str| {
-        if style::plain(line).trim_start().starts_with("::") {
-            line.replacen("::", ": :", 1)
-        } else {
-            line.to_owned()
-        }
-    };
-    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "## [")
-}
 
 fn annotation(level: &str, file: &str, title: &str, message: &str) -> String {
     let data = |text: &str| {

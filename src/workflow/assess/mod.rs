@@ -7,10 +7,12 @@ mod explain;
 mod hints;
 mod learner;
 mod parts;
+mod stage;
 mod suites;
 
 use anyhow::Result;
-pub use parts::Stage;
+pub use parts::Audience;
+pub use stage::Stage;
 pub use suites::{list_tests, readable};
 
 use super::planner::field::{self, Choice, Field};
@@ -23,26 +25,13 @@ use crate::engine::compile::{Failure, Planned};
 use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::{Case, Problem, Solution};
-use parts::{Entrant, Trial};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    /// One program, whose author is waiting and is worth a few more runs.
-    Learner,
-    /// Marks depend on it.
-    Class,
-}
+use parts::{Judged, Trial};
+use stage::Entrant;
 
 pub struct Assessment {
     /// One for each order.
     pub outcomes: Vec<Outcome>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// One program, and what has become of it so far.
-struct Judged<'a> {
-    solution: &'a Solution,
-    outcome: &'a mut Outcome,
 }
 
 /// Every order must judge a solution on its problem's own cases.
@@ -138,7 +127,7 @@ pub fn judge(
     };
     let mut choices = field::settle(fields, |due| {
         let due = Vec::from_iter(due.iter().map(|&(at, reading)| (&entrants[at], reading)));
-        parts::judge(planner, &due, options, &mut |event| {
+        stage::judge(planner, &due, options, &mut |event| {
             if is_live || event.is_progress() {
                 listen(event)
             }
