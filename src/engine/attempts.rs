@@ -9,7 +9,7 @@ const MOST: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Manner {
-    /// With the quick paths, which may pass a case but never fail it.
+    /// With the quick paths.
     pub is_quick: bool,
     /// On the input as it would have been had it been saved plainly.
     pub is_clean: bool,
@@ -28,6 +28,8 @@ pub struct Attempt {
 pub struct Circumstances {
     /// The input has a flaw of saving, and its bytes are not meant.
     pub has_clean_form: bool,
+    /// The plain path has failed this program just as the quick one did.
+    pub is_quick_confirmed: bool,
     /// The time limit, if other work ran beside the case and it is judged by its time.
     pub crowded_limit_ms: Option<f64>,
 }
@@ -57,6 +59,13 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
         let share = last.result.cpu_ms / limit_ms;
         last.result.verdict == Verdict::Tle && share > 1.0 && share <= OVERRUN
     });
+    // A quick path costs no time, but it may cost memory.
+    let is_unconfirmed = last.manner.is_quick
+        && match last.result.verdict {
+            Verdict::Tle if last.result.wall_ms < 2.0 * last.result.cpu_ms => false,
+            Verdict::Wa | Verdict::Re | Verdict::Ole => !circumstances.is_quick_confirmed,
+            _ => true,
+        };
     if attempts.len() >= MOST {
         None
     } else if last.result.verdict == Verdict::Je {
@@ -64,11 +73,15 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
         (faults.count() < 2).then_some(plain)
     } else if is_narrowly_slow && !alike().any(|one| one.manner.is_alone) {
         Some(Manner { is_alone: true, ..plain })
-    } else if last.manner.is_quick || alike().count() < last.trouble.tries_called_for() {
+    } else if is_unconfirmed || alike().count() < last.trouble.tries_called_for() {
         Some(plain)
     } else {
-        (circumstances.has_clean_form && !plain.is_clean)
-            .then_some(Manner { is_clean: true, ..plain })
+        let other = Manner {
+            is_clean: !plain.is_clean,
+            is_quick: attempts[0].manner.is_quick && circumstances.is_quick_confirmed,
+            ..plain
+        };
+        (circumstances.has_clean_form && alike().count() == attempts.len()).then_some(other)
     }
 }
 
@@ -76,22 +89,30 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
 pub fn result(attempts: Vec<Attempt>) -> CaseResult {
     let (clean, given): (Vec<_>, Vec<_>) =
         attempts.into_iter().partition(|one| one.manner.is_clean);
-    let first = of_one_input(given).expect("a case is tried at least once");
-    let is_better = |second: &CaseResult| {
-        !second.verdict.is_failure() || (second.credit.is_some() && first.credit.is_none())
+    let is_better = |clean: &CaseResult, given: &CaseResult| {
+        given.verdict.is_failure()
+            && (!clean.verdict.is_failure() || (clean.credit.is_some() && given.credit.is_none()))
     };
-    match of_one_input(clean).filter(is_better) {
-        Some(second) => CaseResult { clean_input: true, ..second },
-        None => first,
+    match (of_one_input(clean), of_one_input(given)) {
+        (Some(clean), Some(given)) if !is_better(&clean, &given) => given,
+        (Some(clean), _) => CaseResult { clean_input: true, ..clean },
+        (None, given) => given.expect("a case is tried at least once"),
     }
+}
+
+/// Whether the plain path has failed a case just as the quick one did.
+pub fn confirm_the_quick_path(attempts: &[Attempt]) -> bool {
+    matches!(attempts, [quick, plain] if quick.manner.is_quick && !plain.manner.is_quick && quick.manner.is_clean == plain.manner.is_clean && agree(&quick.result, &plain.result))
+}
+
+fn agree(one: &CaseResult, other: &CaseResult) -> bool {
+    (one.verdict, &one.output_digest) == (other.verdict, &other.output_digest)
 }
 
 /// The last counts, but of two that are too slow the faster.
 fn of_one_input(attempts: Vec<Attempt>) -> Option<CaseResult> {
     let mut told = attempts.iter().filter(|one| one.is_telling()).map(|one| &one.result);
-    let unstable = told.next().is_some_and(|first| {
-        told.any(|own| (own.verdict, &own.output_digest) != (first.verdict, &first.output_digest))
-    });
+    let unstable = told.next().is_some_and(|first| told.any(|own| !agree(own, first)));
     let rerun_alone = attempts.iter().any(|one| one.manner.is_alone);
     let counting = attempts.into_iter().map(|one| one.result).reduce(|earlier, later| {
         let are_slow = earlier.verdict == Verdict::Tle && later.verdict == Verdict::Tle;
@@ -107,8 +128,11 @@ mod tests {
     use super::*;
     use crate::exec::Doubt;
 
-    const USUAL: Circumstances =
-        Circumstances { has_clean_form: false, crowded_limit_ms: Some(1000.0) };
+    const USUAL: Circumstances = Circumstances {
+        has_clean_form: false,
+        is_quick_confirmed: false,
+        crowded_limit_ms: Some(1000.0),
+    };
     const FLAWED: Circumstances = Circumstances { has_clean_form: true, ..USUAL };
 
     /// Plays a case whose runs end as listed, the last of them for ever. Each manner is a letter.
@@ -138,6 +162,13 @@ mod tests {
             (true, FLAWED, &[(Ac, 1.0, None)][..], "q", Ac),
             (false, USUAL, &[(Wa, 1.0, None)], "p", Wa),
             (true, USUAL, &[(Wa, 1.0, None)], "qp", Wa),
+            (
+                true,
+                Circumstances { is_quick_confirmed: true, ..USUAL },
+                &[(Wa, 1.0, None)],
+                "q",
+                Wa,
+            ),
             (false, FLAWED, &[(Re, 1.0, None), (Ac, 1.0, None)], "pc", Ac),
             (false, FLAWED, &[(Re, 1.0, None), (Wa, 1.0, None)], "pc", Re),
             (false, FLAWED, &[(Je, 0.0, None)], "pp", Je),
@@ -145,7 +176,7 @@ mod tests {
             (true, FLAWED, &[(Re, 1.0, signalled)], "qppcc", Re),
             (true, USUAL, &[(Tle, 1100.0, None), (Ac, 990.0, None)], "qa", Ac),
             (false, USUAL, &[(Tle, 1100.0, None)], "pa", Tle),
-            (false, USUAL, &[(Tle, 9000.0, None)], "p", Tle),
+            (true, USUAL, &[(Tle, 9000.0, None)], "q", Tle),
         ] {
             let (played, result) = play(is_quick, around, runs);
             assert_eq!((&*played, result.verdict, result.unstable), (manners, verdict, false));

@@ -12,7 +12,7 @@ use super::collect::{Collector, Update};
 use super::paths::Paths;
 use super::plan::JobSpec;
 use super::{Engine, FailFast, Job, Options};
-use crate::base::model::{CaseResult, Event, Kept, Outcome, Reason, Verdict};
+use crate::base::model::{CaseResult, Event, Outcome, Reason, Verdict};
 use crate::base::units::millis;
 use crate::engine::compile::Failure;
 use crate::engine::judge::{Action, Worker};
@@ -32,8 +32,9 @@ struct Active<'a> {
     next: AtomicUsize,
     results: Option<Results<'a>>,
     timed_out: AtomicBool,
-    /// Failures come in runs, and each would cost a quick try for nothing.
-    has_just_failed: AtomicBool,
+    is_quick_confirmed: AtomicBool,
+    /// It ran on to a limit on a flawed input, and passed the clean form. Either form's pass counts, so that goes first.
+    needs_clean_input: AtomicBool,
 }
 
 #[derive(Default)]
@@ -221,7 +222,8 @@ impl<'a> Batch<'a> {
             next: AtomicUsize::new(0),
             results,
             timed_out: AtomicBool::new(false),
-            has_just_failed: AtomicBool::new(false),
+            is_quick_confirmed: AtomicBool::new(false),
+            needs_clean_input: AtomicBool::new(false),
         }))
     }
 
@@ -246,7 +248,7 @@ impl<'a> Batch<'a> {
         }
         let result = attempts::result(self.attempts(worker, active, case));
         let has_failed = result.verdict.is_failure();
-        active.has_just_failed.store(has_failed, SeqCst);
+
         let void = |reason| CaseResult::new(&case.name, Verdict::Je, Some(reason));
         if has_failed && !active.paths.plain.is_intact() {
             return void(Reason::BuildVanished);
@@ -273,9 +275,12 @@ impl<'a> Batch<'a> {
         let Paths { quick, plain } = &active.paths;
         let is_judged = *plain.action == Action::Judge;
         let has_company = self.engine.jobs > 1 && (self.jobs.len() > 1 || active.pending.len() > 1);
-        let (mut attempts, mut clean) = (Vec::new(), None::<(Case, Kept)>);
-        let is_quick = quick.is_some() && !active.has_just_failed.load(SeqCst);
-        let mut next = Some(Manner { is_quick, ..Manner::default() });
+        let clean_form =
+            || (is_judged && !plain.judging.raw_input).then(|| self.engine.clean_form(case))?;
+        let mut clean = active.needs_clean_input.load(SeqCst).then(clean_form).flatten();
+        let mut attempts = Vec::new();
+        let mut next =
+            Some(Manner { is_quick: quick.is_some(), is_clean: clean.is_some(), is_alone: false });
         while let Some(manner) = next {
             let ready = quick.as_ref().filter(|_| manner.is_quick).unwrap_or(plain);
             let given = clean.as_ref().filter(|_| manner.is_clean).map_or(case, |(case, _)| case);
@@ -292,22 +297,32 @@ impl<'a> Batch<'a> {
             {
                 active.timed_out.store(true, SeqCst);
             }
-            if attempts.is_empty()
-                && result.verdict.is_failure()
-                && is_judged
-                && !plain.judging.raw_input
-            {
-                clean = self.engine.clean_form(case);
+            if attempts.is_empty() && result.verdict.is_failure() && clean.is_none() {
+                clean = clean_form();
             }
             attempts.push(Attempt::new(manner, result, trouble));
             let crowded_limit_ms = (is_judged && has_company).then_some(limit_ms);
+            let is_confirmed = attempts::confirm_the_quick_path(&attempts);
+            let is_quick_confirmed =
+                active.is_quick_confirmed.fetch_or(is_confirmed, SeqCst) || is_confirmed;
             next = attempts::next(
                 &attempts,
-                Circumstances { has_clean_form: clean.is_some(), crowded_limit_ms },
+                Circumstances {
+                    has_clean_form: clean.is_some(),
+                    is_quick_confirmed,
+                    crowded_limit_ms,
+                },
             );
             if let Some(manner) = next {
                 log::debug!("{:?} runs again: {manner:?}, after {trouble:?}", &*case.name);
             }
+        }
+        if let [first, .., last] = &attempts[..]
+            && matches!(first.result.verdict, Verdict::Tle | Verdict::Ole)
+            && last.manner.is_clean
+            && last.result.verdict == Verdict::Ac
+        {
+            active.needs_clean_input.store(true, SeqCst);
         }
         attempts
     }

@@ -71,7 +71,7 @@ impl Outputs {
 
     /// One report's failure does not cost the others.
     pub fn write(&self, console: &Console, grading: &Grading) -> Result<()> {
-        if github::is_active() {
+        if console::is_under_github() {
             github::publish(console, grading);
         }
         let outcomes: Vec<Result<()>> =
