@@ -3,6 +3,7 @@
 pub mod caps;
 pub mod diagnostic;
 pub mod fs;
+pub mod gate;
 pub mod keys;
 pub mod model;
 pub mod store;

@@ -18,6 +18,7 @@ pub mod solvers;
 mod subtasks;
 mod suite;
 mod walk;
+mod withhold;
 
 use std::path::{Path, PathBuf};
 

@@ -33,7 +33,9 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     rules::apply(problem, settings)?;
     points::apply(problem, settings)?;
     problem.heeds_hidden_names = settings.hidden != Some(false);
-    super::part::apply(problem, settings)
+    super::part::apply(problem, settings)?;
+    super::withhold::apply(problem);
+    Ok(())
 }
 
 fn limit(problem: &mut Problem, settings: &Settings) {
