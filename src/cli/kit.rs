@@ -22,6 +22,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "kit")]
     out: PathBuf,
 
+    /// Put the casejudge binaries in DIR into the kit, so that students need only run `check`
+    #[arg(long, value_name = "DIR")]
+    binaries: Option<PathBuf>,
+
     /// Take each subfolder of CASES as a problem, not as a group of cases
     #[arg(long)]
     each_folder: bool,
@@ -36,5 +40,5 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let selection =
         Selection { each_folder: args.each_folder, ..args.limits.selection(&args.cases) };
-    kit::run(&selection, &args.machine.machine(), &args.out, context)
+    kit::run(&selection, &args.machine.machine(), &args.out, args.binaries.as_deref(), context)
 }

@@ -1,33 +1,72 @@
-//! The note that `kit` writes for students.
+//! The README that `kit` writes for students.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use crate::base::text::{self, visible};
 use crate::base::units::{show_duration, show_size};
 use crate::problem::Problem;
 
-/// Each problem comes with its folder in the kit.
-pub fn kit_note(problems: &[(&Problem, PathBuf)]) -> String {
-    let mut note = String::from(
-        "# Check your work\n\nThis folder holds the visible cases, with the limits and compiler \
-         flags that the grading uses.\nYou need `casejudge` and your language's compiler. Run the \
-         command below in this folder, with your\nsource file or its folder in place of \
-         YOUR_PROGRAM.\n",
-    );
-    for (problem, folder) in problems {
-        let title = visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
-        let (time, memory) = (
-            show_duration(Duration::from_millis(problem.limits.time_ms)),
-            show_size(problem.limits.memory_bytes),
-        );
+const OPENING: &str = "# Check your work
+
+This folder lets you try your program on the visible cases before you hand it in. You need the
+compiler or interpreter that you use in the course.
+
+## Open a terminal in this folder
+
+If the kit came as a zip, unpack it first. Copy your source file, or its folder, in here.
+
+- **Windows:** right-click inside the folder, and choose \"Open in Terminal\".
+- **macOS:** open Terminal, type `cd` and a space, drag the folder into the window, and press Return.
+- **Linux:** open a terminal, and `cd` to the folder.
+";
+const INSTALLING: &str = "
+Download casejudge for your system from the place that your teacher names. If the file ends in
+`.whl`, install it with Python:
+
+    py -m pip install FILE.whl         (Windows)
+    python3 -m pip install FILE.whl    (macOS and Linux)
+
+If it is an archive, unpack it, and put `casejudge` or `casejudge.exe` in a folder of your `PATH`.
+`casejudge --version` shows that it works.
+";
+const CLOSING: &str = "
+## Read the result
+
+`AC` means that a case passed. A case that fails is shown with its input, and with where your
+output differs. If casejudge asks whether to run without confinement, you can answer yes for a
+program that you wrote yourself.
+
+The grading may use more cases, so passing all of these does not promise the full mark, and the
+score shown here is not your mark.
+";
+
+/// Each problem comes with its folder in the kit. `systems` are those whose binaries are in it.
+pub fn kit_note(problems: &[(&Problem, PathBuf)], systems: &BTreeSet<&str>) -> String {
+    let mut note = format!("{OPENING}\n## Get casejudge\n");
+    if !systems.is_empty() {
+        let systems = text::listed(systems);
         note += &format!(
-            "\n## {title}\n\n    casejudge run {} -s YOUR_PROGRAM\n\nThe limits are {time} and \
-             {memory}.\n",
-            text::shell_path(folder)
+            "\nIt is in this folder already for: {systems}.\nYou need the rest of this section only on another system.\n"
         );
     }
-    note + "\nA case that fails is shown with its input, and with where your output differs. The \
-            grading may use more\ncases, so passing all of these does not promise the full mark, \
-            and the score shown here is not your mark.\n"
+    note += INSTALLING;
+    for (problem, folder) in problems {
+        let title = visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
+        let name = text::shell_word(folder.file_name().unwrap_or_default()).replace('\'', "\"");
+        let which = if problems.len() > 1 { format!("{name} ") } else { String::new() };
+        let commands = match systems.is_empty() {
+            true => format!("casejudge run cases/{name} -s YOUR_PROGRAM"),
+            false => format!(
+                ".\\check.cmd {which}YOUR_PROGRAM    (Windows)\n    sh check {which}YOUR_PROGRAM       (macOS and Linux)"
+            ),
+        };
+        note += &format!(
+            "\n## Check {title}\n\nType this, with the name of your file or folder in place of YOUR_PROGRAM:\n\n    \
+             {commands}\n\nEach case may take {} and {} of memory.\n",
+            show_duration(problem.limits.time()),
+            show_size(problem.limits.memory_bytes),
+        );
+    }
+    note + CLOSING
 }

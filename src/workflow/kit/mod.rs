@@ -3,6 +3,7 @@
 //! Each problem is written out anew from what was resolved, so nothing gets in that is not named here.
 //! The kit is then read back and compared with the original.
 
+mod binaries;
 mod settings;
 
 use std::collections::HashMap;
@@ -32,11 +33,13 @@ pub fn run(
     selection: &Selection,
     machine: &Machine,
     out: &Path,
+    binaries: Option<&Path>,
     context: &Context,
 ) -> Result<Exit> {
     let (loaded, config) = (selection.load()?, Config::load(selection.config.as_deref())?);
     loaded.show_warnings(&context.console);
     let mut batch = begin(out, &loaded.suite)?;
+    let systems = binaries.map(|folder| binaries::add(folder, &mut batch)).transpose()?;
     let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
     let can_list =
@@ -63,7 +66,7 @@ pub fn run(
         !kept.is_empty(),
         "every case is hidden, so there is nothing to give; put some cases in a folder named sample"
     );
-    batch.write("README.md", words::kit_note(&kept).as_bytes())?;
+    batch.write("README.md", words::kit_note(&kept, &systems.unwrap_or_default()).as_bytes())?;
     batch.remove_rest();
     notes.extend(batch.commit()?);
 
