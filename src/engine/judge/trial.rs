@@ -11,7 +11,7 @@ use super::tools::Tools;
 use super::worker::Station;
 use super::{call, files};
 use crate::base::model::{ExitRule, Reason, RunMode, Verdict};
-use crate::base::{fs, system, text};
+use crate::base::{fs, system};
 use crate::engine::compile::Program;
 use crate::exec::{self, Bounds, Execution, Launcher};
 use crate::problem::{Case, Judging};
@@ -52,12 +52,9 @@ impl Trial<'_> {
             );
             return Ok(());
         }
-        let folder = launcher.prepare(scratch_bytes)?;
         let own = case.scene.files.iter().chain(&case.scene.expected_files);
         let reserved = named.chain(own.map(|file| &file.name)).map(Path::new);
-        self.program
-            .place_files(&folder, &Vec::from_iter(reserved))
-            .context("cannot copy the program's own files")?;
+        let folder = self.program.lay_out(launcher, scratch_bytes, &Vec::from_iter(reserved))?;
         if let Some(prelude) = prelude {
             std::fs::copy(prelude, folder.join(call::PRELUDE))
                 .context("cannot copy the prelude")?;
@@ -164,11 +161,7 @@ impl Trial<'_> {
         (!wanted.admits(code)).then(|| (Verdict::Wa, wrong().into()))
     }
 
-    pub(super) fn facts(&self, mut execution: exec::Execution, overflowed: Option<u64>) -> Facts {
-        if let Some(folder) = self.program.folder.as_ref().filter(|_| !execution.stderr.is_empty())
-        {
-            execution.stderr = execution.stderr.replace(&(text::name(&folder.path) + "/"), "");
-        }
+    pub(super) fn facts(&self, execution: Execution, overflowed: Option<u64>) -> Facts {
         Facts { execution, overflowed, unwritten: None }
     }
 }
