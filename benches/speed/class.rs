@@ -12,10 +12,12 @@ case $(ls $1) in
 *.c) gcc -O2 -std=gnu17 -pipe -pthread -DONLINE_JUDGE -w -o $out/a $1/*.c -lm; run=$out/a ;;
 *.java) javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none -d $out $1/*.java
         run="java -XX:+UseSerialGC -XX:-UsePerfData -Xss256m -Xms256m -Xmx512m -XX:NewRatio=8 -cp $out Main" ;;
-*) run="python3 $1/main.py" ;;
+*) run="python3 ${CALLER:-} $1/main.py" ;;
 esac
 [ -z "$2" ] || exec $2 "$run"
-for input in cases/*.in; do $run < $input | diff -q - ${input%.in}.out || exit 1; done
+passed=yes
+for input in cases/*.in; do timeout ${LIMIT:-10} $run < $input | cmp -s - ${input%.in}.out || passed=; done
+[ -z "$passed" ] || echo right
 "#;
 
 /// Writes `class`, `cases` and `one.sh`. `python3` and `pypy3` both become CPython, with no shim.
@@ -59,30 +61,45 @@ pub fn script(bench: &Bench, jobs: usize, tester: &str) -> f64 {
     bench.time(&format!("ls -d class/* | xargs -P{jobs} -I@ bash one.sh @ '{tester}'"), 0)
 }
 
+/// The script on all cores, with these variables. It has to find so many students `right`.
+pub fn by_script(bench: &Bench, variables: &str, right: usize) -> f64 {
+    let seconds = bench
+        .time(&format!("ls -d class/* | {variables} xargs -P{} -I@ bash one.sh @", cores()), 0);
+    assert_eq!(bench.log().lines().filter(|line| *line == "right").count(), right);
+    seconds
+}
+
 /// The first grading, from an empty cache, and the second.
 pub fn ours(bench: &Bench) -> [f64; 2] {
-    [grade_afresh(bench, STUDENTS), grade(bench, STUDENTS)]
+    [grade_afresh(bench, 10, STUDENTS), grade(bench, 10, STUDENTS)]
 }
 
-pub fn grade_afresh(bench: &Bench, students: usize) -> f64 {
+pub fn grade_afresh(bench: &Bench, limit: u32, right: usize) -> f64 {
     bench.time("rm -rf cache results", 0);
-    grade(bench, students)
+    grade(bench, limit, right)
 }
 
-/// Grades `class`, all of whose `students` have to pass.
-fn grade(bench: &Bench, students: usize) -> f64 {
-    let seconds = bench.time("casejudge grade class --time-limit 10s", 0);
+/// Grades `class`, in which so many students have to be `right`.
+fn grade(bench: &Bench, limit: u32, right: usize) -> f64 {
+    let seconds = bench.time(&format!("casejudge grade class --time-limit {limit}s"), 0);
     let log = bench.log();
-    assert!(log.contains(&format!("{students} AC")), "{log}");
+    assert!(log.contains(&format!(" {right} AC")), "{log}");
     seconds
+}
+
+/// Every fifth student answers wrongly, and three do not compile. Returns how many are still right.
+fn spoil(bench: &Bench) -> usize {
+    bench.time(r"for at in $(seq 0 5 59); do sed -i -E 's/best = -[0-9]+/best = '$((at + 3))/ class/s$at/*; done; sed -i 's/best = -/best = (/' class/s[123]/*", 0);
+    STUDENTS - 12 - 3
 }
 
 pub fn against_a_script(bench: &Bench) {
     if have("g++") && have("javac") && have("python3") {
         prepare(bench);
-        let theirs = || script(bench, cores(), "");
-        let again = || grade(bench, STUDENTS);
-        let afresh = || grade_afresh(bench, STUDENTS);
+        let right = spoil(bench);
+        let theirs = || by_script(bench, "", right);
+        let again = || grade(bench, 10, right);
+        let afresh = || grade_afresh(bench, 10, right);
         let [theirs, first, second] = race(rounds(), [&theirs, &afresh, &again]);
         bench.at_least(
             &format!("xargs -P script {theirs:.1} s over casejudge, confined, {first:.1} s"),

@@ -1,18 +1,21 @@
 //! Classes that write in one language, where nearly all the time is start-up.
 //!
-//! Each is graded confined and from an empty cache, against the `xargs -P` script of `class`.
+//! A third of each class fails, in the ways that real ones do. Each is graded confined and from an empty cache, against the `xargs -P` script of `class`.
 
 use crate::class;
 use crate::support::*;
 
 const PYTHON: &str = r#"def report(scores):
     scores.sort()
+    n = len(scores)
+    SLIP
     middle = scores[len(scores) // 2]
     return f"{sum(scores) + NUMBER - NUMBER} {middle}"
 
 
-input()
-print(report([int(word) for word in input().split()]))
+if __name__ == "__main__":
+    input()
+    print(report([int(word) for word in input().split()]))
 "#;
 
 const JAVA: &str = r#"import java.util.*;
@@ -25,6 +28,8 @@ public class Main {
         for (int left = in.nextInt(); left > 0; left--) scores.add(in.nextInt());
         for (int score : scores) sum += score;
         Collections.sort(scores);
+        int n = scores.size();
+        SLIP
         System.out.println((sum - NUMBER) + " " + scores.get(scores.size() / 2));
     }
 }
@@ -45,6 +50,7 @@ int main() {
         sum += score;
     }
     sort(scores.begin(), scores.end());
+    SLIP
     cout << sum - NUMBER << " " << scores[n / 2] << endl;
 }
 "#;
@@ -62,12 +68,40 @@ int main(void) {
         scores[at] = score;
         sum += score;
     }
+    SLIP
     printf("%ld %d\n", sum - NUMBER, scores[n / 2]);
     return 0;
 }
 "#;
 
+/// What a student may put for `SLIP`: a wrong answer to half of the cases, a syntax error, and on one
+/// case a crash, a loop and a flood of output.
+type Slips = [&'static str; 5];
+
+const PYTHON_SLIPS: Slips =
+    ["scores[0] += n % 2", "n = (", "n //= n - 6", "while n == 6: pass", "while n == 6: print(n)"];
+const JAVA_SLIPS: Slips = [
+    "sum += n % 2;",
+    "n = (;",
+    "scores.get(n == 6 ? n : 0);",
+    "while (n == 6) sum++;",
+    "while (n == 6) System.out.println(n);",
+];
+const C_SLIPS: Slips = [
+    "sum += n % 2;",
+    "n = (;",
+    "if (n == 6) *(volatile int *)8 = 1;",
+    "for (volatile int k = n; k == 6;) {}",
+    "while (n == 6) __builtin_puts(\"6\");",
+];
+
+/// Evaluates its input among a module's names, as a teacher's script for functions would.
+const CALLER: &str = "import runpy, sys\nprint(eval(input(), runpy.run_path(sys.argv[1])))\n";
+
 struct Course {
+    slips: Slips,
+    /// Its cases call a function.
+    calls: bool,
     title: &'static str,
     file: &'static str,
     /// `NUMBER` stands for the student's, so that no two sources are the same.
@@ -80,17 +114,27 @@ struct Course {
 }
 
 pub fn python(bench: &Bench) {
+    in_python(bench, "Python", false, 2.5);
+}
+
+pub fn call(bench: &Bench) {
+    in_python(bench, "Python, by `call`", true, 2.0);
+}
+
+fn in_python(bench: &Bench, title: &'static str, calls: bool, target: f64) {
     if have("python3") {
         // Installed packages can hook into start-up, which would flatter the fork.
         bench.time("python3 -m venv --without-pip .", 0);
         let course = Course {
-            title: "Python",
+            title,
+            calls,
+            slips: PYTHON_SLIPS,
             file: "main.py",
             source: PYTHON,
             extras: &[""],
             students: 100,
             cases: 20,
-            target: 2.5,
+            target,
         };
         against_the_script(bench, &course);
     }
@@ -100,6 +144,8 @@ pub fn java(bench: &Bench) {
     if have("javac") {
         let course = Course {
             title: "Java",
+            calls: false,
+            slips: JAVA_SLIPS,
             file: "Main.java",
             source: JAVA,
             extras: &[""],
@@ -115,6 +161,8 @@ pub fn cpp(bench: &Bench) {
     if have("g++") {
         let course = Course {
             title: "C++",
+            calls: false,
+            slips: C_SLIPS,
             file: "main.cpp",
             source: CPP,
             extras: &["", "string", "", "cmath", "map", "iomanip"],
@@ -130,6 +178,8 @@ pub fn c(bench: &Bench) {
     if have("gcc") {
         let course = Course {
             title: "C",
+            calls: false,
+            slips: C_SLIPS,
             file: "main.c",
             source: C,
             extras: &["", "stdlib.h", "string.h", "stdlib.h", "math.h"],
@@ -142,27 +192,42 @@ pub fn c(bench: &Bench) {
 }
 
 fn against_the_script(bench: &Bench, course: &Course) {
+    let mut right = 0;
     for at in 0..course.students {
         let extra = match course.extras[at % course.extras.len()] {
             "" => String::new(),
             header => format!("#include <{header}>\n"),
         };
-        let source = course.source.replace("NUMBER", &at.to_string());
+        let slip = match at % 30 {
+            0..6 => course.slips[0],
+            kind @ 6..10 => course.slips[kind - 5],
+            _ => "",
+        };
+        right += usize::from(slip.is_empty());
+        let source = course.source.replace("NUMBER", &at.to_string()).replace("SLIP", slip);
         let file = format!("class/s{at}/{}", course.file);
         bench.file(&file, source.replace("EXTRA", &extra));
     }
     for at in 0..course.cases {
         let mut scores: Vec<usize> = (0..5 + at).map(|n| (n * 37 + at * 11) % 101).collect();
         let words: Vec<String> = scores.iter().map(usize::to_string).collect();
-        let input = format!("{}\n{}\n", scores.len(), words.join(" "));
+        let input = match course.calls {
+            true => format!("report({scores:?})\n"),
+            false => format!("{}\n{}\n", scores.len(), words.join(" ")),
+        };
         scores.sort();
         let (sum, middle) = (scores.iter().sum::<usize>(), scores[scores.len() / 2]);
         bench.file(&format!("cases/{at}.in"), input);
         bench.file(&format!("cases/{at}.out"), format!("{sum} {middle}\n"));
     }
     bench.file("one.sh", class::SCRIPT);
-    let theirs = || class::script(bench, cores(), "");
-    let ours = || class::grade_afresh(bench, course.students);
+    if course.calls {
+        bench.file("cases/problem.toml", "mode = 'call'");
+        bench.file("call.py", CALLER);
+    }
+    let variables = if course.calls { "LIMIT=1 CALLER=call.py" } else { "LIMIT=1" };
+    let theirs = || class::by_script(bench, variables, right);
+    let ours = || class::grade_afresh(bench, 1, right);
     let [theirs, ours] = race(rounds(), [&theirs, &ours]);
     let Course { students, title, cases, .. } = course;
     bench.at_least(

@@ -19,7 +19,7 @@ use support::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 22] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("tiny", launch::tiny),
     ("cores", launch::cores),
     ("output", launch::output),
@@ -29,6 +29,7 @@ const SECTIONS: [(&str, Section); 22] = [
     ("leaks", accuracy::leaks),
     ("class", class::against_a_script),
     ("python", courses::python),
+    ("call", courses::call),
     ("java", courses::java),
     ("cpp", courses::cpp),
     ("c", courses::c),
@@ -51,7 +52,7 @@ fn main() -> std::process::ExitCode {
     {
         eprintln!(
             "there is no section {unknown}; choose from {}",
-            SECTIONS.map(|(name, _)| name).join(", ")
+            Vec::from_iter(SECTIONS.iter().map(|(name, _)| *name)).join(", ")
         );
         return 2.into();
     }

@@ -1,6 +1,5 @@
 //! Views of a grading, one to a file. Each escapes users' text for its own medium.
 
-pub mod class;
 mod console;
 pub mod failure;
 pub mod feedback;

@@ -2,20 +2,13 @@
 
 mod assess;
 mod extras;
-mod gradebook;
-mod intake;
 mod kit;
 mod policy;
-mod results;
-mod score;
 
 pub use assess::*;
 pub use extras::*;
-pub use gradebook::*;
-pub use intake::*;
 pub use kit::*;
 pub use policy::*;
-pub use results::*;
 
 use crate::base::model::{Mark, Points, Status};
 use crate::base::units::show_score;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::choose::{self, Contest, Rival, Showing, Step};
-use crate::base::model::{CaseId, CaseInfo, Decision, Hold, HoldKind, Outcome, State, Verdict};
-use crate::base::text;
+use crate::base::model::{CaseId, CaseInfo, Decision, Outcome, State, Verdict};
+
 use crate::base::units::count;
 use crate::engine::compile::{Candidate, Failure, Planned, Readings};
 use crate::problem::{Case, Problem};
@@ -129,9 +129,7 @@ impl Field {
             .into_iter()
             .map(|(name, rank, ways)| (Rival { name, rank, showing: None }, ways))
             .unzip();
-        let unread =
-            format!("these look like code in no known language: {}", text::listed(&lead.unread));
-        let doubt = (!lead.unread.is_empty()).then(|| Hold::new(HoldKind::SeveralPrograms, unread));
+        let doubt = lead.doubt.clone();
         let evidence = (telling.names.len(), telling.words.clone());
         Ok(Self {
             contest: Contest { rivals, untried, doubt, evidence },
