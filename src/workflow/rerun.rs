@@ -38,10 +38,11 @@ fn program_words(solution: &Solution) -> Option<String> {
         solution.language.as_ref().map(|name| format!("--language {} ", text::shell_word(name)));
     let program = match &solution.source {
         _ if !solution.args.is_empty() => return None,
-        Source::Files(_) => return None,
+
         Source::Path(path) => format!("-s {}", text::shell_path(path)),
         source @ Source::Builtin(..) => format!("-s {source}"),
         source @ Source::Command(_) => format!("-- {source}"),
+        _ => return None,
     };
     Some(language.unwrap_or_default() + &program)
 }

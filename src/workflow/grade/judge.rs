@@ -3,7 +3,7 @@
 use super::class::{HandIn, Task};
 use super::{Request, Row};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Outcome, ProblemInfo, Source, State, Status, Verdict};
+use crate::base::model::{Entry, Outcome, ProblemInfo, State, Status, Verdict};
 use crate::engine::compile;
 use crate::engine::{FailFast, Options};
 use crate::marks;
@@ -75,8 +75,8 @@ fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
 }
 
 fn with_sources(session: &Session, solution: &Solution, mut outcome: Outcome) -> Outcome {
-    if let Source::Files(files) = &solution.source
-        && let Ok(copies) = session.engine.builder.copied(files.clone())
+    if let Some(files) = solution.source.files()
+        && let Ok(copies) = session.engine.builder.copied(files.to_vec())
     {
         outcome.sources = compile::shown_sources(&copies);
     }
