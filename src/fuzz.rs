@@ -52,6 +52,7 @@ fn whole_rules(choice: u8, expected: &[u8], actual: &[u8]) {
         },
         ignores_case: choice & 4 != 0,
         extract: (choice & 8 != 0).then_some(&*EXTRACT),
+        ..Default::default()
     };
     let mut file = tempfile::tempfile().expect("a temporary file");
     file.write_all(expected).and_then(|()| file.rewind()).expect("room for a small file");

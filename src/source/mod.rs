@@ -12,6 +12,7 @@ pub mod likeness;
 pub mod node;
 mod notebook;
 pub mod outline;
+pub mod reach;
 pub mod reading;
 #[cfg(test)]
 mod tests;

@@ -146,7 +146,10 @@ impl Builder {
 
     fn spec_of(&self, kind: Kind) -> Result<BuildSpec, Failure> {
         let language = match &kind {
-            Kind::Files(recipe) => Some(recipe.language.identity().map_err(Failure::Judge)?),
+            Kind::Files(recipe) => Some((
+                recipe.language.identity().map_err(Failure::Judge)?,
+                self.installed.stamp(recipe),
+            )),
             Kind::Ready { .. } => None,
         };
         let key =

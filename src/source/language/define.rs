@@ -162,12 +162,6 @@ impl Language {
             true => quick_paths(fixed.quick, &own, compiler.as_ref()),
             false => QuickPaths::default(),
         };
-        if let Some(warmup) = &mut built_in.warmup
-            && let (Some(own), Some(usual)) = (&own.run, &built_in.run)
-            && own.first() != usual.first()
-        {
-            warmup.run_flags.clear();
-        }
         let all = own.filled_from(&built_in);
         let without_dot = |extension: &String| extension.trim_start_matches('.').to_owned();
         let compile_time = all.compile_time_limit.map(|time| time.as_millis() as u64);

@@ -72,9 +72,6 @@ pub struct Warmup {
     pub output: Option<String>,
     /// Added to later runs. `{shared}` is the folder that the warm-up left.
     pub flags: Vec<String>,
-    /// A command that runs after the compiler, in the same folder.
-    pub then: Vec<String>,
-    /// Put first among the arguments that run a program.
     pub run_flags: Vec<String>,
     /// A folder that it left, of which each later run gets a copy.
     #[serde(deserialize_with = "inner_folder")]

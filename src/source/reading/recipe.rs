@@ -14,7 +14,6 @@ use crate::source::likelihood::Rank;
 use crate::source::node::Node;
 
 pub const DATA: &str = ".data";
-pub const WHOLE: &str = ".whole";
 
 /// All that some files could be. `T` is one way to build a candidate.
 pub struct Readings<T> {
@@ -82,10 +81,7 @@ pub struct Recipe {
     pub has_own_build: bool,
     /// The class that Java starts; otherwise the entry file's stem.
     pub class: String,
-    /// It opens `dev/stdin`, as programs do that were written for a judge which starts them in `/`.
-    pub reads_dev_stdin: bool,
     pub preload: &'static str,
-    pub warms: bool,
     /// What building it in this way takes for granted.
     #[serde(skip)]
     pub decisions: Vec<Decision>,
@@ -123,9 +119,7 @@ impl Recipe {
             home: PathBuf::new(),
             has_own_build: false,
             class: String::new(),
-            reads_dev_stdin: false,
             preload: "",
-            warms: true,
             decisions: Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::commands;
 use super::family::{c, go, java, python, rust};
 use super::link::Linker;
-use super::recipe::{DATA, Placed, Recipe, WHOLE};
+use super::recipe::{Placed, Recipe};
 use super::request::Request;
 use super::starts::Start;
 use crate::base::text;
@@ -24,31 +24,6 @@ impl Request<'_> {
             for recipe in self.with_data(self.sources(start, units, &used), start, &used) {
                 for mut recipe in self.by_family(recipe, start, units)? {
                     commands::apply(&mut recipe, self.building)?;
-                    if recipe.has_own_build
-                        || self.building.run.is_some()
-                        || self.building.build.is_some()
-                        || self.building.overlay.is_some()
-                    {
-                        let home = recipe.home.clone();
-                        if recipe.has_own_build {
-                            recipe.enter(&home);
-                            recipe.language = recipe.language.with_words(|a, b| {
-                                a.iter_mut().chain(b).for_each(|w| {
-                                    *w = w.replace(
-                                        &format!("{{folder}}/{}/", home.display()),
-                                        "{folder}/",
-                                    )
-                                })
-                            });
-                        }
-                        recipe.add(WHOLE, b"", self.copies)?;
-                    } else if !self.has_scripts {
-                        for placed in recipe.files.clone().iter().filter(|placed| !placed.is_code) {
-                            if let Ok(rest) = placed.name.strip_prefix(&recipe.home) {
-                                recipe.offer(placed, Path::new(DATA).join(rest));
-                            }
-                        }
-                    }
                     ways.extend(self.encodings(recipe, &start.graph.nodes)?);
                 }
             }
@@ -131,10 +106,6 @@ impl Request<'_> {
                 }
                 recipe.files.push(placed);
             }
-            recipe.reads_dev_stdin |= used.contains(&at)
-                && ["dev/stdin", "./dev/stdin"]
-                    .iter()
-                    .any(|path| node.outline().paths.contains(*path));
         }
         let java = entry.map(|node| node.outline().java.clone()).unwrap_or_default();
         let by_name = java.package + &text::name(recipe.main.file_stem().unwrap_or_default());

@@ -1,0 +1,1 @@
+//! From what the user named to the specs of the programs that it could be.

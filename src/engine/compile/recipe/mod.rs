@@ -1,3 +1,0 @@
-mod working;
-
-pub use crate::source::reading::*;
