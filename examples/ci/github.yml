@@ -11,5 +11,4 @@ jobs:
       - run: rustup update stable && cargo install --locked --git "$SOURCE" casejudge
         env:
           SOURCE: ${{ vars.CASEJUDGE_GIT }}
-      - run: casejudge regen --check
       - run: casejudge verify

@@ -1,5 +1,6 @@
 //! `casejudge init`
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,6 +9,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use crate::base::model::Exit;
 use crate::base::{fs, text};
 use crate::view::Console;
+use crate::workflow::regen;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/best-run");
@@ -78,7 +80,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     };
     let (mut pending, mut files) = (vec![source], Vec::new());
     while let Some(next) = pending.pop() {
-        for entry in next.entries().iter().filter(|entry| !entry.path().iter().any(fs::is_litter)) {
+        // The list of generated files lets `regen` renew them once the problem is changed.
+        let is_litter = |name: &OsStr| fs::is_litter(name) && name != regen::LIST;
+        for entry in next.entries().iter().filter(|entry| !entry.path().iter().any(is_litter)) {
             match entry {
                 DirEntry::Dir(inner) => pending.push(inner),
                 DirEntry::File(file) => files

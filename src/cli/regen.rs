@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long)]
     missing: bool,
 
+    /// Also replace answers that regen did not write, keeping a copy
+    #[arg(long, conflicts_with_all = ["check", "missing"])]
+    force: bool,
+
     #[command(flatten)]
     limits: CaseFlags,
 
@@ -41,8 +45,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         selection: args.limits.selection(&args.cases),
         machine: args.running.machine(),
         solution: args.program.given()?,
-        check: args.check,
-        missing: args.missing,
+        aim: regen::Aim { check: args.check, missing: args.missing, force: args.force },
     };
     regen::run(&request, context)
 }

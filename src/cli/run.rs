@@ -14,6 +14,7 @@ use crate::workflow::{Context, run, watch};
 #[command(after_help = "Examples:
   casejudge run
   casejudge run solution.py
+  casejudge run solution.py --input -
   casejudge run cases/castle-defense -s solution.cpp
   casejudge run tests -s Main.java --time-limit 1s --watch
   casejudge run tests --junit report.xml -- python3 solve.py")]
@@ -23,6 +24,15 @@ pub struct Args {
 
     #[command(flatten)]
     program: SolutionFlags,
+
+    /// Run the program on this input, or on typed text for -, and show its output; no case is needed
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true,
+          conflicts_with_all = ["checker", "watch", "shard", "json", "junit", "markdown", "gradescope"])]
+    input: Option<PathBuf>,
+
+    /// A testlib checker to judge with, where several outputs are right
+    #[arg(long, value_name = "PROGRAM")]
+    checker: Option<PathBuf>,
 
     /// Stop at the first case that fails
     #[arg(long)]
@@ -60,19 +70,29 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (mut cases, mut solution) = (args.cases.clone(), args.program.given()?);
     let bare = args.limits.selection(&[]);
-    match &solution {
-        None => solution = run::take_solution(&mut cases, &bare)?,
-        Some(given) if cases.is_empty() => cases.extend(run::cases_for_flag(given, &bare)?),
-        Some(_) => {}
+    let is_positional = solution.is_none();
+    if is_positional {
+        solution = run::take_solution(&mut cases, &bare)?;
+    }
+    if let Some(given) = solution.as_ref().filter(|_| cases.is_empty()) {
+        match run::cases_for(given, is_positional, &bare) {
+            Err(_) if args.input.is_some() => {}
+            found => cases.extend(found?),
+        }
     }
     let request = run::Request {
         selection: args.limits.selection(&cases),
         machine: args.running.machine(),
         solution,
         shard: args.shard.resolve()?,
+        checker: args.checker.clone(),
         fail_fast: args.fail_fast,
         verbose: args.verbose,
         quiet: args.quiet,
     };
-    if args.watch { watch::run(&request, context) } else { run::run(&request, context) }
+    match &args.input {
+        Some(input) => run::input::run(request, input, context),
+        None if args.watch => watch::run(&request, context),
+        None => run::run(&request, context),
+    }
 }

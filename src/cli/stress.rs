@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long, value_name = "PROGRAM")]
     validator: Option<PathBuf>,
 
+    /// A testlib checker to judge with, where several outputs are right
+    #[arg(long, value_name = "PROGRAM")]
+    checker: Option<PathBuf>,
+
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -67,6 +71,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         reference: args.reference.clone(),
         generator: args.generator.clone(),
         validator: args.validator.clone(),
+        checker: args.checker.clone(),
         seed: args.seed,
         runs: args.runs.map(|runs| runs as usize),
         budget: args.budget,

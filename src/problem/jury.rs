@@ -16,7 +16,7 @@ pub struct Jury {
     pub passed_over: Vec<PathBuf>,
     /// Called with `SEED SIZE`.
     pub generator: Option<Tool>,
-    /// The `generate` lines as they are written, with any [`SEED`] still in them.
+    /// The `generate` lines as they are written, with any [`Call::SEED`] still in them.
     pub templates: Vec<Call>,
     /// Each checks every input.
     pub validators: Vec<Tool>,
@@ -28,8 +28,8 @@ pub struct Jury {
     pub is_regenerated: bool,
     /// How `regen` makes the inputs that are not written by hand.
     pub origins: HashMap<CaseId, Origin>,
-    /// Generators and the validators of single cases find these in their working folder.
-    pub tool_files: Vec<PathBuf>,
+    /// Generators and the validators of single cases find these in their working folder, by these names.
+    pub tool_files: Vec<(String, PathBuf)>,
     /// A case's answer is what the interactor writes when the reference runs.
     pub answers_by_interactor: bool,
     /// Knows the inputs' form, and so makes them simpler faster than `stress` alone can.
@@ -43,8 +43,6 @@ pub struct Jury {
 }
 
 pub const VALIDATED_FILE: &str = "input.txt";
-/// In a generator's arguments it stands for a number that the case's name fixes.
-pub const SEED: &str = "{seed}";
 
 /// One of the problem's programs, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,12 +52,15 @@ pub struct Call {
 }
 
 impl Call {
+    /// In a generator's arguments it stands for a number that the case's name fixes.
+    pub const SEED: &str = "{seed}";
+
     pub fn takes_seed(&self) -> bool {
-        self.args.iter().any(|arg| arg.contains(SEED))
+        self.args.iter().any(|arg| arg.contains(Self::SEED))
     }
 
     pub fn with_seed(&self, seed: u64) -> Self {
-        let args = self.args.iter().map(|arg| arg.replace(SEED, &seed.to_string()));
+        let args = self.args.iter().map(|arg| arg.replace(Self::SEED, &seed.to_string()));
         Self { tool: self.tool.clone(), args: args.collect() }
     }
 
@@ -77,6 +78,15 @@ pub enum Origin {
     Printed(Call),
     /// The generator writes several inputs, and this one under the first of these names that it uses.
     Written(Call, Vec<String>),
+}
+
+impl Origin {
+    pub fn call(&self) -> Option<&Call> {
+        match self {
+            Self::Printed(call) | Self::Written(call, _) => Some(call),
+            Self::Copy(_) => None,
+        }
+    }
 }
 
 /// With an `output` in its case, the checker is tested; without one, the validators.

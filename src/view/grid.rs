@@ -3,17 +3,22 @@
 use std::time::Duration;
 
 use super::Console;
-use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use crate::base::model::{CaseResult, Check, Grading, ProblemInfo, Scheme, Verdict, Work};
+use super::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint};
+use crate::base::model::{CaseResult, Check, Finding, Grading, ProblemInfo, Scheme, Verdict, Work};
 use crate::base::text::{self, visible};
 use crate::base::units::{count, show_duration, show_millis, show_score};
 
 fn tick(check: &Check) -> String {
-    if check.faults().is_empty() { paint(GOOD, "ok  ") } else { paint(BAD.bold(), "FAIL") }
+    match check.finding {
+        Finding::Sound => paint(GOOD, "ok  "),
+        Finding::Open(_) => paint(CAUTION, "open"),
+        Finding::Faults(_) | Finding::Breakdown(_) => paint(BAD.bold(), "FAIL"),
+    }
 }
 
 fn faults(console: &Console, check: &Check) {
-    for fault in check.faults() {
+    let open = if let Finding::Open(why) = &check.finding { Some(why) } else { None };
+    for fault in check.faults().iter().chain(open) {
         text::visible_lines(fault).lines().take(30).for_each(|line| {
             console.line(style::wrap(&format!("       {line}"), console.columns, 9))
         });
@@ -162,17 +167,21 @@ pub fn show(console: &Console, grading: &Grading) {
 }
 
 pub fn summary(console: &Console, grading: &Grading) {
-    let failed = grading.checks.iter().filter(|check| !check.faults().is_empty()).count();
-    let outcome = match failed {
+    let with = |verdict| grading.checks.iter().filter(|check| check.verdict() == verdict).count();
+    let (all, passed, open) = (grading.checks.len(), with(Verdict::Ac), with(Verdict::Skip));
+    let left_out = grading.coverage.cases_left_out;
+    let outcome = match all - passed - open {
         _ if grading.coverage.is_interrupted => paint(BOLD, "Interrupted"),
+        0 if open + left_out > 0 => paint(CAUTION.bold(), "Incomplete"),
         0 => paint(GOOD.bold(), "Verified"),
         _ => paint(BAD.bold(), "Not verified"),
     };
-    let (passed, warnings) =
-        (grading.checks.len() - failed, count(grading.diagnostics.len(), "warning"));
-    console.wrapped(format!(
-        "{outcome}: {passed} of {} passed, {warnings}. Sandbox: {}.",
-        count(grading.checks.len(), "check"),
-        grading.sandbox
-    ));
+    let counts = [
+        Some(format!("{passed} of {} passed", count(all, "check"))),
+        (open > 0).then(|| format!("{open} open")),
+        (left_out > 0).then(|| format!("{} left out", count(left_out, "case"))),
+        Some(count(grading.diagnostics.len(), "warning")),
+    ];
+    let counts = Vec::from_iter(counts.into_iter().flatten()).join(", ");
+    console.wrapped(format!("{outcome}: {counts}. Sandbox: {}.", grading.sandbox));
 }

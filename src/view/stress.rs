@@ -1,4 +1,4 @@
-//! `stress` in a terminal.
+//! `stress` and `run --input` in a terminal.
 
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::base::model::{CaseId, CaseResult, State, Verdict};
 use crate::base::text;
 use crate::base::units::{count, millis, show_millis};
 
-pub struct Finding {
+pub struct Counterexample {
     pub input: Vec<u8>,
     pub expected: Vec<u8>,
     pub result: CaseResult,
@@ -22,7 +22,7 @@ pub struct Finding {
 
 #[derive(Clone)]
 pub enum Origin {
-    Generated { seed: u64, size: usize },
+    Generated { command: String, size: usize },
     Case(CaseId),
 }
 
@@ -38,6 +38,20 @@ pub fn unbuilt(console: &Console, name: &str, state: &State) {
     console.line(format!("{} {}\n{why}", style::verdict(Verdict::Ce), text::visible(name)));
 }
 
+pub fn ask_for_input(console: &Console) {
+    console.line(paint(DIM, "Type the input, then Ctrl-D (on Windows, Ctrl-Z and Enter)."));
+}
+
+/// What a program wrote to standard error, and why it did not end normally.
+pub fn ended(console: &Console, result: &CaseResult) {
+    match result.verdict {
+        Verdict::Ac => {
+            text::visible_lines(result.stderr()).lines().for_each(|line| console.line(line))
+        }
+        _ => console.print(&failure::explain(result, Reader::Staff, console.columns)),
+    }
+}
+
 pub fn none_found(console: &Console, generated: usize, own: usize, took: Duration, seed: u64) {
     let included = if own > 0 { ", the problem's own cases included," } else { "" };
     console.wrapped(format!(
@@ -51,17 +65,17 @@ pub fn none_found(console: &Console, generated: usize, own: usize, took: Duratio
 pub fn none_generated(console: &Console, own: usize) {
     console.wrapped(format!(
         "{} The solution passes the problem's own {}, and there is no generator to make others. \
-         Name one with --generator: a program that prints an input when called with SEED SIZE.",
+         Write {{seed}} in a `generate` line, or name a program that is called with SEED SIZE with --generator.",
         paint(BOLD, "Nothing was generated."),
         count(own, "case")
     ));
 }
 
-pub fn found(console: &Console, found: &Finding, seed: u64) {
+pub fn found(console: &Console, found: &Counterexample, seed: u64) {
     show(console, found);
     let origin = match &found.origin {
-        Origin::Generated { seed: own, size } => {
-            format!("Generated with seed {seed} (generator seed {own}, size {size})")
+        Origin::Generated { command, .. } => {
+            format!("Generated with seed {seed}, by `{}`", text::visible(command))
         }
         Origin::Case(name) => format!("From the case {}", text::visible(name)),
     };
@@ -77,7 +91,7 @@ pub fn found(console: &Console, found: &Finding, seed: u64) {
     console.wrapped(paint(DIM, format!("{origin}{shrunk}{cut}.")));
 }
 
-fn show(console: &Console, found: &Finding) {
+fn show(console: &Console, found: &Counterexample) {
     let (room, mut result) = (console.columns - 12, found.result.clone());
     let block = |bytes: &[u8]| failure::block(&text::excerpt(bytes, 1 << 16), 60, room, false);
     result.name = "on a small input".into();
@@ -95,7 +109,12 @@ fn show(console: &Console, found: &Finding) {
     ));
 }
 
-pub fn next_steps(console: &Console, found: &Finding, saved: Option<&Path>, trace: Option<&str>) {
+pub fn next_steps(
+    console: &Console,
+    found: &Counterexample,
+    saved: Option<&Path>,
+    trace: Option<&str>,
+) {
     let file = saved.map(|file| text::visible(&text::shell_path(file)).into_owned());
     console.line(paint(
         DIM,

@@ -129,7 +129,8 @@ fn listing(request: &run::Request, suite: &Suite) -> Listing {
 fn sources_of(request: &run::Request, problem: &Problem) -> impl Iterator<Item = PathBuf> {
     let solution = given_or_reference(request.solution.as_ref(), problem);
     let tools = problem.judging.tools().map(|tool| tool.source.clone());
-    tools.chain(solution.map(|own| own.source)).flat_map(files_of)
+    let checker = request.checker.clone().map(Source::Path);
+    tools.chain(checker).chain(solution.map(|own| own.source)).flat_map(files_of)
 }
 
 fn files_of(source: Source) -> Vec<PathBuf> {

@@ -76,3 +76,53 @@ fn a_case_named_like_a_packaging_file_is_kept_when_its_answer_lies_elsewhere() {
     project.file("cases/input/requirements.in", "1\n").file("cases/output/requirements.in", "1\n");
     project.sh("run -- cat").exits(0).says("1 AC");
 }
+
+#[test]
+fn a_problem_that_is_named_for_another_source_is_never_taken() {
+    for (problem, own, other, is_plain) in [
+        ("cases/a-two-sum", "a_slow.sh", "B_Max.sh", false),
+        ("cases/two-sum", "two_sum.sh", "max.sh", false),
+        ("a", "a.sh", "b.sh", true),
+        ("cases/a-two-sum", "src/a.sh", "src/b.sh", false),
+    ] {
+        let project = Project::echoing(&[]);
+        project.case(&format!("{problem}/1"), "1\n", "1\n").file(own, RIGHT).file(other, RIGHT);
+        if !is_plain {
+            project.file(format!("{problem}/problem.toml"), "");
+        }
+        project.sh(&format!("run {own}")).exits(0);
+        project.sh(&format!("run {other}")).exits(2).says("is not named after");
+    }
+}
+
+#[test]
+fn an_input_is_tried_with_no_case_and_a_checker_is_given_by_flag() {
+    let project = Project::new();
+    project
+        .file("in.txt", "a\n")
+        .script("up.sh", "tr a A; echo note >&2")
+        .script("bad.sh", "echo so far; exit 4");
+    let typed = std::fs::File::open(project.path("in.txt")).unwrap();
+    let ran = Ran::of(project.line("run up.sh --input -").stdin(typed)).exits(0);
+    assert_eq!([ran.stdout, ran.stderr], ["A\n", "note\n"]);
+    assert_eq!(
+        project.sh("run -s bad.sh --input in.txt").exits(1).says("exit code 4").stdout,
+        "so far\n"
+    );
+    project.sh("run up.sh --input gone.txt").exits(2).says("gone.txt");
+
+    project
+        .case("cases/1", "a\n", "a\n")
+        .script("same.sh", r#"[ "$(tr A a < "$2")" = "$(cat "$3")" ]"#);
+    project.sh("run up.sh").exits(1);
+    project.sh("run up.sh --checker same.sh").exits(0);
+    project
+        .script("other.sh", "echo b")
+        .sh("run other.sh --checker same.sh")
+        .exits(1)
+        .says("--checker same.sh");
+    project.script("gen.sh", "echo a").script("cat.sh", "cat");
+    let stress = "stress -s up.sh --reference cat.sh --generator gen.sh --runs 2";
+    project.sh(stress).exits(1);
+    project.sh(&format!("{stress} --checker same.sh")).exits(0);
+}

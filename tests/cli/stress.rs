@@ -254,3 +254,16 @@ fn solutions_written_apart_get_the_right_hint_or_none() {
         project.sh(&format!("run {problem}/sample/5.in -s class/1.py")).never_says("Likely cause");
     }
 }
+
+#[test]
+fn the_cases_own_lines_are_the_generator_with_their_groups_limits() {
+    let project = Project::echoing(&[]);
+    let settings = "reference = 'cat.sh'\nvalidator = 'v.sh'\ngroups.big.validator_args = ['big']\n\
+                    cases = [{ name = 'big/a', generate = ['gen.sh', 'big', 's={seed}'] }]";
+    project.file("problem.toml", settings).script("v.sh", "grep -q \"^$1 s=[0-9]\"");
+    project.script("gen.sh", "echo $*").sh("regen").exits(0);
+    let known = project.read("big/a.in");
+    project.script("a.sh", &format!("printf '{known}'")).sh("run a.sh").exits(0);
+    project.sh("stress -s a.sh").exits(1).says("by `gen.sh big");
+    project.sh("stress -s cat.sh --runs 5").exits(0).says("Tried 6 inputs");
+}

@@ -3,16 +3,16 @@
 //! The new files are written aside first, so a full disk changes nothing. Then all the old ones
 //! leave before any new one arrives. A journal lets the next command finish that, if it is killed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{Ledger, digest};
-use super::{parent, stays_inside};
+use super::{Staged, parent, stays_inside};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 
@@ -27,6 +27,8 @@ const ADDING: &str = "adding";
 struct Journal {
     #[serde(default)]
     aside: Vec<(PathBuf, PathBuf)>,
+    #[serde(skip)]
+    copied: Vec<(PathBuf, PathBuf)>,
     leaving: Vec<PathBuf>,
     arriving: Vec<PathBuf>,
 }
@@ -36,9 +38,11 @@ pub struct Batch {
     pub ledger: Ledger,
     staging: PathBuf,
     placed: Vec<PathBuf>,
-    /// Those of `placed` that stay the user's.
-    amended: HashSet<PathBuf>,
+    /// The files that stay the user's, and whether each loses some of its text.
+    amended: HashMap<PathBuf, bool>,
     removed: Vec<PathBuf>,
+    /// Files that lie outside the folder, which no journal may name.
+    outside: Vec<(PathBuf, Staged)>,
     is_new_folder: bool,
     lock: Option<File>,
 }
@@ -52,8 +56,9 @@ impl Batch {
             ledger: Ledger::read(folder, list)?,
             staging: folder.join(WORK).join(NEW),
             placed: Vec::new(),
-            amended: HashSet::new(),
+            amended: HashMap::new(),
             removed: Vec::new(),
+            outside: Vec::new(),
             is_new_folder,
             lock: Some(lock),
         })
@@ -79,10 +84,25 @@ impl Batch {
             .with_context(|| unwritable(&self.ledger.folder.join(name)))
     }
 
-    /// Writes a file of the user's, with all that they wrote still in it.
-    pub fn amend(&mut self, name: &Path, bytes: &[u8]) -> Result<()> {
-        self.amended.insert(name.to_owned());
-        self.write(name, bytes)
+    /// The new file takes the old one's mode, and a link is followed, even out of the folder.
+    pub fn create_in_place(&mut self, name: &Path) -> Result<File> {
+        let old = self.ledger.folder.join(name);
+        if old.is_symlink() || !stays_inside(name) {
+            let (_, staged) = self.outside.push_mut((name.to_owned(), Staged::new(&old)?));
+            return Ok(staged.file().try_clone()?);
+        }
+        let new = File::create(self.place(name)?)?;
+        if let Ok(meta) = old.metadata() {
+            new.set_permissions(meta.permissions())?;
+        }
+        Ok(new)
+    }
+
+    /// Writes a file of the user's, which stays theirs. `loses_some` keeps the old one beside it.
+    pub fn amend(&mut self, name: &Path, bytes: &[u8], loses_some: bool) -> Result<()> {
+        self.amended.insert(name.to_owned(), loses_some);
+        let mut write = || anyhow::Ok(self.create_in_place(name)?.write_all(bytes)?);
+        write().with_context(|| unwritable(&self.ledger.folder.join(name)))
     }
 
     pub fn remove(&mut self, name: &Path) {
@@ -97,9 +117,11 @@ impl Batch {
     /// A file in the way that is edited, or that casejudge did not write, is moved aside and named.
     pub fn commit(mut self) -> Result<Vec<Diagnostic>> {
         let folder = self.ledger.folder.clone();
-        let swapped = self.journal().and_then(|journal| {
+        let swapped = self.journal().and_then(|mut journal| {
             super::write(&folder.join(WORK).join(REMOVING), &serde_json::to_vec(&journal)?)?;
             swap(&folder)?;
+            self.outside.drain(..).try_for_each(|(_, staged)| staged.commit())?;
+            journal.aside.append(&mut journal.copied);
             Ok(journal.aside)
         });
         let note = |(name, aside): &(PathBuf, PathBuf)| {
@@ -115,27 +137,37 @@ impl Batch {
 
     fn journal(&mut self) -> Result<Journal> {
         let (mut journal, mut seen) = (Journal::default(), HashSet::new());
-        for name in self.placed.iter().chain(&self.removed).filter(|name| seen.insert(*name)) {
-            let (old, new) = (self.ledger.folder.join(name), self.staging.join(name));
+        let inside = self
+            .placed
+            .iter()
+            .chain(&self.removed)
+            .map(|name| (name, self.staging.join(name), false));
+        let outside =
+            self.outside.iter().map(|(name, staged)| (name, staged.file.path().to_owned(), true));
+        for (name, new, is_outside) in inside.chain(outside).filter(|(name, ..)| seen.insert(*name))
+        {
+            let (old, amended) = (self.ledger.folder.join(name), self.amended.get(name).copied());
             let fresh = new.is_file().then(|| digest(&new)).transpose()?;
             let is_same = || old.is_file() && fresh.is_some() && digest(&old).ok() == fresh;
-            let is_amended = self.amended.contains(name);
-            if let Ok(meta) = old.symlink_metadata() {
-                if is_amended || self.ledger.is_untouched(name) || is_same() {
-                    // The rename alone replaces the user's own file, so that it is never absent.
-                    journal.leaving.extend((!is_amended).then(|| name.clone()));
-                } else {
-                    journal.aside.push((name.clone(), free_name(&self.ledger.folder, name)));
+            let is_there = if is_outside { old.exists() } else { old.symlink_metadata().is_ok() };
+            let is_lost = is_there
+                && amended.unwrap_or_else(|| !self.ledger.is_untouched(name) && !is_same());
+            let aside = || (name.clone(), free_name(&self.ledger.folder, name));
+            // The rename alone replaces these, so that a link stays and settings are never absent.
+            match (is_lost, is_outside || amended.is_some()) {
+                (true, true) => {
+                    let (_, copy) = journal.copied.push_mut(aside());
+                    std::fs::copy(old, self.ledger.folder.join(copy))?;
                 }
-                if is_amended {
-                    std::fs::set_permissions(&new, meta.permissions())?;
-                }
+                (true, false) => journal.aside.push(aside()),
+                (false, false) if is_there => journal.leaving.push(name.clone()),
+                (false, _) => {}
             }
-            match fresh.filter(|_| !is_amended) {
+            match fresh.filter(|_| amended.is_none()) {
                 Some(fresh) => self.ledger.add(name, fresh),
                 None => self.ledger.forget(name),
             }
-            journal.arriving.extend(fresh.map(|_| name.clone()));
+            journal.arriving.extend((fresh.is_some() && !is_outside).then(|| name.clone()));
         }
         std::fs::create_dir_all(&self.staging)?;
         std::fs::write(self.staging.join(&self.ledger.list), self.ledger.text())?;
@@ -169,7 +201,7 @@ pub fn finish(folder: &Path) -> Result<()> {
 }
 
 /// `NAME.kept`, or `NAME.2.kept` and so on if that is taken.
-pub fn free_name(folder: &Path, name: &Path) -> PathBuf {
+fn free_name(folder: &Path, name: &Path) -> PathBuf {
     let numbered = (2..).map(|number| name.with_added_extension(format!("{number}.kept")));
     let mut names = [name.with_added_extension("kept")].into_iter().chain(numbered);
     names.find(|free| folder.join(free).symlink_metadata().is_err()).expect("they have no end")
@@ -236,7 +268,7 @@ fn swap(folder: &Path) -> Result<()> {
 fn move_file(from: &Path, to: &Path) -> io::Result<()> {
     match std::fs::rename(from, to) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            let staged = super::Staged::new(to)?;
+            let staged = Staged::new(to)?;
             io::copy(&mut File::open(from)?, &mut staged.file())?;
             staged.commit()
         }

@@ -14,11 +14,11 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use tempfile::TempDir;
 
-use super::{Judging, Jury, Problem, Tool};
+use super::{Judging, Jury, Problem, Solution, Tool};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Limits, Protocol, Source};
 use crate::base::units::GIB;
-use crate::base::{caps, text};
+use crate::base::{caps, fs, text};
 use crate::problem::config::Settings;
 
 /// The CPU time of the own programs of a Polygon or CMS package, which states none.
@@ -104,7 +104,15 @@ impl Reading<'_> {
     fn tool(&self, path: &Path, protocol: Protocol) -> Tool {
         Tool {
             protocol: Some(protocol),
+            language: old_python(path),
             ..Tool::new(self.name(path), Source::Path(path.to_owned()))
+        }
+    }
+
+    fn solution(&self, path: &Path) -> Solution {
+        Solution {
+            language: old_python(path),
+            ..Solution::new(self.name(path), Source::Path(path.to_owned()))
         }
     }
 
@@ -127,6 +135,22 @@ impl Reading<'_> {
             ..Problem::default()
         }
     }
+}
+
+/// In these packages `pypy` is Python 2, and so is a plain `python` that prints as it did.
+fn old_python(path: &Path) -> Option<String> {
+    let source = fs::read_start(path, 1 << 16).ok().filter(|_| fs::extension(path) == "py")?;
+    let source = text::decode(&source);
+    let first = source.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
+    let prints_bare = |line: &str| {
+        let rest = line.trim_start().strip_prefix("print ").unwrap_or_default().trim_start();
+        rest.starts_with(|c: char| c.is_alphanumeric() || "\"'>".contains(c))
+    };
+    let is_old = first.trim_end().ends_with("pypy")
+        || first.contains("python2")
+        || first.contains("pypy2")
+        || (!first.contains('3') && source.lines().any(prints_bare));
+    is_old.then(|| "python2".into())
 }
 
 /// A number of a package's settings, which must lie from `least` to `most`.

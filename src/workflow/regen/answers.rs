@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::broken;
-use super::record::Digest;
-use crate::base::model::{CaseResult, Comparison, Event, Mode, Verdict};
+use super::inputs::content;
+use super::record::all_cases;
+use super::step::Step;
+use crate::base::model::{Comparison, Difference, Event, ExitRule, Mode, Verdict};
 use crate::base::text;
 use crate::compare;
 use crate::engine::Options;
@@ -19,131 +20,112 @@ use crate::workflow::planner::{Order, Planner, Task};
 
 const ONLY_CHECKED: &str = "it says what to look for, and the output lacks that; write it by hand";
 
+/// A step for each case, with the reference's output and no change yet.
 pub fn make(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
-    solution: Solution,
+    solution: &Solution,
     cases: &[Case],
     listen: &mut dyn FnMut(Event),
-) -> Result<Vec<CaseResult>> {
-    let job = [Order::answering(problem, solution, cases)];
-    let name = job[0].program_name();
-    let answers = must_have_run(name, engine.run(&job, Options::CACHED, listen).remove(0))?.cases;
-    let is_empty = |answer: &CaseResult| {
-        answer
-            .output
-            .as_ref()
-            .is_some_and(|output| output.metadata().is_ok_and(|meta| meta.len() == 0))
-    };
+) -> Result<Vec<Step>> {
+    let (order, name) = ([Order::answering(problem, solution.clone(), cases)], &solution.name);
+    let runs = must_have_run(name, planner.run(&order, Options::CACHED, listen).remove(0))?.cases;
+    let mut steps = Vec::new();
+    for (case, run) in cases.iter().zip(runs) {
+        let step = Step::from_run(case, case.expected.clone(), String::new(), run);
+        steps.push_mut(step).place = case.answer_place();
+    }
+    let is_empty = |file: &PathBuf| file.metadata().is_ok_and(|meta| meta.len() == 0);
     ensure!(
-        !answers.iter().all(is_empty) || cases.iter().all(|case| case.expected_bytes() == 0),
+        !steps.iter().all(|step| step.fresh.as_ref().is_some_and(is_empty))
+            || cases.iter().all(|case| case.expected_bytes() == 0),
         "{name} prints nothing on any case of {}, so no answer is replaced; if it writes a file, set output_file, \
          and if the answers are meant to be empty, remove the old ones first",
         problem.origin().display()
     );
-    Ok(answers)
+    Ok(steps)
 }
 
-/// A file is not stale for being another answer that the checker takes, unless its input is replaced.
-pub fn changes(
-    engine: &Planner,
-    problem: &Problem,
-    cases: &[Case],
-    answers: &[CaseResult],
-    has_other_input: &dyn Fn(&Case) -> bool,
-) -> Result<Vec<Change>> {
-    let pairs = Vec::from_iter(cases.iter().zip(answers));
-    let mut changes = engine.map(&pairs, |_, &(case, answer)| match &answer.output {
-        None => Change::Failed(answer.clone()),
-        Some(_) if !case.has_expected && case.is_only_checked() => {
-            broken(case, ONLY_CHECKED.into())
-        }
-        Some(_) if !case.has_expected => Change::Added,
-        Some(fresh) => difference(case, fresh)
-            .unwrap_or_else(|error| broken(case, format!("cannot read it: {error}"))),
-    });
-    let is_in_doubt = |&at: &usize| {
-        matches!(changes[at], Change::Replaced(_))
-            && !problem.judging.checkers.is_empty()
-            && !has_other_input(&cases[at])
+/// Beside an exit code or expected files, an empty text in `problem.toml` asks to be filled in.
+pub fn is_missing(case: &Case) -> bool {
+    let has_more =
+        !case.scene.expected_files.is_empty() || case.options.exit_code != ExitRule::default();
+    !case.has_expected || (has_more && case.is_answer_inline() && case.expected_bytes() == 0)
+}
+
+/// `is_strict` also counts what the case's comparison forgives in the layout of an output.
+pub fn change(step: &Step, fresh: &Path, is_strict: bool) -> Result<Change> {
+    let case = &step.case;
+    let is_new = is_missing(case) && !(case.has_expected && fresh.metadata()?.len() == 0);
+    let change = match is_new {
+        true => Change::Added,
+        false => difference(case, fresh, is_strict)?
+            .map_or(Change::None, |own| Change::Replaced(Some(own))),
     };
-    let doubtful: Vec<usize> = (0..changes.len()).filter(is_in_doubt).collect();
-    if doubtful.is_empty() {
-        return Ok(changes);
-    }
-    let with_output = |&at: &usize| Some(cases[at].with_output(answers[at].output.as_ref()?));
-    let job =
-        Order::new(problem, Task::Check, Vec::from_iter(doubtful.iter().filter_map(with_output)));
-    let rulings =
-        must_have_run(&problem.name, engine.run(&[job], Options::CACHED, &mut |_| {}).remove(0))?;
-    for (at, ruling) in doubtful.into_iter().zip(rulings.cases) {
-        if ruling.verdict == Verdict::Ac {
-            changes[at] = Change::None;
+    if !matches!(change, Change::None) {
+        if case.is_only_checked() {
+            bail!(ONLY_CHECKED);
+        } else if step.is_inline() {
+            super::inline::text_of(fresh)?;
         }
     }
-    Ok(changes)
-}
-
-/// Cases may share an expected file, by a link. It must not get an answer that suits only some.
-pub fn spare_shared_files(
-    problem: &Problem,
-    cases: &[Case],
-    answers: &[CaseResult],
-    changes: &mut [Change],
-) {
-    let mut users = HashMap::<PathBuf, Vec<&Case>>::new();
-    for case in problem.cases.iter().chain(&problem.left_out) {
-        if let Ok(file) = case.expected.canonicalize() {
-            users.entry(file).or_default().push(case);
-        }
-    }
-    let mut places = HashMap::<&Path, Vec<usize>>::new();
-    for (at, case) in cases.iter().enumerate() {
-        places.entry(&case.expected).or_default().push(at);
-    }
-    let digest = |at: usize| Some(Digest::of(answers[at].output.as_ref()?).ok()?.exact);
-    for (at, case) in cases.iter().enumerate() {
-        let file = case.expected.canonicalize().unwrap_or_default();
-        let (Change::Replaced(_), Some(sharing @ [_, _, ..])) =
-            (&changes[at], users.get(&file).map(Vec::as_slice))
-        else {
-            continue;
-        };
-        let own = digest(at);
-        let agrees = |other: &Case| match places.get(&*other.expected) {
-            Some(run) => run.iter().all(|&place| digest(place) == own),
-            None => other.input.canonicalize().ok() == case.input.canonicalize().ok(),
-        };
-        if !sharing.iter().all(|other| agrees(other)) {
-            let names = text::listed(sharing.iter().map(|other| &other.name));
-            changes[at] = broken(
-                case,
-                format!(
-                    "the cases {names} share it, and may need different answers; give each a file of its own"
-                ),
-            );
-        }
-    }
+    Ok(change)
 }
 
 /// Line ends alone make no difference, unless the comparison counts them.
-fn difference(case: &Case, fresh: &Path) -> Result<Change> {
-    if !case.options.is_plain() {
-        return Ok(match case.mismatch(fresh)? {
-            None => Change::None,
-            Some(_) if case.is_only_checked() => broken(case, ONLY_CHECKED.into()),
-            Some(mismatch) => Change::Replaced(Some(mismatch.difference)),
-        });
-    }
+fn difference(case: &Case, fresh: &Path, is_strict: bool) -> Result<Option<Difference>> {
     let own = case.options.comparison;
     let mode = match own.mode {
         Mode::Exact | Mode::Kattis { space_change_sensitive: true, .. } => Mode::Exact,
         _ => Mode::Lines,
     };
-    let mismatch = compare::compare(
-        File::open(&case.expected)?,
-        File::open(fresh)?,
-        &Comparison { mode, ..own },
-    )?;
-    Ok(mismatch.map_or(Change::None, |mismatch| Change::Replaced(Some(mismatch.difference))))
+    let mismatch = if is_strict && case.options.is_plain() {
+        let (old, new) = (File::open(&case.expected)?, File::open(fresh)?);
+        compare::compare(old, new, &Comparison { mode, ..own })?
+    } else {
+        case.mismatch(fresh)?
+    };
+    Ok(mismatch.map(|mismatch| mismatch.difference))
+}
+
+/// An answer is not stale for being another one that the checker takes.
+pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut Step>) -> Result<()> {
+    if steps.is_empty() || problem.judging.checkers.is_empty() {
+        return Ok(());
+    }
+    let cases = steps.iter().filter_map(|step| Some(step.case.with_output(step.fresh.as_ref()?)));
+    let order = [Order::new(problem, Task::Check, Vec::from_iter(cases))];
+    let outcome = planner.run(&order, Options::CACHED, &mut |_| {}).remove(0);
+    for (step, ruling) in steps.into_iter().zip(must_have_run(&problem.name, outcome)?.cases) {
+        if ruling.verdict == Verdict::Ac {
+            step.change = Change::None;
+        }
+    }
+    Ok(())
+}
+
+/// Cases may share an expected file. It must not get an answer that suits only some.
+pub fn spare_shared_files(problem: &Problem, steps: &mut [Step]) {
+    let real = |file: &Path| file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let mut users = HashMap::<PathBuf, Vec<&Case>>::new();
+    for case in all_cases(problem) {
+        users.entry(real(&case.expected)).or_default().push(case);
+    }
+    users.retain(|_, sharing| sharing.len() > 1);
+    let shared = steps.iter().filter(|step| users.contains_key(&real(&step.file)));
+    let made = |step: &Step| step.fresh.as_ref().and_then(|fresh| content(fresh).ok());
+    let answers: HashMap<_, _> = shared.map(|step| (step.case.name.clone(), made(step))).collect();
+    for step in steps.iter_mut().filter(|step| step.writes()) {
+        let Some(sharing) = users.get(&real(&step.file)) else { continue };
+        let agrees = |other: &&Case| match answers.get(&other.name) {
+            Some(answer) => *answer == answers[&step.case.name],
+            None => real(&other.input) == real(&step.case.input),
+        };
+        if !sharing.iter().all(agrees) {
+            let names = text::listed(sharing.iter().map(|other| &other.name));
+            step.fail(format!(
+                "the cases {names} share it, and may need different answers; give each a file of its own"
+            ));
+        }
+    }
 }

@@ -1,169 +1,186 @@
 //! Runs the generators, and finds out how their inputs stand to those on disk.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::record::{Digest, Record};
-use crate::base::model::Limits;
-use crate::base::model::{CaseResult, Event, Kept, Reason, Verdict};
+use super::record::Record;
+use super::step::Step;
+use super::validation::for_call;
+use crate::base::fs::ledger::digest;
+use crate::base::model::{CaseResult, Event, Limits, Reason};
+use crate::base::store::{Hasher, Key};
+use crate::base::system::NOTHING;
+use crate::base::text;
 use crate::base::units::GIB;
-use crate::engine::Job;
-use crate::engine::Options;
 use crate::engine::judge::Action;
-use crate::problem::{Call, Case, Judging, Origin, Problem};
+use crate::engine::{Job, Options};
+use crate::problem::{Case, Judging, Origin, Problem};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
-use crate::workflow::planner::{Order, Planner, Task};
-use crate::workflow::verify::validation::for_call;
+use crate::workflow::planner::Planner;
 
 const MAX_INPUT_BYTES: u64 = GIB;
+const FOREIGN: &str =
+    "is not what its generator makes, and regen did not write it; remove it to have it made again";
+const EMPTIED: &str = "is not replaced, since its generator prints nothing; if it is meant to be \
+                       empty, remove it first";
 
-/// An input as its origin gives it now.
-pub struct Fresh {
-    pub file: PathBuf,
-    pub digest: Digest,
-    /// Keeps a temporary file in being.
-    _kept: Option<Kept>,
+/// The cache keeps the runs of each purpose apart, so that a check does not hear an echo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Make,
+    Check,
+    /// These runs are never cached.
+    Confirm,
 }
 
-/// What is to become of a case's input.
-pub enum Input {
-    /// It is written by hand, or made elsewhere and alike but for its line ends.
-    Given,
-    Same(Fresh),
-    New(Fresh),
-    Outdated(Fresh),
-    /// Its origin gives another, but `regen` did not make this one.
-    Foreign,
-    Failed(Change),
+pub struct Generators<'a> {
+    pub planner: &'a Planner,
+    pub problem: &'a Problem,
+    pub record: &'a Record<'a>,
 }
 
-/// One for each of the problem's cases. With `only_missing`, inputs that exist are taken as they are.
-pub fn make(
-    engine: &Planner,
-    problem: &Problem,
-    record: &Record,
-    only_missing: bool,
-    listen: &mut dyn FnMut(Event),
-) -> Result<Vec<Input>> {
-    let origin = |case: &Case| {
-        let is_wanted = !(only_missing && case.input.exists());
-        problem.jury.origins.get(&case.name).filter(|_| is_wanted)
-    };
-    let origins = Vec::from_iter(problem.cases.iter().map(origin));
-    let runs = run_generators(engine, problem, &origins, listen)?;
-    let all = Vec::from_iter(problem.cases.iter().zip(origins).zip(runs));
-    Ok(engine.map(&all, |_, ((case, origin), run)| {
-        let (file, kept) = match (origin, run) {
-            (Some(Origin::Copy(file)), _) => (file.clone(), None),
-            (Some(Origin::Printed(call) | Origin::Written(call, _)), Some(run)) => {
-                match &run.output {
-                    Some(output) => (output.to_path_buf(), Some(Arc::clone(output))),
-                    None => return Input::Failed(Change::Unmade(call.to_string(), run.clone())),
+impl Generators<'_> {
+    /// One for each of these cases, which must all have an origin.
+    pub fn steps(
+        &self,
+        cases: &[&Case],
+        purpose: Purpose,
+        listen: &mut dyn FnMut(Event),
+    ) -> Result<Vec<Step>> {
+        let mut steps = self.run(cases, purpose, listen)?;
+        let changes = self.planner.map(&steps, |_, step| self.compare(step));
+        for (step, change) in steps.iter_mut().zip(changes) {
+            match change {
+                Ok(Some(found)) => (step.change, step.own) = found,
+                Ok(None) => {}
+                Err(error) => step.fail(format!("{error:#}")),
+            }
+        }
+        if purpose == Purpose::Check {
+            self.find_unseeded(&mut steps, listen)?;
+        }
+        Ok(steps)
+    }
+
+    /// An input that differs from the one on disk is made once more, to tell why.
+    fn find_unseeded(&self, steps: &mut [Step], listen: &mut dyn FnMut(Event)) -> Result<()> {
+        let differs =
+            |step: &&mut Step| matches!(step.change, Change::Replaced(_) | Change::Kept(_));
+        let doubted = Vec::from_iter(steps.iter_mut().filter(differs));
+        let cases = Vec::from_iter(doubted.iter().map(|step| &step.case));
+        let again = self.run(&cases, Purpose::Confirm, listen)?;
+        for (step, again) in doubted.into_iter().zip(again) {
+            let made = |step: &Step| content(step.fresh.as_ref()?).ok();
+            if let Some(call) = self.origin(&step.case).call()
+                && made(step) != made(&again)
+            {
+                step.change = Change::Kept(format!(
+                    "cannot be made again, since `{call}` prints another input on each run; \
+                     seed it from its arguments"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn origin(&self, case: &Case) -> &Origin {
+        &self.problem.jury.origins[&case.name]
+    }
+
+    /// The change, and [`Step::own`]. An input that is made elsewhere may differ in its line ends.
+    fn compare(&self, step: &Step) -> Result<Option<(Change, Option<blake3::Hash>)>> {
+        let Some(fresh) = &step.fresh else { return Ok(None) };
+        let new = content(fresh)?;
+        Ok(if !step.file.exists() {
+            Some((Change::Added, None))
+        } else if content(&step.file)? == new {
+            Some((Change::None, Some(digest(fresh)?)))
+        } else if let own @ Some(_) = self.record.own(step) {
+            let is_emptied = fresh.metadata()?.len() == 0;
+            Some((
+                if is_emptied { Change::Kept(EMPTIED.into()) } else { Change::Replaced(None) },
+                own,
+            ))
+        } else {
+            (digest(&step.file)? != digest(fresh)?).then(|| (Change::Kept(FOREIGN.into()), None))
+        })
+    }
+
+    fn run(
+        &self,
+        cases: &[&Case],
+        purpose: Purpose,
+        listen: &mut dyn FnMut(Event),
+    ) -> Result<Vec<Step>> {
+        let origins = Vec::from_iter(cases.iter().map(|case| self.origin(case)));
+        let mut runs: Vec<Option<CaseResult>> = vec![None; cases.len()];
+        // A generator that writes files is asked for each name in turn, until it has left one.
+        for turn in 0.. {
+            let mut due = BTreeMap::<(&str, Option<&String>), Vec<usize>>::new();
+            for (at, origin) in origins.iter().enumerate() {
+                let is_open =
+                    |run: &CaseResult| matches!(run.message, Some(Reason::NoOutputFile(_)));
+                let (call, file) = match origin {
+                    _ if !runs[at].as_ref().is_none_or(is_open) => continue,
+                    Origin::Printed(call) if turn == 0 => (call, None),
+                    Origin::Written(call, names) if turn < names.len() => (call, names.get(turn)),
+                    _ => continue,
+                };
+                due.entry((&call.tool.name, file)).or_default().push(at);
+            }
+            if due.is_empty() {
+                break;
+            }
+            for ((_, file), places) in due {
+                let own = Vec::from_iter(places.iter().map(|&at| origins[at]));
+                for (at, run) in places.into_iter().zip(self.call(&own, file, purpose, listen)?) {
+                    runs[at] = Some(run);
                 }
             }
-            _ => return Input::Given,
+        }
+        let step = |(case, run): (&&Case, Option<CaseResult>)| {
+            let (origin, file) = (self.origin(case), case.input.clone());
+            if let Some((call, run)) = origin.call().zip(run) {
+                return Step::from_run(case, file, format!("`{call}`: "), run);
+            }
+            let mut step = Step::on(case, file, Change::None);
+            if let Origin::Copy(original) = origin {
+                step.fresh = Some(original.clone());
+            }
+            step
         };
-        compare(&case.input, file, kept, record)
-            .unwrap_or_else(|error| Input::Failed(super::broken(case, format!("{error:#}"))))
-    }))
+        Ok(cases.iter().zip(runs).map(step).collect())
+    }
+
+    /// Runs one generator. A run is keyed by its arguments, so it is cached wherever its case moves.
+    fn call(
+        &self,
+        origins: &[&Origin],
+        file: Option<&String>,
+        purpose: Purpose,
+        listen: &mut dyn FnMut(Event),
+    ) -> Result<Vec<CaseResult>> {
+        let (problem, calls) =
+            (self.problem, Vec::from_iter(origins.iter().flat_map(|own| own.call())));
+        let cases = Vec::from_iter(calls.iter().map(|call| Case {
+            name: format!("{purpose:?}").into(),
+            ..for_call(problem, call, Path::new(NOTHING), None)
+        }));
+        let tool = &calls[0].tool;
+        let (names, program) =
+            ((&problem.name, &*tool.name), self.planner.tool_spec(problem, tool));
+        let judging = Judging { output_file: file.cloned(), ..Judging::default() };
+        let limits = Limits { output_bytes: Some(MAX_INPUT_BYTES), ..problem.judging.tool_limits };
+        let job = Job::new(names, Action::Keep, program, &judging, &cases, limits);
+        let options = if purpose == Purpose::Confirm { Options::FRESH } else { Options::CACHED };
+        Ok(must_have_run(&tool.name, self.planner.judge(&[job], options, listen).remove(0))?.cases)
+    }
 }
 
-fn compare(input: &Path, file: PathBuf, kept: Option<Kept>, record: &Record) -> Result<Input> {
-    let digest = |file: &Path| {
-        Digest::of(file).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", file.display()))
-    };
-    let fresh = Fresh { digest: digest(&file)?, file, _kept: kept };
-    if !input.exists() {
-        return Ok(Input::New(fresh));
-    }
-    let old = digest(input)?;
-    Ok(if old.exact == fresh.digest.exact {
-        Input::Same(fresh)
-    } else if record.has(input, old) {
-        match fresh.file.metadata()?.len() {
-            0 => Input::Failed(Change::Emptied),
-            _ => Input::Outdated(fresh),
-        }
-    } else if old.as_text == fresh.digest.as_text {
-        Input::Given
-    } else {
-        Input::Foreign
-    })
-}
-
-/// A run is keyed by its generator and arguments alone, so it is cached wherever its case moves.
-fn run_generators(
-    engine: &Planner,
-    problem: &Problem,
-    origins: &[Option<&Origin>],
-    listen: &mut dyn FnMut(Event),
-) -> Result<Vec<Option<CaseResult>>> {
-    let as_case = |call: &Call| for_call(problem, call, Path::new("/dev/null"), None);
-    let mut runs = vec![None; origins.len()];
-    let mut by_generator = BTreeMap::<&str, (Order, Vec<usize>)>::new();
-    for (at, origin) in origins.iter().enumerate() {
-        match origin {
-            Some(Origin::Printed(call)) => {
-                let (job, places) = by_generator.entry(&call.tool.name).or_insert_with(|| {
-                    let mut job = Order::new(problem, Task::Call(call.tool.clone()), Vec::new());
-                    job.extent.limits.output_bytes = Some(MAX_INPUT_BYTES);
-                    (job, Vec::new())
-                });
-                job.cases.to_mut().push(as_case(call));
-                places.push(at);
-            }
-            Some(Origin::Written(call, names)) => {
-                runs[at] = written(engine, problem, call, names, &as_case(call))?;
-            }
-            Some(Origin::Copy(_)) | None => {}
-        }
-    }
-    let (jobs, places): (Vec<Order>, Vec<Vec<usize>>) = by_generator.into_values().unzip();
-    let outcomes = engine.run(&jobs, Options::CACHED, listen);
-    for ((job, places), outcome) in jobs.iter().zip(places).zip(outcomes) {
-        let results = must_have_run(job.program_name(), outcome)?.cases;
-        for (at, result) in places.into_iter().zip(results) {
-            runs[at] = Some(result);
-        }
-    }
-    Ok(runs)
-}
-
-/// Runs a generator that writes files, and keeps the first of these that it leaves.
-fn written(
-    engine: &Planner,
-    problem: &Problem,
-    call: &Call,
-    names: &[String],
-    case: &Case,
-) -> Result<Option<CaseResult>> {
-    let generator = &call.tool;
-    let limits = Limits { output_bytes: Some(MAX_INPUT_BYTES), ..problem.judging.tool_limits };
-    let mut first = None;
-    for name in names {
-        let judging = Judging { output_file: Some(name.clone()), ..Judging::default() };
-        let (program, cases) = (engine.tool_spec(problem, generator), std::slice::from_ref(case));
-        let job = Job::new(
-            (&problem.name, &generator.name),
-            Action::Keep,
-            program,
-            &judging,
-            cases,
-            limits,
-        );
-        let outcome = engine.judge(&[job], Options::CACHED, &mut |_| {}).remove(0);
-        let result = must_have_run(&generator.name, outcome)?.cases.remove(0);
-        if !matches!(
-            (result.verdict, &result.message),
-            (Verdict::Wa, Some(Reason::NoOutputFile(_)))
-        ) {
-            return Ok(Some(result));
-        }
-        first.get_or_insert(result);
-    }
-    Ok(first)
+pub fn content(file: &Path) -> Result<Key> {
+    let key = Hasher::new("content").file(file).map(|hasher| hasher.finish());
+    key.with_context(|| format!("cannot read {}", text::name(file)))
 }

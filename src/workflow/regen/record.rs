@@ -1,84 +1,109 @@
-//! Which inputs `regen` has made. It replaces those, and no others.
-//!
-//! The record lies beside the cases, not in the cache, so that it travels with them.
+//! Which inputs and answers `regen` has written. It renews those, and no others.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::step::Step;
+use crate::base::fs::ledger::{Ledger, digest};
+use crate::base::store::{Hasher, Key};
 use crate::base::{fs, text};
+use crate::problem::{Case, Problem};
+use crate::view::regen::Change;
 
-const FILE: &str = ".generated-inputs";
-const MAX_BYTES: u64 = 256 << 20;
+pub const LIST: &str = ".generated-inputs";
+/// An answer in `problem.toml` is listed under its case's input, since cases move and are renumbered.
+const INLINE: &str = "problem.toml#";
 
-/// Two digests of one file.
-#[derive(Clone, Copy)]
-pub struct Digest {
-    pub exact: blake3::Hash,
-    /// Without carriage returns, which a checkout on Windows may add.
-    pub as_text: blake3::Hash,
+pub struct Record<'a> {
+    problem: &'a Problem,
+    pub ledger: Ledger,
+    /// The inline answers whose inputs have been edited, or taken out.
+    pub adrift: Vec<PathBuf>,
 }
 
-impl Digest {
-    pub fn of(file: &Path) -> io::Result<Self> {
-        let mut reader = BufReader::with_capacity(1 << 16, File::open(file)?);
-        let (mut exact, mut as_text) = (blake3::Hasher::new(), blake3::Hasher::new());
-        while let chunk = reader.fill_buf()?
-            && !chunk.is_empty()
-        {
-            exact.update(chunk);
-            for part in chunk.split(|&byte| byte == b'\r') {
-                as_text.update(part);
-            }
-            let length = chunk.len();
-            reader.consume(length);
+impl<'a> Record<'a> {
+    pub fn read(problem: &'a Problem) -> Result<Self> {
+        let ledger = Ledger::read(&problem.folder, LIST)?;
+        let answers = all_cases(problem).filter(|case| case.scene.entry.is_some());
+        let answers = answers.flat_map(Case::answers).filter(Case::is_answer_inline);
+        let present: HashSet<PathBuf> = answers.map(|case| inline_name(&case)).collect();
+        let is_adrift = |name: &&Path| is_inline_name(name) && !present.contains(*name);
+        let adrift = ledger.names().filter(is_adrift).map(Path::to_owned).collect();
+        Ok(Self { problem, ledger, adrift })
+    }
+
+    /// A file's path from the problem's folder. A link goes by what it leads to, if that lies there.
+    pub fn name_of_file(&self, file: &Path) -> PathBuf {
+        let folder = &self.problem.folder;
+        let linked = || {
+            let real = file.is_symlink().then(|| file.canonicalize().ok())??;
+            Some(real.strip_prefix(folder.canonicalize().ok()?).ok()?.to_owned())
+        };
+        linked().unwrap_or_else(|| file.strip_prefix(folder).unwrap_or(file).iter().collect())
+    }
+
+    pub fn name(&self, step: &Step) -> PathBuf {
+        if step.is_inline() { inline_name(&step.case) } else { self.name_of_file(&step.file) }
+    }
+
+    /// The digest of what the step's file holds, if `regen` wrote that.
+    pub fn own(&self, step: &Step) -> Option<blake3::Hash> {
+        let (old, name) = (digest(&step.file).ok()?, self.name(step));
+        let mut adrift = self.adrift.iter().filter(|_| step.is_inline());
+        (self.ledger.has(name, old) || adrift.any(|name| self.ledger.has(name, old))).then_some(old)
+    }
+
+    /// The files of generated cases that the problem no longer lists.
+    pub fn leftovers(&self) -> Vec<Step> {
+        let problem = self.problem;
+        let lists_its_own =
+            !problem.jury.is_regenerated && problem.folder.join("problem.toml").exists();
+        let is_gone = |case: &&Case| {
+            lists_its_own
+                && fs::extension(&case.input) == "in"
+                && case.scene.entry.is_none()
+                && !problem.jury.origins.contains_key(&case.name)
+                && !case.input.is_symlink()
+                && self.ledger.is_untouched(self.name_of_file(&case.input))
+        };
+        let (gone, listed): (Vec<&Case>, Vec<&Case>) = problem.cases.iter().partition(is_gone);
+        let used = listed.into_iter().chain(&problem.left_out).flat_map(Case::paths);
+        let used: HashSet<PathBuf> = used.map(|file| self.name_of_file(file)).collect();
+        let mut files = Vec::new();
+        for case in gone {
+            files.extend([&case.input, &case.expected].map(|file| (case, file.clone())));
         }
-        Ok(Self { exact: exact.finalize(), as_text: as_text.finalize() })
-    }
-}
-
-/// A line for each input: its digest, a space and its path below the problem.
-pub struct Record {
-    folder: PathBuf,
-    digests: BTreeMap<String, String>,
-    has_changed: bool,
-}
-
-impl Record {
-    /// A line that cannot be read is left out, and its input then counts as written by hand.
-    pub fn read(folder: &Path) -> Result<Self> {
-        let file = folder.join(FILE);
-        let bytes = if file.exists() { fs::read_bounded(&file, MAX_BYTES)? } else { Vec::new() };
-        let lines = text::decode(&bytes);
-        let pairs = lines.lines().filter_map(|line| line.split_once(' '));
-        Ok(Self {
-            folder: folder.to_owned(),
-            digests: pairs.map(|(digest, name)| (name.to_owned(), digest.to_owned())).collect(),
-            has_changed: false,
-        })
-    }
-
-    fn name(&self, input: &Path) -> String {
-        text::name(input.strip_prefix(&self.folder).unwrap_or(input))
-    }
-
-    pub fn has(&self, input: &Path, digest: Digest) -> bool {
-        self.digests.get(&self.name(input)) == Some(&digest.as_text.to_string())
-    }
-
-    pub fn add(&mut self, input: &Path, digest: Digest) {
-        self.has_changed |= !self.has(input, digest);
-        self.digests.insert(self.name(input), digest.as_text.to_string());
-    }
-
-    pub fn save(&self) -> Result<()> {
-        if !self.has_changed {
-            return Ok(());
+        // A package lists its cases, so such files are no cases of it.
+        if let Some(any) = problem.cases.first().filter(|_| problem.jury.is_regenerated) {
+            let own = self.ledger.names().filter(|name| !used.contains(*name));
+            let own = own.filter(|name| self.ledger.is_untouched(name));
+            files.extend(own.map(|name| (any, problem.folder.join(name))));
         }
-        let lines = self.digests.iter().map(|(name, digest)| format!("{digest} {name}\n"));
-        fs::write(&self.folder.join(FILE), String::from_iter(lines).as_bytes())
+        files.retain(|(_, file)| file.exists() && !used.contains(&self.name_of_file(file)));
+        files.into_iter().map(|(case, file)| Step::on(case, file, Change::Removed)).collect()
     }
+}
+
+pub fn all_cases(problem: &Problem) -> impl Iterator<Item = &Case> {
+    problem.cases.iter().chain(&problem.left_out)
+}
+
+fn is_inline_name(name: &Path) -> bool {
+    text::name(name).starts_with(INLINE)
+}
+
+fn inline_name(case: &Case) -> PathBuf {
+    let mut given = Hasher::new("inline");
+    if case.is_input_inline() {
+        _ = given.file(&case.input);
+    } else {
+        given.bytes(&*case.name);
+    }
+    for word in case.options.args.iter().chain(&case.answer_file) {
+        given.bytes(word);
+    }
+    given.value(Key::of(&case.scene.files).ok().map(|key| key.to_string()));
+    format!("{INLINE}{}", &given.finish().to_string()[..16]).into()
 }

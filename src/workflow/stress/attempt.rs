@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::lines::Lines;
 use crate::base::model::{CaseResult, Kept, Verdict};
+use crate::base::system::NOTHING;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
-use crate::problem::{Case, CaseOptions, Problem, Solution, Tool};
+use crate::problem::{Call, Case, Problem, Solution};
 use crate::view::stress::Origin;
 use crate::workflow::must_have_run;
 use crate::workflow::planner::{Order, Planner, Task};
+use crate::workflow::regen::validation::{Validation, for_call};
+use std::path::Path;
 
 /// An input, and in time its answer and the solution's result.
 pub struct Attempt {
@@ -28,8 +32,8 @@ pub struct Bench<'a> {
     pub engine: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
-    /// Those that can be run.
-    pub validators: Vec<&'a Tool>,
+    pub lines: Lines<'a>,
+    pub validation: Validation<'a>,
 }
 
 impl Attempt {
@@ -39,15 +43,15 @@ impl Attempt {
 
     /// A new input, with the settings of the case that it is like.
     pub fn like(case: &Case, input: Kept, origin: Origin) -> Self {
-        let case = Case::new("input", input.to_path_buf(), "/dev/null".into(), &case.options);
+        let case = Case::new(&case.name, input.to_path_buf(), NOTHING.into(), &case.options);
         Self { files: vec![input], ..Self::of(case, origin) }
     }
 
     fn failed(&self, cause: String) -> anyhow::Error {
         let start = fs::read_start(&self.case.input, 61).unwrap_or_default();
-        anyhow!(cause).context(match self.origin {
-            Origin::Generated { seed, size } => format!(
-                "with the input for seed {seed} and size {size}, which begins {:?}",
+        anyhow!(cause).context(match &self.origin {
+            Origin::Generated { command, .. } => format!(
+                "with the input from `{command}`, which begins {:?}",
                 text::excerpt(&start, 60)
             ),
             Origin::Case(_) => format!("with {}", self.case.input.display()),
@@ -65,52 +69,51 @@ impl Bench<'_> {
 
     /// An input for each seed and size.
     pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Batch> {
-        let generator = self.problem.jury.generator.as_ref().context("there is no generator")?;
-        let call = |(seed, size): &(u64, usize)| {
-            let options = CaseOptions {
-                args: vec![seed.to_string(), size.to_string()],
-                ..CaseOptions::default()
-            };
-            Case::new("call", "/dev/null".into(), "/dev/null".into(), &Arc::new(options))
-        };
-        let job = Order::new(
-            self.problem,
-            Task::Call(generator.clone()),
-            Vec::from_iter(wanted.iter().map(call)),
-        );
-        let mut known = self.problem.cases.iter().chain(&self.problem.left_out);
-        let model = known.next().context("there is no case to take the settings from")?;
-        let made =
-            |(&(seed, size), result): (&(u64, usize), CaseResult)| match result.output.clone() {
-                Some(input) => Ok(Attempt::like(model, input, Origin::Generated { seed, size })),
-                None => Err(anyhow!(
-                    "the generator {} failed for seed {seed} and size {size}: {}\n{}",
-                    generator.name,
-                    result.words(),
-                    result.stderr().trim_end()
+        let calls = wanted.iter().map(|&(seed, size)| self.lines.call(seed, size));
+        let calls: Vec<_> = calls.collect::<Option<_>>().context("there is no generator")?;
+        let as_case =
+            |(call, _): &(Call, _)| for_call(self.problem, call, Path::new(NOTHING), None);
+        let mut runs = Vec::new();
+        for alike in calls.chunk_by(|(a, _), (b, _)| a.tool == b.tool) {
+            let (task, cases) =
+                (Task::Call(alike[0].0.tool.clone()), Vec::from_iter(alike.iter().map(as_case)));
+            runs.extend(self.run(Order::new(self.problem, task, cases), FailFast::Never)?);
+        }
+        let mut batch = Batch::new();
+        for (at, run) in runs.into_iter().enumerate() {
+            let (command, model) = (calls[at].0.to_string(), calls[at].1);
+            batch.push(match run.output.clone() {
+                Some(input) => Ok(Attempt::like(
+                    model,
+                    input,
+                    Origin::Generated { command, size: wanted[at].1 },
                 )),
-            };
-        Ok(wanted.iter().zip(self.run(job, FailFast::Never)?).map(made).collect())
+                None => Err(anyhow!(
+                    "the generator failed as `{command}`: {}\n{}",
+                    run.words(),
+                    run.stderr().trim_end()
+                )),
+            });
+        }
+        Ok(batch)
     }
 
     /// Gives each attempt its result. With `FailFast::Job`, those after the first failure get none.
     pub fn try_all(&self, batch: &mut Batch, fail_fast: FailFast) -> Result<()> {
         let problem = self.problem;
-        for &validator in &self.validators {
-            let job = Order::new(problem, Task::Validate(validator.clone()), cases(batch));
-            self.step(batch, job, FailFast::Never, |_, result| {
-                (result.verdict != Verdict::Ac)
-                    .then(|| format!("the input is not valid: {}", result.words()))
-            })?;
-        }
+        let objections = self.validation.objections(&cases(batch), &mut |_| {})?;
+        sift(batch, objections, |_, said| {
+            said.map(|said| format!("the input is not valid: {said}"))
+        });
         if let Some(reference) = &problem.jury.reference {
             self.answer(batch, reference)?;
         }
         let job = Order::new(problem, Task::Judge(self.solution.clone()), cases(batch));
-        self.step(batch, job, fail_fast, |attempt, result| {
+        sift(batch, self.run(job, fail_fast)?, |attempt, result| {
             attempt.result = result;
             (attempt.result.verdict == Verdict::Je).then(|| attempt.result.words())
-        })
+        });
+        Ok(())
     }
 
     /// In a dialogue no output is the answer, so the reference shows instead that the input can be passed.
@@ -123,7 +126,7 @@ impl Bench<'_> {
             ),
             false => (Order::answering(problem, reference.clone(), &cases(batch)), ""),
         };
-        self.step(batch, job, FailFast::Never, |attempt, result| {
+        sift(batch, self.run(job, FailFast::Never)?, |attempt, result| {
             if let Some(answer) = &result.output {
                 (attempt.case.expected, attempt.case.has_expected) = (answer.to_path_buf(), true);
                 attempt.files.push(Arc::clone(answer));
@@ -135,26 +138,19 @@ impl Bench<'_> {
                     result.stderr().trim_end()
                 )
             })
-        })
-    }
-
-    /// `take` gets each remaining attempt's result, and returns why the attempt drops out, if it does.
-    fn step(
-        &self,
-        batch: &mut Batch,
-        job: Order,
-        fail_fast: FailFast,
-        take: impl Fn(&mut Attempt, CaseResult) -> Option<String>,
-    ) -> Result<()> {
-        let remaining = batch.iter_mut().filter(|attempt| attempt.is_ok());
-        for (slot, result) in remaining.zip(self.run(job, fail_fast)?) {
-            if let Ok(attempt) = slot
-                && let Some(cause) = take(attempt, result)
-            {
-                *slot = Err(attempt.failed(cause));
-            }
-        }
+        });
         Ok(())
+    }
+}
+
+/// `take` gets each remaining attempt's result, and returns why the attempt drops out, if it does.
+fn sift<T>(batch: &mut Batch, results: Vec<T>, take: impl Fn(&mut Attempt, T) -> Option<String>) {
+    for (slot, result) in batch.iter_mut().filter(|attempt| attempt.is_ok()).zip(results) {
+        if let Ok(attempt) = slot
+            && let Some(cause) = take(attempt, result)
+        {
+            *slot = Err(attempt.failed(cause));
+        }
     }
 }
 

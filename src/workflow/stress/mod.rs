@@ -1,6 +1,7 @@
 //! `stress`: a small input on which a solution disagrees with the reference.
 
 mod attempt;
+mod lines;
 mod search;
 pub mod shrink;
 
@@ -11,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
+use super::regen::validation::Validation;
 use super::session::{Machine, Selection};
-use super::verify::validation;
 use super::{Context, Fault, UNSAVED};
 use crate::base::model::{Exit, Part, Source, State};
 use crate::base::{fs, text};
@@ -20,9 +21,10 @@ use crate::engine::Options;
 use crate::problem::config::Config;
 use crate::problem::{Jury, Problem, Solution, Suite, Tool};
 use crate::view::Console;
-use crate::view::stress::{self as view, Finding, Shrinking};
+use crate::view::stress::{self as view, Counterexample, Shrinking};
 use crate::workflow::planner::{Order, Task};
 use attempt::{Attempt, Bench};
+use lines::Lines;
 use search::Search;
 
 const PROBLEM_AT_FAULT: Fault = Fault("the problem is at fault, not the solution");
@@ -36,6 +38,7 @@ pub struct Request {
     pub reference: Option<PathBuf>,
     pub generator: Option<PathBuf>,
     pub validator: Option<PathBuf>,
+    pub checker: Option<PathBuf>,
     pub seed: u64,
     pub runs: Option<usize>,
     pub budget: Option<Duration>,
@@ -57,6 +60,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
             problem.left_out.append(&mut problem.cases);
         }
         take_programs(request, &mut problem.jury)?;
+        super::run::take_checker(request.checker.as_deref(), problem)?;
     }
     check(request, &loaded.suite)?;
     loaded.check_language(Some(solution))?;
@@ -75,16 +79,12 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
             return Ok(Exit::Failed);
         }
     }
-    let can_run = |tool: &&_| validation::unsupported(engine, problem, tool).is_none();
-    let bench = Bench {
-        engine,
-        problem,
-        solution,
-        validators: problem.jury.validators.iter().filter(can_run).collect(),
-    };
+    let mut validation = Validation::new(engine, problem);
+    validation.options = Options::FRESH;
+    let bench = Bench { engine, problem, solution, lines: Lines::of(problem), validation };
     ensure!(
-        problem.jury.generator.is_some() || !bench.validators.is_empty(),
-        "{} has no generator, a program that is called with SEED SIZE; name one with --generator, or set generator = \"gen.py\" in its problem.toml",
+        !bench.lines.is_empty() || bench.validation.can_run(),
+        "{} has no generator; write {{seed}} in a `generate` line of its problem.toml, or name a program that is called with SEED SIZE with --generator",
         problem.origin().display()
     );
     let Some(found) = find(request, &bench, console).context(PROBLEM_AT_FAULT)? else {
@@ -92,7 +92,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     };
     let first_bytes = found.case.input_bytes;
     let (best, shrinking) = make_small(request, &bench, console, found);
-    let finding = Finding {
+    let finding = Counterexample {
         input: std::fs::read(&best.case.input)?,
         expected: std::fs::read(&best.case.expected).unwrap_or_default(),
         result: best.result,
@@ -188,7 +188,7 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
     let names_an_input =
         problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
     let cases_first = names_an_input || !selection.filter.is_empty();
-    let runs = problem.jury.generator.as_ref().map_or(0, |_| request.runs.unwrap_or(USUAL_RUNS));
+    let runs = if bench.lines.is_empty() { 0 } else { request.runs.unwrap_or(USUAL_RUNS) };
     let budget = request.budget.or(request.runs.is_none().then_some(USUAL_BUDGET));
     let within_budget = |tried| {
         console.advance(tried);
@@ -208,15 +208,9 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
         }
     }
     console.end();
-    match problem.jury.generator {
-        Some(_) => view::none_found(
-            console,
-            generated.tried.get(),
-            own.tried.get(),
-            started.elapsed(),
-            request.seed,
-        ),
-        None => view::none_generated(console, own.tried.get()),
+    match generated.tried.get() {
+        0 => view::none_generated(console, own.tried.get()),
+        tried => view::none_found(console, tried, own.tried.get(), started.elapsed(), request.seed),
     }
     Ok(None)
 }
@@ -242,13 +236,13 @@ fn make_small(
     {
         best = smaller;
     }
-    while !bench.validators.is_empty()
+    while bench.validation.can_run()
         && let Ok(Some(simpler)) = search.simplify(&best, &mut seen)
     {
         best = simpler;
     }
     console.end();
-    let shrinking = match bench.validators.is_empty() {
+    let shrinking = match !bench.validation.can_run() {
         _ if started.elapsed() >= budget => Shrinking::OutOfTime,
         true => Shrinking::NoValidator,
         false => Shrinking::Done,

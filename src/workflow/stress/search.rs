@@ -37,11 +37,11 @@ fn way(result: &CaseResult) -> impl PartialEq + use<> {
 
 impl Search<'_> {
     /// The earliest attempt that fails. In shrinking, which gives `like`, one that cannot be used is
-    /// passed over; otherwise that is an error.
+    /// passed over, as is one from a guessed line; otherwise that is an error.
     fn first<I>(
         &self,
         mut items: impl Iterator<Item = I>,
-        like: Option<&CaseResult>,
+        (like, is_guess): (Option<&CaseResult>, bool),
         make: impl Fn(Vec<I>) -> Result<Batch>,
     ) -> Result<Option<Attempt>> {
         let jobs = self.bench.engine.jobs;
@@ -54,6 +54,9 @@ impl Search<'_> {
             let (started, mut batch) = (Instant::now(), make(next)?);
             self.bench.try_all(&mut batch, fail_fast)?;
             for attempt in batch {
+                if attempt.is_err() && like.is_none() && is_guess {
+                    continue;
+                }
                 self.tried.set(self.tried.get() + 1);
                 match (attempt, like) {
                     (Err(error), None) => return Err(error),
@@ -76,7 +79,9 @@ impl Search<'_> {
     pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Attempt>> {
         let seeds = (0..runs).map(|run| seed_of(seed, run));
         let wanted = seeds.zip(sizes(runs));
-        self.first(wanted, None, |wanted| self.bench.generate(&wanted))
+        self.first(wanted, (None, self.bench.lines.are_guessed()), |wanted| {
+            self.bench.generate(&wanted)
+        })
     }
 
     /// The first of the problem's own cases that fails, smallest first.
@@ -85,7 +90,9 @@ impl Search<'_> {
         cases.retain(|case| case.input_bytes <= GENERATED_INPUT_BYTES);
         cases.sort_by_key(|case| case.input_bytes);
         let attempt = |case: Case| Ok(Attempt::of(case.clone(), Origin::Case(case.name)));
-        self.first(cases.into_iter(), None, |cases| Ok(cases.into_iter().map(attempt).collect()))
+        self.first(cases.into_iter(), (None, false), |cases| {
+            Ok(cases.into_iter().map(attempt).collect())
+        })
     }
 
     /// A generated input that is shorter and fails alike.
@@ -98,7 +105,7 @@ impl Search<'_> {
             .take_while(|&size| size <= reached);
         let wanted = sizes
             .flat_map(|size| (0..SEEDS).map(move |at| (seed_of(!seed, size * SEEDS + at), size)));
-        self.first(wanted, Some(&best.result), |wanted| {
+        self.first(wanted, (Some(&best.result), false), |wanted| {
             let mut batch = self.bench.generate(&wanted)?;
             batch.retain(|made| {
                 made.as_ref().is_ok_and(|made| made.case.input_bytes < best.case.input_bytes)
@@ -136,8 +143,9 @@ impl Search<'_> {
         let attempt = |input: &Vec<u8>| {
             Ok(Attempt::like(&best.case, bench.engine.keep(input)?, best.origin.clone()))
         };
-        let found = self
-            .first(fresh, Some(&best.result), |inputs| Ok(inputs.iter().map(attempt).collect()))?;
+        let found = self.first(fresh, (Some(&best.result), false), |inputs| {
+            Ok(inputs.iter().map(attempt).collect())
+        })?;
         // What was drawn after the winner depends on -j, and so is not remembered.
         seen.extend(drawn.into_iter().take(self.tried.get() - before));
         Ok(found)

@@ -1,17 +1,21 @@
-//! The checks of a problem's own parts: its inputs, its reference and its checker.
+//! The checks of a problem's own parts: its files, its inputs, its reference and its checker.
 
 use anyhow::Result;
 
-use super::validation::Validation;
-use super::{Question, expectations, lint, solutions};
+use super::question::{Inquiry, Reply};
+use super::{expectations, lint, solutions};
 use crate::base::fs;
-use crate::base::model::{CaseResult, Outcome, Verdict};
+use crate::base::model::{CaseResult, Verdict};
 use crate::base::store::Hasher;
 use crate::base::text::{listed, name};
-use crate::problem::{Case, Probe, Problem, Solution};
-
+use crate::engine::Options;
+use crate::problem::{Case, Probe, Problem};
+use crate::view::regen::progress;
 use crate::workflow::must_have_run;
-use crate::workflow::planner::{Order, Planner, Task};
+use crate::workflow::planner::{Order, Task};
+use crate::workflow::regen::Aim;
+use crate::workflow::regen::plan::Planning;
+use crate::workflow::regen::validation::Validation;
 
 /// Outputs that no checker should take.
 const JUNK: [(&str, &[u8]); 3] = [
@@ -24,200 +28,177 @@ const JUNK_CASES: usize = 3;
 /// The reference is run twice more on this many cases, the smallest.
 const REPEATED_CASES: usize = 5;
 
-pub fn for_problem<'p>(engine: &Planner, problem: &'p Problem) -> Result<Vec<Question<'p>>> {
-    let (judging, jury, mut questions) =
-        (&problem.judging, &problem.jury, vec![answers(engine, problem)]);
-    if jury.has_validators() {
-        questions.push(inputs(engine, problem)?);
-    }
-    if judging.interactor.is_some() {
-        questions.push(builds("the interactor builds", problem));
-        return Ok(questions);
-    }
-    questions.extend(jury.reference.as_ref().map(|reference| repeatability(problem, reference)));
-    if judging.is_dialogue() {
-        questions.push(builds("the checker builds", problem));
-    } else if !judging.checkers.is_empty()
-        || jury.probes.iter().any(|probe| probe.case.output.is_some())
-    {
-        questions.push(checker(engine, problem)?);
-    }
-    Ok(questions)
+/// An error means that one of the problem's programs broke down.
+type Ask = fn(&Inquiry, &mut Reply) -> Result<()>;
+
+pub fn for_problem(problem: &Problem) -> Vec<(&'static str, Ask)> {
+    let (judging, jury) = (&problem.judging, &problem.jury);
+    let has_output_probes = jury.probes.iter().any(|probe| probe.case.output.is_some());
+    let is_interactive = judging.interactor.is_some();
+    let all: [(bool, &str, Ask); 7] = [
+        (true, "every case has an answer", answers),
+        (Planning::is_due(problem), "the generated files are up to date", generated),
+        (jury.has_validators(), "the inputs are valid", inputs),
+        (is_interactive, "the interactor builds", builds),
+        (
+            !is_interactive && jury.reference.is_some() && !problem.cases.is_empty(),
+            "the reference prints the same twice",
+            repeatability,
+        ),
+        (!is_interactive && judging.is_dialogue(), "the checker builds", builds),
+        (
+            !judging.is_dialogue() && (!judging.checkers.is_empty() || has_output_probes),
+            "the checker accepts answers and rejects junk",
+            checker,
+        ),
+    ];
+    all.into_iter().filter(|(is_due, ..)| *is_due).map(|(_, name, ask)| (name, ask)).collect()
 }
 
-/// The results of a job whose program belongs to the problem. One that breaks down is an error.
-fn results(name: &str, outcome: Outcome) -> Result<Vec<CaseResult>> {
-    Ok(must_have_run(name, outcome)?.cases)
+impl Inquiry<'_> {
+    fn results(&self, order: Order) -> Result<Vec<CaseResult>> {
+        let (order, listen) = ([order], &mut progress(self.console, "cases"));
+        let outcome = self.planner.run(&order, Options::CACHED, listen).remove(0);
+        Ok(must_have_run(order[0].program_name(), outcome)?.cases)
+    }
+
+    fn rulings(&self, cases: impl Iterator<Item = Case>) -> Result<Vec<CaseResult>> {
+        self.results(Order::new(self.problem, Task::Check, Vec::from_iter(cases)))
+    }
 }
 
-fn answers<'p>(engine: &Planner, problem: &'p Problem) -> Question<'p> {
-    let undeclared = solutions::undeclared(engine, problem);
-    Question::new("every case has an answer", Vec::new(), move |_, answer| {
-        let jury = &problem.jury;
-        answer.notes.extend(lint::all(problem));
-        let mut note = |code, remark: &str| answer.notes.push(lint::note(problem, code, remark));
-        if !undeclared.is_empty() {
-            note(
-                "undeclared-solutions",
-                &format!(
-                    "solutions that are not declared, and so were not run: {}; declare each, or try one with --solution",
-                    listed(undeclared)
-                ),
-            );
+fn answers(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+    let (problem, jury) = (inquiry.problem, &inquiry.problem.jury);
+    reply.notes.extend(lint::all(problem));
+    let mut note = |code, remark: &str| reply.notes.push(lint::note(problem, code, remark));
+    let undeclared = solutions::undeclared(inquiry.planner, problem);
+    if !undeclared.is_empty() {
+        let remark = format!(
+            "solutions that are not declared, and so were not run: {}; declare each, or try one with --solution",
+            listed(undeclared)
+        );
+        note("undeclared-solutions", &remark);
+    }
+    let silent = jury.solutions.iter().filter(|declared| declared.expectations.is_empty());
+    let silent = Vec::from_iter(silent.map(|declared| &declared.solution.name));
+    if !silent.is_empty() {
+        let remark =
+            format!("solutions that declare no verdict, and so pass with any: {}", listed(silent));
+        note("nothing-expected", &remark);
+    }
+    if !jury.has_validators() && !problem.cases.is_empty() {
+        note("no-validator", "there is no input validator, so the inputs were not checked");
+    }
+    reply.faults.extend(inquiry.doubts.iter().map(ToString::to_string));
+    let needed = problem.cases.iter().filter(|_| problem.judging.needs_expected());
+    for part in needed.filter(|case| case.lacks_answer()).flat_map(Case::answers) {
+        if !part.has_expected {
+            let file = name(part.answer_place());
+            reply.faults.push(format!("{file} is missing; write it, or run `casejudge regen`"));
         }
-        let silent = jury.solutions.iter().filter(|declared| declared.expectations.is_empty());
-        let silent = Vec::from_iter(silent.map(|declared| &declared.solution.name));
-        if !silent.is_empty() {
-            note(
-                "nothing-expected",
-                &format!(
-                    "solutions that declare no verdict, and so pass with any: {}",
-                    listed(silent)
-                ),
-            );
-        }
-        if !jury.has_validators() {
-            note("no-validator", "there is no input validator, so the inputs were not checked");
-        }
-        if jury.reference.is_none() && jury.solutions.is_empty() {
-            note(
-                "no-solution",
-                "there is no reference or declared solution, so the answers were not checked",
-            );
-        }
-        for case in problem
-            .cases
-            .iter()
-            .filter(|case| case.lacks_answer() && problem.judging.needs_expected())
-        {
-            for part in case.answers().iter().filter(|part| !part.has_expected) {
-                let file = name(part.answer_place());
-                answer.fail(format!(
-                    "{file} is missing; write it, or run `casejudge regen --missing`"
-                ));
-            }
-        }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
-fn inputs<'p>(engine: &Planner, problem: &'p Problem) -> Result<Question<'p>> {
+fn generated(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+    let aim = Aim { check: true, ..Aim::default() };
+    reply.faults =
+        Planning::new(inquiry.planner, inquiry.console, inquiry.problem, aim)?.stale()?;
+    Ok(())
+}
+
+fn inputs(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+    let problem = inquiry.problem;
     let own = problem.cases.iter().map(|case| (case.clone(), true));
     let probes = problem.jury.probes.iter().filter(|probe| probe.case.output.is_none());
     let probes = probes.map(|probe| (probe.case.clone(), probe.is_valid));
     let (cases, are_valid): (Vec<Case>, Vec<bool>) = own.chain(probes).unzip();
-    let validation = Validation::new(engine, problem, &cases)?;
-    let jobs = validation.jobs.clone();
-    Ok(Question::new("the inputs are valid", jobs, move |outcomes, answer| {
-        if validation.jobs.is_empty() {
-            validation.unsupported.iter().for_each(|remark| answer.fail(remark));
-            return Ok(());
-        }
-        answer.notes.extend_from_slice(&validation.unsupported);
-        let objections = validation.objections(outcomes)?;
-        for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
-            match objection {
-                Some(objection) if is_valid => answer.fail(format!(
-                    "{} is not valid: {}",
-                    name(case.place()),
-                    objection.words()
-                )),
-                None if !is_valid => answer.fail(format!(
-                    "{} is meant to be invalid, but every validator passes it",
-                    name(&case.input)
-                )),
-                _ => {}
+    let validation = Validation::new(inquiry.planner, problem);
+    if !validation.can_run() {
+        reply.faults.extend(validation.unsupported.iter().map(ToString::to_string));
+        return Ok(());
+    }
+    reply.notes.extend_from_slice(&validation.unsupported);
+    let objections =
+        validation.objections(&cases, &mut progress(inquiry.console, "inputs validated"))?;
+    for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
+        let file = name(case.place());
+        reply.faults.extend(match objection {
+            Some(said) if is_valid => Some(format!("{file} is not valid: {said}")),
+            None if !is_valid => {
+                Some(format!("{file} is meant to be invalid, but every validator passes it"))
             }
-        }
-        Ok(())
-    }))
+            _ => None,
+        });
+    }
+    Ok(())
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
-fn repeatability<'p>(problem: &'p Problem, reference: &'p Solution) -> Question<'p> {
-    let mut cases = problem.cases.clone();
+fn repeatability(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+    let (problem, mut cases) = (inquiry.problem, inquiry.problem.cases.clone());
+    let Some(reference) = &problem.jury.reference else { return Ok(()) };
     cases.sort_by_key(|case| case.input_bytes);
     cases.truncate(REPEATED_CASES);
-    let jobs = vec![Order::answering(problem, reference.clone(), &cases); 2];
-    Question::new("the reference prints the same twice", jobs, |mut outcomes, answer| {
-        let (reference, hash) = (&reference.name, |result: &CaseResult| {
-            Some(Hasher::new("output").file(result.output.as_ref()?).ok()?.finish())
-        });
-        let first = results(reference, outcomes.remove(0))?;
-        for (first, second) in first.iter().zip(&results(reference, outcomes.remove(0))?) {
-            if hash(first).zip(hash(second)).is_some_and(|(first, second)| first != second) {
-                answer.fail(format!(
-                    "{reference} prints different outputs on two runs of {}",
-                    first.name
-                ));
-            }
+    // Under another name, a case is another run to the cache.
+    let twin = |case: &Case| Case { name: format!("{} again", case.name).into(), ..case.clone() };
+    let twice = Vec::from_iter(cases.iter().flat_map(|case| [case.clone(), twin(case)]));
+    let hash =
+        |run: &CaseResult| Some(Hasher::new("output").file(run.output.as_ref()?).ok()?.finish());
+    for pair in inquiry.results(Order::answering(problem, reference.clone(), &twice))?.chunks(2) {
+        if hash(&pair[0]).zip(hash(&pair[1])).is_some_and(|(first, second)| first != second) {
+            let (reference, case) = (&reference.name, &pair[0].name);
+            reply
+                .faults
+                .push(format!("{reference} prints different outputs on two runs of {case}"));
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
-fn builds<'p>(name: &str, problem: &'p Problem) -> Question<'p> {
-    let jobs = vec![Order::new(problem, Task::Check, Vec::new())];
-    Question::new(name, jobs, |mut outcomes, _| {
-        results(&problem.name, outcomes.remove(0)).map(drop)
-    })
+fn builds(inquiry: &Inquiry, _: &mut Reply) -> Result<()> {
+    inquiry.rulings(std::iter::empty()).map(drop)
 }
 
-fn checker<'p>(engine: &Planner, problem: &'p Problem) -> Result<Question<'p>> {
+fn checker(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+    let problem = inquiry.problem;
     let has_checker = !problem.judging.checkers.is_empty();
     let answered = || problem.cases.iter().filter(|case| case.has_expected && has_checker);
     let as_probe = |case: &Case| Probe { case: case.with_output(&case.expected), is_valid: true };
     let mut probes: Vec<Probe> =
         answered().filter(|_| !problem.jury.answers_are_data).map(as_probe).collect();
     probes.extend(problem.jury.probes.iter().filter(|probe| probe.case.output.is_some()).cloned());
-    let mut jobs = vec![Order::new(
-        problem,
-        Task::Check,
-        Vec::from_iter(probes.iter().map(|probe| probe.case.clone())),
-    )];
+    for (probe, got) in
+        probes.iter().zip(inquiry.rulings(probes.iter().map(|probe| probe.case.clone()))?)
+    {
+        let wanted = if probe.is_valid { Verdict::Ac } else { Verdict::Wa };
+        if let Some(output) = probe.case.output.as_ref().map(name)
+            && got.verdict != wanted
+        {
+            let (verdict, why, said) = (got.verdict, got.words(), expectations::said(&got));
+            reply
+                .faults
+                .push(format!("{output} should get {wanted}, but gets {verdict}: {why} {said}"));
+        }
+    }
 
     let has_words = |case: &&Case| {
         fs::read_start(&case.expected, 256).is_ok_and(|start| !start.trim_ascii().is_empty())
     };
-    let junk_files = JUNK.iter().map(|(_, junk)| engine.keep(junk)).collect::<Result<Vec<_>>>()?;
-    for junk in &junk_files {
-        let cases =
-            answered().filter(has_words).take(JUNK_CASES).map(|case| case.with_output(junk));
-        jobs.push(Order::new(problem, Task::Check, Vec::from_iter(cases)));
+    for (what, junk) in JUNK {
+        let junk = inquiry.planner.keep(junk)?;
+        let cases = answered().filter(has_words).take(JUNK_CASES);
+        let rulings = inquiry.rulings(cases.map(|case| case.with_output(&junk)))?;
+        let broken = rulings.iter().find(|ruling| ruling.verdict == Verdict::Je);
+        reply.faults.extend(broken.map(|broken| format!("on {what}, {}", broken.words())));
+        let accepted = rulings.iter().filter(|ruling| ruling.verdict == Verdict::Ac);
+        let accepted = Vec::from_iter(accepted.map(|ruling| &ruling.name));
+        let remark = format!("the checker accepts {what} for {}", listed(&accepted));
+        match accepted.len() {
+            0 => {}
+            all if all == rulings.len() => reply.faults.push(remark),
+            _ => reply.notes.push(lint::note(problem, "accepts-junk", remark)),
+        }
     }
-    Ok(Question::new(
-        "the checker accepts answers and rejects junk",
-        jobs,
-        move |mut outcomes, answer| {
-            drop(junk_files);
-            for (probe, got) in probes.iter().zip(&results(&problem.name, outcomes.remove(0))?) {
-                let wanted = if probe.is_valid { Verdict::Ac } else { Verdict::Wa };
-                if let Some(output) = &probe.case.output
-                    && got.verdict != wanted
-                {
-                    answer.fail(format!(
-                        "{} should get {wanted}, but gets {}: {} {}",
-                        name(output),
-                        got.verdict,
-                        got.words(),
-                        expectations::said(got)
-                    ));
-                }
-            }
-            for ((what, _), Outcome { cases: rulings, .. }) in JUNK.into_iter().zip(outcomes) {
-                if let Some(broken) = rulings.iter().find(|ruling| ruling.verdict == Verdict::Je) {
-                    answer.fail(format!("on {what}, {}", broken.words()));
-                }
-                let accepted = rulings.iter().filter(|ruling| ruling.verdict == Verdict::Ac);
-                let accepted = Vec::from_iter(accepted.map(|ruling| &ruling.name));
-                let remark = format!("the checker accepts {what} for {}", listed(&accepted));
-                match accepted.len() {
-                    0 => {}
-                    all if all == rulings.len() => answer.fail(remark),
-                    _ => answer.notes.push(lint::note(problem, "accepts-junk", remark)),
-                }
-            }
-            Ok(())
-        },
-    ))
+    Ok(())
 }

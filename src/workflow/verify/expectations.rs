@@ -1,9 +1,13 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
-use crate::base::model::{CaseResult, ProblemInfo, Verdict, Work};
+use super::lint;
+use super::question::{Reply, once};
+use crate::base::model::{CaseResult, Check, Grading, ProblemInfo, Verdict, Work};
+use crate::base::text;
 use crate::base::units::{show_duration, show_millis, show_score};
 use crate::marks::score;
 use crate::problem::{Declared, Expectation, Problem};
+use std::collections::HashSet;
 
 /// Scores are declared with two decimals.
 const SCORE_SLACK: f64 = 0.005;
@@ -20,26 +24,78 @@ pub fn slowest<'a>(rule: &Expectation, work: &'a Work) -> Option<&'a CaseResult>
     covered(rule, work).into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
 }
 
-pub fn faults(declared: &Declared, info: &ProblemInfo, work: &Work) -> Vec<String> {
-    let rules = &declared.expectations;
+/// `earlier` are the checks that have been shown.
+pub fn weigh(
+    problem: &Problem,
+    declared: &Declared,
+    info: &ProblemInfo,
+    work: &Work,
+    earlier: &[Check],
+) -> Reply {
+    let (rules, mut reply) = (&declared.expectations, Reply::default());
     if let Some(cause) = work.outcome.state.message() {
         let names_it = |rule: &Expectation| {
             rule.required.contains(&work.verdict) || rule.overall.contains(&work.verdict)
         };
-        let is_meant = rules.is_empty() || rules.iter().any(names_it);
-        return Vec::from_iter((!is_meant).then(|| format!("{}: {cause}", work.verdict.meaning())));
+        if rules.is_empty() {
+            reply.open =
+                Some(format!("it was not run: {}", cause.lines().next().unwrap_or_default()));
+        } else if !rules.iter().any(names_it) {
+            reply.faults.push(format!(
+                "it was not run, so what it declares is open: {}",
+                once(cause.trim(), earlier)
+            ));
+        }
+        return reply;
     }
     if let Some(case) = work.outcome.cases.iter().find(|case| case.verdict == Verdict::Je) {
-        return vec![format!("{}\n{}", describe(case), said(case)).trim_end().to_owned()];
+        reply.faults.push(once(format!("{}\n{}", describe(case), said(case)).trim_end(), earlier));
+        return reply;
     }
-    let mut faults = Vec::new();
+    reply.faults.extend(score::outside_range(info, &work.outcome.cases));
     for rule in rules {
         let cases = covered(rule, work);
-        faults.extend(of_verdicts(rule, &cases));
-        faults.extend(of_message(rule, &cases));
-        faults.extend(of_score(rule, info, work));
+        let forbidden = not_permitted(rule, &cases);
+        let unmet = forbidden.is_none().then(|| of_verdicts(rule, &cases)).flatten();
+        let unmet = Vec::from_iter(
+            unmet.into_iter().chain(of_message(rule, &cases)).chain(of_score(rule, info, work)),
+        );
+        let is_cut = problem.left_out.iter().any(|case| rule.covers(&case.name))
+            || problem.parts_left_out > 0;
+        reply.faults.extend(forbidden);
+        if !is_cut {
+            reply.faults.extend(unmet);
+        } else if cases.is_empty() || !unmet.is_empty() {
+            reply.open = Some(format!(
+                "what it declares{} may rest on cases that were left out",
+                scope(rule)
+            ));
+        }
     }
-    faults
+    let near = near_limit(problem, declared, work);
+    reply.notes.extend(near.map(|remark| lint::note(problem, "near-limit", remark)));
+    reply
+}
+
+/// Where no solution is declared to be right, nothing else shows that the answers can be met.
+pub fn passed_by_some(problem: &Problem, grading: &Grading, is_shard: bool) -> Reply {
+    let works = grading.works().map(|(_, work)| work).filter(|work| work.problem == problem.name);
+    let results = Vec::from_iter(
+        works.flat_map(|work| &work.outcome.cases).filter(|case| case.verdict != Verdict::Skip),
+    );
+    let passed = results.iter().filter(|case| case.verdict == Verdict::Ac);
+    let (passed, mut unpassed) =
+        (HashSet::<_>::from_iter(passed.map(|case| &case.name)), problem.info().cases);
+    unpassed.retain(|case| !passed.contains(&case.name));
+    let mut reply = Reply::default();
+    if results.is_empty() || (is_shard && !unpassed.is_empty()) {
+        reply.open =
+            Some("the answers were not checked; name a right solution as `reference`".into());
+    } else if !unpassed.is_empty() {
+        let names = text::listed(unpassed.iter().map(|case| &case.name));
+        reply.faults.push(format!("no solution passes {names}; name a right one as `reference`"));
+    }
+    reply
 }
 
 /// What the checker told the staff.
@@ -60,17 +116,24 @@ fn scope(rule: &Expectation) -> String {
     rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob())).unwrap_or_default()
 }
 
+fn not_permitted(rule: &Expectation, cases: &[&CaseResult]) -> Option<String> {
+    let permitted = &rule.permitted;
+    let case =
+        cases.iter().find(|case| !permitted.is_empty() && !permitted.contains(&case.verdict))?;
+    Some(format!(
+        "should get only {}{}, but gets {}",
+        either(permitted),
+        scope(rule),
+        describe(case)
+    ))
+}
+
 fn of_verdicts(rule: &Expectation, cases: &[&CaseResult]) -> Option<String> {
     let (got, scope) = (Verdict::overall(cases.iter().map(|case| case.verdict)), scope(rule));
-    let allows = |list: &[Verdict], verdict| list.is_empty() || list.contains(&verdict);
-    if let Some(case) = cases.iter().find(|case| !allows(&rule.permitted, case.verdict)) {
-        let permitted = either(&rule.permitted);
-        Some(format!("should get only {permitted}{scope}, but gets {}", describe(case)))
-    } else if !rule.required.is_empty()
-        && !cases.iter().any(|case| rule.required.contains(&case.verdict))
+    if !rule.required.is_empty() && !cases.iter().any(|case| rule.required.contains(&case.verdict))
     {
         Some(format!("should get {} on some case{scope}, but gets {got}", either(&rule.required)))
-    } else if !allows(&rule.overall, got) {
+    } else if !rule.overall.is_empty() && !rule.overall.contains(&got) {
         Some(format!("should get {} overall, but gets {got}", either(&rule.overall)))
     } else {
         None
@@ -109,7 +172,7 @@ pub fn must_time_out(rule: &Expectation) -> bool {
     rule.required == [Verdict::Tle]
 }
 
-pub fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<String> {
+fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<String> {
     let timing = problem.timing;
     declared.expectations.iter().find_map(|rule| {
         let slowest = slowest(rule, work)?;

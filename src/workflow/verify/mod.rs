@@ -1,21 +1,21 @@
-//! `verify`: can this problem be trusted? Each question is some jobs, and a reading of their outcomes.
+//! `verify`: can this problem be trusted? It passes only what it has checked.
 
 mod checks;
 mod expectations;
 pub mod lint;
+mod question;
 mod solutions;
-pub mod validation;
-
-use std::collections::VecDeque;
-use std::fmt::Display;
 
 use anyhow::{Context as _, Result};
 
+use super::assess::{self, Stage};
+use super::planner::Order;
 use super::session::{Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, rerun, timing};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{
-    Check, Event, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work, Workflow,
+    CaseResult, Check, Exit, Finding, Grading, Outcome, Shard, ShardInfo, State, Verdict, Work,
+    Workflow,
 };
 use crate::base::store::Hasher;
 use crate::engine::Options;
@@ -24,11 +24,13 @@ use crate::marks;
 use crate::problem::{Declared, Problem, Solution};
 use crate::view::Console;
 use crate::view::grid::{self, Grid};
-use crate::view::terminal::Live;
-use crate::workflow::planner::Order;
+use crate::view::regen::progress;
+use question::{Inquiry, Reply};
 
 /// Faults that one check lists.
 const LISTED: usize = 20;
+/// From this share of its limit on, a time is measured anew.
+const NEAR: f64 = 0.5;
 
 pub struct Request {
     pub selection: Selection,
@@ -41,43 +43,13 @@ pub struct Request {
     pub fail_fast: bool,
 }
 
-/// An error means that one of the problem's programs broke down.
-type Reading<'p> = Box<dyn FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p>;
-
-struct Question<'p> {
-    name: String,
-    jobs: Vec<Order<'p>>,
-    read: Reading<'p>,
-}
-
-#[derive(Default)]
-struct Answer {
-    faults: Vec<String>,
-    notes: Vec<Diagnostic>,
-    /// A declared solution's result, and its place among those of all shards.
-    work: Option<(Work, usize)>,
-}
-
-impl<'p> Question<'p> {
-    fn new(
-        name: &str,
-        jobs: Vec<Order<'p>>,
-        read: impl FnOnce(Vec<Outcome>, &mut Answer) -> Result<()> + 'p,
-    ) -> Self {
-        Self { name: name.to_owned(), jobs, read: Box::new(read) }
-    }
-}
-
-impl Answer {
-    fn fail(&mut self, fault: impl Display) {
-        self.faults.push(fault.to_string());
-    }
-}
-
 /// The grading so far, and the counts by which shards deal out the work.
 struct Verification<'a> {
     request: &'a Request,
     console: &'a Console,
+    is_cancelled: &'a dyn Fn() -> bool,
+    /// What the readers found that would withhold marks.
+    doubts: Vec<Diagnostic>,
     grading: Grading,
     questions: usize,
     solutions: usize,
@@ -90,28 +62,29 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let chosen = solutions::choose(&mut loaded.suite.problems, &request.solutions)?;
     loaded.suite.problems.iter().try_for_each(timing::ensure_made)?;
     let mut session = loaded.start(&request.machine, context)?;
+    let mut grading = session.grading(Workflow::Verify);
+    let is_doubt =
+        |one: &mut Diagnostic| one.effect == Effect::Withholds && request.solutions.is_empty();
     let mut verification = Verification {
         request,
         console,
-        grading: session.grading(Workflow::Verify),
+        is_cancelled: &|| context.cancel.is_set(),
+        doubts: grading.diagnostics.extract_if(.., is_doubt).collect(),
+        grading,
         questions: 0,
         solutions: 0,
         places: Vec::new(),
     };
+    assess::list_tests(&mut session, None)?;
     for (at, declared) in chosen.into_iter().enumerate() {
-        let (engine, problem) = (&session.engine, &mut session.suite.problems[at]);
-        let mut live = Live::new(console, true);
-        if problem.timing.derive_step_ms.is_some()
-            && request.shard.is_none()
-            && request.solutions.is_empty()
-        {
-            // Some solutions are timed before the rest can run, so all are built side by side first.
+        let (planner, problem) = (&session.engine, &mut session.suite.problems[at]);
+        if request.shard.is_none() && request.solutions.is_empty() && !problem.cases.is_empty() {
             console.begin_open("programs built");
-            engine.build_ahead(problem, &Vec::from_iter(declared.iter().map(|one| &one.solution)));
+            planner.build_ahead(problem, &Vec::from_iter(declared.iter().map(|one| &one.solution)));
         }
-        let timed = timing::derive(engine, problem, &mut |event| live.hear(event))?;
+        let timed = timing::derive(planner, problem, &mut progress(console, "cases timed"))?;
         verification.grading.problems[at] = problem.info();
-        verification.verify(&session, &session.suite.problems[at], &declared, timed)?;
+        verification.verify(&session, &session.suite.problems[at], &declared, &timed);
         let has_fault = exit_for(&verification.grading) != Exit::Passed;
         if context.cancel.is_set() || (request.fail_fast && has_fault) {
             verification.grading.problems.truncate(at + 1);
@@ -135,134 +108,136 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
 }
 
 impl Verification<'_> {
-    /// All jobs run as one batch. A question is answered and shown as soon as its own have ended.
+    /// Each question is shown as soon as it is answered.
     fn verify(
         &mut self,
         session: &Session,
         problem: &Problem,
         declared: &[Declared],
-        timed: Vec<(Solution, Outcome)>,
-    ) -> Result<()> {
-        let (engine, is_whole) = (&session.engine, self.request.solutions.is_empty());
-        let mut all = if is_whole { checks::for_problem(engine, problem)? } else { Vec::new() };
-        for declared in declared {
-            let earlier = timed.iter().find(|(solution, _)| *solution == declared.solution);
-            let earlier = earlier.and_then(|(solution, outcome)| {
-                solutions::still_true(engine, problem, solution, outcome)
-            });
-            all.push(self.solution(session, problem, declared, earlier));
-        }
-        let first = self.questions;
-        self.questions += all.len();
-        let is_own = |(place, _): &(usize, Question)| {
-            self.request.shard.is_none_or(|shard| shard.owns(*place))
-        };
-        let mut open: VecDeque<(usize, Question)> = (first..).zip(all).filter(is_own).collect();
-        let jobs = Vec::from_iter(open.iter().flat_map(|(_, question)| question.jobs.clone()));
-
+        timed: &[(Solution, Outcome)],
+    ) {
+        let (planner, is_whole) = (&session.engine, self.request.solutions.is_empty());
+        let doubts =
+            self.doubts.extract_if(.., |one| one.about.problem.as_ref() == Some(&problem.name));
+        let inquiry = Inquiry { planner, console: self.console, problem, doubts: doubts.collect() };
         let names = declared.iter().map(|declared| &*declared.solution.name);
         let mut grid = Grid::begin(self.console, &problem.info(), names);
-        let (mut live, mut ended) = (Live::new(self.console, true), Vec::new());
-        let mut answer_ready = |ended: &mut Vec<Outcome>| {
-            while let Some((place, question)) =
-                open.pop_front_if(|(_, next)| next.jobs.len() <= ended.len())
-            {
-                let outcomes: Vec<Outcome> = ended.drain(..question.jobs.len()).collect();
-                if outcomes.iter().all(|outcome| outcome.state != State::Unfinished) {
-                    self.record(problem, place, question, outcomes, &mut grid);
+        for (name, ask) in checks::for_problem(problem).into_iter().filter(|_| is_whole) {
+            if self.takes_next() {
+                let mut reply = Reply::default();
+                reply.breakdown = ask(&inquiry, &mut reply).err();
+                self.record(problem, name, reply, None, &mut grid);
+            }
+        }
+        let stage = [Stage::new(planner, problem)];
+        for one in declared {
+            self.solutions += 1;
+            if self.takes_next() {
+                let earlier = timed.iter().find(|(solution, _)| *solution == one.solution);
+                let earlier = earlier.and_then(|(solution, outcome)| {
+                    solutions::still_true(planner, problem, solution, outcome)
+                });
+                let mut outcome = earlier.unwrap_or_else(|| self.judge(&inquiry, &stage, one));
+                rerun::add(problem, &one.solution, &session.typed, &mut outcome);
+                // A missing compiler is no fault of a problem that expects nothing of the solution.
+                if let State::Fault(cause) = &outcome.state
+                    && one.expectations.is_empty()
+                {
+                    outcome.state = State::CompileError(cause.clone());
                 }
+                let work = marks::work(&stage[0].info, outcome);
+                let reply =
+                    expectations::weigh(problem, one, &stage[0].info, &work, &self.grading.checks);
+                self.record(problem, &one.solution.name, reply, Some(work), &mut grid);
             }
-        };
-        answer_ready(&mut ended);
-        engine.run(&jobs, Options::FRESH, &mut |event| match event {
-            Event::Ended(_, outcome) => {
-                ended.push(outcome.clone());
-                answer_ready(&mut ended);
-            }
-            _ => live.hear(event),
-        });
+        }
+        let is_right = |one: &Declared| one.expectations.iter().any(|rule| rule.is_right());
+        if is_whole && !declared.iter().any(is_right) && self.takes_next() {
+            let reply =
+                expectations::passed_by_some(problem, &self.grading, self.request.shard.is_some());
+            self.record(problem, "each case is passed by some solution", reply, None, &mut grid);
+        }
         self.console.end();
-        let has_all_times = is_whole && self.request.shard.is_none() && !engine.cancel.is_set();
-        let suggest = || solutions::suggest_limit(engine, problem, declared, &self.grading);
+        let has_all_times = is_whole && self.request.shard.is_none() && !planner.cancel.is_set();
+        let suggest = || solutions::suggest_limit(planner, problem, declared, &self.grading);
         grid.end(has_all_times.then(suggest).flatten());
-        Ok(())
+    }
+
+    /// Counts one more question, and says whether it is this shard's.
+    fn takes_next(&mut self) -> bool {
+        self.questions += 1;
+        !(self.is_cancelled)()
+            && self.request.shard.is_none_or(|shard| shard.owns(self.questions - 1))
     }
 
     fn record(
         &mut self,
         problem: &Problem,
-        place: usize,
-        question: Question,
-        outcomes: Vec<Outcome>,
+        name: &str,
+        mut reply: Reply,
+        work: Option<Work>,
         grid: &mut Grid,
     ) {
-        let mut answer = Answer::default();
-        let read = (question.read)(outcomes, &mut answer);
-        if answer.faults.len() > LISTED {
-            let more = answer.faults.drain(LISTED..).count();
-            answer.fail(format!("and {more} more"));
+        if (self.is_cancelled)() {
+            return;
         }
-        let finding = match read {
-            Ok(()) => Finding::of(answer.faults),
-            Err(error) => Finding::Breakdown(format!("{error:#}")),
+        if reply.faults.len() > LISTED {
+            let more = reply.faults.drain(LISTED..).count();
+            reply.faults.push(format!("and {more} more"));
+        }
+        let finding = match (reply.breakdown, reply.open) {
+            (Some(error), _) => {
+                Finding::Breakdown(question::once(&format!("{error:#}"), &self.grading.checks))
+            }
+            (None, Some(why)) if reply.faults.is_empty() => Finding::Open(why),
+            (None, _) => Finding::of(reply.faults),
         };
-        let grading = &mut self.grading;
-        grading.diagnostics.append(&mut answer.notes);
-        let check = Check { problem: problem.name.clone(), name: question.name, finding, place };
-        grid.check(&check, answer.work.as_ref().map(|(work, _)| work));
-        if let Some((work, place)) = answer.work {
-            grading.entries.push(marks::entry(check.name.as_str().into(), None, vec![work]));
-            self.places.push(place);
+        let (grading, place) = (&mut self.grading, self.questions - 1);
+        grading.diagnostics.append(&mut reply.notes);
+        let check = Check { problem: problem.name.clone(), name: name.to_owned(), finding, place };
+        self.console.end();
+        grid.check(&check, work.as_ref());
+        if let Some(work) = work {
+            grading.entries.push(marks::entry(name.into(), None, vec![work]));
+            self.places.push(self.solutions - 1);
         }
         grading.checks.push(check);
     }
 
-    /// `earlier` is its outcome, where it has already been timed.
-    fn solution<'p>(
-        &mut self,
-        session: &'p Session,
-        problem: &'p Problem,
-        declared: &'p Declared,
-        earlier: Option<Outcome>,
-    ) -> Question<'p> {
-        let rules = || declared.expectations.iter();
+    /// Results come from the cache, but for times that are near enough to a limit to tell another way.
+    fn judge(&self, inquiry: &Inquiry, stage: &[Stage], declared: &Declared) -> Outcome {
+        let (planner, problem, rules) =
+            (inquiry.planner, inquiry.problem, || declared.expectations.iter());
         let needs_every_case = rules().any(|rule| {
             rule.cases.is_some() || rule.score.is_some() || rule.partial || rule.message.is_some()
         });
-        let mut job = Order::judging(problem, declared.solution.clone());
+        let mut order = Order::judging(problem, declared.solution.clone());
         if rules().any(expectations::must_time_out) {
-            job.extent.overrun = problem.timing.below_slow.max(OVERRUN);
+            order.extent.overrun = problem.timing.below_slow.max(OVERRUN);
         }
-        job.extent.until_timeout = !self.request.every_case
+        order.extent.until_timeout = !self.request.every_case
             && !needs_every_case
             && rules().any(|rule| rule.required.contains(&Verdict::Tle));
-        let (solution, place) = (&declared.solution, self.solutions);
-        self.solutions += 1;
-        let jobs = Vec::from_iter(earlier.is_none().then_some(job));
-        Question::new(&solution.name, jobs, move |mut outcomes, answer| {
-            let mut outcome = earlier.unwrap_or_else(|| outcomes.remove(0));
-            if let Some(cause) =
-                outcome.state.message().filter(|_| declared.expectations.is_empty())
-            {
-                let remark = format!(
-                    "{} was not run: {}",
-                    solution.name,
-                    cause.lines().next().unwrap_or_default()
-                );
-                answer.notes.push(lint::note(problem, "solution-not-run", remark));
-                // A missing compiler for it is no fault of the problem.
-                if let State::Fault(cause) = &outcome.state {
-                    outcome.state = State::CompileError(cause.clone());
-                }
-            }
-            rerun::add(problem, solution, &session.typed, &mut outcome);
-            let info = problem.info();
-            let work = marks::work(&info, outcome);
-            answer.faults = expectations::faults(declared, &info, &work);
-            let near = expectations::near_limit(problem, declared, &work);
-            answer.notes.extend(near.map(|remark| lint::note(problem, "near-limit", remark)));
-            answer.work = Some((work, place));
-            Ok(())
-        })
+        let listen = &mut progress(self.console, "cases");
+        let mut outcome =
+            assess::judge(planner, stage, std::slice::from_ref(&order), Options::CACHED, listen)
+                .remove(0);
+        let is_near = |case: &CaseResult| {
+            let share = case.cpu_ms / case.limits.unwrap_or(outcome.limits).time_ms as f64;
+            case.cached && (NEAR..order.extent.overrun).contains(&share)
+        };
+        let own = outcome.cases.iter().take(problem.cases.len());
+        let near = Vec::from_iter(own.zip(0..).filter(|(case, _)| is_near(case)).map(|(_, at)| at));
+        if near.is_empty() {
+            return outcome;
+        }
+        if order.extent.until_timeout {
+            // Were its first timeout to pass now, the later cases would be due.
+            return assess::judge(planner, stage, &[order], Options::FRESH, listen).remove(0);
+        }
+        let again =
+            planner.run(&[order.only(Some(near.clone()))], Options::FRESH, listen).remove(0);
+        near.into_iter().for_each(|at| outcome.cases[at] = again.cases[at].clone());
+        outcome
     }
 }

@@ -10,7 +10,7 @@ use super::expectations::{must_time_out, slowest};
 use crate::base::model::{Grading, Limits, Outcome, Source, State, Verdict};
 use crate::base::{fs, text};
 use crate::engine::compile;
-use crate::problem::{Declared, Expectation, Origin, Problem, Solution};
+use crate::problem::{Declared, Expectation, Problem, Solution};
 use crate::view::grid::{Suggestion, Timed};
 use crate::workflow::planner::Planner;
 
@@ -100,10 +100,7 @@ pub fn undeclared(engine: &Planner, problem: &Problem) -> Vec<String> {
             folders.insert(fs::parent(path).to_owned());
         }
     }
-    let generators = jury.origins.values().filter_map(|origin| match origin {
-        Origin::Printed(call) | Origin::Written(call, _) => Some(&call.tool),
-        Origin::Copy(_) => None,
-    });
+    let generators = jury.origins.values().filter_map(|origin| Some(&origin.call()?.tool));
     let tools = problem.judging.tools().chain(&jury.validators).chain(&jury.generator);
     let sources = tools.chain(generators).map(|tool| &tool.source).chain(solutions);
     let programs: BTreeSet<PathBuf> = sources.filter_map(real_path).collect();
@@ -132,7 +129,8 @@ pub fn still_true(
     let limits = engine.solution_spec(problem, solution).ok()?.allow(problem.limits);
     let mut times = outcome.cases.iter().map(|case| case.cpu_ms.max(case.wall_ms));
     let is_in_time = times.all(|time| time < limits.time_ms as f64);
-    (outcome.state == State::Judged && is_in_time).then(|| Outcome { limits, ..outcome.clone() })
+    (outcome.state == State::Judged && is_in_time && problem.named_parts() == 0)
+        .then(|| Outcome { limits, ..outcome.clone() })
 }
 
 /// The lowest limit that gives every right solution its margin, with its language's allowance.

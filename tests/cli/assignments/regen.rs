@@ -23,7 +23,7 @@ fn regen_fills_in_answers_and_keeps_the_rest_of_the_file() {
     project.script("cases/solution.sh", "tee copy.txt; echo other >other.txt");
     project.sh("regen --check").exits(1);
     assert_eq!(project.read("cases/problem.toml"), BEFORE);
-    project.sh("regen").exits(0);
+    project.sh("regen --force").exits(0);
     let after = BEFORE
         .replace("2\\n\"\n", "2\\n\"\nexpected = \"\"\"\n1\n2\n\"\"\"\n")
         .replace("\"old\"", "\"3\\n\"");
@@ -43,4 +43,16 @@ fn regen_only_checks_a_pattern_or_a_text_to_look_for() {
         assert_ne!(failed.says("untouched").code, Some(0));
         assert_eq!(project.read("cases/problem.toml"), settings);
     }
+}
+
+#[test]
+fn many_inline_answers_each_reach_their_own_table() {
+    let tables = |with: &dyn Fn(usize) -> String| {
+        String::from_iter(
+            (0..60).map(|n| format!("[[cases]]\ninput = '{}'\n{}", n % 50, with(n % 50))),
+        )
+    };
+    let project = problem(&tables(&|_| String::new()));
+    project.script("cat.sh", "cat").sh("regen -s cat.sh").exits(0);
+    assert_eq!(project.read("cases/problem.toml"), tables(&|n| format!("expected = \"{n}\"\n")));
 }

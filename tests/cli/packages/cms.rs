@@ -138,3 +138,21 @@ fn the_score_types_parameters_take_the_place_of_the_subtasks_in_gen() {
     project.sh("regen p").exits(0);
     assert_eq!(scored(&project, "sed s/2/x/"), 70.0);
 }
+
+#[test]
+fn a_generator_starts_in_the_tasks_folder_and_scores_have_its_precision() {
+    let project = task(&format!("{STREAMS}score_precision: 0\n"), "a 1\nb 2\nc 3\n");
+    for name in ["a", "b", "c"] {
+        project.file(format!("p/testo/{name}.txt"), format!("{name}\n"));
+    }
+    project.script("p/gen/generator.sh", "cat testo/$1.txt; echo $2").sh("regen p").exits(0);
+    assert_eq!(project.read("p/output/output1.txt"), "b\n2\n");
+    assert_eq!(scored(&project, "tr c x"), 67.0);
+    // Only another seed gives a 7.
+    project
+        .script("a.sh", "tr 7 x")
+        .sh("stress p -s a.sh --runs 60")
+        .exits(1)
+        .says("gen/generator.sh");
+    project.file("p/gen/GEN", "a 1\n").sh("regen p").exits(0).says("4 removed");
+}

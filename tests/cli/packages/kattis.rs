@@ -80,3 +80,30 @@ fn a_checktestdata_validator_runs_when_its_tool_is_there() {
         project.sh("verify p").exits(1).says("9.in is not valid");
     }
 }
+
+#[test]
+fn a_validator_gets_its_words_as_written_and_a_hint_reaches_those_who_fail() {
+    let project = package(&format!("{NEW}name: X\nconstants: {{ eps: 1e-9 }}"));
+    project
+        .file("p/data/secret/test_group.yaml", "output_validator_args: [n, 007, 1.50]\n")
+        .file("p/data/sample/1.yaml", "hint: Mind the sign.\n")
+        .script(
+            "p/output_validator/v.sh",
+            r#"shift 3; [ "$* {{eps}}" = "n 007 1.50 1e-9" ] && exit 42; exit 43"#,
+        );
+    assert_eq!(
+        project.sh("run p --json - --time-limit 5").says("Mind the sign.").verdicts(),
+        ["WA", "AC", "AC"]
+    );
+}
+
+#[test]
+fn a_score_outside_its_range_is_the_packages_fault() {
+    let project = package("type: scoring\n");
+    project.file("p/data/testdata.yaml", "range: 0 3\n").sh("verify p").exits(0);
+    let ran = project
+        .file("p/data/testdata.yaml", "range: 0 2\n")
+        .sh("verify p")
+        .says("outside its range");
+    assert_ne!(ran.code, Some(0));
+}

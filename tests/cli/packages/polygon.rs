@@ -148,6 +148,7 @@ fn what_cannot_be_honoured_is_refused_by_name_unless_problem_toml_stands_in() {
         ("tests/%02d<", "tests/x<", "input-path-pattern"),
         ("5000", "soon", "time-limit"),
         ("</testset>", "", "well-formed"),
+        ("</testset>", &"<a>".repeat(200_000), "well-formed"),
         (r#"type="testlib""#, r#"type="kattis""#, "`kattis`"),
         (r#"<test method="manual"/>"#, r#"<test method="generated" cmd="nobody 1"/>"#, "`nobody`"),
     ] {
@@ -158,4 +159,21 @@ fn what_cannot_be_honoured_is_refused_by_name_unless_problem_toml_stands_in() {
         project.file("p/problem.toml", "layout = 'polygon'\n");
         project.sh("run p -s p/solutions/cat.sh").exits(0).says("problem.xml is not read");
     }
+}
+
+#[test]
+fn a_source_is_built_as_its_type_says() {
+    if !have("g++") {
+        return;
+    }
+    let project = with_numbers(package(TWO_TESTS, CHECKER), 2);
+    let is_17 = "static_assert(__cplusplus == 201703L);";
+    project.file(
+        "p/solutions/a.cpp",
+        format!("#include <cstdio>\n{is_17} int main() {{ putchar(getchar()); }}"),
+    );
+    project.file("p/files/check.cpp", format!("{is_17} int main() {{}}"));
+    edit(&project, "solutions/cat.sh\"", "solutions/a.cpp\" type=\"cpp.g++17\"");
+    edit(&project, "files/check.sh\"", "files/check.cpp\" type=\"cpp.msys2-mingw64-9-g++17\"");
+    project.sh("run p").exits(0);
 }

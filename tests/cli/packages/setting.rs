@@ -180,3 +180,48 @@ fn only_cases_that_are_given_the_same_are_duplicates() {
     project.file("p/problem.toml", format!("cases = [{cases}]"));
     project.sh("verify p").says("duplicate inputs: c = a\n");
 }
+
+#[test]
+fn verify_passes_only_what_it_has_checked() {
+    let project = subtasks();
+    project
+        .sh("verify p --filter small")
+        .exits(0)
+        .says("open solutions/digit.sh")
+        .says("Incomplete:");
+    project.script("p/solutions/digit.sh", "echo 0").sh("verify p --filter small").exits(1);
+    project
+        .file("p/problem.toml", "")
+        .sh("verify p")
+        .exits(0)
+        .says("the answers were not checked")
+        .never_says("Verified");
+    project.file("p/problem.toml", "solutions = [{ path = 'solutions/digit.sh', expect = 'WA' }]");
+    project.sh("verify p").exits(1).says("no solution passes big/1, small/1");
+}
+
+#[test]
+fn verify_runs_an_unchanged_problem_from_the_cache_and_tells_a_cause_once() {
+    let project = subtasks();
+    let counting = format!("echo >> {}; cat", project.path("runs").display());
+    project.script("p/solutions/cat.sh", &counting).sh("verify p --sandbox off").exits(0);
+    let runs = project.read("runs");
+    project.sh("verify p --sandbox off").exits(0);
+    assert_eq!(project.read("runs"), runs);
+    project.file("p/check.c", "int main() { return unheard_of; }");
+    project.file(
+        "p/problem.toml",
+        format!("checker = {{ program = 'check.c', protocol = 'testlib' }}\n{SUBTASKS}"),
+    );
+    assert_eq!(project.sh("verify p").exits(3).text().matches("error: ").count(), 1);
+}
+
+#[test]
+fn verify_judges_declared_solutions_on_the_checks_too() {
+    let project = subtasks();
+    project.file(
+        "p/problem.toml",
+        format!("{SUBTASKS}\n[[checks]]\nname = 'no cat'\nforbid = ['cat']\npoints = 1"),
+    );
+    project.sh("verify p -s cat").exits(1).says("no cat");
+}

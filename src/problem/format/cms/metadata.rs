@@ -59,6 +59,11 @@ impl Metadata {
         self.limit(["memory_limit", "memlimit"], MIB)
     }
 
+    pub fn decimals(&self) -> Result<Option<u8>> {
+        let read = |written: String| Ok(number("score_precision", &written, 0.0, 15.0)? as u8);
+        self.get(&["score_precision"]).map(read).transpose()
+    }
+
     pub fn stream_file(&self, key: &str, usual: &str) -> Result<Option<String>> {
         match self.keys.get(key) {
             Some(name) => stream_file(key, &written(name)),

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Reading, group_folder};
 use crate::base::model::{Group, Mode, Protocol, Scheme, Scoring};
 use crate::base::{fs, text};
-use crate::problem::{Case, CaseOptions, Problem};
+use crate::problem::{Case, CaseOptions, Problem, VALIDATED_FILE};
 use listing::{Listing, Subtask};
 use metadata::Metadata;
 
@@ -39,10 +39,12 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
     metadata.regroup(&mut listing).with_context(in_file)?;
     let (mut problem, options) = describe(reading, &metadata).with_context(in_file)?;
     let scoring = metadata.scoring(&listing).with_context(in_file)?;
-    problem.scheme = Scheme::Sum(groups(&listing, scoring).with_context(in_file)?);
+    let mut groups = groups(&listing, scoring).with_context(in_file)?;
+    let decimals = metadata.decimals().with_context(in_file)?;
+    groups.iter_mut().for_each(|group| group.decimals = decimals);
+    problem.scheme = Scheme::Sum(groups);
     add_cases(reading, &listing, &Arc::new(options), &mut problem);
-    let limits = ["gen/limiti.yaml", "gen/constraints.yaml"].map(|name| reading.folder.join(name));
-    problem.jury.tool_files = limits.into_iter().filter(|file| file.is_file()).collect();
+    problem.jury.tool_files = tool_files(reading);
     solutions::read(reading, &listing, &mut problem)?;
     // CMS defines it, and solutions open their files only then.
     problem.building.defines.push("EVAL".into());
@@ -72,6 +74,37 @@ fn describe(reading: &Reading, metadata: &Metadata) -> Result<(Problem, CaseOpti
         options.args = vec!["/dev/stdin".into(), "/dev/stdout".into()];
     }
     Ok((problem, options))
+}
+
+/// CMS starts generators and validators in the task's folder. What `regen` writes there, the
+/// solutions and the statement's text are left out, so that a change to them remakes no input.
+fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
+    let apart =
+        ["input", "output", "sol", "bin", VALIDATED_FILE].map(|name| reading.folder.join(name));
+    let written = Vec::from_iter(apart[..2].iter().flat_map(|folder| folder.canonicalize()));
+    let is_given = |entry: &walkdir::DirEntry| {
+        let (path, real) =
+            (entry.path(), entry.path_is_symlink().then(|| entry.path().canonicalize()));
+        let is_written = real
+            .and_then(Result::ok)
+            .is_some_and(|real| written.iter().any(|own| real.starts_with(own)));
+        !(apart.iter().any(|own| own == path)
+            || is_written
+            || fs::is_litter(entry.file_name())
+            || ["pdf", "tex", "md"].contains(&&*fs::extension(path)))
+    };
+    let walk = walkdir::WalkDir::new(reading.folder).min_depth(1).sort_by_file_name().into_iter();
+    let files = walk.filter_entry(is_given).flatten().map(|entry| entry.into_path());
+    let mut named =
+        Vec::from_iter(files.filter(|file| file.is_file()).map(|file| (reading.name(&file), file)));
+    // task-maker lays these two beside the program.
+    for name in ["limiti.yaml", "constraints.yaml"] {
+        let file = reading.folder.join("gen").join(name);
+        if file.is_file() && !reading.folder.join(name).exists() {
+            named.push((name.into(), file));
+        }
+    }
+    named
 }
 
 /// The program at one of these paths, with any extension. A source is preferred to what was built from it.

@@ -7,11 +7,11 @@ use globset::Glob;
 
 use super::listing::{Listing, Subtask};
 use super::{is_program, program};
-use crate::base::model::Source;
+
 use crate::base::model::Verdict::{self, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};
 use crate::problem::format::{Reading, graders};
-use crate::problem::{Declared, Expectation, Problem, Solution};
+use crate::problem::{Declared, Expectation, Problem};
 
 pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> Result<()> {
     let folder = reading.folder.join("sol");
@@ -35,14 +35,13 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
                 expectations.push(Expectation::right());
             }
             problem.jury.solutions.push(Declared {
-                solution: Solution::new(reading.name(&file), Source::Path(file)),
+                solution: reading.solution(&file),
                 expectations,
                 hint: None,
             });
         }
     }
-    problem.jury.reference =
-        reference.map(|file| Solution::new(reading.name(&file), Source::Path(file)));
+    problem.jury.reference = reference.map(|file| reading.solution(&file));
     if !graders.is_empty() {
         problem.jury.passed_over.extend_from_slice(&graders);
         graders.extend(headers);

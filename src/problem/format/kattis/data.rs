@@ -182,6 +182,7 @@ impl Reader<'_, '_> {
             args: settings.args.iter().flatten().map(|word| word.0.clone()).collect(),
             checker_args,
             validator_args,
+            hint: settings.hint.as_ref().map(|hint| hint.0.trim().to_owned()).unwrap_or_default(),
             ..CaseOptions::default()
         })
     }

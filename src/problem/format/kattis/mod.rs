@@ -100,7 +100,7 @@ impl Package<'_> {
     /// An absent file gives the defaults.
     fn read<T: DeserializeOwned + Default>(&self, path: &Path) -> Result<T> {
         if path.exists() {
-            config::parse_yaml(path, &self.fill(config::read_text(path)?))
+            config::parse_yaml(path, &yaml::with_words_quoted(&self.fill(config::read_text(path)?)))
         } else {
             Ok(T::default())
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::problem::config::{OneOrMany, Scalar};
 
@@ -82,6 +83,7 @@ pub struct GroupFile {
     #[serde(alias = "input_validator_flags")]
     pub input_validator_args: Option<Value>,
     pub full_feedback: Option<bool>,
+    pub hint: Option<Scalar>,
     pub on_reject: Option<String>,
     pub grading: Option<String>,
     pub grader_flags: Option<String>,
@@ -95,7 +97,7 @@ pub struct GroupFile {
     static_validator_args: Unused,
     input_visualizer_args: Unused,
     output_visualizer_args: Unused,
-    hint: Unused,
+
     description: Unused,
 }
 
@@ -119,6 +121,44 @@ impl GroupFile {
     }
 }
 
+/// Puts quotes around the bare words that programs are given, so that `007` and `n` stay as written.
+pub fn with_words_quoted(text: &str) -> String {
+    let holds_words = |key: &str| {
+        ["args", "_flags", "constants", "name", "hint"].iter().any(|end| key.ends_with(end))
+    };
+    let (mut quoted, mut done) = (String::new(), 0);
+    // `key` is the one at the top whose value is being read.
+    let (mut depth, mut key) = (0, None::<bool>);
+    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        match event {
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => {
+                depth += 1;
+                continue;
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => depth -= 1,
+            Event::Scalar { value, .. } if depth == 1 && key.is_none() => {
+                key = Some(holds_words(&value));
+                continue;
+            }
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if key == Some(true) => {
+                let is_absent = depth == 1 && ["~", "null"].contains(&&*value);
+                let is_word = !value.is_empty() && !is_absent && !value.contains([' ', '\n', '\'']);
+                if let Some(place) = span
+                    .byte_range()
+                    .filter(|place| is_word && text.get(place.clone()) == Some(&*value))
+                {
+                    quoted += &format!("{}'{value}'", &text[done..place.start]);
+                    done = place.end;
+                }
+            }
+            Event::Scalar { .. } | Event::Alias { .. } => {}
+            _ => continue,
+        }
+        key = key.filter(|_| depth > 1);
+    }
+    quoted + &text[done..]
+}
+
 pub fn scalar(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
@@ -129,5 +169,15 @@ pub fn words(value: &Value) -> Vec<String> {
         Value::Null => Vec::new(),
         Value::Array(list) => list.iter().map(scalar).collect(),
         other => scalar(other).split_whitespace().map(str::to_owned).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_words_for_programs_are_quoted() {
+        let written = "# é\nargs: [n, 007]\nfull_feedback: no\nx_flags:\nrange: 1\ninput_validator_args:\n  v: 1e9 # c\nconstants: {a: {b: 1.50}}\nmax_score: 5\n";
+        let quoted = "# é\nargs: ['n', '007']\nfull_feedback: no\nx_flags:\nrange: 1\ninput_validator_args:\n  'v': '1e9' # c\nconstants: {'a': {'b': '1.50'}}\nmax_score: 5\n";
+        assert_eq!(super::with_words_quoted(written), quoted);
     }
 }

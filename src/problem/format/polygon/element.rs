@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use roxmltree::Node;
 
+use crate::base::model::Protocol;
+use crate::problem::Tool;
 use crate::problem::format::Reading;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,5 +44,31 @@ impl<'a> Element<'a> {
     /// The file of a program.
     pub fn source(self, reading: &Reading) -> Result<PathBuf> {
         reading.path(self.required("source")?.attribute("path"))
+    }
+
+    /// The language that a program's type, such as `cpp.g++17`, asks for beyond its extension.
+    pub fn language(self) -> Option<String> {
+        let kind = self.first("source")?.attribute("type");
+        let name = match kind {
+            "python.2" | "python.pypy2" => "python2",
+            "python.3" => "python",
+            "cpp.g++" => "cpp11",
+            _ if kind.starts_with("python.pypy3") => "pypy",
+            _ => {
+                let year =
+                    kind.strip_prefix("cpp.")?.rsplit_once("++").map_or("17", |(_, rest)| rest);
+                let year =
+                    ["11", "14", "17", "20", "23"].into_iter().find(|own| year.starts_with(own))?;
+                return Some(format!("cpp{year}"));
+            }
+        };
+        Some(name.into())
+    }
+
+    pub fn tool(self, reading: &Reading) -> Result<Tool> {
+        Ok(Tool {
+            language: self.language(),
+            ..reading.tool(&self.source(reading)?, Protocol::Testlib)
+        })
     }
 }

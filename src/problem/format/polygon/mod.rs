@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::{Reading, graders, number, stream_file};
-use crate::base::model::{Protocol, Scheme};
+use crate::base::model::Scheme;
 use crate::base::text;
 use crate::problem::config;
 use crate::problem::{Problem, ScoreFiles, Tool};
@@ -90,10 +90,7 @@ fn read_tools(
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == "true";
     let tools = |path: &str| {
         let tool = |program: Element| {
-            Ok(Tool {
-                full_score: is_percent.then_some(100.0),
-                ..reading.tool(&program.source(reading)?, Protocol::Testlib)
-            })
+            Ok(Tool { full_score: is_percent.then_some(100.0), ..program.tool(reading)? })
         };
         root.all(path).into_iter().map(tool).collect::<Result<Vec<_>>>()
     };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::element::Element;
 use super::testset::Test;
-use crate::base::model::Source;
+
 use crate::base::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
 use crate::problem::format::Reading;
 use crate::problem::{Declared, Expectation, Jury, Solution};
@@ -26,7 +26,7 @@ pub fn read(reading: &mut Reading, root: Element, tests: &[Test], jury: &mut Jur
                 expectations.push(rule.within(&[&member.folder]));
             }
         }
-        let solution = Solution::new(reading.name(&path), Source::Path(path));
+        let solution = Solution { language: element.language(), ..reading.solution(&path) };
         if tag == "main" {
             jury.reference = Some(solution.clone());
         }

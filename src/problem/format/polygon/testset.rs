@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::element::Element;
-use crate::base::model::{CaseId, Mode, Protocol};
+use crate::base::model::{CaseId, Mode};
 use crate::base::{fs, text};
 use crate::problem::format::{Reading, group_folder, number, points, stream_file};
 use crate::problem::{Call, Case, CaseOptions, Origin, Probe, Problem};
@@ -115,13 +115,14 @@ fn origin(reading: &Reading, root: Element, test: Element) -> Result<Origin> {
     let words = shlex::split(&literal).unwrap_or_default();
     let (name, args) =
         words.split_first().with_context(|| format!("cannot read the command {command:?}"))?;
-    let programs = root.all("files/executables/executable").into_iter();
-    let sources = programs.map(|program| program.source(reading)).collect::<Result<Vec<_>>>()?;
-    let source = sources
-        .iter()
-        .find(|source| source.file_stem().is_some_and(|stem| stem == name.trim_end_matches(".exe")))
+    let is_named = |source: PathBuf| {
+        source.file_stem().is_some_and(|stem| stem == name.trim_end_matches(".exe"))
+    };
+    let mut programs = root.all("files/executables/executable").into_iter();
+    let program = programs
+        .find(|program| program.source(reading).is_ok_and(is_named))
         .with_context(|| format!("its generator `{name}` is not among <executables>"))?;
-    let call = Call { tool: reading.tool(source, Protocol::Testlib), args: args.to_vec() };
+    let call = Call { tool: program.tool(reading)?, args: args.to_vec() };
     let file = stream_file("from-file", test.attribute("from-file"))?;
     Ok(match file {
         Some(file) => {

@@ -1,19 +1,23 @@
 //! `run`: one solution on each problem.
 
-use std::path::PathBuf;
+pub mod input;
 
-use anyhow::{Context as _, Result};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
 
 use super::assess::{self, Audience, assess};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, given_or_reference};
-use crate::base::model::{Exit, Grading, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow};
+use crate::base::model::{
+    Exit, Grading, Protocol, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow,
+};
 use crate::base::store::Hasher;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::config::Config;
-use crate::problem::{Solution, cases_beside};
+use crate::problem::{Problem, Solution, Tool, cases_beside};
 use crate::source::language::Languages;
 use crate::view::terminal::{self, Live};
 use crate::workflow::planner::Order;
@@ -24,12 +28,13 @@ pub struct Request {
     /// `None` judges each problem's reference.
     pub solution: Option<Solution>,
     pub shard: Option<Shard>,
+    pub checker: Option<PathBuf>,
     pub fail_fast: bool,
     pub verbose: bool,
     pub quiet: bool,
 }
 
-/// Takes a source file out of `paths`. If nothing else is named, the cases are those beside it.
+/// Takes a source file out of `paths`.
 pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<Option<Solution>> {
     if !paths.iter().any(|path| path.is_file()) {
         return Ok(None);
@@ -41,25 +46,34 @@ pub fn take_solution(paths: &mut Vec<PathBuf>, selection: &Selection) -> Result<
         return Ok(None);
     };
     let source = paths.remove(at);
-    if paths.is_empty() {
-        match cases_beside(&source)? {
-            Some(cases) => paths.push(cases),
-            None if config.cases().exists() => {}
-            // Reading it says what was looked for, and what is there.
-            None => paths.push(fs::parent(&source).to_owned()),
-        }
-    }
     Ok(Some(Solution::new(text::name(&source), Source::Path(source))))
 }
 
-/// The cases beside a solution that a flag names. They count only where no others are set or usual.
-pub fn cases_for_flag(solution: &Solution, selection: &Selection) -> Result<Option<PathBuf>> {
+/// The cases that a solution is meant for; `None` for the default. After `-s`, that comes first.
+pub fn cases_for(
+    solution: &Solution,
+    is_positional: bool,
+    selection: &Selection,
+) -> Result<Option<PathBuf>> {
     let config = Config::load(selection.config.as_deref())?;
-    let is_unset = config.cases() == Config::default().cases();
-    match &solution.source {
-        Source::Path(source) if is_unset && !config.cases().exists() => cases_beside(source),
-        _ => Ok(None),
+    let Source::Path(source) = &solution.source else { return Ok(None) };
+    if !is_positional && (config.cases() != Config::default().cases() || config.cases().exists()) {
+        return Ok(None);
     }
+    let languages = Languages::new(&config)?;
+    let found = cases_beside(source, config.cases(), &|file| languages.of_file(file).is_some())?;
+    // Reading the source's own folder says what was looked for, and what is there.
+    let is_lost = is_positional && !config.cases().exists();
+    Ok(found.or(is_lost.then(|| fs::parent(source).to_owned())))
+}
+
+/// `--checker` takes the place of the problem's own.
+pub fn take_checker(checker: Option<&Path>, problem: &mut Problem) -> Result<()> {
+    let Some(path) = checker else { return Ok(()) };
+    ensure!(path.exists(), "cannot read {}; check the path after --checker", path.display());
+    let tool = Tool::new(text::name(path), Source::Path(path.to_owned()));
+    problem.judging.checkers = vec![Tool { protocol: Some(Protocol::Testlib), ..tool }];
+    Ok(())
 }
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
@@ -77,10 +91,14 @@ pub fn judge(
     let solutions = solutions.collect::<Result<Vec<_>>>()?;
     for problem in &mut loaded.suite.problems {
         problem.judging.keeps_stderr = request.verbose;
+        take_checker(request.checker.as_deref(), problem)?;
     }
     loaded.check_language(given)?;
     loaded.show_warnings(console);
     let mut session = loaded.start(&request.machine, context)?;
+    session.typed.extend(
+        request.checker.iter().map(|path| format!(" --checker {}", text::shell_path(path))),
+    );
     session.settle_time_limits()?;
     assess::list_tests(&mut session, given)?;
     let problems = &session.suite.problems;
@@ -176,7 +194,11 @@ fn words_for_stress(request: &Request, session: &Session, grading: &Grading) -> 
     let mut judged = session.suite.problems.iter().zip(grading.works());
     judged.find_map(|(problem, (_, work))| {
         let jury = &problem.jury;
-        if jury.reference.is_none() || (jury.generator.is_none() && jury.validators.is_empty()) {
+        if jury.reference.is_none()
+            || (jury.generator.is_none()
+                && !jury.has_validators()
+                && !jury.templates.iter().any(|line| line.takes_seed()))
+        {
             return None;
         }
         let results = work.outcome.cases.iter().zip(&problem.cases);

@@ -1,0 +1,113 @@
+//! `run --input`: one program on one input, with its output shown and not judged.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+
+use super::Request;
+use crate::base::model::{Exit, State, Verdict};
+use crate::base::{caps, fs};
+use crate::engine::judge::Action;
+use crate::engine::{Job, Options};
+use crate::problem::{Case, CaseOptions};
+use crate::view::Console;
+use crate::view::stress as view;
+use crate::workflow::planner::{Order, Task};
+use crate::workflow::{Context, given_or_reference, must_have_run};
+
+pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit> {
+    // Standard output carries the program's own, and nothing else.
+    let (console, blank) = (Console::new(true), fs::temporary_folder()?);
+    let is_named = !request.selection.paths.is_empty();
+    // A problem lends its limits and the teacher's files. Without one, the flags and `[defaults]` hold.
+    let mut loaded = match request.selection.load() {
+        Ok(loaded)
+            if loaded.suite.problems.len() == 1 && (is_named || request.solution.is_none()) =>
+        {
+            loaded
+        }
+        Err(error) if request.solution.is_none() => return Err(error),
+        _ => {
+            fs::write(&blank.path().join("blank.in"), b"")?;
+            request.selection.paths = vec![blank.path().to_owned()];
+            request.selection.load()?
+        }
+    };
+    let problem = &mut loaded.suite.problems[0];
+    let solution = given_or_reference(request.solution.as_ref(), problem)?;
+    let judging = &mut problem.judging;
+    (judging.interactor, judging.passes, judging.keeps_stderr) = (None, 1, true);
+    if problem.timing.derive_step_ms.is_some() {
+        problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
+    }
+    loaded.check_language(Some(&solution))?;
+    let session = loaded.start(&request.machine, context)?;
+    let (planner, problem) = (&session.engine, &session.suite.problems[0]);
+    let order = |cases| Order::new(problem, Task::Answer(solution.clone()), cases);
+    let built = planner.run(&[order(Vec::new())], Options::FRESH, &mut |_| {}).remove(0);
+    if !built.state.has_run() {
+        view::unbuilt(&console, &solution.name, &built.state);
+        return Ok(if matches!(built.state, State::Fault(_)) {
+            Exit::JudgeError
+        } else {
+            Exit::Failed
+        });
+    }
+
+    let copy = blank.path().join("input");
+    fs::write(&copy, &read(input, &console, context)?)?;
+    let mode = problem.cases.first().map(|case| case.options.mode).unwrap_or_default();
+    let options = Arc::new(CaseOptions { mode, ..CaseOptions::default() });
+    let order = order(vec![Case::new("input", copy, Default::default(), &options).unanswered()]);
+    let once = |action| {
+        let job = Job { action, ..planner.job(&order, None) };
+        let outcome = planner.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
+        anyhow::Ok(must_have_run(&solution.name, outcome)?.cases.remove(0))
+    };
+    let result = once(Action::Keep)?;
+    // A reader that has left, as `head` does, is no failure.
+    _ = match &result.output {
+        Some(output) => io::copy(&mut std::fs::File::open(&**output)?, &mut io::stdout()).map(drop),
+        // Only a clean run's output is kept whole, and what came before a failure helps to find it.
+        None => io::stdout()
+            .write_all(once(Action::Capture)?.detail.unwrap_or_default().output.as_bytes()),
+    }
+    .and_then(|()| io::stdout().flush());
+    view::ended(&console, &result);
+    Ok(match result.verdict {
+        Verdict::Ac => Exit::Passed,
+        Verdict::Je => Exit::JudgeError,
+        _ => Exit::Failed,
+    })
+}
+
+/// The reading has a thread of its own, so that Ctrl-C ends it.
+fn read(input: &Path, console: &Console, context: &Context) -> Result<Vec<u8>> {
+    if input != Path::new("-") {
+        return fs::read_bounded(input, caps::GENERATED_INPUT_BYTES);
+    }
+    if io::stdin().is_terminal() {
+        view::ask_for_input(console);
+    }
+    let reader = std::thread::Builder::new().spawn(|| {
+        let mut bytes = Vec::new();
+        io::Read::read_to_end(
+            &mut io::Read::take(io::stdin(), caps::GENERATED_INPUT_BYTES + 1),
+            &mut bytes,
+        )
+        .map(|_| bytes)
+    })?;
+    while !reader.is_finished() {
+        anyhow::ensure!(!context.cancel.is_set(), crate::engine::judge::Interrupted);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let bytes = reader.join().ok().and_then(Result::ok).context("cannot read standard input")?;
+    let most = crate::base::units::show_size(caps::GENERATED_INPUT_BYTES);
+    anyhow::ensure!(
+        bytes.len() as u64 <= caps::GENERATED_INPUT_BYTES,
+        "the input is larger than {most}; make it a case"
+    );
+    Ok(bytes)
+}
