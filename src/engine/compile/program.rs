@@ -16,8 +16,6 @@ use crate::exec::{Command, Launcher, SCRATCH, Start};
 use crate::problem::solvers::Solver;
 use crate::source::reading::{DATA, Recipe};
 
-/// Some judges run a program in `/`, so that this name works there.
-const RELATIVE_STDIN: &str = r#"["'`](\./)?dev/stdin"#;
 /// A fork's objects lie at other addresses than a fresh interpreter's, and are collected at other
 /// moments. Python shows that through these words, and in the order of a set of objects.
 const SEES_MEMORY: &str = r"(?-u)\b(id|hash)\(|__del__|\b(weakref|tracemalloc|gc)\b";
@@ -96,18 +94,22 @@ impl Program {
         let in_cache = Invocation { words, readable: [readable, &[built.path.clone()]].concat() };
         let in_tree = Invocation { words: words_in(SCRATCH.as_ref()), readable: readable.to_vec() };
         let plain = Arc::new(in_tree.command(language, SCRATCH)?);
-        let [reads_relative_stdin, sees_memory, has_class, has_set] = mentions(recipe);
+        let [sees_memory, has_class, has_set] = mentions(recipe);
         let forks = language.quick.python_fork && !sees_memory && !(has_class && has_set);
         let start = if forks { Start::ForkedPython } else { Start::Fresh };
         Ok(Self {
-            command: Arc::new(Command { start, ..(*plain).clone() }),
+            command: Arc::new(Command {
+                start,
+                preload: recipe.preload.to_owned(),
+                ..(*plain).clone()
+            }),
             as_tool: Arc::new(Command { start, ..in_cache.command(language, SCRATCH)? }),
             plain: forks.then_some(plain),
             limits,
             warnings: std::fs::read_to_string(built.path.join(WARNINGS)).unwrap_or_default().into(),
             folder: Some(built),
             home: recipe.home.clone(),
-            reads_relative_stdin,
+            reads_relative_stdin: recipe.reads_dev_stdin,
             built_in: None,
         })
     }
@@ -149,10 +151,9 @@ impl Program {
 }
 
 /// Which of the patterns above the author's own sources match.
-fn mentions(recipe: &Recipe) -> [bool; 4] {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [RELATIVE_STDIN, SEES_MEMORY, HAS_CLASS, HAS_SET]
-            .map(|each| Regex::new(each).expect("a fixed pattern"))
+fn mentions(recipe: &Recipe) -> [bool; 3] {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [SEES_MEMORY, HAS_CLASS, HAS_SET].map(|each| Regex::new(each).expect("a fixed pattern"))
     });
     let is_own = |name: &Path| !fs::is_litter(name.as_os_str());
     let own =

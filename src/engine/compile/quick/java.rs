@@ -9,11 +9,12 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
-use super::{Pending, Turn};
+use super::sharing::{Batch, Pending, Turn};
 use crate::base::fs;
 use crate::base::store::Key;
+use crate::engine::compile::Builder;
 use crate::engine::compile::compiler::{self, Placeholders};
-use crate::engine::compile::{BuildSpec, Builder, Kind};
+use crate::engine::compile::spec::Kind;
 use crate::exec::Launcher;
 use crate::source::reading::Recipe;
 
@@ -30,11 +31,6 @@ const COMMAND: [&str; 8] = [
     "-Xmx1g",
     "Batch.java",
 ];
-
-pub struct Batch {
-    members: Vec<Arc<BuildSpec>>,
-    ended: OnceLock<()>,
-}
 
 impl Builder {
     pub(super) fn plan_batches(&self, builds: &[Pending]) -> Vec<(Key, Turn)> {

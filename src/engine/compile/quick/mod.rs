@@ -5,52 +5,19 @@
 mod headers;
 mod java;
 mod link;
+mod sharing;
 mod warmup;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::{BuildSpec, Builder, Kind};
+use super::builder::Builder;
+use super::spec::{BuildSpec, Kind};
 use crate::base::store::Key;
-use crate::source::reading::Recipe;
 use headers::Headers;
 pub use link::lean_link;
-
-/// What the announced builds can share.
-#[derive(Default)]
-pub struct Sharing {
-    /// How many workers build side by side.
-    jobs: usize,
-    /// By the key of the warm-up.
-    warmups: Mutex<HashMap<Key, Arc<warmup::Progress>>>,
-    /// These two are by the key of the build.
-    headers: Mutex<HashMap<Key, Headers>>,
-    batches: Mutex<HashMap<Key, Arc<java::Batch>>>,
-}
-
-impl Sharing {
-    pub fn new(jobs: usize) -> Self {
-        Self { jobs, ..Self::default() }
-    }
-}
-
-/// A build that the cache does not have.
-#[derive(Clone, Copy)]
-struct Pending<'a> {
-    spec: &'a Arc<BuildSpec>,
-    recipe: &'a Recipe,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
-    /// It does work that others will use.
-    First,
-    Independent,
-    /// It waits for that work.
-    Waiting,
-    /// It goes without that work if it comes too soon, so it comes last.
-    Last,
-}
+pub use sharing::Sharing;
+use sharing::{Pending, Turn};
 
 impl Builder {
     /// Announces builds to come, and returns the order to do them in.

@@ -5,12 +5,13 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use anyhow::Result;
 
-use super::{Pending, Turn, headers};
+use super::headers;
+use super::sharing::{Pending, Progress, Turn};
 use crate::base::fs;
 use crate::base::store::Key;
 use crate::engine::compile::compiler::{self, Invocation, Placeholders};
@@ -19,15 +20,6 @@ use crate::exec::Launcher;
 use crate::source::language::Language;
 use crate::source::language::Warmup;
 use crate::source::reading::Recipe;
-
-#[derive(Default)]
-pub struct Progress {
-    /// Enough builds have been announced to repay it.
-    pays: AtomicBool,
-    is_begun: AtomicBool,
-    /// `None` inside, if it did not work.
-    folder: OnceLock<Option<PathBuf>>,
-}
 
 /// A warm-up that has been done.
 pub struct Warm {
