@@ -1,31 +1,23 @@
-//! The grader's side of a helper.
+//! Starts programs, one at a time, each in a folder that was emptied for it.
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::line::Line;
-use super::running::{Output, Running};
-use super::terminal::{self, Terminal};
+use super::native::{self, Cancel, Drain, Line, Running};
+use super::output::Output;
+use super::run::{Bounds, Command, Confinement, Launch, Session, Streams};
 use super::trouble::Trouble;
-use super::wire::{HELPER_ARGUMENT, Launch, Request, Streams, Wire};
-use super::{Bounds, Cancel, Command, Confinement, Session, input, surroundings};
 use crate::base::model::{KernelGap, Sandbox, Shortage};
+use crate::base::system;
 use crate::base::units::MIB;
-use crate::base::{caps, system, text};
 
-/// Runs one program at a time.
 pub struct Launcher {
     line: Line,
     level: Sandbox,
-    reserved: u64,
     /// What the files that were put down take, beyond what the next program may write.
     own_bytes: u64,
     /// Where it starts, below the top.
@@ -38,32 +30,11 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(confinement: &Confinement, cancel: &Cancel) -> Result<Self> {
-        Self::start_helper(confinement, cancel)
-            .map_err(|error| anyhow!(surroundings::explain(&error)))
-    }
-
-    fn start_helper(confinement: &Confinement, cancel: &Cancel) -> Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        // This name still works when the file has been replaced by a newer build.
-        let own = match cfg!(target_os = "linux") {
-            true => PathBuf::from("/proc/self/exe"),
-            false => std::env::current_exe()?,
-        };
-        let helper = std::process::Command::new(own)
-            .arg0("casejudge")
-            .arg(HELPER_ARGUMENT)
-            .env_clear()
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .process_group(0)
-            .spawn()
-            .context("cannot start a helper process")?;
-        let line = Line::open(Wire(ours), helper, confinement, cancel)?;
-        let (level, reserved) = (confinement.level, caps::SCRATCH_BYTES);
+        let line =
+            Line::open(confinement, cancel).map_err(|error| anyhow!(native::explain(&error)))?;
         Ok(Self {
             line,
-            level,
-            reserved,
+            level: confinement.level,
             own_bytes: 0,
             home: PathBuf::new(),
             used: false,
@@ -150,11 +121,7 @@ impl Launcher {
             self.line.broken |= emptied.is_err();
             emptied.context("cannot empty the scratch folder")?;
         }
-        if self.level == Sandbox::Full && self.reserved != scratch_bytes {
-            self.line.send(&Request::Reserve(scratch_bytes), &[])?;
-            self.line.receive()?;
-            self.reserved = scratch_bytes;
-        }
+        self.line.reserve(scratch_bytes)?;
         self.prepared = true;
         Ok(self.top())
     }
@@ -173,10 +140,10 @@ impl Launcher {
         stdin: &File,
         output_limit: u64,
     ) -> Result<Output<'_>> {
-        let (pipe, stdout) = io::pipe().context("cannot make a pipe")?;
-        let files = [stdin.as_fd(), stdout.as_fd()];
-        let running = self.launch(command, arguments, bounds, &files, Streams::Drained)?;
-        Ok(running.with_output(pipe.into(), output_limit))
+        let [pipe, stdout] = native::pipe().context("cannot make a pipe")?;
+        let launch = self.launch(command, arguments, bounds, Streams::Drained)?;
+        let running = Running::start(&mut self.line, launch, &[stdin, &stdout])?;
+        Ok(Output::new(running, Drain::new(pipe), output_limit))
     }
 
     /// Runs a program on a terminal. Each line of `input` is typed when the program waits for one.
@@ -188,24 +155,8 @@ impl Launcher {
         input: &File,
         output_limit: u64,
     ) -> Result<Session> {
-        let terminal = Terminal::open().context("cannot open a terminal")?;
-        if bounds.hides_typing {
-            terminal.stop_echo()?;
-        }
-        let Terminal { outer, inner } = terminal;
-        let screen = outer.try_clone()?;
-        let files = [input.as_fd(), inner.as_fd(), outer.as_fd()];
-        let running = self.launch(command, arguments, bounds, &files, Streams::Terminal)?;
-        drop(inner);
-        let mut output = running.with_output(outer.into(), output_limit);
-        let (text, waits) = terminal::record(&mut output, &screen, input)?;
-        let (mut execution, bytes) = output.finish()?;
-        if execution.stop.is_none() && execution.exit_code != Some(0) {
-            // Its last words went to the terminal like the rest.
-            let last = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
-            execution.stderr = self.line.scratch().with_own_names(&last);
-        }
-        Ok(Session { execution, text, waits, bytes })
+        let launch = self.launch(command, arguments, bounds, Streams::Terminal)?;
+        native::converse(&mut self.line, launch, input, output_limit)
     }
 
     /// Starts a program on the given standard input and output.
@@ -214,9 +165,10 @@ impl Launcher {
         command: &Arc<Command>,
         arguments: &[String],
         bounds: Bounds,
-        streams: [BorrowedFd; 2],
+        streams: [&File; 2],
     ) -> Result<Running<'_>> {
-        self.launch(command, arguments, bounds, &streams, Streams::Connected)
+        let launch = self.launch(command, arguments, bounds, Streams::Connected)?;
+        Running::start(&mut self.line, launch, &streams)
     }
 
     fn launch(
@@ -224,37 +176,19 @@ impl Launcher {
         command: &Arc<Command>,
         arguments: &[String],
         bounds: Bounds,
-        files: &[BorrowedFd],
         streams: Streams,
-    ) -> Result<Running<'_>> {
+    ) -> Result<Launch> {
         if !self.prepared && command.folder.is_none() {
             self.prepare(bounds.scratch_bytes)?;
         }
         self.prepared = false;
         log::debug!("start {:?} {arguments:?}", command.arguments);
-        let launch = Launch {
+        Ok(Launch {
             command: Arc::clone(command),
             extra_arguments: arguments.to_vec(),
             bounds: Bounds { scratch_bytes: bounds.scratch_bytes + self.own_bytes, ..bounds },
             home: self.home.clone().into(),
             streams,
-        };
-        let is_handed_over = self.level == Sandbox::Full && input::is_large_file(files[0]);
-        let stdin = is_handed_over.then(|| self.view_or_copy(files[0])).transpose()?;
-        let mut files = files.to_vec();
-        files[0] = stdin.as_ref().map_or(files[0], AsFd::as_fd);
-        self.line.resumptions = surroundings::resumptions();
-        self.line.send(&Request::Launch(launch), &files)?;
-        Ok(Running::new(&mut self.line))
-    }
-
-    /// There is no view of a file that the helper cannot find by its name.
-    fn view_or_copy(&mut self, file: BorrowedFd) -> Result<OwnedFd> {
-        self.line.send(&Request::View, &[file])?;
-        if let Some(view) = self.line.receive().ok().and_then(|(_, mut files)| files.pop()) {
-            return Ok(view);
-        }
-        let copy = input::sealed_copy(file.try_clone_to_owned()?.into());
-        Ok(copy.context("cannot copy the input")?.into())
+        })
     }
 }

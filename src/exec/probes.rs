@@ -2,10 +2,10 @@
 //! and then things that ordinary programs do.
 
 use std::ffi::OsString;
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io;
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::process::ExitCode;
@@ -14,8 +14,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Cancel, Command, Confinement, Launcher};
-use crate::base::fs;
 use crate::base::model::{Limits, Sandbox};
+use crate::base::{fs, system};
 
 /// The argument that makes this executable a probe.
 pub const ARGUMENT: &str = "__probe";
@@ -64,7 +64,7 @@ pub fn run(confined: &mut Launcher, cancel: &Cancel) -> Result<Vec<Probe>> {
     });
     let exit_code = |launcher: &mut Launcher, kind: &str, target: &str| {
         let arguments = [kind.to_owned(), target.to_owned()];
-        let (bounds, nothing) = (Limits::default().into(), File::open("/dev/null")?);
+        let (bounds, nothing) = (Limits::default().into(), system::nothing()?);
         let output = launcher.start(&command, &arguments, bounds, &nothing, 1024)?;
         anyhow::Ok(output.finish()?.0.exit_code)
     };
@@ -100,11 +100,13 @@ pub fn attempt(arguments: &[OsString]) -> ExitCode {
         Some("write") => File::create(target).is_ok(),
         Some("chmod") => changes_mode(target.as_ref()).unwrap_or(false),
         Some("connect") => TcpStream::connect(("127.0.0.1", number as u16)).is_ok(),
+        #[cfg(unix)]
         Some("signal") => rustix::process::Pid::from_raw(number.max(0))
             .is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok()),
         Some("own-chmod") => {
             File::create(target).is_ok() && changes_mode(target.as_ref()).unwrap_or(false)
         }
+        #[cfg(unix)]
         Some("own-socket") => {
             UnixListener::bind(target).is_ok_and(|_server| UnixStream::connect(target).is_ok())
         }
@@ -115,7 +117,7 @@ pub fn attempt(arguments: &[OsString]) -> ExitCode {
 
 /// It looks at the file afterwards, since the call may be told that it succeeded.
 fn changes_mode(file: &Path) -> io::Result<bool> {
-    let before = file.metadata()?.permissions().mode();
-    std::fs::set_permissions(file, Permissions::from_mode(before ^ 0o100))?;
-    Ok(file.metadata()?.permissions().mode() != before)
+    let before = system::is_executable(&file.metadata()?);
+    system::set_executable(file, !before)?;
+    Ok(system::is_executable(&file.metadata()?) != before)
 }

@@ -1,14 +1,15 @@
 //! What is asked of one run, and what became of it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::trouble::Trouble;
-use crate::base::caps;
 use crate::base::model::{Limits, Sandbox};
+use crate::base::{caps, system};
 
 /// Stands for the program's working folder in its arguments and environment.
 pub const SCRATCH: &str = "{scratch}";
@@ -94,6 +95,49 @@ impl From<Limits> for Bounds {
             ends_at_wait: false,
             hides_typing: false,
         }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub command: Arc<Command>,
+    pub extra_arguments: Vec<String>,
+    pub bounds: Bounds,
+    /// Where it starts, below the working folder's top.
+    pub home: OsString,
+    pub streams: Streams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Streams {
+    /// Standard output is a pipe that the grader drains, and that stays open until the end.
+    Drained,
+    /// Another program is at their other ends.
+    Connected,
+    /// All three are a terminal, on which the helper types the input.
+    Terminal,
+}
+
+impl Launch {
+    /// A word with the path of the working folder's `top` in the place of [`SCRATCH`].
+    pub fn fill(&self, word: &OsStr, top: &OsStr) -> OsString {
+        if self.command.folder.is_some() {
+            return word.to_owned();
+        }
+        let (mut rest, mut filled) = (word.as_encoded_bytes(), Vec::new());
+        while let Some(at) = memchr::memmem::find(rest, SCRATCH.as_bytes()) {
+            filled.extend([&rest[..at], top.as_encoded_bytes()]);
+            rest = &rest[at + SCRATCH.len()..];
+        }
+        filled.push(rest);
+        system::os_string(filled.concat())
+    }
+
+    /// With the program's own name first.
+    pub fn arguments(&self, top: &OsStr) -> Vec<OsString> {
+        let own = self.command.arguments.iter().map(OsString::as_os_str);
+        let all = own.chain(self.extra_arguments.iter().map(OsStr::new));
+        all.map(|word| self.fill(word, top)).collect()
     }
 }
 

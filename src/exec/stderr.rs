@@ -1,7 +1,7 @@
 //! Keeps the start and the end of what a program says on standard error.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeReader};
+use std::io::{self, Read};
 
 use crate::base::text;
 
@@ -17,9 +17,9 @@ impl Ends {
         Self { keep, start: Vec::new(), end: VecDeque::new(), total: 0 }
     }
 
-    pub fn read_from(&mut self, pipe: &PipeReader) -> io::Result<usize> {
+    pub fn read_from(&mut self, mut pipe: impl Read) -> io::Result<usize> {
         let mut buffer = [0; 1 << 15];
-        let read = rustix::io::retry_on_intr(|| rustix::io::read(pipe, &mut buffer))?;
+        let read = pipe.read(&mut buffer)?;
         let (first, rest) = buffer[..read].split_at(read.min(self.keep - self.start.len()));
         self.start.extend(first);
         self.end.extend(&rest[rest.len().saturating_sub(self.keep)..]);

@@ -4,8 +4,6 @@
 //! work. Here their idle time is counted, by looking at both at fixed moments.
 
 use std::fs::File;
-use std::io;
-use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,10 +11,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::launcher::Launcher;
-use super::relay::{self, Relay};
-pub use super::relay::{OWN_PIPES, beside_its_streams};
+use super::native::relay::{self, Relay};
+pub use super::native::relay::{OWN_PIPES, beside_its_streams};
+use super::native::{Running, pipe};
 use super::run::{Activity, Bounds, Command, Execution, Stop};
-use super::running::Running;
 use super::transcript::Transcript;
 
 /// How often both sides are asked what they are doing.
@@ -88,25 +86,23 @@ pub fn run(
     is_refusal: &dyn Fn(&Execution) -> bool,
     transcript: &mut Transcript,
 ) -> Result<Talk> {
-    let ((program_in, to_program), (from_program, program_out)) = (io::pipe()?, io::pipe()?);
-    let (from, to) = (from_program.into(), to_program.into());
+    let ([program_in, to], [from, program_out]) = (pipe()?, pipe()?);
     let ([questions, replies], streams) = match link {
         Link::Streams => {
-            let ((stdin, to_other), (from_other, stdout)) = (io::pipe()?, io::pipe()?);
-            let questions = Relay::new(from, to_other.into(), '>')?;
-            ([questions, Relay::new(from_other.into(), to, '<')?], [stdin.into(), stdout.into()])
+            let ([stdin, to_other], [from_other, stdout]) = (pipe()?, pipe()?);
+            let questions = Relay::new(from, to_other, '>')?;
+            ([questions, Relay::new(from_other, to, '<')?], [stdin, stdout])
         }
         Link::Named { from_program, to_program, stdin, stdout } => {
             let relays = Relay::by_names((from, &from_program), (&to_program, to))?;
-            (relays, [stdin.into(), stdout.into()])
+            (relays, [stdin, stdout])
         }
     };
     let (own, theirs) = (program.bounds, interactor.bounds);
     // The launchers' own wall limits are only a last resort here.
     let wall = 2 * (own.wall + theirs.wall);
     let interactor = interactor.start(wall, streams, replies, theirs.cpu)?;
-    let program =
-        program.start(wall, [program_in.into(), program_out.into()], questions, own.wall)?;
+    let program = program.start(wall, [program_in, program_out], questions, own.wall)?;
     let (stuck, is_programs_turn, interactor_left_first) = Default::default();
     let mut talk =
         Conversation { program, interactor, stuck, is_programs_turn, interactor_left_first };
@@ -125,12 +121,11 @@ impl<'a> Party<'a> {
     fn start(
         self,
         wall: Duration,
-        streams: [OwnedFd; 2],
+        streams: [File; 2],
         relay: Relay,
         patience: Duration,
     ) -> Result<Side<'a>> {
-        let (bounds, streams) =
-            (Bounds { wall, ..self.bounds }, streams.each_ref().map(AsFd::as_fd));
+        let (bounds, streams) = (Bounds { wall, ..self.bounds }, streams.each_ref());
         let running = self.launcher.connect(self.command, &self.arguments, bounds, streams)?;
         Ok(Side { running, relay, ended: None, idle: Duration::ZERO, patience })
     }

@@ -98,7 +98,7 @@ impl Store {
             // What is in the way is either another grader's build of the same, or damaged.
             if std::fs::rename(&staged, &entry).is_err() && self.build(key).is_none() {
                 let _ = discard(&entry);
-                std::fs::rename(&staged, &entry)
+                system::rename(staged.path(), &entry)
                     .or_else(|error| self.build(key).map(drop).ok_or(error))?;
             }
             io::Result::Ok(entry.join(FILES))

@@ -12,6 +12,11 @@ pub const NAME: &str = if cfg!(target_os = "macos") { "macOS" } else { "Linux" }
 pub const NOTHING: &str = "/dev/null";
 pub const LIST_SEPARATOR: &str = ":";
 
+/// The file that the user's shell would run for this word.
+pub fn find_tool(word: &str) -> Option<PathBuf> {
+    std::path::absolute(which::which(word).ok()?).ok()
+}
+
 /// The folders of the system's own programs.
 pub fn program_folders() -> Vec<String> {
     ["/usr/local/bin", "/usr/bin", "/bin"].map(str::to_owned).into()
@@ -102,3 +107,6 @@ pub fn is_own(file: &Metadata) -> bool {
 pub fn touch(path: &Path) -> io::Result<()> {
     File::open(path)?.set_modified(std::time::SystemTime::now())
 }
+
+/// Where files can be in use, it waits a moment for that to end.
+pub use std::fs::rename;

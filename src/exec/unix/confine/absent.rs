@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::Confinement;
 use super::plan::Bonds;
 use super::scratch::Scratch;
 use super::shortage::Demand;
 use super::surroundings::Ceilings;
 use crate::base::model::KernelGap;
+use crate::exec::run::Confinement;
 
 pub enum Jail {}
 

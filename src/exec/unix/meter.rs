@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::Bounds;
-use super::processes::{Process, descendants, is_runnable, kilobytes, leader_alone};
+use super::processes::{Process, family, is_runnable, kilobytes};
+use crate::exec::run::Bounds;
 
 #[derive(Default)]
 pub struct Sample {
@@ -48,11 +48,7 @@ impl Meter {
     }
 
     pub fn sample(&mut self, leader: Pid) -> Sample {
-        let living = if cfg!(target_os = "linux") {
-            descendants()
-        } else {
-            Vec::from_iter(leader_alone(leader))
-        };
+        let living = family(leader);
         let is_alive =
             |old: &Process| living.iter().any(|p| (p.pid, p.born) == (old.pid, old.born));
         self.gone_cpu += self.living.iter().filter(|old| !is_alive(old)).map(|old| old.cpu).sum();
@@ -64,6 +60,7 @@ impl Meter {
             sample.cpu += process.cpu + process.children_cpu;
             sample.tasks += process.threads.len().max(1) as u64;
             sample.stopped |= process.is_stopped;
+            sample.is_runnable |= process.is_running;
             sample.groups.push(process.group);
             for &thread in &process.threads {
                 sample.is_runnable = sample.is_runnable || is_runnable(process.pid, thread);
@@ -133,7 +130,8 @@ fn proportional_bytes(process: &Process) -> u64 {
         Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
             process.resident_bytes
         }
-        Err(_) => 0,
+        Err(_) if cfg!(target_os = "linux") => 0,
+        Err(_) => process.resident_bytes,
     }
 }
 

@@ -16,7 +16,7 @@ use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use super::caller::{Answer, Caller, refusal};
 use super::own_proc;
 use crate::base::model::Sandbox;
-use crate::exec::scratch::Scratch;
+use crate::exec::unix::scratch::Scratch;
 
 /// The flags, each within its mask, with which the C library makes temporary files and semaphores.
 pub const TEMPORARY: [(c_int, c_int); 3] = [

@@ -16,7 +16,7 @@ use rustix::thread::UnshareFlags;
 
 use crate::base::caps;
 use crate::base::system::remove_tree;
-use crate::exec::{plan, scratch};
+use crate::exec::unix::{plan, scratch};
 
 pub const TEMP: &str = "/tmp";
 const SHARED_MEMORY: &str = "/dev/shm";

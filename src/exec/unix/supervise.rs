@@ -11,16 +11,17 @@ use rustix::process::{Pid, Signal};
 
 use super::meter::Meter;
 use super::plan::Child;
-pub(super) use super::processes::{TICK, is_ready};
+use super::processes::{TICK, is_ready};
 use super::scratch::Scratch;
-use super::stderr::Ends;
-use super::terminal::Typist;
 use super::tripwire::Tripwires;
-use super::trouble::Doubt;
 use super::wire::{Reply, Request, Wire};
-use super::{Bounds, Execution, Stop, machine, processes};
+use super::{machine, processes};
 use crate::base::caps;
 use crate::base::model::{Sandbox, Shortage, may_be_from_outside};
+use crate::exec::run::{Bounds, Execution, Stop};
+use crate::exec::stderr::Ends;
+use crate::exec::terminal::Typist;
+use crate::exec::trouble::Doubt;
 
 /// Time that was not held against a program still ends it, at this many wall limits.
 const PATIENCE: u32 = 50;
@@ -312,11 +313,16 @@ impl Watch<'_> {
     }
 
     fn kill_the_rest(&mut self) {
-        if !self.ended || !cfg!(target_os = "linux") {
+        if !cfg!(target_os = "linux") {
+            // Its orphans are not ours to wait for.
+            self.execution.left_running |=
+                processes::kill_descendants(self.child.pid, self.helper.level) && self.ended;
+        }
+        if !self.ended {
             let _ = rustix::process::kill_process_group(self.child.pid, Signal::KILL);
         }
         while self.reap(libc::WNOHANG) {
-            if processes::kill_descendants(self.helper.level) {
+            if processes::kill_descendants(self.child.pid, self.helper.level) {
                 self.reap(0);
             } else {
                 std::thread::sleep(Duration::from_millis(1));

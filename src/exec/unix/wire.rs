@@ -4,7 +4,6 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::Arc;
 
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
@@ -13,31 +12,11 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::run::{Activity, Bounds, Command, Execution};
 use crate::base::model::KernelGap;
+use crate::exec::run::{Activity, Execution, Launch};
 
 /// The argument that makes this executable a helper.
 pub const HELPER_ARGUMENT: &str = "__helper";
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Launch {
-    pub command: Arc<Command>,
-    pub extra_arguments: Vec<String>,
-    pub bounds: Bounds,
-    /// Where it starts, below the working folder's top.
-    pub home: std::ffi::OsString,
-    pub streams: Streams,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Streams {
-    /// Standard output is a pipe that the grader drains, and that stays open until the end.
-    Drained,
-    /// Another program is at their other ends.
-    Connected,
-    /// All three are a terminal, on which the helper types the input.
-    Terminal,
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {

@@ -1,17 +1,15 @@
 //! All that is settled about a child before it starts.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-use super::run::SCRATCH;
 use super::scratch;
-use super::wire::{Launch, Streams};
+use crate::exec::run::{Launch, Streams};
 
 pub struct Child {
     /// Also the id of its process group.
@@ -81,10 +79,7 @@ pub fn of<'a>(
     let (command, bounds) = (&launch.command, &launch.bounds);
     let work = scratch.join(scratch::WORK).into_os_string();
     let own = command.folder.is_some();
-    let fill = |word: &OsString| {
-        if own { word.clone() } else { with_scratch(word, &work) }
-    };
-    let extra = launch.extra_arguments.iter().map(|word| fill(&word.into()));
+    let fill = |word: &OsString| launch.fill(word, &work);
     let mut limits = vec![
         limit(Resource::Stack, bounds.memory_bytes.max(1 << 20) & !0xffff),
         // The helper stops it sooner. This is for when the helper itself has been killed.
@@ -102,7 +97,7 @@ pub fn of<'a>(
     }
     Plan {
         executable: fill(&command.executable),
-        arguments: command.arguments.iter().map(fill).chain(extra).collect(),
+        arguments: launch.arguments(&work),
         environment,
         folder: command.folder.clone().unwrap_or(Path::new(&work).join(&launch.home).into()),
         streams,
@@ -110,15 +105,4 @@ pub fn of<'a>(
         bonds,
         takes_terminal,
     }
-}
-
-fn with_scratch(word: &OsStr, folder: &OsStr) -> OsString {
-    let (mut rest, mut filled) = (word.as_encoded_bytes(), Vec::new());
-    while let Some(at) = rest.windows(SCRATCH.len()).position(|w| w == SCRATCH.as_bytes()) {
-        filled.extend_from_slice(&rest[..at]);
-        filled.extend_from_slice(folder.as_encoded_bytes());
-        rest = &rest[at + SCRATCH.len()..];
-    }
-    filled.extend_from_slice(rest);
-    OsString::from_vec(filled)
 }

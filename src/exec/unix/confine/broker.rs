@@ -12,8 +12,8 @@ use super::caller::{Answer, Caller, refusal};
 use super::demand::Demands;
 use super::own_files::{OwnFiles, change_mode, change_times};
 use super::seccomp::{FCHMODAT2, SIGNALLING};
-use crate::exec::plan;
-use crate::exec::processes::{descendants, is_descendant};
+use crate::exec::unix::plan;
+use crate::exec::unix::processes::{descendants, is_descendant};
 
 /// Calls that act on the process named by their first argument.
 pub const TUNING: [c_long; 7] = [
@@ -45,7 +45,7 @@ pub fn start(files: OwnFiles, demands: Arc<Demands>) -> io::Result<mpsc::Sender<
     let work = move || {
         let _ = announce.send(plan::drop_capabilities());
         if let Ok(listener) = receiver.recv() {
-            crate::exec::processes::become_broker();
+            crate::exec::unix::processes::become_broker();
             Broker { listener, files, demands }.serve();
         }
     };

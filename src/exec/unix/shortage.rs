@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::run::{Execution, Stop};
 use crate::base::model::{Inherited, LowLimit, signal};
 use crate::base::units::MIB;
+use crate::exec::run::{Execution, Stop};
 
 /// What a program was seen to ask of the kernel, while a limit on it was low.
 #[derive(Clone, Copy, Default)]

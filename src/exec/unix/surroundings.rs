@@ -6,11 +6,12 @@ use std::sync::Mutex;
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Bounds, machine};
+use super::machine;
 use crate::base::caps;
 use crate::base::fs::leftovers;
 use crate::base::model::{Exit, Inherited, Limits, LowLimit};
 use crate::base::units::{GIB, MIB};
+use crate::exec::run::Bounds;
 
 /// Runtimes reserve this much address space, or less, beyond the memory that they use.
 const RESERVED_BYTES: u64 = 16 * GIB;

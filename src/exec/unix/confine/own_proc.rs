@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags, ResolveFlags};
 
 use super::caller::{Answer, Caller};
-use crate::exec::processes::is_descendant;
+use crate::exec::unix::processes::is_descendant;
 
 /// `None` leaves the call to Landlock. So it is with a link, such as `fd/0`, whose target decides.
 pub fn open(caller: &Caller, address: u64, flags: OFlags) -> Option<Answer> {

@@ -11,7 +11,7 @@ use landlock::{
 };
 use rustix::fs::{Mode, OFlags};
 
-use crate::exec::scratch::Scratch;
+use crate::exec::unix::scratch::Scratch;
 
 /// The versions of Landlock that brought what we rely on.
 pub const MOVING: i32 = 2;

@@ -4,8 +4,8 @@
 //! judged by what it did itself, and the order in which they fell silent is known for certain.
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,16 +13,16 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use super::run::Command;
 use super::running::Running;
 use super::scratch::make_named_pipe;
-use super::transcript::Transcript;
+use crate::exec::run::Command;
+use crate::exec::transcript::Transcript;
 
 const BUFFER_BYTES: usize = 1 << 20;
 
 pub struct Relay {
-    from: Option<OwnedFd>,
-    to: Option<OwnedFd>,
+    from: Option<File>,
+    to: Option<File>,
     /// The name of `to`, if it is a named pipe, which its reader may not have opened yet.
     named: Option<PathBuf>,
     waiting: VecDeque<u8>,
@@ -31,7 +31,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(from: OwnedFd, to: OwnedFd, mark: char) -> io::Result<Self> {
+    pub fn new(from: File, to: File, mark: char) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&from, true)?;
         rustix::io::ioctl_fionbio(&to, true)?;
         Ok(Self {
@@ -46,14 +46,14 @@ impl Relay {
 
     /// Makes a named pipe for each way, and returns the relays from and to the other program.
     pub fn by_names(
-        (from_program, to_reader): (OwnedFd, &Path),
-        (from_writer, to_program): (&Path, OwnedFd),
+        (from_program, to_reader): (File, &Path),
+        (from_writer, to_program): (&Path, File),
     ) -> io::Result<[Self; 2]> {
         let open = |path: &Path, access: OFlags| {
             let _ = std::fs::remove_file(path);
             make_named_pipe(path)?;
             let flags = access | OFlags::NONBLOCK | OFlags::CLOEXEC;
-            io::Result::Ok(rustix::fs::open(path, flags, Mode::empty())?)
+            io::Result::Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
         };
         let named = Some(to_reader.to_owned());
         Ok([

@@ -12,7 +12,7 @@ use super::rules::{NAMED_SOCKETS, SIGNALS, TRUNCATION};
 use super::seccomp::{self, Calls, FCHMODAT2, masked};
 use super::{broker, namespaces};
 use crate::base::model::Sandbox;
-use crate::exec::scratch::Scratch;
+use crate::exec::unix::scratch::Scratch;
 
 /// These have one number on every architecture, and no name in `libc` yet.
 const NEW_ATTRIBUTE_CALLS: [c_long; 3] = [463, 466, 469];

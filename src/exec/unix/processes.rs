@@ -10,9 +10,9 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
-use super::Activity;
 use crate::base::caps;
 use crate::base::model::Sandbox;
+use crate::exec::run::Activity;
 
 /// How often a running program is measured.
 pub const TICK: Duration = Duration::from_millis(10);
@@ -26,6 +26,8 @@ pub struct Process {
     /// Tells it from an earlier process with the same id.
     pub born: u64,
     pub is_stopped: bool,
+    /// Where its threads are not listed: one of them has a core, or wants one.
+    pub is_running: bool,
     pub cpu: Duration,
     /// Of the children that it has waited for.
     pub children_cpu: Duration,
@@ -133,6 +135,7 @@ pub fn read_process(pid: i32) -> Option<Process> {
         group: field(5).unwrap_or(0) as i32,
         born: field(22)?,
         is_stopped: fields[0] == "T",
+        is_running: false,
         // No child lives without a page fault.
         has_waited: field(11)? > 0,
         cpu: ticks(field(14)? + field(15)?),
@@ -164,20 +167,20 @@ pub fn activity(leader: Pid) -> Activity {
             _ => Activity::Blocked,
         }
     };
-    let all = descendants();
+    let all = family(leader);
     let threads = all.iter().flat_map(|p| p.threads.iter().map(|&thread| of_thread(p.pid, thread)));
-    let unknown = leader_alone(leader).map(|_| Activity::Sleeping);
-    threads.max().or(unknown).unwrap_or(Activity::Busy)
+    let whole = all.iter().map(|p| if p.is_running { Activity::Busy } else { Activity::Blocked });
+    threads.chain(whole).max().unwrap_or(Activity::Busy)
 }
 
 /// Returns whether there was anything to kill.
-pub fn kill_descendants(level: Sandbox) -> bool {
+pub fn kill_descendants(leader: Pid, level: Sandbox) -> bool {
     if level == Sandbox::Full && std::process::id() == 1 {
         // SAFETY: no memory is involved. For the first process of a PID namespace of its own,
         // -1 is every other process in that namespace and none outside it.
         return unsafe { libc::kill(-1, libc::SIGKILL) } == 0;
     }
-    let all = descendants();
+    let all = family(leader);
     for process in &all {
         // A group dies at once, so that forking cannot outrun this. Every group here is the
         // program's own, since it began a new session.
@@ -216,30 +219,56 @@ pub fn own_cpu() -> Duration {
     Duration::try_from(time).unwrap_or_default()
 }
 
-/// Without `/proc`, only the first process can be measured while it runs.
-#[cfg(target_vendor = "apple")]
-pub fn leader_alone(leader: Pid) -> Option<Process> {
-    let pid = leader.as_raw_pid();
-    // SAFETY: all zeros is valid for both structures, and each call is given its own.
-    #[allow(deprecated)]
-    let (info, unit) = unsafe {
-        let mut info: libc::proc_taskinfo = std::mem::zeroed();
-        let mut unit: libc::mach_timebase_info = std::mem::zeroed();
-        let size = size_of_val(&info) as i32;
-        libc::mach_timebase_info(&mut unit);
-        let filled =
-            libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, (&raw mut info).cast(), size);
-        (filled == size).then_some((info, (u64::from(unit.numer), u64::from(unit.denom))))?
-    };
-    Some(Process {
-        pid,
-        cpu: Duration::from_nanos((info.pti_total_user + info.pti_total_system) * unit.0 / unit.1),
-        resident_bytes: info.pti_resident_size,
-        ..Process::default()
-    })
+/// All of the running program's processes.
+#[cfg(not(target_vendor = "apple"))]
+pub fn family(_: Pid) -> Vec<Process> {
+    descendants()
 }
 
-#[cfg(not(target_vendor = "apple"))]
-pub fn leader_alone(_: Pid) -> Option<Process> {
-    None
+/// Orphans do not come to the helper here, so a program is the session that it began, and the
+/// children of whatever belongs to it.
+#[cfg(target_vendor = "apple")]
+pub fn family(leader: Pid) -> Vec<Process> {
+    let mut ids = vec![0; 1 << 14];
+    // SAFETY: the call writes at most as many bytes as it is told of.
+    let count = unsafe { libc::proc_listallpids(ids.as_mut_ptr().cast(), 4 * ids.len() as i32) };
+    ids.truncate(count.max(0) as usize);
+    let in_session = |pid: &i32| rustix::process::getsid(Pid::from_raw(*pid)) == Ok(leader);
+    let mut pending = Vec::from_iter(ids.iter().copied().filter(in_session));
+    let mut found = Vec::new();
+    while let Some(pid) = pending.pop() {
+        // SAFETY: as above.
+        let count =
+            unsafe { libc::proc_listchildpids(pid, ids.as_mut_ptr().cast(), 4 * ids.len() as i32) };
+        pending.extend(ids.iter().take(count.max(0) as usize).filter(|pid| !in_session(pid)));
+        found.extend(task(pid));
+    }
+    found
+}
+
+#[cfg(target_vendor = "apple")]
+#[allow(deprecated)]
+fn task(pid: i32) -> Option<Process> {
+    // SAFETY: all zeros is valid for both structures, and each call is given its own.
+    let (all, unit) = unsafe {
+        let (mut all, mut unit): (libc::proc_taskallinfo, libc::mach_timebase_info) =
+            std::mem::zeroed();
+        let size = size_of_val(&all) as i32;
+        libc::mach_timebase_info(&mut unit);
+        let filled =
+            libc::proc_pidinfo(pid, libc::PROC_PIDTASKALLINFO, 0, (&raw mut all).cast(), size);
+        (filled == size).then_some((all, unit))?
+    };
+    let ticks = all.ptinfo.pti_total_user + all.ptinfo.pti_total_system;
+    Some(Process {
+        pid,
+        parent: all.pbsd.pbi_ppid as i32,
+        group: all.pbsd.pbi_pgid as i32,
+        born: all.pbsd.pbi_start_tvusec,
+        is_running: all.ptinfo.pti_numrunning > 0,
+        cpu: Duration::from_nanos(ticks * u64::from(unit.numer) / u64::from(unit.denom)),
+        resident_bytes: all.ptinfo.pti_resident_size,
+        virtual_bytes: all.ptinfo.pti_virtual_size,
+        ..Process::default()
+    })
 }

@@ -18,8 +18,8 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::plan::{Child, Head, Plan};
-use super::run::Command;
 use super::{processes, spawn, wire};
+use crate::exec::run::Command;
 
 const SOURCE: &str = include_str!("forker.py");
 /// Cases, calls and unit tests each have one.

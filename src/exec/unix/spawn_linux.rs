@@ -8,7 +8,7 @@ use std::os::fd::AsRawFd;
 
 use rustix::process::{Pid, Signal, WaitOptions};
 
-use crate::exec::plan::{Plan, drop_capabilities};
+use crate::exec::unix::plan::{Plan, drop_capabilities};
 
 pub fn prepare_parent() -> io::Result<()> {
     // Orphans come to us, so that they are counted and killed.
@@ -91,7 +91,7 @@ fn become_program(shared: &Shared) -> io::Result<Infallible> {
     if let Some(bonds) = plan.bonds {
         drop_capabilities()?;
         if bonds.signals_itself_only {
-            crate::exec::confine::allow_signals_to_self_only()?;
+            crate::exec::unix::confine::allow_signals_to_self_only()?;
         }
         let rules = bonds.rules;
         // SAFETY: the call takes a descriptor and flags, and no memory.

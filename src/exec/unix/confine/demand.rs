@@ -13,9 +13,9 @@ use super::seccomp::Calls;
 use crate::base::caps;
 use crate::base::model::Inherited;
 use crate::base::units::MIB;
-use crate::exec::processes;
-use crate::exec::shortage::Demand;
-use crate::exec::surroundings::Ceilings;
+use crate::exec::unix::processes;
+use crate::exec::unix::shortage::Demand;
+use crate::exec::unix::surroundings::Ceilings;
 
 /// The helper itself never maps this much, so it cannot wait on the broker from within `malloc`.
 const WATCHED_BYTES: u64 = MIB;
