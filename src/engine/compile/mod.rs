@@ -6,6 +6,7 @@ mod failure;
 mod installed;
 mod program;
 mod quick;
+mod read;
 mod rejections;
 mod spec;
 mod steps;

@@ -14,8 +14,10 @@ use crate::base::model::{Limits, Part};
 use crate::base::{caps, fs, system, text};
 use crate::exec::{Command, Launcher, SCRATCH, Start};
 use crate::problem::solvers::Solver;
-use crate::source::reading::{DATA, Recipe};
+use crate::source::reading::Recipe;
 
+/// Some judges run a program in `/`, so that this name works there.
+const RELATIVE_STDIN: &str = r#"["'`](\./)?dev/stdin"#;
 /// A fork's objects lie at other addresses than a fresh interpreter's, and are collected at other
 /// moments. Python shows that through these words, and in the order of a set of objects.
 const SEES_MEMORY: &str = r"(?-u)\b(id|hash)\(|__del__|\b(weakref|tracemalloc|gc)\b";
@@ -94,8 +96,10 @@ impl Program {
         let in_cache = Invocation { words, readable: [readable, &[built.path.clone()]].concat() };
         let in_tree = Invocation { words: words_in(SCRATCH.as_ref()), readable: readable.to_vec() };
         let plain = Arc::new(in_tree.command(language, SCRATCH)?);
-        let [sees_memory, has_class, has_set] = mentions(recipe);
-        let forks = language.quick.python_fork && !sees_memory && !(has_class && has_set);
+        let [reads_relative_stdin, sees_memory, has_class, has_set] = mentions(recipe);
+        // Under a test framework, nothing lies where it would in a bare interpreter anyway.
+        let is_exact = !recipe.preload.is_empty() || !(sees_memory || has_class && has_set);
+        let forks = language.quick.python_fork && is_exact;
         let start = if forks { Start::ForkedPython } else { Start::Fresh };
         Ok(Self {
             command: Arc::new(Command {
@@ -109,7 +113,7 @@ impl Program {
             warnings: std::fs::read_to_string(built.path.join(WARNINGS)).unwrap_or_default().into(),
             folder: Some(built),
             home: recipe.home.clone(),
-            reads_relative_stdin: recipe.reads_dev_stdin,
+            reads_relative_stdin,
             built_in: None,
         })
     }
@@ -125,35 +129,24 @@ impl Program {
         let own_bytes = self.folder.as_ref().map_or(0, |built| built.bytes);
         let top = launcher.prepare_beside(own_bytes, scratch_bytes)?;
         let mut copy = || {
-            self.place_files(&top, &[])?;
+            self.folder.iter().try_for_each(|built| built.copy_to(&top))?;
             let home = launcher.enter(&self.home)?;
+            if self.reads_relative_stdin {
+                // A file of the program's own in that place stays.
+                let _ = system::link_to_stdin(&home.join("dev/stdin"));
+            }
             reserves.iter().try_for_each(|name| tree::clear(&home, name))?;
             io::Result::Ok(home)
         };
         copy().context("cannot copy the program's own files")
     }
-
-    pub fn place_files(&self, folder: &Path, reserves: &[&Path]) -> io::Result<()> {
-        let Some(built) = &self.folder else {
-            return Ok(());
-        };
-        built.copy_to(folder)?;
-        if folder.join(DATA).exists() {
-            fs::copy_tree(&built.path.join(DATA), folder, &[])?;
-            std::fs::remove_dir_all(folder.join(DATA))?;
-        }
-        if self.reads_relative_stdin {
-            // A file of the program's own in that place stays.
-            let _ = system::link_to_stdin(&folder.join(&self.home).join("dev/stdin"));
-        }
-        reserves.iter().try_for_each(|name| tree::clear(folder, name))
-    }
 }
 
 /// Which of the patterns above the author's own sources match.
-fn mentions(recipe: &Recipe) -> [bool; 3] {
-    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [SEES_MEMORY, HAS_CLASS, HAS_SET].map(|each| Regex::new(each).expect("a fixed pattern"))
+fn mentions(recipe: &Recipe) -> [bool; 4] {
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [RELATIVE_STDIN, SEES_MEMORY, HAS_CLASS, HAS_SET]
+            .map(|each| Regex::new(each).expect("a fixed pattern"))
     });
     let is_own = |name: &Path| !fs::is_litter(name.as_os_str());
     let own =

@@ -32,7 +32,7 @@ impl Builder {
     fn warmup_for(&self, build: Key, recipe: &Recipe) -> Option<(Key, Warmup)> {
         let language = &recipe.language;
         let warmup = match language.quick.shared_headers {
-            None => language.warmup.clone().filter(|warmup| warmup.run_flags.is_empty())?,
+            None => language.warmup.clone()?,
             Some(dialect) => {
                 let chosen = self.sharing.headers.lock().unwrap().get(&build).cloned();
                 // One that an earlier class left in the cache still serves a lone program.
