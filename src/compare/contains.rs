@@ -1,7 +1,7 @@
 //! `compare = "contains"`: each expected line occurs in the output, in that order.
 
 use super::numbers::cuts_number;
-use super::whole::{Miss, fold, quote};
+use super::whole::{Miss, cuts_word, fold, quote};
 
 pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss> {
     let folded = ignores_case.then(|| [expected, actual].map(|text| fold(text, |_| true)));
@@ -27,11 +27,12 @@ pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss>
     None
 }
 
-/// `3` does not occur in `13`, `-3` or `3.5`.
+/// `3` does not occur in `13`, `-3` or `3.5`, nor `valid` in `invalid`.
 fn find(output: &str, mut from: usize, line: &str) -> Option<usize> {
     loop {
         let at = from + output[from..].find(line)?;
-        if !cuts_number(output, at, at + line.len()) {
+        let end = at + line.len();
+        if !cuts_number(output, at, end) && !cuts_word(output, at) && !cuts_word(output, end) {
             return Some(at);
         }
         // The next match may overlap this one, but cannot start within the same digits.
@@ -53,6 +54,9 @@ fn explain(line: &str, shown: &str, start: usize, output: &str, from: usize) -> 
         return Miss::at(start, at, format!("{missing}; it differs in letter case"));
     }
     let rest = &output[from..];
+    if let Some(at) = rest.find(line) {
+        return Miss::at(start, from + at, format!("{missing}, except in a longer word or number"));
+    }
     // The longest start of the line that does occur shows where the two part.
     let ends = Vec::from_iter(line.char_indices().map(|(at, c)| at + c.len_utf8()));
     let shared = ends.partition_point(|&end| rest.contains(&line[..end]));

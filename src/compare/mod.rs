@@ -4,12 +4,14 @@
 //! are consulted only where the two sides part, and either bring them together again or not.
 //! The comparisons that pick parts out of an output need all of it, and start from [`Rule`].
 
+mod call;
 mod contains;
 mod describe;
 pub mod diff;
 mod extract;
 mod number;
 mod numbers;
+mod prompts;
 mod rule;
 mod stream;
 pub mod vpl;
@@ -28,8 +30,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::base::caps::NUMBER_BYTES;
 use crate::base::model::{Comparison, Difference, Mode, Spacing, Way};
+pub use call::Call;
+pub use prompts::Dialogue;
 pub use rule::Rule;
-use stream::{Stream, common_prefix};
+use stream::{Stream, common_prefix, is_blank, is_space};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {
@@ -91,18 +95,6 @@ struct Pair<'e, 'a> {
     has_tolerance: bool,
 }
 
-/// White space as C's `isspace` has it.
-#[inline]
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
-}
-
-/// What `lines` ignores at the end of a line.
-#[inline]
-fn is_blank(byte: u8) -> bool {
-    is_space(byte) && byte != b'\n'
-}
-
 impl<'e, 'a> Pair<'e, 'a> {
     fn new(expected: Stream<'e>, actual: Stream<'a>, comparison: &Comparison) -> Self {
         let spacing = match comparison.mode.way() {
@@ -110,14 +102,13 @@ impl<'e, 'a> Pair<'e, 'a> {
             _ => Spacing::LineEnds,
         };
         let ignores_case = matches!(comparison.mode, Mode::Kattis { case_sensitive: false, .. });
-        let tolerance = comparison.absolute_tolerance;
         Self {
             expected,
             actual,
             comparison: *comparison,
             spacing,
             ignores_case,
-            has_tolerance: tolerance.or(comparison.relative_tolerance).is_some(),
+            has_tolerance: comparison.has_tolerance(),
         }
     }
 
@@ -182,7 +173,7 @@ impl<'e, 'a> Pair<'e, 'a> {
         Ok(close)
     }
 
-    /// The value of the word at each cursor, and how many of its bytes lie ahead.
+    /// The value of the number at each cursor, and how many of its bytes lie ahead.
     fn numbers(&mut self) -> io::Result<Option<[(f64, usize); 2]>> {
         let mode = self.comparison.mode;
         let read = |side: &mut Stream| {
@@ -191,7 +182,21 @@ impl<'e, 'a> Pair<'e, 'a> {
             io::Result::Ok(value.flatten().map(|value| (value, rest)))
         };
         let both = read(&mut self.expected)?.zip(read(&mut self.actual)?);
-        Ok(both.map(<[_; 2]>::from))
+        if both.is_some() || matches!(mode, Mode::Kattis { .. }) {
+            return Ok(both.map(<[_; 2]>::from));
+        }
+        // Next to a bracket, a comma or a unit.
+        let read = |side: &mut Stream| {
+            let (word, rest) = side.word(numbers::REACH + 1)?;
+            let at = word.len() - rest;
+            io::Result::Ok(numbers::around(word, at).and_then(|span| {
+                let value = numbers::quantity(word, span.clone())?;
+                Some((at - span.start, (value, span.end - at)))
+            }))
+        };
+        let both = read(&mut self.expected)?.zip(read(&mut self.actual)?);
+        let in_step = both.filter(|(e, a)| e.0 == a.0 && e.1.1 + a.1.1 > 0);
+        Ok(in_step.map(|(expected, actual)| [expected.1, actual.1]))
     }
 
     /// Moves past white space that does not count. Otherwise leaves each cursor on the fault.

@@ -1,9 +1,18 @@
 //! `compare = "numbers"`: the numbers on both sides, in order, whatever text surrounds them.
 
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::number;
-use super::whole::{Miss, quote};
+use super::whole::{Miss, fixed, quote};
 use crate::base::model::Comparison;
 use crate::base::units::count;
+
+/// How far a number in a word is followed each way.
+pub const REACH: usize = 400;
 
 pub fn compare(expected: &str, actual: &str, comparison: &Comparison) -> Option<Miss> {
     let (mut wanted, mut printed) = (numbers(expected), numbers(actual));
@@ -33,8 +42,73 @@ pub fn compare(expected: &str, actual: &str, comparison: &Comparison) -> Option<
     None
 }
 
-pub fn has_number(text: &str) -> bool {
-    numbers(text).next().is_some()
+pub fn starts(text: &str) -> impl Iterator<Item = usize> {
+    numbers(text).map(|number| number.start)
+}
+
+/// What follows the input's numbers in an output that first repeats them all, as in `1 + 2 = 3`.
+/// Words must set them apart, unlike those between the answers: a count may start one too early.
+pub fn after_echo<'a>(output: &'a str, input: &str) -> Option<&'a str> {
+    let (mut printed, mut end) = (numbers(output), None);
+    for given in numbers(input) {
+        let own = printed.next().filter(|own| given.matches(own, &Comparison::default()))?;
+        end = Some(own.start + own.text.len());
+    }
+    let first = printed.next()?;
+    let (gap, rest) = (&output[end?..first.start], &output[first.start..]);
+    let is_apart = gap.contains(|c: char| c.is_alphabetic() || "=>".contains(c));
+    let is_a_series = printed.next().is_some_and(|next| output[..next.start].ends_with(gap));
+    (is_apart && !is_a_series).then_some(rest)
+}
+
+/// The number that an offset lies in or touches.
+pub fn around(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let belongs = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+    let before = text[..at].iter().rev().take(REACH).take_while(belongs).count();
+    let after = text[at..].iter().take(REACH).take_while(belongs).count();
+    // What stands before a point tells whether it starts a number.
+    let start = at - before - usize::from(text[..at - before].last().is_some_and(u8::is_ascii));
+    let run = str::from_utf8(&text[start..at + after]).ok().filter(|_| before + after < REACH)?;
+    let mut spans = numbers(run).map(|one| start + one.start..start + one.start + one.text.len());
+    spans.find(|span| span.start <= at && at <= span.end)
+}
+
+/// The value of a number in a word, unless it is part of a name such as `item12`.
+pub fn quantity(word: &[u8], span: Range<usize>) -> Option<f64> {
+    let is_name = word[..span.start].last().is_some_and(u8::is_ascii_alphabetic)
+        && !word[span.clone()].contains(&b'.');
+    number::parse(&word[span], Default::default()).filter(|_| !is_name)
+}
+
+/// What a comma between digits is taken for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comma {
+    Thousands,
+    Decimal,
+    /// Thousands where it can be.
+    Either,
+}
+
+/// The text with `1,234.50` and `1234,50` written as plain numbers. `1,2,3` can be neither.
+pub fn joined(text: &str, comma: Comma) -> Cow<'_, str> {
+    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [
+            r"[0-9]+(?:[.,'’\u{a0}\u{202f}][0-9]+)+",
+            r"^[1-9][0-9]{0,2}(?:[^.0-9][0-9]{3})+(?:\.[0-9]+)?$",
+            r"^(?:[0-9]+|[1-9][0-9]{0,2}(?:[^,0-9][0-9]{3})+),[0-9]+$",
+        ]
+        .map(fixed)
+    });
+    let [run, grouped, decimal] = &*FORMS;
+    run.replace_all(text, |found: &Captures| {
+        let run = &found[0];
+        let point = match (grouped.is_match(run), decimal.is_match(run), comma) {
+            (_, true, Comma::Decimal) | (false, true, Comma::Either) => ',',
+            (true, ..) => '.',
+            _ => return run.to_owned(),
+        };
+        run.replace(|c: char| !c.is_ascii_digit() && c != point, "").replace(',', ".")
+    })
 }
 
 /// Whether `text[start..end]` begins or ends within a longer number.
@@ -70,7 +144,8 @@ fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
         // A point after a word or a number ends a sentence or joins parts, as in `1.2.3`.
         let has_bare_point = matches!(
             bytes[..first],
-            [b'.'] | [.., b' ' | b'\t' | b'\n' | b'-' | b'+' | b'=' | b':' | b'(' | b'$', b'.']
+            [b'.']
+                | [.., b' ' | b'\t' | b'\n' | b'-' | b'+' | b'=' | b':' | b'(' | b'[' | b'$', b'.']
         );
         let start = first - usize::from(has_bare_point);
         end = digits(first);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{compare, is_blank, is_space, number};
+use super::{compare, is_blank, is_space, number, numbers};
 use crate::base::caps::NUMBER_BYTES;
 use crate::base::model::{Comparison, Mode};
 
@@ -60,5 +60,25 @@ fn piece_matches(expected: &[u8], actual: &[u8], comparison: &Comparison) -> boo
         _ => expected == actual,
     };
     let values = value(expected).zip(value(actual));
-    same_text || values.is_some_and(|(e, a)| number::within_tolerance(e, a, comparison))
+    let is_close = |(e, a)| number::within_tolerance(e, a, comparison);
+    if same_text || values.is_some() || matches!(comparison.mode, Mode::Kattis { .. }) {
+        return same_text || values.is_some_and(is_close);
+    }
+    let (expected, actual) = (parts(expected), parts(actual));
+    let fits = |(e, a): (&Part, &Part)| e.0 == a.0 || e.1.zip(a.1).is_some_and(is_close);
+    expected.len() == actual.len() && expected.iter().zip(&actual).all(fits)
+}
+
+/// A number in a word with its value, or any other byte.
+type Part<'a> = (&'a [u8], Option<f64>);
+
+fn parts(word: &[u8]) -> Vec<Part<'_>> {
+    let (mut parts, mut at) = (Vec::new(), 0);
+    while at < word.len() {
+        let number = numbers::around(word, at).filter(|span| span.start == at);
+        let span = number.clone().unwrap_or(at..at + 1);
+        at = span.end;
+        parts.push((&word[span], number.and_then(|span| numbers::quantity(word, span))));
+    }
+    parts
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 
-use super::is_space;
 use crate::base::caps::NUMBER_BYTES;
 
 /// Bytes kept behind the cursor: enough to find the start of a number, or of a diff.
@@ -212,4 +211,16 @@ fn by_words(left: &[u8], right: &[u8]) -> usize {
     }
     let rest = left_rest.iter().zip(right_rest);
     left_words.len() * 8 + rest.take_while(|(l, r)| l == r).count()
+}
+
+/// White space as C's `isspace` has it.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// What `lines` ignores at the end of a line.
+#[inline]
+pub fn is_blank(byte: u8) -> bool {
+    is_space(byte) && byte != b'\n'
 }

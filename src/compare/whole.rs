@@ -1,5 +1,9 @@
 //! What the comparisons that read both sides whole have in common.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Mismatch;
 use super::stream::Place;
 use super::window::{REACH, Scene};
@@ -56,6 +60,28 @@ fn scene(text: &str, at: usize) -> Scene {
         behind: behind[at.saturating_sub(REACH)..].to_vec(),
         ahead: ahead[..ahead.len().min(REACH)].to_vec(),
         ends: ahead.len() <= REACH,
+    }
+}
+
+pub fn fixed(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a fixed pattern")
+}
+
+/// The text without the codes that colour a terminal or move its cursor.
+pub fn uncoloured(text: String) -> String {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| fixed(r"\x1b\[[ -?]*[@-~]"));
+    if text.contains('\x1b') { CODE.replace_all(&text, "").into_owned() } else { text }
+}
+
+/// Whether an offset lies within a word, as in `in|valid`, `non-|prime` and `can|'t`.
+pub fn cuts_word(text: &str, at: usize) -> bool {
+    // The scripts from Thai on put no spaces around their words.
+    let is_letter =
+        |c: char| c.is_alphabetic() && matches!(c, ..'\u{e00}' | '\u{1e00}'..'\u{2000}');
+    let (before, after) = text.split_at(at);
+    match before.ends_with(is_letter) {
+        true => after.starts_with(is_letter) || after.starts_with("'t"),
+        false => before.ends_with("non-") || before.ends_with("Non-"),
     }
 }
 

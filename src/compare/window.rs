@@ -2,8 +2,7 @@
 
 use std::io;
 
-use super::is_blank;
-use super::stream::{Place, Stream, continues};
+use super::stream::{Place, Stream, continues, is_blank};
 use crate::base::caps::{DIFF_LINE_BYTES, DIFF_LINES_AFTER, DIFF_LINES_BEFORE};
 use crate::base::model::Window;
 use crate::base::text;

@@ -4,17 +4,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 
 use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
-use crate::base::model::{Mode, Way};
-use crate::base::units::KIB;
-use crate::compare::{Mismatch, Rule};
-use crate::problem::config;
-
-/// A longer answer belongs in a file of its own.
-const INLINE_ANSWER_BYTES: usize = 64 * KIB as usize;
+use crate::base::model::{Mode, RunMode, Way};
+use crate::compare::{Call, Mismatch, Rule};
 
 impl<'a> From<&'a CaseOptions> for Rule<'a> {
     fn from(options: &'a CaseOptions) -> Self {
@@ -22,6 +17,7 @@ impl<'a> From<&'a CaseOptions> for Rule<'a> {
             comparison: options.comparison,
             ignores_case: options.ignores_case,
             extract: options.extract.as_ref(),
+            is_call: options.mode == RunMode::Call,
         }
     }
 }
@@ -67,7 +63,15 @@ impl Case {
 
     /// How `output` differs from its expected text, by its own comparison.
     pub fn mismatch(&self, output: &Path) -> Result<Option<Mismatch>> {
-        (self.options.rule()).check(&File::open(&self.expected)?, &mut File::open(output)?)
+        let rule = self.options.rule();
+        // Any function that does nothing meets a bare `None`.
+        if rule.is_call && fs::read_start(&self.expected, 8)?.trim_ascii() == b"None" {
+            let fresh = std::fs::read_to_string(output)?;
+            if Call::of(&fresh).is_some_and(|call| call.has_effects()) {
+                return Rule::default().check_text("None", &fresh);
+            }
+        }
+        rule.check(&File::open(&self.expected)?, &mut File::open(output)?)
     }
 
     pub fn is_answer_inline(&self) -> bool {
@@ -81,19 +85,5 @@ impl Case {
         };
         let file = self.answer_file.as_ref().map_or(String::new(), |name| format!(", {name}"));
         format!("{} ({}{file})", entry.file.display(), self.name).into()
-    }
-
-    /// Makes the content of `fresh` its answer in `problem.toml`, and leaves the rest as it is.
-    pub fn write_inline_answer(&self, fresh: &Path) -> Result<()> {
-        let entry = self.scene.entry.as_ref().context("it is not in problem.toml")?;
-        let bytes = fs::read_start(fresh, INLINE_ANSWER_BYTES + 1)?;
-        let text = (bytes.len() <= INLINE_ANSWER_BYTES).then(|| String::from_utf8(bytes).ok());
-        let text = text.flatten().ok_or_else(|| {
-            anyhow!(
-                "the answer is too long for problem.toml, or is not UTF-8; write {{ from = \
-                 \"PATH\" }} for it"
-            )
-        })?;
-        config::write_answer(&entry.file, entry.index, self.answer_file.as_deref(), &text)
     }
 }

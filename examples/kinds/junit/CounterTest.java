@@ -5,6 +5,7 @@ import org.junit.jupiter.api.Test;
 class CounterTest {
     @Test
     void startsAtZero() {
+        new Counter().add(1);
         assertEquals(0, new Counter().value());
     }
 

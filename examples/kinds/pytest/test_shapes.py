@@ -8,3 +8,4 @@ def test_area() -> None:
 def test_only_equal_sides_make_a_square() -> None:
     assert Rectangle(2, 2).is_square()
     assert not Rectangle(2, 3).is_square()
+    assert not Rectangle(3, 2).is_square()

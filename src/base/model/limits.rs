@@ -67,6 +67,12 @@ pub struct Comparison {
     pub relative_tolerance: Option<f64>,
 }
 
+impl Comparison {
+    pub fn has_tolerance(&self) -> bool {
+        self.absolute_tolerance.or(self.relative_tolerance).is_some()
+    }
+}
+
 /// Declares each comparison once: its name, its word in the settings, and how it reads an output.
 macro_rules! modes {
     ($($(#[$doc:meta])* $name:ident $word:literal $way:expr,)*) => {

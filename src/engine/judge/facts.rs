@@ -21,6 +21,8 @@ pub struct Facts {
     pub overflowed: Option<u64>,
     /// The file that it should have written, if it did not.
     pub unwritten: Option<String>,
+    /// On a terminal: the offsets in the output at which it was answered.
+    pub waits: Vec<usize>,
 }
 
 /// Why a run fails whatever it printed, if it does.
@@ -49,6 +51,8 @@ pub fn fault(facts: &Facts, limits: Limits) -> Option<(Verdict, Reason)> {
         (Verdict::Ole, Reason::Scratch)
     } else if run.stop == Some(Stop::Tasks) {
         (Verdict::Re, Reason::Tasks)
+    } else if run.stop == Some(Stop::Waiting) {
+        return None;
     } else if let Some(signal) = run.signal {
         (Verdict::Re, Reason::Signal(signal))
     } else {

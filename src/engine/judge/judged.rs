@@ -1,5 +1,6 @@
 //! One run and its ruling, and how they are cut down to a result.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,12 +9,12 @@ use super::facts::Facts;
 use super::files::{excerpt, open};
 use super::protocol::Ruling;
 use super::trial::{Head, Trial};
-use super::worker::Worker;
-use crate::base::model::{CaseResult, Detail, Difference, Reason, Verdict, Window};
+use super::worker::{Station, Worker};
+use crate::base::model::{CaseResult, Detail, Difference, ExitRule, Reason, Verdict, Window};
 use crate::base::store::Hasher;
 use crate::base::units::millis;
 use crate::base::{caps, fs, text};
-use crate::compare::diff;
+use crate::compare::{Call, Mismatch, diff};
 use crate::problem::Case;
 
 /// How many of a case's files a failure shows.
@@ -25,6 +26,7 @@ pub struct Judged {
     pub difference: Option<Difference>,
     /// The difference lies between the whole output and the whole expected output.
     pub differs_plainly: bool,
+    pub is_output_right: bool,
     /// The start of an expected text that no difference shows.
     pub unmet: String,
     /// The start of the output.
@@ -35,21 +37,21 @@ pub struct Judged {
 
 impl Judged {
     /// Runs the program, and compares its output.
-    pub fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Judged> {
+    pub fn by_comparison(worker: &mut Worker, trial: &Trial) -> Result<Self> {
         let (case, rule) = (trial.case, trial.case.options.rule());
-        let expected = (!case.ignores_output).then(|| open(&case.expected)).transpose()?;
-        let (facts, output_bytes, (mismatch, head)) =
-            trial.produce_counted(&mut worker.solution, open(&case.input)?, |output| {
-                let mut head = Head { inner: output, start: Vec::new() };
-                let mismatch =
-                    expected.map_or(Ok(None), |expected| rule.check(&expected, &mut head));
-                Ok((mismatch, head.finish()?))
-            })?;
-        let (fault, unwritten) = (trial.fault(&facts), facts.unwritten.clone());
-        let mut judged = Judged { head, output_bytes, ..Judged::bare(facts, Ruling::accept()) };
-        // A fault of the expected text comes first, so that it is never charged to a program.
-        match (fault, mismatch?, unwritten) {
-            (Some(fault), ..) => judged.ruling = Ruling::failed(fault),
+        let (mut judged, mismatch) = match case.ignores_output || rule.is_plain() {
+            true => Self::streamed(&mut worker.solution, trial)?,
+            false => Self::read_whole(&mut worker.solution, trial)?,
+        };
+        let suffices = matches!(case.options.exit_code, ExitRule::Suffices(code)
+            if judged.facts.execution.exit_code == Some(code.into()));
+        let mismatch = mismatch.filter(|_| !suffices);
+        match (trial.fault(&judged.facts), mismatch, judged.facts.unwritten.clone()) {
+            (Some(fault), mismatch, _) => {
+                judged.is_output_right =
+                    mismatch.is_none() && !judged.head.is_empty() && !case.ignores_output;
+                judged.ruling = Ruling::failed(fault);
+            }
             (None, Some(_), Some(name)) => {
                 judged.ruling = Ruling::failed((Verdict::Wa, Reason::NoOutputFile(name)));
             }
@@ -63,12 +65,67 @@ impl Judged {
         Ok(judged)
     }
 
+    fn streamed(station: &mut Station, trial: &Trial) -> Result<(Self, Option<Mismatch>)> {
+        let (case, rule) = (trial.case, trial.case.options.rule());
+        let expected = (!case.ignores_output).then(|| open(&case.expected)).transpose()?;
+        let (facts, output_bytes, (mismatch, head)) =
+            trial.produce_counted(station, open(&case.input)?, |output| {
+                let mut head = Head { inner: output, start: Vec::new() };
+                let mismatch =
+                    expected.map_or(Ok(None), |expected| rule.check(&expected, &mut head));
+                Ok((mismatch, head.finish()?))
+            })?;
+        Ok((Self { head, output_bytes, ..Self::bare(facts, Ruling::accept()) }, mismatch?))
+    }
+
+    /// Its `head` is what counts of the output.
+    fn read_whole(station: &mut Station, trial: &Trial) -> Result<(Self, Option<Mismatch>)> {
+        let (case, rule) = (trial.case, trial.case.options.rule());
+        let mut expected = Vec::new();
+        open(&case.expected)?.read_to_end(&mut expected)?;
+        let expected = text::decode(&expected);
+        let (mut facts, mut output_bytes, output) = trial.read(station, open(&case.input)?)?;
+        let input = trial.typed_input()?;
+        let printed = String::from_utf8_lossy(&output);
+        let (mismatch, shown) = if rule.is_call {
+            let mismatch = rule.check_call(&expected, &printed)?;
+            let call = Call::of(&printed).unwrap_or_default();
+            if mismatch.is_none() && call.raises() {
+                facts.execution.exit_code = Some(0);
+            }
+            (mismatch, call.typed())
+        } else if rule.forgives_prompts() {
+            let readings = trial.dialogues(station, &mut facts, &output, &expected)?;
+            let checked = readings.iter().map(|said| rule.check_dialogue(&expected, &input, said));
+            let checked = checked.collect::<Result<Vec<_>>>()?.into_iter();
+            checked.min_by_key(|(mismatch, _)| mismatch.is_some()).unwrap_or_default()
+        } else {
+            let mut mismatch = rule.check_text(&expected, &printed)?;
+            // VPL also takes what follows the last of several lines.
+            if rule.comparison.mode.is_vpl()
+                && let Some(&last) =
+                    facts.waits.iter().take(input.lines().count()).skip(1).next_back()
+                && rule.check_text(&expected, &text::lossy(&output[last..]))?.is_none()
+            {
+                mismatch = None;
+            }
+            (mismatch, printed.into_owned())
+        };
+        let mut head = shown.into_bytes();
+        if facts.overflowed.is_none() {
+            output_bytes = head.len() as u64;
+        }
+        head.truncate(caps::WHOLE_OUTPUT_BYTES + 1);
+        Ok((Self { head, output_bytes, ..Self::bare(facts, Ruling::accept()) }, mismatch))
+    }
+
     pub fn bare(facts: Facts, ruling: Ruling) -> Self {
         Self {
             facts,
             ruling,
             difference: None,
             differs_plainly: false,
+            is_output_right: false,
             unmet: String::new(),
             head: Vec::new(),
             output_bytes: 0,
@@ -92,8 +149,9 @@ impl Judged {
         let run = &self.facts.execution;
         let detail = match verdict.is_failure() {
             true => Some(self.detail(case)),
-            false => (trial.judging.keeps_stderr && !run.stderr.is_empty())
-                .then(|| Detail { stderr: run.stderr.clone(), ..Detail::default() }),
+            false => ((trial.judging.keeps_stderr || trial.looks_for_leaks())
+                && !run.stderr.is_empty())
+            .then(|| Detail { stderr: run.stderr.clone(), ..Detail::default() }),
         };
         // Where the output is not what failed, equal outputs are not equal mistakes.
         let has_digest = verdict == Verdict::Wa
@@ -122,6 +180,7 @@ impl Judged {
         let mut detail = Detail {
             difference: self.difference.clone(),
             expected: self.unmet.clone(),
+            is_output_right: self.is_output_right,
             arguments: Vec::from_iter(case.options.args.iter().map(text::shell_word)).join(" "),
             files: (given.take(SHOWN_FILES))
                 .map(|file| (file.name.clone(), excerpt(&file.path)))

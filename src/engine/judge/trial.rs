@@ -7,17 +7,22 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::facts::{Facts, fault};
-use super::tools::Tools;
+use super::tools::{Interrupted, Tools};
 use super::worker::Station;
 use super::{call, files};
 use crate::base::model::{ExitRule, Reason, RunMode, Verdict};
-use crate::base::{fs, system};
+use crate::base::{fs, system, text};
+use crate::compare::Dialogue;
 use crate::engine::compile::Program;
-use crate::exec::{self, Bounds, Execution, Launcher};
-use crate::problem::{Case, Judging};
+use crate::exec::{self, Bounds, Execution, Launcher, Stop};
+use crate::problem::{Case, CaseOptions, Judging};
+use crate::source::causes;
 
 /// A program is stopped at this many time limits, so that a narrow miss shows as one.
 pub const OVERRUN: f64 = 1.25;
+/// A longer input is not one that a person types.
+const TYPED_LINES: usize = 1000;
+const TYPED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
@@ -33,7 +38,21 @@ impl Trial<'_> {
     pub(super) fn bounds(&self) -> Bounds {
         let usual = Bounds::from(self.program.limits);
         let cpu = usual.cpu.mul_f64(self.overrun);
-        Bounds { cpu, wall: usual.wall.max(cpu + usual.cpu / 2), ..usual }
+        let options = &self.case.options;
+        Bounds {
+            cpu,
+            wall: usual.wall.max(cpu + usual.cpu / 2),
+            stderr_bytes: usual.stderr_bytes * if self.looks_for_leaks() { 16 } else { 1 },
+            ends_at_wait: options.exit_code == ExitRule::Waiting,
+            hides_typing: options.comparison.mode.is_vpl(),
+            ..usual
+        }
+    }
+
+    /// Its standard error is then what it is run for.
+    pub(super) fn looks_for_leaks(&self) -> bool {
+        let mut settings = self.program.command.environment.iter();
+        settings.any(|setting| setting.as_encoded_bytes().starts_with(b"LSAN_OPTIONS="))
     }
 
     pub(super) fn arguments(&self) -> Vec<String> {
@@ -66,18 +85,96 @@ impl Trial<'_> {
             .context("cannot copy the case's files")
     }
 
-    /// Runs the solution, and gives its output to `consume`, which need not read it all.
+    /// Runs the solution, and gives its output to `consume`, which need not read it all. That is
+    /// the output as an answer is stored: a call's is typed, and prompts that do not count are out.
     pub fn produce<T>(
         &self,
         station: &mut Station,
         input: File,
         consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<(Facts, T)> {
-        let (facts, _, consumed) = self.produce_counted(station, input, consume)?;
-        Ok((facts, consumed))
+        let (rule, is_compared) = (self.case.options.rule(), self.judging.checkers.is_empty());
+        if self.case.answer_file.is_some()
+            || !(rule.is_call || (is_compared && rule.forgives_prompts()))
+        {
+            let (facts, _, consumed) = self.produce_counted(station, input, consume)?;
+            return Ok((facts, consumed));
+        }
+        let (mut facts, _, output) = self.read(station, input)?;
+        let answer = match rule.is_call {
+            true => {
+                let is_typed = is_compared && !rule.selects();
+                call::answer(&text::lossy(&output), is_typed, &mut facts.execution)?
+            }
+            false => rule.answer(&self.dialogues(station, &mut facts, &output, "")?[0]),
+        };
+        Ok((facts, consume(&mut answer.as_bytes())?))
     }
 
-    /// As [`Self::produce`], and also tells the size of the output.
+    pub(super) fn read(&self, station: &mut Station, input: File) -> Result<(Facts, u64, Vec<u8>)> {
+        self.produce_counted(station, input, |output| {
+            let mut all = Vec::new();
+            output.read_to_end(&mut all).map(|_| all)
+        })
+    }
+
+    /// The input, or enough of it to show that it is too long to type.
+    pub(super) fn typed_input(&self) -> Result<String> {
+        Ok(text::lossy(&fs::read_start(&self.case.input, TYPED_BYTES + 1)?))
+    }
+
+    /// The output of a run with its prompts told apart, for which the program may be run again with
+    /// its input typed. That run is a reading too, since a program may be right only at a keyboard.
+    pub(super) fn dialogues(
+        &self,
+        station: &mut Station,
+        facts: &mut Facts,
+        output: &[u8],
+        expected: &str,
+    ) -> Result<Vec<Dialogue>> {
+        let (case, rule) = (self.case, self.case.options.rule());
+        let input = self.typed_input()?;
+        if case.options.mode == RunMode::Terminal {
+            return Ok(vec![Dialogue::of(output, &facts.waits, &input)]);
+        }
+        let printed = rule.seen(&text::lossy(output));
+        let has_failed = match self.fault(facts) {
+            None if !rule.is_settled(expected, &printed) => false,
+            Some((_, Reason::ExitCode(_))) if input.trim().contains('\n') => true,
+            _ => return Ok(vec![Dialogue::whole(printed)]),
+        };
+        let can_be_typed = exec::HAS_TERMINAL
+            && self.judging.input_file.is_none()
+            && self.judging.output_file.is_none()
+            && !self.looks_for_leaks()
+            && (1..=TYPED_LINES).contains(&input.trim().lines().count())
+            && input.len() <= TYPED_BYTES
+            && !input.contains(|c: char| c.is_control() && !c.is_whitespace());
+        if !can_be_typed {
+            return Ok(vec![Dialogue::whole(printed)]);
+        }
+        let options = CaseOptions { mode: RunMode::Terminal, ..CaseOptions::clone(&case.options) };
+        let typing = Trial { case: &Case { options: options.into(), ..case.clone() }, ..*self };
+        let (typed, _, session) = typing.read(station, files::open(&case.input)?)?;
+        let session = Dialogue::of(&session, &typed.waits, &input);
+        let piped = session.laid_over(&printed);
+        Ok(match self.fault(&typed) {
+            Some((Verdict::Skip, _)) => return Err(Interrupted.into()),
+            None if has_failed => {
+                *facts = typed;
+                vec![session]
+            }
+            // A terminal shows standard error too, which must earn nothing.
+            None if facts.execution.stderr.is_empty() => vec![piped, session],
+            Some(_) if !case.scene.expected_files.is_empty() => {
+                self.read(station, files::open(&case.input)?)?;
+                vec![piped]
+            }
+            _ => vec![piped],
+        })
+    }
+
+    /// Gives `consume` the output as it is, and also tells its size.
     pub(super) fn produce_counted<T>(
         &self,
         station: &mut Station,
@@ -99,11 +196,12 @@ impl Trial<'_> {
             input = system::nothing()?;
         }
         let mut unwritten = None;
+        let mut waits = Vec::new();
         let (execution, bytes, consumed) = match answer_file {
-            None => self.run(launcher, input, bounds, limit, consume)?,
+            None => self.run(launcher, input, bounds, limit, &mut waits, consume)?,
             Some(name) => {
                 let (execution, printed, ()) =
-                    self.run(launcher, input, bounds, limit, |_| Ok(()))?;
+                    self.run(launcher, input, bounds, limit, &mut waits, |_| Ok(()))?;
                 let file = files::open_left(&launcher.folder(), name);
                 unwritten = file.is_none().then(|| name.clone());
                 let file = file.map_or_else(system::nothing, Ok)?;
@@ -113,7 +211,7 @@ impl Trial<'_> {
         };
         let stderr_bytes = if judging.limits_stderr { execution.stderr_bytes } else { 0 };
         let facts = self.facts(execution, (bytes + stderr_bytes > limit).then_some(limit));
-        Ok((Facts { unwritten, ..facts }, bytes, consumed))
+        Ok((Facts { unwritten, waits, ..facts }, bytes, consumed))
     }
 
     /// Starts the program in the case's mode, and waits for its end.
@@ -123,15 +221,27 @@ impl Trial<'_> {
         input: File,
         bounds: Bounds,
         limit: u64,
+        waits: &mut Vec<usize>,
         consume: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<(Execution, u64, T)> {
-        let (mode, arguments) = (self.case.options.mode, self.arguments());
+        let (mode, mut arguments) = (self.case.options.mode, self.arguments());
         let command = match mode {
             RunMode::Pipe => &self.program.command,
-            RunMode::Call => &call::command(&self.program.command)?,
+            RunMode::Call => {
+                arguments.insert(0, call::manner(self.case));
+                &call::command(&self.program.command)?
+            }
             RunMode::Terminal => {
-                let session =
+                let mut session =
                     launcher.converse(&self.program.command, &arguments, bounds, &input, limit)?;
+                if session.execution.stop == Some(Stop::Waiting) {
+                    // What follows is its answer to the end of the input.
+                    session.text.truncate(session.waits.pop().unwrap_or(usize::MAX));
+                } else if self.looks_for_leaks() {
+                    let end = session.text.len().saturating_sub(2 * bounds.stderr_bytes);
+                    session.execution.stderr = text::lossy(&session.text[end..]);
+                }
+                *waits = session.waits;
                 return Ok((session.execution, session.bytes, consume(&mut &session.text[..])?));
             }
         };
@@ -152,9 +262,15 @@ impl Trial<'_> {
     /// Why a run fails whatever it printed, given the exit code that the case asks for.
     pub(super) fn fault(&self, facts: &Facts) -> Option<(Verdict, Reason)> {
         let wanted = self.case.options.exit_code;
+        let is_crash = |code| causes::is_crash(code, &facts.execution.stderr);
         let code = match fault(facts, self.program.limits) {
+            None if facts.execution.stop == Some(Stop::Waiting) => return None,
             None => 0,
-            Some((_, Reason::ExitCode(code))) if wanted != ExitRule::default() => code,
+            Some((_, Reason::ExitCode(code)))
+                if wanted != ExitRule::default() && !is_crash(code) =>
+            {
+                code
+            }
             other => return other,
         };
         let wrong = || format!("ended with exit code {code}, where {wanted} is expected");
@@ -162,7 +278,7 @@ impl Trial<'_> {
     }
 
     pub(super) fn facts(&self, execution: Execution, overflowed: Option<u64>) -> Facts {
-        Facts { execution, overflowed, unwritten: None }
+        Facts { execution, overflowed, ..Facts::default() }
     }
 }
 

@@ -1,15 +1,17 @@
 //! From what a failed program, its compiler or a sanitizer said to one plain sentence and a line.
 //!
-//! Nothing here runs anything, and nothing here bears on a verdict.
+//! Nothing here runs anything, and only [`is_crash`] bears on a verdict.
 
 mod places;
 mod rules;
+mod slips;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::base::model::{CaseResult, Cause, SourceText, Verdict, signal};
+use crate::source::lexer::{Family, Syntax};
 pub use places::place;
 use rules::{RULES, Rule};
 
@@ -25,20 +27,27 @@ fn plain(text: &str) -> Cause {
     Cause { text: text.to_owned(), place: None }
 }
 
+/// Whether an exit code is a runtime's way to end after an error that nothing caught.
+pub fn is_crash(code: i32, stderr: &str) -> bool {
+    RULES.uncaught.iter().any(|rule| rule.code == Some(code) && rule.find(stderr, stderr).is_some())
+}
+
 impl Subject<'_> {
     /// The first error counts, since later ones often only follow from it.
     pub fn compile_error(&self, said: &str) -> Option<Cause> {
         static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^\S.*(error(\[\w+\])?: |undefined reference|multiple definition)|^error|^(Sorry: )?\w+Error: ").expect("a fixed pattern")
+            Regex::new(r"^\S.*(error(\[\w+\])?: |undefined reference|multiple definition)|^error|^(Sorry: )?\w+Error: |^\S+\.go:\d+:\d+: .*package ").expect("a fixed pattern")
         });
         let line = said.lines().find(|line| ERROR.is_match(line))?;
         let text = rules::first(&RULES.compile, line, said)?;
         let on_that_line = places::named_in(line, self.sources).next();
-        // These languages name the place on a line of its own.
-        let is_apart = ["python", "pypy", "javascript", "rust"].contains(&self.language);
-        let nearby = if self.language == "rust" { &said[said.find(line)?..] } else { said };
-        let place = on_that_line
-            .or_else(|| places::named_in(nearby, self.sources).next().filter(|_| is_apart));
+        // Some compilers name the place on a line of its own: rustc below, interpreters above.
+        let nearby = match line.split(':').next() {
+            Some(name) if name.starts_with("error") => &said[said.find(line)?..],
+            Some(name) if name.ends_with("Error") || name == "Sorry" => said,
+            _ => "",
+        };
+        let place = on_that_line.or_else(|| places::named_in(nearby, self.sources).next());
         Some(Cause { text, place })
     }
 
@@ -49,14 +58,24 @@ impl Subject<'_> {
         time_limit_ms: f64,
         expects_success: bool,
     ) -> Option<Cause> {
+        let stderr = result.stderr();
+        let in_thread = stderr.contains("Exception in thread ") || stderr.contains("' panicked at");
         Some(match result.verdict {
             Verdict::Re => {
-                // Python ends with 1 after an error that nothing caught, so any other traceback was only printed.
-                let was_printed = self.language.starts_with("py") && result.exit_code != Some(1);
-                return self
-                    .uncaught(result.stderr())
-                    .filter(|_| !was_printed)
-                    .or_else(|| self.ending(result, expects_success));
+                // With another exit code, a traceback was only printed.
+                let code = result.exit_code.or(result.signal.map(|signal| 128 + signal));
+                let cause = self.second_reader(result).or_else(|| self.uncaught(stderr, code));
+                return cause.or_else(|| self.ending(result, expects_success));
+            }
+            Verdict::Wa | Verdict::Tle if in_thread && self.uncaught(stderr, None).is_some() => {
+                let cause = self.uncaught(stderr, None)?;
+                Cause {
+                    text: format!(
+                        "{} That ended one of its threads, and the others went on.",
+                        cause.text
+                    ),
+                    ..cause
+                }
             }
             Verdict::Wa if result.left_running => plain(
                 "The program ended while a process that it had started was still running, and \
@@ -77,52 +96,23 @@ impl Subject<'_> {
                 "The program writes far more than any right answer needs: a loop that prints may \
                  never end.",
             ),
+            Verdict::Wa => return self.slip(result),
             _ => return None,
         })
     }
 
     /// An exception or a panic that its runtime has reported.
-    fn uncaught(&self, stderr: &str) -> Option<Cause> {
-        let (line, trace) = match self.language {
-            "python" | "pypy" => {
-                let trace = &stderr[stderr.rfind("  File \"")?..];
-                (trace.lines().find(|line| !line.starts_with(' ') && !line.is_empty())?, stderr)
-            }
-            "java" | "kotlin" => {
-                let start = stderr.rfind("Caused by: ").or(stderr.find("Exception in thread \""))?;
-                let line = stderr[start..].lines().next()?;
-                (
-                    line.split_once("\" ")
-                        .or(line.split_once("by: "))?
-                        .1
-                        .trim_start_matches("java.lang."),
-                    &stderr[start..],
-                )
-            }
-            "javascript" if stderr.contains("\n    at ") => (
-                stderr.lines().find(|line| {
-                    line.split(':')
-                        .next()
-                        .is_some_and(|name| name.contains("Error") && !name.starts_with(' '))
-                })?,
-                stderr,
-            ),
-            "go" => (stderr.lines().find_map(|line| line.strip_prefix("panic: "))?, stderr),
-            "rust" => {
-                (stderr.lines().skip_while(|line| !line.contains("panicked at")).nth(1)?, stderr)
-            }
-            "c" | "cpp" => (
-                stderr.lines().find(|line| {
-                    line.starts_with("terminate called after") || line.contains(": Assertion `")
-                })?,
-                stderr,
-            ),
-            _ => return None,
+    fn uncaught(&self, stderr: &str, code: Option<i32>) -> Option<Cause> {
+        let mut fitting = RULES.uncaught.iter().filter(|rule| code.is_none() || rule.code == code);
+        let (rule, (line, at)) =
+            fitting.find_map(|rule| Some((rule, rule.find(stderr, stderr)?)))?;
+        let place = match rule.innermost_is_last {
+            true => places::named_in(stderr, self.sources).last(),
+            false => [&stderr[at..], stderr]
+                .iter()
+                .find_map(|trace| places::named_in(trace, self.sources).next()),
         };
-        let mut frames = places::named_in(trace, self.sources);
-        // Python lists the innermost call last, and the others list it first.
-        let place = if self.language.starts_with("py") { frames.last() } else { frames.next() };
-        Some(Cause { text: rules::first(&RULES.crash, line, stderr)?, place })
+        Some(Cause { text: rules::first(&RULES.crash, &line, stderr)?, place })
     }
 
     /// A program that ended badly and said nothing of why.
@@ -135,15 +125,12 @@ impl Subject<'_> {
                 plain("The program crashed in a division, most often by zero.")
             }
             (Some(_), _) => plain("The program crashed."),
-            (None, Some(1..)) if expects_success => self
-                .in_source(&RULES.exit_code)
-                .filter(|_| self.language == "c")
-                .unwrap_or_else(|| {
-                    plain(
-                        "The program ended with an exit code other than 0, which means that it \
-                         failed.",
-                    )
-                }),
+            (None, Some(code @ 1..)) if expects_success => {
+                let is_void = self
+                    .in_source(&RULES.exit_code)
+                    .filter(|_| self.syntax().family() == Family::C);
+                is_void.unwrap_or_else(|| self.failing_exit(result, code))
+            }
             _ => return None,
         })
     }
@@ -171,6 +158,9 @@ impl Subject<'_> {
                 || line.contains("Assertion '")
         };
         let report = &stderr[stderr.find(stderr.lines().find(is_start)?)?..];
+        if report.lines().next()?.contains("LeakSanitizer: detected") {
+            return report.split("\n\n").find_map(|block| self.own_leak(block));
+        }
         let sentence =
             |rule: &Rule| report.lines().take(4).find_map(|line| rule.apply(line, report));
         Some(Cause {
@@ -179,12 +169,27 @@ impl Subject<'_> {
         })
     }
 
+    /// One block of a report on leaks, unless a library allocated it for itself.
+    fn own_leak(&self, block: &str) -> Option<Cause> {
+        let mut frames = block.lines().filter(|line| line.starts_with('#')).skip(1);
+        let asker = frames.find(|frame| !frame.contains("/include/"))?;
+        let is_handed_over = ["getdelim", "asprintf"].iter().any(|name| asker.contains(name));
+        (is_handed_over || places::named_in(asker, self.sources).next().is_some()).then(|| Cause {
+            text: "Memory that was allocated here is never freed.".into(),
+            place: places::named_in(block, self.sources).next(),
+        })
+    }
+
+    fn syntax(&self) -> &'static Syntax {
+        Syntax::of(self.language)
+    }
+
     fn in_source(&self, rules: &[Rule]) -> Option<Cause> {
         self.sources.iter().find_map(|source| {
             let mut lines = places::certain_lines(source, self.language).into_iter();
             lines.find_map(|(number, line)| {
                 Some(Cause {
-                    text: rules::first(rules, line, "")?,
+                    text: rules::first(rules, line, &source.text)?,
                     place: places::place(source, number),
                 })
             })
@@ -206,7 +211,7 @@ mod tests {
             Subject { language: "python", sources: &sources("random.py", "import x\nx.f()\n") };
         let said = "Traceback:\n  File \"random.py\", line 2, in <module>\n    x.f()\n  File \
                     \"/usr/lib/random.py\", line 1, in f\n    y\nKeyError: 3\n";
-        let cause = subject.uncaught(said).unwrap();
+        let cause = subject.uncaught(said, Some(1)).unwrap();
         assert_eq!(cause.text, "The program looked up the key 3, which is not there.");
         assert_eq!(cause.place.map(|place| (place.line, place.source)), Some((2, "x.f()".into())));
     }

@@ -7,6 +7,7 @@ use regex::Regex;
 use crate::base::model::{Place, SourceText};
 use crate::base::text;
 use crate::source::lexer::{self, Kind, Syntax};
+use crate::source::reach::{self, Start};
 
 /// A line of source is quoted up to this length.
 const LINE_BYTES: usize = 200;
@@ -68,13 +69,8 @@ pub fn certain_lines<'a>(source: &'a SourceText, language: &str) -> Vec<(usize, 
     let (lines, mut depth, mut certain) =
         (Vec::from_iter(source.text.lines()), 0_usize, Vec::new());
     let code = lexer::code(&source.text, Syntax::of(language));
-    let is_unused = |function: &lexer::Function| {
-        function.name != "main"
-            && code.iter().filter(|token| token.text == function.name).count() == 1
-    };
-    let unused: Vec<_> =
-        lexer::functions(&code, Syntax::of(language)).into_iter().filter(is_unused).collect();
-    let is_reached = |at: &usize| !unused.iter().any(|function| function.body.contains(at));
+    let runs = reach::running(&[&code], Syntax::of(language), &Start::default()).remove(0);
+    let is_reached = |at: &usize| runs[*at];
     let mut follows_condition = false;
     for token in
         (0..code.len()).filter(is_reached).map(|at| &code[at]).filter(|token| token.starts_line)

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::explain;
 use super::parts::PartResult;
-use crate::base::model::{CaseId, CaseResult, Cause, Outcome, SourceText, State, Verdict};
-use crate::base::text;
+use crate::base::model::{CaseId, CaseResult, Cause, Outcome, RunMode, SourceText, State, Verdict};
+use crate::base::{fs, text};
 use crate::engine::compile::{self, BuildSpec};
 use crate::engine::judge::Action;
-use crate::engine::unit::source::{Code, Evidence, Spot};
+use crate::engine::unit::source::{Code, Spot, Tracing};
 use crate::engine::{Job, Options};
 use crate::problem::config::{CheckRule, CheckSettings};
 use crate::problem::{Building, Case, Judging, Problem, Solution};
 use crate::source::causes::{self, Subject};
-use crate::view::words::CheckFailure;
+use crate::source::reach::Start;
 use crate::workflow::planner::{Planner, field};
 
 /// A program that has passed a case, with its builds for the earlier parts. There is at least one.
@@ -45,19 +45,19 @@ pub fn judge(
     let mut results = match &check.rule {
         CheckRule::Memory => memory(planner, problem, &name, &checked, options),
         CheckRule::Command(words) => command(planner, problem, &name, words, &checked, options),
-        rule => Vec::from_iter(checked.iter().map(|own| {
-            in_source(&name, rule, own.specs[0], &sources_of(own.specs.iter().copied()))
-        })),
+        rule => {
+            let start = start_of(problem);
+            Vec::from_iter(checked.iter().map(|own| {
+                in_source(&name, rule, own.specs[0], &sources_of(own.specs.iter().copied()), &start)
+            }))
+        }
     }
     .into_iter();
     // Otherwise an empty file would earn the points.
     let result = |(_, parts): &(_, &[PartResult])| {
-        parts
-            .iter()
-            .any(passes)
-            .then(|| results.next())
-            .flatten()
-            .unwrap_or_else(|| failed(&name, CheckFailure::PassesNothing))
+        parts.iter().any(passes).then(|| results.next()).flatten().unwrap_or_else(|| {
+            failed(&name, "a check earns nothing until the program passes a case")
+        })
     };
     programs.iter().map(result).collect()
 }
@@ -66,12 +66,12 @@ fn passed(name: &CaseId) -> CaseResult {
     CaseResult::new(name, Verdict::Ac, None)
 }
 
-fn failed(name: &CaseId, failure: CheckFailure) -> CaseResult {
-    CaseResult::new(name, Verdict::Wa, Some(failure.to_string().into()))
+fn failed(name: &CaseId, why: impl Into<String>) -> CaseResult {
+    CaseResult::new(name, Verdict::Wa, Some(why.into().into()))
 }
 
 fn blamed(name: &CaseId, cause: Cause) -> CaseResult {
-    CaseResult { cause: Some(Box::new(cause)), ..failed(name, CheckFailure::NotMet) }
+    CaseResult { cause: Some(Box::new(cause)), ..failed(name, "the check is not met") }
 }
 
 /// The program has passed a case, so whatever stops the check is not its author's doing.
@@ -80,7 +80,7 @@ fn unchecked(name: &CaseId, state: &State) -> CaseResult {
         Some(cause) => CaseResult::new(
             name,
             Verdict::Je,
-            Some(CheckFailure::CannotRun(name, cause).to_string().into()),
+            Some(format!("the check {:?} cannot be run: {cause}", &**name).into()),
         ),
         None => CaseResult::skipped(name),
     }
@@ -93,34 +93,60 @@ fn sources_of<'a>(specs: impl Iterator<Item = &'a Arc<BuildSpec>>) -> Vec<Source
     compile::whole_sources(&files)
 }
 
+/// Cases that are left out of this grading call the program too, so that `--case` changes no check.
+fn start_of(problem: &Problem) -> Start {
+    let (building, cases) = (&problem.building, problem.cases.iter().chain(&problem.left_out));
+    let (calls, runs): (Vec<_>, Vec<_>) =
+        cases.partition(|case| case.options.mode == RunMode::Call);
+    let tests = problem.suites.iter().flat_map(|suite| &suite.settings.files);
+    let paths = (calls.iter().map(|case| &case.input).chain(tests))
+        .chain(problem.judging.prelude.iter().chain(&building.driver).chain(&building.provide));
+    let files = paths.flat_map(walkdir::WalkDir::new).flatten();
+    let starts = files.flat_map(|file| fs::read_start(file.path(), 1 << 20));
+    Start {
+        is_only_called: runs.is_empty() || building.driver.is_some(),
+        callers: starts.map(|start| text::lossy(&start) + "\n").collect(),
+    }
+}
+
 fn in_source(
     name: &CaseId,
     rule: &CheckRule,
     spec: &BuildSpec,
     sources: &[SourceText],
+    start: &Start,
 ) -> CaseResult {
     let Some(language) = spec.language().filter(|_| !sources.is_empty()) else {
-        return failed(name, CheckFailure::NoSource);
+        return failed(name, "there is no source code to check");
     };
-    let code = Code::of(sources, &language.name, &language.extensions);
-    let at = |(source, line): Spot, failure: CheckFailure| {
-        blamed(name, Cause { text: failure.to_string(), place: causes::place(source, line) })
+    let code = Code::of(sources, &language.name, &language.extensions, start);
+    let at = |(source, line): Spot, text: String| {
+        blamed(name, Cause { text, place: causes::place(source, line) })
     };
     let result = match rule {
-        CheckRule::Forbid(all) => {
-            all.iter().find_map(|words| Some(at(code.find(words)?, CheckFailure::Forbidden(words))))
+        CheckRule::Forbid(all) => all.iter().find_map(|words| {
+            Some(at(
+                code.find_borrowed(words)?,
+                format!("The program uses `{words}`, which this assignment does not allow."),
+            ))
+        }),
+        CheckRule::Require(all) => {
+            all.iter().find(|words| code.find(words).is_none()).map(|words| {
+                failed(
+                    name,
+                    format!("the program does not use `{words}`, which this assignment asks for"),
+                )
+            })
         }
-        CheckRule::Require(all) => all
-            .iter()
-            .find(|words| code.find(words).is_none())
-            .map(|words| failed(name, CheckFailure::Absent(words))),
-        CheckRule::Recursion(true) => code
-            .recursion(Evidence::Possible)
-            .is_none()
-            .then(|| failed(name, CheckFailure::NoRecursion)),
-        CheckRule::Recursion(false) => {
-            code.recursion(Evidence::Certain).map(|spot| at(spot, CheckFailure::Recursion))
-        }
+        CheckRule::Recursion(true) => code.recursion(Tracing::Possible).is_none().then(|| {
+            failed(
+                name,
+                "no function that runs calls itself, and this assignment asks for recursion",
+            )
+        }),
+        CheckRule::Recursion(false) => code.recursion(Tracing::Certain).map(|spot| {
+            at(spot, "This function is recursive, which this assignment does not allow.".into())
+        }),
         CheckRule::Memory | CheckRule::Command(_) => None,
     };
     result.unwrap_or_else(|| passed(name))
@@ -180,7 +206,10 @@ fn sanitizers_verdict(
     });
     match findings.min_by_key(|(is_hidden, _)| *is_hidden) {
         Some((false, cause)) => blamed(name, cause),
-        Some((true, _)) => failed(name, CheckFailure::MemoryOnHiddenCase),
+        Some((true, _)) => failed(
+            name,
+            "on a hidden case, the program leaks memory or uses memory that is not its own",
+        ),
         None => match outcome.fault().or(breakdown.map(str::to_owned)) {
             Some(cause) => unchecked(name, &State::Fault(cause)),
             None => passed(name),
@@ -240,7 +269,7 @@ fn command(
             }
             (Verdict::Ac, _) => CaseResult {
                 verdict: Verdict::Wa,
-                message: Some(CheckFailure::Objects(&words[0]).to_string().into()),
+                message: Some(format!("{} objects to the program", words[0]).into()),
                 ..run
             },
             _ => run,

@@ -116,11 +116,17 @@ pub fn sanitized<'p>(
     let language = spec.language()?.sanitized()?;
     // Short frames and no legend, so that the author's own frame is within what is kept.
     let options = format!(
-        "{}:print_legend=0:stack_trace_format='#%n %S':detect_leaks={}",
+        "{}:print_legend=0:stack_trace_format='#%n {}%S':detect_leaks={}",
         language.env.get("ASAN_OPTIONS")?,
+        if finds_leaks { "%f\t" } else { "" },
         u8::from(finds_leaks)
     );
-    let program = engine.builder.variant(spec, language.with_env("ASAN_OPTIONS", &options));
+    let mut language = language.with_env("ASAN_OPTIONS", &options);
+    if finds_leaks {
+        // What a global points to is then a leak too. So are the library's buffers, which fail no run.
+        language = language.with_env("LSAN_OPTIONS", "use_globals=0:exitcode=0");
+    }
+    let program = engine.builder.variant(spec, language);
     let mut order = Order::judging(problem, solution.clone());
     order.extent.limits = Limits {
         time_ms: problem.limits.time_ms * SANITIZED_SLOWDOWN,

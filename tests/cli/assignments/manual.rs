@@ -48,46 +48,53 @@ fn each_recipe_is_short_and_is_what_init_writes() {
     }
 }
 
-/// The reference passes, and one edit of it makes a program that fails.
-fn tells_right_from_wrong(kind: &str, tools: &[&str], file: &str, old: &str, new: &str) {
+/// Grades five right programs and five nearly right ones, which were written from the assignment's
+/// text. That stands first in the recipe's file of programs.
+fn tells_right_from_wrong(kind: &str, tools: &[&str]) {
     if !tools.iter().all(|tool| have(tool)) {
         return;
     }
     let project = Project::new();
     project.sh(&format!("init --kind {kind} hw")).exits(0);
-    project.sh("verify hw --time-limit 20s").exits(0);
-    Ran::of(project.program("cp").args(["-R", "hw", "copy"])).exits(0);
-    let (path, program) = (format!("copy/{file}"), file.split('/').next().unwrap());
-    let run = format!("run hw --time-limit 20s -s copy/{program}");
-    project.sh(&run).exits(0);
-    project.file(&path, project.read(&path).replace(old, new));
-    project.sh(&run).exits(1).says("WA");
-}
-
-#[test]
-fn the_recipes_in_python_tell_right_from_wrong() {
-    for (kind, old, new) in [
-        ("plain", "+", "-"),
-        ("prompts", "1.8", "2"),
-        ("extract", "[1]", "[0]"),
-        ("terminal", "Your name", "Name"),
-        ("arguments", "exit(2)", "exit(0)"),
-        ("files", "sorted(", "list("),
-        ("call", "end + 1", "end"),
-        ("checks", "numbers[0] if numbers[0] < rest else rest", "min(numbers[0], rest)"),
-    ] {
-        tells_right_from_wrong(kind, &["python3"], "solution.py", old, new);
+    let programs =
+        std::fs::read_to_string(repo(&format!("tests/cli/assignments/recipes/{kind}.txt")));
+    for file in programs.unwrap().split("\n--- ").skip(1) {
+        let (name, source) = file.split_once('\n').unwrap();
+        project.file(format!("class/{name}"), format!("{source}\n"));
     }
+    project.sh("grade class --cases hw --time-limit 20s").exits(0).never_says("warning");
+    let marks = project.marks("results/report.json");
+    let count = |start: &str, passes: bool| {
+        marks
+            .iter()
+            .filter(|mark| mark.starts_with(start) && mark.contains(" AC ") == passes)
+            .count()
+    };
+    assert_eq!((count("right", true), count("near", false)), (5, 5), "{kind}: {marks:?}");
 }
 
-#[test]
-fn the_recipes_in_c_tell_right_from_wrong() {
-    tells_right_from_wrong("driver", &["gcc"], "solution.c", "? a", "? b");
-    tells_right_from_wrong("project", &["cc", "make"], "solution/calc.c", ") * atoi", ") + atoi");
+macro_rules! recipes {
+    ($($kind:ident: $($tool:literal)*;)*) => {$(
+        #[test]
+        fn $kind() {
+            super::tells_right_from_wrong(stringify!($kind), &[$($tool),*]);
+        }
+    )*};
 }
 
-#[test]
-fn the_recipes_with_unit_tests_tell_right_from_wrong() {
-    tells_right_from_wrong("pytest", &["pytest"], "shapes.py", "*", "+");
-    tells_right_from_wrong("junit", &["javac"], "Counter.java", "+=", "=");
+mod recipe_tells_right_from_wrong {
+    recipes! {
+        plain: "python3" "gcc";
+        prompts: "python3" "gcc";
+        extract: "python3" "gcc";
+        terminal: "python3" "gcc";
+        arguments: "python3" "gcc";
+        files: "python3";
+        call: "python3";
+        checks: "python3";
+        driver: "gcc";
+        project: "cc" "make";
+        pytest: "pytest";
+        junit: "javac";
+    }
 }
