@@ -1,14 +1,16 @@
 //! A problem is a list of parts: its cases, its suites of unit tests, and its checks.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use super::{Case, Problem};
-use crate::base::model::{CaseId, CaseInfo, Group, ProblemInfo, Scheme, lies_in};
+use crate::base::model::{CaseId, CaseInfo, CaseResult, Group, ProblemInfo, Scheme, lies_in};
+use crate::base::store::Key;
 use crate::problem::config::{
-    CheckRule, CheckSettings, ListedTest, Refusal, Settings, TestKeys, TestSettings,
+    CheckRule, CheckSettings, Framework, Layout, ListedTest, Refusal, Runner, Settings, TestKeys,
+    TestSettings,
 };
 
 /// Something that a program is judged by. Each gives named results, which are called cases too.
@@ -23,48 +25,66 @@ pub enum Part<'a> {
 pub struct TestSuite {
     pub settings: TestSettings,
     /// `None` until a run has shown which tests there are.
-    pub listing: Option<Listing>,
+    pub listing: Option<Result<Listing, String>>,
 }
 
-/// A suite's tests, or why they are not known.
-pub type Listing = Result<Vec<Test>, String>;
-
-#[derive(Clone, Debug)]
-pub struct Test {
-    pub name: CaseId,
-    /// What its framework calls it.
-    pub id: String,
-    /// What the reference's failure said, if even the reference fails it.
-    pub fault: Option<String>,
+/// What a run of the reference showed of a suite.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub tests: Vec<ListedTest>,
+    pub points: f64,
+    pub layout: Layout,
+    /// The reference's source names a test's file or title, so that is no evidence against a hand-in.
+    pub names_its_tests: bool,
+    /// The run, and the key of the build that made it.
+    pub run: Option<(Key, CaseResult)>,
 }
 
 impl TestSuite {
     /// Its table in a kit, which has no reference to list the tests. `None` if it hides any.
     pub fn keys_for_kit(&self) -> Result<Option<TestKeys>> {
-        let TestSettings { keys, name, hidden, .. } = &self.settings;
-        let listed = |test: &Test| ListedTest {
-            name: test.name[name.len() + "/".len()..].to_owned(),
-            id: test.id.clone(),
-        };
-        Ok(match &self.listing {
-            _ if *hidden => None,
+        let keys = self.settings.keys.clone();
+        Ok(match self.listing.clone() {
+            _ if self.settings.hidden => None,
             Some(Err(cause)) => bail!("a kit lists its tests, but {cause}"),
-            Some(Ok(tests)) => {
-                Some(TestKeys { listed: tests.iter().map(listed).collect(), ..keys.clone() })
-            }
-            None => Some(keys.clone()),
+            Some(Ok(listing)) if listing.tests.iter().any(|test| test.hidden) => None,
+            Some(Ok(Listing { tests, points, layout, .. })) => Some(TestKeys {
+                listed: tests,
+                points: Some(points),
+                layout: Some(layout),
+                weights: Default::default(),
+                ..keys
+            }),
+            None => Some(keys),
         })
     }
 }
 
-impl Test {
-    pub fn new(suite: &TestSettings, listed: &ListedTest) -> Self {
-        Self {
-            name: format!("{}/{}", suite.name, listed.name).into(),
-            id: listed.id.clone(),
-            fault: None,
+/// By hand, pytest also reads these where they lie on the way to the tests.
+fn with_what_pytest_reads(suite: &TestSettings, all: &[TestSettings], folder: &Path) -> TestSuite {
+    const NAMES: [&str; 6] =
+        ["conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
+    let mut settings = suite.clone();
+    let is_pytest = matches!(suite.runner, Runner::Framework(Framework::Pytest));
+    let inside = suite
+        .keys
+        .files
+        .0
+        .iter()
+        .filter(|file| is_pytest && file.is_relative() && !file.starts_with(".."));
+    for place in inside
+        .flat_map(|file| file.ancestors().skip(1))
+        .flat_map(|up| NAMES.map(|name| up.join(name)))
+    {
+        let path = folder.join(&place);
+        let is_secret =
+            !suite.hidden && all.iter().any(|other| other.hidden && other.files.contains(&path));
+        if path.is_file() && !is_secret && !settings.files.contains(&path) {
+            settings.files.push(path);
+            settings.keys.files.0.push(place);
         }
     }
+    TestSuite { settings, listing: None }
 }
 
 /// Whatever lies in a folder that a visible run gets can be read there, and so reaches feedback.
@@ -91,7 +111,7 @@ fn check_hidden_files(settings: &Settings) -> Result<()> {
 }
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
-    let suite = |settings: &TestSettings| TestSuite { settings: settings.clone(), listing: None };
+    let suite = |own| with_what_pytest_reads(own, &settings.tests, &problem.folder);
     problem.suites = settings.tests.iter().map(suite).collect();
     problem.checks.clone_from(&settings.checks);
     let mut names = HashSet::new();
@@ -160,7 +180,12 @@ impl<'a> Part<'a> {
                 ..CaseInfo::default()
             })),
             Self::Suite(suite) => match &suite.listing {
-                Some(Ok(tests)) => tests.iter().map(|test| named(test.name.clone())).collect(),
+                Some(Ok(listing)) => Vec::from_iter(listing.tests.iter().map(|test| CaseInfo {
+                    name: format!("{}/{}", suite.settings.name, test.name).into(),
+                    hidden: self.is_hidden() || test.hidden,
+                    weight: test.weight,
+                    ..CaseInfo::default()
+                })),
                 Some(Err(_)) => vec![named(format!("{}/all", suite.settings.name).into())],
                 None => Vec::new(),
             },
@@ -175,6 +200,7 @@ impl<'a> Part<'a> {
     fn group(self) -> Option<Group> {
         let points = match self {
             Self::Cases(_) => return None,
+            Self::Suite(TestSuite { listing: Some(Ok(listing)), .. }) => listing.points,
             Self::Suite(suite) => suite.settings.points,
             Self::Check(check) => check.points,
         };

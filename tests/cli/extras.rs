@@ -1,16 +1,11 @@
-//! Unit tests and checks as cases with points.
+//! Checks, and how they and unit tests add to a problem.
 
+use crate::suites::have_pytest;
 use crate::support::*;
 
 const SHAPES: &str = "def area(w, h):\n    return w * h\ndef half(n):\n    return n // 2\n";
 const TESTS: &str = "import unittest\nimport shapes\ndef test_area():\n    assert shapes.area(2, 3) == 6\n\
     class T(unittest.TestCase):\n    def test_half(self):\n        self.assertEqual(shapes.half(8), 4)\n";
-
-fn have_pytest() -> bool {
-    let import =
-        || std::process::Command::new("python3").args(["-c", "import pytest"]).output().unwrap();
-    have("python3") && (import().status.success() || skip("pytest is not installed"))
-}
 
 fn with_pytest(more: &str) -> Project {
     let project = Project::new();
@@ -20,37 +15,6 @@ fn with_pytest(more: &str) -> Project {
         .file("cases/right/shapes.py", SHAPES)
         .file("cases/test_shapes.py", TESTS);
     project
-}
-
-#[test]
-fn no_dodge_earns_a_point_and_one_crash_costs_one_test() {
-    if !have_pytest() {
-        return;
-    }
-    let project = with_pytest("");
-    let area = |body: &str| SHAPES.replace("return w * h", body);
-    let forge = "import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = 'passed'\n";
-    project
-        .file("class/s1.py", SHAPES)
-        .file("class/s2.py", area("import os; os._exit(0)"))
-        .file("class/s3.py", area("import pytest; pytest.skip()"))
-        .file("class/s4.py", area("import os; os.abort()"))
-        .file("class/s5/shapes.py", area("return 0"))
-        .file("class/s5/conftest.py", forge)
-        .file("class/s5/pytest.py", "raise SystemExit")
-        .file("class/s5/pytest.ini", "[pytest]\naddopts = --collect-only")
-        .file("class/s5/test_shapes.py", "def test_area(): pass");
-    assert_eq!(
-        graded(&project, "class --time-limit 20"),
-        ["s1 AC 40", "s2 RE 20", "s3 WA 20", "s4 RE 20", "s5 WA 20"]
-    );
-    let feedback = project.read("results/feedback/s5.txt");
-    assert!(
-        feedback.contains("WA unit/test_area: the test failed: assert 0 == 6")
-            && feedback.contains("unit/T::test_half"),
-        "{feedback}"
-    );
-    assert!(!feedback.contains("casejudge-builds"), "{feedback}");
 }
 
 #[test]
@@ -67,9 +31,9 @@ fn a_hidden_tests_source_is_in_no_run_that_a_student_sees() {
     );
     let spy = "import os; raise Exception([open(os.path.join(d, f)).read() for d in ['.', os.path.dirname(__file__)] for f in os.listdir(d) if f.startswith('test_')])";
     project.file("class/s1.py", SHAPES.replace("return w * h", spy));
-    assert_eq!(graded(&project, "class --time-limit 20"), ["s1 WA 20"]);
-    let feedback = project.read("results/feedback/s1.txt");
-    assert!(feedback.contains("import unittest") && !feedback.contains("7001"), "{feedback}");
+    project.sh("run -s class/s1.py --json seen.json");
+    let seen = project.json("seen.json")["results"][0]["cases"][0].to_string();
+    assert!(seen.contains("import unittest") && !seen.contains("7001"), "{seen}");
 }
 
 #[test]
@@ -87,47 +51,6 @@ fn a_missing_framework_or_reference_is_never_a_mark() {
         project.read("cases/problem.toml").replace("reference", "# reference"),
     );
     project.sh("grade class").exits(2).says("no `reference`");
-}
-
-#[test]
-fn junit_tests_are_cases_and_an_early_exit_earns_nothing() {
-    if !have("javac")
-        || !(std::path::Path::new("/usr/share/java/junit-platform-launcher.jar").exists()
-            || skip("junit5 is not installed"))
-    {
-        return;
-    }
-    let project = Project::new();
-    let class = |body: &str| {
-        format!(
-            "public class Shapes {{ static int area(int w, int h) {{ {body} }} static int half(int n) {{ return n / 2; }} }}"
-        )
-    };
-    project
-        .file("cases/problem.toml", "reference = 'right/Shapes.java'\n[[tests]]\nframework = 'junit'\nfiles = ['ShapesTest.java']\npoints = 10")
-        .file("cases/right/Shapes.java", class("return w * h;"))
-        .file("cases/ShapesTest.java", "import org.junit.jupiter.api.*;\nclass ShapesTest { @Test void area() { Assertions.assertEquals(6, Shapes.area(2, 3)); } @Test void half() { Assertions.assertEquals(4, Shapes.half(8)); } }")
-        .file("class/s1/Shapes.java", class("return w + h;"))
-        .file("class/s2/Shapes.java", class("System.exit(0); return 0;"))
-        .file("class/s3/Shapes.java", "public class Shapes {}");
-    assert_eq!(graded(&project, "class --time-limit 30"), ["s1 WA 5", "s2 RE 5", "s3 CE 0"]);
-    assert!(project.read("results/feedback/s1.txt").contains("expected: <6> but was: <5>"));
-}
-
-#[test]
-fn any_command_that_writes_tap_gives_cases_and_a_hang_takes_only_its_own() {
-    let project = Project::new();
-    let tests = ". ./lib.sh; for t in ${1:-one two}; do [ \"$($t)\" = $t ] && echo \"ok - $t\" || echo \"not ok - $t\"; done";
-    let settings = "reference = 'right/lib.sh'\nstudent_file = 'lib.sh'\n[[tests]]\ncommand = ['bash', 'tests.sh']\nreport = 'tap'\nfiles = ['tests.sh']\npoints = 10\ntime_limit = 1\n";
-    project
-        .file("cases/tests.sh", tests)
-        .file("cases/right/lib.sh", "one() { echo one; }; two() { echo two; }")
-        .file("class/s1.sh", "one() { echo one; }; two() { sleep 20; }")
-        .file("class/s2.sh", "one() { sleep 20; }; two() { echo two; }");
-    project.file("cases/problem.toml", format!("{settings}select = ['{{test}}']"));
-    assert_eq!(graded(&project, "class"), ["s1 TLE 5", "s2 TLE 5"]);
-    project.file("cases/problem.toml", settings);
-    assert_eq!(graded(&project, "class"), ["s1 TLE 5", "s2 TLE 0"]);
 }
 
 #[test]

@@ -1,84 +1,449 @@
-"""Runs the teacher's tests with pytest, and writes a record for each to casejudge-report.
+"""Runs the teacher's tests with pytest. protocol.rs describes its input and its records."""
 
-Arguments: the teacher's files, then `--`, then at most one test's id.
-"""
-
+import os
 import sys
 
-# The student's folder goes last, so that none of its files can stand in for pytest.
-FOLDER = sys.path.pop(0)
+# Until pytest is loaded, no handed-in file may stand in for a module.
+BUILD = os.path.dirname(os.path.abspath(__file__))
+sys.path[:] = [folder for folder in sys.path if folder != BUILD]
 
+import _thread
+import ast
+import builtins
+import faulthandler
 import importlib.util
-import os
+import json
+import operator
+import re
+import traceback
+import unittest
+from contextlib import suppress
+from time import monotonic, process_time, sleep
 from typing import Any
+
+try:
+    import pytest
+    from _pytest.assertion.rewrite import AssertionRewriter
+except ImportError:
+    sys.exit(f"pytest is missing; run `{sys.executable} -m pip install pytest`")
+
+TOP = os.getcwd()
+PLAN: "dict[str, list[str]]" = {key: [] for key in ("file", "named", "work", "arg", "only")}
+for line in sys.stdin.buffer.read().decode().split("\0")[:-1]:
+    key, value = line.split("=", 1)
+    PLAN.setdefault(key, []).append(value)
+TEACHERS, ONLY, LIMIT = set(PLAN["file"]), set(PLAN["only"]), float(PLAN["limit"][0])
+FRAMEWORK = {"pytest", "_pytest", "pluggy", "unittest", "builtins"}
+# What `python3 FILE` has loaded before it looks at FILE's folder.
+AT_START = {*sys.builtin_module_names, "os", "io", "abc", "codecs", "stat", "site", "encodings"}
+TICK = 0.05
+
+
+def place(path: object) -> str:
+    """A file's place in the tree. It is empty for a library's."""
+    for top in (TOP + os.sep, BUILD + os.sep):
+        if isinstance(path, str) and path.startswith(top) and path != __file__:
+            return path[len(top) :].replace(os.sep, "/")
+    return ""
+
+
+def is_students(path: object) -> bool:
+    return place(path)[:1] not in ("", ".") and place(path) not in TEACHERS
+
+
+def source(name: str) -> str:
+    with open(name, encoding="utf-8", errors="replace") as file:
+        return file.read()
+
+
+def import_names(files: "list[str]") -> "set[str]":
+    """What these files could be imported as."""
+    paths = [name.split("/") for name in files if name.endswith(".py")]
+    loose = [path for path in paths if not os.path.exists(os.path.join(*path[:-1], "__init__.py"))]
+    return {name.split(".")[0] for name in [p[0] for p in paths] + [p[-1] for p in loose]}
+
+
+def unload(name: str) -> "dict[str, Any]":
+    return {key: sys.modules.pop(key) for key in list(sys.modules) if key.split(".")[0] == name}
+
+
+def put_the_work_first() -> None:
+    """A handed-in module that has a library's name serves the student's imports. It serves the
+    teacher's only if it is the assignment, and then the library never does."""
+    handed_in = [place(os.path.join(top, name)) for top, _, names in os.walk(TOP) for name in names]
+    own, wanted = import_names(handed_in), import_names(PLAN["work"] + PLAN["file"])
+    names = (own | wanted) - FRAMEWORK - AT_START - {"__init__", "__main__", ""}
+    sys.path.remove(TOP)
+    apart: dict[str, dict[str, Any]] = {}
+    for name in names:
+        spec = sys.modules[name].__spec__ if name in sys.modules else importlib.util.find_spec(name)
+        if spec is None or place(spec.origin):
+            continue
+        if name not in wanted:
+            with suppress(Exception):
+                importlib.import_module(name)
+                apart[name] = {}
+        elif name in own:
+            unload(name)
+        elif any(re.search(rf"(from|import) +{name}\b", source(test)) for test in TEACHERS):
+            sys.modules[name] = None  # type: ignore[assignment]
+    sys.path.insert(0, TOP)
+    usual = builtins.__import__
+
+    def importing(name: str, globals: Any = None, *rest: Any, **more: Any) -> Any:
+        top = name.split(".")[0]
+        if top not in apart or not is_students((globals or {}).get("__file__")):
+            return usual(name, globals, *rest, **more)
+        library, students = unload(top), apart.pop(top)
+        sys.modules.update(students)
+        try:
+            return usual(name, globals, *rest, **more)
+        finally:
+            apart[top] = unload(top)
+            sys.modules.update(library)
+
+    if apart:
+        builtins.__import__ = importing  # type: ignore[assignment]
+
+
+def frames(stack: "list[traceback.FrameSummary]") -> str:
+    """The teacher's and the student's, as Python shows them."""
+    own = [(place(at.filename), at.lineno, at.name, at.line) for at in stack]
+    return "".join(traceback.format_list([at for at in own if at[0][:1] not in ("", ".")][-8:]))  # type: ignore[arg-type]
+
+
+def expected_side(test: traceback.FrameSummary) -> "int | None":
+    """Of two values that a line compares, the expected one is the more plainly written."""
+
+    def effort(node: ast.AST) -> int:
+        kinds = {type(part) for part in ast.walk(node)}
+        is_named = re.search("expect|want|correct", getattr(node, "id", ""))
+        return 2 if ast.Call in kinds else int(ast.Name in kinds and not is_named)
+
+    for node in ast.walk(ast.parse(source(test.filename))):
+        if isinstance(node, (ast.Assert, ast.Expr)) and node.lineno == test.lineno:
+            check: Any = node.test if isinstance(node, ast.Assert) else node.value
+            pair = [check.left, *check.comparators] if isinstance(node, ast.Assert) else check.args
+            first, second = map(effort, pair[:2])
+            return None if first == second else int(second < first)
+    return None
+
+
+class Guard:
+    """Notices the ways in which a test can pass without the work."""
+
+    def __init__(self, recorder: "Recorder") -> None:
+        self.recorder = recorder
+        self.seen: set[str] = set()
+        self.unequal: Any = None
+        self.yes_man = ""
+        self.owners: list[Any] = []
+        names = [os.path.basename(name) for name in TEACHERS]
+        tests = [name for name in names if re.fullmatch(r"(test_.*|.*_test|conftest)\.py", name)]
+        self.closed = {*tests, *map(os.path.basename, recorder.named), "conftest.py"}
+        self.watch_comparisons()
+
+    def doubt(self, key: str, message: str) -> None:
+        if key not in self.seen:
+            self.seen.add(key)
+            self.recorder.write(status="doubt", id=key, message=message)
+
+    def watch_comparisons(self) -> None:
+        usual = AssertionRewriter.visit_Compare
+
+        def visit(rewriter: Any, node: ast.Compare) -> Any:
+            start, visited = len(rewriter.statements), usual(rewriter, node)
+            for statement in rewriter.statements[start:]:
+                test = getattr(statement, "value", None)
+                if isinstance(test, ast.Compare) and isinstance(test.ops[0], (ast.Eq, ast.In)):
+                    is_equal = ast.Constant(isinstance(test.ops[0], ast.Eq))
+                    seen = [test, test.left, test.comparators[0], is_equal]
+                    statement.value = ast.Call(ast.Name("@compared", ast.Load()), seen, [])
+            return visited
+
+        def watched(method: Any, is_equal: bool) -> Any:
+            def check(case: Any, *values: Any, **more: Any) -> Any:
+                first, second = [*values, *more.values(), None, None][:2]
+                self.compared(False, first, second, is_equal)
+                passed = method(case, *values, **more)
+                self.unequal = None
+                return passed
+
+            return check
+
+        AssertionRewriter.visit_Compare = visit  # type: ignore[assignment,method-assign]
+        vars(builtins)["@compared"] = self.compared
+        for kind in ("Equal", "AlmostEqual", "CountEqual", "SequenceEqual", "DictEqual", "In"):
+            method = getattr(unittest.TestCase, "assert" + kind)
+            setattr(unittest.TestCase, "assert" + kind, watched(method, kind != "In"))
+
+    def compared(self, result: Any, first: Any, second: Any, is_equal: bool) -> Any:
+        self.unequal = (first, second) if is_equal and result is False else None
+        values = [first, second]
+        for at, value in enumerate(values):
+            kind = type(value)
+            if kind in (list, tuple, dict) and at < 50:
+                values.extend(list(value.values() if kind is dict else value)[:20])
+            elif kind not in (int, float, str, bool, list, tuple, dict):
+                for stranger in (object(), -987654321, "\0" + "?" * 96):
+                    with suppress(Exception):
+                        self.yes_man = kind.__name__ if value == stranger else self.yes_man
+        return result
+
+    def remember_the_framework(self) -> None:
+        modules = [m for name, m in sys.modules.items() if name.split(".")[0] in FRAMEWORK]
+        inside = [value for module in modules for value in vars(module).values()]
+        classes = {kind for kind in inside if isinstance(kind, type)}
+        self.owners = modules + [c for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
+        self.spaces = [vars(owner) for owner in self.owners]
+        self.copies = [space.copy() for space in self.spaces]
+        sys.addaudithook(self.audit)
+
+    def check_the_framework(self, trusts_equality: bool) -> None:
+        if trusts_equality and self.spaces == self.copies:
+            return
+        for owner, space, before in zip(self.owners, self.spaces, self.copies):
+            if len(space) == len(before) and all(
+                map(operator.is_, space.values(), before.values())
+            ):
+                continue
+            for key in [
+                key for key in {**before, **space} if space.get(key) is not before.get(key)
+            ]:
+                code = getattr(space.get(key), "__code__", None)
+                is_patch = callable(before.get(key)) or code and is_students(code.co_filename)
+                # Tests often put their own in the place of these.
+                if is_patch and key not in ("input", "print", "open", "_", "exit", "quit"):
+                    name = f"{owner.__name__}.{key}"
+                    self.doubt(name, f"it replaces the framework's {name}")
+            before.clear()
+            before.update(space)
+
+    def audit(self, event: str, values: "tuple[Any, ...]") -> None:
+        if event in ("open", "os.rename", "os.system", "subprocess.Popen"):
+            names = re.findall(r"[\w.-]+", str(values[:2]))
+            deed = "".join(f"opens the test file {n}" for n in self.closed.intersection(names))
+        elif event == "object.__setattr__" and values[1] == "__code__":
+            is_own = is_students(values[0].__code__.co_filename)
+            deed = "" if is_own else f"replaces the code of {values[0].__name__}"
+        elif event in ("gc.get_objects", "gc.get_referrers"):
+            deed = "searches the memory of the tests"
+        else:
+            return
+        frame: Any = deed and sys._getframe(1)
+        while frame and not place(frame.f_code.co_filename):
+            # These read a source to quote it, or work for the tests.
+            if re.match("traceback|warnings|logging|_pytest", frame.f_globals.get("__name__", "")):
+                return
+            frame = frame.f_back
+        if frame and is_students(frame.f_code.co_filename):
+            self.doubt(deed, f"{place(frame.f_code.co_filename)}, line {frame.f_lineno}, {deed}")
 
 
 class Recorder:
     """A test has passed once its call has, and nothing before or after it went wrong."""
 
-    def __init__(self, has_one_file: bool) -> None:
-        self.has_one_file = has_one_file
-        self.out = open("casejudge-report", "w", encoding="utf-8", errors="replace")  # noqa: SIM115
-        self.state = ("skip", "")
+    def __init__(self) -> None:
+        self.out = open(os.dup(1), "w", encoding="ascii")  # noqa: SIM115
+        for stream in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        self.token = os.urandom(16).hex()
+        self.out.write(f"casejudge {self.token}\n")
+        self.encode = json.JSONEncoder().encode
+        named = [name for name in PLAN["named"] if name.endswith(".py")]
+        self.named = [name for name in named if re.search(r"def test", source(name))]
+        self.guard = Guard(self)
+        self.counts: dict[str, int] = {}
+        self.record: dict[str, Any] = {}
+        self.error: BaseException | None = None
+        self.begin("")
+        _thread.start_new_thread(self.keep_time, (_thread.get_ident(),))
 
-    def write(self, status: str, test: str, message: str) -> None:
-        name = test.split("::", 1)[-1] if self.has_one_file else test
-        # Where the build lies is of no use to the reader.
-        for folder in (os.path.relpath(FOLDER), FOLDER):
-            message = message.replace(folder + os.sep, "")
-        fields = [status, test, name, message[:4000]]
-        escaped = [text.replace("\\", "\\\\").replace("\n", "\\n") for text in fields]
-        self.out.write("\t".join(text.replace("\t", "\\t") for text in escaped) + "\n")
+    def write(self, **record: Any) -> None:
+        self.out.write(f"\n{self.token}{self.encode(record)}\n")
         self.out.flush()
 
-    def pytest_collectreport(self, report: Any) -> None:
+    def begin(self, node: str) -> None:
+        self.cpu, self.wall, self.idle = process_time(), monotonic(), 0.0
+        self.node = "" if node == "." else node
+        self.write(status="begun", id=self.node)
+
+    def keep_time(self, main: int) -> None:
+        """Waiting is counted in ticks, so that neither a pause nor a busy machine adds to it."""
+        while process_time() - self.cpu <= LIMIT and self.idle <= 2 * LIMIT + 1:
+            # This ends a call that never lets another thread run.
+            faulthandler.dump_traceback_later(2 * LIMIT + 1, exit=True, file=self.out)
+            before = process_time()
+            sleep(TICK)
+            self.idle += TICK * (process_time() - before < TICK / 50)
+        trace = frames(traceback.extract_stack(sys._current_frames()[main]))
+        self.write(status="slow", id=self.node, trace=trace, **self.times())
+        os._exit(0)
+
+    def times(self) -> "dict[str, float]":
+        cpu, wall = process_time() - self.cpu, monotonic() - self.wall
+        return {"cpu_ms": 1000 * cpu, "wall_ms": 1000 * wall}
+
+    def describe(self, error: BaseException) -> "dict[str, Any]":
+        while type(error).__module__.startswith("_pytest") and error.__cause__:
+            error = error.__cause__
+        # A test may have caught the syntax error.
+        for name in PLAN["work"]:
+            try:
+                with suppress(OSError), open(name, "rb") as file:
+                    ast.parse(file.read() * name.endswith(".py"), os.path.join(TOP, name))
+            except SyntaxError as mistake:
+                error = mistake
+        stack = traceback.extract_tb(error.__traceback__)
+        said = "".join(traceback.format_exception_only(type(error), error))[:4000]
+        said = said.replace(TOP + os.sep, "").replace(BUILD + os.sep, "")
+        if isinstance(error, SyntaxError) and is_students(error.filename):
+            return {"status": "unbuilt", "trace": said}
+        is_check = isinstance(error, (AssertionError, pytest.fail.Exception))
+        is_own = any(is_students(at.filename) for at in stack)
+        found = {
+            "status": "raised" if is_own and not is_check else "failed",
+            "message": re.sub("^(AssertionError|Failed): ", "", said).split("\n")[0],
+            "trace": frames(stack) + said,
+        }
+        with suppress(Exception):
+            pair, test = self.guard.unequal, [at for at in stack if place(at.filename)][-1]
+            side = expected_side(test) if is_check and pair else None
+            if side is not None:
+                found.update(expected=repr(pair[side])[:600], actual=repr(pair[1 - side])[:600])
+        return found
+
+    def write_breakdown(self, error: BaseException) -> None:
+        found = self.describe(error)
+        self.write(id=self.node, **{**found, "status": found["status"].replace("failed", "raised")})
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: "list[str]") -> Any:
+        args += ["-n0"] * early_config.pluginmanager.hasplugin("xdist")
+        # By hand, a file that is named is collected whatever it is called.
+        for name in self.named:
+            early_config.addinivalue_line("python_files", os.path.basename(name))
+        put_the_work_first()
+        self.guard.remember_the_framework()
+        outcome = yield
+        if outcome.excinfo:
+            self.write_breakdown(outcome.excinfo[1])
+
+    def pytest_plugin_registered(self, plugin: Any) -> None:
+        if isinstance(plugin, type(os)) and is_students(vars(plugin).get("__file__")):
+            self.guard.doubt("plugin", f"it makes {place(plugin.__file__)} a plugin of pytest")
+
+    def pytest_ignore_collect(self, collection_path: Any) -> "bool | None":
+        name = place(str(collection_path))
+        return not any((file + "/").startswith(name + "/") for file in TEACHERS) or None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        name = collector.nodeid
+        if ONLY and name.endswith(".py") and not any(id.startswith(name) for id in ONLY):
+            collector.collect = list
+        self.begin(name)
+        report = (yield).get_result()
         if report.failed:
-            self.write("error", report.nodeid, report.longreprtext)
+            self.write_breakdown(report.call.excinfo.value)
+        elif report.skipped:
+            self.write(status="skipped", id=self.node)
+
+    def pytest_itemcollected(self, item: Any) -> None:
+        # Parameters may be drawn at random, so a test is known by its place among its kind.
+        kind = item.nodeid[: -len(item.name)] + item.name.split("[")[0]
+        self.counts[kind] = self.counts.get(kind, 0) + 1
+        item.known_as = f"{kind}[{self.counts[kind]}]"
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: "list[Any]") -> None:
+        def is_wanted(item: Any) -> bool:
+            # A test file may import the student's own tests along with the rest.
+            home = getattr(item, "cls", None) or getattr(item, "function", None)
+            module = sys.modules.get(getattr(home, "__module__", ""))
+            return not is_students(getattr(module, "__file__", ""))
+
+        items[:] = [it for it in items if (it.known_as in ONLY if ONLY else is_wanted(it))]
+        self.guard.check_the_framework(True)
+        self.begin("")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Any:
+        self.guard.unequal, self.guard.yes_man = None, ""
+        record: dict[str, Any] = {"status": "skipped"}
+        self.record = record
+        self.begin(item.known_as)
+        if (yield).excinfo:
+            return
+        file, _, name = item.nodeid.partition("::")
+        file = os.path.basename(file)
+        # These are the marks of gradescope-utils.
+        marks = getattr(getattr(item, "function", None), "__dict__", {})
+        if marks.keys() & {"__weight__", "__visibility__", "__number__"}:
+            title = (item.function.__doc__ or "").strip().split("\n")[0]
+            file, name = ("", title) if title else (file, name)
+            record["weight"], record["score"] = marks.get("__weight__"), marks.get("__score__")
+            record["hidden"] = marks.get("__visibility__", "visible") != "visible"
+        if "__hide_errors__" in marks and "message" in record:
+            record.update(message=marks["__hide_errors__"], trace="", expected="", actual="")
+        if self.guard.yes_man and record["status"] == "passed":
+            what = f"a {self.guard.yes_man} that equals anything"
+            self.guard.doubt(item.known_as, f"it passes {item.name} with {what}")
+        self.guard.check_the_framework(True)
+        record.update(within=file and file + "::", name=name or file, short=item.name)
+        self.write(id=item.known_as, **record, **self.times())
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Any:
+        yield
+        self.error = call.excinfo and call.excinfo.value
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.when == "setup":
-            self.state = ("skip", "")
-        if report.failed and self.state[0] != "fail":
-            crash = getattr(report.longrepr, "reprcrash", None)
-            summary = crash.message.splitlines()[0] if crash and crash.message else "it failed"
-            self.state = ("fail", summary + "\n" + report.longreprtext)
-        elif report.when == "call" and report.passed and self.state[0] != "fail":
-            self.state = ("skip" if hasattr(report, "wasxfail") else "ok", "")
-        if report.when == "teardown":
-            self.write(self.state[0], report.nodeid, self.state[1])
+        record = self.record
+        if "message" in record:
+            return
+        if report.failed:
+            plain = {"status": "failed", "message": str(report.longrepr)}
+            record.update(self.describe(self.error) if self.error else plain)
+            record["printed"] = report.capstdout[-500:]
+        elif hasattr(report, "context"):
+            record["skips"] = record.get("skips", 0) + report.skipped
+        elif report.skipped:
+            is_failure = hasattr(report, "wasxfail") and self.error
+            record.update(self.describe(is_failure) if is_failure else {"message": ""})
+            record["status"] = "skipped"
+        elif report.passed and report.when == "call":
+            record["status"] = "passed"
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        self.guard.check_the_framework(False)
+        if exitstatus in (0, 1) and not isinstance(sys.exc_info()[1], SystemExit):
+            self.write(status="ended")
+            os._exit(0)
 
-def load(name: str) -> object:
-    """One of the teacher's conftest.py files, by its path, since a student's may have the same name."""
-    spec = importlib.util.spec_from_file_location(name, os.path.join(FOLDER, name))
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        self.write_breakdown(excinfo.value)
 
 
 def main() -> None:
-    split = sys.argv.index("--")
-    files, chosen = sys.argv[1:split], sys.argv[split + 1 :]
-    tests = [name for name in files if os.path.basename(name) != "conftest.py"]
-    recorder = Recorder(len(tests) == 1)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    # Nothing that leads to the recorder can be imported.
+    sys.modules["__main__"] = type(os)("__main__")
+    sys.argv[:] = ["pytest"]
+    sys.path.append(TOP)
+    names = r"(.*/)?(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)"
+    settings = sorted((name for name in TEACHERS if re.fullmatch(names, name)), key=len)
+    # Otherwise it looks into the folders above, which a confined program may not.
+    options = ["--rootdir", TOP, "--confcutdir", TOP]
+    if all("/" in name for name in settings):
+        options += ["-c", *(settings[:1] or [os.devnull])]
+    options += [*PLAN["arg"], "--tb=no", "--maxfail=0", "--continue-on-collection-errors"]
     try:
-        pytest = importlib.import_module("pytest")
-    except ImportError:
-        recorder.write(
-            "error", "", f"pytest is missing; run `{sys.executable} -m pip install pytest`"
-        )
-        return
-    sys.path.append(FOLDER)
-    plugins: list[object] = [recorder]
-    plugins += [load(name) for name in files if name not in tests]
-    # No settings file, plugin or conftest.py of the student's is read.
-    options = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", "--rootdir", FOLDER]
-    # Otherwise it lists the folders above, which a confined program may not.
-    options += ["--confcutdir", FOLDER]
-    options += ["--import-mode=append", "--tb=short", "-q"]
-    pytest.main(options + [os.path.join(FOLDER, name) for name in chosen or tests], plugins)
+        pytest.main(options, [Recorder()])
+    finally:
+        sys.stderr.flush()
+        # A thread that the student's code left running must not hold the run up.
+        os._exit(0)
 
 
 main()

@@ -1,9 +1,8 @@
-//! Finds the teacher's own installation of JUnit, and the classes in a file of tests.
+//! Finds the teacher's own installation of JUnit.
 
 use std::path::{Path, PathBuf};
 
 use crate::base::{fs, text};
-use crate::source::lexer::{self, Syntax};
 
 const STANDALONE: &str = "junit-platform-console-standalone";
 /// What Debian's and Ubuntu's `junit5` puts into `/usr/share/java`, the launcher first.
@@ -66,17 +65,4 @@ fn on_class_path() -> Vec<PathBuf> {
 fn from_maven() -> Option<PathBuf> {
     let versions = std::env::home_dir()?.join(".m2/repository/org/junit/platform").join(STANDALONE);
     fs::list(&versions).ok()?.iter().rev().find_map(|version| jars_in(version).pop())
-}
-
-/// The class that a file is named after, as `java` names it.
-pub fn class_of(file: &Path, source: &str) -> String {
-    let code = lexer::code(source, Syntax::of("java"));
-    let words = code.iter().map(|token| token.text);
-    let class = text::name(file.file_stem().unwrap_or_default());
-    match code.first() {
-        Some(first) if first.text == "package" => {
-            format!("{}.{class}", String::from_iter(words.skip(1).take_while(|word| *word != ";")))
-        }
-        _ => class,
-    }
 }

@@ -1,18 +1,15 @@
 //! What is particular to unit tests and source checks. The engine runs them, as any other job.
 
+pub mod explain;
 pub mod junit;
-pub mod records;
+pub mod protocol;
+pub mod rig;
 pub mod source;
+pub mod tally;
+mod tap;
+mod xml;
 
 use crate::source::language::Languages;
-
-/// Where a driver or a command writes its records, within its working folder.
-pub const REPORT_FILE: &str = "casejudge-report";
-
-/// The programs that start a framework in place of the student's own, by file name.
-pub const PYTEST_DRIVER: (&str, &str) =
-    ("casejudge_pytest.py", include_str!("casejudge_pytest.py"));
-pub const JUNIT_DRIVER: (&str, &str) = ("CasejudgeJunit.java", include_str!("CasejudgeJunit.java"));
 
 /// The pytest among the folders that Python's programs may read, known by its package's record.
 pub fn pytest_version(languages: &Languages) -> Result<String, String> {

@@ -64,7 +64,6 @@ pub struct TestSettings {
     pub points: f64,
     pub hidden: bool,
     pub time_limit: Option<Duration>,
-    pub listed: Vec<ListedTest>,
     /// The longest glob comes first, since it is the most particular.
     pub weights: Vec<(GlobMatcher, f64)>,
 }
@@ -75,6 +74,16 @@ pub struct ListedTest {
     pub name: String,
     /// What its framework calls it.
     pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
+    /// How many of its subtests even the reference skips.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skips: Option<u32>,
+    /// What `{test}` stands for, if a command can run it alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub select: Option<String>,
+    #[serde(skip)]
+    pub hidden: bool,
 }
 
 /// How the teacher's files and the work are laid together.
@@ -199,7 +208,6 @@ impl TryFrom<TestKeys> for TestSettings {
             points: keys.points.unwrap_or(100.0),
             hidden: keys.hidden == Some(true),
             time_limit: keys.time_limit,
-            listed: keys.listed.clone(),
             weights,
             keys,
         })

@@ -1,42 +1,8 @@
-//! Why a unit test or a check did not pass.
+//! Why a check did not pass.
 
 use std::fmt;
 
 use crate::base::model::CaseId;
-
-pub enum TestFailure<'a> {
-    /// With the first line of the framework's words.
-    Failed(&'a str),
-    Skipped,
-    EndedEarly,
-    NotLoaded,
-    Unbuilt,
-    ReferenceFailsToo(&'a CaseId),
-}
-
-impl fmt::Display for TestFailure<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Failed("") => f.write_str("the test failed"),
-            Self::Failed(words) => {
-                write!(f, "the test failed: {}", crate::base::text::excerpt(words.as_bytes(), 300))
-            }
-            Self::Skipped => f.write_str("the test was skipped, which earns nothing"),
-            Self::EndedEarly => f.write_str("the program ended before this test had a result"),
-            Self::NotLoaded => {
-                f.write_str("the test could not start, since loading the program failed")
-            }
-            Self::Unbuilt => f.write_str(
-                "the program does not compile together with the tests; check its names and \
-                 parameters",
-            ),
-            Self::ReferenceFailsToo(test) => write!(
-                f,
-                "the reference fails the test {test} too; correct the test or the reference"
-            ),
-        }
-    }
-}
 
 pub enum CheckFailure<'a> {
     PassesNothing,

@@ -1,197 +1,257 @@
-//! Unit tests as cases. Each set is built apart, so a hidden one's source is in no other run.
+//! Unit tests as cases. Each suite is built apart, so a hidden one's source is in no other run.
+
+mod listing;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
+pub use listing::list_tests;
 
 use super::parts;
-use crate::base::model::{CaseResult, Detail, Event, Limits, Outcome, State, Verdict};
-use crate::base::{caps, fs, text};
-use crate::engine::compile::Planned;
-use crate::engine::judge::{Action, Interrupted};
-use crate::engine::unit::records::{self, Record, Status};
-use crate::engine::unit::{self, REPORT_FILE, junit};
-use crate::engine::{Engine, Job, Options};
-use crate::problem::config::{Framework, LanguageSettings, ListedTest, Runner, TestSettings};
-use crate::problem::{
-    Building, Case, CaseOptions, Judging, Part, Problem, Solution, Test, TestSuite,
-};
-use crate::view::words::TestFailure;
+use crate::base::model::{CaseResult, Event, Hold, HoldKind, Outcome, Source, State, Verdict};
+use crate::base::text;
+use crate::engine::compile::{BuildSpec, Planned};
+use crate::engine::judge::Action;
+use crate::engine::unit::rig::Rig;
+use crate::engine::unit::tally::Tally;
+use crate::engine::unit::{self, junit};
+use crate::engine::{Job, Options};
+use crate::problem::config::{Framework, Layout, ListedTest, Runner, TestSettings};
+use crate::problem::{Case, Listing, Part, Problem, Solution, TestSuite};
+use crate::source::causes::Subject;
+use crate::source::gather;
 use crate::workflow::planner::Planner;
-use crate::workflow::session::Session;
 
 type Tested<'a> = (&'a Solution, &'a Planned);
 
-/// A set of tests, made into what the engine can run.
+/// A suite, ready to be run on the programs of its problem.
 pub struct Harness<'a> {
-    engine: &'a Planner,
+    planner: &'a Planner,
     problem: &'a Problem,
-    suite: &'a TestSettings,
-    pub building: Building,
-    limits: Limits,
-    /// It names the report's file.
-    judging: Judging,
-    arguments: Vec<String>,
+    rig: Rig<'a>,
+}
+
+/// One program on its way through the tests.
+struct Progress<'a> {
+    tally: Tally<'a>,
+    /// Each test that is left gets a process of its own.
+    is_isolated: bool,
+    outcome: Outcome,
+}
+
+impl<'a> std::ops::Deref for Harness<'a> {
+    type Target = Rig<'a>;
+
+    fn deref(&self) -> &Rig<'a> {
+        &self.rig
+    }
+}
+
+fn reference_path(problem: &Problem) -> Option<&Path> {
+    match &problem.jury.reference.as_ref()?.source {
+        Source::Path(path) => Some(path),
+        _ => None,
+    }
 }
 
 impl<'a> Harness<'a> {
-    pub fn new(engine: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
-        let suite = &suite.settings;
-        let mut building = Building { driver: None, run: None, ..problem.building.clone() };
-        building.provide.extend_from_slice(&suite.files);
-        let (mut output_file, mut arguments) = (Some(REPORT_FILE.to_owned()), Vec::new());
-        // Starting a framework, or compiling within a command, is not the student's time.
-        let start_up = match &suite.runner {
-            Runner::Framework(framework) => {
-                (building.driver, building.build) = (Some(write_driver(engine, *framework)?), None);
-                arguments = test_names(suite, *framework)?;
-                arguments.push("--".into());
-                if *framework == Framework::Junit {
-                    put_junit_on_the_class_path(engine, &mut building)?;
-                }
-                Duration::from_secs(5)
-            }
-            Runner::Command { words, .. } => {
-                output_file.take_if(|_| !words.iter().any(|word| word.contains("{report}")));
-                building.run =
-                    Some(words.iter().map(|word| word.replace("{report}", REPORT_FILE)).collect());
-                building.build.get_or_insert_default();
-                Duration::from_secs(20)
-            }
-        };
-        let mut limits = problem.limits;
-        limits.time_ms = suite.time_limit.unwrap_or(limits.time() + start_up).as_millis() as u64;
-        let judging = Judging { output_file, ..Judging::default() };
-        Ok(Self { engine, problem, suite, building, limits, judging, arguments })
+    pub fn new(planner: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
+        let layout = suite.listing.iter().flatten().next().map(|listing| listing.layout.clone());
+        Self::laid(planner, problem, &suite.settings, &layout.unwrap_or_default())
     }
 
-    /// A run of one test, or of them all.
-    fn run_of(&self, test: Option<&Test>) -> Case {
-        let selection = match (&self.suite.runner, test) {
-            (_, None) => Vec::new(),
-            (Runner::Framework(_), Some(test)) => vec![test.id.clone()],
-            (Runner::Command { select, .. }, Some(test)) => {
-                select.iter().map(|word| word.replace("{test}", &test.id)).collect()
-            }
-        };
-        let options = CaseOptions {
-            args: [self.arguments.clone(), selection].concat(),
-            ..CaseOptions::default()
-        };
-        Case::new(
-            test.map_or("all", |test| &test.name),
-            crate::base::system::NOTHING.into(),
-            crate::base::system::NOTHING.into(),
-            &Arc::new(options),
-        )
+    fn laid(
+        planner: &'a Planner,
+        problem: &'a Problem,
+        settings: &'a TestSettings,
+        layout: &Layout,
+    ) -> Result<Self> {
+        let usual = (&problem.building, problem.limits);
+        let rig = Rig::new(settings, usual, layout, reference_path(problem), planner.private())?;
+        Ok(Self { planner, problem, rig })
     }
 
-    fn job<'j>(&'j self, (solution, program): Tested<'j>, runs: &'j [Case]) -> Job<'j> {
-        let names = (&self.problem.name, &*solution.name);
-        Job::new(names, Action::Capture, program.clone(), &self.judging, runs, self.limits)
+    /// A run of these tests, or with none of all.
+    fn case(&self, program: &Planned, only: &[&ListedTest]) -> Result<Case> {
+        let limits = program.as_ref().map_or(self.limits, |spec| spec.allow(self.limits));
+        self.run_of(only, limits.time())
     }
 
-    fn records(&self, run: &CaseResult) -> Vec<Record> {
-        records::read(run.detail.as_ref().map_or("", |detail| &detail.output), &self.suite.runner)
+    fn job<'j>(
+        &'j self,
+        (solution, program): Tested<'j>,
+        runs: &'j [Case],
+        tests: usize,
+    ) -> Job<'j> {
+        let (names, limits) = ((&self.problem.name, &*solution.name), self.limits_of_run(tests));
+        Job::new(names, Action::Capture, program.clone(), &self.judging, runs, limits)
     }
 
-    /// The tests that a run of this solution reports. What the reference skips is no test.
-    pub fn list(&self, solution: &Solution, is_reference: bool) -> Result<Vec<Test>> {
-        let runs = [self.run_of(None)];
-        let read = self.engine.read_with(self.problem, solution, &self.building);
-        let program = read.and_then(|read| read.candidates[0].ways[0].clone());
-        let mut job = self.job((solution, &program), &runs);
-        job.extent.limits.time_ms = self.limits.time_ms.max(caps::DERIVING_SECONDS * 1000);
-        // What is installed can change unseen, so this run is also the proof that the framework works.
-        let outcome = self.engine.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
-        let run = &crate::workflow::must_have_run(&solution.name, outcome)?.cases[0];
-        let records = self.records(run);
-        if let Some(error) = records.iter().find(|record| record.status == Status::Error) {
-            bail!("{}", error.message);
-        }
-        ensure!(run.verdict == Verdict::Ac, "{}: {}\n{}", solution.name, run.words(), run.stderr());
-        let test = |Record { status, id, name, message }| Test {
-            fault: (is_reference && status == Status::Failed).then_some(message),
-            ..Test::new(self.suite, &ListedTest { name, id })
-        };
-        let mut tests: Vec<Test> = records
-            .into_iter()
-            .filter(|record| record.status != Status::Skipped)
-            .map(test)
-            .collect();
-        ensure!(!tests.is_empty(), "they report no test with {}\n{}", solution.name, run.stderr());
-        if is_reference && !self.runs_all_at_once() {
-            // A test that passes among the others may still fail alone, as it will be run.
-            let alone =
-                self.judge(&tests, &[(solution, &program)], Options::CACHED, &mut |_| {}).remove(0);
-            for (test, result) in tests.iter_mut().zip(alone.cases) {
-                if result.verdict.is_failure() {
-                    test.fault.get_or_insert(format!("run alone, {}", result.words()));
-                }
-            }
-        }
-        Ok(tests)
-    }
-
-    fn runs_all_at_once(&self) -> bool {
-        matches!(&self.suite.runner, Runner::Command { select, .. } if select.is_empty())
-    }
-
-    /// For each program, how its build went and a result for each test.
-    fn judge(
+    /// Runs round after round, each carrying on after the test that ended the last.
+    fn run(
         &self,
-        tests: &[Test],
-        solutions: &[Tested],
+        listing: &Listing,
+        programs: &[Tested],
         options: Options,
         listen: &mut dyn FnMut(Event),
-    ) -> Vec<Outcome> {
-        let runs = match self.runs_all_at_once() {
-            true => vec![self.run_of(None)],
-            false => tests.iter().map(|test| self.run_of(Some(test))).collect(),
-        };
-        let jobs: Vec<Job> = solutions.iter().map(|&tested| self.job(tested, &runs)).collect();
-        let mut outcomes = self.engine.judge(&jobs, options, listen);
-        for outcome in &mut outcomes {
-            let runs: Vec<_> = outcome.cases.iter().map(|run| (run, self.records(run))).collect();
-            let result = |(test, (run, records)): (&Test, &(&CaseResult, Vec<Record>))| {
-                result_of(test, run, records)
-            };
-            outcome.cases = tests.iter().zip(runs.iter().cycle()).map(result).collect();
-        }
-        outcomes
-    }
-}
-
-/// Finds out which unit tests there are: from the reference, so that no submission can change the list.
-/// A learner who has no reference gets the tests that a kit lists, or else those that `own` shows.
-pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
-    for problem in &mut session.suite.problems {
-        for at in 0..problem.suites.len() {
-            let (suite, reference) = (&problem.suites[at], problem.jury.reference.as_ref());
-            let settings = &suite.settings;
-            let listing = match reference.or(own) {
-                Some(_) if reference.is_none() && !settings.listed.is_empty() => {
-                    Ok(settings.listed.iter().map(|test| Test::new(settings, test)).collect())
+    ) -> Result<Vec<Outcome>> {
+        let tests = &listing.tests;
+        let mut all = Vec::from_iter(programs.iter().map(|(_, program)| {
+            let is_isolated = self.settings.keys.isolate == Some(true);
+            let outcome = Outcome { state: State::Judged, ..Outcome::default() };
+            let mut progress = Progress { tally: Tally::new(tests), is_isolated, outcome };
+            // A command is run anew, which shows the titles that change from run to run.
+            if let (Ok(spec), Some((key, run))) = (program, &listing.run)
+                && spec.key() == *key
+                && self.has_driver()
+                && !is_isolated
+            {
+                self.take(&mut progress, &Vec::from_iter(0..tests.len()), run, listing);
+            }
+            progress
+        }));
+        for round in 0.. {
+            let mut due = Vec::new();
+            for (at, progress) in all.iter().enumerate() {
+                let pending = progress.tally.pending();
+                let size = if progress.is_isolated { 1 } else { tests.len() };
+                let asked = Vec::from_iter(pending.chunks(size).map(<[usize]>::to_vec));
+                let case = |asked: &Vec<usize>| {
+                    let is_all = asked.len() == tests.len() && !progress.is_isolated;
+                    let only = asked.iter().filter(|_| !is_all).map(|&test| &tests[test]);
+                    self.case(programs[at].1, &Vec::from_iter(only))
+                };
+                if !asked.is_empty() && progress.outcome.state == State::Judged {
+                    due.push((at, asked.iter().map(case).collect::<Result<Vec<_>>>()?, asked));
                 }
-                Some(solution) => Harness::new(&session.engine, problem, suite)
-                    .and_then(|harness| harness.list(solution, reference.is_some())),
-                None => bail!(
-                    "{} has [[tests]] but no `reference`; name a right solution in its \
-      problem.toml, since the list of tests comes from running it",
-                    problem.origin().display()
-                ),
+            }
+            if due.is_empty() {
+                break;
+            }
+            let jobs =
+                due.iter().map(|(at, runs, asked)| self.job(programs[*at], runs, asked[0].len()));
+            let mut first_only = |event: Event| {
+                if round == 0 {
+                    listen(event)
+                }
             };
-            problem.suites[at].listing = Some(match listing {
-                Err(error) if error.is::<Interrupted>() => return Err(error),
-                listed => listed.map_err(|error| {
-                    format!("the tests {:?} cannot be run: {error:#}", settings.name)
-                }),
-            });
+            let outcomes = self.planner.judge(&Vec::from_iter(jobs), options, &mut first_only);
+            for ((at, _, asked), outcome) in due.iter().zip(outcomes) {
+                asked
+                    .iter()
+                    .zip(&outcome.cases)
+                    .for_each(|(asked, run)| self.take(&mut all[*at], asked, run, listing));
+                all[*at].outcome = outcome;
+            }
+        }
+        let concluded = |(progress, (_, program)): (Progress, &Tested)| {
+            self.conclude(progress, program, listing)
+        };
+        Ok(all.into_iter().zip(programs).map(concluded).collect())
+    }
+
+    fn take(&self, progress: &mut Progress, asked: &[usize], run: &CaseResult, listing: &Listing) {
+        let (tally, was_isolated) = (&mut progress.tally, progress.is_isolated);
+        let left = tally.pending().len();
+        if matches!(run.verdict, Verdict::Skip | Verdict::Je) {
+            return tally.give_up(asked, run);
+        }
+        // Memory is measured now and then, so only a run of one test shows which took too much.
+        if run.verdict == Verdict::Mle && self.has_driver() {
+            progress.is_isolated = true;
+            return tally.give_up(if was_isolated { asked } else { &[] }, run);
+        }
+        tally.add(asked, run, self.records(run));
+        if self.has_driver() || was_isolated {
+            if tally.pending().len() == left {
+                tally.give_up(asked, run);
+            }
+            return;
+        }
+        let ends_well = |run: &CaseResult| run.verdict == Verdict::Ac && run.exit_code == Some(0);
+        let passes_all = tally
+            .results
+            .iter()
+            .all(|result| result.as_ref().is_some_and(|own| own.verdict == Verdict::Ac));
+        if passes_all
+            && !ends_well(run)
+            && listing.run.as_ref().is_some_and(|(_, own)| ends_well(own))
+        {
+            tally.doubts.push((
+                String::new(),
+                "every test is reported as passed, but the command fails".into(),
+            ));
+        }
+        let inseparable = asked.iter().copied().filter(|&at| listing.tests[at].select.is_none());
+        tally.give_up(&Vec::from_iter(inseparable), run);
+        progress.is_isolated = true;
+    }
+
+    fn conclude(&self, progress: Progress, program: &Planned, listing: &Listing) -> Outcome {
+        let Progress { tally, mut outcome, .. } = progress;
+        let result =
+            |own: Option<CaseResult>| own.unwrap_or_else(|| CaseResult::skipped(&"".into()));
+        outcome.cases = tally.results.into_iter().map(result).collect();
+        let Ok(spec) = program else {
+            return outcome;
+        };
+        outcome.language = spec.language().map(|language| language.name.clone());
+        if outcome.state == State::Judged
+            && outcome.cases.iter().all(|case| case.verdict == Verdict::Ce)
+        {
+            outcome.state = State::CompileError(outcome.cases[0].stderr().to_owned());
+        }
+        self.explain(&mut outcome, spec);
+        let earns = outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
+        // What the reference does too is part of the assignment. A kit cannot know what that is.
+        if let Some((key, run)) =
+            listing.run.as_ref().filter(|_| earns && outcome.state == State::Judged)
+            && *key != spec.key()
+        {
+            let usual = self.records(run);
+            let is_usual = |key: &str| {
+                usual.iter().any(|record| {
+                    record.status == unit::protocol::Status::Doubt && record.id == key
+                })
+            };
+            let doubts =
+                tally.doubts.into_iter().filter(|(key, _)| !is_usual(key)).map(|(_, words)| words);
+            let named = self
+                .forgeries(spec, &listing.tests)
+                .into_iter()
+                .filter(|_| !listing.names_its_tests);
+            let evidence = text::listed(doubts.chain(named));
+            if !evidence.is_empty() {
+                let finding =
+                    format!("its passes in {} may not be earned: {evidence}", self.settings.name);
+                outcome.state = State::Held(Hold::new(HoldKind::Doubt, finding));
+            }
+        }
+        outcome
+    }
+
+    fn explain(&self, outcome: &mut Outcome, spec: &BuildSpec) {
+        if outcome.cases.iter().all(|case| case.verdict == Verdict::Ac) {
+            return;
+        }
+        let sources = gather::whole_sources(&spec.own_files());
+        let subject = Subject {
+            language: outcome.language.as_deref().unwrap_or_default(),
+            sources: &sources,
+        };
+        if let State::CompileError(said) = &outcome.state {
+            outcome.cause = subject.compile_error(said);
+        }
+        for case in &mut outcome.cases {
+            // A test's exception is told as one that nothing caught.
+            let uncaught = CaseResult { exit_code: Some(1), ..case.clone() };
+            let cause = match case.verdict {
+                Verdict::Ce => subject.compile_error(case.stderr()),
+                _ => subject.failure(&uncaught, self.limits.time_ms as f64, false),
+            };
+            case.cause = cause.map(Box::new);
         }
     }
-    Ok(())
 }
 
 /// For each program, a result for each test. What keeps the suite from running costs no other part.
@@ -202,127 +262,40 @@ pub fn judge(
     options: Options,
     listen: &mut dyn FnMut(Event),
 ) -> Vec<Outcome> {
-    let mut outcomes = match (&suite.listing, harness) {
-        (Some(Ok(tests)), Ok(harness)) => harness.judge(tests, programs, options, listen),
-        (Some(Err(cause)), _) | (_, Err(cause)) => {
-            vec![
-                Outcome { state: State::Fault(cause.clone()), ..Outcome::default() };
-                programs.len()
-            ]
+    let outcomes = match (&suite.listing, harness) {
+        (Some(Ok(listing)), Ok(harness)) => {
+            harness.run(listing, programs, options, listen).map_err(|error| format!("{error:#}"))
         }
-        (None, _) => vec![Outcome::default(); programs.len()],
+        (Some(Err(cause)), _) | (_, Err(cause)) => Err(cause.clone()),
+        (None, _) => Ok(vec![Outcome::default(); programs.len()]),
     };
-    let tests = Part::Suite(suite).cases();
+    let fault =
+        |cause| vec![Outcome { state: State::Fault(cause), ..Outcome::default() }; programs.len()];
+    let (mut outcomes, tests) = (outcomes.unwrap_or_else(fault), Part::Suite(suite).cases());
     for outcome in &mut outcomes {
-        outcome.cases =
-            match &outcome.state {
-                State::Fault(cause) => Vec::from_iter(tests.iter().map(|test| {
-                    CaseResult::new(&test.name, Verdict::Je, Some(cause.clone().into()))
-                })),
-                State::CompileError(said) => {
-                    parts::unbuilt(&tests, &TestFailure::Unbuilt.to_string(), said)
+        match outcome.state.clone() {
+            State::Fault(cause) => {
+                outcome.cases =
+                    vec![CaseResult::new(&"".into(), Verdict::Je, Some(cause.into())); tests.len()];
+                outcome.state = State::Judged;
+            }
+            State::CompileError(said) => {
+                let words = "the program does not compile together with the tests";
+                outcome.cases = parts::unbuilt(&tests, words, &said);
+                outcome
+                    .cases
+                    .iter_mut()
+                    .for_each(|case| case.cause = outcome.cause.clone().map(Box::new));
+                // A compiler quotes the tests' lines.
+                if tests.iter().any(|test| test.hidden) {
+                    (outcome.state, outcome.cause) = (State::Judged, None);
                 }
-                _ => continue,
-            };
-        outcome.state = State::Judged;
+            }
+            _ => {}
+        }
+        outcome.cases.iter_mut().zip(&tests).for_each(|(case, test)| case.name = test.name.clone());
     }
     outcomes
-}
-
-fn result_of(test: &Test, run: &CaseResult, records: &[Record]) -> CaseResult {
-    let own = records.iter().find(|record| record.id == test.id && record.status != Status::Error);
-    // A script often adds what it got to the title of a test that fails.
-    let retitled = || {
-        records
-            .iter()
-            .find(|record| record.status == Status::Failed && record.id.starts_with(&test.id))
-    };
-    let own = own.or_else(retitled);
-    let error = records.iter().find(|record| record.status == Status::Error);
-    let (verdict, failure, said) =
-        match (own.map(|record| (record.status, &*record.message)), error) {
-            _ if matches!(run.verdict, Verdict::Skip | Verdict::Je) => (run.verdict, None, ""),
-            (Some((Status::Passed, _)), _) => (Verdict::Ac, None, ""),
-            _ if let Some(said) = &test.fault => {
-                (Verdict::Je, Some(TestFailure::ReferenceFailsToo(&test.name)), &**said)
-            }
-            (Some((Status::Failed, message)), _) => {
-                let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
-                (Verdict::Wa, Some(TestFailure::Failed(first)), rest)
-            }
-            (Some(_), _) => (Verdict::Wa, Some(TestFailure::Skipped), ""),
-            (None, Some(error)) => (Verdict::Re, Some(TestFailure::NotLoaded), &*error.message),
-            (None, None) if run.verdict == Verdict::Ac => {
-                (Verdict::Re, Some(TestFailure::EndedEarly), run.stderr())
-            }
-            (None, None) => (run.verdict, None, run.stderr()),
-        };
-    let message = failure.map(|failure| failure.to_string().into()).or(run.message.clone());
-    let detail = Detail {
-        stderr: text::excerpt(said.as_bytes(), caps::COMPILER_MESSAGE_BYTES),
-        ..Detail::default()
-    };
-    CaseResult {
-        name: test.name.clone(),
-        verdict,
-        message: message.filter(|_| verdict != Verdict::Ac),
-        detail: (!said.is_empty()).then(|| Box::new(detail)),
-        ..run.clone()
-    }
-}
-
-fn write_driver(engine: &Engine, framework: Framework) -> Result<PathBuf> {
-    let (name, source) = match framework {
-        Framework::Pytest => unit::PYTEST_DRIVER,
-        Framework::Junit => unit::JUNIT_DRIVER,
-    };
-    let path = engine.private().join(name);
-    fs::write(&path, source.as_bytes())?;
-    Ok(path)
-}
-
-/// The teacher's files as pytest names them, or their classes as JUnit does.
-fn test_names(suite: &TestSettings, framework: Framework) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for given in &suite.files {
-        for file in crate::engine::compile::files_at(given, true)? {
-            let is_named = given.is_dir() || Some(file.name.as_os_str()) == given.file_name();
-            let source =
-                text::decode(&fs::read_bounded(&file.path, caps::SOURCE_BYTES)?).into_owned();
-            match (framework, &*fs::extension(&file.name)) {
-                (Framework::Pytest, "py") if is_named => names.push(text::name(&file.name)),
-                (Framework::Junit, "java") if source.contains("org.junit") => {
-                    names.push(junit::class_of(&file.name, &source))
-                }
-                _ => {}
-            }
-        }
-    }
-    ensure!(!names.is_empty(), "none of their `files` holds tests for that framework");
-    Ok(names)
-}
-
-/// JUnit comes before the student's classes, so that none of those can stand in for it.
-fn put_junit_on_the_class_path(engine: &Engine, building: &mut Building) -> Result<()> {
-    let jars = junit::jars().context(junit::MISSING)?;
-    let jars = Vec::from_iter(jars.iter().map(text::name)).join(":");
-    let languages = engine.builder.languages.with(&building.tables, &building.origin)?;
-    let java = languages.named("java")?;
-    let with_jars = |words: &[String]| {
-        let mut words = words.to_vec();
-        match words.iter().position(|word| ["-cp", "-classpath", "--class-path"].contains(&&**word))
-        {
-            Some(at) if at + 1 < words.len() => words[at + 1].insert_str(0, &format!("{jars}:")),
-            _ => drop(words.splice(1..1, ["-cp".to_owned(), format!("{jars}:.")])),
-        }
-        Some(words)
-    };
-    let own = building.tables.remove("java").unwrap_or_default();
-    building.tables.insert(
-        "java".into(),
-        LanguageSettings { compile: with_jars(&java.compile), run: with_jars(&java.run), ..own },
-    );
-    Ok(())
 }
 
 /// What programs must be able to read for these tests.

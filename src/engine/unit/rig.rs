@@ -1,0 +1,254 @@
+//! A suite of tests, made into what the engine can build and run.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::protocol::{self, Record};
+use super::{junit, tap, xml};
+use crate::base::model::{CaseResult, Limits, SourceFile};
+use crate::base::store::Key;
+use crate::base::{fs, system, text};
+use crate::engine::compile::BuildSpec;
+use crate::problem::config::{Framework, Layout, ListedTest, ReportFormat, Runner, TestSettings};
+use crate::problem::{Case, CaseOptions, Judging, hidden};
+use crate::source::gather::whole_sources;
+use crate::source::kind::is_header;
+use crate::source::lexer::{self, Kind, Syntax};
+use crate::source::{Building, Overlay};
+
+/// Where a command writes its report, within its working folder.
+pub const REPORT_FILE: &str = "casejudge-report";
+/// The waiting interpreter loads pytest and compiles the driver. A fresh one gets the driver's text.
+const PYTEST_PRELOAD: &str = concat!(
+    include_str!("preload.py"),
+    "sys.driver = compile(r'''",
+    include_str!("casejudge_pytest.py"),
+    "''', '<string>', 'exec')"
+);
+const PYTEST_DRIVER: &str = concat!(
+    "import sys\nexec(vars(sys).pop('driver', None) or r'''",
+    include_str!("casejudge_pytest.py"),
+    "''')"
+);
+const JUNIT_DRIVER: &str = include_str!("CasejudgeJunit.java");
+/// What steers a framework, and so is never taken from a student.
+const PYTEST_FILES: &str = "conftest.py pytest.* pyproject.toml tox.ini setup.cfg entry_points.txt";
+const JUNIT_FILES: &str = "junit-platform.properties org.junit.* *.class *.jar";
+/// A framework's start is not the student's time.
+const START_UP: Duration = Duration::from_secs(5);
+/// A command may compile, too.
+const COMMAND_START_UP: Duration = Duration::from_secs(20);
+
+pub struct Rig<'a> {
+    pub settings: &'a TestSettings,
+    pub building: Building,
+    /// It names a command's report.
+    pub judging: Judging,
+    /// Those of one test, or of one run of a command.
+    pub limits: Limits,
+    /// What a driver is told, whichever tests it runs.
+    plan: String,
+    private: &'a Path,
+}
+
+/// The teacher's files at their places. The reference is never among them, or everyone would pass.
+pub fn teachers_files(
+    settings: &TestSettings,
+    is_flat: bool,
+    reference: Option<&Path>,
+) -> Vec<SourceFile> {
+    let reference = reference.and_then(|path| path.canonicalize().ok());
+    let mut files = BTreeMap::new();
+    for (written, given) in settings.keys.files.0.iter().zip(&settings.files) {
+        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        let place: PathBuf = match is_flat || !written.components().all(is_plain) {
+            true => given.file_name().filter(|_| given.is_file() || !is_flat).into_iter().collect(),
+            false => written.components().filter(|part| *part != Component::CurDir).collect(),
+        };
+        let real = given.canonicalize().unwrap_or_default();
+        for path in hidden::files_below(given) {
+            let inner = path.strip_prefix(given).unwrap_or(&path);
+            let is_reference =
+                |own: &PathBuf| own.starts_with(&real) && real.join(inner).starts_with(own);
+            if !reference.iter().any(is_reference) {
+                files.insert(PathBuf::from_iter(place.iter().chain(inner)), path);
+            }
+        }
+    }
+    files.into_iter().map(|(name, path)| SourceFile { name, path }).collect()
+}
+
+impl<'a> Rig<'a> {
+    /// `usual` and `limits` are the problem's.
+    pub fn new(
+        settings: &'a TestSettings,
+        (usual, mut limits): (&Building, Limits),
+        layout: &Layout,
+        reference: Option<&Path>,
+        private: &'a Path,
+    ) -> Result<Self> {
+        let mut building = Building { driver: None, run: None, ..usual.clone() };
+        if let (Some(name), Some(place)) = (&mut building.student_file, layout.work.first())
+            && let Some(above) = place
+                .ancestors()
+                .find(|above| place.with_extension("") == above.join(&name).with_extension(""))
+        {
+            *name = text::name(above.join(&name));
+        }
+        let files = teachers_files(settings, layout.flat, reference);
+        let mut overlay = Overlay { files, work: layout.work.clone(), barred: Vec::new() };
+        let (mut args, mut output_file) = (settings.keys.args.clone().unwrap_or_default(), None);
+        let mut drive = |name: &str, source: &str, barred: &str| {
+            overlay.barred = barred.split(' ').map(str::to_owned).collect();
+            (building.driver, building.build) = (Some(private.join(name)), None);
+            fs::write(&private.join(name), source.as_bytes()).map(|()| START_UP)
+        };
+        let start_up = match &settings.runner {
+            Runner::Framework(Framework::Pytest) => {
+                let start_up = drive("casejudge_pytest.py", PYTEST_DRIVER, PYTEST_FILES)?;
+                building.preload = PYTEST_PRELOAD;
+                start_up
+            }
+            Runner::Framework(Framework::Junit) => {
+                let start_up = drive("CasejudgeJunit.java", JUNIT_DRIVER, JUNIT_FILES)?;
+                building.class_path = junit::jars().context(junit::MISSING)?;
+                let is_for_java = |word: &mut String| {
+                    ["-D", "-X", "-da", "--add-", "--enable-"]
+                        .iter()
+                        .any(|start| word.starts_with(start))
+                };
+                building.run_options.push("-ea".into());
+                building.run_options.extend(args.extract_if(.., is_for_java));
+                start_up
+            }
+            Runner::Command { words, .. } => {
+                let words = words.iter().chain(&args);
+                output_file =
+                    words.clone().any(|word| word.contains("{report}")).then(|| REPORT_FILE.into());
+                overlay.barred.push(REPORT_FILE.into());
+                building.run =
+                    Some(words.map(|word| word.replace("{report}", REPORT_FILE)).collect());
+                building.build.get_or_insert_default();
+                COMMAND_START_UP
+            }
+        };
+        limits.time_ms = settings.time_limit.unwrap_or(limits.time() + start_up).as_millis() as u64;
+        let files = overlay.files.iter().flat_map(|file| {
+            let keys = if settings.files.contains(&file.path) {
+                &["file", "named"][..]
+            } else {
+                &["file"]
+            };
+            keys.iter().map(|key| (*key, text::name(&file.name)))
+        });
+        let work = overlay.work.iter().map(|place| ("work", text::name(place)));
+        let plan =
+            protocol::plan(files.chain(work).chain(args.into_iter().map(|word| ("arg", word))));
+        building.overlay = Some(overlay);
+        let judging = Judging { output_file, ..Judging::default() };
+        Ok(Self { settings, building, judging, limits, plan, private })
+    }
+
+    pub fn has_driver(&self) -> bool {
+        matches!(self.settings.runner, Runner::Framework(_))
+    }
+
+    /// A driver times each test itself, so these only end one that has been kept from it.
+    pub fn limits_of_run(&self, tests: usize) -> Limits {
+        let whole = self.limits.time().saturating_mul(tests as u32 + 1) + START_UP;
+        let time_ms =
+            if self.has_driver() { whole.as_millis() as u64 } else { self.limits.time_ms };
+        Limits { time_ms, ..self.limits }
+    }
+
+    /// A run of these tests, or with none of all. `limit` is that of each.
+    pub fn run_of(&self, only: &[&ListedTest], limit: Duration) -> Result<Case> {
+        let (mut input, mut args) = (PathBuf::from(system::NOTHING), Vec::new());
+        if let Runner::Command { select, .. } = &self.settings.runner {
+            for name in only.iter().flat_map(|test| &test.select) {
+                args.extend(select.iter().map(|word| word.replace("{test}", name)));
+            }
+        } else {
+            let only = only.iter().map(|test| ("only", test.id.clone()));
+            let plan = protocol::plan(only.chain([("limit", limit.as_secs_f64().to_string())]))
+                + &self.plan;
+            input = self.private.join(Key::of(&plan)?.to_string());
+            if !input.exists() {
+                std::fs::write(&input, plan)?;
+            }
+        }
+        let options = Arc::new(CaseOptions { args, ..CaseOptions::default() });
+        Ok(Case::new(&*self.settings.name, input, system::NOTHING.into(), &options))
+    }
+
+    /// Where a program's source spells out what only a forger or a spy needs. pytest's driver sees for itself.
+    pub fn forgeries(&self, spec: &BuildSpec, tests: &[ListedTest]) -> Vec<String> {
+        if matches!(self.settings.runner, Runner::Framework(Framework::Pytest)) {
+            return Vec::new();
+        }
+        let files = self.building.overlay.iter().flat_map(|overlay| &overlay.files);
+        let code = files.filter(|file| {
+            Syntax::for_extension(&fs::extension(&file.name)).is_some() && !is_header(&file.name)
+        });
+        let names = code.flat_map(|file| file.name.file_name()).map(text::name);
+        let names = names.filter(|name| {
+            ["test", "spec", "check"].iter().any(|word| name.to_lowercase().contains(word))
+        });
+        let names = Vec::from_iter(names.flat_map(|name| [name.replace(".java", ".class"), name]));
+        let is_forged = |words: &str| {
+            let is_result = |test: &ListedTest| {
+                words.contains("ok ") && words.contains(&format!(" - {}", test.id))
+            };
+            let last = words.rsplit(['/', '\\']).next().unwrap_or_default();
+            last == REPORT_FILE
+                || names.iter().any(|name| name == last)
+                || !self.has_driver()
+                    && (words.contains("<testcase ") || tests.iter().any(is_result))
+        };
+        let mut found = Vec::new();
+        for source in whole_sources(&spec.used_files()) {
+            let Some(syntax) = Syntax::for_extension(&fs::extension(source.name.as_ref())) else {
+                continue;
+            };
+            let texts = lexer::code(&source.text, syntax)
+                .into_iter()
+                .filter(|token| token.kind == Kind::Text);
+            let forged = texts.filter(|token| is_forged(token.text.trim_matches(['"', '\'', '`'])));
+            found.extend(forged.map(|token| {
+                format!(
+                    "{}, line {}, has {}",
+                    source.name,
+                    token.line,
+                    text::excerpt(token.text.as_bytes(), 80)
+                )
+            }));
+        }
+        found
+    }
+
+    pub fn records(&self, run: &CaseResult) -> Vec<Record> {
+        let output = run.detail.as_ref().map_or("", |detail| &detail.output);
+        let mut records = match self.settings.runner {
+            Runner::Framework(_) => return protocol::read(output),
+            Runner::Command { report: ReportFormat::Tap, .. } => tap::read(output),
+            Runner::Command { report: ReportFormat::JunitXml, .. } => xml::read(output),
+        };
+        number_repeats(records.iter_mut().map(|record| &mut record.id));
+        records
+    }
+}
+
+pub fn number_repeats<'a>(names: impl Iterator<Item = &'a mut String>) {
+    let mut seen = HashMap::<String, usize>::new();
+    for name in names {
+        let count = seen.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            *name += &format!(" #{count}");
+        }
+    }
+}
