@@ -178,7 +178,7 @@ fn a_users_problem_shrinks_with_its_own_generator_and_validator() {
             .file("p/generate.py", "1 / 0")
             .sh(line)
             .exits(3)
-            .says("generator generate.py failed")
+            .says("generator failed as `generate.py")
             .says("ZeroDivisionError");
     }
 }

@@ -57,11 +57,11 @@ fn a_tag_lists_overall_verdicts_and_yields_to_a_standard_folder() {
 }
 
 #[test]
-fn a_package_without_secret_cases_is_noted() {
+fn a_package_without_secret_cases_is_not_verified() {
     let project = package("name: X");
     project.sh("verify p").exits(0).never_says("secret cases");
     std::fs::remove_dir_all(project.path("p/data/secret")).unwrap();
-    project.sh("verify p").exits(0).says("no secret cases");
+    project.sh("verify p").exits(1).says("no secret cases");
 }
 
 #[test]

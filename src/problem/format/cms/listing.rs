@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{input_file, program};
+use super::files::{INPUTS, input_file, program};
 use crate::base::model::Protocol;
 use crate::base::text;
 use crate::problem::config;
-use crate::problem::format::{Reading, points};
+use crate::problem::format::{Reading, group_folder, points};
 use crate::problem::{Call, Origin, VALIDATED_FILE};
 
 pub struct Listing {
@@ -35,6 +35,14 @@ pub struct Test {
 }
 
 impl Subtask {
+    /// The folder in its cases' names.
+    pub fn folder(&self) -> String {
+        match self.name.is_empty() {
+            true => INPUTS.to_owned(),
+            false => group_folder(INPUTS, &self.name),
+        }
+    }
+
     pub fn numbered(place: usize) -> Self {
         Self { name: format!("subtask{place}"), ..Self::default() }
     }

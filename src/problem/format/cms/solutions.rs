@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use globset::Glob;
 
+use super::files::{is_program, program};
 use super::listing::{Listing, Subtask};
-use super::{is_program, program};
 
 use crate::base::model::Verdict::{self, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};

@@ -1,6 +1,7 @@
-//! The board that both New Game problems are played on, and its input format.
+//! The board that both New Game problems are played on.
 
 mod game;
+mod puzzle;
 mod samples;
 mod trace;
 
@@ -8,11 +9,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, bail};
-use rand::rngs::ChaCha8Rng;
-
-use super::{Numbers, Puzzle, spaced};
-use game::Game;
+use super::spaced;
 
 const SIDES: RangeInclusive<usize> = 4..=12;
 const PIECES: RangeInclusive<usize> = 4..=10;
@@ -105,53 +102,6 @@ impl<R> Board<R> {
         };
         let colour = *self.colours.get(ahead.0)?.get(ahead.1)?;
         (colour != Colour::Blue).then_some(ahead)
-    }
-}
-
-impl<R: Rule> Puzzle for Board<R> {
-    fn read(numbers: &mut Numbers) -> Result<Self> {
-        let side = numbers.next("N (the side of the board)", SIDES)?;
-        let pieces = numbers.next("K (the pieces)", PIECES)?;
-        let mut board = Self::new(vec![Vec::new(); side]);
-        for (r, row) in (1..).zip(&mut board.colours) {
-            for c in 1..=side {
-                let what = format_args!("the colour in row {r}, column {c}");
-                row.push(Colour::ALL[numbers.next(what, 0..=2)?]);
-            }
-        }
-        for k in 1..=pieces {
-            let row = numbers.next(format_args!("the row of piece {k}"), 1..=side)?;
-            let column = numbers.next(format_args!("the column of piece {k}"), 1..=side)?;
-            let direction = numbers.next(format_args!("the direction of piece {k}"), 1..=4)?;
-            let cell = (row - 1, column - 1);
-            if let Some(other) = board.piece_on(cell) {
-                bail!(
-                    "line {}: expected a free cell for piece {k}; found row {row}, column {column}, \
-                     where piece {} starts",
-                    numbers.line(),
-                    other + 1
-                );
-            }
-            let direction = Direction::ALL[direction - 1];
-            board.pieces.push(Piece { cell, direction });
-        }
-        Ok(board)
-    }
-
-    fn answer(&self) -> i64 {
-        Game::new(self).last_turn().map_or(-1, i64::from)
-    }
-
-    fn trace(&self, out: &mut String) -> fmt::Result {
-        trace::write(self, out)
-    }
-
-    fn generate(rng: &mut ChaCha8Rng, size: usize) -> Self {
-        samples::generate(rng, size)
-    }
-
-    fn simpler(&self) -> Vec<Self> {
-        samples::simpler(self)
     }
 }
 

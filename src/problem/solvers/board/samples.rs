@@ -3,8 +3,8 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::game::TURN_LIMIT;
-use super::{Board, Colour, Direction, Game, PIECES, Piece, Rule, SIDES};
+use super::game::{Game, TURN_LIMIT};
+use super::{Board, Colour, Direction, PIECES, Piece, Rule, SIDES};
 use crate::problem::solvers::{changed, grown, parse};
 
 /// How many boards are played to pick one.
