@@ -40,7 +40,9 @@ pub fn apply(problem: &mut Problem) {
             by_hidden.contains(&file.path) && (has_other_data || is_named_hidden(&file.name));
         (is_picked || file.path.canonicalize().is_ok_and(|real| drawn.contains(&real)))
             && !by_visible.contains(&file.path)
-            && !texts.iter().any(|(path, text)| *path != file.path && mentions(text, as_imported(file)))
+            && !texts
+                .iter()
+                .any(|(path, text)| *path != file.path && mentions(text, as_imported(file)))
     };
     let withheld =
         Vec::from_iter(provided.iter().filter(is_withheld).map(|file| file.path.clone()));

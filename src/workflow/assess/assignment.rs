@@ -64,23 +64,19 @@ pub fn check(
         && !programs.iter().any(|own| passes_a_case(own.outcome))
     {
         programs.iter_mut().for_each(|own| void(own.outcome, Reason::NothingPasses));
+        let first = reference.iter().flat_map(|own| &own.cases).find(|case| is_charged(case));
+        found.extend(first.map(reference_fails));
         return found.into_iter().map(|one| of_problem(problem, one)).collect();
     }
     for (at, failed) in reference.iter().flat_map(|own| own.cases.iter().enumerate()) {
         if !is_charged(failed) {
             continue;
         }
-        let (message, remedy) = (
-            format!("the reference itself fails {} ({})", failed.name, failed.verdict),
-            "correct the case or the reference",
-        );
-        let mut diagnostic =
-            Diagnostic::note("reference-fails", &message).remedy(remedy).case(&failed.name);
+        let mut diagnostic = reference_fails(failed);
         let results = programs.iter_mut().map(|own| &mut own.outcome.cases[at]);
         for result in results.filter(|own| is_charged(own)) {
             (result.verdict, result.cause) = (Verdict::Je, None);
-            result.message =
-                Some(format!("the reference fails {} too; {remedy}", failed.name).into());
+            result.message = Some("the reference fails this case too".to_owned().into());
             diagnostic.effect = Effect::Withholds;
         }
         found.push(diagnostic);
@@ -135,6 +131,31 @@ fn unproven(
         }
     }
     found
+}
+
+fn reference_fails(failed: &CaseResult) -> Diagnostic {
+    let message = format!(
+        "the reference itself fails {} ({}): {}",
+        failed.name,
+        failed.verdict,
+        real_error(failed)
+    );
+    Diagnostic::note("reference-fails", message)
+        .remedy("correct the case or the reference")
+        .case(&failed.name)
+}
+
+/// With the line that it names, or else the last one of its standard error.
+fn real_error(failed: &CaseResult) -> String {
+    let place = failed.cause.as_ref().and_then(|cause| cause.place.as_ref());
+    let said = failed.stderr().lines().map(str::trim).rfind(|line| !line.is_empty());
+    match (place, said) {
+        (Some(place), _) => format!("{} ({}, line {})", failed.words(), place.file, place.line),
+        (None, Some(said)) => {
+            format!("{} ({})", failed.words(), text::excerpt(said.as_bytes(), 200))
+        }
+        (None, None) => failed.words(),
+    }
 }
 
 fn void(outcome: &mut Outcome, reason: Reason) {

@@ -166,7 +166,10 @@ impl Planner {
 
     /// No case can tell what a checker should be, so only its files' names may.
     pub fn tool_spec(&self, problem: &Problem, tool: &Tool) -> Planned {
-        let program = Solution::new(&tool.name, tool.source.clone());
+        let program = Solution {
+            language: tool.language.clone(),
+            ..Solution::new(&tool.name, tool.source.clone())
+        };
         let subject = self.remembered(problem, &program, Role::Tool, &Building::default());
         let candidates = &subject.read.as_ref().map_err(Failure::clone)?.candidates;
         if candidates.get(1).is_some_and(|second| second.rank == candidates[0].rank) {
