@@ -101,10 +101,14 @@ impl HandIn {
         while let Some((batch, depth)) = batches.pop() {
             let mut taken: HashSet<PathBuf> =
                 batch.iter().flat_map(|item| item.name.ancestors()).map(Path::to_owned).collect();
+            let is_archive = |item: &Item| {
+                archive::is_archive(&item.name)
+                    || item.file().is_some_and(|path| archive::is_disguised(&item.name, path))
+            };
             let is_among_files =
-                batch.iter().any(|item| item.file().is_some() && !archive::is_archive(&item.name));
+                batch.iter().any(|item| item.file().is_some() && !is_archive(item));
             for item in batch {
-                let Some(path) = item.file().filter(|_| archive::is_archive(&item.name)) else {
+                let Some(path) = item.file().filter(|_| is_archive(&item)) else {
                     done.push(item);
                     continue;
                 };
@@ -156,12 +160,6 @@ impl HandIn {
         if let Some(cause) = &self.fault {
             return Some(Obstacle::Fault(cause.clone()));
         }
-        if self.files.len() > caps::SOURCE_FILES {
-            return held(
-                HoldKind::Unreadable,
-                format!("it has more than {} files", caps::SOURCE_FILES),
-            );
-        }
         if let Some(cause) = self.refused.first().filter(|_| !self.has_program) {
             return held(HoldKind::Unreadable, format!("the submission was refused: {cause}"));
         }
@@ -195,6 +193,38 @@ impl HandIn {
             HoldKind::Unreadable,
             format!("a part of the submission was refused: {cause}"),
         ))
+    }
+
+    pub fn without_files(&self) -> Self {
+        Self { set_aside: self.set_aside.clone(), ..Self::default() }
+    }
+
+    /// What was set aside that a program seems to miss, going by what it `said` as it failed.
+    pub fn missed(&self, said: &str) -> Option<Hold> {
+        let lacks_a_package = ["No module named", "Cannot find module", "Cannot find package"]
+            .iter()
+            .any(|words| said.contains(words));
+        let is_missed = |(name, reason): &&(PathBuf, Reason)| {
+            let own = text::name(name.file_name().unwrap_or_default());
+            match reason {
+                Reason::Tool => {
+                    lacks_a_package
+                        && text::among("node_modules site-packages lib", &own.to_lowercase())
+                }
+                _ => {
+                    *reason == Reason::Hidden
+                        && crate::source::outline::paths(said)
+                            .any(|path| path.split('/').any(|part| part == own))
+                }
+            }
+        };
+        let (name, reason) = self.set_aside.iter().find(is_missed)?;
+        let finding = format!(
+            "{} was set aside ({}), and the program seems to need it",
+            text::name(name),
+            reason.why()
+        );
+        Some(Hold::new(HoldKind::Unreadable, finding))
     }
 
     /// What was set aside, and how names were read.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::base::text;
 use crate::class::sheet;
+use crate::source::Scope;
 
 #[derive(Default)]
 pub struct Matcher {
@@ -11,6 +12,8 @@ pub struct Matcher {
     names: Vec<(String, usize)>,
     /// Problems from this place on are known, but are not being graded.
     graded: usize,
+    /// Where each graded problem lies in a hand-in.
+    pub scopes: Vec<Scope>,
 }
 
 /// The words of a name: `boj17135CastleDefense` has four.
@@ -51,7 +54,7 @@ impl Matcher {
                 names.extend(keys(own, graded.len() + at));
             }
         }
-        Self { names, graded: graded.len() }
+        Self { names, graded: graded.len(), scopes: vec![Scope::default(); graded.len()] }
     }
 
     /// By the longest name in the file's stem, or else in the nearest folder that has one.

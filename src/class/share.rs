@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::aside::Reason;
 use super::hand_in::{self, Obstacle};
-use super::{IsProgram, Matcher, Notice, Submission};
+use super::{IsProgram, Matcher, Submission};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
 use crate::base::text;
 use crate::source::graph::{Graph, Tie};
-use crate::source::kind;
 use crate::source::lexer::{Family, Syntax};
 use crate::source::node::Node;
+use crate::source::{Scope, kind};
 
 /// What one student handed in for one problem.
 #[derive(Clone, Debug)]
@@ -45,11 +46,11 @@ impl Submission {
         matcher: &Matcher,
         is_program: IsProgram,
         entry: Option<&str>,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Vec<Share> {
         let decisions = [self.decisions.clone(), self.hand_in.decisions()].concat();
         let for_all = |found| vec![Share { found, decisions: decisions.clone() }; matcher.graded()];
-        let files = &self.hand_in.files;
+        let (files, wrapper) = (&self.hand_in.files, &self.hand_in.wrapper);
         match (self.hand_in.obstacle(), &self.hold) {
             (Some(Obstacle::Fault(cause)), _) => return for_all(Found::Fault(cause)),
             (Some(Obstacle::Held(hold)), _) => return for_all(Found::Held(hold)),
@@ -64,14 +65,25 @@ impl Submission {
             .map(|file| matcher.problem_of(&self.hand_in.wrapper.join(&file.name)))
             .collect();
         let is_code: Vec<bool> = files.iter().map(is_program).collect();
-        let sharing = Sharing { graph: graph_of(files, is_program), named, is_code };
+        let inside = |scope: &Scope| {
+            BTreeSet::from_iter(
+                (0..files.len())
+                    .filter(|&at| scope.within(&wrapper.join(&files[at].name)).is_some()),
+            )
+        };
+        let folders = Vec::from_iter(matcher.scopes.iter().map(inside));
+        // Other weeks' work is no news, where each problem has its folder.
+        let is_placed = folders.iter().all(|folder| !folder.is_empty());
+        let sharing = Sharing { graph: graph_of(files, is_program), named, is_code, folders };
         let entries = match self.entries(entry.unwrap_or_default(), matcher, &sharing) {
             Ok(entries) => entries,
             Err(finding) => return for_all(Found::Held(Hold::new(HoldKind::Entry, finding))),
         };
         let shares = sharing.share(&entries);
         let mut left = Vec::new();
-        for at in (0..files.len()).filter(|at| !shares.iter().any(|share| share.contains(at))) {
+        for at in (0..files.len())
+            .filter(|at| !is_placed && !shares.iter().any(|share| share.contains(at)))
+        {
             let reason =
                 if sharing.named[at].is_some() { Reason::OtherProblem } else { Reason::NoProblem };
             left.push((at, reason));
@@ -82,22 +94,23 @@ impl Submission {
         });
         let unmatched = text::listed(unmatched.map(|&(at, _)| text::name(&files[at].name)));
         if !unmatched.is_empty() {
-            notices.push(Notice::Unmatched { who: self.name.clone(), files: unmatched.clone() });
+            let message =
+                format!("{}: not matched to a problem, so not graded: {unmatched}", self.name);
+            notices.push(Diagnostic::note("unmatched", message).student(&self.name));
         }
         let left: Vec<_> =
             left.into_iter().map(|(at, reason)| (files[at].name.clone(), reason)).collect();
         let decisions = [decisions, hand_in::set_aside(&left)].concat();
-        let found = |(problem, share): (usize, BTreeSet<usize>)| match share.is_empty() {
-            true => self.without_files(problem, matcher, &unmatched),
-            false => Found::Files {
-                files: sharing
-                    .with_helpers(share)
-                    .into_iter()
-                    .map(|at| files[at].clone())
-                    .collect(),
-                entry: entries[problem].map(|at| files[at].name.clone()),
-                doubt: self.hand_in.doubt().filter(|_| entries[problem].is_none()),
-            },
+        let found = |(problem, share): (usize, BTreeSet<usize>)| {
+            if share.is_empty() {
+                return self.without_files(problem, matcher, &unmatched);
+            }
+            let entry = entries[problem].map(|at| files[at].name.clone());
+            let doubt = self.hand_in.doubt().filter(|_| entry.is_none());
+            let files =
+                sharing.with_helpers(share).into_iter().map(|at| files[at].clone()).collect();
+            let narrowed = matcher.scopes[problem].narrow(files, wrapper, entry.as_deref());
+            narrowed.map_or_else(Found::Held, |files| Found::Files { files, entry, doubt })
         };
         shares
             .into_iter()
@@ -201,6 +214,8 @@ struct Sharing {
     /// The problem that each file's name tells.
     named: Vec<Option<usize>>,
     is_code: Vec<bool>,
+    /// The files in each problem's `folder`.
+    folders: Vec<BTreeSet<usize>>,
 }
 
 impl Sharing {
@@ -208,14 +223,20 @@ impl Sharing {
     fn share(&self, entries: &Entries) -> Vec<BTreeSet<usize>> {
         let (all, is_only) = (0..self.named.len(), entries.len() == 1);
         let share = |(problem, entry): (usize, &Option<usize>)| {
+            let folder = &self.folders[problem];
             let is_own = |&at: &usize| {
-                self.named[at].map_or(is_only, |named| named == problem)
+                self.named[at].map_or(is_only || folder.contains(&at), |named| named == problem)
                     && !entries.contains(&Some(at))
+                    && (folder.is_empty() || folder.contains(&at))
             };
-            let own = BTreeSet::from_iter(all.clone().filter(is_own).chain(*entry));
-            if is_only && (own.len() == all.len() || !own.iter().any(|&at| self.is_code[at])) {
+            let mut own = BTreeSet::from_iter(all.clone().filter(is_own).chain(*entry));
+            let has_code = own.iter().any(|&at| self.is_code[at]);
+            if is_only && (own.len() == all.len() || !has_code || !folder.is_empty()) {
                 return all.clone().collect();
             }
+            own.extend(folder.iter().filter(|_| {
+                !has_code && self.folders.iter().filter(|other| *other == folder).count() == 1
+            }));
             // Another problem's program may be named in passing.
             let follows = |to: usize, tie| {
                 tie < Tie::Mentions || self.named[to].is_none() || !self.is_code[to]

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::items::{self, Content, Item};
 use super::roster::{Link, Who};
 use super::share::graph_of;
-use super::{Notice, Search, platform};
+use super::{Search, platform};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::SourceFile;
 use crate::base::text;
 use crate::source::kind;
@@ -20,7 +21,7 @@ pub fn take_off(
     own_name: &mut String,
     is_archive: bool,
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) {
     let counts = |item: &Item| !matches!(item.content, Content::Aside(_) | Content::Refused(_));
     // Archives are usually made of a folder, so the outermost one of an archive is in doubt.
@@ -42,7 +43,16 @@ pub fn take_off(
         if !is_download {
             let is_student = is_students(&name, own_name, &names, &inner, search);
             if name != *own_name {
-                notices.push(Notice::OnlyFolder { folder: name.clone(), is_student });
+                let (taken, remedy) = match is_student {
+                    true => ("one student's", "if it is the class, unpack it and name that folder"),
+                    false => (
+                        "the class",
+                        "if it is one student's, unpack it into a new folder and name that",
+                    ),
+                };
+                let message =
+                    format!("the archive holds only the folder {name}, which was taken as {taken}");
+                notices.push(Diagnostic::note("only-folder", message).remedy(remedy));
             }
             if is_student {
                 return;

@@ -15,6 +15,11 @@ use crate::base::{caps, fs, text};
 ///
 /// Only the problem's own programs are `trusted` to draw in code from outside their folder.
 pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
+    files_reaching(path, trusted, &[])
+}
+
+/// Any program may also draw in code from the `readable` folders.
+pub fn files_reaching(path: &Path, trusted: bool, readable: &[PathBuf]) -> Result<Vec<SourceFile>> {
     let real = path
         .canonicalize()
         .with_context(|| format!("cannot read {}; check the path", path.display()))?;
@@ -22,7 +27,7 @@ pub fn files_at(path: &Path, trusted: bool) -> Result<Vec<SourceFile>> {
         ensure!(real.is_file(), "{} is not a file or a folder", path.display());
         let folder = fs::parent(path).canonicalize()?;
         return Ok(with_neighbours(folder.join(path.file_name().unwrap_or_default()), &|real| {
-            trusted || real.starts_with(&folder)
+            trusted || readable.iter().chain([&folder]).any(|own| real.starts_with(own))
         }));
     }
     let is_wanted =

@@ -65,6 +65,26 @@ pub fn read_text(path: &Path) -> Option<String> {
     Some(text::plain_text(&fs::read_bounded(path, caps::SOURCE_TEXT_BYTES).ok()?))
 }
 
+/// Whether its first bytes show a document, a picture or an archive, whatever it is called.
+pub fn is_no_source(path: &Path) -> bool {
+    let marks: [&[u8]; 9] = [
+        b"%PDF",
+        b"{\\rtf",
+        b"PK\x03\x04",
+        b"\x1f\x8b",
+        b"Rar!",
+        b"7z\xbc",
+        b"\xd0\xcf\x11",
+        b"\x89PNG",
+        b"\xff\xd8\xff",
+    ];
+    let start = fs::read_start(path, 64).unwrap_or_default();
+    let is_page = start.trim_ascii_start().to_ascii_lowercase().starts_with(b"<!doctype html");
+    is_page
+        || matches!(start[..], [1..=255, 0, 1..=255, 0, ..])
+        || marks.iter().any(|mark| start.starts_with(mark))
+}
+
 /// The code of a notebook, under whatever name it was saved.
 pub fn notebook_code(path: &Path) -> Option<String> {
     let start = fs::read_start(path, 16).ok()?;
@@ -80,7 +100,8 @@ pub fn source_text(file: &SourceFile) -> Option<String> {
 /// Tells code in no known language, or saved as plain text, from prose and data.
 pub fn looks_like_code(file: &SourceFile) -> bool {
     if !["", "txt", "text"].contains(&&*fs::extension(&file.name)) {
-        return is_in_another_language(&file.name);
+        return is_in_another_language(&file.name)
+            || Syntax::for_extension(&fs::extension(&file.name)).is_some();
     }
     let start = fs::read_start(&file.path, START_BYTES).unwrap_or_default();
     if start.contains(&0) {
@@ -113,7 +134,7 @@ pub fn by_content(
     let name = text::name(&file.name);
     let start = fs::read_start(&file.path, 256)
         .map_err(|error| Unfit::Judge(format!("cannot read {name}: {error}")))?;
-    let own_machine: u8 = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
+    let own_machine: u8 = if std::env::consts::ARCH == "aarch64" { 183 } else { 62 };
     let built_for = match start[..] {
         [0x7f, b'E', b'L', b'F', ..] if start.get(18) != Some(&own_machine) => {
             "another kind of processor"

@@ -81,7 +81,6 @@ fn of_file(name: &Path) -> Likelihood {
     let words = words(&stem);
     let at_an_end =
         |list| words.first().into_iter().chain(words.last()).any(|word| among(list, word));
-    let is_numbered = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
     if among(TOOLING, &file)
         || stem.ends_with(".config")
         || (file.ends_with(".sh") && at_an_end(SCRIPT_JOBS))
@@ -89,12 +88,17 @@ fn of_file(name: &Path) -> Likelihood {
         Likelihood::Tooling
     } else if at_an_end(TESTS) {
         Likelihood::Test
-    } else if at_an_end(COPIES) || is_numbered.is_some_and(|(_, count)| count.parse::<u8>().is_ok())
-    {
+    } else if at_an_end(COPIES) || unnumbered(&stem).is_some() {
         Likelihood::Copy
     } else {
         Likelihood::Plain
     }
+}
+
+/// `hw` for `hw (1)`.
+pub fn unnumbered(stem: &str) -> Option<&str> {
+    let (plain, count) = stem.strip_suffix(')')?.rsplit_once('(')?;
+    count.parse::<u8>().ok().map(|_| plain.trim_end()).filter(|plain| !plain.is_empty())
 }
 
 pub fn of(name: &Path) -> Likelihood {

@@ -14,9 +14,11 @@ mod notebook;
 pub mod outline;
 pub mod reach;
 pub mod reading;
+mod scope;
 #[cfg(test)]
 mod tests;
 mod unfit;
 
 pub use building::{Building, Overlay};
+pub use scope::Scope;
 pub use unfit::Unfit;

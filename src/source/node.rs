@@ -68,6 +68,10 @@ impl Node {
         self.outline.get_or_init(|| {
             match self.syntax.map(|syntax| (syntax, kind::source_text(&self.file))) {
                 Some((syntax, Some(source))) => Outline::read(&source, syntax, self.entry_words()),
+                None if kind::is_project_file(&self.name) => {
+                    let commands = kind::read_text(&self.file.path).unwrap_or_default();
+                    Outline { starts: false, ..Outline::read(&commands, Syntax::of(""), "") }
+                }
                 // An executable has no text that would show that it starts something.
                 _ => Outline { starts: self.language.is_some(), ..Outline::default() },
             }

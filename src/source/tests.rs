@@ -43,6 +43,7 @@ impl Desk {
             copies: &Copies::new(&tempfile::tempdir_in(self.0.path()).unwrap().keep()),
             language: None,
             entry: None,
+            wrapper: Path::new(""),
             is_jurys: false,
             has_scripts: false,
         };

@@ -74,7 +74,8 @@ impl HoldKind {
                  an `override`."
             }
             Self::SeveralPrograms | Self::Entry => {
-                "Give the file to start as `entry` in adjust.csv, and grade with --only."
+                "Pick the file to start in `casejudge review`, or give it as `entry` in adjust.csv \
+                 and grade with --only."
             }
             Self::Unmatched => {
                 "Give the file as `entry` in adjust.csv, written PROBLEM = FILE, and grade with \
@@ -100,7 +101,10 @@ impl HoldKind {
                 "Give the time as `submitted` in adjust.csv, or Moodle's worksheet with --moodle; then \
                  merge with --adjust."
             }
-            Self::Manual => "Fill in the points in adjust.csv, and merge with --adjust.",
+            Self::Manual => {
+                "Mark it with `casejudge review`, or fill in the points in adjust.csv and merge \
+                 with --adjust."
+            }
             Self::Doubt | Self::Other => "Look at it, and give an `override` in adjust.csv.",
         }
     }

@@ -16,6 +16,8 @@ pub enum Source {
     Path(PathBuf),
     /// Files picked from a submission.
     Files(Vec<SourceFile>),
+    /// The same, from within these folders, which wrapped all of the submission.
+    Unwrapped(Vec<SourceFile>, PathBuf),
     /// The user's own command line: under the limits, but not confined.
     Command(Vec<OsString>),
 }
@@ -52,7 +54,7 @@ impl Source {
     /// What was picked from a submission.
     pub fn files(&self) -> Option<&[SourceFile]> {
         match self {
-            Self::Files(files) => Some(files),
+            Self::Files(files) | Self::Unwrapped(files, _) => Some(files),
             _ => None,
         }
     }
@@ -71,7 +73,9 @@ impl fmt::Display for Source {
         let words: Vec<String> = match self {
             Self::Builtin(name, _) => vec![format!("builtin:{name}")],
             Self::Path(path) => vec![text::name(path)],
-            Self::Files(files) => files.iter().map(|file| text::name(&file.name)).collect(),
+            Self::Files(files) | Self::Unwrapped(files, _) => {
+                files.iter().map(|file| text::name(&file.name)).collect()
+            }
             Self::Command(words) => words.iter().map(text::shell_word).collect(),
         };
         f.pad(&words.join(" "))

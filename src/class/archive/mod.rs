@@ -14,6 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::base::units::show_size;
 use crate::base::{caps, fs, system, text};
+use crate::source::lexer::Syntax;
 
 /// The endings of archives, those that cannot be read included.
 const ENDINGS: [&str; 13] =
@@ -21,6 +22,14 @@ const ENDINGS: [&str; 13] =
 
 pub fn is_archive(name: &Path) -> bool {
     ENDINGS.contains(&&*fs::extension(name))
+}
+
+/// Whether it is an archive under a source's name, as students send one where only sources are taken.
+pub fn is_disguised(name: &Path, path: &Path) -> bool {
+    let is_packed =
+        |start: Vec<u8>| start.starts_with(b"PK\x03\x04") || start.starts_with(b"\x1f\x8b");
+    Syntax::for_extension(&fs::extension(name)).is_some()
+        && fs::read_start(path, 4).is_ok_and(is_packed)
 }
 
 pub fn is_zip(name: &Path) -> bool {

@@ -150,8 +150,11 @@ impl Reader {
             visit(index, &header, &name, &mut entry)?;
         }
         // The checksum of a compressed stream comes last.
-        io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(damaged)?;
-        Ok(())
+        match io::copy(&mut tar.into_inner(), &mut io::sink()) {
+            // bsdtar pads its output with zeros, which gzip passes over.
+            Err(error) if error.to_string() == "invalid gzip header" => Ok(()),
+            read => read.map(drop).map_err(damaged),
+        }
     }
 
     pub fn extract(&self, wanted: &[(Entry, PathBuf)]) -> Result<(), Error> {

@@ -4,28 +4,45 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::{Pile, Top};
-use crate::base::text;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::SourceFile;
+use crate::base::text::{self, among};
+use crate::class::Search;
 use crate::class::archive;
 use crate::class::aside::Reason;
-use crate::class::items::{self, Content};
+use crate::class::items::{self, Content, Item};
 use crate::class::roster::{Link, Who};
-use crate::class::{Notice, Search};
 use crate::source::lexer::Syntax;
 
 /// A tool's folder under any other name may be a student's, who is then held.
 const TOOL_NAMES: [&str; 6] = ["__pycache__", "venv", "env", "node_modules", "target", "build"];
+
+const WORK_ENDINGS: &str = "pdf doc docx odt pages rtf txt text png jpg jpeg heic html";
+const TEACHERS_WORDS: &str = "readme license notes note instructions assignment handout statement task rubric roster \
+    grades marks index requirements input output solution solutions log";
 
 /// `labelled` are the piles that the download's platform has named.
 pub(super) fn piles(
     tops: Vec<Top>,
     labelled: &[Pile],
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Vec<Pile> {
     let (mut by_stem, mut documents) = (BTreeMap::<String, Vec<Top>>::new(), Vec::new());
-    for top in tops {
+    if search.platform.is_none()
+        && search.rosters.is_empty()
+        && tops.len() > 1
+        && look_like_sections(&tops, search)
+    {
+        notices.push(Diagnostic::withholds(
+            "sections",
+            "each folder was taken as one student's, but seems to hold the work of several",
+            "give a --roster that names them, or grade each folder; if they are students, give --platform plain",
+        ));
+    }
+    for top in tops.into_iter().flat_map(|top| out_of_section(top, search, 0)) {
         if is_the_teachers_tool(&top) {
-            notices.push(Notice::NotUnderstood(top.name));
+            notices.push(not_a_program(&top));
         } else if top.is_document(search) {
             documents.push(top);
         } else {
@@ -36,7 +53,11 @@ pub(super) fn piles(
     let mut piles = Vec::new();
     for (stem, tops) in by_stem {
         if tops.len() > 1 {
-            notices.push(Notice::OneStem(tops.iter().map(|top| top.name.clone()).collect()));
+            let names = Vec::from_iter(tops.iter().map(|top| &*top.name)).join(" and ");
+            notices.push(Diagnostic::note(
+                "one-stem",
+                format!("{names} have one name; each is graded under its full name"),
+            ));
         }
         let is_unique = tops.len() == 1 && !labelled_names.contains(&*stem);
         for mut top in tops {
@@ -54,6 +75,79 @@ pub(super) fn piles(
     }
     place_documents(documents, &mut piles, labelled, search, notices);
     piles
+}
+
+fn not_a_program(top: &Top) -> Diagnostic {
+    Diagnostic::note(
+        "not-a-program",
+        format!("{} is not a program in a known language, so it was not graded", top.name),
+    )
+}
+
+/// What lies in a folder, but for litter.
+fn inner(top: &Top) -> Vec<Top> {
+    let mut by_name = BTreeMap::<String, Vec<Item>>::new();
+    for item in top.items.iter().filter(|item| {
+        !matches!(item.content, Content::Aside(Reason::Litter | Reason::Hidden))
+            || item.name.iter().count() > 2
+    }) {
+        if let Some(name) = item.name.iter().nth(1) {
+            by_name
+                .entry(text::name(name))
+                .or_default()
+                .push(Item { name: item.name.iter().skip(1).collect(), ..item.clone() });
+        }
+    }
+    by_name.into_iter().map(|(name, items)| Top { name, items }).collect()
+}
+
+/// The hand-ins in a folder that is nobody on the roster, where they are several who are.
+fn out_of_section(top: Top, search: &Search, depth: usize) -> Vec<Top> {
+    let is_listed = |top: &Top| {
+        let label = &stem(top);
+        search
+            .rosters
+            .iter()
+            .any(|roster| !roster.link(&[Who { label, student: None }])[0].people().is_empty())
+    };
+    if search.rosters.is_empty() || depth > 1 || is_listed(&top) {
+        return vec![top];
+    }
+    let members = Vec::from_iter(
+        inner(&top).into_iter().flat_map(|top| out_of_section(top, search, depth + 1)),
+    );
+    let listed = members.iter().filter(|top| is_listed(top)).count();
+    if listed > 0 && listed * 2 >= members.len() { members } else { vec![top] }
+}
+
+/// Whether each folder holds several with files of one name, or several archives, under names that
+/// no other has. The folders of a course's weeks are called alike by all.
+fn look_like_sections(tops: &[Top], search: &Search) -> bool {
+    let mut names = HashSet::new();
+    let works = |top: &Top| program_names(top, search);
+    tops.iter().filter(|top| !top.is_document(search)).all(|top| {
+        let members = Vec::from_iter(inner(top).into_iter().filter(|top| !top.is_document(search)));
+        members.len() > 1
+            && members.iter().all(|member| names.insert(member.name.to_lowercase()))
+            && members.iter().all(|member| {
+                archive::is_archive(member.name.as_ref())
+                    || (member.is_folder() && !works(member).is_disjoint(&works(&members[0])))
+            })
+    }) && names.len() > 3
+}
+
+fn program_names(top: &Top, search: &Search) -> HashSet<String> {
+    let files = top.items.iter().filter_map(|item| {
+        Some(SourceFile { name: item.name.file_name()?.into(), path: item.file()?.into() })
+    });
+    files.filter(search.is_program).map(|file| text::name(file.name)).collect()
+}
+
+/// Without a roster, whether a loose document may be all that a student handed in.
+fn may_be_work(top: &Top) -> bool {
+    let name = top.name.to_lowercase();
+    among(WORK_ENDINGS, &crate::base::fs::extension(name.as_ref()))
+        && !name.split(|c: char| !c.is_alphabetic()).any(|word| among(TEACHERS_WORDS, word))
 }
 
 /// `ann` for `ann.py`, `ann.py.txt` and `ann.tar.gz`. A folder keeps its dots.
@@ -86,10 +180,12 @@ fn place_documents(
     piles: &mut Vec<Pile>,
     labelled: &[Pile],
     search: &Search,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) {
     let stems: Vec<String> = documents.iter().map(stem).collect();
-    let mut is_an_absentees = vec![false; stems.len()];
+    let is_plain = search.rosters.is_empty() && labelled.is_empty() && !piles.is_empty();
+    let mut is_an_absentees =
+        Vec::from_iter(documents.iter().map(|top| is_plain && may_be_work(top)));
     for roster in search.rosters.iter().filter(|_| !stems.is_empty()) {
         let owners = labelled
             .iter()
@@ -114,7 +210,7 @@ fn place_documents(
                 places.insert(stem.clone(), piles.len());
                 piles.push(Pile::new(stem, top.items));
             }
-            _ => notices.push(Notice::NotUnderstood(top.name)),
+            _ => notices.push(not_a_program(&top)),
         }
     }
 }

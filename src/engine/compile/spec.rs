@@ -1,26 +1,19 @@
-//! From what the user named to a spec: all that decides a build, with the sources as private copies.
+//! A spec: all that decides a build, with the sources as private copies.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Builder, Failure};
-use crate::base::model::{Decision, Hold, HoldKind, Limits, Part, Source, SourceFile};
-use crate::base::store::{Hasher, Key};
-use crate::base::{caps, text, units};
-use crate::class::archive;
-use crate::class::{HandIn, Obstacle};
+use super::failure::Failure;
+use crate::base::model::{Decision, Limits, Part, SourceFile};
+use crate::base::store::Key;
 use crate::exec::Command;
-use crate::problem::Case;
-use crate::problem::solvers::{self, Solver};
-use crate::source::language::{Language, Languages};
+use crate::problem::solvers::Solver;
+use crate::source::Building;
+use crate::source::language::Language;
 pub(super) use crate::source::reading::Copies;
-use crate::source::reading::{Placed, Readings, Recipe, Request, Sample};
-use crate::source::{Building, Unfit, gather, kind};
+use crate::source::reading::{Placed, Recipe};
 
 /// Whose a program is, which decides what it may draw in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,7 +35,7 @@ pub struct Options<'a> {
 /// Within another spec it stands as its key.
 #[derive(Serialize)]
 pub struct BuildSpec {
-    key: Key,
+    pub(super) key: Key,
     #[serde(skip)]
     pub(super) kind: Kind,
 }
@@ -62,156 +55,6 @@ pub(super) enum Kind {
 
 /// A spec, or why there can be none.
 pub type Planned = Result<Arc<BuildSpec>, Failure>;
-
-impl From<Unfit> for Failure {
-    fn from(unfit: Unfit) -> Self {
-        match unfit {
-            Unfit::Compile(words) => Self::Compile(words),
-            Unfit::Unclear(hold) => Self::Unclear(hold),
-            Unfit::Judge(cause) => Self::Judge(cause),
-        }
-    }
-}
-
-impl Builder {
-    /// Every program that a source could be. `cases` tell its data files and its encoding from theirs.
-    pub fn readings(
-        &self,
-        source: &Source,
-        options: &Options,
-        cases: &[Case],
-    ) -> Result<Readings<Planned>, Failure> {
-        let ready = |kind| Ok(Readings::certain(self.spec_of(kind).map(Arc::new)));
-        let languages = self
-            .languages
-            .with(&options.building.tables, &options.building.origin)?
-            .defining(&options.building.defines);
-        let (mut named, mut decisions) = (None, Vec::new());
-        let files = match source {
-            Source::Builtin(name, part) => return ready(built_in(name, *part)?),
-            Source::Command(words) => return ready(own_command(words)?),
-            Source::Files(files) => files.clone(),
-            Source::Path(path)
-                if options.role == Role::Submission
-                    && (path.is_dir() || archive::is_archive(path)) =>
-            {
-                let hand_in = self.hand_in(path, &languages)?;
-                decisions = hand_in.decisions();
-                hand_in.files
-            }
-            Source::Path(path) => {
-                let files = gather::files_at(path, options.role != Role::Submission)?;
-                named = files.first().filter(|_| path.is_file()).map(|file| text::name(&file.name));
-                files
-            }
-        };
-        let bytes: u64 =
-            files.iter().flat_map(|file| file.path.metadata()).map(|meta| meta.len()).sum();
-        if bytes > caps::SOURCE_BYTES {
-            let finding = format!(
-                "its files are larger than {}, the limit for a program",
-                units::show_size(caps::SOURCE_BYTES)
-            );
-            return Err(Failure::Unclear(Hold::new(HoldKind::Unreadable, finding)));
-        }
-        let request = Request {
-            languages: &languages,
-            building: options.building,
-            cases: &Vec::from_iter(cases.iter().map(|case| Sample {
-                input: &case.input,
-                expected: &case.expected,
-                hidden: case.hidden,
-            })),
-            copies: &self.copies,
-            language: options.language.map(|name| languages.named(name)).transpose()?,
-            entry: options.entry.or(named.as_deref()),
-            is_jurys: options.role != Role::Submission,
-            has_scripts: options.role == Role::Tool,
-        };
-        let mut found = request.read(self.copied(files)?)?;
-        found.decisions.splice(..0, decisions);
-        Ok(found.map(|recipe| self.spec_of(Kind::Files(recipe)).map(Arc::new)))
-    }
-
-    /// A folder or an archive is read as a student's would be.
-    fn hand_in(&self, path: &Path, languages: &Languages) -> Result<HandIn, Failure> {
-        let hand_in =
-            HandIn::read(path, self.copies.folder(), &|file| Self::is_program(languages, file))?;
-        match hand_in.obstacle() {
-            Some(Obstacle::Held(hold)) => Err(Failure::Unclear(hold)),
-            Some(Obstacle::Fault(cause)) => Err(Failure::Judge(cause)),
-            None => Ok(hand_in),
-        }
-    }
-
-    fn spec_of(&self, kind: Kind) -> Result<BuildSpec, Failure> {
-        let language = match &kind {
-            Kind::Files(recipe) => Some((
-                recipe.language.identity().map_err(Failure::Judge)?,
-                self.installed.stamp(recipe),
-            )),
-            Kind::Ready { .. } => None,
-        };
-        let key =
-            Key::of(&(self.surroundings, language, &kind)).context("cannot read the program")?;
-        Ok(BuildSpec { key, kind })
-    }
-
-    /// The same files and entry point, built as another language says.
-    pub fn variant(&self, spec: &BuildSpec, language: Arc<Language>) -> Result<BuildSpec, Failure> {
-        match &spec.kind {
-            Kind::Files(recipe) => self.spec_of(Kind::Files(Recipe { language, ..recipe.clone() })),
-            Kind::Ready { .. } => Err(Failure::Judge("the program has no source".into())),
-        }
-    }
-
-    /// The files as they were when they were first read.
-    pub fn copied(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
-        self.copies.of_all(files)
-    }
-
-    /// Whether a file is a source in a known language, a notebook, a script, or an executable for any system.
-    pub fn is_program(languages: &Languages, file: &SourceFile) -> bool {
-        kind::is_program(languages, file)
-    }
-}
-
-fn built_in(name: &str, part: Part) -> Result<Kind> {
-    let solver = solvers::find(name)?;
-    let own = std::env::current_exe()
-        .and_then(|own| own.canonicalize())
-        .context("cannot find casejudge's own file")?;
-    Ok(Kind::Ready {
-        stamp: Hasher::new("built in").value(part).stamps(&own).finish(),
-        command: Arc::new(Command {
-            executable: own.clone().into(),
-            arguments: ["casejudge", "solve", solver.name].map(OsString::from).into(),
-            readable: vec![own],
-            ..Command::default()
-        }),
-        built_in: Some((solver, part)),
-    })
-}
-
-fn own_command(words: &[OsString]) -> Result<Kind> {
-    let executable =
-        which::which(&words[0]).with_context(|| format!("cannot run {}", text::name(&words[0])))?;
-    let pair = |(name, value): (OsString, OsString)| OsString::from_iter([name, "=".into(), value]);
-    let folder = std::env::current_dir().context("cannot read the current folder")?;
-    Ok(Kind::Ready {
-        // It may read any file, so no two commands count as the same.
-        stamp: Hasher::new("command").value(std::time::SystemTime::now()).finish(),
-        command: Arc::new(Command {
-            executable: executable.into(),
-            arguments: words.to_vec(),
-            environment: std::env::vars_os().map(pair).collect(),
-            readable: Vec::new(),
-            folder: Some(folder.into()),
-            ..Command::default()
-        }),
-        built_in: None,
-    })
-}
 
 impl BuildSpec {
     pub fn key(&self) -> Key {

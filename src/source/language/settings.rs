@@ -72,7 +72,6 @@ pub struct Warmup {
     pub output: Option<String>,
     /// Added to later runs. `{shared}` is the folder that the warm-up left.
     pub flags: Vec<String>,
-    pub run_flags: Vec<String>,
     /// A folder that it left, of which each later run gets a copy.
     #[serde(deserialize_with = "inner_folder")]
     pub copy: Option<String>,

@@ -104,6 +104,20 @@ impl Languages {
         })
     }
 
+    /// As [`Self::named`], but `cpp17` is C++ in that standard.
+    pub fn chosen(&self, name: &str) -> Result<Arc<Language>> {
+        let plain = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let (Err(_), Ok(language)) = (self.named(name), self.named(plain)) else {
+            return self.named(name).cloned();
+        };
+        Ok(language.with_words(|compile, _| {
+            for flag in compile.iter_mut().filter(|word| word.starts_with("-std=")) {
+                *flag = flag.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()
+                    + &name[plain.len()..];
+            }
+        }))
+    }
+
     /// By extension: as written, since `.C` is C++, or else in any letter case.
     pub fn of_file(&self, name: &Path) -> Option<&Arc<Language>> {
         let with =

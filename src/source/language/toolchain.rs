@@ -1,6 +1,7 @@
 //! Finds the user's own compilers and interpreters, behind any version manager's shim.
 
 use std::collections::BTreeMap;
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use super::Language;
@@ -118,7 +119,7 @@ fn with_remedy(language: &Language, question: &Question, cause: &str) -> String 
 }
 
 pub(super) fn on_path(word: &str) -> Option<PathBuf> {
-    std::path::absolute(which::which(word).ok()?).ok()
+    std::path::absolute(system::find_tool(word)?).ok()
 }
 
 fn not_installed(word: &str) -> String {
@@ -176,13 +177,14 @@ fn home_by_landmark((word, file): &(String, PathBuf)) -> Option<PathBuf> {
     let (tool, landmark) = LANDMARKS.iter().find(|(tool, _)| tool == word)?;
     let real = file.canonicalize().ok()?;
     let home = real.ancestors().nth(2)?;
-    let is_home = real == home.join("bin").join(tool) && home.join(landmark).exists();
+    let is_home = real == home.join("bin").join(format!("{tool}{EXE_SUFFIX}"))
+        && home.join(landmark).exists();
     is_home.then(|| home.to_owned())
 }
 
 /// The tool in the toolchain's own `bin`, or else where it was found.
 fn behind_shim(word: &str, found: &Path, home: Option<&PathBuf>) -> std::io::Result<PathBuf> {
-    let at_home = home.map(|home| home.join("bin").join(word));
+    let at_home = home.map(|home| home.join("bin").join(format!("{word}{EXE_SUFFIX}")));
     let tool = at_home.as_deref().filter(|tool| tool.is_file());
     let tool = tool.unwrap_or(found);
     // The last name is kept, since programs such as `clang++` act on it.

@@ -7,8 +7,8 @@ use super::commands;
 use super::recipe::{Candidate, Placed, Readings, Recipe};
 use super::request::Request;
 use super::starts::{MOST_CANDIDATES, Start};
-use super::survey::Survey;
-use crate::base::model::{Decision, HoldKind, SourceFile};
+use super::survey::{self, Survey};
+use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
 use crate::base::text;
 use crate::source::language::Language;
 use crate::source::likelihood::Likelihood;
@@ -58,7 +58,11 @@ impl Request<'_> {
                 && node.by_name == Likelihood::Plain
                 && kind::looks_like_code(&node.file)
         };
-        let unread = survey.nodes.iter().filter(may_be_the_work).map(Node::label).collect();
+        let unread = text::listed(survey.nodes.iter().filter(may_be_the_work).map(Node::label));
+        let finding = format!(
+            "these may be the work, but cannot be read as code in a known language: {unread}"
+        );
+        let doubt = (!unread.is_empty()).then(|| Hold::new(HoldKind::SeveralPrograms, finding));
         let mut candidates = Vec::new();
         for Candidate { name, rank, ways: starts } in found {
             let mut ways = Vec::<Recipe>::new();
@@ -74,7 +78,8 @@ impl Request<'_> {
             }
             candidates.push(Candidate { name, rank, ways });
         }
-        Ok(Readings { candidates, untried, unread, doubt: None, decisions })
+        let unsure = candidates[0].ways.iter().find_map(|way| way.unsure.clone());
+        Ok(Readings { candidates, untried, doubt, unsure, decisions })
     }
 
     /// A problem's tool may bring the commands that build and run it.
@@ -116,8 +121,17 @@ impl Request<'_> {
             languages = Vec::from_iter(languages.into_iter().max_by_key(weight));
         }
         let (mut starts, named) = (Vec::new(), survey.named.map(|at| nodes[at].label()));
+        let building = self.building;
+        let is_alone = nodes.len() == 1 && building.driver.is_none() && building.run.is_none();
+        let renamed = survey::with_first_names(nodes).filter(|_| !is_alone);
         for language in &languages {
             starts.extend(self.starts(nodes, language, named.as_deref())?);
+            for (nodes, decision) in renamed.iter() {
+                for mut start in self.starts(nodes, language, named.as_deref())? {
+                    start.decisions.push(decision.clone());
+                    starts.push(start);
+                }
+            }
         }
         let is_named = |start: &Start| {
             start.class.as_ref().is_some_and(|class| self.is_the_named_class(class))

@@ -20,5 +20,5 @@ mod ways;
 
 pub use super::likelihood::Rank;
 pub use copies::Copies;
-pub use recipe::{Candidate, DATA, Placed, Readings, Recipe};
+pub use recipe::{Candidate, Placed, Readings, Recipe};
 pub use request::{Request, Sample};

@@ -13,18 +13,16 @@ use crate::source::language::Language;
 use crate::source::likelihood::Rank;
 use crate::source::node::Node;
 
-pub const DATA: &str = ".data";
-
 /// All that some files could be. `T` is one way to build a candidate.
 pub struct Readings<T> {
     /// By rank. There is at least one.
     pub candidates: Vec<Candidate<T>>,
     /// Files that are as likely as those to be the program, but too many to try.
     pub untried: Vec<String>,
-    /// Files that look like code in no known language.
-    pub unread: Vec<String>,
     /// It holds the work if nothing passes.
     pub doubt: Option<Hold>,
+    /// It holds the work unless everything passes.
+    pub unsure: Option<Hold>,
     pub decisions: Vec<Decision>,
 }
 
@@ -39,17 +37,11 @@ impl<T> Readings<T> {
     pub fn certain(way: T) -> Self {
         let candidates =
             vec![Candidate { name: String::new(), rank: Rank::PLAIN, ways: vec![way] }];
-        Self {
-            candidates,
-            untried: Vec::new(),
-            unread: Vec::new(),
-            doubt: None,
-            decisions: Vec::new(),
-        }
+        Self { candidates, untried: Vec::new(), unsure: None, doubt: None, decisions: Vec::new() }
     }
 
     pub fn map<U>(self, change: impl Fn(T) -> U) -> Readings<U> {
-        let Self { candidates, untried, unread, doubt, decisions } = self;
+        let Self { candidates, untried, unsure, doubt, decisions } = self;
         let changed = |Candidate { name, rank, ways }| Candidate {
             name,
             rank,
@@ -58,7 +50,7 @@ impl<T> Readings<T> {
         Readings {
             candidates: candidates.into_iter().map(changed).collect(),
             untried,
-            unread,
+            unsure,
             doubt,
             decisions,
         }
@@ -85,6 +77,9 @@ pub struct Recipe {
     /// What building it in this way takes for granted.
     #[serde(skip)]
     pub decisions: Vec<Decision>,
+    /// Why a failure may not be its author's.
+    #[serde(skip)]
+    pub unsure: Option<Hold>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -120,6 +115,7 @@ impl Recipe {
             has_own_build: false,
             class: String::new(),
             preload: "",
+            unsure: None,
             decisions: Vec::new(),
         }
     }

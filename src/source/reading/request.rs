@@ -20,6 +20,8 @@ pub struct Request<'a> {
     pub language: Option<&'a Arc<Language>>,
     /// A file's name, or a Java class.
     pub entry: Option<&'a str>,
+    /// The folders that held all of the files, and are not in their names.
+    pub wrapper: &'a Path,
     /// The program is one of the problem's own.
     pub is_jurys: bool,
     /// `build` and `run` scripts are obeyed.

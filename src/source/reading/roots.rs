@@ -22,6 +22,22 @@ pub struct Root {
     pub decisions: Vec<Decision>,
 }
 
+impl Root {
+    fn at(own: &[Node], folder: &Path, rank: Option<Rank>) -> Self {
+        let name = text::name(Path::new(".").join(folder));
+        let why = "the problem's files or commands find the work there";
+        let decisions = Vec::from_iter(
+            rank.filter(|_| folder != "").map(|_| Decision::new("folder", &name, why)),
+        );
+        Self {
+            nodes: own.to_vec(),
+            folder: folder.into(),
+            label: rank.map(|rank| (name, rank)),
+            decisions,
+        }
+    }
+}
+
 impl Request<'_> {
     /// The likeliest first. `named` is the only source that may be the work.
     pub(super) fn roots(
@@ -36,32 +52,27 @@ impl Request<'_> {
         };
         let mut sources = Vec::from_iter(own.iter().filter(is_meant));
         sources.sort_by_cached_key(|node| node.rank(language));
-        let at = |folder: &Path, rank: Option<Rank>| {
-            let name = text::name(Path::new(".").join(folder));
-            let why = "the problem's files or commands find the work there";
-            let decisions = Vec::from_iter(
-                rank.filter(|_| folder != "").map(|_| Decision::new("folder", &name, why)),
-            );
-            Root {
-                nodes: own.to_vec(),
-                folder: folder.into(),
-                label: rank.map(|rank| (name, rank)),
-                decisions,
-            }
-        };
-        let inside = own.iter().filter(|node| node.is_outside).count() > 0;
-        let top = common_folder(own.iter().filter(|node| inside && !node.is_outside));
+        let at = |folder: &Path, rank: Option<Rank>| Root::at(own, folder, rank);
+        let work = self.building.overlay.iter().flat_map(|overlay| &overlay.work);
+        let like_the_reference = matching(own, &sources, work, language);
+        let is_narrowed = own.iter().any(|node| node.is_outside);
+        let top = common_folder(own.iter().filter(|node| is_narrowed && !node.is_outside));
         let has_commands = commands::need_no_entry(self.building, language);
         let mut roots = match self.student_file(language) {
             Some(target) => renamings(own, &sources, &target, language),
             None if !has_commands && self.building.driver.is_none() => return vec![at(top, None)],
+            None if !like_the_reference.is_empty() => like_the_reference,
             None => {
                 let wanted = self.wanted(provided);
                 let mut fitting = fitting(own, provided, &wanted, language, has_commands);
                 fitting.retain(|folder, _| {
                     named.is_none() || sources.iter().all(|node| node.name.starts_with(folder))
                 });
-                let mut roots = lost_folders(own, &sources, &wanted, language);
+                let is_lost = |path: &&PathBuf| {
+                    path.iter().count() > 1
+                        && !sources.iter().any(|node| overlap(node, path) == path.iter().count())
+                };
+                let mut roots = matching(own, &sources, wanted.iter().filter(is_lost), language);
                 if fitting.is_empty() && roots.is_empty() {
                     fitting
                         .extend(sources.first().map(|node| (node.folder(), node.rank(language))));
@@ -114,7 +125,6 @@ impl Request<'_> {
         let mut wanted = BTreeSet::from_iter(
             written.flat_map(|path| [path.into(), path.replace('.', "/").into()]),
         );
-        wanted.extend(building.overlay.iter().flat_map(|overlay| overlay.work.clone()));
         wanted.retain(|path: &PathBuf| {
             let is_theirs =
                 |node: &Node| node.name.starts_with(path) || node.name.with_extension("") == *path;
@@ -169,50 +179,55 @@ fn fitting<'a>(
     found.into_iter().map(|(folder, fit)| (folder, rank(folder, fit))).collect()
 }
 
-/// Where `src/till.py` is wanted and there is only `till.py`, its folder's files go into `src`.
-fn lost_folders(
+/// How many parts of a source's path end as `place` does, which may lack the extension.
+fn overlap(node: &Node, place: &Path) -> usize {
+    let name =
+        if place.extension().is_some() { node.name.clone() } else { node.name.with_extension("") };
+    name.iter().rev().zip(place.iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
+/// The roots that put most sources in these places. Where `src/till.py` is wanted and there is
+/// only `till.py`, its folder's files go into `src`.
+fn matching<'a>(
     own: &[Node],
     sources: &[&Node],
-    wanted: &BTreeSet<PathBuf>,
+    places: impl Iterator<Item = &'a PathBuf>,
     language: &Language,
 ) -> Vec<Root> {
-    let is_at = |node: &Node, path: &Path| {
-        node.name.ends_with(path) || node.name.with_extension("").ends_with(path)
-    };
-    let mut moves = BTreeMap::new();
-    for path in wanted
-        .iter()
-        .filter(|path| path.iter().count() > 1 && !sources.iter().any(|node| is_at(node, path)))
-    {
-        for node in sources
-            .iter()
-            .filter(|node| path.file_name().is_some_and(|name| is_at(node, name.as_ref())))
-        {
-            moves.entry((node.folder(), path.with_file_name(""))).or_insert(node);
+    let mut votes = BTreeMap::<(&Path, &Path), (usize, &Node)>::new();
+    for place in places.filter(|place| place.iter().all(|part| part != "..")) {
+        for source in sources {
+            let same = overlap(source, place);
+            if let (1.., Some(from), Some(to)) =
+                (same, source.name.ancestors().nth(same), place.ancestors().nth(same))
+            {
+                votes.entry((from, to)).or_insert((0, source)).0 +=
+                    if source.stem() == language.syntax.package_file { 1 } else { 8 };
+            }
         }
     }
-    let moved = |((folder, lost), source): ((&Path, PathBuf), &&Node)| {
-        let mut nodes = own.to_vec();
-        for node in &mut nodes {
-            node.name = node
-                .name
-                .strip_prefix(folder)
-                .map_or(node.name.clone(), |rest| folder.join(&lost).join(rest));
+    let most = votes.values().map(|(count, _)| *count).max().unwrap_or(0);
+    let root = |((from, to), (count, source)): ((&Path, &Path), (usize, &Node))| {
+        let rank = source.rank(language).at_best(if count == most {
+            Likelihood::Plain
+        } else {
+            Likelihood::Part
+        });
+        let mut root = Root::at(own, from, Some(rank));
+        if to != "" {
+            for node in &mut root.nodes {
+                node.name = node
+                    .name
+                    .strip_prefix(from)
+                    .map_or(node.name.clone(), |rest| from.join(to).join(rest));
+            }
+            let why = format!("{} is expected in that folder", source.label());
+            (root.label, root.decisions) =
+                (Some((source.label(), rank)), vec![Decision::new("moved", text::name(to), why)]);
         }
-        let why = format!("{} is expected in that folder", source.label());
-        let decisions = vec![Decision::new("moved", text::name(lost), why)];
-        Root {
-            nodes,
-            folder: folder.into(),
-            label: Some((source.label(), source.rank(language))),
-            decisions,
-        }
+        root
     };
-    moves
-        .into_iter()
-        .filter(|((_, lost), _)| !lost.iter().any(|part| part == ".."))
-        .map(moved)
-        .collect()
+    votes.into_iter().filter(|(_, (count, _))| count * 2 >= most).map(root).collect()
 }
 
 /// Each source that could be the one called `target`, under that name.

@@ -1,17 +1,17 @@
 //! Reads a hand-in's files as sources in the languages that the problem takes.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::request::Request;
-use crate::base::model::{HoldKind, SourceFile};
+use crate::base::model::{Decision, HoldKind, SourceFile};
 use crate::base::text::{self, among};
 use crate::base::{fs, units};
 use crate::source::language::Language;
-use crate::source::likelihood::Likelihood;
+use crate::source::likelihood::{self, Likelihood};
 use crate::source::node::Node;
-use crate::source::{Unfit, kind};
+use crate::source::{Scope, Unfit, graph, kind, notebook};
 
 pub struct Survey {
     pub nodes: Vec<Node>,
@@ -30,8 +30,12 @@ impl Survey {
 
 impl Request<'_> {
     pub(super) fn survey(&self, files: Vec<SourceFile>) -> Result<Survey, Unfit> {
-        let mut survey = Survey { nodes: self.nodes(files)?, named: None, languages: Vec::new() };
+        let mut survey =
+            Survey { nodes: self.nodes(files.into())?, named: None, languages: Vec::new() };
         survey.named = self.find_entry(&survey)?;
+        if survey.named.is_none() {
+            self.find_the_folder(&mut survey.nodes);
+        }
         if let Some(node) = survey.named.map(|at| &mut survey.nodes[at]) {
             let file = SourceFile { name: node.name.clone(), path: node.file.path.clone() };
             let stated = self.language.cloned().map(Ok);
@@ -39,6 +43,12 @@ impl Request<'_> {
                 stated.or_else(|| kind::by_content(&file, self.languages).transpose())
             {
                 node.read_as(&language?);
+            } else if self.entry.is_some()
+                && !node.is_code()
+                && !kind::is_no_source(&node.file.path)
+                && let [only] = &self.building.languages[..]
+            {
+                node.read_as(self.languages.named(only)?);
             }
         } else {
             self.find_runnable(&mut survey.nodes)?;
@@ -53,18 +63,31 @@ impl Request<'_> {
             survey.languages.extend(new.map(|own| Arc::clone(self.language.unwrap_or(own))));
         }
         self.admit(&mut survey)?;
+        self.put_back_wrapper(&mut survey)?;
         Ok(survey)
     }
 
-    fn nodes(&self, mut files: Vec<SourceFile>) -> Result<Vec<Node>, Unfit> {
+    fn nodes(&self, mut files: VecDeque<SourceFile>) -> Result<Vec<Node>, Unfit> {
         // A compiler would take a precompiled header in place of the one that was handed in.
         files.retain(|file| !among("gch pch", &fs::extension(&file.name)));
         let mut taken: HashSet<PathBuf> = files.iter().map(|file| file.name.clone()).collect();
         let mut nodes = Vec::new();
-        for file in files {
+        while let Some(file) = files.pop_front() {
             let mut node = Node::new(file);
             if let Some(code) = node.syntax.and_then(|_| kind::notebook_code(&node.file.path)) {
                 node.refill(self.copies.holding(code.as_bytes())?);
+                let written = notebook::written(&code).into_iter().rev();
+                for (name, text) in written.filter_map(|(name, text)| {
+                    Some((graph::tidy(&node.folder().join(name))?, text))
+                }) {
+                    if !taken.iter().any(|own| own.starts_with(&name) || name.starts_with(own)) {
+                        taken.insert(name.clone());
+                        files.push_back(SourceFile {
+                            name,
+                            path: self.copies.holding(text.as_bytes())?,
+                        });
+                    }
+                }
             } else if fs::extension(&node.file.name) == "ipynb"
                 || self.languages.of_file(&node.file.name).is_some()
             {
@@ -74,12 +97,50 @@ impl Request<'_> {
                 node.by_name = node.by_name.max(Likelihood::Part);
                 node.name.set_extension(format!("too.{}", fs::extension(&node.name)));
             }
-            if let Some(language) = self.languages.of_file(&node.name) {
-                node.read_as(language);
+            match self.languages.of_file(&node.name) {
+                Some(_) if kind::is_no_source(&node.file.path) => node.syntax = None,
+                Some(language) => node.read_as(language),
+                None => {}
             }
             nodes.push(node);
         }
         Ok(nodes)
+    }
+
+    /// The work is sought only in the problem's `folder`, or first in one named after the problem.
+    fn find_the_folder(&self, nodes: &mut [Node]) {
+        let scope = Scope::of(self.building);
+        let within = |node: &Node| scope.within(&self.wrapper.join(&node.name)).map(likelihood::of);
+        if nodes.iter().any(|node| within(node).is_some()) {
+            for node in nodes {
+                (node.is_outside, node.by_name) =
+                    (within(node).is_none(), within(node).unwrap_or(node.by_name));
+            }
+        } else if nodes.iter().any(|node| node.is_code() && scope.is_named(node.folder())) {
+            for node in
+                nodes.iter_mut().filter(|node| !scope.is_named(&node.name.with_extension("")))
+            {
+                node.by_name = node.by_name.max(Likelihood::Copy);
+            }
+        }
+    }
+
+    /// A folder that holds the whole hand-in is no mere wrapper if some path leads through it.
+    fn put_back_wrapper(&self, Survey { nodes, languages, .. }: &mut Survey) -> Result<(), Unfit> {
+        let Some(language) = languages.first().filter(|_| self.wrapper != "") else {
+            return Ok(());
+        };
+        let own =
+            nodes.iter().flat_map(|node| &node.outline().paths).filter(|path| path.contains('/'));
+        let mut paths = self
+            .wanted(&self.provided(language)?)
+            .into_iter()
+            .chain(own.map(PathBuf::from))
+            .chain(self.building.overlay.iter().flat_map(|overlay| overlay.work.clone()));
+        if paths.any(|path| path.iter().any(|part| self.wrapper.iter().any(|own| own == part))) {
+            nodes.iter_mut().for_each(|node| node.name = self.wrapper.join(&node.name));
+        }
+        Ok(())
     }
 
     pub(super) fn is_the_named_class(&self, class: &str) -> bool {
@@ -175,4 +236,20 @@ impl Request<'_> {
             true => Err(Unfit::held(HoldKind::NoProgram, refusal)),
         }
     }
+}
+
+/// With `helper (1).py` as `helper.py`, where there is no such file: a browser names a second download so.
+pub fn with_first_names(nodes: &[Node]) -> Option<(Vec<Node>, Decision)> {
+    let (mut nodes, mut renamed) = (nodes.to_vec(), Vec::new());
+    for at in (0..nodes.len()).rev() {
+        let (node, stem) = (&nodes[at], nodes[at].stem());
+        let name = likelihood::unnumbered(&stem)
+            .map(|plain| node.name.with_file_name(node.file_name().replacen(&stem, plain, 1)));
+        if let Some(name) = name.filter(|name| nodes.iter().all(|other| other.name != *name)) {
+            renamed.push(node.label());
+            (nodes[at].by_name, nodes[at].name) = (likelihood::of(&name), name);
+        }
+    }
+    let why = "the number in brackets was taken off its name";
+    (!renamed.is_empty()).then(|| (nodes, Decision::new("renamed", text::listed(renamed), why)))
 }

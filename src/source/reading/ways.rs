@@ -87,7 +87,10 @@ impl Request<'_> {
             if is_linked && node.is_in(language) && !seen.contains(&at) && !is_another_package {
                 let is_beside = !node.is_teachers
                     && units.iter().any(|&unit| graph.nodes[unit].folder() == node.folder());
-                left_out.extend((is_beside && !node.outline().starts).then(|| node.label()));
+                left_out.extend(
+                    (is_beside && !node.outline().starts && !node.stem().ends_with("-info"))
+                        .then(|| node.label()),
+                );
             } else if is_near
                 || seen.contains(&at)
                 || is_another_package

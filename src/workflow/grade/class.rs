@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Request;
-use crate::base::model::{Decision, Hold, Shard, Source, SourceFile, State};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::{
+    CaseResult, Decision, Hold, Outcome, Shard, Source, SourceFile, State, Verdict,
+};
 use crate::base::store::Hasher;
 use crate::base::{fs, text};
-use crate::class::{Class, Found, IsProgram, Matcher, Notice, Roster, Search, Share, Submission};
+use crate::class::{Class, Found, IsProgram, Matcher, Roster, Search, Share, Submission};
 use crate::engine::compile::Builder;
 use crate::problem::solvers;
 use crate::problem::{Problem, Solution};
+use crate::source::Scope;
 use crate::source::language::Languages;
 use crate::view::results;
 use crate::workflow::session::Loaded;
@@ -23,6 +27,18 @@ pub struct Task {
     pub decisions: Vec<Decision>,
     /// It holds the work unless that earns the full mark.
     pub doubt: Option<Hold>,
+    whole: crate::class::HandIn,
+}
+
+impl Task {
+    /// Why work that did so is held: a part of it was left out that might have mended it.
+    pub fn doubt(&self, outcome: &Outcome) -> Option<Hold> {
+        let failed = outcome.cases.iter().filter(|case| case.verdict != Verdict::Ac);
+        let mut said =
+            outcome.state.message().into_iter().chain(failed.map(CaseResult::stderr)).peekable();
+        said.peek()?;
+        self.doubt.clone().or_else(|| said.find_map(|said| self.whole.missed(said)))
+    }
 }
 
 pub enum HandIn {
@@ -40,12 +56,14 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
             .collect()
     });
     let built_in = solvers::all().iter().map(|solver| [&[solver.name], solver.aliases].concat());
-    let matcher = Matcher::new(&Vec::from_iter(names), &Vec::from_iter(built_in));
+    let mut matcher = Matcher::new(&Vec::from_iter(names), &Vec::from_iter(built_in));
+    matcher.scopes = problems.iter().map(|problem| Scope::of(&problem.building)).collect();
     let own = problems
         .iter()
         .map(|problem| problem.origin())
         .chain(request.machine.cache_dir.as_deref())
         .chain(request.selection.paths.iter().map(PathBuf::as_path))
+        .chain(loaded.secrets.iter().map(PathBuf::as_path))
         .chain(teachers_files(request, loaded));
     let mut skip: Vec<PathBuf> = own.flat_map(Path::canonicalize).collect();
     skip.extend(results::own_paths(&request.out).iter().flat_map(|path| path.canonicalize()));
@@ -112,14 +130,17 @@ pub fn tasks(
     entry: &str,
     matcher: &Matcher,
     is_program: IsProgram,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Vec<Task> {
     let task = |Share { found, decisions }| {
         let (hand_in, doubt) = match found {
             Found::Files { files, entry, doubt } => {
                 let solution = Solution {
                     entry: entry.map(text::name),
-                    ..Solution::new(&*submission.name, Source::Files(files))
+                    ..Solution::new(
+                        &*submission.name,
+                        Source::Unwrapped(files, submission.hand_in.wrapper.clone()),
+                    )
                 };
                 (HandIn::Program(solution), doubt)
             }
@@ -127,7 +148,7 @@ pub fn tasks(
             Found::Held(hold) => (HandIn::Settled(State::Held(hold)), None),
             Found::Fault(cause) => (HandIn::Settled(State::Fault(cause)), None),
         };
-        Task { hand_in, decisions, doubt }
+        Task { hand_in, decisions, doubt, whole: submission.hand_in.without_files() }
     };
     let entry = Some(entry).filter(|entry| !entry.is_empty());
     let shares = submission.shares(matcher, is_program, entry, notices);

@@ -1,16 +1,18 @@
 //! Python programs that need more than `python FILE`: packages, and a driver's imports.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::json;
 
 use crate::base::text;
 use crate::source::graph::Graph;
-use crate::source::kind;
 use crate::source::node::Node;
+use crate::source::reading::copies::Copies;
 use crate::source::reading::recipe::Recipe;
 use crate::source::reading::request::Request;
+use crate::source::{kind, notebook};
 
 const START: &str = ".start.py";
 
@@ -31,29 +33,71 @@ pub fn ways(
         // The entry is ours, so there is no syntax to check.
         recipe.language = recipe.language.with_words(|compile, _| compile.clear());
     }
-    let mut other = recipe.clone();
-    let call = match request.is_driver(entry) {
-        true => only_definitions(&mut other, graph),
-        false => as_module(&mut other, graph, entry),
-    };
-    let Some(call) = call else {
-        return Ok(vec![recipe]);
-    };
-    other.add(
-        START,
-        format!("{}\n\n{call}\n", include_str!("start.py")).as_bytes(),
-        request.copies,
-    )?;
-    other.main = START.into();
-    Ok(if entry.outline().imports_relatively { vec![other, recipe] } else { vec![recipe, other] })
+    let mut plain = vec![recipe.clone()];
+    // Editors write `#!/usr/bin/env python2` above code that was never run so.
+    let usual = request.languages.of_file(&entry.name).filter(|_| request.language.is_none());
+    if let Some(usual) = usual.filter(|usual| usual.code() != recipe.language.code()) {
+        plain.push(Recipe { language: Arc::clone(usual), ..recipe.clone() });
+        plain[1].decide(
+            "language",
+            &usual.title,
+            "it does not work in the one that its first line names",
+        );
+    }
+    plain.extend(cell_by_cell(recipe, request.copies)?);
+    let mut started = Vec::new();
+    for mut other in plain.clone() {
+        let call = match request.is_driver(entry) {
+            true => only_definitions(&mut other, graph),
+            false => as_module(&mut other, graph, entry),
+        };
+        if let Some(call) = call {
+            other.add(
+                START,
+                format!("{}\n\n{call}\n", include_str!("start.py")).as_bytes(),
+                request.copies,
+            )?;
+            other.main = START.into();
+            started.push(other);
+        }
+    }
+    Ok(if entry.outline().imports_relatively { [started, plain] } else { [plain, started] }
+        .concat())
+}
+
+/// `None` unless a source that the program uses is a notebook, or was exported from one.
+fn cell_by_cell(mut recipe: Recipe, copies: &Copies) -> Result<Option<Recipe>> {
+    let before = recipe.files.len();
+    for at in 0..before {
+        let placed = &mut recipe.files[at];
+        let source = (placed.is_unit && placed.is_used && !placed.is_teachers)
+            .then(|| kind::read_text(&placed.file.path));
+        let Some(cells) = source.flatten().as_deref().and_then(notebook::cells) else { continue };
+        let mut runner =
+            format!("_cells = {{}}\nexec({}, _cells)\n", json!(include_str!("cells.py")));
+        runner.extend(
+            cells
+                .iter()
+                .map(|(line, cell)| format!("_cells['run'](globals(), {line}, {})\n", json!(cell))),
+        );
+        // Checks and messages still read the source itself.
+        let (name, label) = (
+            std::mem::replace(&mut placed.name, format!(".cells-{at}").into()),
+            text::name(&placed.file.name),
+        );
+        recipe.add(name, runner.as_bytes(), copies)?;
+        recipe.decide("notebook", label, "it is run a cell at a time, as Jupyter runs it");
+    }
+    Ok((recipe.files.len() > before).then_some(recipe))
 }
 
 fn only_definitions(recipe: &mut Recipe, graph: &Graph) -> Option<String> {
-    let own = recipe.files.iter().filter(|placed| placed.is_code && !placed.is_teachers);
-    let own = Vec::from_iter(own.map(|placed| text::name(&placed.name)));
-    let acting = graph.nodes.iter().filter(|node| {
-        !node.is_teachers && node.outline().starts && own.contains(&text::name(&node.name))
-    });
+    let is_placed = |node: &&Node| recipe.files.iter().any(|placed| placed.name == node.name);
+    let nodes = Vec::from_iter(
+        graph.nodes.iter().filter(|node| node.is_code() && !node.is_teachers).filter(is_placed),
+    );
+    let own = Vec::from_iter(nodes.iter().map(|node| text::name(&node.name)));
+    let acting = nodes.into_iter().filter(|node| node.outline().starts);
     let acting = Some(text::listed(acting.map(Node::label))).filter(|names| !names.is_empty())?;
     recipe.decide(
         "own tests",
