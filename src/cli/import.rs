@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::Exit;
 use crate::base::text;
 use crate::base::units::count;
-use crate::problem::import::{self, Activity, Draft, Listener, Received};
+use crate::problem::import::{self, Activity, Draft, Imported, Listener, Received};
 use crate::view::Console;
 use crate::workflow::Context;
 
@@ -23,14 +24,18 @@ pub struct Args {
     #[arg(required_unless_present = "listen", conflicts_with = "listen", requires = "out")]
     source: Option<PathBuf>,
 
-    /// The folder for the problem. Several problems each get a folder within it
+    /// The folder for the problem, or its earlier import. Several problems each get a folder within it
     /// [default with --listen: cases]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// VPL: the activity's maximum mark
-    #[arg(long, value_name = "POINTS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    out_of: u32,
+    /// VPL: the activity's maximum mark [default: 10]
+    #[arg(long, value_name = "POINTS", value_parser = clap::value_parser!(u32).range(1..))]
+    out_of: Option<u32>,
+
+    /// VPL: the activity's evaluator [default: as the file shows]
+    #[arg(long, value_name = "NAME", value_parser = ["biotes", "giotes"])]
+    evaluator: Option<String>,
 
     /// VPL: the variation whose cases are wanted
     #[arg(long, value_name = "NAME")]
@@ -54,20 +59,21 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let Some(source) = &args.source else {
         return listen(args, out, context);
     };
-    let activity = Activity { out_of: args.out_of.into(), variation: args.variation.clone() };
-    let imported = import::read(source, &activity)?;
-    for refusal in &imported.refusals {
-        context.console.warn(&format!("{refusal:#}"));
+    let activity = Activity {
+        out_of: args.out_of.map(f64::from),
+        variation: args.variation.clone(),
+        is_giotes: args.evaluator.as_ref().map(|name| name == "giotes"),
+    };
+    let Imported { drafts, refusals } = import::read(source, &activity)?;
+    for refusal in &refusals {
+        context.console.tell(&Diagnostic::note("not-imported", format!("{refusal:#}")));
     }
-    match &imported.drafts[..] {
-        [only] => write(only, out, &context.console)?,
-        several => {
-            for draft in several {
-                write(draft, &draft.free_folder(out), &context.console)?;
-            }
-        }
+    let mut taken = Vec::new();
+    for draft in &drafts {
+        taken.push(write(draft, draft.folder(out, drafts.len() == 1, &taken), &context.console)?);
     }
-    Ok(Exit::Passed)
+    let is_whole = drafts.iter().all(|draft| draft.settings.to_do.is_empty());
+    Ok(if is_whole { Exit::Passed } else { Exit::Failed })
 }
 
 fn listen(args: &Args, out: &Path, context: &Context) -> Result<Exit> {
@@ -80,25 +86,32 @@ fn listen(args: &Args, out: &Path, context: &Context) -> Result<Exit> {
     while let Some(request) = listener.next(&context.cancel) {
         match request {
             Ok(Received { draft, batch }) => {
-                write(&draft, &draft.free_folder(out), console)?;
+                write(&draft, draft.folder(out, false, &[]), console)?;
                 written += 1;
                 if args.once && written >= batch {
                     break;
                 }
             }
-            Err(error) => console.warn(&format!("a request was refused: {error:#}")),
+            Err(error) => console.tell(&Diagnostic::note(
+                "not-imported",
+                format!("a request was refused: {error:#}"),
+            )),
         }
     }
     Ok(Exit::Passed)
 }
 
-fn write(draft: &Draft, folder: &Path, console: &Console) -> Result<()> {
-    draft.write(folder)?;
-    let mut parts = vec![count(draft.case_count(), "case")];
-    parts.extend((!draft.unit_tests.is_empty()).then(|| "unit tests".to_owned()));
-    let folder = text::shell_path(folder);
-    console.line(format!("Wrote {folder}: {} from {}.", parts.join(" and "), draft.origin));
-    draft.notes.iter().for_each(|note| console.warn(note));
-    console.command(&format!("casejudge run {folder} -s SOLUTION"));
-    Ok(())
+fn write(draft: &Draft, folder: PathBuf, console: &Console) -> Result<PathBuf> {
+    let done = if folder.join("problem.toml").exists() { "Updated" } else { "Wrote" };
+    let (edits, place) = (draft.write(&folder)?, text::shell_path(&folder));
+    let tests = if draft.settings.tests.is_empty() { "" } else { " and unit tests" };
+    let cases = count(draft.case_count(), "case");
+    console.line(format!("{done} {place}: {cases}{tests} from {}.", draft.origin));
+    let notes = draft.notes.iter().map(|note| Diagnostic::note("import-differs", note));
+    notes
+        .chain(edits)
+        .chain(draft.settings.unfinished(&folder.join("problem.toml")))
+        .for_each(|one| console.tell(&one));
+    console.command(&format!("casejudge run {place} -s SOLUTION"));
+    Ok(folder)
 }

@@ -214,11 +214,7 @@ impl Suite {
             .and_then(|()| subtasks::apply(&mut problem, &settings))
             .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         built_in::adopt(&mut problem);
-        for item in &own.to_do {
-            let message = format!("{} is not finished: {item}", text::name(&file));
-            let remedy = "see to it, and take it out of `to_do`";
-            warnings.push(Diagnostic::withholds("to-do", message, remedy).file(&file));
-        }
+        warnings.extend(own.unfinished(&file));
         let unpriced = points::unpriced(&problem, &settings);
         if package.is_none() && !unpriced.is_empty() {
             let (name, unpriced) = (text::name(&file), text::listed(unpriced));

@@ -2,6 +2,7 @@
 
 mod case;
 mod extras;
+mod first_imports;
 mod grading;
 mod language;
 mod rewrite;
@@ -20,6 +21,7 @@ use crate::base::keys::{parse_toml_around, values};
 pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
 pub use extras::*;
+pub use first_imports::heading_in_0_2;
 pub use grading::GradingSettings;
 pub use language::{LanguageSettings, Warmup};
 pub use rewrite::write_answer;

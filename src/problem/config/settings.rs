@@ -11,6 +11,7 @@ use super::extras::{CheckSettings, TestSettings};
 use super::rules::table_with_rules;
 use super::values::{self, OneOrMany, Scalar, Word};
 use super::{CaseSettings, GradingSettings, LanguageSettings, Rules, parse_toml, read_text};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::keys::Layer;
 use crate::base::model::{Protocol, Scoring, Source, Verdict};
 use crate::base::text;
@@ -174,7 +175,9 @@ impl From<&Rules> for Settings {
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
-        let mut settings: Self = parse_toml(path, &read_text(path)?)?;
+        let text = read_text(path)?;
+        let mut settings: Self = parse_toml(path, &text)?;
+        super::first_imports::migrate(&mut settings, &text);
         settings.anchor(path)?;
         Ok(settings)
     }
@@ -268,6 +271,15 @@ impl Settings {
             (below.layout, below.input_pattern, below.expected_pattern) = (None, None, None);
         }
         self.filled_from(&below).with_rules(rules)
+    }
+
+    pub fn unfinished(&self, file: &Path) -> Vec<Diagnostic> {
+        let remedy = format!(
+            "nobody gets a mark until this is taken out of `to_do` in {}",
+            text::name(file)
+        );
+        let about = |item: &String| Diagnostic::withholds("to-do", item, &remedy).file(file);
+        self.to_do.iter().map(about).collect()
     }
 
     /// The keys that are set, as `problem.toml` has them.

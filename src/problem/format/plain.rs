@@ -69,10 +69,13 @@ fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Setti
     if settings.cases.is_empty() && settings.tests.is_empty() {
         return;
     }
-    let named = HashSet::<&Path>::from_iter(settings.cases.iter().flat_map(CaseSettings::drawn));
-    let is_named = |file: &Path| folder.join(file).ancestors().any(|path| named.contains(path));
     let of_tests = settings.tests.iter().flat_map(|suite| &suite.files).map(PathBuf::as_path);
-    let data_folders = named.iter().flat_map(|path| path.parent()).chain(of_tests);
+    let drawn = settings.cases.iter().flat_map(CaseSettings::drawn);
+    let named =
+        HashSet::<&Path>::from_iter(drawn.chain(of_tests.clone().filter(|path| path.is_file())));
+    let is_named = |file: &Path| folder.join(file).ancestors().any(|path| named.contains(path));
+    let data_folders =
+        settings.cases.iter().flat_map(CaseSettings::drawn).flat_map(Path::parent).chain(of_tests);
     let data_folders = HashSet::<&Path>::from_iter(data_folders.filter(|path| *path != folder));
     let tables = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
     let answered = reading.pairs.iter().filter(|pair| pair.has_expected);

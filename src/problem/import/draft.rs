@@ -1,52 +1,29 @@
 //! A problem that is yet to be written, and the writing of it.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use toml::Value;
+use anyhow::{Result, ensure};
 
-use crate::base::{fs, text};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::fs::batch::Batch;
+use crate::base::{caps, fs, text};
+use crate::problem::config::{self, CaseSettings, Scalar, Settings};
 
 /// The longest name of a case or a folder that is made from someone's words.
 const NAME_CHARS: usize = 60;
-
-/// Keys in the order in which they are written.
-#[derive(Default)]
-pub struct Table(Vec<(&'static str, Value)>);
-
-impl Table {
-    pub fn set(&mut self, key: &'static str, value: impl Into<Value>) {
-        self.0.retain(|(known, _)| *known != key);
-        self.0.push((key, value.into()));
-    }
-
-    /// `5`, not `5.0`.
-    pub fn set_number(&mut self, key: &'static str, number: f64) {
-        match number.fract() == 0.0 {
-            true => self.set(key, number as i64),
-            false => self.set(key, number),
-        }
-    }
-
-    fn write(&self, toml: &mut String) {
-        for (key, value) in &self.0 {
-            let _ = writeln!(toml, "{key} = {value}");
-        }
-    }
-}
+const LIST: &str = ".casejudge-import";
+const SETTINGS: &str = "problem.toml";
 
 #[derive(Default)]
 pub struct Draft {
     /// The tool that it comes from.
     pub origin: &'static str,
-    pub title: String,
-    pub settings: Table,
-    pub cases: Vec<Table>,
-    pub unit_tests: Vec<Table>,
+    /// The problem's page, which tells apart two of one title.
+    pub address: String,
+    pub settings: Settings,
     /// Besides `problem.toml`.
     pub files: Vec<(PathBuf, Vec<u8>)>,
-    /// What could not be carried over, or not exactly.
+    /// What differs from the source, and changes no mark.
     pub notes: Vec<String>,
 }
 
@@ -58,104 +35,99 @@ pub fn slug(words: &str) -> String {
     slug.trim_end_matches('-').to_owned()
 }
 
+fn add_once(list: &mut Vec<String>, item: String) {
+    list.extend((!list.contains(&item)).then_some(item));
+}
+
 impl Draft {
     pub fn new(origin: &'static str) -> Self {
         Self { origin, ..Self::default() }
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        add_once(&mut self.notes, note.into());
+    }
+
+    /// Names what would make marks differ from the source's, so that none is given meanwhile.
+    pub fn to_do(&mut self, item: impl Into<String>) {
+        add_once(&mut self.settings.to_do, item.into());
     }
 
     /// The table of the next case. Its number keeps the order, and tells apart two of one name.
-    pub fn next_case(&self, name: &str) -> Table {
-        let mut case = Table::default();
-        case.set("name", slug(&format!("{} {name}", self.cases.len() + 1)));
-        if !name.trim().is_empty() {
-            case.set("description", name.trim());
+    pub fn next_case(&self, name: &str) -> CaseSettings {
+        CaseSettings {
+            name: Some(Scalar(slug(&format!("{} {name}", self.settings.cases.len() + 1)))),
+            description: Some(name.trim().to_owned()).filter(|name| !name.is_empty()),
+            ..CaseSettings::default()
         }
-        case
     }
 
     pub fn case_count(&self) -> usize {
-        let inputs = self
-            .files
-            .iter()
-            .filter(|(name, _)| name.starts_with("sample") && fs::extension(name) == "in");
-        self.cases.len() + inputs.count()
+        let is_input = |name: &Path| name.starts_with("sample") && fs::extension(name) == "in";
+        self.settings.cases.len() + self.files.iter().filter(|(name, _)| is_input(name)).count()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.case_count() + self.unit_tests.len() == 0
+    fn heading(&self) -> String {
+        format!("# An import from {} {}", self.origin, text::visible(&self.address)).trim().into()
     }
 
-    /// A place below `parent` that nothing has yet.
-    pub fn free_folder(&self, parent: &Path) -> PathBuf {
-        let name =
-            Some(slug(&self.title)).filter(|name| !name.is_empty()).unwrap_or("problem".into());
-        let (mut folder, mut count) = (parent.join(&name), 1);
-        while folder.symlink_metadata().is_ok() {
-            count += 1;
-            folder = parent.join(format!("{name}-{count}"));
-        }
-        folder
+    /// Whether a folder holds an earlier import of this problem.
+    fn is_in(&self, folder: &Path) -> bool {
+        let text = config::read_text(&folder.join(SETTINGS)).unwrap_or_default();
+        let title = text.parse::<toml::Table>().ok().and_then(|mut keys| keys.remove("title"));
+        let is_ours =
+            |line: &str| line == self.heading() || line == config::heading_in_0_2(self.origin);
+        let is_namesake =
+            |own: &String| title.as_ref().and_then(|title| title.as_str()) == Some(own);
+        text.lines().any(is_ours) && self.settings.title.as_ref().is_none_or(is_namesake)
     }
 
-    fn toml(&self) -> String {
-        let mut toml = format!("# Imported from {}.\n", self.origin);
-        for note in &self.notes {
-            let _ = writeln!(toml, "# Note: {}", text::visible(note));
-        }
-        if !self.title.is_empty() {
-            let _ = writeln!(toml, "title = {}", Value::from(&*self.title));
-        }
-        self.settings.write(&mut toml);
-        for (header, tables) in [("cases", &self.cases), ("tests", &self.unit_tests)] {
-            for table in tables {
-                let _ = writeln!(toml, "\n[[{header}]]");
-                table.write(&mut toml);
-            }
-        }
-        toml
+    /// Its earlier import, or else `out` if it comes alone, or else a free place there.
+    /// The folders in `taken` were written just now, for other problems.
+    pub fn folder(&self, out: &Path, is_alone: bool, taken: &[PathBuf]) -> PathBuf {
+        let name = self.settings.title.as_deref().map(slug).filter(|name| !name.is_empty());
+        let name = name.unwrap_or("problem".into());
+        let others = (2..).map(|number| out.join(format!("{name}-{number}")));
+        let mut places = [out.to_owned(), out.join(&name)].into_iter().chain(others);
+        let is_free = |place: &PathBuf| place != out && place.symlink_metadata().is_err();
+        let found =
+            places.find(|place| is_free(place) || !taken.contains(place) && self.is_in(place));
+        found.filter(|place| !is_alone || place.exists()).unwrap_or(out.to_owned())
     }
 
-    /// Writes the whole problem or nothing, and never over anyone's file.
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        let toml = self.toml();
+    /// Writes the whole problem or nothing, and says what became of files that were edited.
+    pub fn write(&self, folder: &Path) -> Result<Vec<Diagnostic>> {
+        let notes = self.notes.iter().map(|note| format!("# Note: {}\n", text::visible(note)));
+        let toml =
+            format!("{}\n{}{}", self.heading(), String::from_iter(notes), self.settings.to_toml()?);
         ensure!(
-            toml.len() as u64 <= crate::base::caps::SETTINGS_FILE_BYTES,
+            toml.len() as u64 <= caps::SETTINGS_FILE_BYTES,
             "the tests are too large for one problem.toml; import them in parts"
         );
-        let is_free =
-            folder.read_dir().map_or(!folder.exists(), |mut entries| entries.next().is_none());
+        fs::batch::finish(folder)?;
+        let is_empty = folder.read_dir().map_or(!folder.exists(), |mut all| all.next().is_none());
         ensure!(
-            is_free,
-            "{} is there already and is not an empty folder; choose another with --out",
+            is_empty || self.is_in(folder),
+            "{} is there already and is no earlier import of this; choose another with --out",
             text::name(folder)
         );
-        let write = || -> Result<()> {
-            let place = std::path::absolute(folder)?;
-            std::fs::create_dir_all(fs::parent(&place))?;
-            let staging =
-                tempfile::Builder::new().prefix(".import").tempdir_in(fs::parent(&place))?;
-            let staged = staging.path().join("problem");
-            for (name, bytes) in &self.files {
-                fs::write(&staged.join(name), bytes)?;
+        let (mut batch, mut kept) = (Batch::begin(folder, LIST)?, Vec::new());
+        let mut gone = Vec::from_iter(batch.ledger.names().map(Path::to_owned));
+        for (name, bytes) in [&(SETTINGS.into(), toml.into_bytes())].into_iter().chain(&self.files)
+        {
+            let was_written = gone.extract_if(.., |old| old == name).count() > 0;
+            let is_edited =
+                was_written && folder.join(name).exists() && !batch.ledger.is_untouched(name);
+            let has_news = !batch.ledger.has(name, blake3::hash(bytes));
+            if !is_edited || has_news && !name.starts_with("sample") {
+                batch.write(name, bytes)?;
+            } else if has_news {
+                let message =
+                    format!("{} was edited, so it stays as it is", text::name(folder.join(name)));
+                kept.push(Diagnostic::note("edit-kept", message));
             }
-            fs::write(&staged.join("problem.toml"), toml.as_bytes())?;
-            if !place.exists() {
-                return Ok(std::fs::rename(staged, place)?);
-            }
-            // An empty folder stays itself, since a shell may stand in it.
-            for entry in staged.read_dir()? {
-                let entry = entry?;
-                std::fs::rename(entry.path(), place.join(entry.file_name()))?;
-            }
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", text::name(folder)))
+        }
+        gone.iter().for_each(|name| batch.remove(name));
+        Ok([kept, batch.commit()?].concat())
     }
 }

@@ -1,4 +1,4 @@
-//! Other tools' tests to problems. Whatever cannot be carried over is named.
+//! Other tools' tests to problems. They give the same marks as there, or none.
 
 mod classroom;
 mod companion;
@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use draft::Draft;
 pub use listen::{Listener, Received};
+pub use vpl::Activity;
 
 use crate::base::units::MIB;
 use crate::base::{fs, text};
@@ -27,12 +28,6 @@ const USUAL_FILES: [&str; 5] = [
     "tests.json",
     "assignments.json",
 ];
-
-/// What Moodle keeps outside VPL's file.
-pub struct Activity {
-    pub out_of: f64,
-    pub variation: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Imported {
@@ -102,9 +97,9 @@ fn read_file(file: &Path, activity: &Activity) -> Result<Vec<Draft>> {
     }
     for draft in &drafts {
         ensure!(
-            !draft.is_empty(),
+            draft.case_count() + draft.settings.tests.len() > 0,
             "none of its tests can be carried over: {}",
-            draft.notes.join("; ")
+            [&draft.settings.to_do[..], &draft.notes].concat().join("; ")
         );
     }
     Ok(drafts)

@@ -5,7 +5,9 @@ use crate::base::model::Pattern;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     /// POSIX extended, as VPL uses it.
-    Posix,
+    Posix {
+        by_lines: bool,
+    },
     /// Searched for in an output whose ends were trimmed, as Classroom does.
     JavaScript,
     Python,
@@ -19,6 +21,7 @@ pub fn literal(text: &str) -> String {
 /// Fails, with the cause, for what takes more than linear time: look-around and back-references.
 pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
     let (mut pattern, mut rest) = (String::new(), source);
+    let is_posix = matches!(dialect, Dialect::Posix { .. });
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
         match c {
@@ -27,11 +30,16 @@ pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
                 rest = &rest[escaped.len_utf8()..];
                 match escaped {
                     'Z' if dialect == Dialect::Python => pattern.push_str(r"\z"),
-                    '<' | '>' if dialect != Dialect::Posix => pattern.push(escaped),
+                    '<' | '>' if !is_posix => pattern.push(escaped),
+                    // To the C library, `\d` and `\n` are letters.
+                    _ if is_posix && escaped.is_alphabetic() && !"wWsSbB".contains(escaped) => {
+                        pattern.push(escaped)
+                    }
                     _ if escaped.is_ascii() => pattern.extend(['\\', escaped]),
                     _ => pattern.push(escaped),
                 }
             }
+            '+' if is_posix && rest.starts_with('?') => pattern.push('*'),
             '[' => rest = class(rest, dialect, &mut pattern)?,
             '{' if !is_repetition(rest) => pattern.push_str(r"\{"),
             '^' if dialect == Dialect::JavaScript => pattern.push_str(r"\A\s*"),
@@ -52,17 +60,16 @@ fn is_repetition(rest: &str) -> bool {
 
 /// Copies a class such as `[^a-z]`, whose `[` has been read, and returns what follows it.
 fn class<'a>(mut rest: &'a str, dialect: Dialect, pattern: &mut String) -> Result<&'a str, String> {
-    pattern.push('[');
+    let is_posix = matches!(dialect, Dialect::Posix { .. });
+    let is_within_line = dialect == Dialect::Posix { by_lines: true } && rest.starts_with('^');
+    pattern.push_str(if is_within_line { r"[[^\n]&&[" } else { "[" });
     if let Some(after) = rest.strip_prefix('^') {
         pattern.push('^');
         rest = after;
     }
     let start = rest.len();
     loop {
-        let named = rest
-            .strip_prefix("[:")
-            .and_then(|name| name.find(":]"))
-            .filter(|_| dialect == Dialect::Posix);
+        let named = rest.strip_prefix("[:").and_then(|name| name.find(":]")).filter(|_| is_posix);
         if let Some(length) = named {
             pattern.push_str(&rest[..length + 4]);
             rest = &rest[length + 4..];
@@ -72,12 +79,10 @@ fn class<'a>(mut rest: &'a str, dialect: Dialect, pattern: &mut String) -> Resul
         let mut chars = rest.chars();
         match chars.next().ok_or("a [ is never closed")? {
             ']' if !is_first => {
-                pattern.push(']');
+                pattern.push_str(if is_within_line { "]]" } else { "]" });
                 return Ok(chars.as_str());
             }
-            '\\' if dialect != Dialect::Posix => {
-                pattern.extend(['\\'].into_iter().chain(chars.next()))
-            }
+            '\\' if !is_posix => pattern.extend(['\\'].into_iter().chain(chars.next())),
             c @ ('\\' | '[' | ']' | '&' | '~') => pattern.extend(['\\', c]),
             c => pattern.push(c),
         }
@@ -94,7 +99,8 @@ mod tests {
     fn patterns_match_what_they_matched_before() {
         for (source, dialect, yes, no) in [
             (r"^a{b}[[&]$", JavaScript, "\n a{b}[\n", "x\na{b}["),
-            (r"[]\[:digit:]]x{2}", Posix, r"\xx", "axx"),
+            (r"[]\[:digit:]]x{2}", Posix { by_lines: false }, r"\xx", "axx"),
+            (r"\d[^a]b+?$", Posix { by_lines: true }, "dx", "1xb d\n"),
             (r"a\Z", Python, "a", "a\n"),
         ] {
             let pattern = Pattern::new(&translate(source, dialect).unwrap()).unwrap();

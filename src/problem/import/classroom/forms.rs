@@ -162,7 +162,8 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
     for step in &steps {
         match step.kind() {
             None if step.run.is_empty() => {}
-            None => draft.note(format!(
+            None if super::without_installs(&step.run, &mut draft).is_empty() => {}
+            None => draft.to_do(format!(
                 "this step is no test, and is left out: {}",
                 text::excerpt(step.run.trim().as_bytes(), 80)
             )),
@@ -178,7 +179,7 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
             }
             Some(kind) => match step.test(kind) {
                 Ok(test) => tests.push(test),
-                Err(cause) => draft.note(format!("the test {:?} is left out: {cause}", step.id)),
+                Err(cause) => draft.to_do(format!("the test {:?} is left out: {cause}", step.id)),
             },
         }
     }
@@ -195,8 +196,10 @@ pub fn from_classroom50(file: &Path, json: &Value) -> Result<Vec<Draft>> {
     for entry in assignments.iter().filter(|entry| entry["tests"][0].is_object()) {
         let slug = word(&entry["slug"]);
         ensure!(is_within(&slug), "the slug {slug:?} is not a plain name");
-        let draft = assignment(&entry["tests"], &fs::parent(file).join("autograders").join(&slug));
-        drafts.push(Draft { title: slug, ..draft });
+        let mut draft =
+            assignment(&entry["tests"], &fs::parent(file).join("autograders").join(&slug));
+        draft.settings.title = Some(slug);
+        drafts.push(draft);
     }
     ensure!(!drafts.is_empty(), "none of its assignments has tests");
     Ok(drafts)
@@ -212,14 +215,15 @@ fn is_within(name: &str) -> bool {
 fn assignment(tests: &Value, bundle: &Path) -> Draft {
     let (mut draft, mut read) = (Draft::new("Classroom 50"), Vec::new());
     if bundle.join("autograder.py").exists() {
-        draft
-            .note("autograder.py is not carried over, and in Classroom 50 it replaces these tests");
+        draft.to_do(
+            "autograder.py is not carried over, and in Classroom 50 it replaces these tests",
+        );
     }
     for json in tests.as_array().into_iter().flatten() {
         match test_of_classroom50(json, bundle) {
             Ok(test) => read.push(test),
             Err(error) => {
-                draft.note(format!("the test {:?} is left out: {error:#}", word(&json["name"])))
+                draft.to_do(format!("the test {:?} is left out: {error:#}", word(&json["name"])))
             }
         }
     }

@@ -3,17 +3,22 @@
 mod forms;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use forms::{from_autograding, from_classroom50, from_workflow};
 
-use super::draft::{Table, slug};
+use super::SOURCE_BYTES;
+use super::draft::{Draft, slug};
 use super::patterns::{self, Dialect};
-use super::{Draft, SOURCE_BYTES};
+use crate::base::model::{ExitRule, Mode, Pattern, words_of};
+use crate::base::units::GIB;
 use crate::base::{fs, text};
+use crate::problem::config::{CaseSettings, Content, Framework, OneOrMany, TestKeys};
 
 /// Classroom's usual ten minutes would let one endless loop hold up a class.
 const LONGEST_SECONDS: f64 = 60.0;
 const MOST_TEST_FILES: usize = 200;
+const TRIMMED: &str = r"(?s)\A\s*(.*?)\s*\z";
 const GIVEN: &str = "given";
 /// Nothing can be installed in the sandbox.
 const INSTALLERS: [&str; 8] =
@@ -23,6 +28,9 @@ const BUILDERS: [&str; 11] =
     ["make", "cmake", "gcc", "g++", "cc", "clang", "clang++", "javac", "kotlinc", "rustc", "chmod"];
 /// Classroom's machines have these commands, which many others lack.
 const STAND_INS: [(&str, &str); 2] = [("python", "python3"), ("pytest", "python3 -m pytest")];
+
+/// Its path in the repository, and its content.
+type TestFile = (PathBuf, Vec<u8>);
 
 struct Test {
     name: String,
@@ -76,23 +84,24 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         tests.iter().any(|test| has_word(&test.setup, word) || has_word(&test.command, word))
     };
     if uses("git") {
-        draft.note(
-            "a test uses git, but hidden folders such as .git are not among the files that are \
-             judged",
-        );
+        draft.to_do("a test uses git, but hidden folders such as .git are not among the files that are judged");
     }
-    let given = repository.map_or(Vec::new(), |top| copy_test_files(top, &mut draft));
+    let given = repository.map_or(Vec::new(), |top| test_files(top, &tests, &mut draft));
     if tests.iter().any(|test| !matches!(test.check, Check::Pytest)) {
         let stand_ins = STAND_INS.iter().filter(|(name, _)| uses(name));
         let functions: String = stand_ins
             .map(|(name, command)| format!("{name}() {{ {command} \"$@\"; }}; "))
             .collect();
-        draft.settings.set("build", vec!["true"]);
-        draft.settings.set("run", vec!["bash", "-c", &format!("{functions}eval \"$1\""), "bash"]);
+        let settings = &mut draft.settings;
+        settings.build = Some(vec!["true".into()]);
+        settings.run = Some(
+            ["bash", "-c", &format!("{functions}eval \"$1\""), "bash"].map(str::to_owned).into(),
+        );
         // A test's command may start a compiler.
-        draft.settings.set("memory_limit", "2GiB");
+        settings.memory_limit = Some(2 * GIB);
         // Classroom passes an input on as it is written, whatever its line ends.
-        draft.settings.set("raw_input", true);
+        settings.raw_input = Some(true);
+        provide(&given, &mut draft);
     }
     let has_points = tests.iter().any(|test| test.points > 0.0);
     if !has_points {
@@ -100,26 +109,13 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
     }
     let mut earlier: Vec<&str> = Vec::new();
     for test in &tests {
-        let table = match test.check {
-            Check::Pytest => unit_tests(test, &given, &mut draft),
-            _ => case(test, &earlier, &mut draft),
+        let points = if has_points { test.points } else { 100.0 / tests.len() as f64 };
+        let added = match test.check {
+            Check::Pytest => add_unit_tests(test, points, &given, &mut draft),
+            _ => add_case(test, points, &earlier, &mut draft),
         };
-        match table {
-            Ok(mut table) => {
-                if has_points || matches!(test.check, Check::Pytest) {
-                    table.set_number(
-                        "points",
-                        if has_points { test.points } else { 100.0 / tests.len() as f64 },
-                    );
-                }
-                let list = if matches!(test.check, Check::Pytest) {
-                    &mut draft.unit_tests
-                } else {
-                    &mut draft.cases
-                };
-                list.push(table);
-            }
-            Err(cause) => draft.note(format!("the test {:?} is left out: {cause}", test.name)),
+        if let Err(cause) = added {
+            draft.to_do(format!("the test {:?} is left out: {cause}", test.name));
         }
         let builds = BUILDERS.iter().any(|word| has_word(&test.command, word));
         for command in [&test.setup].into_iter().chain(builds.then_some(&test.command)) {
@@ -156,11 +152,10 @@ fn without_installs(command: &str, draft: &mut Draft) -> String {
 }
 
 /// Classroom runs all tests in one folder. Here each case has its own, and so repeats the `earlier` builds.
-fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, String> {
+fn add_case(test: &Test, points: f64, earlier: &[&str], draft: &mut Draft) -> Result<(), String> {
     if test.command.is_empty() {
         return Err("it has no command that can be run".into());
     }
-    let mut case = draft.next_case(&test.name);
     let before = earlier
         .iter()
         .filter(|command| ![&test.setup, &test.command].iter().any(|own| own == command));
@@ -169,43 +164,34 @@ fn case(test: &Test, earlier: &[&str], draft: &mut Draft) -> Result<Table, Strin
     if !test.setup.is_empty() {
         script += &format!("{} >&2 || exit 125\n", apart(&test.setup));
     }
-    case.set("args", vec![script + &test.command]);
-    case.set("input", &*test.input);
-    let mut expect = |compare: &str, expected: &str| {
-        case.set("compare", compare);
-        case.set("expected", expected);
+    let sought = |pattern| Some((Mode::Pattern, pattern));
+    let expected = match &test.check {
+        Check::Exact(text) if text.trim().is_empty() => Some((Mode::Tokens, String::new())),
+        Check::Exact(text) => Some((Mode::Exact, text.trim().to_owned())),
+        Check::Includes(text) | Check::Regex(text, _) if text.is_empty() => None,
+        // `contains` looks for whole words, and passes over prompts.
+        Check::Includes(text) => sought(patterns::literal(text)),
+        Check::Regex(source, dialect) => sought(patterns::translate(source, *dialect)?),
+        Check::Exit | Check::Pytest => None,
     };
-    match &test.check {
-        Check::Exact(text) if text.trim().is_empty() => expect("tokens", ""),
-        Check::Exact(text) => expect("exact", text.trim()),
-        Check::Includes(text) | Check::Regex(text, _) if text.is_empty() => {}
-        // `contains` goes line by line, and does not find a 3 in 13.
-        Check::Includes(text)
-            if text.contains('\n')
-                || text.contains(|c: char| c.is_ascii_digit())
-                || text.trim() != text =>
-        {
-            expect("pattern", &patterns::literal(text));
-        }
-        Check::Includes(text) => expect("contains", text),
-        Check::Regex(source, dialect) => expect("pattern", &patterns::translate(source, *dialect)?),
-        Check::Exit | Check::Pytest => {}
-    }
-    if matches!(&test.check, Check::Exact(text) if !text.trim().is_empty()) {
-        case.set("extract", r"(?s)\A\s*(.*?)\s*\z");
-    }
-    match test.exit_code {
-        Some(code) => case.set("exit_code", i64::from(code)),
-        None => case.set("exit_code", "any"),
-    }
+    let (compare, expected) = expected.unzip();
     if test.seconds > LONGEST_SECONDS {
         draft.note(format!("time limits above {LONGEST_SECONDS} s are lowered to that"));
     }
-    case.set("time_limit", format!("{}s", test.seconds.clamp(1.0, LONGEST_SECONDS)));
-    if test.is_hidden {
-        case.set("hidden", true);
-    }
-    Ok(case)
+    let case = CaseSettings {
+        args: Some(vec![script + &test.command]),
+        input: Some(Content::Text(test.input.clone())),
+        expected: expected.map(Content::Text),
+        compare,
+        extract: Pattern::new(TRIMMED).ok().filter(|_| compare == Some(Mode::Exact)),
+        exit_code: Some(test.exit_code.map_or(ExitRule::Any, ExitRule::Code)),
+        time_limit: Some(Duration::from_secs_f64(test.seconds.clamp(1.0, LONGEST_SECONDS))),
+        hidden: test.is_hidden.then_some(true),
+        points: Some(points),
+        ..draft.next_case(&test.name)
+    };
+    draft.settings.cases.push(case);
+    Ok(())
 }
 
 /// In a shell of its own, so that it takes neither the input nor the folder from what follows.
@@ -213,76 +199,66 @@ fn apart(command: &str) -> String {
     format!("(eval {}) </dev/null", text::shell_word(command))
 }
 
-fn unit_tests(test: &Test, given: &[PathBuf], draft: &mut Draft) -> Result<Table, String> {
-    let named = |start: &str, end: &str| -> Vec<String> {
-        let fits = |name: &&PathBuf| {
-            name.file_name()
-                .map(text::name)
-                .is_some_and(|name| name.starts_with(start) && name.ends_with(end))
-        };
-        given.iter().filter(fits).map(|name| text::name(Path::new(GIVEN).join(name))).collect()
+/// The files keep the places that they have in the repository, where pytest looks for its settings.
+fn add_unit_tests(
+    test: &Test,
+    points: f64,
+    given: &[TestFile],
+    draft: &mut Draft,
+) -> Result<(), String> {
+    if !given.iter().any(|(name, _)| fs::extension(name) == "py") {
+        return Err("its pytest files are not beside it; write it as a [[tests]] table".into());
+    }
+    let keys = TestKeys {
+        name: Some(slug(&format!("unit {} {}", draft.settings.tests.len() + 1, test.name))),
+        framework: Some(Framework::Pytest),
+        files: OneOrMany(given.iter().map(|(name, _)| name.clone()).collect()),
+        points: Some(points),
+        hidden: test.is_hidden.then_some(true),
+        ..TestKeys::default()
     };
-    let files =
-        [named("", "_test.py"), named("test_", ".py")].into_iter().find(|files| !files.is_empty());
-    let mut table = Table::default();
-    table.set("name", slug(&format!("unit {} {}", draft.unit_tests.len() + 1, test.name)));
-    table.set("framework", "pytest");
-    table.set(
-        "files",
-        files.ok_or("its pytest files are not beside it; write it as a [[tests]] table")?,
-    );
-    draft.note(
-        "unit tests are listed from a right solution; name one with `reference`. A skipped test \
-         earns nothing here",
-    );
-    Ok(table)
+    draft.settings.tests.push(keys.try_into()?);
+    draft.files.extend_from_slice(given);
+    draft.note("unit tests are listed from a right solution; name one with `reference`");
+    Ok(())
 }
 
 /// Students can change the tests in their repositories, so the teacher's are laid over them.
-fn copy_test_files(top: &Path, draft: &mut Draft) -> Vec<PathBuf> {
-    let is_test = |name: &Path| {
-        let folder = name.iter().any(|part| part == "test" || part == "tests");
-        let stem = text::name(name.file_stem().unwrap_or_default());
-        folder
-            || stem.starts_with("test_")
-            || ["_test", ".test", "Test", "tests", "Tests", "conftest"]
-                .iter()
-                .any(|end| stem.ends_with(end))
+fn provide(given: &[TestFile], draft: &mut Draft) {
+    if !given.is_empty() {
+        let placed = given.iter().map(|(name, bytes)| (Path::new(GIVEN).join(name), bytes.clone()));
+        draft.files.extend(placed);
+        draft.settings.provide = Some(OneOrMany(vec![GIVEN.into()]));
+        draft.note(format!(
+            "these are laid over each student's files; delete from {GIVEN}/ any that students write: {}",
+            text::listed(given.iter().map(|(name, _)| text::name(name)))
+        ));
+    }
+}
+
+fn test_files(top: &Path, tests: &[Test], draft: &mut Draft) -> Vec<TestFile> {
+    let is_test = |name: &str| {
+        let has_any =
+            |list: &str| words_of(name).iter().any(|word| list.split(' ').any(|own| own == word));
+        let is_run = tests.iter().any(|test| test.command.contains(name));
+        has_any("test tests spec conftest pytest")
+            || is_run && has_any("check grade grader autograder expected")
     };
     let is_wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
             || !(fs::is_litter(entry.file_name()) || entry.file_name() == "node_modules")
     };
-    let entries = walkdir::WalkDir::new(top)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-        .flatten();
-    let names = entries
-        .filter(|entry| entry.file_type().is_file())
-        .filter_map(|entry| Some(entry.path().strip_prefix(top).ok()?.to_owned()));
-    let mut copied = Vec::new();
-    for name in names.filter(|name| is_test(name)) {
-        match fs::read_bounded(&top.join(&name), SOURCE_BYTES)
-            .ok()
-            .filter(|_| copied.len() < MOST_TEST_FILES)
-        {
-            Some(bytes) => {
-                draft.files.push((Path::new(GIVEN).join(&name), bytes));
-                copied.push(name);
+    let mut files = Vec::new();
+    for entry in
+        walkdir::WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_wanted).flatten()
+    {
+        let name = text::name(entry.path().strip_prefix(top).unwrap_or(entry.path()));
+        if entry.file_type().is_file() && is_test(&name) {
+            match fs::read_bounded(entry.path(), SOURCE_BYTES) {
+                Ok(bytes) if files.len() < MOST_TEST_FILES => files.push((name.into(), bytes)),
+                _ => draft.to_do("some test files are too many or too large to be copied; name them in `provide`"),
             }
-            None => draft.note(
-                "some test files are too many or too large to be copied; name them in `provide`",
-            ),
         }
     }
-    if !copied.is_empty() {
-        draft.settings.set("provide", vec![GIVEN]);
-        draft.note(format!(
-            "these are laid over each student's files; delete from {GIVEN}/ any that students \
-             write: {}",
-            text::listed(copied.iter().map(text::name))
-        ));
-    }
-    copied
+    files
 }

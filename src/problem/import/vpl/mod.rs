@@ -1,182 +1,188 @@
 //! Moodle VPL's `vpl_evaluate.cases`.
 
-mod outputs;
 mod syntax;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::draft::Table;
-use super::{Activity, Draft};
+use super::draft::Draft;
+use super::patterns::{self, Dialect};
+use crate::base::model::{ExitRule, Mode, RunMode};
 use crate::base::text;
-use outputs::Expected;
+use crate::compare::vpl::OR;
+use crate::problem::config::{CaseSettings, Content};
 use syntax::Case;
 
-/// Moodle's default, which the cases share.
-const TOTAL_SECONDS: usize = 20;
+/// Moodle's defaults. The cases share the seconds.
+const TOTAL_SECONDS: u64 = 20;
+const OUT_OF: f64 = 10.0;
+
+/// What Moodle keeps outside VPL's file.
+pub struct Activity {
+    pub out_of: Option<f64>,
+    pub variation: Option<String>,
+    pub is_giotes: Option<bool>,
+}
 
 pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
-    let mut file = syntax::read(content);
+    let mut draft = Draft::new("Moodle VPL");
+    let content = content.replace('\r', if content.contains('\n') { "" } else { "\n" });
+    let is_giotes = activity.is_giotes.unwrap_or_else(|| guess_evaluator(&content, &mut draft));
+    let mut file = syntax::read(&content, is_giotes);
     ensure!(
         !file.cases.is_empty(),
         "it has no `case =` or `output =` line, so it is not a file of VPL's; see `casejudge \
          import --help` for what can be imported"
     );
-    let mut draft = Draft::new("Moodle VPL");
     if !file.unknown.is_empty() {
-        draft.note(format!(
-            "these lines have no key that is carried over: {}",
-            text::listed(&file.unknown)
-        ));
-    }
-    if !file.swallowed.is_empty() {
-        draft.note(format!(
-            "as in VPL, the keys on these lines are part of the input or output before them: {}",
-            text::listed(&file.swallowed)
-        ));
+        draft.note(format!("these lines have no key of VPL's: {}", text::listed(&file.unknown)));
     }
     if path.with_file_name("vpl_evaluate.sh").metadata().is_ok_and(|meta| meta.len() > 0) {
-        draft.note("vpl_evaluate.sh is not carried over, and may change how VPL judges");
+        draft.to_do("vpl_evaluate.sh is not carried over, and may change how VPL judges");
     }
     keep_variation(&mut file.cases, activity, &mut draft);
-    let runs_programs =
-        !file.cases.is_empty() && file.cases.iter().all(|case| case.program.is_some());
+    let runs_programs = file.cases.iter().all(|case| case.program.is_some());
     if runs_programs {
-        draft.settings.set("build", vec!["true"]);
-        draft.settings.set("run", vec!["env"]);
-        draft.note(
-            "each case runs a program of its own among the student's files; name the activity's \
-             execution files in `provide`",
+        (draft.settings.build, draft.settings.run) =
+            (Some(vec!["true".into()]), Some(vec!["env".into()]));
+        draft.to_do(
+            "each case runs a program of its own; name the activity's execution files in `provide`",
         );
     }
-    draft
-        .settings
-        .set("time_limit", format!("{}s", (TOTAL_SECONDS / file.cases.len().max(1)).max(1)));
-    draft.settings.set("exit_code", "any");
-    let mut reductions = Vec::new();
+    let count = file.cases.len().max(1);
+    // VPL gives its programs a terminal, so what they print on standard error counts too.
+    draft.settings.mode = Some(RunMode::Terminal);
+    draft.settings.compare = Some(if is_giotes { Mode::VplGiotes } else { Mode::Vpl });
+    draft.settings.exit_code = Some(ExitRule::Any);
+    draft.settings.time_limit = Some(Duration::from_secs((TOTAL_SECONDS / count as u64).max(2)));
     for case in &file.cases {
-        match table(case, runs_programs, &mut draft) {
+        match table(case, runs_programs, is_giotes, &draft) {
             Ok(table) => {
-                draft.cases.push(table);
-                reductions.push(reduction(case, activity.out_of, file.cases.len(), &mut draft));
+                let points = Some(reduction(case, activity, count, &mut draft));
+                draft.settings.cases.push(CaseSettings { points, ..table });
             }
-            Err(cause) => draft.note(format!("the case {:?} is left out: {cause}", case.name)),
+            Err(cause) => draft.to_do(format!("the case {:?} is left out: {cause}", case.name)),
         }
     }
-    set_points(&mut draft, &reductions, activity.out_of);
+    let (out_of, cases) = (activity.out_of.unwrap_or(OUT_OF), &mut draft.settings.cases);
+    if cases.iter().all(|case| case.points == Some(out_of / count as f64)) {
+        cases.iter_mut().for_each(|case| case.points = None);
+        draft.settings.points = Some(out_of);
+    } else {
+        draft.settings.out_of = Some(out_of);
+    }
     Ok(draft)
 }
 
+/// Whether it is GIOTES. Moodle's default is BIOTES.
+fn guess_evaluator(content: &str, draft: &mut Draft) -> bool {
+    let (is_sure, doubtful) =
+        (syntax::is_for_giotes(content), syntax::read(content, false).doubtful);
+    if !is_sure && !doubtful.is_empty() {
+        draft.to_do(format!(
+            "VPL's two evaluators differ on these lines, which were read as GIOTES does: {}; \
+             import again with --evaluator",
+            text::listed(&doubtful)
+        ));
+    }
+    is_sure || !doubtful.is_empty()
+}
+
 fn keep_variation(cases: &mut Vec<Case>, activity: &Activity, draft: &mut Draft) {
-    let is_chosen = |name: &String| {
-        activity.variation.as_ref().is_some_and(|chosen| chosen.eq_ignore_ascii_case(name))
-    };
+    let chosen = activity.variation.as_deref().unwrap_or_default();
+    let is_chosen = |name: &String| chosen.eq_ignore_ascii_case(name);
+    let is_known = cases.iter().flat_map(|case| &case.variation).any(is_chosen);
     let others = cases.extract_if(.., |case| !case.variation.as_ref().is_none_or(is_chosen));
-    let others: std::collections::BTreeSet<String> =
-        others.filter_map(|case| case.variation).collect();
-    if !others.is_empty() {
-        draft.note(format!(
-            "the cases of these variations are left out: {}; import each with --variation",
-            text::listed(others)
+    let others = BTreeSet::from_iter(others.filter_map(|case| case.variation));
+    if !is_known && !others.is_empty() {
+        let names = text::listed(others);
+        draft.to_do(format!(
+            "the cases of these variations are left out: {names}; import each with --variation"
         ));
     }
 }
 
-fn table(case: &Case, runs_programs: bool, draft: &mut Draft) -> Result<Table, String> {
-    let mut table = draft.next_case(&case.name);
+fn table(
+    case: &Case,
+    runs_programs: bool,
+    is_giotes: bool,
+    draft: &Draft,
+) -> Result<CaseSettings, String> {
     if case.program.is_some() && !runs_programs {
         return Err("it runs a program of its own, while others run the student's".into());
     }
-    let mut args = syntax::arguments(case.arguments.as_deref().unwrap_or_default());
-    args.splice(..0, case.program.clone());
-    if !args.is_empty() {
-        table.set("args", args);
-    }
-    table.set("input", &*case.input);
-    let outputs: Vec<Expected> = case.outputs.iter().map(|output| Expected::of(output)).collect();
-    if !outputs.is_empty() {
-        outputs::set(&mut table, &outputs)?;
-    }
-    if outputs.len() > 1 && outputs.iter().any(Expected::has_reals) {
-        draft.note(format!(
-            "{:?} has several outputs, so its real numbers must be spelt as they are here",
-            case.name
+    let outputs = case.outputs.iter().map(|output| expected(output, is_giotes));
+    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+    let has_output = is_giotes || !outputs.is_empty();
+    let exit_code = match case.exit_code.and_then(|code| code.try_into().ok()) {
+        Some(code) if case.needs_both || !has_output => Some(ExitRule::Code(code)),
+        None if case.needs_both || !has_output => return Err("nothing could pass it".into()),
+        code => code.map(ExitRule::Suffices),
+    };
+    let args =
+        Vec::from_iter(case.program.clone().into_iter().chain(syntax::arguments(&case.arguments)));
+    // VPL shows a message in place of the case, unless the message itself quotes the case.
+    let message = Some(case.message.trim()).filter(|words| !words.is_empty());
+    let quotes_case =
+        ["<<<input", "<<<expected_output"].iter().all(|mark| case.message.contains(mark));
+    let seconds = case.seconds.filter(|seconds| (0.01..=3600.0).contains(seconds));
+    Ok(CaseSettings {
+        args: (!args.is_empty()).then_some(args),
+        input: Some(Content::Text(case.input.clone())),
+        expected: has_output.then(|| Content::Text(outputs.join(OR))),
+        exit_code,
+        time_limit: seconds.map(Duration::from_secs_f64),
+        hidden: (message.is_some() && !quotes_case).then_some(true),
+        hint: message.filter(|words| !words.contains("<<<")).map(str::to_owned),
+        ..draft.next_case(&case.name)
+    })
+}
+
+/// An output as `compare = "vpl"` takes it, which differs only in the syntax of a regular expression.
+fn expected(output: &str, is_giotes: bool) -> Result<String, String> {
+    let output = output.trim_ascii();
+    let regex = output.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
+    let Some((source, flags)) = regex.filter(|_| output.len() > 2) else {
+        return match format!("\n{output}\n").contains(OR) {
+            true => Err(format!("its output has the line {}", OR.trim())),
+            false => Ok(output.to_owned()),
+        };
+    };
+    if !flags.chars().all(|flag| "im ".contains(flag)) {
+        return Err(format!(
+            "VPL takes {flags:?} for the flags of a regular expression, and stops"
         ));
     }
-    if outputs.iter().any(|output| matches!(output, Expected::Numbers { .. })) {
-        draft.note(
-            "numbers are compared by value, so 5.0 or a 5 that ends a sentence passes for 5, \
-             which VPL refuses",
-        );
-    }
-    match case.exit_code.as_ref().map(|code| code.parse::<i64>()) {
-        Some(Ok(code)) if code.abs() < 256 => {
-            table.set("exit_code", code.abs());
-            if code >= 0 && !outputs.is_empty() {
-                draft.note(
-                    "a case with an exit code and an output asks for both, where VPL takes either",
-                );
-            }
-        }
-        Some(_) => return Err("its exit code is not a number from 0 to 255".into()),
-        None if outputs.is_empty() => {
-            return Err("it has no output, so nothing could pass it".into());
-        }
-        None => {}
-    }
-    if let Some(seconds) = case
-        .seconds
-        .as_ref()
-        .and_then(|text| text.parse::<f64>().ok())
-        .filter(|seconds| (0.01..=3600.0).contains(seconds))
-    {
-        table.set("time_limit", format!("{seconds}s"));
-    }
-    case.message.iter().for_each(|message| table.set("hint", &**message));
-    Ok(table)
+    let unescaped =
+        |part: &str| part.replace(r"\n", "\n").replace(r"\t", "\t").replace(r"\r", "\r");
+    let source = match is_giotes {
+        true => Vec::from_iter(source.split(r"\\").map(unescaped)).join(r"\"),
+        false => source.to_owned(),
+    };
+    let by_lines = flags.contains('m');
+    let flags = [if flags.contains('i') { "i" } else { "" }, if by_lines { "m" } else { "s-m" }];
+    Ok(format!(
+        "/(?{}){}/",
+        flags.concat(),
+        patterns::translate(&source, Dialect::Posix { by_lines })?
+    ))
 }
 
 /// What failing the case costs.
-fn reduction(case: &Case, out_of: f64, cases: usize, draft: &mut Draft) -> f64 {
-    let usual = out_of / cases as f64;
-    let Some(stated) = &case.reduction else {
-        return usual;
-    };
-    let number = stated.trim_end_matches('%').trim().parse::<f64>().ok();
-    match number.filter(|number| number.is_finite() && *number >= 0.0) {
-        Some(percent) if stated.ends_with('%') => out_of * percent / 100.0,
-        Some(points) => {
-            draft.note(format!(
-                "a reduction in points was taken to be out of {out_of}; give the activity's \
-                 maximum with --out-of"
-            ));
-            points
-        }
-        None => {
-            draft.note(format!(
-                "the reduction {stated:?} is not a number, so its case costs an equal share"
-            ));
-            usual
-        }
+fn reduction(case: &Case, activity: &Activity, cases: usize, draft: &mut Draft) -> f64 {
+    let out_of = activity.out_of.unwrap_or(OUT_OF);
+    let Some(stated) = &case.reduction else { return out_of / cases as f64 };
+    let number = syntax::leading_number(stated);
+    if number < 0.0 {
+        draft.to_do(format!("the reduction of {:?} is below 0, and was taken as 0", case.name));
     }
-}
-
-fn set_points(draft: &mut Draft, reductions: &[f64], out_of: f64) {
-    let total: f64 = reductions.iter().sum();
-    let is_all_or_nothing = reductions.iter().all(|&reduction| reduction >= out_of);
-    if is_all_or_nothing {
-        draft.settings.set("scoring", "all");
-    } else if (total - out_of).abs() > out_of * 1e-6 {
-        draft.note(format!(
-            "the reductions add up to {total:.2}, not to {out_of}; they are scaled to it, so \
-             partial marks differ from VPL's"
+    if !stated.ends_with('%') && number > 0.0 && activity.out_of.is_none() {
+        draft.to_do(format!(
+            "reductions in points were taken to be out of {OUT_OF}; import again with --out-of"
         ));
     }
-    if is_all_or_nothing || reductions.iter().all(|&reduction| reduction == reductions[0]) {
-        return draft.settings.set_number("points", out_of);
-    }
-    for (case, reduction) in draft.cases.iter_mut().zip(reductions) {
-        case.set_number("points", (reduction * out_of / total * 1e9).round() / 1e9);
-    }
+    (if stated.ends_with('%') { out_of * number / 100.0 } else { number }).clamp(0.0, out_of)
 }
