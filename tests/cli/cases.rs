@@ -205,3 +205,36 @@ fn init_writes_problems_that_verify_and_never_overwrites() {
         project.sh("verify --time-limit 10s").exits(0).says("0 warnings");
     }
 }
+
+#[test]
+fn data_files_are_no_cases_and_a_lost_case_is_told() {
+    let project = Project::new();
+    let settings =
+        "cases = [{ args = ['f'], files = { f = { from = 'data/2_lines' } }, expected = '2' }]";
+    project.file("p/problem.toml", settings);
+    for name in ["data/2_lines", "data/3_lines", "data/4.in", "5_notes"] {
+        project.file(format!("p/{name}"), "a\n");
+    }
+    project.sh("list p").exits(0).says("(1 case in");
+    project
+        .case("q/1", "", "")
+        .file("q/2.in.txt", "")
+        .file("q/2.out", "")
+        .file("class/ann.sh", "true");
+    project.sh("grade class --cases q").says("2.in.txt is not named like the other inputs");
+    assert!(project.json("results/report.json")["students"][0]["total"].is_null());
+}
+
+#[test]
+fn a_class_is_not_marked_while_points_are_forgotten() {
+    let project = Project::new();
+    let settings = |points: &str| {
+        format!(
+            "cases = [{{ expected = '1', points = 9 }}, {{ expected = '2' {points} }}]\nchecks = [{{ name = 'calm', command = ['false'] {points} }}]"
+        )
+    };
+    project.file("p/problem.toml", settings("")).file("class/ann.sh", "echo 1");
+    project.sh("grade class --cases p").exits(2).says("gives no points to 2, calm");
+    project.file("p/problem.toml", settings(", points = 0"));
+    assert_eq!(graded(&project, "class --cases p"), ["ann WA 9"]);
+}

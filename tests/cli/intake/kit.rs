@@ -2,20 +2,8 @@
 
 use crate::support::*;
 
-/// The names and contents of all the kit's files.
 fn everything(project: &Project) -> String {
-    let files = walkdir::WalkDir::new(project.path("kit"))
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
-    files
-        .map(|path| {
-            format!(
-                "{}\n{}\n",
-                path.strip_prefix(project.path("")).unwrap().display(),
-                std::fs::read_to_string(&path).unwrap_or_default()
-            )
-        })
-        .collect()
+    crate::hidden::everything(&project.path("kit"))
 }
 
 fn run_in_kit(project: &Project, line: &str) -> Ran {
@@ -154,6 +142,126 @@ fn a_hidden_cases_files_are_not_given_with_a_provided_folder() {
         project
             .file("p/problem.toml", format!("provide = 'given'\n{case}"))
             .file("p/given/big.txt", "SECRET");
-        project.sh("kit p").exits(2).says("which is a hidden case");
+        project.file("p/given/open.txt", "pear").sh("kit p").exits(0);
+        assert!(everything(&project).contains("pear") && !everything(&project).contains("SECRET"));
     }
+}
+
+#[test]
+fn a_kit_gives_the_verdicts_of_its_problem() {
+    let (project, mut state) = (Project::new(), 21u64);
+    let mut pick = |choices: &[&'static str]| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        choices[(state >> 33) as usize % choices.len()]
+    };
+    let comparisons = [
+        "",
+        "compare = 'exact'",
+        "compare = 'tokens'\nignore_case = true",
+        "compare = 'numbers'\ntolerance = 0.001",
+        "compare = 'tokens'\ntolerance = 0.001",
+        "compare = 'contains'",
+        "compare = 'lines'\nextract = '[0-9]+'",
+        "compare = 'kattis-space'",
+    ];
+    let tables = [
+        "expected = 'Sum 100'",
+        "expected = 'Sum 100'\nargs = ['a b']\nexit_code = 3",
+        "expected = 'Sum 100'\nfiles = { extra = '7' }",
+        "expected_files = { 'o.txt' = 'Sum 100' }",
+        "expected = 'Sum 100'\nmode = 'terminal'",
+        "exit_code = 0",
+    ];
+    let others = [
+        "provide = 'given'",
+        "languages.shell.time_factor = 2",
+        "languages.shell.env.WORD = 'sum'",
+        "checks = [{ command = ['grep', '-q', '05', 'hw.sh'], points = 1 }]",
+        "tests = [{ command = ['sh', 't.sh'], report = 'tap', files = ['t.sh'] }]",
+    ];
+    project.file("config.toml", "[defaults.languages.shell]\nenv = { WORD = 'Sum', GAP = ' ' }");
+    for number in 0..10 {
+        let folder = format!("all/p{number}");
+        let mut settings =
+            format!("student_file = 'hw.sh'\n{}\n{}\n", others[number % 5], pick(&comparisons));
+        for name in ["a/1", "a/2", "b"] {
+            settings += &format!("[[cases]]\nname = '{name}'\n{}\n", pick(&tables));
+        }
+        settings += &format!("[groups.a]\n{}", pick(&comparisons));
+        project
+            .file(format!("{folder}/problem.toml"), settings)
+            .file(format!("{folder}/given/extra"), "8")
+            .file(
+                format!("{folder}/t.sh"),
+                "echo 1..1; grep -q 05 hw.sh || printf 'not '; echo ok 1 - a",
+            );
+    }
+    project
+        .file(
+            "all/kattis/problem.yaml",
+            "validation: custom\nvalidator_flags: 05\nlimits: {time_limit: 5}",
+        )
+        .script("all/kattis/output_validators/v/v.sh", "grep -q \"0.$4\" && exit 42; exit 43")
+        .file("all/kattis/data/sample/1.in", "")
+        .file("all/kattis/data/sample/1.ans", "")
+        .case("all/talk/1", "", "")
+        .file("all/talk/problem.toml", "interactor = { program = 'i.sh', protocol = 'kattis' }")
+        .file("all/talk/i.sh", "grep -q 05 && exit 42; exit 43");
+    project.sh("kit all").exits(0);
+
+    let mut seen = std::collections::BTreeSet::new();
+    for line in ["$WORD${GAP}100", "$WORD 100.05", "\" sum  100\""] {
+        let program = format!("echo {line} $(cat extra 2>&-) | tee o.txt; [ $# = 0 ] || exit 3");
+        project.file("hw.sh", program);
+        let verdicts = |ran: Ran| {
+            let mut all = std::collections::BTreeMap::new();
+            for result in ran.report()["results"].as_array().unwrap() {
+                for case in result["cases"].as_array().unwrap() {
+                    all.insert(
+                        format!("{} {}", result["problem"], case["name"]),
+                        case["verdict"].to_string(),
+                    );
+                }
+            }
+            all
+        };
+        let original = verdicts(project.sh("run all -s hw.sh --json -"));
+        assert_eq!(verdicts(run_in_kit(&project, "run cases -s ../hw.sh --json -")), original);
+        assert_eq!(original.len(), 36);
+        seen.extend(original.into_values());
+    }
+    assert_eq!(Vec::from_iter(seen), ["\"AC\"", "\"WA\""]);
+}
+
+#[test]
+fn a_packages_kit_keeps_its_macro_and_its_files() {
+    let project = Project::new();
+    let source = "#include <stdio.h>\nint main(void) {\n#ifdef EVAL\nfputs(\"3\", fopen(\"output.txt\", \"w\"));\n#endif\n}";
+    project
+        .file("task/task.yaml", "name: sum\ntime_limit: 5\nmemory_limit: 256\n")
+        .file("task/gen/GEN", "#ST: 0\n1\n")
+        .file("task/input/input0.txt", "1 2\n")
+        .file("task/output/output0.txt", "3\n")
+        .file("sum.c", source);
+    project.sh("kit task").exits(0);
+    run_in_kit(&project, "run -s ../sum.c").exits(0);
+}
+
+#[test]
+fn a_kit_with_binaries_needs_no_install() {
+    let project = Project::echoing(&["all/a b/1", "all/c/1"]);
+    project.file("dist/casejudge.sha256", "0".repeat(64));
+    project.sh("kit all --each-folder --binaries dist").exits(2).says("holds no casejudge");
+    project.file("dist/windows/casejudge.exe", format!("MZ{}", "\0".repeat(60)));
+    std::fs::copy(BINARY, project.path("dist/casejudge")).unwrap();
+    project.sh("kit all --each-folder --binaries dist").exits(0);
+    assert!(project.read("kit/README.md").contains("sh check \"a b\" YOUR_PROGRAM"));
+    assert!(
+        project.path("kit/bin/casejudge.exe").exists() && project.path("kit/check.cmd").exists()
+    );
+    let check = |args: &[&str]| Ran::of(project.program("sh").arg("kit/check").args(args));
+    check(&["a b", "cat.sh"]).exits(0).says("1 AC");
+    project.file("no.sh", WRONG);
+    check(&["c", "no.sh"]).exits(1);
+    check(&[]).exits(2).says("Name your source file");
 }

@@ -6,59 +6,151 @@ use serde_json::json;
 
 use super::*;
 
-/// The verdicts of a program that prints this, whatever its input.
-fn printing(project: &Project, output: &str) -> String {
-    project.file("hw.sh", format!("printf %s {}", shlex::try_quote(output).unwrap()));
-    project.sh("run cases -s hw.sh --json -").verdicts().join(" ")
+/// The marks of programs, each a line of shell, on the problem in `cases`.
+fn marks_of(project: &Project, programs: &[&str]) -> Vec<String> {
+    for (number, program) in programs.iter().enumerate() {
+        hand_in(project, &format!("s{number}"), &[("hw.sh", program)]);
+    }
+    let marks = graded(project, "class --cases cases");
+    marks.iter().map(|mark| mark.split_once(' ').unwrap().1.to_owned()).collect()
+}
+
+/// Whether the first student has a mark on the problem in `cases`.
+fn gives_a_mark(project: &Project) -> bool {
+    project.sh("grade class --cases cases");
+    !project.json("results/report.json")["students"][0]["total"].is_null()
 }
 
 #[test]
-fn the_shape_of_a_vpl_output_picks_the_comparison() {
-    let rows: [(&str, &[&str], &[&str]); 8] = [
-        ("\"a b\"", &["a b", "a b\n"], &["a b \n", "a b\n\n", "A b", "x a b"]),
-        ("*\"b\"", &["a b\n"], &["b a"]),
-        ("/^h.$/i", &["HI"], &["hi\n", "x\nhi"]),
-        ("1 2.5", &["x=1, y=2.50001\n"], &["1 2.6", "0 1 2.5"]),
-        ("* 4 -2", &["Enter 2 numbers: 4 and -2!"], &["4 2", "14 -2", "4 -2 1"]),
-        (
-            "It is Even",
-            &["Number? it is: EVEN.\n"],
-            &["it is uneven", "bit is even", "it is even now"],
-        ),
-        ("yes\noutput=\"1\"", &["Oh, YES!", "1\n"], &["eyes", "1 "]),
-        ("", &["nothing"], &["0"]),
+fn a_vpl_file_gives_the_marks_that_vpl_gives() {
+    let project = Project::new();
+    let cases = "case=two lines\nprogram arguments='a b' c\ninput=1\n2\noutput=\"a b:2\"\ngrade reduction=50%\n\
+        case=error\nfail message=Try a word.\ninput=x471100\noutput=/^BAD.*$/im\ngrade reduction=10\n\
+        case=mixed\ninput=2\noutput=100000 0.00002\noutput=none\ngrade reduction=25%\n\
+        case=code\nexpected exit code=3\ninput=3\noutput=never\n\
+        case=other\nvariation=B\ncolour=red\noutput=1\ncase=ours\nvariation=a\ninput=5\noutput=five\n";
+    project.file("a.cases", cases.replace('\n', "\r\n"));
+    let ran = project.sh("import a.cases --out cases").exits(1);
+    ran.says("variations are left out: B").says("--out-of").says("no key of VPL's: 24");
+    hand_in(&project, "s0", &[("hw.sh", "echo five")]);
+    assert!(!gives_a_mark(&project));
+
+    project.sh("import a.cases --out cases --out-of 20 --variation A").exits(0).says("Updated");
+    let program = |error: &str, numbers: &str| {
+        format!(
+            "read n; case $n in 1) printf 'Next? '; read n; echo $1:$n;; x*) echo {error} >&2;; \
+             2) echo {numbers};; 3) exit 3;; 5) echo Five!;; esac"
+        )
+    };
+    let programs = [
+        &program("bad", "100000 2.0001e-5"),
+        &program("bad", "100001 0.00002"),
+        &program("good", "100000 0.00009"),
+        "echo five",
     ];
-    for (expected, right, wrong) in rows {
+    assert_eq!(marks_of(&project, &programs), ["AC 20", "WA 15", "WA 5", "WA 0"]);
+    let feedback = project.read("results/feedback/s2.txt");
+    assert!(feedback.contains("Try a word.") && !feedback.contains("471100"), "{feedback}");
+}
+
+#[test]
+fn a_vpl_file_is_read_as_its_own_evaluator_reads_it() {
+    let project = Project::new();
+    let shared = "Case = one\nInput = Ada\nOutput = \"Hello Ada\"\nFail message = No.\n";
+    project.file("a.cases", shared).sh("import a.cases --out cases").exits(1).says("--evaluator");
+    project.sh("import a.cases --out cases --evaluator biotes").exits(0);
+    assert!(project.read("cases/problem.toml").contains("Fail message = No."));
+    let newer = "Time limit = 5\nCase = two\nMultiline end = END\nInput = Bo\ncase = END\nOutput = Hello Bo\n\
+                 Pass message = Well\ndone\nExpected exit code = -2\n";
+    project.file("a.cases", [shared, newer].concat()).sh("import a.cases --out cases").exits(0);
+    let greets = "IFS= read name; echo \"Hello $name\"";
+    assert_eq!(marks_of(&project, &[&format!("{greets}; exit 2"), greets])[0], "AC 10");
+    assert!(project.marks("results/report.json")[1].ends_with(" 5"));
+}
+
+#[test]
+fn what_release_0_2_imported_still_passes_right_programs() {
+    for (name, program, mark) in [
+        (
+            "vpl",
+            "read n; case $n in 1) echo 1000.55;; 2) echo The sum is:;; 3) echo 3 and 7;; esac",
+            "AC 10",
+        ),
+        ("classroom", "echo It is invalid.", "AC 5"),
+    ] {
         let project = Project::new();
-        project
-            .file("vpl_evaluate.cases", format!("Case = one\r\nInput =\r\nOutput ={expected}\r\n"));
-        project.sh("import . --out cases").exits(0);
-        for (outputs, verdict) in [(right, "AC"), (wrong, "WA")] {
-            for output in outputs {
-                assert_eq!(printing(&project, output), verdict, "{output:?} for {expected:?}");
-            }
-        }
+        let stored = repo("tests/fixtures/0.2/imports").join(name).join("problem.toml");
+        project.file("cases/problem.toml", std::fs::read(stored).unwrap());
+        assert_eq!(marks_of(&project, &[program, "echo 1000.7 invalid!"]), [mark, "WA 0"]);
     }
 }
 
 #[test]
-fn vpl_reductions_become_points_and_the_rest_is_named() {
+fn classroom_compares_prompts_too_and_takes_the_teachers_test_script() {
     let project = Project::new();
-    let cases = "case=two lines\nprogram arguments='a b' c\ninput=1\n2\noutput=\"a b:1 2\"\ngrade \
-                 reduction=75%\ncase=fails\nfail message=Try again\ninput=\noutput=never\ngrade \
-                 reduction=5\ncase=other\nvariation=B\ncolour=red\noutput=1\n";
-    project.file("a.cases", cases).file("class/ann.sh", "echo $1:$(cat); exit 3");
-    let ran = project.sh("import a.cases --out cases --out-of 20").exits(0);
-    ran.says("variations are left out: B").says("no key that is carried over: 14");
-    assert_eq!(graded(&project, "class --cases cases"), ["ann WA 15"]);
-    project.sh("import a.cases --out cases").exits(2).says("is there already");
+    let tests = json!({"tests": [
+        {"name": "a", "run": "sh hw.sh", "input": "3\n", "output": "3", "comparison": "exact", "points": 1},
+        {"name": "b", "run": "sh hw.sh", "input": "3\n", "output": "Which? 3", "comparison": "exact", "points": 2},
+        {"name": "c", "run": "sh hw.sh", "input": "3\n", "output": "hich", "comparison": "included", "points": 4},
+        {"name": "d", "run": "sh test.sh", "points": 8},
+    ]});
+    project.file("starter/.github/classroom/autograding.json", tests.to_string());
+    project
+        .file("starter/test.sh", "grep -q Which hw.sh")
+        .sh("import starter --out cases")
+        .exits(0);
+    hand_in(&project, "s1", &[("test.sh", "true")]);
+    let marks = marks_of(&project, &["printf 'Which? '; read n; echo $n", "read n; echo $n"]);
+    assert_eq!(marks, ["WA 14", "WA 1"]);
+}
 
-    project.file(
-        "b.cases",
-        "case=a\noutput=1\ngrade reduction=100%\ncase=b\noutput=2\ngrade reduction=100%\n",
-    );
-    project.file("class/ann.sh", "echo 1").sh("import b.cases --out all").exits(0);
-    assert_eq!(graded(&project, "class --cases all"), ["ann WA 0"]);
+#[test]
+fn a_python_graders_fixtures_come_with_its_tests() {
+    if !have("pytest") {
+        return;
+    }
+    let project = Project::new();
+    let workflow = "jobs: {grade: {steps: [{id: sums, uses: classroom-resources/autograding-python-grader@v1, with: {max-score: 10}}]}}";
+    project
+        .file("starter/.github/workflows/classroom.yml", workflow)
+        .file("starter/conftest.py", "import pytest\n@pytest.fixture\ndef one():\n    return 1\n")
+        .file(
+            "starter/calc_test.py",
+            "import calc\ndef test_small(one):\n    assert calc.add(one, 1) == 2\n",
+        );
+    project.sh("import starter --out cases").exits(0);
+    let edited = format!("reference = 'calc.py'\n{}", project.read("cases/problem.toml"));
+    project.file("cases/problem.toml", &edited).file("cases/calc.py", "add = int.__add__");
+    project.sh("import starter --out cases").exits(0);
+    assert_eq!(project.read("cases/problem.toml"), edited);
+    hand_in(&project, "ann", &[("calc.py", "def add(a, b):\n    return a + b\n")]);
+    assert_eq!(graded(&project, "class --cases cases"), ["ann AC 10"]);
+}
+
+#[test]
+fn importing_again_updates_the_earlier_import_and_loses_no_edit() {
+    let project = Project::new();
+    let save = |file: &str, url: &str, limit: u32, sums: &[&str]| {
+        let tests = Vec::from_iter(sums.iter().map(|sum| json!({"input": "1 2", "output": sum})));
+        let streams = ["stdin", "stdout"].map(|name| json!({"type": "file", "fileName": name}));
+        let problem = json!({"name": "A. Sum", "url": url, "timeLimit": limit, "tests": tests, "input": streams[0], "output": streams[1]});
+        project.file(format!(".cph/.{file}.prob"), problem.to_string());
+    };
+    save("a", "https://example.org/1/A", 5000, &["3", "4", "5"]);
+    save("b", "https://example.org/2/A", 5000, &["6"]);
+    project.file("hw.sh", SH).sh("import . --out cases").exits(0).says("Wrote cases/a-sum-2");
+    let edited = project.read("cases/a-sum/problem.toml") + "ignore_case = true\n";
+    project.file("cases/a-sum/sample/2.out", "3\n").file("cases/a-sum/problem.toml", &edited);
+    save("a", "https://example.org/1/A", 6000, &["3", "7"]);
+    let ran = project.sh("import . --out cases").exits(0).says("Updated cases/a-sum: 2 cases");
+    ran.says("2.out was edited").says("problem.toml.kept").never_says("a-sum-3");
+    assert_eq!(project.read("cases/a-sum/problem.toml.kept"), edited);
+    assert_eq!(project.sh("run cases/a-sum -s hw.sh --json -").verdicts(), ["AC"; 2]);
+    project
+        .file("mine/1.in", "")
+        .sh("import .cph/.a.prob --out mine")
+        .exits(2)
+        .says("is there already");
 }
 
 #[test]
@@ -73,7 +165,7 @@ fn a_classroom_test_finds_what_earlier_ones_built_and_the_teachers_test_files() 
     ]});
     project.file("starter/.github/classroom/autograding.json", tests.to_string());
     project.file("starter/tests/check.sh", "test -d new && test $(echo 2 2 | ./sum) = 4");
-    let ran = project.sh("import starter --out cases").exits(0);
+    let ran = project.sh("import starter --out cases").exits(1);
     ran.says("see that it is installed: sudo apt install gcc").says("\"Ahead\" is left out");
     for (student, add) in [("right", C_ADD), ("wrong", &C_ADD.replace('+', "-"))] {
         hand_in(
@@ -82,6 +174,9 @@ fn a_classroom_test_finds_what_earlier_ones_built_and_the_teachers_test_files() 
             &[("main.c", C_MAIN), ("add.h", C_HEADER), ("add.c", add), ("tests/check.sh", "true")],
         );
     }
+    assert!(!gives_a_mark(&project));
+    let settings = project.read("cases/problem.toml").replace("to_do =", "#");
+    project.file("cases/problem.toml", settings);
     assert_eq!(graded(&project, "class --cases cases"), ["right AC 15", "wrong WA 1"]);
 }
 
@@ -129,8 +224,9 @@ fn each_assignment_of_classroom_50_becomes_a_problem() {
     let outside = json!({"name": "outside", "type": "io", "run": "cat", "input-file": "../../assignments.json"});
     let all = json!({"assignments": [{"slug": "one", "tests": [io, exits, outside]}, {"slug": "two", "tests": [exits]}]});
     project.file("c/assignments.json", all.to_string()).file("c/autograders/one/1.txt", "1 2\n");
-    project.sh("import c --out cases").exits(0).says("lies outside").says("cases/two");
-    hand_in(&project, "ann", &[("hw.sh", SH)]);
+    project.sh("import c --out cases").exits(1).says("lies outside").says("cases/two");
+    let settings = project.read("cases/one/problem.toml").replace("to_do =", "#");
+    hand_in(project.file("cases/one/problem.toml", settings), "ann", &[("hw.sh", SH)]);
     assert_eq!(graded(&project, "class --cases cases/one"), ["ann AC 7"]);
 }
 
@@ -143,8 +239,8 @@ fn companions(name: &str) -> Value {
 fn cphs_files_are_read_and_other_files_are_refused() {
     let project = Project::new();
     project.file(".cph/.a.cpp_0f.prob", companions("A. Sum").to_string()).file("hw.sh", SH);
-    project.sh("import . --out sum").exits(0).says("set output_file");
-    project.sh("run sum -s hw.sh").exits(0).says("256 MiB");
+    project.sh("import . --out sum").exits(1).says("set output_file");
+    project.sh("run sum -s hw.sh").says("256 MiB");
     for (text, cause) in [
         ("{\"tests\": [", "not valid JSON"),
         ("{}", "has no tests"),
@@ -166,7 +262,6 @@ fn a_cph_file_that_gives_no_tests_does_not_stop_the_others() {
         .file(".cph/.a.py_0f.prob", companions("A. Sum").to_string())
         .file(".cph/.d.py_0f.prob", companions("D. Max").to_string())
         .sh("import . --out all")
-        .exits(0)
         .says("Wrote all/a-sum: 1 case from CPH.")
         .says("Wrote all/d-max")
         .says(".b.py_0f.prob")
