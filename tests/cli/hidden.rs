@@ -36,7 +36,7 @@ cases = [
 ]
 tests = [
     { name = "unit", command = ["sh", "t.sh"], report = "tap", files = ["t.sh"] },
-    { name = "more", command = ["sh", "secret/t.sh"], report = "tap", files = ["secret/t.sh"] },
+    { name = "more", command = ["sh", "-c", "sh $(find . -name s.sh)"], report = "tap", files = ["secret/s.sh"] },
     { name = "last", command = ["sh", "u.sh"], report = "tap", files = ["u.sh"], hidden = true },
 ]
 checks = [{ name = "WALNUT-check", command = ["grep", "WALNUT", "hw.sh"], hidden = true, points = 1 }]
@@ -54,7 +54,7 @@ fn a_marker_in_every_kind_of_hidden_thing_reaches_no_student() {
         .file("hw/data/large.txt", "WALNUT 2\n")
         .file("hw/private/big.txt", "WALNUT 4\n")
         .file("hw/t.sh", tap("fine"))
-        .file("hw/secret/t.sh", tap("WALNUT_5"))
+        .file("hw/secret/s.sh", tap("WALNUT_5"))
         .file("hw/u.sh", tap("WALNUT_6"));
     for name in ["secret/WALNUT", "hidden_test_cases/1", "Private-2/1", "hidden1", "late/1"] {
         project.case(&format!("hw/{name}"), "WALNUT 7\n", "WALNUT 7\n");

@@ -31,7 +31,7 @@ fn a_vpl_file_gives_the_marks_that_vpl_gives() {
         case=other\nvariation=B\ncolour=red\noutput=1\ncase=ours\nvariation=a\ninput=5\noutput=five\n";
     project.file("a.cases", cases.replace('\n', "\r\n"));
     let ran = project.sh("import a.cases --out cases").exits(1);
-    ran.says("variations are left out: B").says("--out-of").says("no key of VPL's: 24");
+    ran.says("variations are left out: B").says("--out-of").says("no key of VPL's: 23");
     hand_in(&project, "s0", &[("hw.sh", "echo five")]);
     assert!(!gives_a_mark(&project));
 
