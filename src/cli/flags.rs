@@ -34,7 +34,7 @@ pub struct CaseFlags {
     output_limit: Option<u64>,
 
     /// How outputs are compared: lines, tokens, exact, numbers, contains or pattern [default: lines]
-    #[arg(long, value_name = "MODE", value_parser = config::parse_mode)]
+    #[arg(long, value_name = "MODE", value_parser = Mode::parse)]
     compare: Option<Mode>,
 
     /// Numbers match within this absolute or relative error, such as 1e-6

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Declared, Expectation, Problem, ScoreFiles, Solution, Tool, points, rules, scenes};
-use crate::base::model::{Mode, Part, Source, Verdict, folders_of, lies_in};
+use crate::base::model::{Mode, Part, Source, Verdict};
 use crate::problem::config::{self, Refusal, Settings, ToolSettings};
 
 /// What the settings leave out stays as the reader found it.
@@ -197,32 +197,4 @@ fn declared(settings: &config::SolutionSettings) -> Declared {
         ..Solution::new(name, settings.path.source.clone())
     };
     Declared { solution, expectations: vec![expectation], hint: settings.hint.clone() }
-}
-
-/// A misspelt group would leave cases unhidden, or points unearned.
-pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
-    let inline = own.cases.iter().flat_map(|case| &case.name).map(|name| name.0.as_str());
-    let names = problem.cases.iter().map(|case| &*case.name).chain(inline);
-    if problem.cases.is_empty() && own.cases.is_empty() && own.tests.is_empty() {
-        return Ok(());
-    }
-    for name in own.groups.keys() {
-        let folders = names.clone().flat_map(folders_of).filter(|folder| !folder.is_empty());
-        ensure!(
-            names.clone().any(|case| lies_in(case, name)),
-            "[groups.{name}] names no folder that holds cases; {}",
-            match config::nearest(name, folders.take(10_000)) {
-                _ if own
-                    .tests
-                    .iter()
-                    .any(|suite| *name == suite.name || lies_in(name, &suite.name)) =>
-                {
-                    "to weigh unit tests, use `points` and `weights` in [[tests]]".into()
-                }
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "remove it".into(),
-            }
-        );
-    }
-    Ok(())
 }

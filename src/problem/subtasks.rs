@@ -88,6 +88,18 @@ fn add_verdicts(problem: &mut Problem, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
+/// A misspelt group would leave cases unhidden, or points unearned. `own` are the problem's own settings.
+pub fn check_groups(problem: &Problem, own: &Settings) -> Result<()> {
+    for name in own.groups.keys().filter(|_| problem.has_cases()) {
+        ensure!(
+            !own.tests.iter().any(|suite| *name == suite.name || lies_in(name, &suite.name)),
+            "[groups.{name}] names unit tests; weigh those with `points` and `weights` in [[tests]]"
+        );
+        folder(problem, name).with_context(|| format!("[groups.{name}]"))?;
+    }
+    Ok(())
+}
+
 /// A misspelt folder would make a rule that always holds.
 fn folder(problem: &Problem, written: &str) -> Result<String> {
     let name = written.trim_matches('/');

@@ -209,8 +209,8 @@ impl Suite {
             text::name(folder.file_name().or(real.file_name()).unwrap_or("cases".as_ref())).into();
         problem.archive = found.archive.clone();
         hidden::settle_tables(&mut settings, folder);
-        settings::check_groups(&problem, &own).with_context(|| text::name(&file))?;
         settings::apply(&mut problem, &settings)
+            .and_then(|()| subtasks::check_groups(&problem, &own))
             .and_then(|()| subtasks::apply(&mut problem, &settings))
             .with_context(|| format!("the settings of {}", problem.origin().display()))?;
         built_in::adopt(&mut problem);
@@ -247,7 +247,7 @@ impl Suite {
                 "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
                  For other names, set input_pattern and expected_pattern in problem.toml{}",
                 place.display(),
-                String::from_iter(unread.iter().map(|notice| format!("\n{notice}")))
+                String::from_iter(unread.iter().map(|note| format!("\n{note}")))
             );
         }
         Ok((problem, [unread, warnings].concat()))

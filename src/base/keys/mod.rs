@@ -77,6 +77,11 @@ macro_rules! keys {
             )*
         }
 
+        impl $name {
+            #[allow(dead_code)]
+            pub const KEYS: &[&str] = &[$(stringify!($key)),*];
+        }
+
         impl $crate::base::keys::Layer for $name {
             fn is_unset(&self) -> bool {
                 $($crate::base::keys::Layer::is_unset(&self.$key))&&*

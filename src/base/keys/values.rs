@@ -143,10 +143,6 @@ pub mod size {
     }
 }
 
-pub fn parse_mode(text: &str) -> Result<Mode, String> {
-    Mode::parse(text)
-}
-
 pub fn parse_tolerance(text: &str) -> Result<f64, String> {
     non_negative(text)
         .ok_or_else(|| format!("{text:?} is not a tolerance; write a number from 0 up, like 1e-6"))

@@ -27,7 +27,7 @@ pub use language::{LanguageSettings, Warmup};
 pub use rewrite::write_answer;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
-pub use values::{OneOrMany, Scalar, parse_mode, parse_tolerance};
+pub use values::{OneOrMany, Scalar, parse_tolerance};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,7 +54,7 @@ impl Config {
         let Some(path) = path.or(usual.symlink_metadata().is_ok().then_some(usual)) else {
             return Ok(Self::default());
         };
-        let mut config: Self = parse_toml_around(path, &read_text(path)?, settings::KEYS)?;
+        let mut config: Self = parse_toml_around(path, &read_text(path)?, Settings::KEYS)?;
         let folder = path.parent().unwrap_or(fs::parent(path));
         config.cases = config.cases.map(|cases| folder.join(cases));
         if !config.defaults.cases.is_empty() {

@@ -16,23 +16,6 @@ use crate::base::keys::Layer;
 use crate::base::model::{Protocol, Scoring, Source, Verdict};
 use crate::base::text;
 
-/// The keys that people put at the top of `config.toml` by mistake.
-pub(super) const KEYS: &[&str] = &[
-    "time_limit",
-    "memory_limit",
-    "output_limit",
-    "compare",
-    "tolerance",
-    "reference",
-    "checker",
-    "groups",
-    "mode",
-    "ignore_case",
-    "extract",
-    "exit_code",
-    "accept",
-];
-
 table_with_rules! {
     /// One layer of settings. What it leaves out comes from the layer below.
     pub struct Settings {
