@@ -5,7 +5,6 @@ mod extras;
 mod first_imports;
 mod grading;
 mod language;
-mod rewrite;
 mod rules;
 mod settings;
 
@@ -24,7 +23,6 @@ pub use extras::*;
 pub use first_imports::heading_in_0_2;
 pub use grading::GradingSettings;
 pub use language::{LanguageSettings, Warmup};
-pub use rewrite::write_answer;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_tolerance};
