@@ -4,15 +4,20 @@
 //! of their rounds counts. A line that misses its target says so, and the exit code is then 1.
 
 mod accuracy;
+#[allow(dead_code)]
+#[path = "../../tests/cli/browser.rs"]
+mod browser;
 mod class;
 mod courses;
 mod first_build;
 mod launch;
 mod packages;
 mod peers;
+mod review;
 mod scale;
 mod similar;
 mod stress;
+mod suites;
 mod support;
 
 use support::Bench;
@@ -40,6 +45,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("verify-mixed", packages::verify_mixed),
     ("validator", packages::agreement),
     ("similar", similar::all),
+    ("review", review::a_large_class),
+    ("pytest", suites::pytest),
+    ("junit", suites::junit),
     ("stress", stress::every_variant),
     ("build", first_build::against_the_first_release),
     ("peers", peers::all),

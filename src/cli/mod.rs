@@ -11,6 +11,7 @@ mod list;
 mod manual;
 mod merge;
 mod regen;
+mod review;
 mod run;
 
 mod shard;
@@ -67,6 +68,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Grade(grade::Args),
+    Review(review::Args),
     Similar(similar::Args),
     Regen(regen::Args),
     Verify(verify::Args),
@@ -143,6 +145,7 @@ fn dispatch(command: &Command, context: &Context) -> Result<Exit> {
         Command::Run(args) => run::run(args, context),
         Command::Grade(args) => grade::run(args, context),
         Command::Similar(args) => similar::run(args, context),
+        Command::Review(args) => review::run(args, context),
         Command::Regen(args) => regen::run(args, context),
         Command::Verify(args) => verify::run(args, context),
         Command::Stress(args) => stress::run(args, context),

@@ -35,10 +35,9 @@ pub fn show(console: &Console, report: &Report) {
 }
 
 fn show_pairs(console: &Console, report: &Report) {
-    let standing_out =
-        report.leading.iter().filter(|leading| report.pair(leading).stands_out).count();
-    let shown =
-        &report.leading[..standing_out.clamp(FEWEST_PAIRS, MOST_PAIRS).min(report.leading.len())];
+    let distinct = Vec::from_iter(report.leading.iter().filter(|one| !report.pair(one).is_repeat));
+    let standing_out = distinct.iter().filter(|leading| report.pair(leading).stands_out).count();
+    let shown = &distinct[..standing_out.clamp(FEWEST_PAIRS, MOST_PAIRS).min(distinct.len())];
     if shown.is_empty() {
         return console.line("  There is no pair to list.");
     }
@@ -57,7 +56,8 @@ fn show_pairs(console: &Console, report: &Report) {
         ]
     };
     let headings = ["  score", "pair", "", "shared"].map(|heading| paint(DIM, heading)).to_vec();
-    let rows: Vec<Vec<String>> = [headings].into_iter().chain(shown.iter().map(row)).collect();
+    let rows: Vec<Vec<String>> =
+        [headings].into_iter().chain(shown.iter().copied().map(row)).collect();
     let table = style::table(&rows);
     let mut lines = table.lines();
     console.line(lines.next().unwrap_or_default());

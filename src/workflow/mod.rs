@@ -10,6 +10,7 @@ pub mod kit;
 mod planner;
 pub mod regen;
 mod rerun;
+pub mod review;
 pub mod run;
 pub mod session;
 pub mod similar;

@@ -76,8 +76,10 @@ impl Browser {
     }
 
     pub fn value(&mut self, script: &str) -> Value {
-        let mut answer =
-            self.ask("Runtime.evaluate", json!({ "expression": script, "returnByValue": true }));
+        let mut answer = self.ask(
+            "Runtime.evaluate",
+            json!({ "expression": script, "returnByValue": true, "awaitPromise": true }),
+        );
         match answer.get("exceptionDetails") {
             Some(_) => answer["result"]["description"].take(),
             None => answer["result"]["value"].take(),
@@ -127,7 +129,7 @@ impl Browser {
 
     /// As when the address is pasted into a new tab.
     pub fn visit(&mut self, address: &str) -> &mut Self {
-        for (url, protocol) in [("about:blank", "about:"), (address, "file:")] {
+        for (url, protocol) in [("about:blank", "about:"), (address, &address[..5])] {
             self.ask("Page.navigate", json!({ "url": url }));
             self.sees("document.readyState === 'complete' && location.protocol", protocol);
         }
@@ -177,13 +179,14 @@ impl Browser {
 
     pub fn press(&mut self, keys: &[&str]) -> &mut Self {
         for &key in keys {
+            let (key, modifiers) = key.strip_prefix("Shift+").map_or((key, 0), |key| (key, 8));
             let (code, text) = match key {
                 "Tab" => (9, ""),
                 "Enter" => (13, "\r"),
                 "Escape" => (27, ""),
                 _ => (0, ""),
             };
-            self.ask("Input.dispatchKeyEvent", json!({ "type": "keyDown", "key": key, "windowsVirtualKeyCode": code, "text": text }));
+            self.ask("Input.dispatchKeyEvent", json!({ "type": "keyDown", "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": code, "text": text }));
             self.ask(
                 "Input.dispatchKeyEvent",
                 json!({ "type": "keyUp", "key": key, "windowsVirtualKeyCode": code }),
@@ -193,33 +196,56 @@ impl Browser {
     }
 
     pub fn search(&mut self, words: &str) -> &mut Self {
-        self.value("all('#search')[0].focus(); all('#search')[0].select()");
+        self.fill("#search", words)
+    }
+
+    /// Types over what a field holds.
+    pub fn fill(&mut self, selector: &str, words: &str) -> &mut Self {
+        self.value(&format!("all({0})[0].focus(); all({0})[0].select()", json!(selector)));
+        self.write(words)
+    }
+
+    pub fn write(&mut self, words: &str) -> &mut Self {
         self.ask("Input.insertText", json!({ "text": words }));
         self
+    }
+
+    pub fn choose_file(&mut self, selector: &str, file: &Path) -> &mut Self {
+        let input = self.ask(
+            "Runtime.evaluate",
+            json!({ "expression": format!("all({})[0]", json!(selector)) }),
+        );
+        self.ask(
+            "DOM.setFileInputFiles",
+            json!({ "objectId": input["result"]["objectId"], "files": [file] }),
+        );
+        self
+    }
+
+    /// The words that reach the paper.
+    pub fn printed(&mut self) -> String {
+        let pdf = tempfile::NamedTempFile::new().unwrap();
+        decode(&self.ask("Page.printToPDF", json!({})), pdf.path());
+        let text = Command::new("pdftotext").arg(pdf.path()).arg("-").output().unwrap().stdout;
+        String::from_utf8(text).unwrap()
     }
 
     /// Writes `NAME.png` into the folder that `CASEJUDGE_SCREENSHOTS` names, if it is set.
     pub fn screenshot(&mut self, name: &str) -> &mut Self {
         if let Some(folder) = std::env::var_os("CASEJUDGE_SCREENSHOTS") {
             let picture = self.ask("Page.captureScreenshot", json!({}));
-            let file =
-                std::fs::File::create(Path::new(&folder).join(format!("{name}.png"))).unwrap();
-            let mut decoder = Command::new("base64")
-                .arg("-d")
-                .stdin(Stdio::piped())
-                .stdout(file)
-                .spawn()
-                .unwrap();
-            decoder
-                .stdin
-                .take()
-                .unwrap()
-                .write_all(picture["data"].as_str().unwrap().as_bytes())
-                .unwrap();
-            assert!(decoder.wait().unwrap().success());
+            decode(&picture, &Path::new(&folder).join(format!("{name}.png")));
         }
         self
     }
+}
+
+fn decode(answer: &Value, to: &Path) {
+    let file = std::fs::File::create(to).unwrap();
+    let mut decoder =
+        Command::new("base64").arg("-d").stdin(Stdio::piped()).stdout(file).spawn().unwrap();
+    decoder.stdin.take().unwrap().write_all(answer["data"].as_str().unwrap().as_bytes()).unwrap();
+    assert!(decoder.wait().unwrap().success());
 }
 
 impl Drop for Browser {

@@ -43,7 +43,7 @@ fn agrees_with_grades(browser: &mut Browser, project: &Project) {
         sheet.records().flatten().map(|row| format!("{} {}", &row[0], &row[total])).collect();
     rows.sort();
     let on_page = "all('#grid [data-mark=total]').map((cell) =>
-        `${cell.parentNode.cells[0].firstChild.textContent} ${cell.textContent.replace(/[a-z ]/g, '')}`).sort()";
+        `${cell.parentNode.cells[0].firstChild.textContent} ${/\\d/.test(cell.textContent) ? Number(cell.textContent) : ''}`).sort()";
     browser.sees(on_page, rows);
 }
 
@@ -66,6 +66,10 @@ fn a_link_opens_a_case_and_back_closes_it_with_search_and_order_kept() {
 
     page.click(NAMES, "grace").sees(IS_OPEN, true).press(&["Escape"]);
     page.sees("location.hash.includes('student')", false);
+    page.visit(&link.replace("student=half", "student=nobody"))
+        .finds("#gaps", "no student “nobody”");
+    page.visit(&link).finds("#detail-title", "half").press(&["p"]).finds("#detail-title", "grace");
+    page.press(&["Escape"]).sees("document.activeElement.textContent", "grace");
     page.click(NAMES, "grace").click("#close", "").sees(IS_OPEN, false);
     page.sees("location.hash.includes('student')", false);
 
@@ -84,7 +88,7 @@ fn every_outcome_has_a_sentence_and_work_without_a_mark_comes_first() {
     let project = class();
     let mut page = opened(&project, "--roster roster.csv");
     page.finds("#held li", "paper: ")
-        .finds("#held li b", "override")
+        .finds("#held li code", "override")
         .shows("#held li")
         .screenshot("class");
     page.sees(&format!("texts('{NAMES}')[0].split(' ')[0]"), "paper");
@@ -95,7 +99,7 @@ fn every_outcome_has_a_sentence_and_work_without_a_mark_comes_first() {
     {
         page.click(NAMES, student).finds("#verdict", sentence).back().sees(IS_OPEN, false);
     }
-    page.click(NAMES, "paper").finds("#total", "no mark (held)").back().sees(IS_OPEN, false);
+    page.click(NAMES, "paper").finds("#total", "No mark: held").back().sees(IS_OPEN, false);
     for _ in 0..2 {
         page.click("#grid thead th", "Score")
             .reads("#grid .divider", &["Without a mark (1)", "The others"]);
@@ -118,6 +122,9 @@ fn search_tells_verdicts_and_languages_from_names_and_a_case_lists_who_fails_it(
         ("crash", &["José Núñez s1"]),
         ("jose nunez", &["José Núñez s1"]),
         ("missing", &["Zed zed"]),
+        ("Does not compile", &["broken"]),
+        ("too slow", &[]),
+        ("Núñez, José", &["José Núñez s1"]),
         ("rac", &["Grace grace"]),
     ] {
         page.search(words).reads(NAMES, found);
@@ -166,7 +173,7 @@ fn several_problems_have_a_total_and_keep_their_notes_apart() {
     page.finds("#held", "bob in two").click(NAMES, "ann").finds("#total", "133.33 of 200").back();
     page.sees(IS_OPEN, false).click("#tabs button", "one");
     page.reads(NAMES, &["ann", "bob", "cy"])
-        .reads("#grid [data-mark=score]", &["33.33", "100", "100"]);
+        .reads("#grid [data-mark=score]", &["33.33", "100.00", "100.00"]);
     page.sees("all('#held')[0].hidden", true);
     agrees_with_grades(&mut page, &project);
 }
@@ -213,13 +220,17 @@ fn a_long_class_works_by_keyboard_and_keeps_text_as_text() {
     assert!(project.path("results/index_files").exists());
     page.click("#attention button", "List all 140").finds("#shown", "140 of 141");
     page.value("all('#grid tbody tr')[90].scrollIntoView({ block: 'end' })");
-    page.shows("#grid thead th").back().finds("#shown", "141 of 141");
+    page.shows("#grid thead th")
+        .click("#grid thead th", "Student")
+        .shows(NAMES)
+        .back()
+        .finds("#shown", "141 of 141");
 
     page.search("img").press(&["Tab", "ArrowDown", "End", "Enter"]);
     page.finds("#failures h3", "WA 3").reads(".diff .actual", &[markup]);
-    page.press(&["Tab", "ArrowLeft"]).finds("#failures h3", "WA 2");
-    page.press(&["s"]).sees("document.activeElement.className", "source").finds(".source", markup);
-    page.value("all('#detail-body')[0].scrollTop = 1e6");
+    page.press(&["ArrowLeft"]).finds("#failures h3", "WA 2");
+    page.press(&["s"]).sees("document.activeElement.id", "sources").finds(".source", markup);
+    page.value("all('#sources')[0].scrollTop = 1e6");
     page.shows("#close").sees("Boolean(window.injected) || all('img').length", 0);
 }
 
@@ -265,10 +276,9 @@ fn a_mark_shows_its_sum_and_an_empty_manual_part_is_said_once() {
     project.file("adjust.csv", "student,style,excused\nann,7,\ndi,,yes\n");
     let mut page = opened(&project, "--adjust adjust.csv");
     agrees_with_grades(&mut page, &project);
-    page.sees("all('#held li').length", 1)
-        .finds("#held li", "bob, cy: ")
-        .finds("#held li b", "adjust.csv");
-    page.click(NAMES, "ann").finds("#total", "107 of 110 (tests 100 + style 7 = 107)");
+    page.sees("all('#held li').length", 0).finds("#to-mark", "2 students");
+    page.search("to mark").reads(NAMES, &["bob", "cy"]).search("ann");
+    page.click(NAMES, "ann").finds("#total", "107 of 110 tests 100 + style 7 = 107");
 }
 
 #[test]
@@ -285,4 +295,36 @@ fn a_case_shows_its_description_and_the_diff_of_an_output_file() {
         .finds("#failures p", "out.txt")
         .finds("#failures h3", "Arguments");
     page.reads(".diff .text", &["9", "8"]).screenshot("file");
+}
+
+#[test]
+fn every_student_case_and_line_reaches_the_paper() {
+    if !["chromium", "pdftotext"].into_iter().all(have) {
+        return;
+    }
+    // More students than the grid draws at once, more cases than fit across, and a long, wide source.
+    let cases = Vec::from_iter((0..45).map(|at| format!("cases/a_case_with_a_long_name_{at}x")));
+    let project = Project::echoing(&Vec::from_iter(cases.iter().map(String::as_str)));
+    let mut roster = "id\n".to_owned();
+    let mut expected = Vec::from_iter(cases.iter().map(|case| case[6..].to_owned()));
+    for at in 0..110 {
+        roster += &format!("pupil{at}x\n");
+        expected.push(format!("pupil{at}x"));
+    }
+    let lines =
+        Vec::from_iter((0..150).map(|at| format!("first{at}x {} last{at}x", "word ".repeat(40))));
+    expected.extend(lines.iter().flat_map(|line| line.split_whitespace()).map(str::to_owned));
+    let source: String = lines.iter().map(|line| format!("# {line}\n")).collect();
+    project
+        .file("roster.csv", roster)
+        .file("class/pupil109x.sh", source + "read n; echo $((n % 44))");
+    let mut page = opened(&project, "--roster roster.csv");
+    let paper = page.printed();
+    assert_eq!(Vec::from_iter(expected.iter().filter(|word| !paper.contains(*word))), [""; 0]);
+    // The last case of each row is in the grid, and not only in the table of cases.
+    assert!(paper.matches('✓').count() == 44 && paper.contains('✗'), "{paper}");
+
+    page.search("pupil109x").click(NAMES, "").finds("#sources", "last149x");
+    let paper = page.printed();
+    assert!(paper.contains("last149x") && paper.contains("name_44x") && !paper.contains("pupil1x"));
 }

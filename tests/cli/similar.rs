@@ -243,6 +243,30 @@ fn the_page_shows_a_pair_side_by_side_among_all_pairs() {
     page.sees("Boolean(window.injected) || all('img').length", 0).resize(320, 700);
     page.value("all('#pairs')[0].scrollIntoView()");
     page.shows("#pairs tbody th").shows("#pairs tbody td");
+    page.click("#back a", "Results").finds("#title", "Results");
+}
+
+#[test]
+fn each_of_many_identical_copies_is_listed_by_name_and_printed() {
+    if !["chromium", "pdftotext"].into_iter().all(have) {
+        return;
+    }
+    let project = graded_class();
+    let source = project.read("class/s1.sh") + &"\n".repeat(200) + "# the_last_line\n";
+    let mut roster = "id,name\n".to_owned();
+    for copy in 0..5 {
+        project.file(format!("class/twin{copy}.sh"), &source);
+        roster += &format!("twin{copy},Person Number{copy}\n");
+    }
+    project.file("roster.csv", roster).sh("similar class --roster roster.csv").exits(0);
+    let mut page = Browser::new();
+    page.open(&project.path("similarity/index.html")).sees("all('#back')[0].hidden", true);
+    for copy in 0..5 {
+        page.search(&format!("Number{copy}, Person"));
+        page.sees("texts('#pairs tbody td')[0]", "1.00 stands out");
+    }
+    page.click("#pairs button", "Person Number4 (twin4)").finds(".side", "the_last_line");
+    assert!(page.printed().contains("the_last_line"));
 }
 
 #[test]

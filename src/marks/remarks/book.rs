@@ -13,12 +13,11 @@ use crate::base::{caps, fs, text};
 pub const FOLDER: &str = "review";
 const FORMAT: u32 = 1;
 
-/// Written once, and applied by reference.
+/// Written once, and applied by reference. It also names its `part`, under which the page offers it.
 #[derive(Deserialize)]
 pub struct Remark {
-    pub part: String,
     pub text: String,
-    /// Added to the part's full points, so most are negative.
+    /// Added to the part's full points, so it is 0 or less.
     pub points: f64,
 }
 

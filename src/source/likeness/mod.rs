@@ -8,6 +8,7 @@ pub mod behaviour;
 mod index;
 mod pairs;
 mod passages;
+mod program;
 mod report;
 mod runs;
 mod symbols;
@@ -15,38 +16,15 @@ mod symbols;
 mod tests;
 mod unused;
 
-use crate::source::lexer::Syntax;
 use index::Index;
 pub use pairs::{Pair, Ring, Spread};
 pub use passages::{Lines, Passage};
+pub use program::{File, Program, Year};
 pub use report::{Leading, Report};
 use runs::Starter;
 
 /// With fewer tokens of its own than this, a program is like others by chance.
 pub const FEWEST_TOKENS: usize = 30;
-
-#[derive(Clone)]
-pub struct File {
-    pub name: String,
-    /// Its lines end in `\n`.
-    pub text: String,
-    pub syntax: &'static Syntax,
-}
-
-/// All the source that one student handed in.
-#[derive(Clone)]
-pub struct Program {
-    pub name: String,
-    pub files: Vec<File>,
-    pub team: Option<String>,
-    pub year: Year,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Year {
-    This,
-    Earlier,
-}
 
 /// A comparison to which programs are still being added.
 pub struct Pool {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::index::{Index, Match};
-use super::{Program, Year};
+use super::program::{Program, Year};
 
 /// A pair stands out from this score on, if it also has twice the median score of a larger class.
 const NOTABLE: f64 = 0.4;

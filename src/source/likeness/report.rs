@@ -34,8 +34,16 @@ impl Report {
                 is_short: fewest < FEWEST_TOKENS && !is_too_short,
             }
         };
-        let distinct = ranking.pairs.iter().enumerate().filter(|(_, pair)| !pair.is_repeat);
-        let leading = distinct.take(MOST_LEADING).map(lead).collect();
+        let (mut is_listed, mut distinct) = (vec![false; ranking.programs.len()], 0);
+        let is_leading = |(_, pair): &(usize, &Pair)| {
+            distinct += usize::from(!pair.is_repeat);
+            // Nobody's best pair is left out while a lower one of theirs could be listed.
+            let is_a_best = !(is_listed[pair.a] && is_listed[pair.b]);
+            (is_listed[pair.a], is_listed[pair.b]) = (true, true);
+            (distinct <= MOST_LEADING && (is_a_best || !pair.is_repeat))
+                || (is_a_best && pair.stands_out)
+        };
+        let leading = ranking.pairs.iter().enumerate().filter(is_leading).map(lead).collect();
         Self { problem, ranking, leading }
     }
 

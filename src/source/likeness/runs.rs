@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::File;
+use super::program::File;
 use super::symbols::{self, Symbol};
 
 pub const SHORT: usize = 5;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::File;
+use super::program::File;
 use super::unused::{self, Outline};
 use crate::source::lexer::{Kind, Token};
 

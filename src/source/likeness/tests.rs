@@ -2,6 +2,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::source::lexer::Syntax;
 
 /// A C function that no other seed gives.
 fn function(seed: u64) -> String {
@@ -37,6 +38,7 @@ fn program(texts: &[&str]) -> Program {
     Program {
         name: String::new(),
         files: texts.iter().map(|text| file(text)).collect(),
+        person: None,
         team: None,
         year: Year::This,
     }

@@ -2,13 +2,26 @@
 
 use serde_json::{Value, json};
 
-use crate::base::model::{CaseResult, Cause, Decision, Detail, Entry, Outcome, Place, State};
+use crate::base::caps;
+use crate::base::model::{
+    CaseResult, Cause, Decision, Detail, Entry, Outcome, Place, SourceText, State,
+};
 use crate::base::text::{visible, visible_lines};
 use crate::base::units::show_size;
 use crate::compare::diff::{self, Line, Row};
+use crate::marks::remarks;
 
 pub fn of(entry: &Entry) -> Value {
-    entry.works.iter().map(|work| outcome(&work.outcome)).collect()
+    let is_other = |file: &&SourceText| remarks::sources(entry).all(|own| own.name != file.name);
+    json!({
+        "works": Value::from_iter(entry.works.iter().map(|work| outcome(&work.outcome))),
+        "others": Value::from_iter(entry.standing.files.iter().filter(is_other).map(source)),
+        "remarks": entry.standing.by_hand.remarks,
+    })
+}
+
+fn source(source: &SourceText) -> Value {
+    super::code::of(&source.name, &source.text)
 }
 
 fn titled(title: &str, text: &str) -> Value {
@@ -26,15 +39,21 @@ fn outcome(outcome: &Outcome) -> Value {
     };
     let warnings = (!outcome.warnings.is_empty())
         .then(|| titled("The compiler's warnings", &outcome.warnings));
-    let sources = outcome.sources.iter();
+    let mut kept = 0;
+    let cases = outcome.cases.iter().map(|own| {
+        kept += usize::from(own.detail.is_some());
+        // A check or a unit test that took no run of its own has no details to lose.
+        let may_be_dropped = kept >= caps::DETAILS_EACH.0 && own.wall_ms > 0.0;
+        case(own, may_be_dropped && own.verdict.is_failure() && own.detail.is_none())
+    });
     json!({
         "cause": outcome.cause.as_ref().map(cause),
         "texts": Value::from_iter(words.into_iter().chain(warnings)),
         "hints": Value::from_iter(outcome.hints.iter().map(|hint| visible(hint))),
         "decisions": Value::from_iter(outcome.decisions.iter().map(decision)),
         "limitMs": outcome.limits.time_ms,
-        "sources": Value::from_iter(sources.map(|source| titled(&source.name, &source.text))),
-        "cases": Value::from_iter(outcome.cases.iter().map(case)),
+        "sources": Value::from_iter(outcome.sources.iter().map(source)),
+        "cases": Value::from_iter(cases),
     })
 }
 
@@ -51,8 +70,11 @@ fn cause(cause: &Cause) -> Value {
 }
 
 /// Most cases pass, so what is absent is left out.
-fn case(case: &CaseResult) -> Value {
+fn case(case: &CaseResult, is_dropped: bool) -> Value {
     let mut value = json!({ "ms": case.cpu_ms, "bytes": case.memory_bytes });
+    if is_dropped {
+        value["isDropped"] = true.into();
+    }
     if case.rerun_alone {
         value["rerun"] = true.into();
     }

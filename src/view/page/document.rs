@@ -2,10 +2,11 @@
 //!
 //! Users' text reaches a page only as JSON, and the scripts put it into the document only as text.
 
-const COMMON_SCRIPTS: [&str; 3] = [
+const COMMON_SCRIPTS: [&str; 4] = [
     include_str!("common/dom.js"),
     include_str!("common/words.js"),
     include_str!("common/address.js"),
+    include_str!("common/code.js"),
 ];
 
 pub struct Document {

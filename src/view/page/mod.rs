@@ -1,13 +1,16 @@
 //! The pages, which work from disk: `index.html` of a grading, and that of `similar`.
 
-mod details;
+mod code;
+pub mod details;
 mod document;
-mod overview;
+pub mod marking;
+pub mod overview;
 pub mod similar;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use crate::base::model::Grading;
 use document::{Document, data_block};
@@ -21,6 +24,7 @@ const PAGE: Document = Document {
     style: include_str!("results/style.css"),
     scripts: &[
         include_str!("results/data.js"),
+        include_str!("results/server.js"),
         include_str!("results/verdicts.js"),
         include_str!("results/selection.js"),
         include_str!("results/order.js"),
@@ -30,7 +34,12 @@ const PAGE: Document = Document {
         include_str!("results/cards.js"),
         include_str!("results/source.js"),
         include_str!("results/failure.js"),
+        include_str!("results/marking.js"),
+        include_str!("results/remarks.js"),
+        include_str!("results/decisions.js"),
+        include_str!("results/desk.js"),
         include_str!("results/student.js"),
+        include_str!("results/paper.js"),
         include_str!("results/main.js"),
     ],
 };
@@ -39,13 +48,20 @@ pub fn part_name(student: usize) -> PathBuf {
     format!("index_files/{student}.js").into()
 }
 
+/// The same page as `review` serves it, which asks for the students' details.
+pub fn served(desk: &Value) -> String {
+    PAGE.render(&data_block("served", &desk.to_string()))
+}
+
 /// `has_similar` says that [`similar::NAME`] will lie beside it.
 pub fn write(
     grading: &Grading,
     has_similar: bool,
     add: &mut dyn FnMut(PathBuf, &str) -> Result<()>,
 ) -> Result<()> {
-    let overview = overview::of(grading, has_similar.then_some(similar::NAME));
+    let mut overview = overview::class(grading, has_similar);
+    overview["students"] =
+        grading.entries.iter().map(|entry| overview::student(grading, entry)).collect();
     let mut blocks = data_block("class", &overview.to_string());
     let budget = blocks.len() + INLINE_BYTES;
     for (at, entry) in grading.entries.iter().enumerate() {

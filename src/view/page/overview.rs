@@ -4,99 +4,93 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::base::diagnostic::Effect;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{
-    CaseInfo, Cluster, Entry, Grading, Points, ProblemId, ProblemInfo, StudentId, SuspectCase,
+    CaseInfo, Cluster, Entry, Grading, Hold, HoldKind, Points, ProblemInfo, StudentId, SuspectCase,
     Verdict, Work,
 };
 use crate::base::text::{visible, visible_lines};
 use crate::view::words;
 
-pub fn of(grading: &Grading, similar: Option<&str>) -> Value {
+/// The page refers to students by their places in its list.
+type Places<'a> = HashMap<&'a StudentId, usize>;
+
+/// All but the students.
+pub fn class(grading: &Grading, has_similar: bool) -> Value {
     let gaps = grading.coverage.gaps().into_iter();
-    let places = Places::new(grading);
+    let places: Places = grading.entries.iter().map(|entry| &entry.name).zip(0..).collect();
+    let diagnostic =
+        |one: &Diagnostic| json!({ "effect": one.effect, "text": visible(&one.to_string()) });
     json!({
         "gaps": Value::from_iter(gaps.map(|gap| format!("These marks are not the whole: {gap}."))),
         "sandbox": grading.sandbox,
-        "warnings": Value::from_iter(grading.diagnostics.iter().map(|one| format!("{}{}", if one.effect == Effect::Withholds { "Marks withheld: " } else { "" }, visible(&one.to_string())))),
-        "similar": similar,
+        "diagnostics": Value::from_iter(grading.diagnostics.iter().map(diagnostic)),
+        "similar": has_similar.then_some(super::similar::NAME),
+        "parts": grading.policy.manual,
         "problems": Value::from_iter(grading.problems.iter().map(|own| problem(grading, own, &places))),
-        "students": Value::from_iter(grading.entries.iter().map(|entry| student(entry, &places))),
     })
 }
 
-/// The page refers to students and problems by their places in its lists.
-struct Places<'a> {
-    students: HashMap<&'a StudentId, usize>,
-    problems: HashMap<&'a ProblemId, usize>,
+fn places_of(names: &[StudentId], places: &Places) -> Vec<usize> {
+    names.iter().filter_map(|name| places.get(name).copied()).collect()
 }
 
-impl<'a> Places<'a> {
-    fn new(grading: &'a Grading) -> Self {
-        Self {
-            students: grading.entries.iter().map(|entry| &entry.name).zip(0..).collect(),
-            problems: grading.problems.iter().map(|problem| &problem.name).zip(0..).collect(),
-        }
-    }
-
-    fn of_students(&self, names: &[StudentId]) -> Vec<usize> {
-        names.iter().filter_map(|name| self.students.get(name).copied()).collect()
-    }
-}
-
-fn student(entry: &Entry, places: &Places) -> Value {
+pub fn student(grading: &Grading, entry: &Entry) -> Value {
     let name = entry.student.as_ref().and_then(|student| student.name.as_deref());
     let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
     notes.extend(words::staff_notes(entry));
+    let (sum, is_open) = (&entry.standing.sum, !entry.standing.is_decided());
+    let unmarked = sum.manual.iter().filter(|(_, points)| points.is_none() && is_open);
     json!({
         "key": entry.name,
         "label": visible(&entry.name),
         "name": name.filter(|name| **name != *entry.name).map(visible),
-        "status": entry.mark.status,
+        "status": if entry.awaits_only_points() { json!("to_mark") } else { json!(entry.mark.status) },
         "total": entry.mark.points().map(Points::rounded),
+        "tests": sum.tests.map(Points::rounded),
         "max": entry.mark.max(),
         "sum": words::sum(entry).as_deref().map(visible),
+        "unmarked": Value::from_iter(unmarked.map(|(part, _)| &**part)),
         "notes": Value::from_iter(notes.iter().map(|note| visible(note))),
-        "holds": holds(entry, places),
-        "results": Value::from_iter(entry.works.iter().map(|own| work(own, places))),
+        "holds": if is_open { holds(grading, entry) } else { Vec::new() },
+        "results": Value::from_iter(entry.works.iter().map(|own| work(grading, entry, own))),
     })
 }
 
-/// Why a student has no mark, where the teacher has to act. An interruption is told once, at the top.
-fn holds(entry: &Entry, places: &Places) -> Vec<Value> {
-    let mut holds = Vec::new();
-    if entry.standing.is_decided() {
-        return holds;
-    }
-    let mut add = |work: Option<&Work>, cause: &str, remedy: &str| {
-        let problem = work.and_then(|work| places.problems.get(&work.problem));
-        let cause = cause.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
-        holds.push(json!({ "problem": problem, "cause": visible(cause), "remedy": remedy }));
-    };
-    for work in &entry.works {
-        for hold in work.holds() {
-            add(Some(work), &hold.finding, &hold.remedy);
-        }
-        if let Some(fault) = work.outcome.fault() {
-            add(
-                Some(work),
-                &fault,
-                "This is not the student's fault. Put it right, and grade again.",
-            );
-        }
-    }
-    for hold in &entry.standing.holds {
-        add(None, &hold.finding, &hold.remedy);
-    }
-    holds
+fn place_of(grading: &Grading, work: &Work) -> Option<usize> {
+    grading.problems.iter().position(|problem| problem.name == work.problem)
 }
 
-fn work(work: &Work, places: &Places) -> Value {
+/// What the teacher has to settle, each cause once. An interruption is told at the top.
+fn holds(grading: &Grading, entry: &Entry) -> Vec<Value> {
+    let mut holds: Vec<(Hold, Vec<usize>)> = Vec::new();
+    for work in &entry.works {
+        let fault = work.outcome.fault().map(|fault| {
+            Hold::new(HoldKind::Other, fault)
+                .remedy("This is not the student's fault. Put it right, and grade again.")
+        });
+        for hold in work.holds().cloned().chain(fault) {
+            match holds.iter_mut().find(|(known, _)| *known == hold) {
+                Some((_, problems)) => problems.extend(place_of(grading, work)),
+                None => holds.push((hold, Vec::from_iter(place_of(grading, work)))),
+            }
+        }
+    }
+    let own = entry.standing.holds.iter().filter(|hold| hold.kind != HoldKind::Manual);
+    holds.extend(own.map(|hold| (hold.clone(), Vec::new())));
+    let shown = |(hold, problems): (Hold, _)| {
+        let cause = hold.finding.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
+        json!({ "problems": problems, "cause": visible(cause), "remedy": visible(&hold.remedy) })
+    };
+    holds.into_iter().map(shown).collect()
+}
+
+fn work(grading: &Grading, entry: &Entry, work: &Work) -> Value {
     // The verdicts of cases all begin differently.
     let letters: String = work.outcome.cases.iter().map(|case| &case.verdict.code()[..1]).collect();
     json!({
-        "problem": places.problems.get(&work.problem),
-        "status": work.mark.status,
+        "problem": place_of(grading, work),
+        "status": if entry.is_settled(work) { json!("settled") } else { json!(work.mark.status) },
         "score": work.mark.points().map(Points::rounded),
         "max": work.mark.max(),
         "verdict": work.verdict.code(),
@@ -140,7 +134,7 @@ fn case(info: &CaseInfo, at: usize, works: &[&Work]) -> Value {
         "name": visible(&info.name),
         "hidden": info.hidden,
         "description": visible_lines(&info.description),
-    "hint": visible_lines(&info.hint),
+        "hint": visible_lines(&info.hint),
         "passes": passes,
         "runs": times.len(),
         "median": times.get(times.len() / 2).unwrap_or(&0.0),
@@ -151,7 +145,7 @@ fn case(info: &CaseInfo, at: usize, works: &[&Work]) -> Value {
 fn cluster(cluster: &Cluster, places: &Places) -> Value {
     json!({
         "verdict": cluster.verdict,
-        "students": places.of_students(&cluster.submissions),
+        "students": places_of(&cluster.submissions, places),
         "failedCases": cluster.failed_cases,
         "smallestCase": visible(&cluster.smallest_case),
         "cause": cluster.cause.as_deref().map(visible),
@@ -162,7 +156,7 @@ fn cluster(cluster: &Cluster, places: &Places) -> Value {
 fn suspect(suspect: &SuspectCase, places: &Places) -> Value {
     json!({
         "case": visible(&suspect.case),
-        "agreeing": places.of_students(&suspect.agreeing),
+        "agreeing": places_of(&suspect.agreeing, places),
         "otherwiseRight": suspect.otherwise_right,
     })
 }

@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 
 use super::document::{Document, data_block};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::text::{visible, visible_lines};
-use crate::source::likeness::{Leading, Lines, Passage, Ranking, Report, Ring};
+use crate::base::text::visible;
+use crate::source::likeness::{Leading, Lines, Passage, Program, Ranking, Report, Ring};
 use crate::view::likeness as words;
 
 /// Its name in a results folder.
@@ -27,9 +27,10 @@ const PAGE: Document = Document {
     ],
 };
 
-pub fn render(reports: &[Report], notes: &[Diagnostic]) -> String {
+pub fn render(reports: &[Report], notes: &[Diagnostic], is_beside_results: bool) -> String {
     let room = SOURCE_BYTES / reports.len().max(1);
     let data = json!({
+        "isBesideResults": is_beside_results,
         "comparisons": Value::from_iter(reports.iter().map(|report| comparison(report, room))),
         "warnings": Value::from_iter(notes.iter().map(|note| visible(&note.to_string()).into_owned())),
     });
@@ -74,15 +75,18 @@ fn comparison(report: &Report, mut room: usize) -> Value {
 }
 
 fn group(ranking: &Ranking, group: &Ring) -> Value {
-    let members = group.members.iter().map(|&at| visible(&ranking.programs[at].name));
+    let members = group.members.iter().map(|&at| person(&ranking.programs[at]));
     json!({ "members": Value::from_iter(members), "scores": words::scores(group) })
+}
+
+fn person(Program { name, person, .. }: &Program) -> String {
+    let other = person.as_ref().filter(|person| *person != name);
+    visible(&other.map_or(name.clone(), |person| format!("{person} ({name})"))).into_owned()
 }
 
 fn sources(ranking: &Ranking, program: usize) -> Value {
     let files = ranking.programs[program].files.iter();
-    files
-        .map(|file| json!({ "name": visible(&file.name), "text": visible_lines(&file.text) }))
-        .collect()
+    files.map(|file| super::code::of(&file.name, &file.text)).collect()
 }
 
 fn pair(report: &Report, leading: &Leading, has_sources: bool) -> Value {
@@ -90,6 +94,7 @@ fn pair(report: &Report, leading: &Leading, has_sources: bool) -> Value {
     let passages = has_sources.then(|| report.ranking.passages(pair));
     json!({
         "names": report.names(pair).map(visible),
+        "people": ([pair.a, pair.b].map(|at| person(&report.ranking.programs[at]))),
         "score": pair.score,
         "shares": pair.shares,
         "rank": pair.rank,

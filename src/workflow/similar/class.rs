@@ -33,6 +33,7 @@ pub fn this_year(request: &Request, notes: &mut Vec<Diagnostic>) -> Result<Vec<P
     let members =
         class.submissions.iter().zip(&adjustments).map(|(submission, adjustment)| Program {
             name: submission.name.to_string(),
+            person: submission.student.as_ref().and_then(|student| student.name.clone()),
             files: Vec::new(),
             team: adjustment.team_of(submission.student.as_ref()).map(str::to_lowercase),
             year: Year::This,
@@ -67,6 +68,7 @@ pub fn earlier_year(
     );
     let members = class.submissions.iter().map(|submission| Program {
         name: format!("{prefix}{}", submission.name),
+        person: submission.student.as_ref().and_then(|student| student.name.clone()),
         files: Vec::new(),
         team: None,
         year: Year::Earlier,

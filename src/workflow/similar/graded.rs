@@ -60,7 +60,8 @@ impl Addition {
                 cut.push(name.clone());
             }
             let team = entry.team().map(str::to_lowercase);
-            programs.push(Program { name, files, team, year: Year::This });
+            let person = entry.student.as_ref().and_then(|student| student.name.clone());
+            programs.push(Program { name, person, files, team, year: Year::This });
             results.push(&outcome.cases[..]);
         }
         let label = (grading.problems.len() > 1).then(|| problem.clone());
@@ -86,7 +87,7 @@ impl Addition {
         let mut json = Vec::new();
         view::likeness::write_json(&mut json, &self.reports, &self.notes)
             .expect("memory takes any bytes");
-        let page = page::similar::render(&self.reports, &self.notes);
+        let page = page::similar::render(&self.reports, &self.notes, true);
         vec![(page::similar::NAME, page.into_bytes()), (view::likeness::JSON_NAME, json)]
     }
 

@@ -131,7 +131,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             .context(UNSAVED)?;
     }
     if let Some(path) = page_path {
-        fs::write(&path, page::similar::render(&reports, &notes).as_bytes()).context(UNSAVED)?;
+        fs::write(&path, page::similar::render(&reports, &notes, false).as_bytes())
+            .context(UNSAVED)?;
         point_to(&path, context);
     }
     Ok(Exit::Passed)

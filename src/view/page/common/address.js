@@ -6,31 +6,20 @@ import { byId } from "./dom.js";
 /** @typedef {Record<string, string | number | null>} Changes `null` takes a setting away. */
 
 /** The settings that open the dialog, what draws the page, and whether a step back is under way. */
-const addressing = { dialogKeys: [""], draw: () => {}, isLeaving: false };
+const addressing = { dialogKeys: [""], draw: /** @type {() => unknown} */ (() => {}), isLeaving: false };
 
-/**
- * @param {string} key
- * @returns {string | null}
- */
+/** @type {(key: string) => string | null} */
 export function setting(key) {
   return new URLSearchParams(location.hash.slice(1)).get(key);
 }
 
-/**
- * Where a paged list starts, within what the list holds now.
- * @param {string} key
- * @param {number} total
- * @returns {number}
- */
+/** @type {(key: string, total: number) => number} Where a paged list starts, within what the list holds now. */
 export function firstShown(key, total) {
   const first = Number(setting(key));
   return Number.isInteger(first) && first > 0 && first < total ? first : 0;
 }
 
-/**
- * @param {Changes} changes
- * @returns {string}
- */
+/** @type {(changes: Changes) => string} */
 function addressWith(changes) {
   const settings = new URLSearchParams(location.hash.slice(1));
   for (const [key, value] of Object.entries(changes)) {
@@ -51,7 +40,7 @@ function withoutDialog() {
  */
 export function adjust(changes) {
   history.replaceState(history.state, "", addressWith(changes));
-  addressing.draw();
+  return redraw();
 }
 
 /**
@@ -60,7 +49,12 @@ export function adjust(changes) {
  */
 export function visit(changes) {
   history.pushState({ isOurs: true }, "", addressWith(changes));
-  addressing.draw();
+  return redraw();
+}
+
+/** @returns {unknown} To be awaited, where the page draws in steps. */
+export function redraw() {
+  return addressing.draw();
 }
 
 /** @returns {HTMLDialogElement} */
@@ -79,7 +73,7 @@ function leaveDialog() {
 /**
  * Draws the page now, and whenever the address changes.
  * @param {string[]} dialogKeys The settings of the dialog; the first opens it.
- * @param {() => void} draw
+ * @param {() => unknown} draw
  */
 export function followAddress(dialogKeys, draw) {
   Object.assign(addressing, { dialogKeys, draw });

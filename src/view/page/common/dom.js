@@ -2,12 +2,9 @@
 
 /** @typedef {Node | string | number | false | null | undefined} Piece */
 /** @typedef {Piece | Piece[] | (Piece | Piece[])[]} Content */
-/** @typedef {Record<string, string | number | boolean | null | (() => void)>} Attributes */
+/** @typedef {Record<string, string | number | boolean | null | (() => unknown)>} Attributes */
 
-/**
- * @param {string} id
- * @returns {HTMLElement}
- */
+/** @type {(id: string) => HTMLElement} */
 export function byId(id) {
   const element = document.getElementById(id);
   if (!element) throw new Error(`the page has no #${id}`);
@@ -44,13 +41,9 @@ export function make(tag, attributes, ...content) {
   return element;
 }
 
-/**
- * @param {Content} text
- * @param {() => void} click
- * @returns {HTMLElement}
- */
+/** @type {(text: Content, click: () => unknown) => HTMLElement} */
 export function link(text, click) {
-  return make("button", { class: "link", click }, text);
+  return make("button", { class: "link", type: "button", click }, text);
 }
 
 /**
@@ -61,32 +54,36 @@ export function meter(part) {
   return make("span", { class: "meter" }, make("i", { style: `width:${Math.min(part, 1) * 100}%` }));
 }
 
-/**
- * One element for each line of a source, each with its number.
- * @param {string} text
- * @returns {HTMLElement[]}
- */
-export function numberedLines(text) {
-  return text.split("\n").map((line, at) => make("span", { class: "line", "data-line": at + 1 }, `${line}\n`));
+/** @type {(id: string) => HTMLInputElement} */
+export const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** @type {(text: string) => Piece[]} A sentence, with what stands in backticks set as code. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? make("code", {}, piece) : piece));
+
+/** @type {(items: HTMLElement[]) => Piece[]} A list that shows its first few items until it is asked for all. */
+export function briefList(items) {
+  const list = make("ul", { class: "brief" }, items);
+  const more = make("button", { class: "link screen", click: () => fill(more, list.classList.toggle("brief") ? `Show all ${items.length}` : "Show fewer") }, `Show all ${items.length}`);
+  return [list, items.length > 5 && more];
 }
 
-/**
- * Previous and next buttons for a list that is longer than one page.
- * @param {string} noun
- * @param {{ total: number, size: number, first: number }} page
- * @param {(first: number) => void} go
- * @returns {Piece[]}
- */
+/** @param {() => Content} build The screen shows a page of things at a time, and paper needs them all. */
+export function onPaper(build) {
+  addEventListener("beforeprint", () => fill(byId("paper"), build()));
+  addEventListener("afterprint", () => fill(byId("paper")));
+}
+
+/** @type {(noun: string, page: { total: number, size: number, first: number }, go: (first: number) => void) => Piece[]} Previous and next buttons for a list that is longer than one page. */
 export function pager(noun, { total, size, first }, go) {
   if (total <= size) return [];
   /** @type {(label: string, to: number) => HTMLElement} */
   const step = (label, to) => {
     const id = `${noun}-${label}`;
     const click = () => {
-      go(to);
-      byId(id).focus();
+      go(Math.max(to, 0));
+      byId(id).focus({ preventScroll: true });
     };
-    return make("button", { id, click, disabled: to < 0 || to >= total ? "" : null }, label);
+    return make("button", { id, click, disabled: to <= -size || to >= total ? "" : null }, label);
   };
   const range = `${noun} ${first + 1}–${Math.min(first + size, total)} of ${total}`;
   return [step("Previous", first - size), make("span", {}, range), step("Next", first + size)];

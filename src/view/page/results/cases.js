@@ -3,7 +3,7 @@
 import { adjust, firstShown, visit } from "../common/address.js";
 import { byId, fill, link, make, meter, pager } from "../common/dom.js";
 import { percent } from "../common/words.js";
-import { direction, nextOrder, sorted } from "./order.js";
+import { direction, nextOrder, showTop, sorted } from "./order.js";
 
 /** @import { Changes } from "../common/address.js" */
 /** @import { Case, Problem } from "./data.js" */
@@ -18,10 +18,7 @@ const CASE_COLUMNS = [
   { id: "longest", heading: "Longest time, of the limit", key: (own) => (own.runs ? own.longest : null) },
 ];
 
-/**
- * Narrows the grid to some students, and takes the reader there.
- * @param {Changes} changes
- */
+/** @type {(changes: Changes) => void} Narrows the grid to some students, and takes the reader there. */
 export function listStudents(changes) {
   visit({ fails: null, group: null, search: null, row: null, column: null, ...changes });
   byId("students").scrollIntoView();
@@ -30,10 +27,12 @@ export function listStudents(changes) {
 
 /**
  * @param {Case} own
+ * @param {number} number Its column in the grid.
  * @returns {HTMLElement}
  */
-function caseRow(own) {
+function caseRow(own, number) {
   const name = make("th", { scope: "row", class: "name" },
+    make("span", { class: "soft case-number" }, number),
     link(own.name, () => listStudents({ fails: own.name })),
     own.hidden && make("small", { class: "soft" }, " hidden"),
     own.description && make("div", { class: "soft" }, own.description));
@@ -44,19 +43,28 @@ function caseRow(own) {
     [own.median, own.longest].map((part) => make("td", {}, meter(part), percent(part))));
 }
 
+/** @type {(problem: Problem, cases: Case[]) => HTMLElement[]} */
+export function caseTable(problem, cases) {
+  const numbers = new Map(problem.cases.map((own, at) => [own, at + 1]));
+  const head = CASE_COLUMNS.map(({ id, heading }) => {
+    const click = () => {
+      adjust({ cases: nextOrder("cases", id), caserow: null });
+      showTop(byId("case-card"));
+      byId(`by-${id}`).focus({ preventScroll: true });
+    };
+    return make("th", { scope: "col", "aria-sort": direction("cases", id) }, make("button", { id: `by-${id}`, class: "plain", click }, heading));
+  });
+  return [make("thead", {}, make("tr", {}, head)), make("tbody", {}, cases.map((own) => caseRow(own, numbers.get(own) ?? 0)))];
+}
+
 /** @param {Problem} problem */
 export function drawCases(problem) {
   const order = CASE_COLUMNS.find((column) => direction("cases", column.id));
   const cases = order ? sorted(problem.cases, order.key, direction("cases", order.id)) : problem.cases;
   const page = { total: cases.length, size: CASE_ROWS, first: firstShown("caserow", cases.length) };
-  const head = CASE_COLUMNS.map(({ id, heading }) => {
-    const click = () => {
-      adjust({ cases: nextOrder("cases", id), caserow: null });
-      byId(`by-${id}`).focus();
-    };
-    return make("th", { scope: "col", "aria-sort": direction("cases", id) }, make("button", { id: `by-${id}`, class: "plain", click }, heading));
-  });
-  const rows = cases.slice(page.first, page.first + page.size).map(caseRow);
-  fill(byId("cases"), make("thead", {}, make("tr", {}, head)), make("tbody", {}, rows));
-  fill(byId("case-pages"), pager("Cases", page, (caserow) => adjust({ caserow })));
+  fill(byId("cases"), caseTable(problem, cases.slice(page.first, page.first + page.size)));
+  fill(byId("case-pages"), pager("Cases", page, (caserow) => {
+    adjust({ caserow });
+    showTop(byId("case-card"));
+  }));
 }

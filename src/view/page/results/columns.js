@@ -1,10 +1,11 @@
 // The columns of the grid: for all problems at once, or for one with its cases.
 
 import { make } from "../common/dom.js";
+import { decimals } from "../common/words.js";
 import { data, markOf, workOf } from "./data.js";
 import { BY_LETTER, VERDICTS, badge, markText } from "./verdicts.js";
 
-/** @import { Case, Mark, Problem, Student } from "./data.js" */
+/** @import { Mark, Problem, Student } from "./data.js" */
 /** @import { Changes } from "../common/address.js" */
 
 /**
@@ -17,26 +18,6 @@ import { BY_LETTER, VERDICTS, badge, markText } from "./verdicts.js";
  * @property {(student: Student) => HTMLElement} cell
  * @property {Changes} [opens] What a click on a cell opens, besides the student.
  */
-
-const LONGEST_HEADING = 22;
-
-/**
- * A short heading for each case that no other case has.
- * @param {Case[]} cases
- * @returns {string[]}
- */
-function headings(cases) {
-  const choices = cases.map(({ name }) => {
-    if (name.length <= LONGEST_HEADING) return [name];
-    const last = name.slice(name.lastIndexOf("/") + 1);
-    const cut = `${name.slice(0, 8)}…${name.slice(9 - LONGEST_HEADING)}`;
-    return last.length <= LONGEST_HEADING ? [last, cut] : [cut];
-  });
-  /** @type {Map<string, number>} */
-  const uses = new Map();
-  for (const choice of choices.flat()) uses.set(choice, (uses.get(choice) ?? 0) + 1);
-  return choices.map((own, at) => own.find((choice) => uses.get(choice) === 1) ?? cases[at].name);
-}
 
 /** @type {Column} */
 const NAME_COLUMN = {
@@ -51,28 +32,21 @@ const NAME_COLUMN = {
   },
 };
 
-/**
- * @param {string} id
- * @param {string} heading
- * @param {(student: Student) => Mark} mark
- * @returns {Column}
- */
+/** @type {(id: string, heading: string, mark: (student: Student) => Mark) => Column} */
 function markColumn(id, heading, mark) {
+  const places = decimals(data.students.map((student) => mark(student).score));
   /** @type {(student: Student) => HTMLElement} */
   const cell = (student) => {
     const own = mark(student);
-    return make("td", { class: `number ${own.score === null ? "unmarked" : ""}`, "data-mark": id, title: id === "total" ? student.sum : null }, markText(own));
+    return make("td", { class: `number ${own.score === null ? "unmarked" : ""}`, "data-mark": id, title: id === "total" ? student.sum : null }, own.score?.toFixed(places) ?? markText(own));
   };
   return { id, heading, kind: "number", key: (student) => mark(student).score, cell };
 }
 
-/**
- * The columns that stand before the cases.
- * @param {Problem | null} problem
- * @returns {Column[]}
- */
+/** @type {(problem: Problem | null) => Column[]} The columns that stand before the cases. */
 export function leadingColumns(problem) {
-  const total = markColumn("total", data.problems.length > 1 ? "Total" : "Score", (student) => markOf(student, null));
+  const hasParts = Object.keys(data.parts).length > 0;
+  const total = markColumn("total", data.problems.length > 1 || hasParts ? "Total" : "Score", (student) => markOf(student, null));
   if (!problem) {
     const scores = data.problems.map((own) => ({
       ...markColumn(`problem:${own.name}`, own.name, (student) => markOf(student, own)),
@@ -86,20 +60,22 @@ export function leadingColumns(problem) {
   const language = (student) => workOf(student, problem)?.language ?? "";
   return [
     NAME_COLUMN,
-    ...(data.problems.length > 1 ? [markColumn("score", "Score", (student) => markOf(student, problem))] : []),
+    ...(data.problems.length > 1 || hasParts ? [markColumn("score", hasParts ? "Tests" : "Score", (student) => workOf(student, problem) ?? markOf(student, null))] : []),
     total,
-    { id: "verdict", heading: "Verdict", kind: "", key: verdict, cell: (student) => make("td", {}, badge(verdict(student))) },
-    { id: "language", heading: "Language", kind: "", key: language, cell: (student) => make("td", {}, language(student)) },
+    { id: "verdict", heading: "Verdict", kind: "wide", key: verdict, cell: (student) => make("td", { class: "wide" }, badge(verdict(student))) },
+    { id: "language", heading: "Language", kind: "wide", key: language, cell: (student) => make("td", { class: "wide soft" }, language(student)) },
   ];
 }
 
 /**
+ * Their headings are the whole names if those fit, and else the numbers of the table of cases.
  * @param {Problem} problem
+ * @param {number} room In pixels.
  * @returns {Column[]}
  */
-export function caseColumns(problem) {
-  return headings(problem.cases).map((heading, at) => {
-    const { name } = problem.cases[at];
+export function caseColumns(problem, room) {
+  const isNamed = problem.cases.reduce((width, { name }) => width + name.length * 7 + 14, 0) <= room;
+  return problem.cases.map(({ name }, at) => {
     /** @type {(student: Student) => string} */
     const key = (student) => workOf(student, problem)?.cases[at] ?? "S";
     /** @type {(student: Student) => HTMLElement} */
@@ -107,6 +83,6 @@ export function caseColumns(problem) {
       const verdict = BY_LETTER[key(student)];
       return make("td", { class: `case ${verdict}`, "aria-label": VERDICTS[verdict].meaning }, VERDICTS[verdict].sign);
     };
-    return { id: `case:${name}`, heading, kind: "case", title: name, key, cell, opens: { case: name } };
+    return { id: `case:${name}`, heading: isNamed ? name : String(at + 1), kind: isNamed ? "case named" : "case", title: name, key, cell, opens: { case: name } };
   });
 }

@@ -1,6 +1,8 @@
-// What overview.rs and details.rs put into the page.
+// What overview.rs, details.rs and marking.rs put into the page.
 
-import { byId, make } from "../common/dom.js";
+import { byId } from "../common/dom.js";
+
+/** @import { Source } from "../common/code.js" */
 
 /**
  * @typedef {object} Mark
@@ -17,7 +19,7 @@ import { byId, make } from "../common/dom.js";
  * @property {string | null} language
  * @property {string} cases The first letter of each case's verdict.
  *
- * @typedef {{ problem: number | null, cause: string, remedy: string }} Hold Why there is no mark.
+ * @typedef {{ problems: number[], cause: string, remedy: string }} Hold Why there is no mark.
  *
  * @typedef {object} Student
  * @property {string} key
@@ -27,6 +29,9 @@ import { byId, make } from "../common/dom.js";
  * @property {number | null} total
  * @property {number} max
  * @property {string | null} sum How the mark comes about, if it is more than the tests' points.
+ * @property {number | null} tests
+ * @property {string[]} unmarked The manual parts that have no points yet.
+ * @property {Desk} [desk] Only under `review`.
  * @property {string[]} notes
  * @property {Hold[]} holds
  * @property {Work[]} results
@@ -60,7 +65,8 @@ import { byId, make } from "../common/dom.js";
  * @typedef {object} Overview
  * @property {string[]} gaps The ways in which this grading is less than whole.
  * @property {string} sandbox
- * @property {string[]} warnings
+ * @property {{ effect: string, text: string }[]} diagnostics
+ * @property {Record<string, number>} parts The manual parts, with their points.
  * @property {string | null} similar The address of the similarity report.
  * @property {Problem[]} problems
  * @property {Student[]} students
@@ -76,6 +82,7 @@ import { byId, make } from "../common/dom.js";
  * @property {number} ms
  * @property {number} bytes
  * @property {boolean} [rerun]
+ * @property {boolean} [isDropped]
  * @property {Cause} [cause]
  * @property {string} [message]
  * @property {string} [hint]
@@ -90,60 +97,76 @@ import { byId, make } from "../common/dom.js";
  * @property {string[]} hints
  * @property {string[]} decisions
  * @property {number} limitMs
- * @property {Titled[]} sources
+ * @property {Source[]} sources
  * @property {CaseDetails[]} cases
+ *
+ * @typedef {object} Details
+ * @property {WorkDetails[]} works
+ * @property {Source[]} others The hand-in's files that no work uses.
+ * @property {{ text: string, points: number | null, place: [string, number, string] | null }[]} remarks
  */
-
-/** @type {Overview} */
-export const data = JSON.parse(byId("class").textContent ?? "");
-
-/** @type {Map<number, (details: WorkDetails[]) => void>} */
-const awaited = new Map();
-
-// A file in index_files calls this. Pages on disk may load scripts, but may not fetch.
-Object.assign(window, {
-  /** @type {(student: number, details: WorkDetails[]) => void} */
-  receivePart: (student, details) => awaited.get(student)?.(details),
-});
 
 /**
- * @param {Student} student
- * @returns {Promise<WorkDetails[] | null>} One for each work; `null` if their file is gone.
+ * @typedef {[string, number, number]} Place A file, and the first and the last line.
+ * @typedef {{ remark: string, at?: Place }} Applied
+ * @typedef {{ remarks: Applied[], done: boolean }} Marking
+ * @typedef {{ remark?: string, part?: string, cell?: string }} Topic
+ * @typedef {Topic & { student?: string, value: unknown }} Ruling
+ * @typedef {{ topic: Topic, isStale: boolean, answers: [string, any][] }} Question
+ * @typedef {{ id: string, part: string, text: string, points: number, question?: Question | null }} Remark
+ *
+ * @typedef {object} Desk
+ * @property {string} handIn
+ * @property {[string, number][]} terms Those of the sum besides the manual parts, if all are known.
+ * @property {string | null} shares The teammate who handed in.
+ * @property {Record<string, Marking | null>} parts
+ * @property {Record<string, unknown>} cells
+ * @property {Record<string, number>} sheetParts What adjust.csv gives, which wins.
+ * @property {Record<string, unknown>} sheetCells
+ * @property {Question[]} questions
+ *
+ * @typedef {object} Served
+ * @property {number} version
+ * @property {number} changes How often something that is drawn has changed.
+ * @property {Remark[]} remarks
+ * @property {[number, string[]][][]} twins Groups with the same code: each member, with their files.
+ * @property {[string, string | null][]} markers Each with their last step.
+ * @property {string[]} undone The markers who have a step to redo.
+ * @property {boolean} isPublished
+ * @property {string[]} grading Who is being graded again.
+ * @property {string | null} trouble
  */
-export function loadDetails(student) {
-  const at = data.students.indexOf(student);
-  const inline = document.getElementById(`part-${at}`);
-  if (inline) return Promise.resolve(JSON.parse(inline.textContent ?? ""));
-  return new Promise((resolve) => {
-    awaited.set(at, resolve);
-    document.head.append(make("script", { src: `index_files/${at}.js`, error: () => resolve(null) }));
-  });
+
+/** Whether `review` serves the page. */
+export const served = Boolean(document.getElementById("served"));
+
+/** @type {Overview & Served} */
+export const data = served ? { students: [], changes: 0 } : { remarks: [], twins: [], ...JSON.parse(byId("class").textContent ?? "") };
+
+/** @type {(changes: any) => boolean} Whether anything is to be drawn again. A student stays the same object. */
+export function takeChanges({ class: whole, students, remarks, ...state }) {
+  Object.assign(data, state, whole, remarks && { remarks });
+  if (whole) data.students.length = whole.size;
+  for (const [at, row] of students) data.students[at] = data.students[at]?.key === row.key ? Object.assign(data.students[at], row) : row;
+  const hasChanged = Boolean(whole || remarks || students.length);
+  data.changes += Number(hasChanged);
+  return hasChanged;
 }
 
-/**
- * @param {Student} student
- * @param {Problem} problem
- * @returns {Work | undefined}
- */
+if (served) takeChanges(JSON.parse(byId("served").textContent ?? ""));
+
+/** @type {(student: Student, problem: Problem) => Work | undefined} */
 export function workOf(student, problem) {
   return student.results.find((work) => data.problems[work.problem] === problem);
 }
 
-/**
- * The mark on one problem of several, or else the student's total.
- * @param {Student} student
- * @param {Problem | null} problem
- * @returns {Mark}
- */
+/** @type {(student: Student, problem: Problem | null) => Mark} The mark on one problem of several, or else the student's total. */
 export function markOf(student, problem) {
   const work = problem && data.problems.length > 1 ? workOf(student, problem) : undefined;
   return work ?? { status: student.status, score: student.total, max: student.max };
 }
 
-/**
- * @param {Student} student
- * @returns {string}
- */
+/** @type {(student: Student) => string} */
 export function fullName(student) {
   return student.name ? `${student.name} (${student.label})` : student.label;
 }

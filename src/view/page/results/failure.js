@@ -1,25 +1,19 @@
 // One case of one student: a sentence first, then the diff and the raw texts.
 
-import { link, make } from "../common/dom.js";
+import { link, make, prose } from "../common/dom.js";
 import { counted, duration } from "../common/words.js";
 import { showSource } from "./source.js";
 import { VERDICTS, badge } from "./verdicts.js";
 
 /** @import { Case, CaseDetails, Cause, DiffLine, DiffRow, Titled } from "./data.js" */
 
-/**
- * @param {Cause} cause
- * @returns {HTMLElement}
- */
+/** @type {(cause: Cause) => HTMLElement} */
 export function causeView({ text, place }) {
-  return make("div", { class: "cause" }, make("p", {}, text),
+  return make("div", { class: "cause" }, make("p", {}, prose(text)),
     place && make("p", {}, link(`${place.file}, line ${place.line}`, showSource), " ", make("code", {}, place.source)));
 }
 
-/**
- * @param {Titled} titled
- * @returns {HTMLElement}
- */
+/** @type {(titled: Titled) => HTMLElement} */
 export function titledText({ title, text }) {
   return make("div", {}, make("h3", {}, title), make("pre", {}, text));
 }
@@ -35,11 +29,7 @@ function diffSide(line, kind) {
   return [make("td", { class: "number" }, line?.number), make("td", { class: `text ${kind}` }, spans ?? nothing)];
 }
 
-/**
- * @param {DiffRow[]} rows
- * @param {number[]} linesAfter
- * @returns {HTMLElement}
- */
+/** @type {(rows: DiffRow[], linesAfter: number[]) => HTMLElement} */
 function diffTable(rows, linesAfter) {
   const rest = linesAfter.map((lines) => make("td", { colspan: 2, class: "soft" }, lines > 0 && `and ${counted(lines, "more line")}`));
   return make("table", { class: "diff" },
@@ -48,23 +38,21 @@ function diffTable(rows, linesAfter) {
     linesAfter.some(Boolean) && make("tr", {}, rest));
 }
 
-/**
- * @param {Case} own
- * @param {string} verdict
- * @param {CaseDetails} details
- * @param {number} limitMs
- * @returns {HTMLElement}
- */
+/** @type {(own: Case, verdict: string, details: CaseDetails, limitMs: number) => HTMLElement} */
 export function caseView(own, verdict, details, limitMs) {
   const figures = `${duration(details.ms)} of ${duration(details.limitMs ?? limitMs)}, ${(details.bytes / 2 ** 20).toFixed(1)} MiB`;
   const asides = [verdict !== "SKIP" && figures, own.hidden && "hidden from students", details.rerun && "run again alone"];
-  const hasLostDetails = !details.texts && !["AC", "SKIP", "JE"].includes(verdict);
+  // The sentence that says most stands out, and the others follow.
+  const [first, ...rest] = [details.cause?.text, details.hint, details.message].filter(Boolean);
+  // A message quotes the output, whose backticks are its own.
+  const said = (/** @type {string} */ text) => (text === details.message ? text : prose(text));
   return make("div", {},
-    make("h3", {}, badge(verdict), ` ${own.name} `, make("small", { class: "soft" }, asides.filter(Boolean).join("; "))),
+    make("h3", {}, badge(verdict), ` ${own.name}`),
+    make("small", { class: "soft" }, asides.filter(Boolean).join(" · ")),
     own.description && make("p", { class: "soft" }, own.description),
-    causeView(details.cause ?? { text: VERDICTS[verdict].sentence, place: null }),
-    [details.message, details.hint, own.hint && verdict !== "AC" && `Hint: ${own.hint}`].map((text) => text && make("p", {}, text)),
+    details.cause ? causeView(details.cause) : make("p", { class: "cause" }, said(first ?? VERDICTS[verdict].sentence)),
+    [...rest, own.hint && verdict !== "AC" && `Hint: ${own.hint}`].map((text) => text && make("p", {}, said(text))),
     Boolean(details.diff?.length) && diffTable(details.diff ?? [], details.linesAfter ?? []),
     details.texts?.map(titledText),
-    hasLostDetails && make("p", { class: "soft" }, "Only the first failures keep their details. Use casejudge run to see this one."));
+    details.isDropped && make("p", { class: "soft" }, prose("Only the first failures keep their details. `casejudge run` shows this one.")));
 }

@@ -14,12 +14,7 @@ export function direction(key, column) {
   return setting(key) === `-${column}` ? "descending" : null;
 }
 
-/**
- * The setting's value after a click on this column.
- * @param {string} key
- * @param {string} column
- * @returns {string}
- */
+/** @type {(key: string, column: string) => string} The setting's value after a click on this column. */
 export function nextOrder(key, column) {
   return direction(key, column) === "ascending" ? `-${column}` : column;
 }
@@ -39,4 +34,9 @@ export function sorted(rows, keyOf, way) {
     return way === "descending" ? -order : order;
   });
   return keyed.map(({ row }) => row);
+}
+
+/** @param {HTMLElement} card A new order or page is read from its first row. */
+export function showTop(card) {
+  if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
 }

@@ -7,7 +7,13 @@ import { BY_LETTER, VERDICTS, isFailure } from "./verdicts.js";
 
 /** @import { Problem, Student, Work } from "./data.js" */
 
-const STATUS_WORDS = ["excused", "unmarked"];
+const STATUS_WORDS = ["excused", "unmarked", "to_mark", "not_judged"];
+
+/** @returns {Student | undefined} */
+export function chosenStudent() {
+  const key = setting("student");
+  return data.students.find((student) => student.key === key);
+}
 
 /** @returns {Problem | null} `null` for all of several problems. */
 export function chosenProblem() {
@@ -15,11 +21,7 @@ export function chosenProblem() {
   return data.problems.find((problem) => problem.name === setting("problem")) ?? null;
 }
 
-/**
- * @param {Student} student
- * @param {Problem | null} problem
- * @returns {Work[]}
- */
+/** @type {(student: Student, problem: Problem | null) => Work[]} */
 function worksShown(student, problem) {
   return student.results.filter((work) => !problem || data.problems[work.problem] === problem);
 }
@@ -39,12 +41,13 @@ function finder(word, problem) {
   /** @type {(work: Work) => boolean} */
   const isInLanguage = (work) => work.language !== null && spelt(work.language) === spelt(word);
   const isLanguage = data.students.some((student) => student.results.some(isInLanguage));
+  const remarks = data.remarks.filter(({ text }) => searchWords(text.replaceAll("`", "")).includes(word));
   const isExact = verdicts.length > 0 || isLanguage || STATUS_WORDS.includes(word);
 
   return (student) => {
     const works = worksShown(student, problem);
     const names = folded(`${student.label} ${student.name ?? ""}`);
-    if (!isExact) return names.includes(word) || folded(student.notes.join(" ")).includes(word);
+    if (!isExact) return names.includes(word) || folded(student.notes.join(" ")).includes(word) || remarks.some(({ id, part }) => student.desk?.parts[part]?.remarks.some((use) => use.remark === id));
     const mark = markOf(student, problem);
     const hasStatus = mark.status === word || (word === "unmarked" && mark.score === null);
     const hasVerdict = works.some((work) => verdicts.includes(work.verdict) || letters.some((letter) => work.cases.includes(letter)));
@@ -52,11 +55,7 @@ function finder(word, problem) {
   };
 }
 
-/**
- * The students that a click on a case or on a group has narrowed the grid to.
- * @param {Problem | null} problem
- * @returns {{ students: Student[], title: string } | null}
- */
+/** @type {(problem: Problem | null) => { students: Student[], title: string } | null} The students that a click on a case or on a group has narrowed the grid to. */
 export function narrowing(problem) {
   if (!problem) return null;
   const failed = problem.cases.findIndex((own) => own.name === setting("fails"));
@@ -70,12 +69,12 @@ export function narrowing(problem) {
   return { students, title: `Those who fail alike: ${cluster.cause ?? VERDICTS[cluster.verdict].meaning}` };
 }
 
-/**
- * @param {Problem | null} problem
- * @returns {Student[]}
- */
+/** @type {(problem: Problem | null) => Student[]} */
 export function chosenStudents(problem) {
-  const finders = searchWords(setting("search") ?? "").map((word) => finder(word, problem));
+  // What the page itself says, such as "too slow", is one word.
+  const phrases = [...Object.entries(VERDICTS).map(([code, { meaning }]) => [code, meaning]), ...STATUS_WORDS.map((word) => [word, word.replace("_", " ")])];
+  const search = phrases.reduce((text, [word, phrase]) => text.replace(new RegExp(`\\b${phrase}\\b`), word), searchWords(setting("search") ?? "").join(" "));
+  const finders = searchWords(search).map((word) => finder(word, problem));
   const students = narrowing(problem)?.students ?? data.students;
   return students.filter((student) => worksShown(student, problem).length > 0 && finders.every((finds) => finds(student)));
 }

@@ -1,159 +1,143 @@
 // The dialog with one student's mark, failures and source.
 
 import { adjust, dialog, setting } from "../common/address.js";
-import { byId, fill, make } from "../common/dom.js";
-import { data, fullName, loadDetails, markOf, workOf } from "./data.js";
+import { byId, field, fill, make, prose } from "../common/dom.js";
+import { rounded } from "../common/words.js";
+import { data, fullName, markOf, served, workOf } from "./data.js";
+import { drawDecisions, startButton } from "./decisions.js";
 import { caseView, causeView, titledText } from "./failure.js";
 import { grid } from "./grid.js";
-import { chosenProblem } from "./selection.js";
-import { drawSources, showSource } from "./source.js";
+import { pointsOf } from "./marking.js";
+import { drawRemarks } from "./remarks.js";
+import { chosenProblem, chosenStudent } from "./selection.js";
+import { loadDetails } from "./server.js";
+import { blame, fileViews, noteView, placeNotes, storedNotes } from "./source.js";
 import { BY_LETTER, VERDICTS, badge, isFailure, markOutOf, markText } from "./verdicts.js";
 
 /** @import { Content } from "../common/dom.js" */
-/** @import { Student, Work, WorkDetails } from "./data.js" */
+/** @import { Details, Student, Work, WorkDetails } from "./data.js" */
 
-const MOST_CHIPS = 300;
+/** What the dialog was last drawn from. The parts that would come out the same keep their scrolling. */
+const shown = { student: "", work: "", details: /** @type {Details | undefined} */ (undefined), chosen: -1 };
 
-/** @returns {Student | undefined} */
-function chosenStudent() {
-  return data.students.find((student) => student.key === setting("student"));
-}
-
-/**
- * The work that the address names, or else the first that did not pass.
- * @param {Student} student
- * @returns {Work}
- */
+/** @type {(student: Student) => Work} The work that the address names, or else the first that did not pass. */
 function chosenWork(student) {
   const problem = data.problems.find((own) => own.name === setting("work")) ?? chosenProblem();
   const named = problem ? workOf(student, problem) : undefined;
-  return named ?? student.results.find((work) => work.verdict !== "AC") ?? student.results[0];
+  return named ?? student.results.find((work) => work.score === null) ?? student.results.find((work) => work.verdict !== "AC") ?? student.results[0];
 }
 
-/**
- * The student's total with its sum, and a button for each of several problems.
- * @param {Student} student
- * @param {Work} shown
- * @returns {Content}
- */
-function markView(student, shown) {
-  const tabs = student.results.map((work) => {
-    const { name } = data.problems[work.problem];
-    const click = () => adjust({ work: name, case: null });
-    return make("button", { id: `work-${work.problem}`, "aria-pressed": work === shown, click }, `${name}: ${markText(work)}`);
-  });
+/** @type {(student: Student) => Content} The total with its sum; while it is being marked, the sum so far. */
+export function totalView(student) {
+  const { terms = [], shares } = student.desk ?? {};
+  const isRunning = student.status === "to_mark" && !shares && terms.length > 0;
+  const running = isRunning ? [terms[0], ...Object.keys(data.parts).map((part) => /** @type {const} */ ([part, pointsOf(student, part)])), ...terms.slice(1)] : [];
+  const sum = running.map(([name, points], at) => `${points < 0 ? " - " : at ? " + " : ""}${name} ${rounded(Math.abs(points))}`).join("");
+  const soFar = Math.max(0, running.reduce((total, [, points]) => total + points, 0));
   return [
-    make("p", { id: "total" }, make("b", {}, `${tabs.length > 1 ? "Total" : "Mark"}: ${markOutOf(markOf(student, null))}`), student.sum && ` (${student.sum})`),
+    make("p", { id: "total" },
+      isRunning ? [make("b", { class: "soft" }, `${rounded(soFar)} of ${student.max}`), " so far "] : [make("b", {}, markOutOf(markOf(student, null))), " "],
+      make("span", { class: "soft" }, sum || student.sum)),
     student.notes.map((note) => make("p", { class: "soft" }, note)),
-    tabs.length > 1 && make("nav", { "aria-label": "Problems" }, tabs),
   ];
 }
 
-/**
- * @param {Student} student
- * @param {Work} work
- * @param {WorkDetails | undefined} details
- * @returns {Content}
- */
-function workView(student, work, details) {
-  const holds = student.holds.filter((hold) => hold.problem === null || hold.problem === work.problem);
+/** @type {(work: Work) => number[]} */
+export const failedCases = (work) => [...work.cases].flatMap((letter, at) => (isFailure(letter) || letter === "J" ? [at] : []));
+
+/** @type {(student: Student, work: Work, details: WorkDetails | undefined) => Content} */
+export function workView(student, work, details) {
+  const holds = student.holds.filter(({ problems }) => problems.length === 0 || problems.includes(work.problem));
   const passed = [...work.cases].filter((letter) => letter === "A").length;
   const hasRun = /[^S]/.test(work.cases);
-  // A failed case opens with a sentence of its own.
-  const hasFailedCase = [...work.cases].some(isFailure) && work.score !== null;
   const asides = [hasRun && `${passed} of ${work.cases.length} cases passed`, work.language].filter(Boolean);
   return [
-    make("p", { id: "verdict" }, badge(work.verdict), ` ${hasFailedCase ? `${VERDICTS[work.verdict].meaning};` : VERDICTS[work.verdict].sentence} `, make("span", { class: "soft" }, asides.join(" · "))),
-    holds.map((hold) => make("p", { class: "notice" }, `${hold.cause}. `, make("b", {}, hold.remedy))),
+    make("p", { id: "verdict" }, badge(work.verdict), ` ${hasRun ? VERDICTS[work.verdict].meaning : VERDICTS[work.verdict].sentence} `, make("span", { class: "soft" }, asides.join(" · "))),
+    holds.map((hold) => make("p", { class: "notice" }, prose(`${hold.cause}. `), make("span", { class: "soft" }, prose(hold.remedy)))),
     details?.cause && !hasRun && causeView(details.cause),
-    details?.hints.map((hint) => make("p", {}, make("b", {}, "Likely cause: "), hint)),
-    details?.decisions.map((decision) => make("p", { class: "soft" }, decision)),
-    !hasRun && details?.texts.map(titledText),
-    !details && make("p", { class: "notice" }, "The details are in the folder index_files, which has to stay beside this page."),
+    details?.hints.map((hint) => causeView({ text: `Likely cause: ${hint}`, place: null })),
+    details?.decisions.map((decision) => make("p", { class: "soft" }, prose(decision))),
+    !details && make("p", { class: "notice" }, served ? "The details could not be fetched." : "The details are in the folder index_files, which has to stay beside this page."),
   ];
 }
 
-/**
- * A button for each failed case. Together they are one tab stop, and the arrows move among them.
- * @param {Work} work
- * @param {number[]} failed
- * @param {number | undefined} chosen
- * @returns {HTMLElement}
- */
-function chips(work, failed, chosen) {
-  const { cases } = data.problems[work.problem];
-  const shown = failed.slice(0, MOST_CHIPS);
-  const tabStop = shown.find((at) => at === chosen) ?? shown[0];
-  const buttons = shown.map((at) => {
-    const attributes = { id: `chip-${at}`, "aria-pressed": at === chosen, tabindex: at === tabStop ? 0 : -1, click: () => adjust({ case: cases[at].name }) };
-    return make("button", attributes, `${BY_LETTER[work.cases[at]]} ${cases[at].name}`);
-  });
-  const more = failed.length > MOST_CHIPS && `and ${failed.length - MOST_CHIPS} more, in the grid`;
-  const group = make("div", { class: "chips", role: "group", "aria-label": "Failed cases. Arrow keys move." }, buttons, more);
-  group.addEventListener("keydown", (event) => {
-    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-    if (!step || event.altKey) return;
-    event.preventDefault();
-    const next = buttons[buttons.findIndex((button) => button === event.target) + step];
-    next?.focus();
-    next?.click();
-  });
-  return group;
+/** @type {(work: Work, details: WorkDetails | undefined) => number} The named case, or else the failure that says most. */
+function chosenCase(work, details) {
+  const named = data.problems[work.problem].cases.findIndex((own) => own.name === setting("case"));
+  if (named >= 0 && named < work.cases.length) return named;
+  const failed = failedCases(work);
+  const tells = [failed.find((at) => details?.cases[at].cause?.place), failed.find((at) => details?.cases[at].cause), failed.find((at) => details?.cases[at].texts)];
+  return [...tells, failed[0]].find((at) => at !== undefined) ?? -1;
+}
+
+/** @type {(work: Work, details: WorkDetails, chosen: number) => void} */
+function drawFailures(work, details, chosen) {
+  const [{ cases }, failed] = [data.problems[work.problem], failedCases(work)];
+  const options = failed.map((at, place) => make("option", { value: cases[at].name, selected: at === chosen ? "" : null }, `Failure ${place + 1} of ${failed.length}: ${cases[at].name}`));
+  fill(byId("failures"),
+    failed.some((at) => at !== chosen) && make("select", { id: "failed", "aria-label": "Failed cases", change: () => adjust({ case: field("failed").value }) }, !failed.includes(chosen) && make("option", {}, "Failures…"), options),
+    chosen >= 0 && caseView(cases[chosen], BY_LETTER[work.cases[chosen]], details.cases[chosen], details.limitMs),
+    details.texts.map(titledText));
+  blame(byId("sources"), details.cases[chosen]?.cause ?? details.cause);
 }
 
 export async function drawStudent() {
   const [student, address] = [chosenStudent(), location.hash];
   if (!student) {
+    shown.student = "";
     dialog().close();
     return;
   }
   const work = chosenWork(student);
-  const details = (await loadDetails(student))?.[student.results.indexOf(work)];
+  const [place, version] = [student.results.indexOf(work), JSON.stringify([student.results, student.desk?.handIn, work.problem])];
+  const isNew = shown.student !== student.key || shown.work !== version || !shown.details;
+  const details = isNew ? await loadDetails(student) : shown.details;
   // The reader may have gone on while the details were loading.
   if (address !== location.hash) return;
 
-  const { cases } = data.problems[work.problem];
-  const failed = [...work.cases].flatMap((letter, at) => (isFailure(letter) || letter === "J" ? [at] : []));
-  const named = cases.findIndex((own) => own.name === setting("case"));
-  const chosen = named >= 0 && named < work.cases.length ? named : failed.at(0);
-  const focused = document.activeElement?.id;
-  const isNew = !dialog().open || byId("detail-title").textContent !== fullName(student);
-
+  const [focused, chosen] = [document.activeElement?.id, chosenCase(work, details?.works[place])];
+  const tabs = student.results.map((own) => {
+    const { name } = data.problems[own.problem];
+    return make("button", { id: `work-${own.problem}`, "aria-pressed": own === work, click: () => adjust({ work: name, case: null }) }, `${name}: ${markText(own)}`);
+  });
+  const notes = details && !served ? storedNotes(details) : [];
   fill(byId("detail-title"), fullName(student));
-  fill(byId("summary"), markView(student, work), workView(student, work, details));
-  fill(byId("failures"), details && chosen !== undefined && [
-    chips(work, failed, chosen),
-    caseView(cases[chosen], BY_LETTER[work.cases[chosen]], details.cases[chosen], details.limitMs),
-  ], /[^S]/.test(work.cases) && details?.texts.map(titledText));
-  drawSources(details?.sources ?? [], chosen === undefined || failed.length === 0 ? details?.cause : details?.cases[chosen].cause);
+  fill(byId("summary"), totalView(student), notes.filter(({ at }) => !at).map(noteView), tabs.length > 1 && make("nav", { "aria-label": "Problems" }, tabs), workView(student, work, details?.works[place]));
+  if (isNew) {
+    const files = details ? details.others.length + details.works[place].sources.length : 0;
+    const mayChoose = served && !student.desk?.shares && (files > 1 || student.holds.length > 0);
+    fill(byId("sources"), details && fileViews(details, place, work.score === null, (source) => mayChoose && startButton(work, source)));
+    placeNotes(byId("sources"), notes);
+    fill(byId("failures"));
+  }
+  if (details && (isNew || chosen !== shown.chosen)) drawFailures(work, details.works[place], chosen);
+  if (served) [drawRemarks, drawDecisions].forEach((draw) => draw(student));
+  Object.assign(shown, { student: student.key, work: version, details, chosen });
+  byId("to-source").hidden = !byId("sources").firstChild;
   byId("previous").toggleAttribute("disabled", !neighbour(-1));
   byId("next").toggleAttribute("disabled", !neighbour(1));
   if (!dialog().open) dialog().showModal();
-  else if (focused) document.getElementById(focused)?.focus();
-  if (isNew) byId("detail-body").scrollTop = 0;
+  else if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (!dialog().contains(document.activeElement) || document.activeElement?.matches(":disabled")) byId("detail-body").focus();
+  if (isNew) for (const id of ["detail-body", "tests", "sources", "marking"]) byId(id).scrollTop = 0;
 }
 
-/**
- * @param {number} step
- * @returns {Student | undefined} The student before or after this one in the grid.
- */
+/** @type {(step: number) => Student | undefined} The student before or after this one in the grid. */
 function neighbour(step) {
   const place = grid.all.findIndex((student) => student.key === setting("student"));
   return place < 0 ? undefined : grid.all[place + step];
 }
 
-export function listenToStudent() {
-  /** @type {(step: number) => void} */
-  const move = (step) => {
-    const student = neighbour(step);
-    if (student) adjust({ student: student.key, case: setting("fails") });
-  };
-  /** @type {Record<string, () => void>} */
-  const keys = { s: showSource, p: () => move(-1), n: () => move(1) };
-  byId("to-source").addEventListener("click", keys.s);
-  byId("previous").addEventListener("click", keys.p);
-  byId("next").addEventListener("click", keys.n);
-  addEventListener("keydown", (event) => {
-    if (dialog().open && !event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.();
-  });
+/** @param {number} step */
+export async function moveStudent(step) {
+  const student = neighbour(step);
+  if (student) await adjust({ student: student.key, case: setting("fails"), with: null });
+}
+
+/** @param {number} step */
+export async function moveCase(step) {
+  const student = chosenStudent();
+  const work = student && chosenWork(student);
+  const next = work && failedCases(work)[failedCases(work).indexOf(shown.chosen) + step];
+  if (work && next !== undefined) await adjust({ case: data.problems[work.problem].cases[next].name });
 }

@@ -33,37 +33,23 @@ export const VERDICTS = {
  */
 export const BY_LETTER = { A: "AC", W: "WA", T: "TLE", M: "MLE", O: "OLE", R: "RE", J: "JE", S: "SKIP" };
 
-/**
- * Whether a case's letter tells of the program's own failure.
- * @param {string | undefined} letter
- * @returns {boolean}
- */
+/** @type {(letter: string | undefined) => boolean} Whether a case's letter tells of the program's own failure. */
 export function isFailure(letter) {
   return letter !== undefined && "WTMOR".includes(letter);
 }
 
-/**
- * @param {string} verdict
- * @returns {HTMLElement}
- */
+/** @type {(verdict: string) => HTMLElement} */
 export function badge(verdict) {
   return make("span", { class: `badge ${verdict}`, title: VERDICTS[verdict].meaning }, verdict);
 }
 
-/**
- * The score, or why there is none.
- * @param {Mark} mark
- * @returns {string}
- */
+/** @type {(mark: Mark) => string} The score, or why there is none. */
 export function markText(mark) {
   return mark.score === null ? mark.status.replace("_", " ") : String(mark.score);
 }
 
-/**
- * @param {Mark} mark
- * @returns {string}
- */
+/** @type {(mark: Mark) => string} */
 export function markOutOf(mark) {
-  if (mark.score === null) return `no mark (${markText(mark)})`;
+  if (mark.score === null) return `No mark: ${markText(mark)}`;
   return mark.max > 0 ? `${mark.score} of ${mark.max}` : String(mark.score);
 }

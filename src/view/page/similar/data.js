@@ -9,6 +9,7 @@ import { byId } from "../common/dom.js";
  *
  * @typedef {object} Pair
  * @property {string[]} names
+ * @property {string[]} people The same, with the names that a roster or a platform gives.
  * @property {number} score
  * @property {number[]} shares The part of each program that is in the other.
  * @property {number} rank Its place among all pairs, from 1.
@@ -24,10 +25,10 @@ import { byId } from "../common/dom.js";
  * @property {{ pairs: number, median: number, notable: number, counts: number[] }} spread
  * @property {{ members: string[], scores: string }[]} groups
  * @property {Pair[]} pairs
- * @property {Record<number, { name: string, text: string }[]>} sources
+ * @property {Record<number, import("../common/code.js").Source[]>} sources
  */
 
-/** @type {{ comparisons: Comparison[], warnings: string[] }} */
+/** @type {{ comparisons: Comparison[], warnings: string[], isBesideResults: boolean }} */
 export const report = JSON.parse(byId("likeness").textContent ?? "");
 
 /** @returns {Comparison} */

@@ -1,7 +1,8 @@
 // The dialog with one pair: where it stands, and both sources with the shared passages marked.
 
 import { dialog, setting } from "../common/address.js";
-import { byId, fill, make, numberedLines } from "../common/dom.js";
+import { numberedLines } from "../common/code.js";
+import { byId, fill, make } from "../common/dom.js";
 import { counted, percent } from "../common/words.js";
 import { chosenComparison } from "./data.js";
 import { spreadView } from "./spread.js";
@@ -11,15 +12,10 @@ import { spreadView } from "./spread.js";
 const TINTS = 4;
 const passages = { count: 0, chosen: -1 };
 
-/**
- * @param {Comparison} comparison
- * @param {Pair} pair
- * @param {number} side
- * @returns {HTMLElement}
- */
+/** @type {(comparison: Comparison, pair: Pair, side: number) => HTMLElement} */
 function sideView(comparison, pair, side) {
   const files = comparison.sources[pair.programs[side]];
-  const lines = files.map((file) => numberedLines(file.text));
+  const lines = files.map((file) => numberedLines(file));
   pair.passages?.forEach(({ sides, isCommon }, at) => {
     const { file, first, last } = sides[side];
     for (const line of lines[file].slice(first - 1, last)) {
@@ -27,16 +23,13 @@ function sideView(comparison, pair, side) {
       line.dataset.passage = `${line.dataset.passage ?? ""} ${at}`.trim();
     }
   });
-  const text = files.map((file, at) => [make("b", { class: "file" }, file.name), ...lines[at]]);
+  const text = files.map((file, at) => [make("b", { class: "file" }, file.title), ...lines[at]]);
   return make("div", { class: "side" },
-    make("h3", {}, pair.names[side], make("span", { class: "soft" }, ` ${percent(pair.shares[side])} of it is in the other`)),
-    make("pre", { tabindex: 0 }, text));
+    make("h3", {}, pair.people[side], make("span", { class: "soft" }, ` ${percent(pair.shares[side])} of it is in the other`)),
+    make("pre", { class: "source", tabindex: 0 }, text));
 }
 
-/**
- * Brings a passage to the top of both sides.
- * @param {number} at
- */
+/** @type {(at: number) => void} Brings a passage to the top of both sides. */
 function showPassage(at) {
   if (passages.count === 0) return;
   passages.chosen = (at + passages.count) % passages.count;
@@ -48,11 +41,7 @@ function showPassage(at) {
   }
 }
 
-/**
- * @param {Comparison} comparison
- * @param {Pair} pair
- * @returns {HTMLElement}
- */
+/** @type {(comparison: Comparison, pair: Pair) => HTMLElement} */
 function standing({ spread }, pair) {
   const key = pair.passages
     ? `${counted(pair.passages.length, "shared passage")}. One colour marks the same passage on both sides, and grey one that much of the class has. Click a passage to line it up.`
@@ -63,15 +52,23 @@ function standing({ spread }, pair) {
     make("p", { class: "soft" }, key));
 }
 
+/** @returns {Pair | undefined} */
+export function chosenPair() {
+  return chosenComparison().pairs.find(({ names }) => names[0] === setting("a") && names[1] === setting("b"));
+}
+
+/** @type {(pair: Pair) => HTMLElement} */
+export const pairSheet = (pair) => make("section", {}, make("h2", {}, pair.people.join(" and ")), standing(chosenComparison(), pair),
+  make("div", { class: "sides" }, pair.passages && [0, 1].map((side) => sideView(chosenComparison(), pair, side))));
+
 export function drawPair() {
-  const comparison = chosenComparison();
-  const pair = comparison.pairs.find(({ names }) => names[0] === setting("a") && names[1] === setting("b"));
+  const [comparison, pair] = [chosenComparison(), chosenPair()];
   if (!pair) {
     dialog().close();
     return;
   }
   Object.assign(passages, { count: pair.passages?.length ?? 0, chosen: -1 });
-  fill(byId("detail-title"), pair.names.join(" and "));
+  fill(byId("detail-title"), pair.people.join(" and "));
   fill(byId("standing"), standing(comparison, pair), spreadView(comparison.spread, pair.score));
   fill(byId("sides"), pair.passages && [0, 1].map((side) => sideView(comparison, pair, side)));
   if (!dialog().open) dialog().showModal();
@@ -86,7 +83,7 @@ export function listenToPair() {
     if (dialog().open && !event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.();
   });
   byId("sides").addEventListener("click", (event) => {
-    const own = /** @type {HTMLElement} */ (event.target).dataset.passage?.split(" ").at(-1);
+    const own = /** @type {HTMLElement} */ (event.target).closest(".line")?.getAttribute("data-passage")?.split(" ").at(-1);
     if (own && getSelection()?.isCollapsed) showPassage(Number(own));
   });
 }
