@@ -11,15 +11,18 @@ mod items;
 mod matcher;
 mod notice;
 pub mod platform;
+mod program;
 pub mod roster;
+mod search;
 mod share;
 pub mod sheet;
+mod submission;
 #[cfg(test)]
 mod tests;
 mod wrapper;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::TempDir;
@@ -27,42 +30,18 @@ use tempfile::TempDir;
 pub use hand_in::{HandIn, Obstacle};
 pub use matcher::Matcher;
 pub use notice::Notice;
+pub use program::IsProgram;
 pub use roster::Roster;
+pub use search::Search;
 pub use share::{Found, Share};
+pub use submission::Submission;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Decision, Hold, Platform, SourceFile, Student, StudentId};
-use crate::base::store::Hasher;
+use crate::base::model::{Decision, Moment, Platform, StudentId};
+
 use crate::base::{caps, fs, text};
 use items::{Item, Room};
 use platform::{Pile, Sorted};
-
-/// Tells a program's file from a document or data.
-pub type IsProgram<'a> = &'a dyn Fn(&SourceFile) -> bool;
-
-/// One student, and all that they handed in.
-#[derive(Clone, Debug, Default)]
-pub struct Submission {
-    /// Unique in the class.
-    pub name: StudentId,
-    pub student: Option<Student>,
-    pub hand_in: HandIn,
-    /// It is not clear which work is this student's.
-    pub hold: Option<Hold>,
-    /// How the student and the attempt were told.
-    pub decisions: Vec<Decision>,
-}
-
-impl Submission {
-    /// It changes when any of the files does. Empty if there are none.
-    pub fn digest(&self) -> String {
-        let mut hasher = Hasher::new("hand-in");
-        for file in &self.hand_in.files {
-            _ = hasher.bytes(text::name(&file.name)).file(&file.path);
-        }
-        if self.hand_in.files.is_empty() { String::new() } else { hasher.finish().to_string() }
-    }
-}
 
 pub struct Class {
     pub submissions: Vec<Submission>,
@@ -70,25 +49,6 @@ pub struct Class {
     pub notices: Vec<Diagnostic>,
     /// Where archives were unpacked.
     pub temporary: TempDir,
-}
-
-pub struct Search<'a> {
-    pub is_program: IsProgram<'a>,
-    /// Without it, the names tell.
-    pub platform: Option<Platform>,
-    /// The folder or archive is one student's work, as Gradescope lays it out.
-    pub single: bool,
-    /// Files and folders that are not submissions, though they lie among them.
-    pub skip: &'a [PathBuf],
-    pub matcher: Option<&'a Matcher>,
-    /// Gradebooks and the roster, in the order in which they are consulted.
-    pub rosters: &'a [&'a Roster],
-}
-
-impl<'a> Search<'a> {
-    pub fn new(is_program: IsProgram<'a>) -> Self {
-        Self { is_program, platform: None, single: false, skip: &[], matcher: None, rosters: &[] }
-    }
 }
 
 impl Class {
@@ -138,8 +98,13 @@ impl Class {
     ));
         }
         make_names_unique(&mut class.submissions, &mut class.notices);
+        let has_list = search.single || search.rosters.iter().any(|roster| roster.is_list);
         for roster in search.rosters {
-            roster.complete(&mut class.submissions, &mut class.notices);
+            roster.complete(
+                &mut class.submissions,
+                roster.is_list || !has_list,
+                &mut class.notices,
+            );
         }
         class.submissions.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
         Ok(class)
@@ -147,6 +112,33 @@ impl Class {
 
     pub fn people(&self) -> Vec<roster::Who<'_>> {
         self.submissions.iter().map(Submission::who).collect()
+    }
+
+    /// Takes the file, folder or archive that the teacher names in place of what a student handed in.
+    pub fn replace(&mut self, at: usize, path: &Path, is_program: IsProgram) -> Result<()> {
+        let own = &mut self.submissions[at];
+        own.hand_in = HandIn::read(path, self.temporary.path(), is_program)
+            .with_context(|| format!("the `hand_in` of {}", own.name))?;
+        own.decisions.push(Decision::new("hand-in", text::name(path), "you named it"));
+        own.hold = None;
+        Ok(())
+    }
+
+    /// Takes the attempt of that time, if it is an earlier one than the latest.
+    pub fn go_back(&mut self, at: usize, time: Moment, is_program: IsProgram) {
+        let own = &mut self.submissions[at];
+        let items = Vec::from_iter(
+            own.earlier.iter().filter(|(made, _)| *made == time).map(|(_, item)| item.clone()),
+        );
+        if !items.is_empty() {
+            own.hand_in = HandIn::of(items, self.temporary.path(), is_program);
+            own.student.get_or_insert_default().submitted = Some(time);
+            own.decisions.retain(|decision| decision.about != "attempt");
+            own.decisions.push(Decision::new("attempt", time, "the latest before the cutoff"));
+            self.notices.retain(|one| {
+                one.code != "latest-attempt" || one.about.student.as_ref() != Some(&own.name)
+            });
+        }
     }
 
     fn list(&mut self, path: &Path, search: &Search) -> Result<Vec<Item>> {
@@ -182,6 +174,7 @@ impl Class {
             hand_in,
             hold: pile.hold,
             decisions: pile.decisions,
+            earlier: pile.earlier,
         });
     }
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::base::model::HoldKind;
+use crate::base::model::{HoldKind, SourceFile};
 
 fn is_program(file: &SourceFile) -> bool {
     ["py", "c"].contains(&&*fs::extension(&file.name))

@@ -39,11 +39,11 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "results")]
     pub out: PathBuf,
 
-    /// A CSV of the class; those who handed in nothing are added as MISSING
+    /// A CSV or .xlsx of the class; those who handed in nothing are added as MISSING
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
 
-    /// A CSV of your decisions: teams, extensions, manual points, overrides [default: `adjust` in config.toml]
+    /// A CSV or .xlsx of your decisions: teams, extensions, manual points, overrides [default: `adjust` under [grading]]
     #[arg(long, value_name = "FILE")]
     adjust: Option<PathBuf>,
 
@@ -169,8 +169,12 @@ fn grade(args: &Args, context: &Context) -> Result<Exit> {
         fail_fast: args.fail_fast,
     };
     match args.slurm {
-        Some(shards) => grade::check(&request, context)
-            .and_then(|()| slurm::submit(args, shards, &context.console)),
+        Some(shards) => {
+            grade::check(&request, context)?;
+            let merging =
+                args.sheets.words().into_iter().chain(args.strict.then(|| "--strict".into()));
+            slurm::submit(&args.out, args.running.jobs, merging.collect(), shards, &context.console)
+        }
         None => grade::run(&request, context),
     }
 }

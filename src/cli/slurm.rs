@@ -6,13 +6,19 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::grade;
 use crate::base::model::Exit;
 use crate::base::text;
 use crate::view::Console;
 
-pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit> {
-    let (own, shards) = (std::env::current_exe()?.into_os_string(), args.out.join("shards"));
+/// `merging` are the flags that the last job takes.
+pub fn submit(
+    out: &Path,
+    jobs: Option<u16>,
+    merging: Vec<OsString>,
+    count: u16,
+    console: &Console,
+) -> Result<Exit> {
+    let (own, shards) = (std::env::current_exe()?.into_os_string(), out.join("shards"));
 
     std::fs::create_dir_all(&shards)
         .with_context(|| format!("cannot make {}", shards.display()))?;
@@ -34,19 +40,18 @@ pub fn submit(args: &grade::Args, count: u16, console: &Console) -> Result<Exit>
         }
     }
     task.extend(["--shard".into(), "auto".into(), "--out".into(), shards.join("{shard}").into()]);
-    let cores = args.running.jobs.map(|jobs| format!("--cpus-per-task={jobs}"));
+    let cores = jobs.map(|jobs| format!("--cpus-per-task={jobs}"));
     let options =
         [format!("--array=1-{count}"), "--job-name=casejudge".into()].into_iter().chain(cores);
     let array = sbatch(options, &shards.join("%a.log"), &task)?;
-    let merge = [own, "merge".into(), "--out".into(), args.out.clone().into()]
+    let merge = [own, "merge".into(), "--out".into(), out.into()]
         .into_iter()
-        .chain(args.sheets.words())
-        .chain(args.strict.then(|| "--strict".into()))
+        .chain(merging)
         .chain(folders.into_iter().map(OsString::from));
     // `afterany`, since a shard with a JE ends with 3, and `merge` names any shard that is missing.
     let options = [format!("--dependency=afterany:{array}"), "--job-name=casejudge-merge".into()];
     let merging = sbatch(options, &shards.join("merge.log"), &Vec::from_iter(merge))?;
-    let [out, log] = [args.out.clone(), shards.join("merge.log")]
+    let [out, log] = [out.to_owned(), shards.join("merge.log")]
         .map(|path| text::visible(&text::name(path)).into_owned());
     console.wrapped(format!("Submitted job array {array} and merge job {merging}. The results will be in {out}, and the table in {log}."));
     Ok(Exit::Passed)

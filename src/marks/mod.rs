@@ -1,6 +1,7 @@
 //! Outcomes to marks. Nothing else decides what a student gets.
 
 pub mod alike;
+pub mod assignment;
 pub mod doubts;
 pub mod policy;
 pub mod remarks;

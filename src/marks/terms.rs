@@ -7,17 +7,25 @@ use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 
 use crate::base::diagnostic::Diagnostic;
+use crate::base::keys::Layer;
 use crate::base::model::{Adjustment, Entry, Grading, Policy, StudentId};
 use crate::base::text;
 use crate::base::units::count;
-use crate::class::adjust::{self, Directory};
+use crate::class::adjust::{self, Directory, Scope};
 use crate::class::roster::Who;
 use crate::marks;
-use crate::marks::report::first_release;
-use crate::problem::config::Config;
+use crate::marks::assignment;
+use crate::marks::policy::late;
+use crate::problem::config::{Config, GradingSettings};
 
-pub fn policy(config: &Config, notices: &mut Vec<Diagnostic>) -> Result<Policy> {
-    let mut policy = config.grading.policy();
+/// Lays the problems' own `[grading]`, given as TOML, over that of `config`.
+pub fn policy(
+    config: &mut Config,
+    of_problem: &str,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Policy> {
+    config.grading = toml::from_str::<GradingSettings>(of_problem)?.filled_from(&config.grading);
+    let mut policy = Policy { of_problem: of_problem.to_owned(), ..config.grading.policy() };
     ensure!(
         policy.late.is_none() || policy.due.is_some(),
         "[grading] has `late` but no `due`; add due = \"2027-03-01 23:59\""
@@ -32,9 +40,7 @@ pub fn policy(config: &Config, notices: &mut Vec<Diagnostic>) -> Result<Policy> 
         );
         policy.time_zone = Some(zone);
     }
-    if let (Some(due), Some(file)) = (policy.due, &config.path) {
-        adjust::check_due(due, &policy).with_context(|| file.display().to_string())?;
-    }
+    policy.due.map_or(Ok(()), |due| adjust::check_due(due, &policy)).context("[grading]")?;
     Ok(policy)
 }
 
@@ -71,15 +77,16 @@ pub fn max(grading: &Grading) -> Option<f64> {
     Some(tests + grading.policy.manual.values().sum::<f64>())
 }
 
-/// For a regrade that has read no policy of its own.
+/// For a regrade that has read no `[grading]` of a `config.toml`.
 pub fn keep_policy(
     earlier: Option<&Grading>,
     grading: &mut Grading,
     notices: &mut Vec<Diagnostic>,
 ) {
-    if let Some(earlier) = earlier.filter(|earlier| {
-        earlier.policy.is_set() && !grading.policy.is_set() && is_same_assignment(earlier, grading)
-    }) {
+    let is_lost = |old: &Policy| {
+        old.is_set() && *old != grading.policy && old.of_problem == grading.policy.of_problem
+    };
+    if let Some(earlier) = earlier.filter(|earlier| is_lost(&earlier.policy)) {
         grading.policy = earlier.policy.clone();
         let message =
             "no [grading] was read, so the earlier results' deadline and manual parts still apply";
@@ -87,6 +94,69 @@ pub fn keep_policy(
             Diagnostic::note("earlier-policy", message).remedy("give --config to replace them"),
         );
     }
+}
+
+/// A `config.toml` that nobody named may still have the deadline of another assignment.
+pub fn doubt_deadline(policy: &mut Policy, earlier: Option<&Grading>, others: &[Grading]) {
+    let has_it = |one: &&Grading| one.policy.due == policy.due;
+    let first = others.iter().filter(has_it).find(|other| other.policy.due_of.is_none());
+    policy.due_of = match earlier.filter(has_it) {
+        Some(earlier) => earlier.policy.due_of.clone(),
+        None => first.and_then(|other| Some(other.problems.first()?.name.to_string())),
+    };
+}
+
+/// The sheet's decisions on this assignment, one for each of `class`. `None` if it has only others'.
+pub fn decisions(
+    sheet: &Path,
+    grading: &Grading,
+    class: &[Who],
+    (earlier, others): (Option<&Grading>, &[Grading]),
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Option<Vec<Adjustment>>> {
+    let is_named = &|cell: &str| assignment::is_named(cell, grading, others);
+    let found = adjust::decisions(
+        sheet,
+        &Scope { class, policy: &grading.policy, max: max(grading), is_named },
+        notices,
+    )?;
+    let (file, own) = (text::name(sheet), &grading.assignment);
+    if !found.only_others.is_empty() {
+        let message = format!(
+            "{file} is about {}, and has no row for this assignment, {own}",
+            text::listed(found.only_others)
+        );
+        notices.push(Diagnostic::note("other-assignment", message).file(sheet));
+        return Ok(None);
+    }
+    // A team may well stay the same from week to week, and so may one student's manual points.
+    let row = |at: usize| Adjustment { team: String::new(), ..found.adjustments[at].clone() };
+    let has = |one: &Grading, at: usize| {
+        one.entries
+            .iter()
+            .any(|old| *old.name == *class[at].label && old.standing.sheet == found.adjustments[at])
+    };
+    let new =
+        Vec::from_iter(
+            found.unnamed.iter().copied().filter(|&at| {
+                !row(at).is_empty() && !earlier.is_some_and(|earlier| has(earlier, at))
+            }),
+        );
+    for other in others {
+        let carried = Vec::from_iter(new.iter().copied().filter(|&at| has(other, at)));
+        let is_personal =
+            |&at: &usize| !Adjustment { manual: Default::default(), ..row(at) }.is_empty();
+        if carried.iter().any(is_personal) || carried.len() * 2 > found.unnamed.len() {
+            let (who, theirs) =
+                (text::listed(carried.iter().map(|&at| class[at].label)), &other.assignment);
+            let message = format!("{file} has the decisions on {who} that were made for {theirs}");
+            let remedy = format!(
+                "add the column `assignment`, with that name on its rows and {own} on this one's"
+            );
+            return Err(Diagnostic::refuses("carried-over", message, remedy).file(sheet).into());
+        }
+    }
+    Ok(Some(found.adjustments))
 }
 
 /// Without a sheet, the decisions of an earlier grading of the same assignment still hold.
@@ -99,15 +169,9 @@ pub fn kept(
     let mut adjustments = vec![Adjustment::default(); class.len()];
     let entries = earlier.iter().flat_map(|earlier| &earlier.entries);
     let decided: Vec<&Entry> = entries.filter(|entry| !entry.standing.sheet.is_empty()).collect();
-    let Some(earlier) = earlier.filter(|_| !decided.is_empty()) else {
+    if decided.is_empty() {
         return Ok(adjustments);
-    };
-    ensure!(
-        is_same_assignment(earlier, grading),
-        "the earlier results hold your decisions on {}, but most cases differ from theirs; for \
-         another assignment, choose another --out, and for the same one, give --adjust",
-        count(decided.len(), "student")
-    );
+    }
     let (directory, mut gone) = (Directory::of(class), Vec::new());
     for old in &decided {
         // Someone who had handed in nothing went by the roster's id.
@@ -127,23 +191,13 @@ pub fn kept(
         text::listed(&gone)
     );
     let message = format!(
-        "no sheet of decisions was read, so the earlier results' decisions on {} still apply",
+        "no decisions on this assignment were read, so the earlier results' decisions on {} still apply",
         count(decided.len(), "student")
     );
     notices.push(
         Diagnostic::note("earlier-decisions", message).remedy("give --adjust to replace them"),
     );
     Ok(adjustments)
-}
-
-/// The next assignment may well have the same names, but most of its cases differ.
-fn is_same_assignment(earlier: &Grading, grading: &Grading) -> bool {
-    let (old, new) = (&earlier.fingerprints, &grading.fingerprints);
-    if old.is_empty() || new.is_empty() {
-        return first_release::has_same_cases(earlier, grading);
-    }
-    new.iter().filter(|fingerprint| old.contains(fingerprint)).count() * 2
-        >= old.len().min(new.len())
 }
 
 fn check_stored_on(entry: &Entry, grading: &Grading) -> Result<()> {
@@ -175,6 +229,18 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
         let old = old.filter(|old| old.adjustment.has_same_override(&new.adjustment));
         new.overridden = new.overridden.or(old.and_then(|old| old.overridden));
     }
+    let (policy, now) = (&grading.policy, Some(jiff::Timestamp::now().as_second()));
+    let platforms = |entry: &Entry| entry.student.as_ref()?.due;
+    let usual = late::end(policy.due, policy).or(grading
+        .entries
+        .iter()
+        .map(|entry| late::end(platforms(entry), policy))
+        .min()
+        .flatten());
+    for entry in &mut grading.entries {
+        let own = late::end(entry.standing.adjustment.due.or(platforms(entry)), policy);
+        entry.standing.has_time_left = own > usual.max(now) && !entry.has_own_hand_in();
+    }
     marks::policy::apply(grading);
 
     let mut teams = HashMap::<String, usize>::new();
@@ -203,9 +269,8 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
                 .remedy("turn its late policy off, or set none here"),
         );
     }
-    if earlier.is_some_and(|earlier| earlier.policy.is_set()) && !grading.policy.is_set() {
-        let message =
-            "the earlier results had a deadline or manual parts, and now no [grading] is set";
+    if earlier.is_some_and(|earlier| earlier.policy.due.is_some()) && grading.policy.due.is_none() {
+        let message = "the earlier results had a deadline, and now none is set";
         notices.push(Diagnostic::note("policy-gone", message));
     }
 }

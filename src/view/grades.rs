@@ -54,15 +54,16 @@ fn sum_headings(grading: &Grading) -> Vec<String> {
         return Vec::new();
     }
     let manual = grading.policy.manual.keys().map(String::as_str);
-    ["tests"].into_iter().chain(manual).chain(["penalty", "override"]).map(inert).collect()
+    ["tests"].into_iter().chain(manual).chain(["penalty", "override", "extra"]).map(inert).collect()
 }
 
 fn sum_cells(entry: &Entry) -> Vec<String> {
     let sum = &entry.standing.sum;
     let manual = sum.manual.iter().map(|(_, points)| *points);
-    let parts = [sum.tests.map(Points::rounded)]
-        .into_iter()
-        .chain(manual)
-        .chain([sum.penalty, entry.standing.adjustment.final_mark]);
+    let parts = [sum.tests.map(Points::rounded)].into_iter().chain(manual).chain([
+        sum.penalty,
+        entry.standing.adjustment.final_mark,
+        entry.standing.adjustment.extra,
+    ]);
     parts.map(|points| points.map(show_score).unwrap_or_default()).collect()
 }

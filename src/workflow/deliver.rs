@@ -51,11 +51,12 @@ pub struct Handover<'a> {
 pub fn deliver(
     context: &Context,
     mut grading: Grading,
-    folder: &ResultsFolder,
+    folder: &mut ResultsFolder,
     mut handover: Handover,
 ) -> Result<Exit> {
     let (console, notices) = (&context.console, &mut handover.notices);
     if grading.workflow == Workflow::Grade {
+        folder.make_room(notices)?;
         mark(&mut grading, folder, notices)?;
     }
     refuse_overwriting(context, &grading, folder)?;

@@ -16,7 +16,7 @@ fn points_follow_groups_and_full_marks_are_exact() {
     assert_eq!(graded(&project, "class --filter each"), ["a AC 100", "b WA 66.666667"]);
     project.file(
         "cases/problem.toml",
-        "[groups.each]\npoints = 30\n[groups.all]\npoints = 70\nscoring = 'all'",
+        "[groups.each]\npoints = 30\n[groups.all]\npoints = 70\nscoring = 'all'\n[groups.free]\npoints = 0",
     );
     assert_eq!(graded(&project, "class"), ["a AC 100", "b WA 20"]);
 }

@@ -90,7 +90,7 @@ fn merge_names_the_shard_that_does_not_fit() {
     project.file("class/s0.sh", "changed");
     shard(1, "");
     refused("other submissions");
-    project.file("cases/1.out", "changed");
+    project.file("cases/1.out", project.read("cases/1.out") + "\n");
     shard(1, "");
     refused("other cases");
     project.file("1/report.json", "{\"schema\":");

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CaseId, Cluster, Hold, HoldKind, Limits, Mark, Outcome, Policy, ProblemId, Sandbox, Scheme,
-    Shard, ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict,
+    CaseId, Cluster, Hold, HoldKind, Limits, Mark, Policy, ProblemId, Sandbox, Scheme, Shard,
+    ShardInfo, Standing, State, Status, Student, StudentId, SuspectCase, Verdict, Work,
 };
 use crate::base::diagnostic::Diagnostic;
 use crate::base::units::count;
@@ -104,17 +104,6 @@ pub struct Entry {
     pub mark: Mark,
 }
 
-/// One student's work on one problem.
-#[derive(Clone, Debug)]
-pub struct Work {
-    pub problem: ProblemId,
-    pub outcome: Outcome,
-    pub verdict: Verdict,
-    pub mark: Mark,
-    /// One for each diagnostic that withholds its mark.
-    pub doubts: Vec<Hold>,
-}
-
 /// One question that `verify` asked about a problem.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
@@ -208,17 +197,6 @@ impl Entry {
         } else {
             work.mark.status.min(Status::Held)
         }
-    }
-}
-
-impl Work {
-    /// What keeps it from a mark, whether or not the teacher has settled that.
-    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
-        let own = match &self.outcome.state {
-            State::Held(hold) => Some(hold),
-            _ => None,
-        };
-        own.into_iter().chain(&self.doubts)
     }
 }
 

@@ -1,6 +1,8 @@
-//! What a student gets. `marking` decides it, and the views only print it.
+//! What a student gets. `marks` decides it, and the views only print it.
 
 use serde::{Deserialize, Serialize};
+
+use super::{Hold, Outcome, ProblemId, State, Verdict};
 
 /// Of a student's several results, the first of these decides the student's own status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,5 +67,27 @@ impl Points {
     /// The same share of another maximum.
     pub fn out_of(self, max: f64) -> Self {
         Self { score: self.score / self.max * max, max }
+    }
+}
+
+/// One student's work on one problem.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub problem: ProblemId,
+    pub outcome: Outcome,
+    pub verdict: Verdict,
+    pub mark: Mark,
+    /// One for each diagnostic that withholds its mark.
+    pub doubts: Vec<Hold>,
+}
+
+impl Work {
+    /// What keeps it from a mark, whether or not the teacher has settled that.
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
+        let own = match &self.outcome.state {
+            State::Held(hold) => Some(hold),
+            _ => None,
+        };
+        own.into_iter().chain(&self.doubts)
     }
 }

@@ -20,7 +20,10 @@ pub const ADJUST_COLUMNS: [&str; 10] = [
     "comment",
 ];
 
-/// `[grading]` in `config.toml`.
+/// Further columns. A manual part of such a name takes its place.
+pub const OPTIONAL_COLUMNS: [&str; 4] = ["hand_in", "extra", "waive_late", "assignment"];
+
+/// `[grading]`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Policy {
@@ -30,6 +33,12 @@ pub struct Policy {
     pub late: Option<LateRule>,
     /// The parts that staff mark, with their points.
     pub manual: BTreeMap<String, f64>,
+    /// The keys that `problem.toml` set, as TOML. They win over those of any `config.toml`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub of_problem: String,
+    /// Another assignment that `config.toml` has given this same deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_of: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +46,7 @@ pub struct Policy {
 pub struct LateRule {
     pub grace_seconds: i64,
     pub flat: Option<Amount>,
-    /// For each started 24 hours.
+    /// For each started day.
     pub per_day: Option<Amount>,
     pub cutoff_seconds: Option<i64>,
 }
@@ -87,8 +96,11 @@ pub struct Standing {
     pub digest: String,
     /// Each file of that hand-in, with its text unless that is among the works' sources.
     pub files: Vec<SourceText>,
-    /// The `entry` that was in force when the work was judged.
+    /// The `entry` and the `hand_in` that were in force when the work was judged.
     pub judged_entry: String,
+    pub judged_hand_in: String,
+    /// An extension was still running at the last `grade` or `merge`.
+    pub has_time_left: bool,
     /// The automatic mark at the time when the override was first applied.
     pub overridden: Option<Overridden>,
     /// The works are a teammate's.

@@ -23,6 +23,12 @@ pub struct Student {
     pub team: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submitted: Option<Moment>,
+    /// The time of each attempt, the earliest first, where there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attempts: Vec<Moment>,
+    /// Only a gradebook lists the student, so no zero for missing work goes into it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_cell: bool,
     /// The platform's due time for this student.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due: Option<Moment>,
@@ -35,6 +41,9 @@ pub struct Student {
     /// The start of the path under which the platform takes a file of feedback.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub return_to: Option<String>,
+    /// The platform will name that file as a zip, so it must be one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub returns_zip: bool,
     /// Who gets that file, besides the members of `team`.
     #[serde(skip_serializing_if = "Reach::is_student")]
     pub reach: Reach,
@@ -49,6 +58,8 @@ pub enum Reach {
     Unknown,
     /// A group, of which the platform may not name every member.
     Group,
+    /// A group whose members each have a copy of the work, and a mark of their own.
+    Members,
 }
 
 impl Reach {

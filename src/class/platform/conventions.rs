@@ -6,11 +6,13 @@ use anyhow::{Result, bail};
 
 use super::layout::Layout;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Decision, Hold, SourceFile, Student};
+use crate::base::model::{Decision, Hold, Moment, SourceFile, Student};
+use crate::base::{fs, text};
 use crate::class::items::{Content, Item};
 use crate::class::roster::{Columns, Roster};
 use crate::class::sheet::{Row, Sheet};
 use crate::class::{Search, archive};
+use crate::source::kind;
 
 /// One platform's ways. Where it does not do a thing, the default serves.
 pub trait Conventions {
@@ -69,6 +71,7 @@ pub struct Pile {
     pub items: Vec<Item>,
     pub hold: Option<Hold>,
     pub decisions: Vec<Decision>,
+    pub earlier: Vec<(Moment, Item)>,
 }
 
 impl Pile {
@@ -76,10 +79,6 @@ impl Pile {
         Self { name, items, ..Self::default() }
     }
 }
-
-/// The endings of programs that cannot be judged without more settings. Their authors are held, not lost.
-const OTHER_PROGRAMS: &str = "rb php cs swift hs ml pl r m scala lua dart ts jl pas asm sql rkt scm \
-    lisp clj ex exs erl f90 vb zig nim jar class exe";
 
 /// A file or folder at the top of the download.
 pub struct Top {
@@ -130,9 +129,8 @@ impl Top {
         source.is_some_and(|file| {
             !archive::is_archive(&file.name)
                 && !(search.is_program)(&file)
-                && !OTHER_PROGRAMS
-                    .split(' ')
-                    .any(|ending| ending == crate::base::fs::extension(&file.name))
+                && !kind::is_in_another_language(&file.name)
+                && !text::among("jar class exe", &fs::extension(&file.name))
         })
     }
 }

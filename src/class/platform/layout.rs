@@ -23,6 +23,8 @@ pub struct Layout {
     pub excused: Option<&'static str>,
     /// The column that says `No` where the mark is locked.
     pub unlocked: Option<usize>,
+    /// Whether it takes a mark above the maximum.
+    pub takes_more: bool,
     pub comments: Option<(usize, Comment)>,
 }
 

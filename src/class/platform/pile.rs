@@ -52,7 +52,15 @@ fn pile(
             let aside = match content {
                 Content::Folder => continue,
                 _ if label.is_receipt => Reason::Platform,
-                _ if label.attempt != attempt => Reason::EarlierAttempt,
+                content if label.attempt != attempt => {
+                    pile.earlier.extend(
+                        label
+                            .student
+                            .submitted
+                            .map(|time| (time, Item { name: name.clone(), content })),
+                    );
+                    Reason::EarlierAttempt
+                }
                 content => match items.insert(name.clone(), content) {
                     None => continue,
                     Some(_) => {
@@ -95,6 +103,15 @@ fn choose_attempt(own: &[(Label, Top)], pile: &mut Pile, notices: &mut Vec<Diagn
         pile.hold = Some(Hold::new(HoldKind::Attempts, finding));
         return;
     }
+    let mut times = Vec::from_iter(
+        own.iter()
+            .filter(|(label, _)| !label.is_receipt)
+            .flat_map(|(label, _)| label.student.submitted),
+    );
+    let student = pile.student.get_or_insert_default();
+    times.extend(student.submitted);
+    times.dedup();
+    student.attempts = times;
     let latest = attempts[attempts.len() - 1];
     pile.decisions.push(Decision::new(
         "attempt",

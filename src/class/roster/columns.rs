@@ -29,6 +29,8 @@ const TIMES: &str = "submissiontimestamp";
 pub enum Progress {
     Submitted,
     Draft,
+    /// There is an extension whose end cannot be read.
+    Extended,
     Unknown,
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::doubts::Doubts;
 use super::link::Clue;
 use crate::base::diagnostic::Diagnostic;
+use crate::class::sheet::key;
 
 use super::{Link, Progress, Roster, Who, name};
 use crate::base::model::{Decision, Hold, Id, IdKind, Reach, Student, StudentId};
@@ -13,7 +14,12 @@ use crate::class::Submission;
 
 impl Roster {
     /// The submissions keep their places, and new ones come after them.
-    pub fn complete(&self, class: &mut Vec<Submission>, notices: &mut Vec<Diagnostic>) {
+    pub fn complete(
+        &self,
+        class: &mut Vec<Submission>,
+        adds_absentees: bool,
+        notices: &mut Vec<Diagnostic>,
+    ) {
         let links = self.link(&Vec::from_iter(class.iter().map(Submission::who)));
         let mut names: HashSet<StudentId> =
             class.iter().map(|submission| submission.name.clone()).collect();
@@ -29,7 +35,7 @@ impl Roster {
                 self.add_team(class, at, name, members, &mut owners, &mut names);
             }
         }
-        if !self.adds_absentees {
+        if !adds_absentees {
             return;
         }
         self.report(class, &links, &owners, notices);
@@ -45,9 +51,15 @@ impl Roster {
             );
         }
         for person in (0..self.people.len()).filter(|person| !owners.contains_key(person)) {
+            if self.columns.has_rows_of_its_own
+                && self.people[person].name.as_deref().map(key).as_deref() == Some("studenttest")
+            {
+                continue;
+            }
             let mut absentee = self.submission(person, self.people[person].title(), &mut names);
             absentee.hold =
                 doubts.about(self, person).map(|(kind, finding)| Hold::new(kind, finding));
+            absentee.student.get_or_insert_default().keeps_cell = !self.is_list;
             class.push(absentee);
         }
     }
@@ -170,6 +182,7 @@ impl Roster {
         student.late |= given.late;
         student.marks_late_work |= given.marks_late_work;
         student.return_to.clone_from(&given.return_to);
+        student.returns_zip = given.returns_zip;
         if let Some(group) = given.id_of(IdKind::Participant) {
             student.ids.push(Id::new(IdKind::MoodleGroup, group));
             // Older versions of Moodle would give the file to the participant with that number.
@@ -211,6 +224,8 @@ impl Roster {
         }
         for (Submission { name, .. }, link) in class.iter().zip(links) {
             let message = match (link, link.people()) {
+                // The gradebook says so when it is filled.
+                _ if !self.is_list => continue,
                 (Link::Nobody, _) => format!("{name} is not on the roster"),
                 (Link::Unclear(_), [only]) => format!(
                     "{name} has a namesake, so it is not known which of them is {} on the roster",

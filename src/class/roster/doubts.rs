@@ -52,16 +52,19 @@ impl Doubts {
         let similar = self.strangers.iter().take(200).filter(resembles);
         let labels =
             text::listed(unclear.map(|(label, _)| label).chain(similar.map(|(label, _)| label)));
+        let progress = roster.describe(person, &mut Default::default());
         let finding = if !labels.is_empty() {
             format!("no hand-in is surely this student's, but one of these may be: {labels}")
         } else if self.most_are_strangers {
             "nothing bears this student's name, but most submissions fit nobody on the roster"
                 .into()
-        } else if roster.describe(person, &mut Default::default()) == Progress::Submitted {
+        } else if progress == Progress::Submitted {
             format!(
                 "{} says that this student handed in, but the download has nothing of theirs",
                 text::name(&roster.sheet.path)
             )
+        } else if progress == Progress::Extended {
+            "this student has an extension whose end cannot be read".into()
         } else if !self.partial_groups.is_empty() {
             let groups = text::listed(&self.partial_groups);
             return Some((

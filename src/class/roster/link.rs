@@ -3,10 +3,8 @@
 //! The whole class is linked at once, the surest evidence first: teams and ids, then names, and last
 //! the parts of a folder's name. A name never overrules an id, and what fits two people fits none.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
-use super::Roster;
-use super::linker::Linker;
 use crate::base::model::{Id, IdKind, Student};
 
 /// The owner of a hand-in, as far as is known.
@@ -17,7 +15,7 @@ pub struct Who<'a> {
     pub student: Option<&'a Student>,
 }
 
-/// People are given by their places in [`Roster::people`].
+/// People are given by their places in the roster.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
     Person(usize, Clue),
@@ -81,40 +79,5 @@ impl Who<'_> {
             student.platform.is_some() && student.id_of(IdKind::Repository).is_none()
         };
         !self.student.is_some_and(is_labelled) && !self.ids().iter().any(by_platform)
-    }
-}
-
-impl Roster {
-    /// One link for each of `class`.
-    pub fn link(&self, class: &[Who]) -> Vec<Link> {
-        let mut linker = Linker::new(self);
-        linker.find_comparable_columns(class);
-        let mut links: Vec<Link> = class.iter().map(|who| linker.by_ids(who)).collect();
-        linker.doubt_participants(class, &mut links);
-        for clue in [Clue::Name, Clue::LooseName, Clue::PartOfLabel] {
-            let taken: HashSet<usize> = links
-                .iter()
-                .filter(|link| !matches!(link, Link::Unclear(_)))
-                .flat_map(Link::people)
-                .copied()
-                .collect();
-            let mut claims = HashMap::<usize, Vec<usize>>::new();
-            for (at, who) in class.iter().enumerate() {
-                if links[at] != Link::Nobody {
-                    continue;
-                }
-                let mut people = linker.by_words(who, clue);
-                // Two plain names may be one student's. Two accounts of a platform are two people.
-                people.retain(|person| who.is_plain() || !taken.contains(person));
-                links[at] = Link::of(people, clue);
-                if let (Link::Person(person, _), false) = (&links[at], who.is_plain()) {
-                    claims.entry(*person).or_default().push(at);
-                }
-            }
-            for (person, namesakes) in claims.into_iter().filter(|(_, claims)| claims.len() > 1) {
-                namesakes.into_iter().for_each(|at| links[at] = Link::Unclear(vec![person]));
-            }
-        }
-        links
     }
 }

@@ -175,7 +175,7 @@ impl<'a> Linker<'a> {
             // Under blind marking, the name is `Participant`.
             let listed = self.roster.people[person].name.as_deref();
             !who.is_plain()
-                && !name::overlap(own, self.roster.row(person).cell(0))
+                && !name::overlap(own, self.roster.people[person].title())
                 && listed.is_some_and(|listed| !name::overlap(own, listed))
         };
         let strangers: Vec<usize> =
@@ -248,5 +248,40 @@ impl<'a> Linker<'a> {
                 .any(|(other, _)| other != run && other.start <= run.start && run.end <= other.end)
         };
         found.iter().filter(|(run, _)| !is_within_another(run)).map(|(_, person)| *person).collect()
+    }
+}
+
+impl Roster {
+    /// One link for each of `class`.
+    pub fn link(&self, class: &[Who]) -> Vec<Link> {
+        let mut linker = Linker::new(self);
+        linker.find_comparable_columns(class);
+        let mut links: Vec<Link> = class.iter().map(|who| linker.by_ids(who)).collect();
+        linker.doubt_participants(class, &mut links);
+        for clue in [Clue::Name, Clue::LooseName, Clue::PartOfLabel] {
+            let taken: HashSet<usize> = links
+                .iter()
+                .filter(|link| !matches!(link, Link::Unclear(_)))
+                .flat_map(Link::people)
+                .copied()
+                .collect();
+            let mut claims = HashMap::<usize, Vec<usize>>::new();
+            for (at, who) in class.iter().enumerate() {
+                if links[at] != Link::Nobody {
+                    continue;
+                }
+                let mut people = linker.by_words(who, clue);
+                // Two plain names may be one student's. Two accounts of a platform are two people.
+                people.retain(|person| who.is_plain() || !taken.contains(person));
+                links[at] = Link::of(people, clue);
+                if let (Link::Person(person, _), false) = (&links[at], who.is_plain()) {
+                    claims.entry(*person).or_default().push(at);
+                }
+            }
+            for (person, namesakes) in claims.into_iter().filter(|(_, claims)| claims.len() > 1) {
+                namesakes.into_iter().for_each(|at| links[at] = Link::Unclear(vec![person]));
+            }
+        }
+        links
     }
 }

@@ -26,8 +26,8 @@ pub struct Roster {
     pub header: Option<usize>,
     pub people: Vec<Person>,
     columns: Columns,
-    /// Whoever is on it and handed in nothing gets a row in the results.
-    adds_absentees: bool,
+    /// It was given as the roster, and not as a gradebook.
+    pub is_list: bool,
 }
 
 pub struct Person {
@@ -56,14 +56,13 @@ impl Roster {
         sheet: Sheet,
         header: Option<usize>,
         columns: Columns,
-        adds_absentees: bool,
+        is_list: bool,
     ) -> Self {
         let (mut people, mut listed) = (Vec::new(), HashSet::new());
         for (at, row) in sheet.rows.iter().enumerate().skip(header.map_or(0, |at| at + 1)) {
             let person = Person { row: at, name: columns.name(row), ids: columns.ids(row) };
             let name = person.name.as_deref().map(key).unwrap_or_default();
-            let is_platforms = columns.has_rows_of_its_own
-                && (person.ids.is_empty() || (adds_absentees && name == "studenttest"));
+            let is_platforms = columns.has_rows_of_its_own && person.ids.is_empty();
             let is_person = !is_platforms
                 && name != "pointspossible"
                 && (!person.ids.is_empty() || !name.is_empty());
@@ -72,7 +71,7 @@ impl Roster {
                 people.push(person);
             }
         }
-        Self { sheet, header, people, columns, adds_absentees }
+        Self { sheet, header, people, columns, is_list }
     }
 
     pub fn row(&self, person: usize) -> &Row {

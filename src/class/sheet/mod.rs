@@ -1,6 +1,7 @@
-//! Tables as spreadsheets save them: any usual separator and encoding, with a title or empty rows.
+//! Tables as spreadsheets save them: a workbook, or any usual separator and encoding, with a title or empty rows.
 
 mod keys;
+mod workbook;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -57,20 +58,22 @@ impl Sheet {
     /// `is_heading` knows the headings that such a sheet may have, which helps to find the separator.
     pub fn read(path: &Path, is_heading: &dyn Fn(&str) -> bool) -> Result<Self> {
         let bytes = fs::read_bounded(path, caps::SHEET_BYTES)?;
-        let encoding = text::encoding_of(&bytes);
-        let text = text::plain_text(&bytes);
-        ensure!(
-            !text.contains('\0') && !bytes.starts_with(b"PK\x03"),
-            "{} is not a text file; save the sheet as CSV, in UTF-8",
-            path.display()
-        );
-        let rows = parse(&text, is_heading).with_context(|| text::name(path))?;
+        let is_workbook = bytes.starts_with(b"PK\x03");
+        let encoding = (!is_workbook).then(|| text::encoding_of(&bytes));
+        let rows = || match is_workbook {
+            true => parse_with(
+                &workbook::as_csv(&bytes, &|csv| fit(csv, b',', is_heading).0 > 0)?,
+                b',',
+            ),
+            false => parse(&text::plain_text(&bytes), is_heading),
+        };
+        let rows = rows().with_context(|| text::name(path))?;
         ensure!(
             !rows.is_empty(),
             "{} has no rows; check that it is the right file",
             path.display()
         );
-        Ok(Self { path: path.to_owned(), rows, guessed_encoding: text::guessed(encoding) })
+        Ok(Self { path: path.to_owned(), rows, guessed_encoding: encoding.and_then(text::guessed) })
     }
 
     pub fn notice(&self) -> Option<Diagnostic> {
@@ -87,11 +90,20 @@ pub fn guessed_encoding(file: &Path, encoding: &str) -> Diagnostic {
 }
 
 fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
+    ensure!(!text.contains('\0'), "it is not a text file; save the sheet as CSV or .xlsx");
     let best =
         SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(text, separator, is_heading));
-    let separator = best.unwrap_or(b',');
+    parse_with(text, best.unwrap_or(b','))
+}
+
+fn parse_with(text: &str, separator: u8) -> Result<Vec<Row>> {
     check_quotes(text, separator as char)?;
-    let (mut rows, mut widest) = (Vec::new(), 0);
+    // The first pass keeps nothing, so that a sheet past its limit takes no memory.
+    rows(text, separator, false).and_then(|_| rows(text, separator, true))
+}
+
+fn rows(text: &str, separator: u8, keeps: bool) -> Result<Vec<Row>> {
+    let (mut rows, mut filled, mut widest) = (Vec::new(), 0, 0);
     let (mut reader, mut record) = (reader(text, separator), csv::StringRecord::new());
     let (mut number, mut read_to) = (0, 0);
     while reader.read_record(&mut record)? {
@@ -103,13 +115,13 @@ fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
             continue;
         };
         // A row is as wide as the header when the sheet is written out again.
-        widest = widest.max(last + 1);
+        (widest, filled) = (widest.max(last + 1), filled + 1);
         ensure!(
-            widest <= COLUMNS && widest * rows.len() < CELLS,
-            "it has more than {COLUMNS} columns or {CELLS} cells; check that it is the right file"
+            widest * filled <= CELLS,
+            "it has more than {CELLS} cells; check that it is the right file"
         );
         // Excel's own line that names the separator.
-        if !record[0].to_lowercase().starts_with("sep=") {
+        if keeps && !record[0].to_lowercase().starts_with("sep=") {
             let cells = record.iter().take(last + 1).map(|cell| cell.trim().to_owned()).collect();
             rows.push(Row { number, cells });
         }
@@ -127,6 +139,7 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 
 /// How well a separator fits: the headings that it brings out, the rows that it splits alike, and their width.
 fn fit(text: &str, separator: u8, is_heading: &dyn Fn(&str) -> bool) -> (usize, usize, usize) {
+    let text = &text[..text.floor_char_boundary(1 << 20)];
     let (mut headings, mut rows_of_width) = (0, HashMap::<usize, usize>::new());
     for (at, record) in
         reader(text, separator).into_records().flatten().take(SAMPLE_ROWS).enumerate()
@@ -147,7 +160,7 @@ fn fit(text: &str, separator: u8, is_heading: &dyn Fn(&str) -> bool) -> (usize, 
 /// A quote that is left open would swallow the rows below it.
 fn check_quotes(text: &str, separator: char) -> Result<()> {
     let ends_cell = |c: char| c == separator || c == '\n';
-    let mut rest = text;
+    let (mut rest, mut column) = (text, 0);
     while !rest.is_empty() {
         if let Some(quoted) = rest.strip_prefix('"') {
             let length = quoted_length(quoted);
@@ -161,7 +174,13 @@ fn check_quotes(text: &str, separator: char) -> Result<()> {
             }
             rest = after;
         }
-        rest = rest.split_once(ends_cell).map_or("", |(_, next)| next);
+        let end = rest.find(ends_cell).unwrap_or(rest.len());
+        column = if rest[end..].starts_with(separator) { column + 1 } else { 0 };
+        ensure!(
+            column < COLUMNS,
+            "it has more than {COLUMNS} columns; check that it is the right file"
+        );
+        rest = rest.get(end + 1..).unwrap_or_default();
     }
     Ok(())
 }

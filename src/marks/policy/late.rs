@@ -3,9 +3,10 @@
 //! A time is often known only roughly, so the delay is a range. The penalty is certain when both
 //! of its ends cost the same.
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::base::model::{LateRule, Lateness, Moment, Policy};
+use crate::base::model::{Adjustment, LateRule, Lateness, Moment, Policy, Student};
 
 const DAY: i64 = 24 * 3600;
 /// Longer than any course, and far from overflowing.
@@ -32,41 +33,63 @@ pub enum Flag {
     Late(Option<(i64, i64)>),
 }
 
-/// The least and the most seconds after the student's due time. Early work is below zero.
-pub fn delay(timing: &Timing, policy: &Policy) -> (i64, i64) {
-    let zone = policy.zone().unwrap_or(TimeZone::UTC);
-    let span = |moment: Option<Moment>| {
-        moment?.span(&zone).map(|(first, last)| (first.as_second(), last.as_second()))
-    };
-    // A due date without a time lasts all day.
-    let end = |own: Option<Moment>| span(own.or(policy.due)).map(|(_, last)| last);
-    let due = end(timing.extension);
-    if let (Some((first, last)), Some(due)) = (span(timing.submitted), due) {
-        return (first - due, last - due);
-    }
-    let extended_by = match (due, end(timing.platform_due)) {
-        (Some(own), Some(platforms)) => own - platforms,
-        _ => 0,
-    };
-    match timing.flag {
-        Flag::Silent => (-UNBOUNDED, UNBOUNDED),
-        Flag::OnTime => (-UNBOUNDED, 0),
-        Flag::Late(length) => {
-            let (least, most) = length.unwrap_or((1, UNBOUNDED));
-            (least - extended_by, most - extended_by)
+impl Timing {
+    pub fn of(student: &Student, adjustment: &Adjustment, policy: &Policy) -> Self {
+        // What the platform gives one student never shortens the time that the class has.
+        let granted = student.due.filter(|_| end(student.due, policy) > end(policy.due, policy));
+        Self {
+            submitted: adjustment.submitted.or(student.submitted),
+            extension: adjustment.due.or(granted),
+            flag: match (student.late, student.marks_late_work) {
+                (true, _) => Flag::Late(student.late_by),
+                (false, true) => Flag::OnTime,
+                (false, false) => Flag::Silent,
+            },
+            platform_due: student.due,
         }
     }
 }
 
+fn span(moment: Option<Moment>, policy: &Policy) -> Option<(i64, i64)> {
+    let (first, last) = moment?.span(&policy.zone().unwrap_or(TimeZone::UTC))?;
+    Some((first.as_second(), last.as_second()))
+}
+
+/// A deadline's last second. It lasts through its minute, or through its day if it has no time.
+pub fn end(due: Option<Moment>, policy: &Policy) -> Option<i64> {
+    let is_minute = due?.time.is_some_and(|time| time.second() == 0);
+    Some(span(due, policy)?.1 + if is_minute { 59 } else { 0 })
+}
+
+/// The least and the most seconds after the student's due time. Early work is below zero.
+pub fn delay(timing: &Timing, policy: &Policy) -> (i64, i64) {
+    let end = |own: Option<Moment>| end(own.or(policy.due), policy);
+    let due = end(timing.extension);
+    if let (Some((first, last)), Some(due)) = (span(timing.submitted, policy), due) {
+        return (first - due, last - due);
+    }
+    let extended_by =
+        due.zip(end(timing.platform_due)).map_or(0, |(own, platforms)| own - platforms);
+    match timing.flag {
+        Flag::Silent => (-UNBOUNDED, UNBOUNDED),
+        Flag::OnTime => (-UNBOUNDED, (-extended_by).max(0)),
+        Flag::Late(None) => (1 - extended_by, UNBOUNDED),
+        // The platform counts from the start of the minute.
+        Flag::Late(Some((least, most))) => (least - 59 - extended_by, most - 59 - extended_by),
+    }
+}
+
 /// The penalty is `None` when it depends on where in the range the work came.
-pub fn judge(
-    (least, most): (i64, i64),
-    timing: &Timing,
-    rule: LateRule,
-    max: f64,
-) -> (Lateness, Option<f64>) {
+pub fn judge(timing: &Timing, policy: &Policy, max: f64) -> (Lateness, Option<f64>) {
+    let (zone, due) =
+        (policy.zone().unwrap_or(TimeZone::UTC), end(timing.extension.or(policy.due), policy));
+    let offset =
+        |after: i64| Some(zone.to_offset(Timestamp::from_second(due? + after).ok()?).seconds());
     let [(earliest, lowest), (latest, highest)] =
-        [least, most].map(|seconds| cost(seconds, rule, max));
+        <[i64; 2]>::from(delay(timing, policy)).map(|seconds| {
+            let change = offset(seconds).zip(offset(0)).map_or(0, |(then, at_due)| then - at_due);
+            cost(seconds, seconds + i64::from(change), policy.late.unwrap_or_default(), max)
+        });
     let lateness = match earliest {
         _ if earliest == latest => earliest,
         Lateness::OnTime if !matches!(timing.flag, Flag::Late(_)) => Lateness::OnTime,
@@ -75,14 +98,28 @@ pub fn judge(
     (lateness, (lowest == highest).then_some(lowest))
 }
 
-fn cost(seconds: i64, rule: LateRule, max: f64) -> (Lateness, f64) {
-    if seconds <= rule.grace_seconds {
+/// Of several attempts, the latest that is not past the cutoff counts.
+pub fn attempt(student: &Student, adjustment: &Adjustment, policy: &Policy) -> Option<Moment> {
+    let can_earn = |&&time: &&Moment| {
+        let timing = Timing { submitted: Some(time), ..Timing::of(student, adjustment, policy) };
+        adjustment.waive_late
+            || adjustment.submitted.is_some()
+            || judge(&timing, policy, 0.0).0 != Lateness::PastCutoff
+    };
+    let counting = student.attempts.iter().rfind(can_earn).or(student.attempts.last());
+    counting.copied().filter(|_| adjustment.hand_in.is_empty())
+}
+
+/// Whole days are measured by the course's `clock`, which may have been changed in between.
+fn cost(seconds: i64, clock: i64, rule: LateRule, max: f64) -> (Lateness, f64) {
+    let is_past = |limit: i64| limit < if limit > 0 && limit % DAY == 0 { clock } else { seconds };
+    if !is_past(rule.grace_seconds) {
         return (Lateness::OnTime, 0.0);
     }
-    if rule.cutoff_seconds.is_some_and(|cutoff| seconds > cutoff) {
+    if rule.cutoff_seconds.is_some_and(is_past) {
         return (Lateness::PastCutoff, max);
     }
-    let days = (seconds + DAY - 1) / DAY;
+    let days = (clock.max(1) + DAY - 1) / DAY;
     let once = rule.flat.map_or(0.0, |amount| amount.of(max));
     let daily = rule.per_day.map_or(0.0, |amount| amount.of(max));
     let penalty = once + daily * days as f64;

@@ -1,6 +1,6 @@
 //! From the tests' points to the student's mark: teams, manual parts, lateness and overrides.
 
-mod late;
+pub mod late;
 mod teams;
 #[cfg(test)]
 mod tests;
@@ -29,7 +29,16 @@ pub fn apply(grading: &mut Grading) {
     }
 }
 
-fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
+fn mark(entry: &mut Entry, mut grounds: Grounds, policy: &Policy) {
+    if let Some(due) =
+        grounds.timing.extension.filter(|_| entry.standing.has_time_left && !grounds.has_hand_in)
+    {
+        let hold = Hold::new(
+            HoldKind::Time,
+            format!("nothing has come yet, but the extension runs until {due}"),
+        );
+        grounds.hold.get_or_insert(hold.remedy("Download and grade again when it has ended."));
+    }
     doubts::restate_verdicts(entry, grounds.hold.is_some());
     let tests = super::total(&entry.works);
     let manual_max: f64 = policy.manual.values().sum();
@@ -54,14 +63,19 @@ fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
     let before_penalty = tests.points().zip(manual_sum).map(|(tests, manual)| tests.score + manual);
 
     let (mut lateness, mut penalty) = (Lateness::OnTime, Some(0.0));
-    if grounds.has_hand_in {
-        let delay = late::delay(&grounds.timing, policy);
-        (lateness, penalty) =
-            late::judge(delay, &grounds.timing, policy.late.unwrap_or_default(), max);
+    if grounds.has_hand_in && !standing.adjustment.waive_late {
+        (lateness, penalty) = late::judge(&grounds.timing, policy, max);
         if penalty.is_none() {
             holds.push(Hold::new(HoldKind::Time, late::why_unknown(&grounds.timing)));
         } else if lateness == Lateness::PastCutoff {
             penalty = before_penalty;
+        }
+        if let Some(other) = policy.due_of.as_ref().filter(|_| penalty != Some(0.0)) {
+            let hold = Hold::new(
+                HoldKind::Time,
+                format!("the work is late by the deadline that {other} had"),
+            );
+            holds.push(hold.remedy("Give this assignment's `due` under [grading] in its problem.toml, and grade again."));
         }
         // A slip in the year or the month would cost the whole mark.
         let Adjustment { due, reason, .. } = &standing.adjustment;
@@ -78,8 +92,9 @@ fn mark(entry: &mut Entry, grounds: Grounds, policy: &Policy) {
     }
 
     let score = before_penalty.zip(penalty).filter(|_| holds.is_empty());
+    let extra = standing.adjustment.extra.unwrap_or(0.0);
     let automatic =
-        score.map(|(points, penalty)| Points { score: (points - penalty).max(0.0), max });
+        score.map(|(points, penalty)| Points { score: (points - penalty + extra).max(0.0), max });
     standing.sum = Sum { tests: tests.points(), manual, lateness, penalty, automatic };
     let final_mark = standing.adjustment.final_mark;
     let now = Overridden { automatic: automatic.map(Points::rounded) };

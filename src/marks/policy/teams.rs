@@ -16,7 +16,8 @@ pub struct Grounds {
 
 /// Gives each member the works of the team's hand-in, and returns the grounds of each entry.
 pub fn share(entries: &mut [Entry], policy: &Policy) -> Vec<Grounds> {
-    let mut grounds: Vec<Grounds> = entries.iter().map(own_grounds).collect();
+    let mut grounds: Vec<Grounds> =
+        entries.iter().map(|entry| own_grounds(entry, policy)).collect();
     let mut teams = BTreeMap::<String, Vec<usize>>::new();
     for (at, entry) in entries.iter().enumerate() {
         if let Some(team) = entry.team() {
@@ -53,34 +54,26 @@ fn platform_team(entry: &Entry) -> Option<&str> {
     entry.student.as_ref()?.team.as_deref()
 }
 
-fn own_grounds(entry: &Entry) -> Grounds {
-    let (student, adjustment) =
-        (entry.student.clone().unwrap_or_default(), &entry.standing.adjustment);
-    let flag = match (student.late, student.marks_late_work) {
-        (true, _) => Flag::Late(student.late_by),
-        (false, true) => Flag::OnTime,
-        (false, false) => Flag::Silent,
+fn own_grounds(entry: &Entry, policy: &Policy) -> Grounds {
+    let (student, standing) = (entry.student.clone().unwrap_or_default(), &entry.standing);
+    let (adjustment, has_hand_in) = (&standing.adjustment, entry.has_own_hand_in());
+    let unjudged = match late::attempt(&student, adjustment, policy) {
+        _ if adjustment.hand_in != standing.judged_hand_in => {
+            Some("the hand-in that counts now".into())
+        }
+        Some(time) if Some(time) != student.submitted => Some(format!("the attempt of {time}")),
+        _ if adjustment.entry.is_empty() || adjustment.entry == standing.judged_entry => None,
+        _ => has_hand_in.then(|| format!("the entry {}", adjustment.entry)),
     };
-    let has_hand_in = entry.has_own_hand_in();
-    let is_new_entry =
-        !adjustment.entry.is_empty() && adjustment.entry != entry.standing.judged_entry;
-    let hold = match (is_new_entry, has_hand_in) {
-        (true, true) => Some(Hold::new(
-            HoldKind::NewEntry,
-            format!("the entry {} has not been judged yet", adjustment.entry),
-        )),
-        _ => None,
+    let hold = |what| {
+        Hold::new(HoldKind::NewEntry, format!("{what} has not been judged yet"))
+            .remedy("Grade again, with --only and this student.")
     };
     Grounds {
         has_hand_in,
-        timing: Timing {
-            submitted: adjustment.submitted.or(student.submitted),
-            extension: adjustment.due.or(student.due),
-            flag,
-            platform_due: student.due,
-        },
+        timing: Timing::of(&student, adjustment, policy),
         manual: adjustment.manual.clone(),
-        hold,
+        hold: unjudged.map(hold),
     }
 }
 

@@ -53,18 +53,18 @@ const FLAT: LateRule = LateRule {
 };
 
 #[test]
-fn each_started_day_costs_and_a_day_is_24_hours_when_the_clocks_change() {
+fn each_started_day_costs_and_ends_at_the_deadlines_time_when_the_clocks_change() {
     for (time, total) in [
-        ("2027-03-27 23:59", Some(80.0)),
-        ("2027-03-28 00:09", Some(80.0)),
-        ("2027-03-28 00:09:01", Some(70.0)),
+        ("2027-03-27 23:59:59", Some(80.0)),
+        ("2027-03-28 00:09:59", Some(80.0)),
+        ("2027-03-28 00:10", Some(70.0)),
         ("2027-03-27 23:10 UTC", Some(70.0)),
-        ("2027-03-29 00:59", Some(70.0)),
-        ("2027-03-29 01:00", Some(60.0)),
-        ("2027-03-31 00:59", Some(50.0)),
-        ("2027-03-31 01:00", Some(0.0)),
+        ("2027-03-28 23:59:30", Some(70.0)),
+        ("2027-03-29 00:00", Some(60.0)),
+        ("2027-03-30 23:59", Some(50.0)),
+        ("2027-03-31 00:00", Some(0.0)),
         ("2027-03-20", Some(80.0)),
-        ("2027-03-29", None),
+        ("2027-03-28", None),
         ("", None),
     ] {
         let entries = vec![student("a", Some(8), at(time), Adjustment::default())];

@@ -2,6 +2,7 @@
 
 pub mod first_release;
 mod format;
+mod result;
 mod shards;
 mod student;
 

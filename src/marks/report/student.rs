@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::format::{StoredResult, is_default};
+use super::result::{StoredResult, is_default};
 use crate::base::model::{
     Adjustment, ByHand, Entry, HoldKind, Overridden, Points, Shared, SourceText, Status, Student,
     StudentId,
@@ -29,6 +29,10 @@ pub struct StoredStudent<'a> {
     files: Cow<'a, [SourceText]>,
     #[serde(default, skip_serializing_if = "is_default")]
     judged_entry: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    judged_hand_in: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    has_time_left: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     when_overridden: Option<Overridden>,
     /// The teammate whose work this student's results are.
@@ -48,6 +52,8 @@ struct StoredMark<'a> {
     manual: BTreeMap<&'a str, Option<f64>>,
     late: bool,
     penalty: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra: Option<f64>,
     #[serde(rename = "override")]
     final_mark: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -72,6 +78,7 @@ impl<'a> StoredStudent<'a> {
             manual: sum.manual.iter().map(|(part, points)| (&**part, *points)).collect(),
             late: entry.is_late(),
             penalty: sum.penalty.map(|score| Points { score, max: 0.0 }.rounded()),
+            extra: standing.adjustment.extra,
             final_mark: standing.adjustment.final_mark,
             holds: entry
                 .holds()
@@ -92,6 +99,8 @@ impl<'a> StoredStudent<'a> {
             digest: standing.digest.clone(),
             files: Cow::Borrowed(&standing.files),
             judged_entry: standing.judged_entry.clone(),
+            judged_hand_in: standing.judged_hand_in.clone(),
+            has_time_left: standing.has_time_left,
             when_overridden: standing.overridden,
             shares: standing.shared.as_ref().map(|shared| shared.from.clone()),
             own_results: own.map(|work| StoredResult::of((entry, work))).collect(),
@@ -112,7 +121,8 @@ impl<'a> StoredStudent<'a> {
         (standing.sheet, standing.by_hand) = (self.adjustment, self.by_hand);
         standing.decide();
         (standing.digest, standing.files) = (self.digest, self.files.into_owned());
-        standing.judged_entry = self.judged_entry;
+        (standing.judged_entry, standing.judged_hand_in) = (self.judged_entry, self.judged_hand_in);
+        standing.has_time_left = self.has_time_left;
         standing.overridden = self.when_overridden;
     }
 }

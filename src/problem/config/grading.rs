@@ -91,6 +91,7 @@ impl GradingSettings {
             time_zone: self.time_zone.clone(),
             late: self.late.as_ref().map(rule),
             manual: self.manual.clone().unwrap_or_default(),
+            ..Policy::default()
         }
     }
 }

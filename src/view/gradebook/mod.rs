@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::feedback;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Grading, Platform, Status};
+use crate::base::model::{Entry, Grading, Platform, Points, Status};
 use crate::base::text;
 use crate::class::platform::layout::{Layout, Worth};
 use crate::class::roster::{self, Link, Roster, Who};
@@ -58,6 +58,11 @@ impl Gradebook {
         for (person, entry) in self.owners(grading, notes) {
             if matches!(entry.mark.status, Status::Held | Status::NotJudged) {
                 unmarked.push(&entry.name);
+                continue;
+            }
+            if entry.mark.status == Status::Missing
+                && entry.student.iter().any(|own| own.keeps_cell)
+            {
                 continue;
             }
             let row = self.roster.row(person);
@@ -162,6 +167,13 @@ impl Gradebook {
                 return leave(
                     "'s score is above the assignment's points, and the package has no `range` to scale it by",
                 );
+            }
+            (Some(own), worth) if own.max > 0.0 && own.score > own.max && !layout.takes_more => {
+                note(
+                    "capped",
+                    format!("{who} has more than the maximum, and {file} takes only that"),
+                );
+                worth.written(Points { score: own.max, ..own })?
             }
             (Some(points), worth) => worth.written(points)?,
         };

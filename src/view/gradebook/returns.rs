@@ -24,8 +24,7 @@ pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(Str
     for (entry, path) in grading.entries.iter().zip(&paths) {
         readers.entry(path.as_deref().unwrap_or_default()).or_default().push(entry);
     }
-    let (mut zip, mut unreachable) = (zip::ZipWriter::new(Cursor::new(Vec::new())), Vec::new());
-    let mut cut = Vec::new();
+    let (mut files, mut unreachable, mut cut) = (Vec::new(), Vec::new(), Vec::new());
     for (entry, path) in grading.entries.iter().zip(&paths) {
         let Some(path) = path else {
             unreachable.extend((entry.mark.status == Status::Final).then_some(&entry.name));
@@ -44,8 +43,10 @@ pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(Str
             false if readers.len() == 1 => feedback::for_student(grading, entry),
             _ => continue,
         };
-        zip.start_file(format!("{path}feedback.txt"), SimpleFileOptions::DEFAULT)?;
-        zip.write_all(text.as_bytes())?;
+        files.push(match entry.student.iter().any(|own| own.returns_zip) {
+            true => (format!("{path}feedback.zip"), pack(&[("feedback.txt".into(), text.into())])?),
+            false => (format!("{path}feedback.txt"), text.into()),
+        });
     }
     if !unreachable.is_empty() {
         let message = format!(
@@ -65,7 +66,16 @@ pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(Str
         );
         notes.push(Diagnostic::note("group-feedback", message).remedy(remedy));
     }
-    Ok(Some((file, zip.finish()?.into_inner())))
+    Ok(Some((file, pack(&files)?)))
+}
+
+fn pack(files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, SimpleFileOptions::DEFAULT)?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
 }
 
 fn path_for(entry: &Entry, platform: Platform) -> Option<String> {

@@ -2,8 +2,7 @@
 
 mod lock;
 mod origin;
-
-use std::collections::HashSet;
+mod shelf;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,19 +12,18 @@ use anyhow::{Context, Result, ensure};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fs;
 use crate::base::fs::batch::{self, Batch};
-use crate::base::fs::ledger::Ledger;
-use crate::base::model::{Gap, Grading, Workflow};
+
+use crate::base::model::{Gap, Grading, ProblemId, Workflow};
+use crate::marks::assignment::{self, HandIns};
 use crate::marks::report;
 use crate::view::gradebook::{returns, template};
 
 use crate::view::{Gradebook, feedback, grades, likeness, page};
 use lock::Lock;
 pub use origin::Origin;
+pub use shelf::own_paths;
+use shelf::{LIST, PARTIAL};
 
-/// Lists the files that are casejudge's own. No others are ever removed.
-const LIST: &str = ".casejudge-files";
-/// Where a part goes when more than that is already there.
-const PARTIAL: &str = "partial";
 const GRADES: &str = "grades.csv";
 const MAIN: [&str; 3] = [report::FILE_NAME, GRADES, "index.html"];
 const SHEETS: [&str; 2] = ["canvas.csv", "moodle.csv"];
@@ -42,8 +40,14 @@ pub struct Enclosures<'a> {
 
 pub struct ResultsFolder {
     path: PathBuf,
-    /// What it holds now, without the cases and the sources.
+    /// The last results of the assignment, without the cases and the sources.
     pub earlier: Option<Grading>,
+    /// Where those lie, unless they are of other students.
+    pub home: Option<PathBuf>,
+    /// The results of other assignments, in this folder and beside it.
+    pub others: Vec<Grading>,
+    /// The problem whose results must leave to make room.
+    leaving: Option<ProblemId>,
     _lock: Lock,
 }
 
@@ -62,7 +66,7 @@ impl ResultsFolder {
             std::thread::sleep(Duration::from_millis(50));
         };
         batch::finish(path)?;
-        let mut earlier = report::read(path).ok();
+        let earlier = shelf::outline(path);
         for name in MAIN.map(|name| path.join(name)) {
             ensure!(
                 earlier.is_some() || !name.exists(),
@@ -70,13 +74,87 @@ impl ResultsFolder {
                 name.display()
             );
         }
-        for entry in earlier.iter_mut().flat_map(|earlier| &mut earlier.entries) {
-            for work in &mut entry.works {
-                (work.outcome.cases, work.outcome.sources) = (Vec::new(), Vec::new());
-            }
-            entry.standing.files = Vec::new();
+        let home = earlier.as_ref().map(|_| path.to_owned());
+        Ok(Self {
+            path: path.to_owned(),
+            earlier,
+            home,
+            others: Vec::new(),
+            leaving: None,
+            _lock: lock,
+        })
+    }
+
+    /// Finds the last results of the grading's assignment, and gives it their name. Nothing moves yet.
+    pub fn turn_to(&mut self, grading: &mut Grading, hand_ins: &HandIns, looks_around: bool) {
+        let is_same = |old: &Grading| {
+            assignment::is_same(old, grading, hand_ins)
+                || (!old.assignment.is_empty()
+                    && old.assignment == grading.assignment
+                    && old.basis == grading.basis)
+        };
+        let is_own = |old: &Grading| {
+            is_same(old) && old.entries.iter().any(|entry| hand_ins.contains_key(&entry.name))
+        };
+        let shown = self.earlier.take_if(|shown| shown.workflow == Workflow::Grade);
+        let mut places = Vec::from_iter(
+            shelf::shelved(&self.path)
+                .filter(|_| looks_around || !shown.as_ref().is_some_and(is_own)),
+        );
+        let inside = places.len();
+        if looks_around && let Ok(real) = self.path.canonicalize() {
+            places.extend(shelf::below(fs::parent(&real)).filter(|beside| *beside != real));
         }
-        Ok(Self { path: path.to_owned(), earlier, _lock: lock })
+        let read = places.into_iter().enumerate().filter_map(|(at, place)| {
+            Some((shelf::outline(&place)?, (at < inside).then_some(place)))
+        });
+        self.leaving = shown.iter().find_map(|shown| Some(shown.problems.first()?.name.clone()));
+        let known = shown.map(|shown| (shown, Some(self.path.clone()))).into_iter().chain(read);
+        let (mut same, others): (Vec<_>, Vec<_>) = known
+            .filter(|(old, _)| old.workflow == Workflow::Grade)
+            .partition(|(old, _)| is_same(old));
+        same.sort_by_key(|(old, place)| (place.is_none(), !is_own(old)));
+        let home = same.first().filter(|(old, _)| is_own(old)).and_then(|(_, place)| place.clone());
+        self.others = others.into_iter().map(|(old, _)| old).collect();
+        for other in self.others.iter_mut().filter(|other| other.assignment.is_empty()) {
+            other.assignment = assignment::name(other);
+        }
+        let stored = same
+            .iter()
+            .map(|(old, _)| &old.assignment)
+            .chain([&grading.assignment])
+            .find(|name| !name.is_empty());
+        let mut name = stored.cloned().unwrap_or_else(|| assignment::name(grading));
+        while same.is_empty() && self.others.iter().any(|other| other.assignment == name) {
+            name.push('0');
+        }
+        grading.assignment = name;
+        self.leaving.take_if(|_| home.as_ref() == Some(&self.path));
+        self.home = home;
+        self.earlier = same
+            .into_iter()
+            .next()
+            .filter(|(_, place)| place.is_some())
+            .map(|(old, _)| old)
+            .or(self.earlier.take());
+    }
+
+    /// Shelves the results of another assignment, and fetches this one's from the shelf.
+    pub fn make_room(&mut self, notes: &mut Vec<Diagnostic>) -> Result<()> {
+        let unmoved = || format!("cannot move the earlier results in {}", self.path.display());
+        if let Some(problem) = self.leaving.take() {
+            let place = shelf::place_for(&self.path, &problem);
+            shelf::carry(&self.path, &place).with_context(unmoved)?;
+            let message =
+                format!("the earlier results, of {problem}, are kept in {}", place.display());
+            notes.push(Diagnostic::note("results-shelved", message).file(&place));
+            self.earlier.take_if(|_| self.home.is_none());
+        }
+        if let Some(home) = self.home.take_if(|home| *home != self.path) {
+            shelf::carry(&home, &self.path).with_context(unmoved)?;
+            let _ = std::fs::remove_dir(home);
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -150,10 +228,9 @@ impl ResultsFolder {
             !enclosures.similar.is_empty() || self.path.join(page::similar::NAME).exists();
         page::write(grading, has_similar, &mut |name, text| batch.write(name, text.as_bytes()))?;
         let template = self.path.join(template::FILE_NAME);
-        if enclosures
-            .adjust
-            .is_some_and(|sheet| sheet.canonicalize().ok() == template.canonicalize().ok())
-        {
+        if enclosures.adjust.is_some_and(|sheet| {
+            sheet.exists() && sheet.canonicalize().ok() == template.canonicalize().ok()
+        }) {
             batch.ledger.forget(template::FILE_NAME);
             let message =
                 format!("{} holds your decisions, so it is left as it is", template.display());
@@ -197,20 +274,16 @@ impl ResultsFolder {
 fn clear(folder: &Path, notes: &mut Vec<Diagnostic>) -> Result<()> {
     if folder.join(LIST).exists() {
         let mut batch = Batch::begin(folder, LIST)?;
-        batch.remove_rest();
+        for name in batch.ledger.clone().names() {
+            if batch.ledger.is_untouched(name) {
+                batch.remove(name)
+            }
+        }
         notes.extend(batch.commit()?);
         std::fs::remove_file(folder.join(LIST))?;
         let _ = std::fs::remove_dir(folder);
     }
     Ok(())
-}
-
-/// The files and subfolders that earlier gradings wrote into a folder.
-pub fn own_paths(folder: &Path) -> Vec<PathBuf> {
-    let ledger = Ledger::read(folder, LIST);
-    let tops = ledger.iter().flat_map(Ledger::names).flat_map(|name| name.iter().next());
-    let partial = folder.join(PARTIAL).join(LIST).exists().then_some(PARTIAL.as_ref());
-    HashSet::<_>::from_iter(tops.chain(partial)).into_iter().map(|top| folder.join(top)).collect()
 }
 
 fn stage(

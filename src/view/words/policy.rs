@@ -38,6 +38,10 @@ pub fn sum(entry: &Entry) -> Option<String> {
         };
         terms += &format!(" - late {}{how}", shown(sum.penalty));
     }
+    if let Some(extra) = standing.adjustment.extra {
+        terms +=
+            &format!(" {} extra {}", if extra < 0.0 { '-' } else { '+' }, show_score(extra.abs()));
+    }
     if !terms.is_empty() {
         terms += &format!(" = {}", shown(sum.automatic.map(Points::rounded)));
     }

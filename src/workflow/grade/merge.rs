@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Exit, Grading, State, Workflow};
+use crate::base::model::{Entry, Exit, Grading, SourceFile, State, Workflow};
+use crate::class::Submission;
 use crate::class::roster::Who;
-use crate::class::{Submission, adjust};
 use crate::marks;
 use crate::marks::remarks::Books;
 use crate::marks::{report, terms};
 use crate::problem::config::Config;
 use crate::view::Gradebook;
+use crate::view::results::ResultsFolder;
 use crate::workflow::Context;
 use crate::workflow::deliver::{self, Handover};
 
@@ -30,24 +31,23 @@ pub struct Request {
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (out, mut notices) = (&request.out, Vec::new());
-    // A folder that is also a source must not change while it is read. Bad sources make no new one.
-    let existing = out.is_dir().then(|| deliver::open(out, context)).transpose()?;
+    // A folder that is also a source must not change while it is read.
+    let mut folder = deliver::open(out, context)?;
     let mut grading = report::merge(&request.sources)?;
     let mut sheet = None;
     if grading.workflow == Workflow::Grade {
         for gradebook in &request.sheets {
-            learn_from(gradebook, &mut grading, &mut notices);
+            learn_from(gradebook, &mut grading);
         }
-        let earlier = existing.as_ref().and_then(|folder| folder.earlier.as_ref());
-        sheet = replace_terms(request, &mut grading, earlier, &mut notices)?;
+        sheet = replace_terms(request, &mut grading, &mut folder, &mut notices)?;
+        folder.make_room(&mut notices)?;
+        Books::gather(&request.sources, out)?;
     } else {
         ensure!(
             request.config.is_none() && request.adjust.is_none(),
             "--config and --adjust apply only to the results of `grade`"
         );
     }
-    let folder = existing.map_or_else(|| deliver::open(out, context), Ok)?;
-    Books::gather(&request.sources, out)?;
     let handover = Handover {
         similar: request.similar.as_ref(),
         sheets: &request.sheets,
@@ -56,34 +56,46 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         command: None,
         notices,
     };
-    deliver::deliver(context, grading, &folder, handover)
+    deliver::deliver(context, grading, &mut folder, handover)
 }
 
 /// Returns the sheet of decisions that was read.
 fn replace_terms(
     request: &Request,
     grading: &mut Grading,
-    earlier: Option<&Grading>,
+    folder: &mut ResultsFolder,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Option<PathBuf>> {
-    let config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
-    if let Some(config) = &config {
-        grading.policy = terms::policy(config, notices)?;
+    let mut config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
+    if let Some(config) = &mut config {
+        grading.policy = terms::policy(config, &grading.policy.of_problem, notices)?;
     }
     let sheet = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices);
+    let hand_ins = grading
+        .entries
+        .iter()
+        .map(|entry| (entry.name.clone(), entry.standing.digest.clone()))
+        .collect();
+    folder.turn_to(grading, &hand_ins, sheet.is_some());
+    let earlier = folder.earlier.as_ref();
+    if config.is_none() && !grading.policy.is_set() {
+        terms::keep_policy(earlier, grading, notices);
+    }
     let class = Vec::from_iter(
         grading
             .entries
             .iter()
             .map(|entry| Who { label: &entry.name, student: entry.student.as_ref() }),
     );
-    // Shards are graded into folders of their own, so they have not seen the earlier decisions.
-    let is_undecided_regrade = request.sources.len() > 1
-        && grading.entries.iter().all(|entry| entry.standing.sheet.is_empty());
-    let adjustments = match &sheet {
-        Some(sheet) => adjust::read(sheet, &class, &grading.policy, terms::max(grading), notices)?,
-        None if is_undecided_regrade => terms::kept(earlier, grading, &class, notices)?,
-        None => return terms::check_stored(grading).map(|()| None),
+    // Results from another folder, such as a shard's, have not seen the decisions in this one.
+    let is_undecided = grading.entries.iter().all(|entry| entry.standing.sheet.is_empty());
+    let read = sheet
+        .as_deref()
+        .map(|sheet| terms::decisions(sheet, grading, &class, (earlier, &folder.others), notices));
+    let adjustments = match read.transpose()?.flatten() {
+        Some(adjustments) => adjustments,
+        None if is_undecided => terms::kept(earlier, grading, &class, notices)?,
+        None => return terms::check_stored(grading).map(|()| sheet),
     };
     for (entry, new) in grading.entries.iter_mut().zip(adjustments) {
         entry.standing.sheet = new;
@@ -92,15 +104,27 @@ fn replace_terms(
 }
 
 /// A gradebook that comes after the grading still tells the students' ids, times and teams.
-fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Diagnostic>) {
-    let known = |entry: &crate::base::model::Entry| Submission {
-        name: entry.name.clone(),
-        student: entry.student.clone(),
-        ..Submission::default()
+fn learn_from(gradebook: &Gradebook, grading: &mut Grading) {
+    let known = |entry: &Entry| {
+        let mut known = Submission {
+            name: entry.name.clone(),
+            student: entry.student.clone(),
+            ..Submission::default()
+        };
+        let file = SourceFile { name: PathBuf::new(), path: PathBuf::new() };
+        known.hand_in.files.extend(entry.has_own_hand_in().then_some(file));
+        known
     };
     let mut class: Vec<Submission> = grading.entries.iter().map(known).collect();
-    notices.extend(gradebook.roster.notices());
-    gradebook.roster.complete(&mut class, notices);
+    let is_from_roster = |entry: &Entry| {
+        !entry.has_own_hand_in()
+            && entry.student.iter().any(|own| !own.keeps_cell && own.team.is_none())
+    };
+    let is_roster = grading.coverage.is_whole() && !grading.entries.iter().any(is_from_roster);
+    let mut found = Vec::from_iter(gradebook.roster.notices());
+    gradebook.roster.complete(&mut class, is_roster, &mut found);
+    found.retain(|one| !grading.diagnostics.contains(one));
+    grading.diagnostics.extend(found);
     let mut class = class.into_iter();
     for (entry, submission) in grading.entries.iter_mut().zip(class.by_ref()) {
         for about in grading.diagnostics.iter_mut().filter_map(|one| one.about.student.as_mut()) {
@@ -111,10 +135,11 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading, notices: &mut Vec<Di
         (entry.name, entry.student) = (submission.name, submission.student);
     }
     for member in class {
+        let state = member.hold.map_or(State::Missing, State::Held);
         let works = grading
             .problems
             .iter()
-            .map(|problem| marks::work(problem, marks::unrun(problem, State::Missing)));
+            .map(|problem| marks::work(problem, marks::unrun(problem, state.clone())));
         grading.entries.push(marks::entry(member.name, member.student, works.collect()));
     }
     grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));

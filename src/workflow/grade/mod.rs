@@ -5,114 +5,86 @@ mod dry_run;
 mod judge;
 pub mod merge;
 mod only;
+mod request;
+mod row;
 mod unread;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+pub use request::Request;
+
 use super::deliver::{self, Handover};
-use super::session::{Loaded, Machine, Selection, Session};
+use super::session::{Loaded, Session};
 use super::{Context, verify};
 use crate::base::diagnostic::{self, Diagnostic};
+use crate::base::keys::Layer;
 use crate::base::model::{
-    Adjustment, Entry, Exit, Grading, Outcome, Platform, ProblemInfo, Sandbox, Shard, ShardInfo,
-    SourceText, Work, Workflow,
+    Adjustment, Exit, Grading, Policy, Sandbox, ShardInfo, Standing, Workflow,
 };
-use crate::base::text;
 use crate::base::units::count;
-use crate::class::{Class, Submission, adjust};
-use crate::marks;
+use crate::class::{Class, IsProgram, adjust};
+use crate::marks::assignment;
+use crate::marks::policy::late;
 use crate::marks::remarks::Books;
 pub(super) use crate::marks::terms;
-use crate::source::gather;
-use crate::view::Gradebook;
-use crate::view::results::Origin;
-use class::Task;
+use crate::view::results::{Origin, ResultsFolder};
+use row::Row;
 
-pub struct Request {
-    pub similar: Option<crate::workflow::similar::Background>,
-    pub submissions: PathBuf,
-    /// Without it, the names tell.
-    pub platform: Option<Platform>,
-    /// `submissions` is one student's work.
-    pub is_single: bool,
-    pub roster: Option<PathBuf>,
-    pub adjust: Option<PathBuf>,
-    pub selection: Selection,
-    pub machine: Machine,
-    pub out: PathBuf,
-
-    pub sheets: Vec<Gradebook>,
-    /// Empty grades everyone.
-    pub only: Vec<String>,
-    pub shard: Option<Shard>,
-    pub dry_run: bool,
-    pub fail_fast: bool,
-    pub strict: bool,
+/// The teacher's rules, as the settings give them.
+struct Terms {
+    policy: Policy,
+    sheet: Option<PathBuf>,
+    /// A `config.toml` has a deadline or manual parts.
+    is_configured: bool,
+    /// The deadline is that file's, and not the problem's.
+    has_general_due: bool,
 }
 
-/// One student, with what they handed in for each problem.
-struct Row<'a> {
-    submission: &'a Submission,
-    adjustment: &'a Adjustment,
-    digest: String,
-    /// The file to start, by the sheet or by a marker.
-    start: String,
-    tasks: Vec<Task>,
-}
-
-impl Row<'_> {
-    fn entry(&self, problems: &[ProblemInfo], outcomes: Vec<Outcome>) -> Entry {
-        let works =
-            problems.iter().zip(outcomes).map(|(problem, outcome)| marks::work(problem, outcome));
-        let mut entry = marks::entry(
-            self.submission.name.clone(),
-            self.submission.student.clone(),
-            works.collect(),
-        );
-        entry.standing.sheet = self.adjustment.clone();
-        entry.standing.judged_entry.clone_from(&self.start);
-        entry.standing.digest.clone_from(&self.digest);
-        entry.standing.files = self.files(&entry.works);
-        entry
-    }
-
-    /// A marker must be able to read all of a held hand-in.
-    fn files(&self, works: &[Work]) -> Vec<SourceText> {
-        let (files, sources) =
-            (&self.submission.hand_in.files, works.iter().flat_map(|work| &work.outcome.sources));
-        let shown: HashSet<&str> = sources.map(|source| &*source.name).collect();
-        let rest = files.iter().filter(|file| !shown.contains(&*text::name(&file.name)));
-        let mut texts = gather::shown_sources(&Vec::from_iter(rest.cloned()));
-        let read: HashSet<String> = texts.iter().map(|own| own.name.clone()).collect();
-        let unread =
-            files.iter().map(|file| text::name(&file.name)).filter(|name| !read.contains(name));
-        texts.extend(unread.map(|name| SourceText { name, text: String::new(), cut: false }));
-        texts
-    }
+fn load(request: &Request, notices: &mut Vec<Diagnostic>) -> Result<(Loaded, Terms)> {
+    let mut loaded = unread::load(request, notices)?;
+    let own = Vec::from_iter(
+        loaded.suite.problems.iter().map(|problem| &problem.grading).filter(|own| !own.is_unset()),
+    );
+    let mut written = own.iter().map(toml::to_string).collect::<Result<Vec<_>, _>>()?;
+    written.dedup();
+    ensure!(
+        written.len() < 2,
+        "the problems of one assignment have different [grading] tables; keep one"
+    );
+    let is_configured = loaded.config.grading.policy().is_set();
+    let policy = terms::policy(&mut loaded.config, &written.concat(), notices)?;
+    let has_general_due = policy.late.is_some() && own.iter().all(|own| own.policy().due.is_none());
+    let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices);
+    loaded.secrets.extend(
+        sheet.iter().flat_map(|sheet| adjust::hand_ins(sheet)).filter(|path| path.exists()),
+    );
+    Ok((loaded, Terms { policy, sheet, is_configured, has_general_due }))
 }
 
 /// Fails as the grading would before it judges anything.
 pub fn check(request: &Request, context: &Context) -> Result<()> {
     let notices = &mut Vec::new();
-    let loaded = unread::load(request, notices)?;
+    let (loaded, terms) = load(request, notices)?;
     let (class, _) = class::find(request, &loaded)?;
-    let policy = terms::policy(&loaded.config, notices)?;
-    if let Some(sheet) = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices) {
-        adjust::read(&sheet, &class.people(), &policy, None, notices)?;
+    if let Some(sheet) = &terms.sheet {
+        let is_named = &|_: &str| Ok(false);
+        adjust::decisions(
+            sheet,
+            &adjust::Scope { class: &class.people(), policy: &terms.policy, max: None, is_named },
+            notices,
+        )?;
     }
     deliver::open(&request.out, context).map(drop)
 }
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let mut notices = Vec::new();
-    let mut loaded = unread::load(request, &mut notices)?;
-    let (class, matcher) = class::find(request, &loaded)?;
-    let policy = terms::policy(&loaded.config, &mut notices)?;
-    let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), &mut notices);
-    let folder = (!request.dry_run).then(|| deliver::open(&request.out, context)).transpose()?;
+    let (mut loaded, terms) = load(request, &mut notices)?;
+    let (mut class, matcher) = class::find(request, &loaded)?;
+    let mut folder =
+        (!request.dry_run).then(|| deliver::open(&request.out, context)).transpose()?;
     let private = class::teachers_files(request, &loaded)
         .chain([&request.submissions, class.temporary.path()]);
     let private: Vec<PathBuf> = private.filter(|path| path.exists()).map(Path::to_owned).collect();
@@ -121,25 +93,22 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let session = start(request, loaded, context)?;
 
     let mut grading = Grading {
-        policy,
+        policy: terms.policy.clone(),
         fingerprints: session.fingerprints(),
         ..session.grading(Workflow::Grade)
     };
-    let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
-    if request.selection.config.is_none() || !request.only.is_empty() {
-        terms::keep_policy(earlier, &mut grading, &mut notices);
-    }
-    // Unit tests count towards the maximum only once they have been listed.
-    let max = terms::max(&grading).filter(|_| !request.dry_run);
-    let adjustments = match &sheet {
-        Some(sheet) => adjust::read(sheet, &class.people(), &grading.policy, max, &mut notices)?,
-        None => terms::kept(earlier, &grading, &class.people(), &mut notices)?,
-    };
+    let adjustments = decide(request, &terms, &class, folder.as_mut(), &mut grading, &mut notices)?;
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
     let mut of_the_class = Vec::new();
     let is_program =
         class::program_test(&session.engine.builder.languages, &session.suite.problems);
-    let books = Books::read(&request.out)?;
+    let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
+    for &at in &chosen {
+        choose_hand_in(&mut class, at, &adjustments[at], &grading.policy, earlier, &is_program)?;
+    }
+    let books = Books::read(
+        folder.as_ref().and_then(|folder| folder.home.as_ref()).unwrap_or(&request.out),
+    )?;
     let row = |&at: &usize| {
         let (submission, adjustment) = (&class.submissions[at], &adjustments[at]);
         let digest = submission.digest();
@@ -155,7 +124,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     diagnostic::refuse_on(&grading.diagnostics)?;
     session.suite.refuse_unpriced()?;
     announce(request, &class, &session, context);
-    let Some(folder) = folder else {
+    let Some(mut folder) = folder else {
         grading.diagnostics.extend(notices);
         let is_held = dry_run::show(&context.console, &session, &rows, grading);
         return Ok(if is_held && request.strict { Exit::Failed } else { Exit::Passed });
@@ -191,12 +160,80 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let handover = Handover {
         similar: request.similar.as_ref(),
         sheets: &request.sheets,
-        adjust: sheet.as_deref(),
+        adjust: terms.sheet.as_deref(),
         strict: request.strict,
         command: request.shard.is_none().then(Origin::of_this_command),
         notices,
     };
-    deliver::deliver(context, grading, &folder, handover)
+    deliver::deliver(context, grading, &mut folder, handover)
+}
+
+/// Tells which assignment this is, and returns the decisions on it, one for each of the class.
+fn decide(
+    request: &Request,
+    terms: &Terms,
+    class: &Class,
+    mut folder: Option<&mut ResultsFolder>,
+    grading: &mut Grading,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Vec<Adjustment>> {
+    let is_config_named = request.selection.config.is_some();
+    let may_be_old_due = terms.has_general_due && !is_config_named && request.shard.is_none();
+    match &mut folder {
+        Some(folder) => {
+            let hand_ins =
+                class.submissions.iter().map(|own| (own.name.clone(), own.digest())).collect();
+            folder.turn_to(
+                grading,
+                &hand_ins,
+                may_be_old_due || (terms.sheet.is_some() && request.shard.is_none()),
+            );
+        }
+        None => grading.assignment = assignment::name(grading),
+    }
+    let known = folder.map_or((None, &[][..]), |folder| (folder.earlier.as_ref(), &folder.others));
+    if !terms.is_configured && (!is_config_named || !request.only.is_empty()) {
+        terms::keep_policy(known.0, grading, notices);
+    }
+    if may_be_old_due {
+        terms::doubt_deadline(&mut grading.policy, known.0, known.1);
+    }
+    // Unit tests count towards the maximum only once they have been listed, and a dry run lists none.
+    let mut bounds = grading.clone();
+    bounds.coverage.cases_left_out += usize::from(request.dry_run);
+    let read = terms
+        .sheet
+        .as_deref()
+        .map(|sheet| terms::decisions(sheet, &bounds, &class.people(), known, notices));
+    read.transpose()?
+        .flatten()
+        .map_or_else(|| terms::kept(known.0, grading, &class.people(), notices), Ok)
+}
+
+/// The teacher's `hand_in`, or the attempt that counts, may be another than the latest.
+fn choose_hand_in(
+    class: &mut Class,
+    at: usize,
+    sheet: &Adjustment,
+    policy: &Policy,
+    earlier: Option<&Grading>,
+    is_program: IsProgram,
+) -> Result<()> {
+    let own = &class.submissions[at];
+    if !sheet.hand_in.is_empty() {
+        return class.replace(at, sheet.hand_in.as_ref(), is_program);
+    }
+    let Some(student) = own.student.as_ref().filter(|student| student.attempts.len() > 1) else {
+        return Ok(());
+    };
+    let old = earlier.and_then(|earlier| earlier.entries.iter().find(|old| old.name == own.name));
+    let by_hand = old.map(|old| old.standing.by_hand.clone()).unwrap_or_default();
+    let mut standing = Standing { sheet: sheet.clone(), by_hand, ..Standing::default() };
+    standing.decide();
+    if let Some(time) = late::attempt(student, &standing.adjustment, policy) {
+        class.go_back(at, time, is_program);
+    }
+    Ok(())
 }
 
 fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session> {

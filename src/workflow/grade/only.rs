@@ -34,10 +34,8 @@ pub fn choose(
 
 /// The results that are to be kept, if there are any. Marks on other cases or limits do not mix.
 pub fn earlier(folder: &ResultsFolder, grading: &Grading) -> Result<Option<Grading>> {
-    if folder.earlier.is_none() {
-        return Ok(None);
-    }
-    let earlier = report::read(folder.path())?;
+    let Some(home) = &folder.home else { return Ok(None) };
+    let earlier = report::read(home)?;
     ensure!(
         report::first_release::has_same_basis(&earlier, grading)
             && earlier.workflow == Workflow::Grade

@@ -45,7 +45,7 @@ fn canvas_gets_only_the_graded_column_and_the_rows_with_a_new_mark() {
     };
     refill("10,#REF!").exits(2).says("not a number");
     refill("10,0.00").exits(0).says("worth 0 points");
-    assert_eq!(rows(&project, "results/canvas.csv", "ID")["11"]["HW 2 (8)"], "0");
+    assert!(!rows(&project, "results/canvas.csv", "ID").contains_key("11"));
     refill("10,\"5,00\"").exits(0);
     assert_eq!(rows(&project, "results/canvas.csv", "ID")["12"]["HW 2 (8)"], "2,5");
 }
@@ -75,7 +75,11 @@ fn a_canvas_groups_other_members_get_no_zero_and_see_nothing_personal() {
         .file("a.csv", "student,comment\n11,For Ada alone\n")
         .sh("grade d.zip --adjust a.csv --out alone")
         .exits(0)
-        .says("if groups handed in");
+        .says("a group may receive that file");
+    assert!(
+        !unzipped(&project, "alone/feedback-canvas.zip")["team_11_101_feedback.txt"]
+            .contains("Ada")
+    );
 }
 
 #[test]

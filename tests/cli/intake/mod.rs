@@ -3,7 +3,7 @@
 mod gradebooks;
 mod held;
 mod kit;
-mod week;
+pub mod week;
 
 use crate::support::*;
 
@@ -34,7 +34,7 @@ fn a_file_a_folder_or_a_zip_is_a_student_and_nothing_is_dropped_in_silence() {
             "s2 WA 0",
             "s3 WA 0",
             "s3.sh AC 100",
-            "s4 CE 0",
+            "s4 HELD 0",
             "s5 MISSING 0",
             "s10 AC 100"
         ]
@@ -125,7 +125,7 @@ fn a_bad_zip_or_a_link_costs_only_its_own_submission() {
         .says("links are not followed: g.sh");
     assert_eq!(
         project.marks("results/report.json"),
-        ["a AC 100", "b CE 0", "c CE 0", "d CE 0", "e CE 0", "f CE 0", "g CE 0"]
+        ["a AC 100", "b HELD 0", "c HELD 0", "d HELD 0", "e HELD 0", "f HELD 0", "g HELD 0"]
     );
 }
 
@@ -160,7 +160,7 @@ fn files_are_matched_to_problems_by_name_alias_or_number() {
         .says("b: not matched to a problem, so not graded: mystery.sh");
     assert_eq!(
         project.marks("results/report.json"),
-        ["a AC 100", "a WA 0", "a AC 100", "b CE 0", "b CE 0", "b AC 100"]
+        ["a AC 100", "a WA 0", "a AC 100", "b HELD 0", "b HELD 0", "b AC 100"]
     );
     assert_eq!(graded(&project, "class --cases cases/new-game")[0], "a WA 0");
 }

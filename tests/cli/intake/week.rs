@@ -184,7 +184,7 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
         let (project, grade) = (&week.project, "grade download --roster export.csv");
         week.run(&format!("{grade} --strict"))
             .exits(1)
-            .says("style has no points yet")
+            .says("to mark by hand, for style")
             .says("adjust.csv is not there yet");
         week.expect([None, None, None, None, None, Some(0.0), None, Some(0.0)]);
         assert_eq!(rows(project, "results/adjust-template.csv", "student").len(), 8);
@@ -401,8 +401,9 @@ fn stored_decisions_reach_shards_but_not_the_next_assignment_and_none_is_dropped
         .case("cases/1", "8\n", "8\n")
         .case("cases/2", "9\n", "9\n")
         .sh("grade class")
-        .exits(2)
-        .says("another --out");
+        .exits(0)
+        .says("are kept in results/earlier/cases");
+    assert_eq!(totals(&project), ["0"]);
 }
 
 #[test]
@@ -411,7 +412,6 @@ fn a_policy_that_could_mean_two_things_is_refused() {
     for (line, words) in [
         ("due = '1/3/2027'", "ambiguous"),
         ("time_zone = 'Berlin'", "did you mean \"Europe/Berlin\""),
-        ("late = { flat = '10%' }", "no `due`"),
         ("due = 2027-03-01T23:59:00\nlate = { flat = 10 }", "write it like \"10%\""),
         ("due = 2027-03-01\nlate = { grace = 10 }", "not a length of time"),
         ("manual = { comment = 5 }", "another column"),

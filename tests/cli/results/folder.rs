@@ -50,14 +50,15 @@ fn a_filter_or_a_shard_leaves_whole_results_as_they_are_and_says_so() {
 }
 
 #[test]
-fn a_gradebook_from_filtered_cases_comes_with_a_warning_also_after_merge() {
+fn some_of_the_cases_fill_no_gradebook_also_after_merge() {
     let project = class();
     project.sh("grade class --filter 1").exits(0);
     project
         .sh("merge results --canvas book.csv")
         .exits(0)
         .says("a filter left out 1 case")
-        .says("canvas.csv is filled from only a part");
+        .says("canvas.csv is not written");
+    assert!(!project.path("results/canvas.csv").exists());
 }
 
 #[test]

@@ -33,8 +33,7 @@ fn points_row(rows: &[Row]) -> Option<usize> {
 }
 
 pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
-    let id_column =
-        |row: &Row| row.column(&["id"]).filter(|at| (1..3).contains(at) && row.cells.len() > 2);
+    let id_column = |row: &Row| row.column(&["id"]).filter(|_| row.cells.len() > 2);
     let (header, id) =
         (0..rows.len().min(TITLE_ROWS)).find_map(|at| Some((at, id_column(&rows[at])?)))?;
     let mut columns = Columns::by_headings(&rows[header]);
@@ -56,8 +55,11 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
     let assignments =
         Vec::from_iter((0..header.cells.len()).filter(|&at| is_assignment(header.cell(at))));
     let column = choose(&sheet.path, header, &assignments, column)?;
-    let is_identity = |&at: &usize| at <= id || IDENTITY.contains(&&*sheet::key(header.cell(at)));
-    let mut columns = Vec::from_iter((0..header.cells.len()).filter(is_identity));
+    let mut columns = Vec::from_iter(IDENTITY.iter().filter_map(|known| header.column(&[known])));
+    if columns[0] == id {
+        // The name is headed in another language.
+        columns.splice(..0, (0..id).filter(|at| !assignments.contains(at)));
+    }
     let heading = header.cell(column);
     ensure!(
         !columns.contains(&column),
@@ -78,6 +80,7 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
         rows: [top].into_iter().chain(points_row(rows)).collect(),
         excused: Some("EX"),
         unlocked: None,
+        takes_more: true,
         comments: None,
     };
     Ok((Roster::new(sheet, Some(top), found, false), layout))

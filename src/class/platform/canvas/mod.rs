@@ -63,7 +63,7 @@ impl Conventions for Canvas {
         tops: &[Top],
         search: &Search,
     ) -> Vec<String> {
-        let names = contradictions(fitting);
+        let names = contradictions(fitting, tops);
         if names.is_empty() { class_under_one_name(fitting, tops, search) } else { names }
     }
 
@@ -73,6 +73,13 @@ impl Conventions for Canvas {
         search: &Search,
         notices: &mut Vec<Diagnostic>,
     ) {
+        let mut copies = HashMap::<u64, usize>::new();
+        labelled.iter().for_each(|(label, _)| *copies.entry(label.upload).or_default() += 1);
+        for (label, _) in
+            labelled.iter_mut().filter(|(label, _)| label.upload > 0 && copies[&label.upload] > 1)
+        {
+            label.student.reach = Reach::Members;
+        }
         if let [(first, _), _, ..] = &*labelled
             && search.platform.is_none()
             && labelled.iter().all(|(label, _)| label.owner == first.owner)
@@ -93,6 +100,22 @@ impl Conventions for Canvas {
     ) {
         let student = pile.student.get_or_insert_default();
         student.late = own.iter().any(|(label, _)| label.student.late);
+        // Feedback is shown under the name of the upload whose id it bears, and must open as that.
+        let is_zip = |label: &Label| fs::extension(label.file.as_ref()) == "zip";
+        let is_text = |top: &Top| {
+            top.file().and_then(|path| fs::read_start(path, 1024).ok()).is_some_and(|start| {
+                !start.starts_with(b"%PDF")
+                    && !start.starts_with(b"{\\rtf")
+                    && (text::sniff(&start).is_some() || !start.contains(&0))
+            })
+        };
+        let fitting =
+            own.iter().filter(|(label, top)| label.upload > 0 && (is_zip(label) || is_text(top)));
+        let bearer = fitting
+            .max_by_key(|(label, top)| (!is_zip(label), !top.is_document(search)))
+            .map(|(label, _)| label);
+        student.return_to = bearer.and_then(|label| label.student.return_to.clone());
+        student.returns_zip = bearer.is_some_and(is_zip);
         restore_names(own, pile, search, notices);
     }
 
@@ -114,13 +137,13 @@ impl Conventions for Canvas {
 }
 
 /// The names that Canvas cannot have given: a user has one name, and an upload is one file.
-fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
+fn contradictions(fitting: &[(Label, &str)], tops: &[Top]) -> Vec<String> {
     let mut names_of = HashMap::<&str, HashSet<Option<&str>>>::new();
-    let mut owners_of = HashMap::<u64, HashSet<&str>>::new();
+    let mut names_with = HashMap::<u64, Vec<&str>>::new();
     let mut copies_of = HashMap::<&str, usize>::new();
-    for (label, _) in fitting {
+    for (label, name) in fitting {
         names_of.entry(&label.owner).or_default().insert(label.student.name.as_deref());
-        owners_of.entry(label.upload).or_default().insert(&label.owner);
+        names_with.entry(label.upload).or_default().push(name);
         *copies_of.entry(&label.file).or_default() += 1;
     }
     // `cs_101_2041_hw.py`, `cs_101_2042_hw.py` are a class, and so are `hw_1_1_ann.py`, `hw_1_2_bob.py`.
@@ -128,9 +151,17 @@ fn contradictions(fitting: &[(Label, &str)]) -> Vec<String> {
     let is_counted = fitting
         .iter()
         .all(|(label, _)| label.upload < 100 && label.file == first_upload_name(&label.file));
+    // The members of a group who are marked one by one each have a copy of its upload.
+    let content =
+        |name: &&str| fs::ledger::digest(tops.iter().find(|top| top.name == *name)?.file()?).ok();
+    names_with.retain(|&upload, names| {
+        upload > 0
+            && names.len() > 1
+            && (upload < 100 || HashSet::<_>::from_iter(names.iter().map(content)).len() > 1)
+    });
     let contradicts = |label: &Label| {
         names_of[&*label.owner].len() > 1
-            || (label.upload > 0 && owners_of[&label.upload].len() > 1)
+            || names_with.contains_key(&label.upload)
             || (is_one_owner && (copies_of[&*label.file] > 1 || is_counted))
     };
     fitting

@@ -22,7 +22,9 @@ impl Conventions for Moodle {
     fn label(&self, name: &str) -> Option<Label> {
         // Students who are in no group share a folder that has no number.
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"^(?<name>.*?)(?:_(?<id>[0-9]+))?_assignsubmission_[a-z0-9]+_?(?<file>.*)$")
+            pattern(
+                r"^(?<name>.*?)(?:_(?<id>[0-9]+))?_assignsubmission_[a-z0-9]+(?<old>_?)(?<file>.*)$",
+            )
         });
         let parts = NAME.captures(name)?;
         let (name, id) = (part(&parts, "name"), named(part(&parts, "id")));
@@ -31,8 +33,10 @@ impl Conventions for Moodle {
             ids: Vec::from_iter(id.iter().map(|id| Id::new(IdKind::Participant, id))),
             return_to: id.as_ref().map(|id| {
                 format!(
-                    "{}_{id}_assignsubmission_file/",
-                    name.replace('_', " ").trim_start_matches(['.', '~'])
+                    "{}_{id}_assignsubmission_file{}/",
+                    name.replace('_', " ").trim_start_matches(['.', '~']),
+                    // Before 4.1, Moodle writes this last `_`, and reads no name without it.
+                    part(&parts, "old")
                 )
             }),
             id,
@@ -56,6 +60,6 @@ impl Conventions for Moodle {
 
     fn address(&self, student: &Student) -> Option<String> {
         let number = student.id_of(IdKind::Participant).filter(|_| student.team.is_none())?;
-        Some(format!("Participant_{number}_assignsubmission_file/"))
+        Some(format!("Participant_{number}_assignsubmission_file_/"))
     }
 }

@@ -1,12 +1,17 @@
 //! Moodle's grading worksheet. Its headings are in the site's language, so most columns are known
 //! by their place and by what they hold. In each function, `rows` begin with the header.
 
-use crate::base::model::{IdKind, Student};
+use crate::base::model::{IdKind, Moment, Student};
 use crate::class::roster::{Columns, Progress, holds_ids, participant};
 use crate::class::sheet::{self, Row, TITLE_ROWS};
 
+fn identifier(header: &Row) -> usize {
+    header.column(&["identifier"]).unwrap_or(0)
+}
+
 fn is_header(rows: &[Row]) -> bool {
-    let is_participant = |row: &Row| participant(row.cell(0)).is_some() && row.cells.len() > 2;
+    let is_participant =
+        |row: &Row| participant(row.cell(identifier(&rows[0]))).is_some() && row.cells.len() > 2;
     let headings = rows[0].cells.iter().filter(|cell| !cell.is_empty());
     headings.count() > 2 && !is_participant(&rows[0]) && rows.get(1).is_some_and(is_participant)
 }
@@ -15,7 +20,7 @@ fn is_header(rows: &[Row]) -> bool {
 pub fn grade_column(rows: &[Row]) -> Option<usize> {
     let is_maximum = |&at: &usize| {
         let most = rows[1].cell(at);
-        let is_bound = most.contains('\n') || sheet::number(most).is_some();
+        let is_bound = most.contains('\n') || most.contains("   ") || sheet::number(most).is_some();
         is_bound && rows[1..].iter().all(|row| row.cell(at) == most)
     };
     // Online text and comments come later, after the first of the two dates.
@@ -43,9 +48,12 @@ pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
     let (header, grade) = (&rows[0], grade_column(rows).unwrap_or(2));
     let status = header.column(&["status"]);
     // Blind marking leaves the names out.
-    let names = Vec::from_iter((grade > 2 && status != Some(1)).then_some(1));
-    let mut ids = vec![(IdKind::Unsaid, 0), (IdKind::Participant, 0)];
-    ids.extend(known.ids.into_iter().filter(|&(_, at)| at > 0));
+    let names = header
+        .column(&["fullname"])
+        .or((grade > 2 && status != Some(1) && identifier(header) == 0).then_some(1));
+    let (names, own) = (Vec::from_iter(names), identifier(header));
+    let mut ids = vec![(IdKind::Unsaid, own), (IdKind::Participant, own)];
+    ids.extend(known.ids.into_iter().filter(|&(_, at)| at != own));
     let mut groups = known.groups;
     let unknown: Vec<usize> = (2..grade)
         .filter(|&at| Some(at) != status && ids.iter().all(|&(_, id)| id != at))
@@ -62,22 +70,55 @@ pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
         let dates: Vec<usize> = date_columns(header).filter(|&at| at > grade).collect();
         (dates.len() > 1).then(|| dates[0])
     });
+    // With any override, three dates follow the status: the opening, the due date and the cut-off.
+    let holds_dates = |at: usize| {
+        rows[1..].iter().all(|row| {
+            row.cell(at).len() < 2
+                || date_in(row.cell(at)).is_some_and(|_| !row.cell(at).contains(" - "))
+        })
+    };
+    let is_due = |&at: &usize| {
+        (at - 1..=at + 1).all(holds_dates) && rows[1..].iter().any(|row| row.cell(at).len() > 1)
+    };
+    let due = header.column(&["duedate"]).or_else(|| (2..grade.saturating_sub(1)).find(is_due));
+    let words = status.map_or(1..grade, |at| at..at + 1);
+    let read = move |row: &Row, student: &mut Student| {
+        let progress = read_status(status.map_or("", |at| row.cell(at)), student);
+        student.due = due.and_then(|at| date_in(row.cell(at))).or(student.due);
+        // In any language, an extension is the only part of a status that holds a date.
+        let parts = words.clone().flat_map(|at| row.cell(at).split(" - ").skip(1));
+        match parts
+            .filter(|part| part.contains([':', '：']) && part.contains("20"))
+            .last()
+            .map(date_in)
+        {
+            Some(None) if progress == Progress::Unknown => return Progress::Extended,
+            until => student.due = until.flatten().or(student.due),
+        }
+        progress
+    };
     let columns = Columns {
         ids,
         names,
         groups,
         submitted,
-        status: Some(Box::new(move |row, student| {
-            read_status(status.map_or("", |at| row.cell(at)), student)
-        })),
-        is_certain: rows[1].cell(0).starts_with("Participant")
+        status: Some(Box::new(read)),
+        is_certain: rows[1].cell(own).starts_with("Participant")
             || (header.cells.len() > 5 && grade_column(rows).is_some()),
         ..Columns::default()
     };
     Some((top, columns))
 }
 
-/// Reads an English status, with its parts `2 days 3 hours late` and `Extension granted until: DATE`.
+/// A label before it, as in `Extension granted until: DATE`, is passed over.
+fn date_in(text: &str) -> Option<Moment> {
+    let unlabelled = text
+        .split_once([':', '：'])
+        .filter(|(label, _)| !label.contains(|c: char| c.is_ascii_digit()));
+    unlabelled.map_or(text, |(_, date)| date).trim_matches([' ', '-']).parse().ok()
+}
+
+/// Reads an English status, with its part `2 days 3 hours late`.
 fn read_status(status: &str, student: &mut Student) -> Progress {
     match status.split(' ').next() {
         Some("Submitted") => {}
@@ -89,8 +130,6 @@ fn read_status(status: &str, student: &mut Student) -> Progress {
         if let Some(length) = part.strip_suffix("late") {
             student.late = true;
             student.late_by = seconds(length);
-        } else if let Some(until) = part.strip_prefix("Extension granted until") {
-            student.due = until.parse().ok();
         }
     }
     Progress::Submitted

@@ -1,0 +1,72 @@
+//! An `.xlsx`, as the CSV that its program would save.
+
+use std::io::{self, Cursor, Read};
+
+use anyhow::{Context, Result, ensure};
+use calamine::{Data, Reader, SheetVisible, Xlsx};
+
+use crate::base::caps::SHEET_BYTES;
+use crate::base::units::show_size;
+
+/// The first visible worksheet that `is_wanted`, or else the first.
+pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> {
+    let too_large = || {
+        format!("it unpacks to more than {}; save only the one worksheet", show_size(SHEET_BYTES))
+    };
+    let unread = "it is not a workbook that can be read; save it as .xlsx or CSV";
+    // The sizes that a zip states may be false.
+    let (mut zip, mut room) =
+        (zip::ZipArchive::new(Cursor::new(bytes)).context(unread)?, SHEET_BYTES + 1);
+    for at in 0..zip.len() {
+        room -= io::copy(&mut zip.by_index(at).context(unread)?.take(room), &mut io::sink())
+            .context(unread)?;
+        ensure!(room > 0, too_large());
+    }
+    let (mut book, mut first) = (Xlsx::new(Cursor::new(bytes)).context(unread)?, None);
+    for sheet in book
+        .sheets_metadata()
+        .to_vec()
+        .iter()
+        .filter(|sheet| sheet.visible == SheetVisible::Visible)
+        .take(20)
+    {
+        let Ok(mut cells) = book.worksheet_cells_reader(&sheet.name) else { continue };
+        let (mut csv, mut at) = (String::new(), (0, 0));
+        while let Some(cell) = cells.next_cell().context(unread)? {
+            let (text, (row, column)) =
+                (shown(cell.get_value().clone().into()), cell.get_position());
+            if text.is_empty() {
+                continue;
+            }
+            ensure!((row, column) > at || csv.is_empty(), unread);
+            let (rows, columns) = (row - at.0, if row > at.0 { column } else { column - at.1 });
+            ensure!(
+                (csv.len() + text.len()) as u64 + u64::from(rows) + u64::from(columns)
+                    < SHEET_BYTES,
+                too_large()
+            );
+            csv += &format!(
+                "{}{}\"{}\"",
+                "\n".repeat(rows as usize),
+                ",".repeat(columns as usize),
+                text.replace('"', "\"\"")
+            );
+            at = (row, column);
+        }
+        if is_wanted(&csv) {
+            return Ok(csv);
+        }
+        first.get_or_insert(csv);
+    }
+    first.context(unread)
+}
+
+fn shown(value: Data) -> String {
+    let Data::DateTime(time) = value else { return value.to_string() };
+    match time.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
+        (year, month, day, hour, minute, second, _) => {
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+        }
+    }
+}

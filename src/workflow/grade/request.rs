@@ -1,0 +1,29 @@
+//! What `grade` is asked to do.
+
+use std::path::PathBuf;
+
+use crate::base::model::{Platform, Shard};
+use crate::view::Gradebook;
+use crate::workflow::session::{Machine, Selection};
+
+pub struct Request {
+    pub similar: Option<crate::workflow::similar::Background>,
+    pub submissions: PathBuf,
+    /// Without it, the names tell.
+    pub platform: Option<Platform>,
+    /// `submissions` is one student's work.
+    pub is_single: bool,
+    pub roster: Option<PathBuf>,
+    pub adjust: Option<PathBuf>,
+    pub selection: Selection,
+    pub machine: Machine,
+    pub out: PathBuf,
+
+    pub sheets: Vec<Gradebook>,
+    /// Empty grades everyone.
+    pub only: Vec<String>,
+    pub shard: Option<Shard>,
+    pub dry_run: bool,
+    pub fail_fast: bool,
+    pub strict: bool,
+}
