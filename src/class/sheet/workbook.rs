@@ -13,7 +13,7 @@ pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> 
     let too_large = || {
         format!("it unpacks to more than {}; save only the one worksheet", show_size(SHEET_BYTES))
     };
-    let unread = "it is not a workbook that can be read; save it as .xlsx or CSV";
+    let unread = "it is not a workbook that can be read; save the sheet as CSV or .xlsx";
     // The sizes that a zip states may be false.
     let (mut zip, mut room) =
         (zip::ZipArchive::new(Cursor::new(bytes)).context(unread)?, SHEET_BYTES + 1);

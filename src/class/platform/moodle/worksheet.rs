@@ -86,10 +86,10 @@ pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
         let progress = read_status(status.map_or("", |at| row.cell(at)), student);
         student.due = due.and_then(|at| date_in(row.cell(at))).or(student.due);
         // In any language, an extension is the only part of a status that holds a date.
-        let parts = words.clone().flat_map(|at| row.cell(at).split(" - ").skip(1));
+        let parts = Vec::from_iter(words.clone().flat_map(|at| row.cell(at).split(" - ").skip(1)));
         match parts
-            .filter(|part| part.contains([':', '：']) && part.contains("20"))
-            .last()
+            .into_iter()
+            .rfind(|part| part.contains([':', '：']) && part.matches(char::is_numeric).count() > 4)
             .map(date_in)
         {
             Some(None) if progress == Progress::Unknown => return Progress::Extended,
