@@ -16,11 +16,11 @@ pub use stage::Stage;
 pub use suites::{list_tests, readable};
 
 use super::planner::field::{self, Choice, Field};
-use super::planner::{Order, Planner};
+use super::planner::{Order, Planner, choose};
 use super::rerun;
 use super::session::Session;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{CaseResult, Event, Outcome, State, Verdict};
+use crate::base::model::{CaseResult, Event, Outcome, State, Status, Verdict};
 use crate::engine::compile::{Failure, Planned};
 use crate::engine::{FailFast, Options};
 use crate::marks;
@@ -138,7 +138,7 @@ pub fn judge(
     let mut outcomes = Vec::new();
     for ((order, stage, solution), unread) in asked.into_iter().zip(unread) {
         let choice = match unread {
-            Some(failure) => Choice { trial: Err(failure), decisions: Vec::new() },
+            Some(failure) => Choice { trial: Err(failure), unsure: None, decisions: Vec::new() },
             None => choices.next().expect("each field has one"),
         };
         let mut outcome = conclude(planner, stage, solution, choice);
@@ -186,6 +186,12 @@ fn conclude(
             marks::unrun(&stage.info, failure.into())
         }
     };
+    if let Some(hold) = choice.unsure
+        && !choose::passes_all(&outcome)
+        && marks::status(&outcome) == Status::Final
+    {
+        outcome.state = State::Held(hold);
+    }
     // A rival that was cut short might have done better.
     if planner.cancel.is_set() && choice.decisions.iter().any(|one| one.about == "entry") {
         outcome.state = State::Unfinished;

@@ -3,7 +3,7 @@
 use super::class::{HandIn, Task};
 use super::{Request, Row};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Outcome, ProblemInfo, State, Status, Verdict};
+use crate::base::model::{Entry, Outcome, ProblemInfo, State, Status};
 use crate::engine::compile;
 use crate::engine::{FailFast, Options};
 use crate::marks;
@@ -63,13 +63,10 @@ fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
     for decision in &outcome.decisions {
         log::debug!("{decision:?}");
     }
-    let passes_all = outcome.state == State::Judged
-        && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac);
-    if let Some(doubt) = &task.doubt
-        && !passes_all
+    if let Some(doubt) = task.doubt(&outcome)
         && marks::status(&outcome) == Status::Final
     {
-        outcome.state = State::Held(doubt.clone());
+        outcome.state = State::Held(doubt);
     }
     outcome
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::choose::{self, Contest, Rival, Showing, Step};
-use crate::base::model::{CaseId, CaseInfo, Decision, Outcome, State, Verdict};
+use crate::base::model::{CaseId, CaseInfo, Decision, Hold, Outcome, State, Verdict};
 
 use crate::base::units::count;
 use crate::engine::compile::{Candidate, Failure, Planned, Readings};
@@ -65,12 +65,15 @@ pub struct Field {
     pub contest: Contest,
     /// One for each of the contest's rivals.
     pub readings: Vec<Reading>,
+    /// Why the work is held unless it passes everything.
+    unsure: Option<Hold>,
     decisions: Vec<Decision>,
 }
 
 /// The reading that counts with its trial, or else why the work has none.
 pub struct Choice<T> {
     pub trial: Result<T, Failure>,
+    pub unsure: Option<Hold>,
     pub decisions: Vec<Decision>,
 }
 
@@ -134,6 +137,7 @@ impl Field {
         Ok(Self {
             contest: Contest { rivals, untried, doubt, evidence },
             readings,
+            unsure: lead.unsure.clone(),
             decisions: lead.decisions.clone(),
         })
     }
@@ -179,7 +183,7 @@ pub fn settle<T>(
 }
 
 fn choice<T>(
-    Field { contest, mut decisions, .. }: Field,
+    Field { contest, mut decisions, unsure, .. }: Field,
     last: Step,
     mut trials: Vec<T>,
 ) -> Choice<T> {
@@ -194,7 +198,7 @@ fn choice<T>(
         Step::Fault(cause) => Err(Failure::Judge(cause)),
         Step::Try(_) => Err(Failure::Cancelled),
     };
-    Choice { trial, decisions }
+    Choice { trial, unsure, decisions }
 }
 
 /// For each program, the way of building it that counts. A repair is tried only after a failure.
