@@ -114,7 +114,7 @@ fn resolve(
         mode,
         exit_code: rules.exit_code.unwrap_or_default(),
         limits,
-        hint: rules.hint.unwrap_or_default(),
+        hint: rules.hint.unwrap_or_else(|| found.hint.clone()),
         args: rules.args.unwrap_or_else(|| found.args.clone()),
         ..found.clone()
     })

@@ -89,7 +89,8 @@ impl<'a> Typist<'a> {
         };
         // Time for which a line is held back is never the program's.
         let waited = if self.has_ended { Duration::ZERO } else { last_look.elapsed() };
-        if self.doubtful_since.get_or_insert(last_look).elapsed() < patience {
+        // It may have printed its prompt since the look above.
+        if self.doubtful_since.get_or_insert(last_look).elapsed() < patience || self.is_unread() {
             return Ok(waited);
         }
         self.doubtful_since = None;

@@ -29,7 +29,10 @@ fn plain(text: &str) -> Cause {
 
 /// Whether an exit code is a runtime's way to end after an error that nothing caught.
 pub fn is_crash(code: i32, stderr: &str) -> bool {
-    RULES.uncaught.iter().any(|rule| rule.code == Some(code) && rule.find(stderr, stderr).is_some())
+    // The traceback of an error that a function caught starts in that function.
+    let was_caught = stderr.contains("Traceback (most") && !stderr.contains(", in <module>");
+    let mut fitting = RULES.uncaught.iter().filter(|rule| rule.code == Some(code));
+    !was_caught && fitting.any(|rule| rule.find(stderr, stderr).is_some())
 }
 
 impl Subject<'_> {
@@ -59,7 +62,9 @@ impl Subject<'_> {
         expects_success: bool,
     ) -> Option<Cause> {
         let stderr = result.stderr();
-        let in_thread = stderr.contains("Exception in thread ") || stderr.contains("' panicked at");
+        let in_thread =
+            ["Exception in thread ", "thread '<unnamed>'"].iter().any(|sign| stderr.contains(sign))
+                && !stderr.contains("thread \"main\"");
         Some(match result.verdict {
             Verdict::Re => {
                 // With another exit code, a traceback was only printed.

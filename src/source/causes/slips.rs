@@ -116,7 +116,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn in_output(detail: &Detail) -> Option<&'static str> {
-    let (expected, output) = sides(detail);
+    let (expected, output) =
+        (detail.output_bytes > 0 || detail.difference.is_some()).then(|| sides(detail))?;
     let has = |text: &str, word: &str| words(text).any(|own| own == word);
     let is_list = |[open, close]: [char; 2]| {
         let items = output.split_once(open).and_then(|(_, rest)| rest.split_once(close));

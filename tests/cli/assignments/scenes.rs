@@ -143,7 +143,7 @@ fn cases_with_points_earn_those_and_the_rest_share_what_is_around_them() {
     "#;
     let project = problem(cases);
     project.file("class/one.sh", RIGHT);
-    assert_eq!(graded(&project, "class"), ["one WA 15"]);
+    project.sh("grade class").exits(2).says("gives no points to rest");
     project.sh("list").says("nothing").says("rest");
     project.file("cases/problem.toml", format!("{cases}points = 100"));
     assert_eq!(graded(&project, "class"), ["one WA 115"]);
