@@ -10,9 +10,9 @@ mod compare;
 
 mod source;
 
-mod problem;
-
 mod class;
+
+mod problem;
 
 mod marks;
 

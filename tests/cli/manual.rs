@@ -101,7 +101,7 @@ fn every_command_has_examples_a_man_page_and_completions_and_every_flag_is_docum
         )
     };
     for command in
-        "run grade regen verify stress solve merge kit list init import similar doctor cache completions man"
+        "run grade regen verify stress solve merge review kit list init import similar doctor cache completions man"
             .split(' ')
     {
         let help = project
