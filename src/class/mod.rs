@@ -9,7 +9,7 @@ mod aside;
 mod hand_in;
 mod items;
 mod matcher;
-mod notice;
+
 pub mod platform;
 mod program;
 pub mod roster;
@@ -29,7 +29,7 @@ use tempfile::TempDir;
 
 pub use hand_in::{HandIn, Obstacle};
 pub use matcher::Matcher;
-pub use notice::Notice;
+
 pub use program::IsProgram;
 pub use roster::Roster;
 pub use search::Search;
@@ -72,9 +72,13 @@ impl Class {
                 ..Pile::new(own_name, items)
             }]
         } else {
-            let mut found = Vec::new();
-            wrapper::take_off(&mut items, &mut own_name, real.is_file(), search, &mut found);
-            class.notices.extend(found.into_iter().map(Diagnostic::from));
+            wrapper::take_off(
+                &mut items,
+                &mut own_name,
+                real.is_file(),
+                search,
+                &mut class.notices,
+            );
             let Sorted { platform, piles } =
                 platform::sort(items, &own_name, search, &mut class.notices)?;
             class.platform = platform;

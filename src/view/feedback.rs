@@ -8,8 +8,8 @@ use super::{style, words};
 use crate::base::model::{
     CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work,
 };
-use crate::base::text;
 use crate::base::units::{count, show_millis, show_score, show_size};
+use crate::base::{gate, text};
 use crate::marks::score;
 
 const COLUMNS: usize = 100;
@@ -54,6 +54,7 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
         else {
             continue;
         };
+        let (problem, work) = &gate::for_student(problem, work);
         let title =
             text::visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
         out += &format!("\n{title}\n{}\n{}", "=".repeat(style::width(&title)), outcome(work));

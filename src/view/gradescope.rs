@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{feedback, style, words};
 use crate::base::model::{Grading, Points, Verdict};
-use crate::base::text;
+use crate::base::{gate, text};
 use crate::marks::score;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
@@ -16,6 +16,7 @@ pub fn results(grading: &Grading) -> Value {
         else {
             continue;
         };
+        let (problem, work) = &gate::for_student(problem, work);
         output += &format!("{}: {}\n", text::visible(&problem.name), feedback::outcome(work));
         let points = score::case_points(problem, &work.outcome.cases);
         for (at, ((case, info), points)) in

@@ -19,11 +19,13 @@ pub fn student(submission: &Path) -> Result<Option<Student>> {
         .with_context(|| format!("{} is not JSON as Gradescope writes it", path.display()))?;
     let moment = |value: &Value| value.as_str()?.parse::<Moment>().ok();
     let users = metadata["users"].as_array().map_or(&[][..], Vec::as_slice);
-    // An extension stands with its user.
-    let own_due = users.first().and_then(|user| moment(&user["assignment"]["due_date"]));
+    let instant = |moment: Option<Moment>| moment?.span(&TimeZone::UTC);
+    // An extension stands with its user, and a group has the longest of its members'.
+    let dues = users.iter().filter_map(|user| moment(&user["assignment"]["due_date"]));
+    let own_due = dues.max_by_key(|&due| instant(Some(due)));
     let due = own_due.or(moment(&metadata["assignment"]["due_date"]));
     let submitted = moment(&metadata["created_at"]);
-    let instant = |moment: Option<Moment>| moment?.span(&TimeZone::UTC);
+
     let names: Vec<&str> = users.iter().flat_map(|user| user["name"].as_str()).collect();
     let emails = users.iter().flat_map(|user| user["email"].as_str());
     Ok(Some(Student {

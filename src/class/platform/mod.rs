@@ -143,9 +143,8 @@ pub(super) fn sort(
     }
     platform.conventions().complete(&mut labelled, search, notices);
     let mut piles = pile::by_owner(labelled, platform.conventions(), search, notices);
-    let mut found = Vec::new();
-    let mut plain = plain::piles(others, &piles, search, &mut found);
-    notices.extend(found.into_iter().map(Diagnostic::from));
+
+    let mut plain = plain::piles(others, &piles, search, notices);
     if platform == Platform::Classroom {
         classroom::find_logins(&mut plain, own_name);
     } else if platform != Platform::Plain {

@@ -164,6 +164,10 @@ fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner
             }
         }
         if member != owner {
+            let mut remarks = entries[owner].standing.by_hand.remarks.clone();
+            let shown = &mut entries[member].standing.by_hand.remarks;
+            remarks.retain(|remark| !shown.contains(remark));
+            shown.extend(remarks);
             let own = std::mem::replace(&mut entries[member].works, works.clone());
             entries[member].standing.shared = Some(Shared { from: from.clone(), own });
         }

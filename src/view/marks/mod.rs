@@ -150,12 +150,15 @@ pub fn overview(console: &Console, grading: &Grading) {
     let (held, others): (Vec<_>, Vec<_>) = grading.works().partition(|(entry, work)| {
         entry.status_of(work) == Status::Held && !entry.awaits_only_points()
     });
-    let verdicts = terminal::counts(others.iter().map(|(_, work)| work.verdict));
-    let verdicts = match (held.len(), others.len()) {
-        (0, _) => verdicts,
-        (held, 0) => format!("{held} held"),
-        (held, _) => format!("{verdicts}, {held} held"),
-    };
+    let (decided, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|(entry, work)| entry.is_settled(work));
+    let mut verdicts = vec![terminal::counts(others.iter().map(|(_, work)| work.verdict))];
+    verdicts.extend(
+        [(decided.len(), "decided"), (held.len(), "held")]
+            .map(|(many, word)| if many > 0 { format!("{many} {word}") } else { String::new() }),
+    );
+    verdicts.retain(|part| !part.is_empty());
+    let verdicts = verdicts.join(", ");
     console.wrapped(format!(
         "{}: {verdicts}{}",
         paint(BOLD, count(grading.entries.len(), "student")),

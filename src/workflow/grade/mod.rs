@@ -99,7 +99,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     };
     let adjustments = decide(request, &terms, &class, folder.as_mut(), &mut grading, &mut notices)?;
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
-    let mut of_the_class = Vec::new();
+
     let is_program =
         class::program_test(&session.engine.builder.languages, &session.suite.problems);
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
@@ -114,12 +114,13 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         let digest = submission.digest();
         let marked = books.entry(&submission.name, &digest).filter(|_| adjustment.entry.is_empty());
         let start = marked.unwrap_or(adjustment.entry.clone());
-        let tasks = class::tasks(submission, &start, &matcher, &is_program, &mut of_the_class);
+        let tasks =
+            class::tasks(submission, &start, &matcher, &is_program, &mut grading.diagnostics);
         Row { submission, adjustment, digest, start, tasks }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
     grading.diagnostics.extend_from_slice(&class.notices);
-    grading.diagnostics.extend(of_the_class.into_iter().map(Diagnostic::from));
+
     grading.diagnostics.extend(session.suite.problems.iter().flat_map(verify::lint::all));
     diagnostic::refuse_on(&grading.diagnostics)?;
     session.suite.refuse_unpriced()?;
