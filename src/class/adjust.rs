@@ -24,8 +24,10 @@ pub struct Decisions {
     pub adjustments: Vec<Adjustment>,
     /// The students whose rows name no assignment.
     pub unnamed: Vec<usize>,
-    /// The other assignments that rows name, if no row is about this one.
-    pub only_others: BTreeSet<String>,
+    /// The other assignments that rows name.
+    pub others: BTreeSet<String>,
+    /// Whether any row is about this one.
+    pub has_rows: bool,
 }
 
 /// Which rows count, and what they may hold.
@@ -133,7 +135,8 @@ pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> R
     let mut found = Decisions {
         adjustments: vec![Adjustment::default(); class.len()],
         unnamed: Vec::new(),
-        only_others: BTreeSet::new(),
+        others: BTreeSet::new(),
+        has_rows: false,
     };
     let (named_in, mut used) = (
         header
@@ -147,7 +150,7 @@ pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> R
         if let Some(other) = assignment
             && !is_named(other).with_context(|| place(row))?
         {
-            found.only_others.insert(other.to_owned());
+            found.others.insert(other.to_owned());
             continue;
         }
         used.push(row);
@@ -168,7 +171,7 @@ pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> R
         found.adjustments[at] = adjustment;
         found.unnamed.extend(assignment.is_none().then_some(at));
     }
-    found.only_others.retain(|_| used.is_empty());
+    found.has_rows = !used.is_empty();
     own.retain(|&at| used.iter().any(|row| !row.cell(at).is_empty()));
     if !own.is_empty() {
         let message = format!(

@@ -121,13 +121,20 @@ pub fn decisions(
         notices,
     )?;
     let (file, own) = (text::name(sheet), &grading.assignment);
-    if !found.only_others.is_empty() {
+    // A name that no known results bear may be a misspelling of this one's.
+    let is_known = |cell: &&String| {
+        others.iter().any(|other| assignment::is_named(cell, other, &[]).unwrap_or(false))
+    };
+    let unknown =
+        text::listed(found.others.iter().filter(|cell| !found.has_rows || !is_known(cell)));
+    if !unknown.is_empty() {
         let message = format!(
-            "{file} is about {}, and has no row for this assignment, {own}",
-            text::listed(found.only_others)
+            "{file}: the rows for {unknown} are passed over, since this assignment is {own}"
         );
         notices.push(Diagnostic::note("other-assignment", message).file(sheet));
-        return Ok(None);
+        if !found.has_rows {
+            return Ok(None);
+        }
     }
     // A team may well stay the same from week to week, and so may one student's manual points.
     let row = |at: usize| Adjustment { team: String::new(), ..found.adjustments[at].clone() };

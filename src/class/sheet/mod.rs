@@ -65,7 +65,7 @@ impl Sheet {
                 &workbook::as_csv(&bytes, &|csv| fit(csv, b',', is_heading).0 > 0)?,
                 b',',
             ),
-            false => parse(&text::plain_text(&bytes), is_heading),
+            false => parse(&text::decode(&bytes), is_heading),
         };
         let rows = rows().with_context(|| text::name(path))?;
         ensure!(
@@ -91,6 +91,8 @@ pub fn guessed_encoding(file: &Path, encoding: &str) -> Diagnostic {
 
 fn parse(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
     ensure!(!text.contains('\0'), "it is not a text file; save the sheet as CSV or .xlsx");
+    // Rows may end in a lone CR while cells hold an LF. DOS editors end a file with Ctrl-Z.
+    let text = &text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
     let best =
         SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(text, separator, is_heading));
     parse_with(text, best.unwrap_or(b','))
@@ -204,7 +206,7 @@ pub fn number(cell: &str) -> Option<f64> {
         (_, Some(_)) => cell.replace('.', "").replace(',', "."),
         (_, None) => cell.to_owned(),
     };
-    plain.parse().ok().filter(|number: &f64| number.is_finite())
+    plain.replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Text that a spreadsheet will not run as a formula.
@@ -226,9 +228,7 @@ mod tests {
     use super::*;
 
     fn cells(text: &str) -> Vec<String> {
-        let rows =
-            parse(&text::plain_text(text.as_bytes()), &|cell| ["id", "name"].contains(&cell))
-                .unwrap();
+        let rows = parse(text, &|cell| ["id", "name"].contains(&cell)).unwrap();
         rows.iter().map(|row| row.cells.join("/")).collect()
     }
 
