@@ -14,14 +14,14 @@ pub struct Counterexample {
     pub input: Vec<u8>,
     pub expected: Vec<u8>,
     pub result: CaseResult,
-    pub origin: Origin,
+    pub origin: Provenance,
     /// The input's size before shrinking.
     pub first_bytes: u64,
     pub shrinking: Shrinking,
 }
 
 #[derive(Clone)]
-pub enum Origin {
+pub enum Provenance {
     Generated { command: String, size: usize },
     Case(CaseId),
 }
@@ -74,10 +74,10 @@ pub fn none_generated(console: &Console, own: usize) {
 pub fn found(console: &Console, found: &Counterexample, seed: u64) {
     show(console, found);
     let origin = match &found.origin {
-        Origin::Generated { command, .. } => {
+        Provenance::Generated { command, .. } => {
             format!("Generated with seed {seed}, by `{}`", text::visible(command))
         }
-        Origin::Case(name) => format!("From the case {}", text::visible(name)),
+        Provenance::Case(name) => format!("From the case {}", text::visible(name)),
     };
     let shrunk = match (found.first_bytes, found.input.len() as u64) {
         (before, after) if after < before => format!(", and shrunk from {before} to {after} bytes"),

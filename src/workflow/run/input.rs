@@ -1,15 +1,16 @@
 //! `run --input`: one program on one input, with its output shown and not judged.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
-use super::Request;
+use super::{Request, blank_problem};
 use crate::base::model::{Exit, State, Verdict};
+use crate::base::units::show_size;
 use crate::base::{caps, fs};
-use crate::engine::judge::Action;
+use crate::engine::judge::{Action, Interrupted};
 use crate::engine::{Job, Options};
 use crate::problem::{Case, CaseOptions};
 use crate::view::Console;
@@ -19,20 +20,18 @@ use crate::workflow::{Context, given_or_reference, must_have_run};
 
 pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit> {
     // Standard output carries the program's own, and nothing else.
-    let (console, blank) = (Console::new(true), fs::temporary_folder()?);
-    let is_named = !request.selection.paths.is_empty();
-    // A problem lends its limits and the teacher's files. Without one, the flags and `[defaults]` hold.
-    let mut loaded = match request.selection.load() {
-        Ok(loaded)
-            if loaded.suite.problems.len() == 1 && (is_named || request.solution.is_none()) =>
-        {
-            loaded
+    let (console, paths, is_given) =
+        (Console::new(true), &request.selection.paths, request.solution.is_some());
+    // A problem lends its limits and the teacher's files, but none is needed.
+    let is_meant = |path: &PathBuf| !path.is_dir() || path.join("problem.toml").exists();
+    let (mut loaded, _blank) = match request.selection.load() {
+        Ok(loaded) if !is_given || (loaded.suite.problems.len() == 1 && !paths.is_empty()) => {
+            (loaded, None)
         }
-        Err(error) if request.solution.is_none() => return Err(error),
+        Err(error) if !is_given || paths.iter().any(is_meant) => return Err(error),
         _ => {
-            fs::write(&blank.path().join("blank.in"), b"")?;
-            request.selection.paths = vec![blank.path().to_owned()];
-            request.selection.load()?
+            let blank = blank_problem(&mut request.selection)?;
+            (request.selection.load()?, Some(blank))
         }
     };
     let problem = &mut loaded.suite.problems[0];
@@ -56,11 +55,11 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
         });
     }
 
-    let copy = blank.path().join("input");
-    fs::write(&copy, &read(input, &console, context)?)?;
+    let copy = planner.keep(&read(input, &console, context)?)?;
     let mode = problem.cases.first().map(|case| case.options.mode).unwrap_or_default();
     let options = Arc::new(CaseOptions { mode, ..CaseOptions::default() });
-    let order = order(vec![Case::new("input", copy, Default::default(), &options).unanswered()]);
+    let order =
+        order(vec![Case::new("input", copy.to_path_buf(), PathBuf::new(), &options).unanswered()]);
     let once = |action| {
         let job = Job { action, ..planner.job(&order, None) };
         let outcome = planner.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
@@ -85,29 +84,26 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
 
 /// The reading has a thread of its own, so that Ctrl-C ends it.
 fn read(input: &Path, console: &Console, context: &Context) -> Result<Vec<u8>> {
+    const MOST: u64 = caps::GENERATED_INPUT_BYTES;
     if input != Path::new("-") {
-        return fs::read_bounded(input, caps::GENERATED_INPUT_BYTES);
+        return fs::read_bounded(input, MOST);
     }
     if io::stdin().is_terminal() {
         view::ask_for_input(console);
     }
     let reader = std::thread::Builder::new().spawn(|| {
         let mut bytes = Vec::new();
-        io::Read::read_to_end(
-            &mut io::Read::take(io::stdin(), caps::GENERATED_INPUT_BYTES + 1),
-            &mut bytes,
-        )
-        .map(|_| bytes)
+        io::stdin().take(MOST + 1).read_to_end(&mut bytes).map(|_| bytes)
     })?;
     while !reader.is_finished() {
-        anyhow::ensure!(!context.cancel.is_set(), crate::engine::judge::Interrupted);
+        ensure!(!context.cancel.is_set(), Interrupted);
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     let bytes = reader.join().ok().and_then(Result::ok).context("cannot read standard input")?;
-    let most = crate::base::units::show_size(caps::GENERATED_INPUT_BYTES);
-    anyhow::ensure!(
-        bytes.len() as u64 <= caps::GENERATED_INPUT_BYTES,
-        "the input is larger than {most}; make it a case"
+    ensure!(
+        bytes.len() as u64 <= MOST,
+        "the input is larger than {}; make it a case",
+        show_size(MOST)
     );
     Ok(bytes)
 }

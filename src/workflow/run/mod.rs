@@ -67,6 +67,14 @@ pub fn cases_for(
     Ok(found.or(is_lost.then(|| fs::parent(source).to_owned())))
 }
 
+/// Selects a problem with one empty case, over which the flags and `[defaults]` are laid as over any.
+pub fn blank_problem(selection: &mut Selection) -> Result<tempfile::TempDir> {
+    let blank = fs::temporary_folder()?;
+    fs::write(&blank.path().join("blank.in"), b"")?;
+    selection.paths = vec![blank.path().to_owned()];
+    Ok(blank)
+}
+
 /// `--checker` takes the place of the problem's own.
 pub fn take_checker(checker: Option<&Path>, problem: &mut Problem) -> Result<()> {
     let Some(path) = checker else { return Ok(()) };

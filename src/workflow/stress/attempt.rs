@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::lines::Lines;
+use super::calls::Calls;
 use crate::base::model::{CaseResult, Kept, Verdict};
 use crate::base::system::NOTHING;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
 use crate::problem::{Call, Case, Problem, Solution};
-use crate::view::stress::Origin;
+use crate::view::stress::Provenance;
 use crate::workflow::must_have_run;
 use crate::workflow::planner::{Order, Planner, Task};
 use crate::workflow::regen::validation::{Validation, for_call};
@@ -19,30 +19,30 @@ use std::path::Path;
 /// An input, and in time its answer and the solution's result.
 pub struct Attempt {
     pub case: Case,
-    pub origin: Origin,
+    pub origin: Provenance,
     pub result: CaseResult,
     /// The case's files, where they are temporary.
     files: Vec<Kept>,
 }
 
 /// An error is an input that could not be made, is not valid or has no answer.
-pub type Batch = Vec<Result<Attempt>>;
+pub type Attempts = Vec<Result<Attempt>>;
 
 pub struct Bench<'a> {
     pub engine: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
-    pub lines: Lines<'a>,
+    pub calls: Calls<'a>,
     pub validation: Validation<'a>,
 }
 
 impl Attempt {
-    pub fn of(case: Case, origin: Origin) -> Self {
+    pub fn of(case: Case, origin: Provenance) -> Self {
         Self { result: CaseResult::skipped(&case.name), case, origin, files: Vec::new() }
     }
 
     /// A new input, with the settings of the case that it is like.
-    pub fn like(case: &Case, input: Kept, origin: Origin) -> Self {
+    pub fn like(case: &Case, input: Kept, origin: Provenance) -> Self {
         let case = Case::new(&case.name, input.to_path_buf(), NOTHING.into(), &case.options);
         Self { files: vec![input], ..Self::of(case, origin) }
     }
@@ -50,11 +50,11 @@ impl Attempt {
     fn failed(&self, cause: String) -> anyhow::Error {
         let start = fs::read_start(&self.case.input, 61).unwrap_or_default();
         anyhow!(cause).context(match &self.origin {
-            Origin::Generated { command, .. } => format!(
+            Provenance::Generated { command, .. } => format!(
                 "with the input from `{command}`, which begins {:?}",
                 text::excerpt(&start, 60)
             ),
-            Origin::Case(_) => format!("with {}", self.case.input.display()),
+            Provenance::Case(_) => format!("with {}", self.case.input.display()),
         })
     }
 }
@@ -68,8 +68,8 @@ impl Bench<'_> {
     }
 
     /// An input for each seed and size.
-    pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Batch> {
-        let calls = wanted.iter().map(|&(seed, size)| self.lines.call(seed, size));
+    pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Attempts> {
+        let calls = wanted.iter().map(|&(seed, size)| self.calls.call(seed, size));
         let calls: Vec<_> = calls.collect::<Option<_>>().context("there is no generator")?;
         let as_case =
             |(call, _): &(Call, _)| for_call(self.problem, call, Path::new(NOTHING), None);
@@ -79,14 +79,14 @@ impl Bench<'_> {
                 (Task::Call(alike[0].0.tool.clone()), Vec::from_iter(alike.iter().map(as_case)));
             runs.extend(self.run(Order::new(self.problem, task, cases), FailFast::Never)?);
         }
-        let mut batch = Batch::new();
+        let mut batch = Attempts::new();
         for (at, run) in runs.into_iter().enumerate() {
             let (command, model) = (calls[at].0.to_string(), calls[at].1);
             batch.push(match run.output.clone() {
                 Some(input) => Ok(Attempt::like(
                     model,
                     input,
-                    Origin::Generated { command, size: wanted[at].1 },
+                    Provenance::Generated { command, size: wanted[at].1 },
                 )),
                 None => Err(anyhow!(
                     "the generator failed as `{command}`: {}\n{}",
@@ -99,7 +99,7 @@ impl Bench<'_> {
     }
 
     /// Gives each attempt its result. With `FailFast::Job`, those after the first failure get none.
-    pub fn try_all(&self, batch: &mut Batch, fail_fast: FailFast) -> Result<()> {
+    pub fn try_all(&self, batch: &mut Attempts, fail_fast: FailFast) -> Result<()> {
         let problem = self.problem;
         let objections = self.validation.objections(&cases(batch), &mut |_| {})?;
         sift(batch, objections, |_, said| {
@@ -117,7 +117,7 @@ impl Bench<'_> {
     }
 
     /// In a dialogue no output is the answer, so the reference shows instead that the input can be passed.
-    fn answer(&self, batch: &mut Batch, reference: &Solution) -> Result<()> {
+    fn answer(&self, batch: &mut Attempts, reference: &Solution) -> Result<()> {
         let (problem, name) = (self.problem, &reference.name);
         let (job, advice) = match problem.judging.is_dialogue() {
             true => (
@@ -144,7 +144,11 @@ impl Bench<'_> {
 }
 
 /// `take` gets each remaining attempt's result, and returns why the attempt drops out, if it does.
-fn sift<T>(batch: &mut Batch, results: Vec<T>, take: impl Fn(&mut Attempt, T) -> Option<String>) {
+fn sift<T>(
+    batch: &mut Attempts,
+    results: Vec<T>,
+    take: impl Fn(&mut Attempt, T) -> Option<String>,
+) {
     for (slot, result) in batch.iter_mut().filter(|attempt| attempt.is_ok()).zip(results) {
         if let Ok(attempt) = slot
             && let Some(cause) = take(attempt, result)
@@ -154,6 +158,6 @@ fn sift<T>(batch: &mut Batch, results: Vec<T>, take: impl Fn(&mut Attempt, T) ->
     }
 }
 
-fn cases(batch: &Batch) -> Vec<Case> {
+fn cases(batch: &Attempts) -> Vec<Case> {
     batch.iter().flatten().map(|attempt| attempt.case.clone()).collect()
 }

@@ -1,7 +1,7 @@
 //! `stress`: a small input on which a solution disagrees with the reference.
 
 mod attempt;
-mod lines;
+mod calls;
 mod search;
 pub mod shrink;
 
@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use super::regen::validation::Validation;
+use super::run::{blank_problem, take_checker};
 use super::session::{Machine, Selection};
 use super::{Context, Fault, UNSAVED};
 use crate::base::model::{Exit, Part, Source, State};
@@ -24,7 +25,7 @@ use crate::view::Console;
 use crate::view::stress::{self as view, Counterexample, Shrinking};
 use crate::workflow::planner::{Order, Task};
 use attempt::{Attempt, Bench};
-use lines::Lines;
+use calls::Calls;
 use search::Search;
 
 const PROBLEM_AT_FAULT: Fault = Fault("the problem is at fault, not the solution");
@@ -47,12 +48,7 @@ pub struct Request {
 
 pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     let stands_alone = stands_alone(&request)?;
-    // The flags and `[defaults]` are laid over a problem with one empty case, as over any other.
-    let blank = stands_alone.then(fs::temporary_folder).transpose()?;
-    if let Some(blank) = &blank {
-        fs::write(&blank.path().join("blank.in"), b"")?;
-        request.selection.paths.push(blank.path().to_owned());
-    }
+    let _blank = stands_alone.then(|| blank_problem(&mut request.selection)).transpose()?;
     let (request, console) = (&request, &context.console);
     let (solution, mut loaded) = (&request.solution, request.selection.load()?);
     for problem in &mut loaded.suite.problems {
@@ -60,7 +56,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
             problem.left_out.append(&mut problem.cases);
         }
         take_programs(request, &mut problem.jury)?;
-        super::run::take_checker(request.checker.as_deref(), problem)?;
+        take_checker(request.checker.as_deref(), problem)?;
     }
     check(request, &loaded.suite)?;
     loaded.check_language(Some(solution))?;
@@ -81,9 +77,9 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     }
     let mut validation = Validation::new(engine, problem);
     validation.options = Options::FRESH;
-    let bench = Bench { engine, problem, solution, lines: Lines::of(problem), validation };
+    let bench = Bench { engine, problem, solution, calls: Calls::of(problem), validation };
     ensure!(
-        !bench.lines.is_empty() || bench.validation.can_run(),
+        !bench.calls.is_empty() || bench.validation.can_run(),
         "{} has no generator; write {{seed}} in a `generate` line of its problem.toml, or name a program that is called with SEED SIZE with --generator",
         problem.origin().display()
     );
@@ -188,7 +184,7 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
     let names_an_input =
         problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
     let cases_first = names_an_input || !selection.filter.is_empty();
-    let runs = if bench.lines.is_empty() { 0 } else { request.runs.unwrap_or(USUAL_RUNS) };
+    let runs = if bench.calls.is_empty() { 0 } else { request.runs.unwrap_or(USUAL_RUNS) };
     let budget = request.budget.or(request.runs.is_none().then_some(USUAL_BUDGET));
     let within_budget = |tried| {
         console.advance(tried);

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, Batch, Bench};
+use super::attempt::{Attempt, Attempts, Bench};
 use super::shrink;
 use crate::base::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
 use crate::base::model::{CaseResult, Verdict};
 use crate::engine::FailFast;
 use crate::problem::Case;
-use crate::view::stress::Origin;
+use crate::view::stress::Provenance;
 use crate::workflow::planner::{Order, Task};
 
 /// The runs in which sizes first climb from 1 to the largest.
@@ -42,7 +42,7 @@ impl Search<'_> {
         &self,
         mut items: impl Iterator<Item = I>,
         (like, is_guess): (Option<&CaseResult>, bool),
-        make: impl Fn(Vec<I>) -> Result<Batch>,
+        make: impl Fn(Vec<I>) -> Result<Attempts>,
     ) -> Result<Option<Attempt>> {
         let jobs = self.bench.engine.jobs;
         let (mut size, fail_fast) =
@@ -79,7 +79,7 @@ impl Search<'_> {
     pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Attempt>> {
         let seeds = (0..runs).map(|run| seed_of(seed, run));
         let wanted = seeds.zip(sizes(runs));
-        self.first(wanted, (None, self.bench.lines.are_guessed()), |wanted| {
+        self.first(wanted, (None, self.bench.calls.are_guessed()), |wanted| {
             self.bench.generate(&wanted)
         })
     }
@@ -89,7 +89,7 @@ impl Search<'_> {
         let mut cases = self.bench.problem.cases.clone();
         cases.retain(|case| case.input_bytes <= GENERATED_INPUT_BYTES);
         cases.sort_by_key(|case| case.input_bytes);
-        let attempt = |case: Case| Ok(Attempt::of(case.clone(), Origin::Case(case.name)));
+        let attempt = |case: Case| Ok(Attempt::of(case.clone(), Provenance::Case(case.name)));
         self.first(cases.into_iter(), (None, false), |cases| {
             Ok(cases.into_iter().map(attempt).collect())
         })
@@ -98,8 +98,8 @@ impl Search<'_> {
     /// A generated input that is shorter and fails alike.
     pub fn regenerate_smaller(&self, best: &Attempt, seed: u64) -> Result<Option<Attempt>> {
         let reached = match best.origin {
-            Origin::Generated { size, .. } => size,
-            Origin::Case(_) => GENERATOR_SIZE,
+            Provenance::Generated { size, .. } => size,
+            Provenance::Case(_) => GENERATOR_SIZE,
         };
         let sizes = std::iter::successors(Some(1), |size| Some(size + 1 + size / 3))
             .take_while(|&size| size <= reached);

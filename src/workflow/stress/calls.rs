@@ -9,13 +9,13 @@ use crate::problem::{Call, Case, Origin, Problem};
 /// An argument that is only taken for a seed may be a size, so it is kept below this.
 const GUESSED_SEEDS: u64 = 10_007;
 
-pub struct Lines<'a> {
+pub struct Calls<'a> {
     problem: &'a Problem,
     /// Each with a case that it has made, smallest first.
     seeded: Vec<(Call, &'a Case)>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> Calls<'a> {
     pub fn of(problem: &'a Problem) -> Self {
         let mut seeded = Vec::new();
         for case in problem.cases.iter().filter(|case| case.input_bytes <= GENERATED_INPUT_BYTES) {
