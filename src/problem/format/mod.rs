@@ -137,7 +137,7 @@ impl Reading<'_> {
     }
 }
 
-/// In these packages `pypy` is Python 2, and so is a plain `python` that prints as it did.
+/// In these packages `pypy` is Python 2, and so is a plain `python` in its words.
 fn old_python(path: &Path) -> Option<String> {
     let source = fs::read_start(path, 1 << 16).ok().filter(|_| fs::extension(path) == "py")?;
     let source = text::decode(&source);
@@ -146,10 +146,13 @@ fn old_python(path: &Path) -> Option<String> {
         let rest = line.trim_start().strip_prefix("print ").unwrap_or_default().trim_start();
         rest.starts_with(|c: char| c.is_alphanumeric() || "\"'>".contains(c))
     };
+    let uses =
+        |name: &str| source.contains(&format!("{name}(")) && !source.contains(&format!("{name} ="));
     let is_old = first.trim_end().ends_with("pypy")
         || first.contains("python2")
         || first.contains("pypy2")
-        || (!first.contains('3') && source.lines().any(prints_bare));
+        || (!first.contains('3')
+            && (source.lines().any(prints_bare) || uses("xrange") || uses("raw_input")));
     is_old.then(|| "python2".into())
 }
 
