@@ -14,7 +14,7 @@ pub fn input_file(reading: &Reading, place: usize) -> PathBuf {
 }
 
 /// CMS starts generators and validators in the task's folder. What `regen` writes there, the
-/// solutions and the statement's text are left out, so that a change to them remakes no input.
+/// solutions and the printed statement are left out, so that a change to them remakes no input.
 pub fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
     let apart =
         ["input", "output", "sol", "bin", VALIDATED_FILE].map(|name| reading.folder.join(name));
@@ -28,7 +28,7 @@ pub fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
         !(apart.iter().any(|own| own == path)
             || is_written
             || fs::is_litter(entry.file_name())
-            || ["pdf", "tex", "md"].contains(&&*fs::extension(path)))
+            || fs::extension(path) == "pdf")
     };
     let walk = walkdir::WalkDir::new(reading.folder).min_depth(1).sort_by_file_name().into_iter();
     let files = walk.filter_entry(is_given).flatten().map(|entry| entry.into_path());
