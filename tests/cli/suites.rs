@@ -401,7 +401,9 @@ fn nodes_two_reports_give_the_same_tests() {
             "exports.add = (a, b) => { console.log('ok', 2); return a + Math.abs(b); };",
         ),
     ]);
-    assert_eq!(grade(&project), ["bob 10 AC WA AC WA"]);
+    project.file("class/typo/calc.js", "\nexports.add = (a, b) => a +;");
+    assert_eq!(grade(&project)[0], "bob 10 AC WA AC WA");
+    holds(&project, "feedback/typo.txt", &["CE", "SyntaxError", "calc.js"]);
     let feedback = holds(
         &project,
         "feedback/bob.txt",

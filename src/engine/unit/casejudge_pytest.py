@@ -317,6 +317,10 @@ class Recorder:
         found = self.describe(error)
         self.write(id=self.node, **{**found, "status": found["status"].replace("failed", "raised")})
 
+    def pytest_addoption(self) -> None:
+        self.guard.remember_the_framework()
+        sys.path.append(TOP)
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: "list[str]") -> Any:
         args += ["-n0"] * early_config.pluginmanager.hasplugin("xdist")
@@ -324,7 +328,6 @@ class Recorder:
         for name in self.named:
             early_config.addinivalue_line("python_files", os.path.basename(name))
         put_the_work_first()
-        self.guard.remember_the_framework()
         outcome = yield
         if outcome.excinfo:
             self.write_breakdown(outcome.excinfo[1])
@@ -430,7 +433,10 @@ def main() -> None:
     # Nothing that leads to the recorder can be imported.
     sys.modules["__main__"] = type(os)("__main__")
     sys.argv[:] = ["pytest"]
-    sys.path.append(TOP)
+    with suppress(ImportError):
+        # It looks for the hand-in where Gradescope puts it.
+        files = importlib.import_module("gradescope_utils.autograder_utils.files")
+        files.check_submitted_files.__defaults__ = (TOP,)
     names = r"(.*/)?(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)"
     settings = sorted((name for name in TEACHERS if re.fullmatch(names, name)), key=len)
     # Otherwise it looks into the folders above, which a confined program may not.

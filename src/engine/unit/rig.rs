@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::protocol::{self, Record};
+use super::protocol::{self, Record, Status};
 use super::{junit, tap, xml};
 use crate::base::model::{CaseResult, Limits, SourceFile};
 use crate::base::store::Key;
@@ -153,6 +153,10 @@ impl<'a> Rig<'a> {
         Ok(Self { settings, building, judging, limits, plan, private })
     }
 
+    fn files(&self) -> &[SourceFile] {
+        self.building.overlay.as_ref().map_or(&[], |overlay| &overlay.files)
+    }
+
     pub fn has_driver(&self) -> bool {
         matches!(self.settings.runner, Runner::Framework(_))
     }
@@ -190,7 +194,7 @@ impl<'a> Rig<'a> {
         if matches!(self.settings.runner, Runner::Framework(Framework::Pytest)) {
             return Vec::new();
         }
-        let files = self.building.overlay.iter().flat_map(|overlay| &overlay.files);
+        let files = self.files().iter();
         let code = files.filter(|file| {
             Syntax::for_extension(&fs::extension(&file.name)).is_some() && !is_header(&file.name)
         });
@@ -237,6 +241,24 @@ impl<'a> Rig<'a> {
             Runner::Command { report: ReportFormat::Tap, .. } => tap::read(output),
             Runner::Command { report: ReportFormat::JunitXml, .. } => xml::read(output),
         };
+        // Node reports a whole file as one test if it has none, or cannot be loaded.
+        let mut are_all_files = true;
+        for record in &mut records {
+            let is_it = |file: &&SourceFile| Path::new(&record.name).ends_with(&file.name);
+            match self.files().iter().find(is_it) {
+                Some(file) => [record.id, record.name] = [0; 2].map(|_| text::name(&file.name)),
+                None => are_all_files = false,
+            }
+        }
+        if are_all_files && records.iter().all(|record| record.status == Status::Failed) {
+            let comments = output.lines().take_while(|line| !line.starts_with("# Subtest"));
+            let comments = comments.filter_map(|line| line.strip_prefix("# "));
+            let trace = Vec::from_iter(comments.chain([run.stderr()])).join("\n");
+            if trace.contains("\nSyntaxError: ") {
+                return vec![Record { status: Status::Unbuilt, trace, ..Record::default() }];
+            }
+            records.iter_mut().for_each(|record| record.trace.insert_str(0, &trace));
+        }
         number_repeats(records.iter_mut().map(|record| &mut record.id));
         records
     }

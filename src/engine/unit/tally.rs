@@ -44,8 +44,8 @@ impl<'a> Tally<'a> {
                 (_, None) => strays.push(record),
             }
         }
-        for stray in strays {
-            self.charge(&stray, asked, &done, run);
+        for stray in &strays {
+            self.charge(stray, asked, &done, run);
         }
         // The run ended in this. If it got on before that, the next run carries on.
         if let Some(open) = open {

@@ -4,7 +4,7 @@ mod listing;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 pub use listing::list_tests;
 
 use super::parts;
@@ -56,8 +56,11 @@ fn reference_path(problem: &Problem) -> Option<&Path> {
 
 impl<'a> Harness<'a> {
     pub fn new(planner: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
-        let layout = suite.listing.iter().flatten().next().map(|listing| listing.layout.clone());
-        Self::laid(planner, problem, &suite.settings, &layout.unwrap_or_default())
+        let layout = match &suite.listing {
+            Some(listing) => &listing.as_ref().map_err(|cause| anyhow!("{cause}"))?.layout,
+            None => &Layout::default(),
+        };
+        Self::laid(planner, problem, &suite.settings, layout)
     }
 
     fn laid(

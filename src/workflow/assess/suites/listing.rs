@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Harness, Tested, reference_path};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{CaseResult, Verdict};
+use crate::base::model::{CaseResult, State, Verdict};
 use crate::base::{fs, text};
 use crate::engine::Options;
 use crate::engine::judge::Interrupted;
@@ -149,6 +149,17 @@ impl Harness<'_> {
             .planner
             .judge(&[self.job(tested, &runs, PRESUMED_TESTS)], Options::FRESH, &mut |_| {})
             .remove(0);
+        let unbuilt = |said: &str| {
+            let message = format!(
+                "{}: {name} does not build with the tests:\n{}",
+                self.problem.name,
+                said.trim_end()
+            );
+            Diagnostic::refuses("reference-unbuilt", message, "correct it, or the tests")
+        };
+        if let State::CompileError(said) = &outcome.state {
+            return Err(unbuilt(said).into());
+        }
         let run = crate::workflow::must_have_run(name, outcome)?.cases.remove(0);
         let all = self.records(&run);
         let is_test =
@@ -172,6 +183,7 @@ impl Harness<'_> {
             .or((run.verdict != Verdict::Ac || !has_ended).then_some(&last))
         {
             let result = result_of(record, None, &run);
+            ensure!(record.status != Status::Unbuilt, unbuilt(result.stderr()));
             let place =
                 if record.id.is_empty() { String::new() } else { format!(" in {}", record.id) };
             bail!("with {name}{place}, {}\n{}", result.words(), result.stderr().trim_end());
@@ -232,7 +244,7 @@ fn weighed(settings: &TestSettings, records: &[Record]) -> Result<(Vec<ListedTes
     let name = |record: &Record| {
         let within = if holders.len() == 1 { "" } else { &record.within };
         // In a case's name, a slash would begin a group.
-        text::excerpt(format!("{within}{}", record.name).replace('/', "_").as_bytes(), NAME_BYTES)
+        text::excerpt(format!("{within}{}", record.name).replace('/', "∕").as_bytes(), NAME_BYTES)
     };
     let mut names = Vec::from_iter(records.iter().map(name));
     number_repeats(names.iter_mut());
