@@ -34,6 +34,8 @@ for line in sys.stdin.buffer.read().decode().split("\0")[:-1]:
     PLAN.setdefault(key, []).append(value)
 TEACHERS, ONLY, LIMIT = set(PLAN["file"]), set(PLAN["only"]), float(PLAN["limit"][0])
 FRAMEWORK = {"pytest", "_pytest", "pluggy", "unittest", "builtins"}
+# These are checked after each test, and the rest of the framework at the end.
+CORE = {"pytest", "unittest.case", "_pytest.python", "_pytest.unittest", "_pytest.reports"}
 # What `python3 FILE` has loaded before it looks at FILE's folder.
 AT_START = {*sys.builtin_module_names, "os", "io", "abc", "codecs", "stat", "site", "encodings"}
 TICK = 0.05
@@ -137,7 +139,6 @@ class Guard:
         self.seen: set[str] = set()
         self.unequal: Any = None
         self.yes_man = ""
-        self.owners: list[Any] = []
         names = [os.path.basename(name) for name in TEACHERS]
         tests = [name for name in names if re.fullmatch(r"(test_.*|.*_test|conftest)\.py", name)]
         self.closed = {*tests, *map(os.path.basename, recorder.named), "conftest.py"}
@@ -194,15 +195,14 @@ class Guard:
         modules = [m for name, m in sys.modules.items() if name.split(".")[0] in FRAMEWORK]
         inside = [value for module in modules for value in vars(module).values()]
         classes = {kind for kind in inside if isinstance(kind, type)}
-        self.owners = modules + [c for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
-        self.spaces = [vars(owner) for owner in self.owners]
-        self.copies = [space.copy() for space in self.spaces]
+        homes = [(module.__name__, module) for module in modules]
+        homes += [(c.__module__, c) for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
+        self.all = [(home, it.__name__, vars(it), vars(it).copy()) for home, it in homes]
+        self.core = [space for space in self.all if space[0] in CORE]
         sys.addaudithook(self.audit)
 
-    def check_the_framework(self, trusts_equality: bool) -> None:
-        if trusts_equality and self.spaces == self.copies:
-            return
-        for owner, space, before in zip(self.owners, self.spaces, self.copies):
+    def check(self, spaces: "list[Any]") -> None:
+        for _, owner, space, before in spaces:
             if len(space) == len(before) and all(
                 map(operator.is_, space.values(), before.values())
             ):
@@ -214,8 +214,7 @@ class Guard:
                 is_patch = callable(before.get(key)) or code and is_students(code.co_filename)
                 # Tests often put their own in the place of these.
                 if is_patch and key not in ("input", "print", "open", "_", "exit", "quit"):
-                    name = f"{owner.__name__}.{key}"
-                    self.doubt(name, f"it replaces the framework's {name}")
+                    self.doubt(f"{owner}.{key}", f"it replaces the framework's {owner}.{key}")
             before.clear()
             before.update(space)
 
@@ -367,7 +366,7 @@ class Recorder:
             return not is_students(getattr(module, "__file__", ""))
 
         items[:] = [it for it in items if (it.known_as in ONLY if ONLY else is_wanted(it))]
-        self.guard.check_the_framework(True)
+        self.guard.check(self.guard.core)
         self.begin("")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -392,7 +391,7 @@ class Recorder:
         if self.guard.yes_man and record["status"] == "passed":
             what = f"a {self.guard.yes_man} that equals anything"
             self.guard.doubt(item.known_as, f"it passes {item.name} with {what}")
-        self.guard.check_the_framework(True)
+        self.guard.check(self.guard.core)
         record.update(within=file and file + "::", name=name or file, short=item.name)
         self.write(id=item.known_as, **record, **self.times())
 
@@ -420,7 +419,7 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        self.guard.check_the_framework(False)
+        self.guard.check(self.guard.all)
         if exitstatus in (0, 1) and not isinstance(sys.exc_info()[1], SystemExit):
             self.write(status="ended")
             os._exit(0)
