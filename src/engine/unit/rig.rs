@@ -38,6 +38,9 @@ const JUNIT_DRIVER: &str = include_str!("CasejudgeJunit.java");
 /// What steers a framework, and so is never taken from a student.
 const PYTEST_FILES: &str = "conftest.py pytest.* pyproject.toml tox.ini setup.cfg entry_points.txt";
 const JUNIT_FILES: &str = "junit-platform.properties org.junit.* *.class *.jar";
+/// Assertions are on, as under Maven. JUnit's start is not worth verifying or optimising, but a hot loop still is.
+const JAVA_OPTIONS: &str = "-ea -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote \
+    -XX:Tier4InvocationThreshold=500000 -XX:Tier4MinInvocationThreshold=60000 -XX:Tier4CompileThreshold=1500000";
 /// A framework's start is not the student's time.
 const START_UP: Duration = Duration::from_secs(5);
 /// A command may compile, too.
@@ -121,7 +124,7 @@ impl<'a> Rig<'a> {
                         .iter()
                         .any(|start| word.starts_with(start))
                 };
-                building.run_options.push("-ea".into());
+                building.run_options.extend(JAVA_OPTIONS.split(' ').map(str::to_owned));
                 building.run_options.extend(args.extract_if(.., is_for_java));
                 start_up
             }
