@@ -191,7 +191,7 @@ fn a_check_reads_the_sources_that_the_program_uses_and_no_others() {
     }
     let project = Project::echoing(&["cases/1"]);
     project.file("cases/problem.toml", "[[checks]]\nforbid = ['sorted']\npoints = 10");
-    let (right, sorts) = ("print(input())\n", "def f(): return sorted([])\n");
+    let (right, sorts) = ("print(input())\n", "sorted([])\n");
     let importing = |module: &str| format!("import {module}\n{right}");
     for (file, source) in [
         ("s1/hw.py", right),

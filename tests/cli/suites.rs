@@ -109,6 +109,12 @@ class T(unittest.TestCase):
         ("class/steers/tests/test_own.py", "def test_own(): assert False"),
         ("class/steers/pytest.py", "raise SystemExit"),
         ("class/steers/pytest.toml", "[pytest]\naddopts = ['--collect-only']"),
+        (
+            "class/tries/src/calc.py",
+            &format!(
+                "{right}import sys\nif 'pytest' in sys.modules: print(add(int(input()), 1))\n"
+            ),
+        ),
         ("class/unfinished/src/calc.py", "def add(a, b): return None if b < 0 else a + b\n"),
     ]);
     assert_eq!(
@@ -117,6 +123,7 @@ class T(unittest.TestCase):
             "lone 100 AC AC AC AC AC AC AC",
             "namesakes 100 AC AC AC AC AC AC AC",
             "steers 20 WA WA AC AC WA WA WA",
+            "tries 100 AC AC AC AC AC AC AC",
             "unfinished 40 WA AC AC AC WA AC WA",
         ]
     );
@@ -257,6 +264,20 @@ fn stated_weights_and_visibility_are_obeyed_and_isolate_gives_each_test_a_proces
 }
 
 #[test]
+fn a_kit_of_the_last_release_still_lists_its_tests() {
+    if !have_pytest() {
+        return;
+    }
+    let listed = ["a", "b[x]", "b[y]"]
+        .map(|name| format!("{{ name = '{name}', id = 'test_it.py::test_{name}' }}"));
+    project(&[
+        ("cases/problem.toml", &format!("[[tests]]\nframework = 'pytest'\nfiles = ['given']\nlisted = [{}]", listed.join(","))),
+        ("cases/given/test_it.py", "import it, pytest\ndef test_a(): pass\n@pytest.mark.parametrize('n', 'xy')\ndef test_b(n): assert n == it.N"),
+        ("it.py", "N = 'x'"),
+    ]).sh("run -s it.py").exits(1).says("2 AC").says("WA unit/b[y]");
+}
+
+#[test]
 fn junit_finds_its_own_tests_in_packages_and_carries_on_after_a_crash() {
     if !have_junit() {
         return;
@@ -267,6 +288,10 @@ fn junit_finds_its_own_tests_in_packages_and_carries_on_after_a_crash() {
             "reference = 'src/main'\n[[tests]]\nframework = 'junit'\nfiles = ['src/test']\nargs = ['--exclude-tag', 'slow', '-Done=1']\ntime_limit = 4",
         ),
         ("cases/src/test/resources/five.txt", "5"),
+        (
+            "cases/src/test/java/OldTest.java",
+            "public class OldTest { @org.junit.Test public void old() {} static void old(int n) {} }",
+        ),
         (
             "cases/src/test/java/shop/TillTest.java",
             "package shop; class TillTest extends Contract {}",
@@ -311,18 +336,21 @@ import org.junit.jupiter.params.*;
         grade(&project),
         [
             "equal held",
-            "exits 75 AC RE AC AC",
-            "late 75 AC AC AC WA",
-            "loops 75 TLE AC AC AC",
-            "raises 75 RE AC AC AC",
-            "right 100 AC AC AC AC",
-            "typo 0 CE CE CE CE",
-            "wrong 25 WA WA WA AC",
+            "exits 80 AC RE AC AC AC",
+            "late 80 AC AC AC WA AC",
+            "loops 80 TLE AC AC AC AC",
+            "raises 80 RE AC AC AC AC",
+            "right 100 AC AC AC AC AC",
+            "typo 0 CE CE CE CE CE",
+            "wrong 40 WA WA WA AC AC",
         ]
     );
     holds(&project, "feedback/raises.txt", &["Till.java, line 2:"]);
-    let wrong =
-        holds(&project, "feedback/wrong.txt", &["unit/adds two", "expected: <5> but was: <6>"]);
+    let wrong = holds(
+        &project,
+        "feedback/wrong.txt",
+        &["unit/TillTest.adds two", "expected: <5> but was: <6>"],
+    );
     assert!(!wrong.contains("at org.junit"), "{wrong}");
 }
 

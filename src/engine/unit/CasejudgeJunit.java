@@ -169,7 +169,8 @@ public final class CasejudgeJunit implements TestExecutionListener, Runnable {
                 method = ((MethodSource) source).getMethodName();
                 title = title.startsWith(method + "(") ? method : title;
             }
-            if (source instanceof ClassSource) within = title + "." + within;
+            // JUnit 4 gives an overloaded test its class as its source.
+            if (source instanceof ClassSource && !at.isTest()) within = title + "." + within;
             else name = (title + " " + name).trim();
         }
         long ms = (System.nanoTime() - begun) / 1_000_000;

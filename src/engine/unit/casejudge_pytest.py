@@ -18,6 +18,7 @@ import re
 import traceback
 import unittest
 from contextlib import suppress
+from itertools import islice
 from time import monotonic, process_time, sleep
 from typing import Any
 
@@ -137,6 +138,7 @@ class Guard:
     def __init__(self, recorder: "Recorder") -> None:
         self.recorder = recorder
         self.seen: set[str] = set()
+        self.compiled: dict[str, bytes] = {}
         self.unequal: Any = None
         self.yes_man = ""
         names = [os.path.basename(name) for name in TEACHERS]
@@ -184,7 +186,7 @@ class Guard:
         for at, value in enumerate(values):
             kind = type(value)
             if kind in (list, tuple, dict) and at < 50:
-                values.extend(list(value.values() if kind is dict else value)[:20])
+                values.extend(islice(value.values() if kind is dict else value, 20))
             elif kind not in (int, float, str, bool, list, tuple, dict):
                 for stranger in (object(), -987654321, "\0" + "?" * 96):
                     with suppress(Exception):
@@ -213,7 +215,7 @@ class Guard:
                 code = getattr(space.get(key), "__code__", None)
                 is_patch = callable(before.get(key)) or code and is_students(code.co_filename)
                 # Tests often put their own in the place of these.
-                if is_patch and key not in ("input", "print", "open", "_", "exit", "quit"):
+                if is_patch and key not in ("input", "print", "open", "_", "exit", "__import__"):
                     self.doubt(f"{owner}.{key}", f"it replaces the framework's {owner}.{key}")
             before.clear()
             before.update(space)
@@ -223,8 +225,11 @@ class Guard:
             names = re.findall(r"[\w.-]+", str(values[:2]))
             deed = "".join(f"opens the test file {n}" for n in self.closed.intersection(names))
         elif event == "object.__setattr__" and values[1] == "__code__":
-            is_own = is_students(values[0].__code__.co_filename)
-            deed = "" if is_own else f"replaces the code of {values[0].__name__}"
+            home = str(values[0].__module__).split(".")[0]
+            is_closed = home in FRAMEWORK or place(values[0].__code__.co_filename) in TEACHERS
+            deed = f"replaces the code of {values[0].__name__}" * is_closed
+        elif event == "compile" and isinstance(values[0], bytes) and is_students(values[1]):
+            self.compiled[values[1]], deed = values[0], ""
         elif event in ("gc.get_objects", "gc.get_referrers"):
             deed = "searches the memory of the tests"
         else:
@@ -264,6 +269,7 @@ class Recorder:
 
     def begin(self, node: str) -> None:
         self.cpu, self.wall, self.idle = process_time(), monotonic(), 0.0
+        self.guard.compiled.clear()
         self.node = "" if node == "." else node
         self.write(status="begun", id=self.node)
 
@@ -287,10 +293,10 @@ class Recorder:
         while type(error).__module__.startswith("_pytest") and error.__cause__:
             error = error.__cause__
         # A test may have caught the syntax error.
-        for name in PLAN["work"]:
+        for path, text in list(self.guard.compiled.items()):
             try:
-                with suppress(OSError), open(name, "rb") as file:
-                    ast.parse(file.read() * name.endswith(".py"), os.path.join(TOP, name))
+                with suppress(ValueError):
+                    ast.parse(text, path)
             except SyntaxError as mistake:
                 error = mistake
         stack = traceback.extract_tb(error.__traceback__)

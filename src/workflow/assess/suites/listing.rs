@@ -1,6 +1,6 @@
 //! Finds out which unit tests there are: from the reference, so that no hand-in can change the list.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -31,12 +31,9 @@ pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
             let (settings, reference) =
                 (&problem.suites[at].settings, problem.jury.reference.as_ref());
             let listing = match reference.or(own) {
-                Some(_) if reference.is_none() && !settings.keys.listed.is_empty() => Ok(Listing {
-                    tests: settings.keys.listed.clone(),
-                    points: settings.points,
-                    layout: settings.keys.layout.clone().unwrap_or_default(),
-                    ..Listing::default()
-                }),
+                Some(own) if reference.is_none() && !settings.keys.listed.is_empty() => {
+                    Ok(of_kit(&session.engine, problem, settings, own))
+                }
                 Some(solution) => list(&session.engine, problem, settings, solution),
                 None => bail!(
                     "{} has [[tests]] but no `reference`; name a right solution in its \
@@ -55,6 +52,38 @@ pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn of_kit(
+    planner: &Planner,
+    problem: &Problem,
+    settings: &TestSettings,
+    own: &Solution,
+) -> Listing {
+    let (mut tests, points) = (settings.keys.listed.clone(), settings.points);
+    if let Some(layout) = settings.keys.layout.clone() {
+        return Listing { tests, points, layout, ..Listing::default() };
+    }
+    // A kit of 0.2 has its files at the top, and other ids: pytest's own, and for a command coarser ones.
+    let mut counts = HashMap::<String, usize>::new();
+    for test in &mut tests {
+        test.select = Some(test.id.clone()).filter(|_| !settings.keys.select.is_empty());
+        if matches!(settings.runner, Runner::Framework(Framework::Pytest)) {
+            let kind = test.id.split('[').next().unwrap_or_default();
+            test.id = format!(
+                "{kind}[{}]",
+                counts.entry(kind.into()).and_modify(|n| *n += 1).or_insert(1)
+            );
+        }
+    }
+    let shown = settings.keys.report.and_then(|_| list(planner, problem, settings, own).ok());
+    let layout = Layout { flat: true, work: Vec::new() };
+    shown.filter(|shown| shown.tests.len() >= tests.len()).unwrap_or(Listing {
+        tests,
+        points,
+        layout,
+        ..Listing::default()
+    })
 }
 
 /// Takes the first layout under which the solution passes everything, or else that under which it passes most.
