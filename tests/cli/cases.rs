@@ -168,7 +168,7 @@ fn regen_touches_only_what_a_clean_run_has_changed() {
     assert_eq!(all(), ["1\r\n", "old", "kept", "", "kept"]);
     project.sh("regen -s a.sh --missing").exits(0);
     assert_eq!(all(), ["1\r\n", "old", "kept", "4\n", "kept"]);
-    project.sh("regen -s a.sh").exits(1).says("crash.ans is untouched");
+    project.sh("regen -s a.sh --force").exits(1).says("crash.ans is untouched");
     assert_eq!(all(), ["1\r\n", "2\n", "kept", "4\n", "kept"]);
     project.sh("regen -s a.sh --check --filter 's*'").exits(0);
     project

@@ -31,8 +31,12 @@ pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
                 match escaped {
                     'Z' if dialect == Dialect::Python => pattern.push_str(r"\z"),
                     '<' | '>' if !is_posix => pattern.push(escaped),
-                    // To the C library, `\d` and `\n` are letters.
-                    _ if is_posix && escaped.is_alphabetic() && !"wWsSbB".contains(escaped) => {
+                    // To the C library, words are of ASCII only, and `\d` and `\n` are letters.
+                    '<' | '>' | 'b' | 'B' | 'w' | 's' if is_posix => {
+                        pattern += &format!(r"(?-u:\{escaped})")
+                    }
+                    'W' if is_posix => pattern.push_str("[[:^word:]]"),
+                    _ if is_posix && escaped.is_alphabetic() && escaped != 'S' => {
                         pattern.push(escaped)
                     }
                     _ if escaped.is_ascii() => pattern.extend(['\\', escaped]),
@@ -40,6 +44,7 @@ pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
                 }
             }
             '+' if is_posix && rest.starts_with('?') => pattern.push('*'),
+            _ if is_posix && !c.is_ascii() => pattern += &format!("(?-i:{c})"),
             '[' => rest = class(rest, dialect, &mut pattern)?,
             '{' if !is_repetition(rest) => pattern.push_str(r"\{"),
             '^' if dialect == Dialect::JavaScript => pattern.push_str(r"\A\s*"),
@@ -101,6 +106,7 @@ mod tests {
             (r"^a{b}[[&]$", JavaScript, "\n a{b}[\n", "x\na{b}["),
             (r"[]\[:digit:]]x{2}", Posix { by_lines: false }, r"\xx", "axx"),
             (r"\d[^a]b+?$", Posix { by_lines: true }, "dx", "1xb d\n"),
+            (r"(?i)\<xÉ", Posix { by_lines: false }, "éXÉ", "xé"),
             (r"a\Z", Python, "a", "a\n"),
         ] {
             let pattern = Pattern::new(&translate(source, dialect).unwrap()).unwrap();

@@ -265,3 +265,15 @@ fn a_kit_with_binaries_needs_no_install() {
     check(&["c", "no.sh"]).exits(1);
     check(&[]).exits(2).says("Name your source file");
 }
+
+#[test]
+fn a_stored_kit_of_an_import_keeps_its_rules() {
+    let project = Project::new();
+    let stored = repo("tests/fixtures/0.3/kit/cases");
+    let run = |program: &str| {
+        project.file("hw.sh", program);
+        Ran::of(project.line("run -s hw.sh --json -").arg(&stored)).verdicts()
+    };
+    assert_eq!(run("echo It is 2.5001 >&2"), ["AC"]);
+    assert_eq!(run("echo 2.6"), ["WA"]);
+}
