@@ -359,6 +359,11 @@ fn a_step_that_cannot_be_kept_is_refused_and_stopping_writes_the_marks() {
     review.child.wait().unwrap();
     assert_eq!(column(&project, "results/grades.csv", "total"), [("ann".into(), 2.0)]);
 
+    project.sh("merge results/report.json --out beside").exits(0);
+    assert_eq!(column(&project, "beside/grades.csv", "total"), [("ann".into(), 2.0)]);
+    project.file("alone.json", project.read("results/report.json"));
+    project.sh("merge alone.json --out alone").exits(0).says("their files are not in review/");
+
     // A file that came by mail reads the same, and a damaged one is not passed over.
     let book = project.read("results/review/Tess.jsonl");
     project.file("results/review/Tess.jsonl", utf16(&(book.replace('\n', "\r\n") + "\r\n")));
@@ -368,4 +373,19 @@ fn a_step_that_cannot_be_kept_is_refused_and_stopping_writes_the_marks() {
     for command in ["grade class", "review --no-open"] {
         project.sh(command).exits(2).says("Tess.jsonl").says("line 2");
     }
+}
+
+/// It pins the digests of a hand-in and of a ruling, besides the format.
+#[test]
+fn the_markers_files_of_this_release_keep_their_meaning() {
+    let project = Project::echoing(&["cases/1"]);
+    project.file("config.toml", "[grading]\nmanual = { style = 10 }").file("class/ann.sh", "cat\n");
+    project.sh("grade class").exits(0);
+    for name in ["Tess.jsonl", "Asa.jsonl"] {
+        let stored = std::fs::read(repo("tests/fixtures/0.3/review").join(name)).unwrap();
+        project.file(format!("results/review/{name}"), stored);
+    }
+    project.sh("grade class --strict").exits(0);
+    assert_eq!(column(&project, "results/grades.csv", "total"), [("ann".into(), 108.5)]);
+    assert!(project.read("results/feedback/ann.txt").contains("line 1: Say why"));
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::base::model::StudentId;
 use crate::base::store::Hasher;
 use crate::base::{caps, fs, text};
+use crate::marks::report;
 
 pub const FOLDER: &str = "review";
 const FORMAT: u32 = 1;
@@ -175,6 +176,8 @@ impl Books {
     /// carries on from it; one that has gone another way is kept beside it.
     pub fn gather(sources: &[PathBuf], out: &Path) -> Result<()> {
         for source in sources {
+            let source =
+                if source.ends_with(report::FILE_NAME) { fs::parent(source) } else { source };
             for mut book in Self::read(source)?.0 {
                 let present = Self::read(out)?.0;
                 if present.iter().any(|old| old.starts_with(&book)) {

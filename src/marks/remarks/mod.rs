@@ -158,6 +158,12 @@ impl Books {
         let is_whole = grading.coverage.cases_left_out == 0;
         for (entry, topics) in grading.entries.iter_mut().zip(&ledger.students) {
             let (mut by_hand, mut cells) = (ByHand::default(), Map::new());
+            // A report can travel without its folder.
+            if self.0.is_empty() && entry.standing.by_hand != by_hand {
+                by_hand.doubts.push(format!(
+                    "markers decided on this work, but their files are not in {FOLDER}/"
+                ));
+            }
             for (&topic, opinions) in topics {
                 let is_won = is_in_sheet(&entry.standing.sheet, topic);
                 let laid = match (topic, opinions.on(entry)) {

@@ -9,9 +9,9 @@ use super::{Request, sources};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::Adjustment;
 use crate::class::{Class, Roster, Search, adjust};
+use crate::marks::terms;
 use crate::problem::config::Config;
 use crate::source::likeness::{Program, Year};
-use crate::workflow::grade::terms;
 
 pub fn this_year(request: &Request, notes: &mut Vec<Diagnostic>) -> Result<Vec<Program>> {
     let given = [&request.out, &request.json, &request.roster, &request.adjust, &request.config];

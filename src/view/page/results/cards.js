@@ -37,7 +37,7 @@ export function drawHeld(problem) {
   const toMark = data.students.filter(({ status }) => status === "to_mark").length;
   const byHand = !served && toMark > 0 && make("p", { id: "to-mark" }, prose(`Still to be marked by hand: ${counted(toMark, "student")}. Give the points in \`casejudge review\`, or in \`adjust.csv\`.`));
   byId("held").hidden = items.length === 0 && !byHand;
-  fill(byId("held-title"), "Waiting for you", waiting.size > 0 && make("span", { class: "soft" }, ` ${counted(waiting.size, "student")} held`));
+  fill(byId("held-title"), "Waiting for you", waiting.size > 0 && make("span", { class: "soft" }, ` · ${counted(waiting.size, "student")} held`));
   fill(byId("held-list"), briefList(items), byHand);
 }
 

@@ -40,6 +40,7 @@ function drawCells(student) {
     byId(`won-${column}`).hidden = !input.disabled;
     return value;
   });
+  if (student !== deciding.student && student.holds.length > 0) byId("decisions").setAttribute("open", "");
   deciding.student = student;
   fill(byId("decided"), filled.length > 0 ? `Decided: ${filled.map(([, [label]]) => label.toLowerCase()).join(", ")}` : "Comment, extension, override");
 }
@@ -93,7 +94,7 @@ export function drawDecisions(student) {
 }
 
 /** @type {(work: Work, source: Source) => Content} */
-export const startButton = (work, source) => link("Start this file", () => queued(async () => {
+export const startButton = (work, source) => link(`Start this file${data.problems.length > 1 ? ` for ${data.problems[work.problem].name}` : ""}`, () => queued(async () => {
   const [student, { name }] = [chosenStudent(), data.problems[work.problem]];
   if (!student) return;
   if (student.desk?.sheetCells.entry) throw new Error("`adjust.csv` names the file to start, and wins");

@@ -55,7 +55,7 @@ export function openDesk() {
     event.preventDefault();
     signIn(field("who-name").value);
   });
-  addEventListener("beforeunload", (event) => talk.waiting > 0 && event.preventDefault());
+  addEventListener("beforeunload", (event) => (talk.waiting > 0 || document.activeElement?.matches("#marking :is(textarea, [type=text]):not(:placeholder-shown)")) && event.preventDefault());
   let isLooking = false;
   setInterval(() => {
     if (talk.waiting > 0 || isLooking || document.hidden) return;

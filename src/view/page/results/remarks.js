@@ -65,7 +65,7 @@ export function drawRemarks(student) {
   fill(byId("parts"),
     parts.length > 1 && switches("part", setting("part") ?? "", ["", ...parts].map((id) => ({ id, title: id || "All parts" }))),
     switches("with", group.id, groupsOf(student)),
-    others.length > 0 && make("p", { class: "notice" }, `Each step also marks ${others.slice(0, 12).join(", ")}${others.length > 12 ? " and more" : ""}.`),
+    others.length > 0 && make("p", { class: "notice" }, `A remark or Done also marks ${others.slice(0, 12).join(", ")}${others.length > 12 ? " and more" : ""}.`),
     ...chosenParts().map((part) => partView(student, part)));
   fill(byId("done"), parts.length === 0 ? "Next unmarked " : `Done${others.length > 0 ? ` for all ${others.length + 1}` : ""}, next unmarked `, make("kbd", {}, "d"));
   if (field("write-part").textContent !== chosenParts().join("")) fill(field("write-part"), chosenParts().map((part) => make("option", { value: part }, part)));

@@ -37,7 +37,7 @@ export function totalView(student) {
   return [
     make("p", { id: "total" },
       isRunning ? [make("b", { class: "soft" }, `${rounded(soFar)} of ${student.max}`), " so far "] : [make("b", {}, markOutOf(markOf(student, null))), " "],
-      make("span", { class: "soft" }, sum || student.sum)),
+      make("span", { class: "soft" }, sum || ((student.tests ?? student.total) !== null && student.sum))),
     student.notes.map((note) => make("p", { class: "soft" }, note)),
   ];
 }
@@ -120,6 +120,7 @@ export async function drawStudent() {
   else if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   if (!dialog().contains(document.activeElement) || document.activeElement?.matches(":disabled")) byId("detail-body").focus();
   if (isNew) for (const id of ["detail-body", "tests", "sources", "marking"]) byId(id).scrollTop = 0;
+  if (isNew && innerWidth > 992) byId("sources").querySelector(".blamed")?.scrollIntoView({ block: "center" });
 }
 
 /** @type {(step: number) => Student | undefined} The student before or after this one in the grid. */
