@@ -242,7 +242,7 @@ fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session
     if !request.dry_run {
         ensure!(
             session.engine.sandbox() != Sandbox::Off || request.machine.sandbox.is_some(),
-            "refusing to run other people's programs unconfined; if you trust them all, give --sandbox off"
+            "refusing to run other people's programs unconfined; use Linux, or WSL 2 on Windows, or if you trust them all, give --sandbox off"
         );
         session.settle_time_limits()?;
         super::assess::list_tests(&mut session, None)?;
