@@ -12,8 +12,8 @@ use crate::base::text::{self, among};
 use crate::base::{caps, fs, system};
 
 /// The endings of sources that cannot be judged without more settings.
-const OTHER_LANGUAGES: &str = "ada adb asm bas clj cs d dart erl ex exs f f90 f95 fs groovy hs jl jsx \
-    lisp lua m ml nim pas php pl ps1 r rb rkt scala scm sql swift ts tsx vb zig";
+const OTHER_LANGUAGES: &str = "ada adb asm bas clj d dart erl ex exs f f90 f95 fs groovy jl jsx lisp \
+    lua m ml nim pl ps1 rkt scala scm sql swift tsx vb zig";
 const DOCUMENTS: &str =
     "md rst pdf doc docx odt rtf ppt pptx xls xlsx tex html png jpg jpeg gif svg mp4 mov zip ipynb";
 /// A folder with one of these is the top of a project.

@@ -152,7 +152,9 @@ fn tools_on_path(language: &Language) -> Result<Vec<(String, PathBuf)>, String> 
 fn homes(language: &Language, tools: &[(String, PathBuf)]) -> Result<Homes, String> {
     let mut homes = Homes::default();
     for question in &language.homes {
+        // A script of several lines asks for more than the tool's home.
         if question.trust == Trust::BuiltIn
+            && !question.words.iter().any(|word| word.contains("\n"))
             && let Some(home) = tools.first().and_then(home_by_landmark)
         {
             homes.folders.push(home);

@@ -184,7 +184,7 @@ fn nobody_vanishes_or_gets_a_zero_while_something_may_be_theirs() {
     project
         .file("class/a/CMakeCache.txt", "")
         .file("class/a/hw.sh", RIGHT)
-        .file("class/b.rb", "puts 0");
+        .file("class/b.lua", "puts 0");
     project
         .file("class/c/.idea/x.xml", "")
         .file("class/c/out/hw.sh", RIGHT)

@@ -103,7 +103,7 @@ fn too_many_candidates_are_held_unless_the_usual_one_passes() {
 #[test]
 fn a_build_script_is_not_marked_in_place_of_a_program_in_an_unknown_language() {
     let project = sums();
-    hand_in(&project, "ann", &[("Program.cs", "class P {}"), ("build.sh", "echo built")]);
+    hand_in(&project, "ann", &[("Program.swift", "class P {}"), ("build.sh", "echo built")]);
     hand_in(&project, "bob", &[("run.sh", SH), ("notes.txt", "none")]);
     grade(&project, "").has("ann", "held", "HELD").has("bob", "final", "AC");
 }
