@@ -202,7 +202,7 @@ impl Graph {
         namesakes.filter(fits).min_by_key(|&at| (!is_beside(at), self.remoteness(user, at)))
     }
 
-    /// Those so called that lie beside the user or in a folder that it imports; or else the nearest.
+    /// Those so called beside the user, and the nearest in a folder that it imports; or else the nearest.
     fn meant(&self, user: &Node, word: &str) -> Vec<usize> {
         let is_meant = |&at: &usize| {
             let other = &self.nodes[at];
@@ -215,14 +215,23 @@ impl Graph {
         };
         let all =
             self.called.get(&word.to_lowercase()).into_iter().flatten().copied().filter(is_meant);
-        let is_sure = |&at: &usize| {
-            let folder = self.nodes[at].folder();
-            let name = text::name(folder.file_name().unwrap_or_default());
-            folder == user.folder() || user.outline().imports.contains(&name)
+        let is_imported = |&at: &usize| {
+            let folder = self.nodes[at].folder().file_name();
+            user.outline().imports.contains(&text::name(folder.unwrap_or_default()))
         };
-        let (sure, others): (Vec<usize>, Vec<usize>) = all.partition(is_sure);
-        let nearest = || others.into_iter().min_by_key(|&at| self.remoteness(user, at));
-        if sure.is_empty() { Vec::from_iter(nearest()) } else { sure }
+        let (mut found, others): (Vec<usize>, Vec<usize>) =
+            all.partition(|&at| self.nodes[at].folder() == user.folder());
+        // A bare word elsewhere is more likely a variable than another week's module.
+        let may_be_far =
+            found.is_empty() && (word.contains('.') || user.outline().imports.contains(word));
+        let (imported, others): (Vec<usize>, Vec<usize>) =
+            others.into_iter().partition(is_imported);
+        let far = if imported.is_empty() && may_be_far { others } else { imported };
+        let shared = |at: usize| likelihood::beyond(&user.name, &self.nodes[at].name).0;
+        let most = far.iter().map(|&at| shared(at)).max();
+        let nearest = far.into_iter().filter(|&at| Some(shared(at)) == most);
+        found.extend(nearest.min_by_key(|&at| self.remoteness(user, at)));
+        found
     }
 
     /// As another file sees it: `old/util.c` is no copy to `old/main.c`.

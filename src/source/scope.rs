@@ -59,6 +59,9 @@ impl Scope {
         wrapper: &Path,
         entry: Option<&Path>,
     ) -> Result<Vec<SourceFile>, Hold> {
+        if self.folder.is_none() && excess(&files).is_none() {
+            return Ok(files);
+        }
         let graph = Graph::new(files.iter().cloned().map(Node::new).collect());
         let is_entry = |node: &Node| entry.is_some_and(|entry| node.file.name.ends_with(entry));
         let mut inside = graph.places(|node| self.within(&wrapper.join(&node.name)).is_some());

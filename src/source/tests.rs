@@ -220,3 +220,15 @@ fn a_compact_java_source_is_started_by_a_name_that_java_takes() {
     assert_eq!(class(&["2024-1.java=void main() {}"]), "Program_");
     assert_eq!(class(&["Sums.java=void main() {}", "Adder.java=class Adder {}"]), "Sums");
 }
+
+#[test]
+fn a_declaration_or_a_bare_word_draws_in_no_other_weeks_code() {
+    assert_eq!(ties(&["w2/a.c=int copy(); int main() {}", "w2/copy.c=int copy() {}"]), []);
+    let files = [
+        "w2/test/a.py=from tmc.utils import f\nmatrix = 1",
+        "w1/tmc/utils.py",
+        "w2/tmc/utils.py",
+        "w1/matrix.py",
+    ];
+    assert_eq!(ties(&files), [("w2/tmc/utils.py".to_owned(), Tie::Imports)]);
+}

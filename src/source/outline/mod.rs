@@ -52,10 +52,13 @@ impl Outline {
         }
         let functions = lexer::functions(&code, syntax);
         outline.offers = functions.iter().map(|function| function.name.to_owned()).collect();
-        let is_wanted = |pair: &&[Token]| {
-            pair[0].kind == Kind::Name && (family != Family::C || pair[1].text == "(")
+        // In C, only a call shows a need. A header declares much that no program uses.
+        let is_wanted = |(pair, depth): &(&[Token], usize)| {
+            let is_call = pair[1].text == "(" && (*depth > 0 || pair[0].in_directive);
+            pair[0].kind == Kind::Name && (family != Family::C || is_call)
         };
-        outline.wants = code.windows(2).filter(is_wanted).map(|pair| pair[0].text.into()).collect();
+        let wanted = code.windows(2).zip(depths(&code)).filter(is_wanted);
+        outline.wants = wanted.map(|(pair, _)| pair[0].text.into()).collect();
         outline.wants.remove(MAIN);
         match family {
             Family::Java => outline.read_java(&code),
