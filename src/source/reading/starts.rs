@@ -206,7 +206,13 @@ fn driven(mut start: Start, driver: usize, only: Option<&str>) -> Vec<Start> {
         let wants = users
             .iter()
             .flat_map(|&at| nodes[at].outline().wants.difference(&nodes[at].outline().offers));
-        leads.extend(wants.flat_map(|name| graph.offering(name)));
+        // A test may load a class by its name in a string.
+        let loaded = users.iter().flat_map(|&at| &nodes[at].outline().paths);
+        leads.extend(
+            wants
+                .chain(loaded.filter(|_| language.family() == Family::Java))
+                .flat_map(|name| graph.offering(name)),
+        );
     }
     leads.retain(|&at| {
         nodes[at].is_work_in(&language) && only.is_none_or(|only| nodes[at].label() == only)

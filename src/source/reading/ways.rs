@@ -175,8 +175,10 @@ fn linkings(start: &Start) -> Vec<Places> {
                 || (!node.is_outside && (folders.is_empty() || is_library(node))))
     });
     let wide = linker.add_what_is_needed(|_| true);
+    // Where nothing is seen to serve, a lone folder holds the work; of several, none is to be blamed.
+    let spread: HashSet<&Path> = wide.difference(&needed).map(|&at| nodes[at].folder()).collect();
     let mut all = match family {
-        _ if folders.is_empty() => vec![wide],
+        _ if folders.is_empty() && spread.len() < 2 => vec![wide],
         Family::C | Family::Java if !centre.is_teachers => vec![near, needed, wide],
         Family::C | Family::Java => vec![needed, wide],
         _ => vec![wide, needed],
