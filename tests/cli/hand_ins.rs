@@ -277,3 +277,34 @@ fn a_lone_source_draws_in_a_library_that_may_be_read() {
         .file("round/a.c", format!("#include \"../lib/add.h\"\n{C_MAIN}"));
     project.sh("run sums -s round/a.c --allow-read lib").exits(0);
 }
+
+#[test]
+fn each_further_language_passes_a_right_program_and_refuses_a_broken_one() {
+    let programs = [
+        ("dotnet", "cs", "Console.WriteLine(Console.ReadLine().Split().Sum(int.Parse));"),
+        ("ghc", "hs", "main = getLine >>= print . sum . map read . words"),
+        ("fpc", "pas", "var a, b: longint; begin readln(a, b); writeln(a + b) end."),
+        ("php", "php", "<?php echo array_sum(explode(' ', fgets(STDIN)));"),
+        ("Rscript", "R", "cat(sum(scan('stdin')))"),
+        ("ruby", "rb", "puts gets.split.sum(&:to_i)"),
+        (
+            "tsc",
+            "ts",
+            "const w: string[] = require('fs').readFileSync(0, 'utf8').split(' '); console.log(+w[0] + +w[1]);",
+        ),
+    ];
+    let project = sums("", &[("shell.sh", SH)]);
+    for (tool, extension, right) in programs.into_iter().filter(|(tool, ..)| have(tool)) {
+        project.file(format!("class/right-{tool}.{extension}"), right);
+        project.file(
+            format!("class/broken-{tool}.{extension}"),
+            right.replacen(' ', " )( ", 1) + " )(",
+        );
+    }
+    for result in grade(&project, "") {
+        assert!(
+            result.ends_with(if result.starts_with("broken") { " CE" } else { " AC" }),
+            "{result}"
+        );
+    }
+}
