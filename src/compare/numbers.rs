@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::number;
+use super::prompts::wording;
 use super::whole::{Miss, fixed, quote};
 use crate::base::model::Comparison;
 use crate::base::units::count;
@@ -56,9 +57,15 @@ pub fn after_echo<'a>(output: &'a str, input: &str) -> Option<&'a str> {
     }
     let first = printed.next()?;
     let (gap, rest) = (&output[end?..first.start], &output[first.start..]);
-    let is_apart = gap.contains(|c: char| c.is_alphabetic() || "=>".contains(c));
+    let is_apart = gap.contains(|c: char| c.is_alphabetic() || "=>→".contains(c));
     let is_a_series = printed.next().is_some_and(|next| output[..next.start].ends_with(gap));
-    (is_apart && !is_a_series).then_some(rest)
+    // Two lines of one wording are two answers, as when an `else` is missing.
+    let line_at = |at: usize| {
+        let from = output[..at].rfind('\n').map_or(0, |before| before + 1);
+        wording(output[from..].lines().next().unwrap_or_default())
+    };
+    let is_restated = gap.contains('\n') && line_at(end?) == line_at(first.start);
+    (is_apart && !is_a_series && !is_restated).then_some(rest)
 }
 
 /// The number that an offset lies in or touches.
@@ -167,8 +174,15 @@ fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
     })
 }
 
-/// The length of the minus sign that ends `before`. In `3-4` and `----4` it is only a dash.
+/// The length of the minus sign that ends `before`. In `3-4` and `----4` it is only a dash,
+/// and in `-$4` it stands before the currency.
 fn minus(before: &[u8]) -> usize {
+    if let Some(rest) = ["$", "€", "£"].iter().find_map(|sign| before.strip_suffix(sign.as_bytes()))
+        && rest.ends_with(b"-")
+        && minus(rest) > 0
+    {
+        return before.len() - rest.len() + 1;
+    }
     match before {
         [.., b'0'..=b'9' | b'-', b'-'] => 0,
         [.., b'-'] => 1,

@@ -1,6 +1,7 @@
 //! Tells a program's prompts from its answers, by where it waited for input.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -48,6 +49,14 @@ impl Dialogue {
             dialogue.add(said, opening, turn < waits.len());
             opening.get_or_insert(dialogue.0.len());
         }
+        // A line that is worded like an answer is one, as when a sum is printed within its loop.
+        let answers = dialogue.0.iter().filter(|piece| piece.0 == Role::Answer);
+        let answers = HashSet::<String>::from_iter(answers.map(|piece| wording(&piece.1)));
+        for (role, piece) in &mut dialogue.0[opening.unwrap_or(0)..] {
+            if *role == Role::Unsure && piece.ends_with('\n') && answers.contains(&wording(piece)) {
+                *role = Role::Answer;
+            }
+        }
         dialogue
     }
 
@@ -67,6 +76,11 @@ impl Dialogue {
             let start = stop.map_or(0, |stop| stop + 2);
             let verb = ASKS.captures(&line[start..]).and_then(|found| found.get(1));
             let asks = is_last && (verb.is_some() || line.trim_end().ends_with(SIGNS));
+            // In "Invalid, enter a number:" the request follows a complaint.
+            let has_clause = [", ", " - ", "; "].iter().any(|sign| line[start..].contains(sign))
+                && !line[start..].contains('(');
+            let asks_again =
+                line.to_lowercase().contains("again") || (has_clause && verb.is_none());
             let mut start = start + verb.map_or(0, |verb| verb.start());
 
             let first = &self.0[..opening.unwrap_or(0)];
@@ -77,7 +91,7 @@ impl Dialogue {
                 _ if !then_waits => Role::Answer,
                 _ if opening.is_none() && !asks && VALUE.is_match(line) => Role::Unsure,
                 _ if opening.is_none() && !asks => Role::Opening,
-                _ if asks && (opening.is_none() || !line.contains("again")) => Role::Prompt,
+                _ if asks && (opening.is_none() || !asks_again) => Role::Prompt,
                 _ if asks || verb.is_some() || ITEM.is_match(line) => Role::Offer,
                 (_, Some(piece)) if may_ask && is_open && !piece.1.ends_with('\n') => Role::Offer,
                 (_, asked) if may_ask && (is_open || asked.is_some()) => Role::Unsure,
@@ -121,6 +135,11 @@ impl Dialogue {
         }
         text
     }
+}
+
+/// A line's words, without its numbers.
+pub(super) fn wording(line: &str) -> String {
+    line.chars().filter(|c| c.is_alphabetic()).collect()
 }
 
 /// Whether the expected text has this prompt, or its end with the sign.

@@ -274,3 +274,34 @@ fn beginners_slips_get_their_sentence() {
         is_told(&project, name.split(['.', '/']).next().unwrap(), words);
     }
 }
+
+#[test]
+fn a_near_miss_is_not_taken_for_a_prompt_or_an_echo() {
+    if !have("python3") {
+        return;
+    }
+    let sum =
+        problem("compare = 'numbers'\ncases = [{ input = \"3\\n1\\n2\\n4\\n\", expected = '7' }]");
+    let looping = "s = 0\nfor _ in range(int(input('How many? '))):\n    s += int(input())\n";
+    let (after, within) =
+        (format!("{looping}print('Sum', s)"), format!("{looping}    print('Sum', s)"));
+    assert_eq!(marks(&sum, &[("after.py", &after), ("within.py", &within)]), [100.0, 0.0]);
+
+    let debt = problem("compare = 'numbers'\ncases = [{ input = \"5\\n\", expected = '-5' }]");
+    let programs = [
+        ("signed.py", "print(f'You have -${input()}.00')"),
+        ("unsigned.py", "print(f'You have ${input()}.00')"),
+        ("twice.py", "n = int(input())\nprint('You have', n)\nprint('You have', -n)"),
+    ];
+    assert_eq!(marks(&debt, &programs), [100.0, 0.0, 0.0]);
+
+    let again = problem(
+        "compare = 'contains'\nignore_case = true\ncases = [{ input = \"-1\\n4\\n\", expected = \"invalid\\n16\" }]",
+    );
+    let asking = "n = int(input('Number: '))\nwhile n < 0: n = int(input('Invalid, enter a positive number: '))\nprint(n * n)";
+    assert_eq!(marks(&again, &[("asking.py", asking)]), [100.0]);
+
+    let tiny = problem("mode = 'call'\ncases = [{ input = 'f()', expected = 'returns 3.3e-19' }]");
+    let programs = [("near.py", "def f(): return 1.1e-19 * 3"), ("zero.py", "def f(): return 0")];
+    assert_eq!(marks(&tiny, &programs), [100.0, 0.0]);
+}

@@ -90,9 +90,11 @@ impl Equality {
             _ if self.comparison.has_tolerance() => {
                 number::within_tolerance(expected, actual, &self.comparison)
             }
-            (Kind::Real(_), _) => {
-                error <= 1e-9 * expected.abs().max(f64::from(expected == 0.0)).max(1e-3)
+            // What rounding leaves of a zero, as in sin(pi), stands for zero.
+            (Kind::Real(_), _) if expected == 0.0 || (1e-17..1e-14).contains(&expected.abs()) => {
+                error <= if expected == 0.0 { 1e-9 } else { 1e-12 }
             }
+            (Kind::Real(_), _) => error <= 1e-9 * expected.abs(),
             // A large whole number must not have lost digits on a way through the reals.
             (_, Kind::Real(_)) => error <= 1e-9 && expected.abs() < 1e15,
             _ => false,

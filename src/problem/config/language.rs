@@ -1,8 +1,8 @@
 //! The table of languages, as `config.toml` changes it.
 
 use super::Config;
+pub use crate::source::language::LanguageSettings;
 use crate::source::language::Languages;
-pub use crate::source::language::{KnownRight, LanguageSettings, Warmup};
 
 impl Languages {
     pub fn new(config: &Config) -> anyhow::Result<Self> {

@@ -22,7 +22,7 @@ pub use case::{CaseSettings, Content};
 pub use extras::*;
 pub use first_imports::heading_in_0_2;
 pub use grading::GradingSettings;
-pub use language::{LanguageSettings, Warmup};
+pub use language::LanguageSettings;
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_tolerance};

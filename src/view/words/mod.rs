@@ -1,12 +1,10 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
 mod assess;
-mod extras;
 mod kit;
 mod policy;
 
 pub use assess::*;
-pub use extras::*;
 pub use kit::*;
 pub use policy::*;
 

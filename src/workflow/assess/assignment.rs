@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Audience, Judged};
 use crate::base::diagnostic::{Diagnostic, Effect};
-use crate::base::model::{CaseResult, Decision, Outcome, Reason, Source, State, Verdict};
+use crate::base::model::{CaseResult, Decision, Hold, Outcome, Reason, Source, State, Verdict};
 use crate::base::text;
 use crate::base::units::count;
 use crate::problem::Problem;
@@ -30,7 +30,7 @@ pub fn usable_reference(
     let Some((reference, outcome)) = problem.jury.reference.as_ref().zip(outcome) else {
         return Ok(None);
     };
-    if let State::CompileError(said) = &outcome.state {
+    if let State::CompileError(said) | State::Held(Hold { finding: said, .. }) = &outcome.state {
         let message = format!(
             "{}: the reference {} does not build:\n{}\nNobody has been graded",
             problem.name,
@@ -73,7 +73,12 @@ pub fn check(
             continue;
         }
         let mut diagnostic = reference_fails(failed);
-        let results = programs.iter_mut().map(|own| &mut own.outcome.cases[at]);
+        // A check pays nothing to a program that passes no case, whatever the reference does.
+        let is_check = problem.checks.iter().any(|check| check.name == *failed.name);
+        let results = programs
+            .iter_mut()
+            .filter(|own| !is_check || passes_a_case(own.outcome))
+            .map(|own| &mut own.outcome.cases[at]);
         for result in results.filter(|own| is_charged(own)) {
             (result.verdict, result.cause) = (Verdict::Je, None);
             result.message = Some("the reference fails this case too".to_owned().into());
@@ -186,16 +191,18 @@ pub fn remarks(problem: &Problem, programs: &mut [Judged], audience: Audience) -
             ));
         }
         if !unstable.is_empty() {
-            let message = format!(
-                "{} is unstable: two runs of {unstable} disagreed, and the later one counts",
-                solution.name
-            );
-            let note = Diagnostic::note("unstable", message);
-            found.push(if audience == Audience::Class {
-                note.student(&solution.name.as_str().into())
-            } else {
-                note
-            });
+            let message =
+                format!("{} is unstable: two runs of {unstable} disagreed", solution.name);
+            let mut told = Diagnostic::note("unstable", message);
+            if audience == Audience::Class {
+                told = told.student(&solution.name.as_str().into());
+                // Two wrong answers earn the same, but a pass beside a failure is chance.
+                if outcome.cases.iter().any(|case| case.unstable && case.verdict == Verdict::Ac) {
+                    told = Diagnostic { effect: Effect::Withholds, ..told }
+                        .remedy("look at the program, and give an `override`");
+                }
+            }
+            found.push(told);
         }
     }
     if helped > 0 {

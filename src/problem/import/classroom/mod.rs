@@ -24,8 +24,9 @@ const GIVEN: &str = "given";
 const INSTALLERS: [&str; 8] =
     ["sudo ", "pip install", "pip3 install", "apt ", "apt-get ", "npm install", "npm ci", "npm i "];
 /// A later test may need what a command with one of these leaves behind.
-const BUILDERS: [&str; 11] =
-    ["make", "cmake", "gcc", "g++", "cc", "clang", "clang++", "javac", "kotlinc", "rustc", "chmod"];
+const BUILDERS: &str = "make cmake gcc g++ cc clang clang++ javac kotlinc rustc chmod tsc nasm ghc gfortran mcs scalac";
+/// So may what a script or a tool leaves that is asked to do one of these.
+const BUILDING: [&str; 3] = ["build", "compile", "package"];
 /// Classroom's machines have these commands, which many others lack.
 const STAND_INS: [(&str, &str); 2] = [("python", "python3"), ("pytest", "python3 -m pytest")];
 
@@ -117,7 +118,9 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         if let Err(cause) = added {
             draft.to_do(format!("the test {:?} is left out: {cause}", test.name));
         }
-        let builds = BUILDERS.iter().any(|word| has_word(&test.command, word));
+        let builds = BUILDERS.split(' ').any(|word| has_word(&test.command, word))
+            || (matches!(test.check, Check::Exit)
+                && BUILDING.iter().any(|word| test.command.contains(word)));
         for command in [&test.setup].into_iter().chain(builds.then_some(&test.command)) {
             if !command.is_empty() && !earlier.contains(&&**command) {
                 earlier.push(command);
