@@ -106,7 +106,7 @@ def put_the_work_first() -> None:
             sys.modules.update(library)
 
     if apart:
-        builtins.__import__ = importing  # type: ignore[assignment]
+        builtins.__import__ = importing
 
 
 def frames(stack: "list[traceback.FrameSummary]") -> str:
@@ -197,7 +197,7 @@ class Guard:
         modules = [m for name, m in sys.modules.items() if name.split(".")[0] in FRAMEWORK]
         inside = [value for module in modules for value in vars(module).values()]
         classes = {kind for kind in inside if isinstance(kind, type)}
-        homes = [(module.__name__, module) for module in modules]
+        homes: list[tuple[str, ModuleType | type]] = [(own.__name__, own) for own in modules]
         homes += [(c.__module__, c) for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
         self.all = [(home, it.__name__, vars(it), vars(it).copy()) for home, it in homes]
         self.core = [space for space in self.all if space[0] in CORE]
