@@ -13,7 +13,7 @@ use super::text;
 pub struct Diagnostic {
     /// Its kind, for scripts and for the code, since the words may change.
     pub code: String,
-    pub about: About,
+    pub about: Box<About>,
     pub effect: Effect,
     /// It names what it is about, and reads whole without `about`.
     pub message: String,
@@ -52,7 +52,7 @@ impl Diagnostic {
     pub fn note(code: &str, message: impl Into<String>) -> Self {
         Self {
             code: code.to_owned(),
-            about: About::default(),
+            about: Box::default(),
             effect: Effect::Note,
             message: message.into(),
             remedy: String::new(),

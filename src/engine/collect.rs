@@ -9,7 +9,6 @@ use crate::base::model::{CaseResult, Event, Outcome, State, Verdict};
 use crate::engine::compile::Failure;
 
 /// What a worker has found out about a job.
-#[expect(clippy::large_enum_variant, reason = "nearly every update is a case")]
 pub enum Update {
     Built,
     Unbuilt(Failure),

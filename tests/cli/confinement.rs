@@ -232,7 +232,7 @@ fn a_level_that_cannot_be_had_is_refused() {
         .exits(2)
         .says("Landlock")
         .says("doctor");
-    run(&project, Setting::Landlock(0), "run -s cat.sh").exits(0).says("sandbox is off");
+    run(&project, Setting::Landlock(0), "run -s cat.sh").exits(2).says("--sandbox off");
     run(&project, Setting::Landlock(0), "grade class").exits(2).says("--sandbox off");
     run(&project, Setting::Landlock(0), "grade class --sandbox off").exits(0);
     if settings().contains(&(Setting::NoUserNamespaces, "basic")) {

@@ -93,7 +93,8 @@ impl Program {
             let name = text::name(first.file_name().unwrap_or_default());
             return Err(Failure::Compile(format!("the build made no program named {name}")));
         }
-        let in_cache = Invocation { words, readable: [readable, &[built.path.clone()]].concat() };
+        let in_cache =
+            Invocation { words, readable: [readable, std::slice::from_ref(&built.path)].concat() };
         let in_tree = Invocation { words: words_in(SCRATCH.as_ref()), readable: readable.to_vec() };
         let plain = Arc::new(in_tree.command(language, SCRATCH)?);
         let [reads_relative_stdin, sees_memory, has_class, has_set] = mentions(recipe);

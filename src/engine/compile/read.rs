@@ -19,7 +19,7 @@ use crate::problem::Case;
 use crate::problem::solvers;
 use crate::source::language::{Language, Languages};
 use crate::source::reading::{Readings, Recipe, Request, Sample};
-use crate::source::{Building, Scope, Unfit, gather, kind};
+use crate::source::{Scope, Unfit, gather, kind};
 
 impl From<Unfit> for Failure {
     fn from(unfit: Unfit) -> Self {

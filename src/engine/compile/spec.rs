@@ -12,7 +12,7 @@ use crate::exec::Command;
 use crate::problem::solvers::Solver;
 use crate::source::Building;
 use crate::source::language::Language;
-pub(super) use crate::source::reading::Copies;
+
 use crate::source::reading::{Placed, Recipe};
 
 /// Whose a program is, which decides what it may draw in.

@@ -20,6 +20,7 @@ import unittest
 from contextlib import suppress
 from itertools import islice
 from time import monotonic, process_time, sleep
+from types import ModuleType
 from typing import Any
 
 try:

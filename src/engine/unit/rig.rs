@@ -189,7 +189,7 @@ impl<'a> Rig<'a> {
             }
         }
         let options = Arc::new(CaseOptions { args, ..CaseOptions::default() });
-        Ok(Case::new(&*self.settings.name, input, system::NOTHING.into(), &options))
+        Ok(Case::new(&self.settings.name, input, system::NOTHING.into(), &options))
     }
 
     /// Where a program's source spells out what only a forger or a spy needs. pytest's driver sees for itself.

@@ -46,12 +46,12 @@ fn grading(students: &[Student], doubts: &[Doubt]) -> Grading {
         grading.entries.push(entry);
     }
     for &(student, problem, case, withholds) in doubts {
-        let about = About {
+        let about = Box::new(About {
             student: student.map(|at| at.to_string().into()),
             problem: problem.map(|at| at.to_string().into()),
             case: case.map(|at| at.to_string().into()),
             file: None,
-        };
+        });
         let effect = if withholds { Effect::Withholds } else { Effect::Note };
         grading.diagnostics.push(Diagnostic {
             about,

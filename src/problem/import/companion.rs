@@ -23,10 +23,10 @@ pub fn read(json: &Value, origin: &'static str) -> Result<Draft> {
     draft.settings.input_file = stream_file(json, "input", &mut draft);
     draft.settings.output_file = stream_file(json, "output", &mut draft);
     if json["interactive"] == true {
-        draft.to_do("the problem is interactive, and its samples are only transcripts; give it an `interactor`");
+        draft.add_to_do("the problem is interactive, and its samples are only transcripts; give it an `interactor`");
     }
     if json["customCheckerPath"].as_str().is_some_and(|path| !path.is_empty()) {
-        draft.to_do("CPH's custom checker is not carried over; give the problem a `checker`");
+        draft.add_to_do("CPH's custom checker is not carried over; give the problem a `checker`");
     }
     let tests = json["tests"].as_array().context("the problem has no list of tests")?;
     for (test, number) in tests.iter().zip(1..) {
@@ -58,8 +58,9 @@ fn stream_file(json: &Value, stream: &str, draft: &mut Draft) -> Option<String> 
     match json[stream]["type"].as_str()? {
         "file" if is_standard => {}
         "file" if is_plain => return Some(name.to_owned()),
-        "file" | "regex" => draft
-            .to_do(format!("the {stream} is a file whose name cannot be used; set {stream}_file")),
+        "file" | "regex" => draft.add_to_do(format!(
+            "the {stream} is a file whose name cannot be used; set {stream}_file"
+        )),
         _ => {}
     }
     None

@@ -49,7 +49,7 @@ impl Draft {
     }
 
     /// Names what would make marks differ from the source's, so that none is given meanwhile.
-    pub fn to_do(&mut self, item: impl Into<String>) {
+    pub fn add_to_do(&mut self, item: impl Into<String>) {
         add_once(&mut self.settings.to_do, item.into());
     }
 

@@ -148,6 +148,7 @@ static ALL: LazyLock<Vec<Syntax>> = LazyLock::new(|| {
 });
 
 impl Syntax {
+    #[cfg(any(test, fuzzing))]
     pub fn all() -> &'static [Self] {
         &ALL
     }

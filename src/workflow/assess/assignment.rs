@@ -26,7 +26,7 @@ fn has_failure(outcome: &Outcome) -> bool {
 pub fn usable_reference(
     problem: &Problem,
     outcome: Option<Outcome>,
-) -> Result<Option<Outcome>, Box<Diagnostic>> {
+) -> Result<Option<Outcome>, Diagnostic> {
     let Some((reference, outcome)) = problem.jury.reference.as_ref().zip(outcome) else {
         return Ok(None);
     };
@@ -38,9 +38,9 @@ pub fn usable_reference(
             said.trim_end()
         );
         let remedy = "correct it, or the teacher's files or settings that it is built with";
-        return Err(Diagnostic::refuses("reference-unbuilt", message, remedy)
-            .problem(&problem.name)
-            .into());
+        return Err(
+            Diagnostic::refuses("reference-unbuilt", message, remedy).problem(&problem.name)
+        );
     }
     // A folder gets a built-in reference by its name alone, which proves nothing about its cases.
     let is_a_stranger = matches!(reference.source, Source::Builtin(..)) && !passes_a_case(&outcome);

@@ -195,7 +195,8 @@ impl<'a> Planning<'a> {
         let row = |step: &Step| &rows[places[&step.case.name]];
         let differs = |step: &&mut Step| matches!(step.change, Change::Replaced(_));
         let may_still_hold = |step: &&mut Step| {
-            !row(step).replaces_input() && !(row(step).has_other_input && step.own.is_some())
+            let is_outdated = row(step).has_other_input && step.own.is_some();
+            !row(step).replaces_input() && !is_outdated
         };
         answers::ask_checker(
             planner,

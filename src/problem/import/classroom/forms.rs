@@ -163,7 +163,7 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
         match step.kind() {
             None if step.run.is_empty() => {}
             None if super::without_installs(&step.run, &mut draft).is_empty() => {}
-            None => draft.to_do(format!(
+            None => draft.add_to_do(format!(
                 "this step is no test, and is left out: {}",
                 text::excerpt(step.run.trim().as_bytes(), 80)
             )),
@@ -179,7 +179,9 @@ pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
             }
             Some(kind) => match step.test(kind) {
                 Ok(test) => tests.push(test),
-                Err(cause) => draft.to_do(format!("the test {:?} is left out: {cause}", step.id)),
+                Err(cause) => {
+                    draft.add_to_do(format!("the test {:?} is left out: {cause}", step.id))
+                }
             },
         }
     }
@@ -215,16 +217,15 @@ fn is_within(name: &str) -> bool {
 fn assignment(tests: &Value, bundle: &Path) -> Draft {
     let (mut draft, mut read) = (Draft::new("Classroom 50"), Vec::new());
     if bundle.join("autograder.py").exists() {
-        draft.to_do(
+        draft.add_to_do(
             "autograder.py is not carried over, and in Classroom 50 it replaces these tests",
         );
     }
     for json in tests.as_array().into_iter().flatten() {
         match test_of_classroom50(json, bundle) {
             Ok(test) => read.push(test),
-            Err(error) => {
-                draft.to_do(format!("the test {:?} is left out: {error:#}", word(&json["name"])))
-            }
+            Err(error) => draft
+                .add_to_do(format!("the test {:?} is left out: {error:#}", word(&json["name"]))),
         }
     }
     problem(draft, read, None)

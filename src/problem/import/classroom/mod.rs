@@ -85,7 +85,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         tests.iter().any(|test| has_word(&test.setup, word) || has_word(&test.command, word))
     };
     if uses("git") {
-        draft.to_do("a test uses git, but hidden folders such as .git are not among the files that are judged");
+        draft.add_to_do("a test uses git, but hidden folders such as .git are not among the files that are judged");
     }
     let given = repository.map_or(Vec::new(), |top| test_files(top, &tests, &mut draft));
     if tests.iter().any(|test| !matches!(test.check, Check::Pytest)) {
@@ -116,7 +116,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
             _ => add_case(test, points, &earlier, &mut draft),
         };
         if let Err(cause) = added {
-            draft.to_do(format!("the test {:?} is left out: {cause}", test.name));
+            draft.add_to_do(format!("the test {:?} is left out: {cause}", test.name));
         }
         let builds = BUILDERS.split(' ').any(|word| has_word(&test.command, word))
             || (matches!(test.check, Check::Exit)
@@ -259,7 +259,7 @@ fn test_files(top: &Path, tests: &[Test], draft: &mut Draft) -> Vec<TestFile> {
         if entry.file_type().is_file() && is_test(&name) {
             match fs::read_bounded(entry.path(), SOURCE_BYTES) {
                 Ok(bytes) if files.len() < MOST_TEST_FILES => files.push((name.into(), bytes)),
-                _ => draft.to_do("some test files are too many or too large to be copied; name them in `provide`"),
+                _ => draft.add_to_do("some test files are too many or too large to be copied; name them in `provide`"),
             }
         }
     }

@@ -41,14 +41,14 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
         draft.note(format!("these lines have no key of VPL's: {}", text::listed(&file.unknown)));
     }
     if path.with_file_name("vpl_evaluate.sh").metadata().is_ok_and(|meta| meta.len() > 0) {
-        draft.to_do("vpl_evaluate.sh is not carried over, and may change how VPL judges");
+        draft.add_to_do("vpl_evaluate.sh is not carried over, and may change how VPL judges");
     }
     keep_variation(&mut file.cases, activity, &mut draft);
     let runs_programs = file.cases.iter().all(|case| case.program.is_some());
     if runs_programs {
         (draft.settings.build, draft.settings.run) =
             (Some(vec!["true".into()]), Some(vec!["env".into()]));
-        draft.to_do(
+        draft.add_to_do(
             "each case runs a program of its own; name the activity's execution files in `provide`",
         );
     }
@@ -64,7 +64,7 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
                 let points = Some(reduction(case, activity, count, &mut draft));
                 draft.settings.cases.push(CaseSettings { points, ..table });
             }
-            Err(cause) => draft.to_do(format!("the case {:?} is left out: {cause}", case.name)),
+            Err(cause) => draft.add_to_do(format!("the case {:?} is left out: {cause}", case.name)),
         }
     }
     let (out_of, cases) = (activity.out_of.unwrap_or(OUT_OF), &mut draft.settings.cases);
@@ -82,7 +82,7 @@ fn guess_evaluator(content: &str, draft: &mut Draft) -> bool {
     let (is_sure, doubtful) =
         (syntax::is_for_giotes(content), syntax::read(content, false).doubtful);
     if !is_sure && !doubtful.is_empty() {
-        draft.to_do(format!(
+        draft.add_to_do(format!(
             "VPL's two evaluators differ on these lines, which were read as GIOTES does: {}; \
              import again with --evaluator",
             text::listed(&doubtful)
@@ -99,7 +99,7 @@ fn keep_variation(cases: &mut Vec<Case>, activity: &Activity, draft: &mut Draft)
     let others = BTreeSet::from_iter(others.filter_map(|case| case.variation));
     if !is_known && !others.is_empty() {
         let names = text::listed(others);
-        draft.to_do(format!(
+        draft.add_to_do(format!(
             "the cases of these variations are left out: {names}; import each with --variation"
         ));
     }
@@ -177,10 +177,10 @@ fn reduction(case: &Case, activity: &Activity, cases: usize, draft: &mut Draft) 
     let Some(stated) = &case.reduction else { return out_of / cases as f64 };
     let number = syntax::leading_number(stated);
     if number < 0.0 {
-        draft.to_do(format!("the reduction of {:?} is below 0, and was taken as 0", case.name));
+        draft.add_to_do(format!("the reduction of {:?} is below 0, and was taken as 0", case.name));
     }
     if !stated.ends_with('%') && number > 0.0 && activity.out_of.is_none() {
-        draft.to_do(format!(
+        draft.add_to_do(format!(
             "reductions in points were taken to be out of {OUT_OF}; import again with --out-of"
         ));
     }
