@@ -79,7 +79,7 @@ fn a_fork_ends_as_a_fresh_start_does() {
     let endings = [
         ("raise SystemExit(7)", 7),
         ("raise SystemExit('words')", 1),
-        ("1 / 0", 1),
+        ("import sys; sys.stderr = open('said', 'w'); 1 / 0", 1),
         ("import os; os._exit(9)", 9),
         // An output that cannot be flushed is an error of its own.
         ("import sys; sys.stdout = object()", 120),
