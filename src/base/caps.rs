@@ -68,6 +68,7 @@ pub const SHEET_BYTES: u64 = 16 * MIB;
 /// What a program may keep in its scratch folder, besides a named output file.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
 pub const SCRATCH_FILES: u64 = 10_000;
+#[allow(dead_code, reason = "not every system has this limit")]
 pub const OPEN_FILES: u64 = 1024;
 /// Processes and threads together.
 pub const TASKS: u64 = 512;

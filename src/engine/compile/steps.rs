@@ -128,6 +128,7 @@ impl Builder {
 
     /// Puts the sources in the working folder, and returns the plain command that compiles them.
     fn prepare(&self, recipe: &Recipe, launcher: &mut Launcher) -> Result<Invocation, Failure> {
+        let steadying = self.steadying(&recipe.language, launcher);
         let folder = compiler::prepare(launcher)?;
         compiler::lay_out(recipe, &folder)
             .context("cannot copy the sources to a scratch folder")?;
@@ -137,6 +138,12 @@ impl Builder {
             launcher.enter(&recipe.home).context("cannot make the program's folder")?;
         }
         let top = Path::new(if starts_below { SCRATCH } else { "." });
-        Ok(self.invocation(Placeholders::of(recipe, top).fill(&words)))
+        let mut compiler = self.invocation(Placeholders::of(recipe, top).fill(&words));
+        if let Some(object) = steadying {
+            let name = Path::new(compiler::TEMP).join("steady.o");
+            std::fs::copy(object, folder.join(&name)).context("cannot read the cache")?;
+            compiler.words.push(name.into());
+        }
+        Ok(compiler)
     }
 }

@@ -2,15 +2,13 @@
 
 use std::fs::read_to_string;
 use std::os::fd::BorrowedFd;
-use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
-use crate::base::caps;
 use crate::base::model::Sandbox;
 use crate::exec::run::Activity;
 
@@ -60,16 +58,20 @@ pub fn is_broker_runnable() -> bool {
 }
 
 /// Parents before their children. The walk stops a little past the limit on tasks.
+#[cfg(target_os = "linux")]
 pub fn descendants() -> Vec<Process> {
+    use std::sync::LazyLock;
     static LISTS_CHILDREN: LazyLock<bool> =
-        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+        LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
     let own = std::process::id() as i32;
     if !*LISTS_CHILDREN {
         return descendants_among_all();
     }
     let mut pending = children(own, &[own]);
     let mut found = Vec::new();
-    while let Some(pid) = pending.pop().filter(|_| found.len() as u64 <= 4 * caps::TASKS) {
+    while let Some(pid) =
+        pending.pop().filter(|_| found.len() as u64 <= 4 * crate::base::caps::TASKS)
+    {
         if let Some(process) = read_process(pid) {
             pending.extend(children(pid, &process.threads));
             found.push(process);
@@ -79,6 +81,7 @@ pub fn descendants() -> Vec<Process> {
 }
 
 /// The slow way, for a kernel that was built without lists of children.
+#[cfg(target_os = "linux")]
 fn descendants_among_all() -> Vec<Process> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
@@ -95,6 +98,7 @@ pub fn threads() -> Vec<i32> {
     all.flat_map(|process| process.threads).collect()
 }
 
+#[cfg(target_os = "linux")]
 fn children(pid: i32, threads: &[i32]) -> Vec<i32> {
     let mut children = Vec::new();
     for thread in threads {
@@ -195,6 +199,7 @@ pub fn kill_descendants(leader: Pid, level: Sandbox) -> bool {
 }
 
 /// Whether a process or thread was started by a program of this helper.
+#[cfg(target_os = "linux")]
 pub fn is_descendant(mut pid: i32) -> bool {
     let own = std::process::id() as i32;
     while pid > 1 && !APART.lock().unwrap().contains(&pid) {
@@ -220,7 +225,7 @@ pub fn own_cpu() -> Duration {
 }
 
 /// All of the running program's processes.
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(target_os = "linux")]
 pub fn family(_: Pid) -> Vec<Process> {
     descendants()
 }

@@ -99,6 +99,28 @@ impl Builder {
         Some(Warm { folder: folder.clone()?, warmup })
     }
 
+    /// The object made from `steady.c`. It is no quick path: every build with our commands gets it.
+    pub(in crate::engine::compile) fn steadying(
+        &self,
+        language: &Language,
+        launcher: &mut Launcher,
+    ) -> Option<PathBuf> {
+        const OBJECT: &str = "steady.o";
+        if !language.has_warnings() || language.has_own_commands() {
+            return None;
+        }
+        let warmup = Warmup {
+            files: [("steady.c".to_owned(), include_str!("steady.c").to_owned())].into(),
+            sources: ["-w", "-c", "steady.c"].map(str::to_owned).into(),
+            output: Some(OBJECT.to_owned()),
+            ..Warmup::default()
+        };
+        let key = Key::of(&(language.identity().ok()?, &warmup.files)).ok()?;
+        let made =
+            self.store.build(key).or_else(|| self.warm_up(key, &warmup, language, launcher).ok());
+        Some(made?.join(OBJECT))
+    }
+
     fn warm_up(
         &self,
         key: Key,
