@@ -16,7 +16,8 @@ pub type HandIns = HashMap<StudentId, String>;
 /// A name holds so many digits of each of a few fingerprints.
 const DIGITS: usize = 3;
 
-pub fn is_same(earlier: &Grading, grading: &Grading, hand_ins: &HandIns) -> bool {
+/// Whether a problem has the same name, and whether most hand-ins are the same, if that is known.
+pub fn likeness(earlier: &Grading, grading: &Grading, hand_ins: &HandIns) -> (bool, Option<bool>) {
     let has_same_name = grading.problems.iter().any(|own| earlier.problem(&own.name).is_some());
     let pairs = earlier
         .entries
@@ -25,12 +26,15 @@ pub fn is_same(earlier: &Grading, grading: &Grading, hand_ins: &HandIns) -> bool
     let (same, changed): (Vec<_>, Vec<_>) = pairs
         .filter(|(old, new)| !old.is_empty() && !new.is_empty())
         .partition(|(old, new)| old == new);
-    let has_same_work = (same.len() + changed.len() > 0).then_some(same.len() >= changed.len());
+    (has_same_name, (same.len() + changed.len() > 0).then_some(same.len() >= changed.len()))
+}
+
+pub fn is_same(earlier: &Grading, grading: &Grading, hand_ins: &HandIns) -> bool {
     let [old, new] = [earlier, grading].map(|one| HashSet::<_>::from_iter(&one.fingerprints));
     let (shared, fewer, more) =
         (old.intersection(&new).count(), old.len().min(new.len()), old.len().max(new.len()));
     let is_filtered = earlier.coverage.cases_left_out + grading.coverage.cases_left_out > 0;
-    match (has_same_name, has_same_work) {
+    match likeness(earlier, grading, hand_ins) {
         (false, Some(false)) => false,
         _ if fewer == 0 => first_release::has_same_cases(earlier, grading),
         (false, _) => shared * 2 > if is_filtered { fewer } else { more },

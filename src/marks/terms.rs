@@ -96,14 +96,40 @@ pub fn keep_policy(
     }
 }
 
-/// A `config.toml` that nobody named may still have the deadline of another assignment.
-pub fn doubt_deadline(policy: &mut Policy, earlier: Option<&Grading>, others: &[Grading]) {
-    let has_it = |one: &&Grading| one.policy.due == policy.due;
-    let first = others.iter().filter(has_it).find(|other| other.policy.due_of.is_none());
-    policy.due_of = match earlier.filter(has_it) {
-        Some(earlier) => earlier.policy.due_of.clone(),
-        None => first.and_then(|other| Some(other.problems.first()?.name.to_string())),
-    };
+/// A `config.toml` may have the deadline of another assignment. One that was graded before then
+/// keeps its own policy. For a new one, the deadline is in doubt unless the file `is_named`.
+pub fn doubt_deadline(
+    policy: &mut Policy,
+    is_named: bool,
+    (earlier, others): (Option<&Grading>, &[Grading]),
+    notices: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let owner =
+        others.iter().find(|other| other.policy.due == policy.due && other.policy.due_of.is_none());
+    let owner = owner.and_then(|other| Some(other.problems.first()?.name.to_string()));
+    match (earlier.map(|earlier| &earlier.policy), owner) {
+        (Some(own), _) if own.due == policy.due => {
+            policy.due_of = own.due_of.clone().filter(|_| !is_named)
+        }
+        (Some(own), Some(owner)) if own.due.is_some() => {
+            let message = format!("the settings have the deadline of {owner}");
+            let remedy = "to change it, give `due` under [grading] in its problem.toml";
+            ensure!(
+                own.of_problem == policy.of_problem,
+                "{message}, and not this assignment's; {remedy}"
+            );
+            notices.push(
+                Diagnostic::note(
+                    "earlier-policy",
+                    message + ", so this assignment keeps its own policy",
+                )
+                .remedy(remedy),
+            );
+            policy.clone_from(own);
+        }
+        (_, owner) => policy.due_of = owner.filter(|_| !is_named),
+    }
+    Ok(())
 }
 
 /// The sheet's decisions on this assignment, one for each of `class`. `None` if it has only others'.

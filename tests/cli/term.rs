@@ -52,7 +52,12 @@ fn three_assignments_in_one_folder_each_keep_their_own_policy_and_decisions() {
     grade(&project, 1, "--similar").exits(0).says("2 students held");
     let first = name();
     decide(format!("ann,{first},2027-03-03 10:00,,,,,,Kim\nbo,{first},,,70,,,appeal,Lee\n"));
-    project.sh("merge results --config config.toml").exits(0).says("passed over: TA");
+    project
+        .sh("merge results --config config.toml")
+        .exits(0)
+        .says("passed over: TA")
+        .says("if you changed it");
+    project.sh("merge results --config hw1/problem.toml").exits(2).says("`grade` again");
     expect("results", 100.0 - 2.0 * 10.0, 70.0);
 
     project.file("hw2/problem.toml", "[grading]\nmanual = { style = 10 }\n");
@@ -150,6 +155,12 @@ fn a_deadline_that_lies_unread_or_is_another_assignments_gives_no_mark() {
         grade(&project, 2, "--adjust a.csv").exits(0).says("the deadline that hw1 had");
         assert_eq!(totals(&project, "results"), "ann= bo=50");
     }
+    // Once the file has the second's deadline, a regrade of the first keeps its own.
+    project.file("config.toml", DUE.replace("03-01", "03-08"));
+    grade(&project, 2, "--adjust a.csv").exits(0);
+    assert_eq!(totals(&project, "results"), "ann=90 bo=50");
+    grade(&project, 1, "--adjust a.csv").exits(0).says("keeps its own policy");
+    assert_eq!(totals(&project, "results"), "ann=90 bo=");
 }
 
 #[test]
@@ -242,7 +253,7 @@ fn a_canvas_group_that_is_marked_one_by_one_has_a_mark_each_and_one_impersonal_f
     let returned: BTreeMap<_, _> = unzipped(&project, "results/feedback-canvas.zip");
     assert_eq!(
         Vec::from_iter(returned.keys()),
-        ["elmbo_12_901_feedback.txt", "fircy_13_902_feedback.txt"]
+        ["elmbo_12_901_feedback.txt", "fircy_13_902_feedback.txt", "oakada_11_901_feedback.txt"]
     );
     assert!(
         returned["fircy_13_902_feedback.txt"].contains("Neat.")
@@ -255,7 +266,9 @@ fn a_workbook_reads_like_its_csv_and_one_that_unpacks_to_too_much_is_refused() {
     let project = Project::echoing(&["cases/1"]);
     let text =
         |at: &str, words: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{words}</t></is></c>"#);
+    let tabs = std::cell::Cell::new(1);
     let workbook = |cells: String| {
+        let sheets = r#"<sheet name="S" sheetId="1" r:id="r"/>"#.repeat(tabs.get());
         let relation = |kind: &str, target: &str| {
             format!(
                 r#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
@@ -263,9 +276,9 @@ fn a_workbook_reads_like_its_csv_and_one_that_unpacks_to_too_much_is_refused() {
         };
         project.zip("a.xlsx", &[
             ("_rels/.rels", relation("officeDocument", "xl/workbook.xml").as_bytes()),
-            ("xl/workbook.xml", br#"<workbook xmlns:r="r"><sheets><sheet name="S" sheetId="1" r:id="r"/></sheets></workbook>"#),
+            ("xl/workbook.xml", format!(r#"<workbook xmlns:r="r"><sheets>{sheets}</sheets></workbook>"#).as_bytes()),
             ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/s.xml").as_bytes()),
-            ("xl/styles.xml", br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>"#),
+            ("xl/styles.xml", br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="9"/></cellXfs></styleSheet>"#),
             ("xl/worksheets/s.xml", format!("<worksheet><sheetData><row>{cells}</row></sheetData></worksheet>").as_bytes()),
         ]).sh("grade class --adjust a.xlsx")
     };
@@ -282,4 +295,7 @@ fn a_workbook_reads_like_its_csv_and_one_that_unpacks_to_too_much_is_refused() {
     workbook(String::from_iter((1..2000).map(|row| text(&format!("XFD{row}"), "x"))))
         .exits(2)
         .says("more than 16 MiB");
+    workbook(header.clone() + &row.replace(r#""E4""#, r#""E4" s="2""#)).exits(2).says("250%");
+    tabs.set(2);
+    workbook(header + row).exits(2).says("could both be meant");
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Cursor, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use calamine::{Data, Reader, SheetVisible, Xlsx};
 
 use crate::base::caps::SHEET_BYTES;
 use crate::base::units::show_size;
 
-/// The first visible worksheet that `is_wanted`, or else the first.
+/// The one visible worksheet that `is_wanted`, or else the first.
 pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> {
     let too_large = || {
         format!("it unpacks to more than {}; save only the one worksheet", show_size(SHEET_BYTES))
@@ -22,6 +22,7 @@ pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> 
             .context(unread)?;
         ensure!(room > 0, too_large());
     }
+    let (percentages, mut wanted) = (percentages(&mut zip).unwrap_or_default(), None);
     let (mut book, mut first) = (Xlsx::new(Cursor::new(bytes)).context(unread)?, None);
     for sheet in book
         .sheets_metadata()
@@ -32,9 +33,11 @@ pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> 
     {
         let Ok(mut cells) = book.worksheet_cells_reader(&sheet.name) else { continue };
         let (mut csv, mut at) = (String::new(), (0, 0));
-        while let Some(cell) = cells.next_cell().context(unread)? {
-            let (text, (row, column)) =
-                (shown(cell.get_value().clone().into()), cell.get_position());
+        while let Some((cell, style)) = cells.next_cell_with_style_id().context(unread)? {
+            let (text, (row, column)) = (
+                shown(cell.get_value().clone().into(), percentages.get(style) == Some(&true)),
+                cell.get_position(),
+            );
             if text.is_empty() {
                 continue;
             }
@@ -53,15 +56,40 @@ pub fn as_csv(bytes: &[u8], is_wanted: &dyn Fn(&str) -> bool) -> Result<String> 
             );
             at = (row, column);
         }
-        if is_wanted(&csv) {
-            return Ok(csv);
+        if !is_wanted(&csv) {
+            first.get_or_insert(csv);
+        } else if let Some((other, _)) = wanted.replace((sheet.name.clone(), csv)) {
+            bail!(
+                "the worksheets {other} and {} could both be meant; hide all but one",
+                sheet.name
+            );
         }
-        first.get_or_insert(csv);
     }
-    first.context(unread)
+    wanted.map(|(_, csv)| csv).or(first).context(unread)
 }
 
-fn shown(value: Data) -> String {
+/// For each style of cell, whether it shows a number as a percentage.
+fn percentages(zip: &mut zip::ZipArchive<Cursor<&[u8]>>) -> Option<Vec<bool>> {
+    let text = io::read_to_string(zip.by_name("xl/styles.xml").ok()?.take(4 << 20)).ok()?;
+    let styles = roxmltree::Document::parse(&text).ok()?;
+    let named =
+        |tag: &'static str| styles.descendants().filter(move |node| node.tag_name().name() == tag);
+    let own = named("numFmt")
+        .filter(|format| format.attribute("formatCode").is_some_and(|code| code.contains('%')));
+    let ids =
+        Vec::from_iter(own.filter_map(|format| format.attribute("numFmtId")).chain(["9", "10"]));
+    let cells = named("cellXfs").next()?.children().filter(|node| node.is_element());
+    Some(
+        cells
+            .map(|style| style.attribute("numFmtId").is_some_and(|id| ids.contains(&id)))
+            .collect(),
+    )
+}
+
+fn shown(value: Data, is_percentage: bool) -> String {
+    if let (Data::Float(part), true) = (&value, is_percentage) {
+        return format!("{}%", (part * 1e8).round() / 1e6);
+    }
     let Data::DateTime(time) = value else { return value.to_string() };
     match time.to_ymd_hms_milli() {
         (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),

@@ -13,7 +13,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::fs;
 use crate::base::fs::batch::{self, Batch};
 
-use crate::base::model::{Gap, Grading, ProblemId, Workflow};
+use crate::base::model::{Entry, Gap, Grading, ProblemId, Workflow};
 use crate::marks::assignment::{self, HandIns};
 use crate::marks::report;
 use crate::view::gradebook::{returns, template};
@@ -48,6 +48,8 @@ pub struct ResultsFolder {
     pub others: Vec<Grading>,
     /// The problem whose results must leave to make room.
     leaving: Option<ProblemId>,
+    /// Those results hold decisions, and differ from this grading only in their cases.
+    pub may_be_own: bool,
     _lock: Lock,
 }
 
@@ -81,6 +83,7 @@ impl ResultsFolder {
             home,
             others: Vec::new(),
             leaving: None,
+            may_be_own: false,
             _lock: lock,
         })
     }
@@ -109,6 +112,12 @@ impl ResultsFolder {
             Some((shelf::outline(&place)?, (at < inside).then_some(place)))
         });
         self.leaving = shown.iter().find_map(|shown| Some(shown.problems.first()?.name.clone()));
+        self.may_be_own = shown.iter().any(|old| {
+            let is_decided = |entry: &Entry| !entry.standing.adjustment.is_empty();
+            !is_same(old)
+                && assignment::likeness(old, grading, hand_ins) == (true, Some(true))
+                && old.entries.iter().any(is_decided)
+        });
         let known = shown.map(|shown| (shown, Some(self.path.clone()))).into_iter().chain(read);
         let (mut same, others): (Vec<_>, Vec<_>) = known
             .filter(|(old, _)| old.workflow == Workflow::Grade)

@@ -66,6 +66,18 @@ fn replace_terms(
     folder: &mut ResultsFolder,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Option<PathBuf>> {
+    let is_of_problem = |path: &PathBuf| path.ends_with("problem.toml");
+    ensure!(
+        !request.config.iter().any(is_of_problem),
+        "--config takes a config.toml; to apply a changed problem.toml, `grade` again"
+    );
+    if request.config.is_some() && !grading.policy.of_problem.is_empty() {
+        let message =
+            "[grading] of problem.toml is as it was at the grading, and wins over --config";
+        notices.push(
+            Diagnostic::note("problem-policy", message).remedy("if you changed it, `grade` again"),
+        );
+    }
     let mut config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
     if let Some(config) = &mut config {
         grading.policy = terms::policy(config, &grading.policy.of_problem, notices)?;

@@ -55,7 +55,7 @@ fn load(request: &Request, notices: &mut Vec<Diagnostic>) -> Result<(Loaded, Ter
     );
     let is_configured = loaded.config.grading.policy().is_set();
     let policy = terms::policy(&mut loaded.config, &written.concat(), notices)?;
-    let has_general_due = policy.late.is_some() && own.iter().all(|own| own.policy().due.is_none());
+    let has_general_due = policy.due.is_some() && own.iter().all(|own| own.policy().due.is_none());
     let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices);
     loaded.secrets.extend(
         sheet.iter().flat_map(|sheet| adjust::hand_ins(sheet)).filter(|path| path.exists()),
@@ -179,7 +179,7 @@ fn decide(
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Adjustment>> {
     let is_config_named = request.selection.config.is_some();
-    let may_be_old_due = terms.has_general_due && !is_config_named && request.shard.is_none();
+    let may_be_old_due = terms.has_general_due && request.shard.is_none();
     match &mut folder {
         Some(folder) => {
             let hand_ins =
@@ -192,12 +192,13 @@ fn decide(
         }
         None => grading.assignment = assignment::name(grading),
     }
+    let may_be_own = folder.as_ref().is_some_and(|folder| folder.may_be_own);
     let known = folder.map_or((None, &[][..]), |folder| (folder.earlier.as_ref(), &folder.others));
     if !terms.is_configured && (!is_config_named || !request.only.is_empty()) {
         terms::keep_policy(known.0, grading, notices);
     }
     if may_be_old_due {
-        terms::doubt_deadline(&mut grading.policy, known.0, known.1);
+        terms::doubt_deadline(&mut grading.policy, is_config_named, known, notices)?;
     }
     // Unit tests count towards the maximum only once they have been listed, and a dry run lists none.
     let mut bounds = grading.clone();
@@ -206,9 +207,14 @@ fn decide(
         .sheet
         .as_deref()
         .map(|sheet| terms::decisions(sheet, &bounds, &class.people(), known, notices));
-    read.transpose()?
-        .flatten()
-        .map_or_else(|| terms::kept(known.0, grading, &class.people(), notices), Ok)
+    let read = read.transpose()?.flatten();
+    ensure!(
+        read.is_some() || !may_be_own,
+        "the earlier results hold your decisions on these same hand-ins, but all the cases differ; for the \
+     same assignment, give --adjust a sheet whose `assignment` is {}, and for a new one choose another --out",
+        grading.assignment
+    );
+    read.map_or_else(|| terms::kept(known.0, grading, &class.people(), notices), Ok)
 }
 
 /// The teacher's `hand_in`, or the attempt that counts, may be another than the latest.

@@ -401,9 +401,8 @@ fn stored_decisions_reach_shards_but_not_the_next_assignment_and_none_is_dropped
         .case("cases/1", "8\n", "8\n")
         .case("cases/2", "9\n", "9\n")
         .sh("grade class")
-        .exits(0)
-        .says("are kept in results/earlier/cases");
-    assert_eq!(totals(&project), ["0"]);
+        .exits(2)
+        .says("another --out");
 }
 
 #[test]
