@@ -439,3 +439,21 @@ fn nodes_two_reports_give_the_same_tests() {
     );
     assert!(!feedback.contains("node:"), "{feedback}");
 }
+
+#[test]
+fn a_tap_title_may_hold_a_value_of_the_students() {
+    let project = project(&[
+        (
+            "cases/problem.toml",
+            "reference = 'size.sh'\n[[tests]]\ncommand = ['sh', 't.sh']\nreport = 'tap'\nfiles = ['t.sh']",
+        ),
+        (
+            "cases/t.sh",
+            "echo 1..2; echo ok 1 - starts; echo \"ok 2 - size $(sh size.sh) is enough\"",
+        ),
+        ("cases/size.sh", "echo 10"),
+        ("class/ann/size.sh", "echo 16"),
+        ("class/bob/size.sh", "echo huge"),
+    ]);
+    assert_eq!(grade(&project), ["ann 100 AC AC", "bob held"]);
+}

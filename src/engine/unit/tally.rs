@@ -1,6 +1,6 @@
 //! From the runs of one program to a result for each test. Only a record that says so is a pass.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::explain::result_of;
 use super::protocol::{Record, Status, lies_within};
@@ -25,7 +25,8 @@ impl<'a> Tally<'a> {
     }
 
     /// Takes in a run of the tests `asked`. Those that it never reached stay pending.
-    pub fn add(&mut self, asked: &[usize], run: &CaseResult, records: Vec<Record>) {
+    pub fn add(&mut self, asked: &[usize], run: &CaseResult, mut records: Vec<Record>) {
+        self.know_by_place(asked, &mut records);
         let places: HashMap<&str, usize> =
             self.tests.iter().enumerate().map(|(at, test)| (&*test.id, at)).collect();
         let (mut strays, mut open, mut done) = (Vec::new(), None, Vec::new());
@@ -53,6 +54,33 @@ impl<'a> Tally<'a> {
             let has_rest = asked.iter().any(|at| is_inside(at) && self.results[*at].is_none());
             if !has_rest || !done.iter().any(is_inside) {
                 self.charge(&open, asked, &done, run);
+            }
+        }
+    }
+
+    /// A title may hold a value of the student's, as in "the capacity 16 is enough".
+    fn know_by_place(&mut self, asked: &[usize], records: &mut [Record]) {
+        let is_result = |record: &&mut Record| {
+            matches!(record.status, Status::Passed | Status::Failed | Status::Skipped)
+        };
+        let results = Vec::from_iter(records.iter_mut().filter(is_result));
+        let reported = HashSet::<String>::from_iter(results.iter().map(|own| own.id.clone()));
+        let listed = HashSet::<&String>::from_iter(self.tests.iter().map(|test| &test.id));
+        let is_whole = results.len() == asked.len();
+        let wording = |id: &str| id.replace(|c: char| !c.is_alphabetic(), "");
+        for (record, &at) in results.into_iter().zip(asked).filter(|_| is_whole) {
+            let id = &self.tests[at].id;
+            if record.status != Status::Passed
+                || reported.contains(id)
+                || listed.contains(&record.id)
+            {
+                continue;
+            }
+            if wording(id) == wording(&record.id) {
+                record.id.clone_from(id);
+            } else {
+                let words = format!("it passes {}, where the reference's run has {id}", record.id);
+                self.doubts.push((record.id.clone(), words));
             }
         }
     }

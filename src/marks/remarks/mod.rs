@@ -83,7 +83,13 @@ pub fn hand_in(entry: &Entry) -> String {
 /// It stands in for the digest that the results of earlier releases lack.
 fn of_sources(entry: &Entry) -> String {
     let mut hasher = Hasher::new("sources");
-    let count = sources(entry).map(|source| _ = hasher.bytes(&source.text)).count();
+    // A teammate's work is not the student's own hand-in.
+    let works = entry.standing.shared.as_ref().map_or(&entry.works, |shared| &shared.own);
+    let count = works
+        .iter()
+        .flat_map(|work| &work.outcome.sources)
+        .map(|source| _ = hasher.bytes(&source.text))
+        .count();
     if count == 0 { String::new() } else { hasher.finish().to_string() }
 }
 
