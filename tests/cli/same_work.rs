@@ -172,7 +172,8 @@ fn only_a_flood_that_is_already_wrong_is_stopped_early() {
 fn an_unset_array_holds_the_same_in_every_run() {
     let project = Project::new();
     if project.sh("doctor").text().contains("addresses are random") {
-        return drop(skip("addresses cannot be fixed here"));
+        skip("addresses cannot be fixed here");
+        return;
     }
     project.file("a.c", "#include <stdio.h>\nint main(void) { volatile int unset[300]; for (int at = 0; at < 300; at++) printf(\"%x\\n\", unset[at]); }\n");
     project.file("cases/1.in", "1").file("cases/2.in", "2").sh("regen -s a.c").exits(0);
