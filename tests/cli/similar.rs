@@ -213,7 +213,7 @@ fn grading_adds_behaviour_and_changes_no_mark_and_no_feedback() {
     assert_eq!(project.json("again/similar.json"), report);
     project.sh("grade class --similar --shard 1/2").exits(2).says("merge");
     project.sh("grade class").exits(0);
-    assert!(!project.path("results/similar.html").exists());
+    assert_eq!(project.json("results/similar.json"), report);
 }
 
 #[test]

@@ -126,6 +126,8 @@ fn quick_paths(usual: QuickPaths, own: &LanguageSettings, compiler: Option<&Role
         shared_headers: usual.shared_headers.filter(|_| shares_work),
         lean_link: usual.lean_link && own.compile.is_none(),
         java_batch: usual.java_batch && shares_work && own.compile.is_none() && own.run.is_none(),
+        // Only a fork confines itself, so no settings file may shape the process that waits.
+        python_fork: usual.python_fork && own.run.is_none() && own.env.is_empty(),
         ..usual
     }
 }
