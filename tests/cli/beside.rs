@@ -109,6 +109,11 @@ fn an_input_is_tried_with_no_case_and_a_checker_is_given_by_flag() {
         project.sh("run -s bad.sh --input in.txt").exits(1).says("exit code 4").stdout,
         "so far\n"
     );
+    project
+        .script("data.sh", "cat - in.txt")
+        .sh("run data.sh --input in.txt")
+        .exits(0)
+        .says("a\na\n");
     project.sh("run up.sh --input gone.txt").exits(2).says("gone.txt");
 
     project

@@ -71,6 +71,10 @@ impl Generators<'_> {
             |step: &&mut Step| matches!(step.change, Change::Replaced(_) | Change::Kept(_));
         let doubted = Vec::from_iter(steps.iter_mut().filter(differs));
         let cases = Vec::from_iter(doubted.iter().map(|step| &step.case));
+        if !cases.is_empty() {
+            // A generator that is seeded by the clock repeats itself within one second.
+            std::thread::sleep(std::time::Duration::from_secs(1));
+        }
         let again = self.run(&cases, Purpose::Confirm, listen)?;
         for (step, again) in doubted.into_iter().zip(again) {
             let made = |step: &Step| content(step.fresh.as_ref()?).ok();

@@ -13,13 +13,13 @@ use crate::problem::{Case, Problem};
 use crate::view::regen::Change;
 
 pub const LIST: &str = ".generated-inputs";
-/// An answer in `problem.toml` is listed under its case's input, since cases move and are renumbered.
+/// An answer in `problem.toml` is listed under its case's name or, since numbers shift, its input.
 const INLINE: &str = "problem.toml#";
 
 pub struct Record<'a> {
     problem: &'a Problem,
     pub ledger: Ledger,
-    /// The inline answers whose inputs have been edited, or taken out.
+    /// The inline answers whose cases are no longer there.
     pub adrift: Vec<PathBuf>,
 }
 
@@ -50,9 +50,7 @@ impl<'a> Record<'a> {
 
     /// The digest of what the step's file holds, if `regen` wrote that.
     pub fn own(&self, step: &Step) -> Option<blake3::Hash> {
-        let (old, name) = (digest(&step.file).ok()?, self.name(step));
-        let mut adrift = self.adrift.iter().filter(|_| step.is_inline());
-        (self.ledger.has(name, old) || adrift.any(|name| self.ledger.has(name, old))).then_some(old)
+        digest(&step.file).ok().filter(|&old| self.ledger.has(self.name(step), old))
     }
 
     /// The files of generated cases that the problem no longer lists.
@@ -96,14 +94,15 @@ fn is_inline_name(name: &Path) -> bool {
 
 fn inline_name(case: &Case) -> PathBuf {
     let mut given = Hasher::new("inline");
-    if case.is_input_inline() {
+    if case.name.trim_start_matches("case-").parse::<usize>().is_ok() {
         _ = given.file(&case.input);
+        given.value((
+            &case.options.args,
+            Key::of(&case.scene.files).ok().map(|key| key.to_string()),
+        ));
     } else {
         given.bytes(&*case.name);
     }
-    for word in case.options.args.iter().chain(&case.answer_file) {
-        given.bytes(word);
-    }
-    given.value(Key::of(&case.scene.files).ok().map(|key| key.to_string()));
+    given.value(&case.answer_file);
     format!("{INLINE}{}", &given.finish().to_string()[..16]).into()
 }

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 
 use super::{Request, blank_problem};
-use crate::base::model::{Exit, State, Verdict};
+use crate::base::model::{Exit, Source, State, Verdict};
 use crate::base::units::show_size;
-use crate::base::{caps, fs};
+use crate::base::{caps, fs, text};
 use crate::engine::judge::{Action, Interrupted};
 use crate::engine::{Job, Options};
-use crate::problem::{Case, CaseOptions};
+use crate::problem::{Case, CaseOptions, Scene, SceneFile, Solution};
 use crate::view::Console;
 use crate::view::stress as view;
-use crate::workflow::planner::{Order, Task};
+use crate::workflow::planner::{Order, Planner, Task};
 use crate::workflow::{Context, given_or_reference, must_have_run};
 
 pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit> {
@@ -58,8 +58,9 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
     let copy = planner.keep(&read(input, &console, context)?)?;
     let mode = problem.cases.first().map(|case| case.options.mode).unwrap_or_default();
     let options = Arc::new(CaseOptions { mode, ..CaseOptions::default() });
-    let order =
-        order(vec![Case::new("input", copy.to_path_buf(), PathBuf::new(), &options).unanswered()]);
+    let scene = Arc::new(Scene { files: data_beside(planner, &solution), ..Scene::default() });
+    let case = Case::new("input", copy.to_path_buf(), PathBuf::new(), &options).unanswered();
+    let order = order(vec![Case { scene, ..case }]);
     let once = |action| {
         let job = Job { action, ..planner.job(&order, None) };
         let outcome = planner.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
@@ -80,6 +81,19 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
         Verdict::Je => Exit::JudgeError,
         _ => Exit::Failed,
     })
+}
+
+/// The files beside a source that it names, since it finds them when it is run by hand.
+fn data_beside(planner: &Planner, solution: &Solution) -> Vec<SceneFile> {
+    let Source::Path(source) = &solution.source else { return Vec::new() };
+    let code = text::lossy(&fs::read_start(source, 1 << 20).unwrap_or_default());
+    let beside = fs::list(fs::parent(source)).unwrap_or_default().into_iter();
+    let data = beside.filter(|path| {
+        path.is_file() && path != source && planner.builder.languages.of_file(path).is_none()
+    });
+    let named =
+        data.map(|path| SceneFile { name: text::name(path.file_name().unwrap_or_default()), path });
+    named.filter(|file| file.name.contains('.') && code.contains(&file.name)).collect()
 }
 
 /// The reading has a thread of its own, so that Ctrl-C ends it.

@@ -149,7 +149,7 @@ fn a_generator_that_falls_silent_empties_no_input() {
 #[test]
 fn an_answer_from_elsewhere_stands_until_it_is_forced_and_then_has_a_copy() {
     let project = Project::new();
-    let settings = "reference = 'a.sh'\ncompare = 'tokens'\n[[cases]]\ninput = \"-4\\n\"\nexpected = \"-4\\n\"\n[[cases]]\ninput = \"5\\n\"\n";
+    let settings = "reference = 'a.sh'\ncompare = 'tokens'\n[[cases]]\ninput = \"-4\\n\"\nexpected = \"-4\\n\"\n[[cases]]\nname = 'own-inline'\ninput = \"5\\n\"\n";
     project
         .file("p/problem.toml", settings)
         .case("p/sample", "-1\n", " -1 \n")
@@ -169,7 +169,7 @@ fn an_answer_from_elsewhere_stands_until_it_is_forced_and_then_has_a_copy() {
     assert_eq!(inline, format!("{settings}expected = \"6\\n\"\n"));
     assert_eq!(answers(), [" -1 \n", "2\n"]);
 
-    // An inline answer stays regen's own when its input is edited, and no file does once it is edited.
+    // A named case's answer stays regen's own when its input is edited, and no file does once it is edited.
     project.file("p/problem.toml", inline.replace("\"5", "\"7")).file("p/own.out", "3\n");
     project.sh("regen p").exits(1).says("1 rewritten, 0 added, 3 kept");
     let inline = project.read("p/problem.toml");
@@ -254,4 +254,15 @@ fn a_generator_without_a_seed_is_named_whatever_the_cache_holds() {
     for line in ["regen p --check", "verify p"] {
         project.sh(line).exits(1).says("padded.sh 2").says("seed it").never_says("plain.sh");
     }
+}
+
+#[test]
+fn a_typed_answer_is_not_taken_for_a_like_one_that_regen_wrote() {
+    let project = Project::new();
+    let typed = "[[cases]]\ninput = '0'\nexpected = \"YES\\n\"\n";
+    project.file("p/problem.toml", format!("[[cases]]\ninput = '4'\n{typed}"));
+    project.script("a.sh", "echo YES").sh("regen p -s a.sh").exits(0).says("1 added");
+    project.file("p/problem.toml", typed).script("a.sh", "echo NO");
+    project.sh("regen p -s a.sh").exits(1).says("1 kept");
+    assert_eq!(project.read("p/problem.toml"), typed);
 }
