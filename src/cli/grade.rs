@@ -55,6 +55,10 @@ pub struct Args {
     #[arg(long, value_name = "STUDENT", conflicts_with_all = ["shard", "slurm", "gradescope"])]
     only: Vec<String>,
 
+    /// Keep the policy, the decisions and the gradebooks that the results have, as `review` must
+    #[arg(long, hide = true, requires = "only")]
+    stored_terms: bool,
+
     /// Show who was found, what would be built and what is still open, and stop
     #[arg(long)]
     dry_run: bool,
@@ -164,6 +168,7 @@ fn grade(args: &Args, context: &Context) -> Result<Exit> {
         out,
         sheets: args.sheets.load()?,
         only: args.only.clone(),
+        keeps_terms: args.stored_terms,
         shard,
         dry_run: args.dry_run,
         fail_fast: args.fail_fast,

@@ -184,6 +184,21 @@ fn the_latest_attempt_before_the_students_own_cutoff_counts() {
 }
 
 #[test]
+fn a_regrade_from_review_keeps_what_merge_changed_and_a_withdrawn_entry_is_judged_again() {
+    let project = Project::echoing(&["cases/1"]);
+    project.file("class/ann.sh", RIGHT).file("class/bo/a.sh", RIGHT).file("class/bo/b.sh", WRONG);
+    project
+        .file("a.csv", "student,override,entry\nann,77,\nbo,,b.sh\n")
+        .sh("grade class --adjust a.csv")
+        .exits(0);
+    assert_eq!(totals(&project, "results"), "ann=77 bo=0");
+    project.file("b.csv", "student,override\nann,99\n").sh("merge results --adjust b.csv").exits(0);
+    assert_eq!(totals(&project, "results"), "ann=99 bo=");
+    project.sh("grade --stored-terms class --adjust a.csv --only bo").exits(0);
+    assert_eq!(totals(&project, "results"), "ann=99 bo=100");
+}
+
+#[test]
 fn moodles_own_deadlines_count_in_any_language_and_old_feedback_is_replaced() {
     let project = Project::echoing(&["cases/1"]);
     for name in ["Ada_1", "Bo_2", "Cy_3"] {

@@ -62,7 +62,10 @@ fn own_grounds(entry: &Entry, policy: &Policy) -> Grounds {
             Some("the hand-in that counts now".into())
         }
         Some(time) if Some(time) != student.submitted => Some(format!("the attempt of {time}")),
-        _ if adjustment.entry.is_empty() || adjustment.entry == standing.judged_entry => None,
+        _ if adjustment.entry == standing.judged_entry => None,
+        _ if adjustment.entry.is_empty() => {
+            has_hand_in.then(|| "the hand-in without its entry".into())
+        }
         _ => has_hand_in.then(|| format!("the entry {}", adjustment.entry)),
     };
     let hold = |what| {
@@ -119,6 +122,11 @@ fn choose_hand_in(
 }
 
 fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner: usize) {
+    // `review` marks a team once, on the work that counts.
+    for &member in members.iter().filter(|&&member| member != owner) {
+        grounds[member].manual.clone_from(&entries[member].standing.sheet.manual);
+        entries[member].standing.by_hand.remarks = entries[owner].standing.by_hand.remarks.clone();
+    }
     // A time or points on any one member's row are about the shared work.
     let stated = |at: &usize| {
         entries[*at]
@@ -164,10 +172,6 @@ fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner
             }
         }
         if member != owner {
-            let mut remarks = entries[owner].standing.by_hand.remarks.clone();
-            let shown = &mut entries[member].standing.by_hand.remarks;
-            remarks.retain(|remark| !shown.contains(remark));
-            shown.extend(remarks);
             let own = std::mem::replace(&mut entries[member].works, works.clone());
             entries[member].standing.shared = Some(Shared { from: from.clone(), own });
         }

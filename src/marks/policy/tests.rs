@@ -120,7 +120,10 @@ fn a_team_shares_its_work_but_not_its_extensions_and_can_be_dissolved() {
         ],
     );
     grading.policy.manual.insert("style".into(), 10.0);
+    // Points that a marker gave to work that no longer counts are passed over.
+    grading.entries[2].standing.by_hand.adjustment.manual.insert("style".into(), 1.0);
     assert_eq!(totals(&mut grading), [Some(86.0), Some(86.0), Some(97.0)]);
+    grading.entries[2].standing.by_hand = Default::default();
     grading.entries.iter_mut().for_each(|entry| entry.standing.sheet.team.clear());
     assert_eq!(totals(&mut grading), [Some(0.0), Some(86.0), Some(0.0)]);
 }

@@ -35,8 +35,15 @@ impl Origin {
         Self { folder: text::name(std::env::current_dir().unwrap_or_default()).into(), args }
     }
 
+    /// The command, made to keep what `merge` has changed since.
     pub(super) fn read(results: &Path) -> Option<Self> {
-        serde_json::from_slice(&std::fs::read(results.join(COMMAND)).ok()?).ok()
+        let mut origin: Self =
+            serde_json::from_slice(&std::fs::read(results.join(COMMAND)).ok()?).ok()?;
+        origin.args.insert(
+            origin.args.iter().position(|word| word == "grade")? + 1,
+            "--stored-terms".into(),
+        );
+        Some(origin)
     }
 }
 

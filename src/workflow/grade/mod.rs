@@ -11,7 +11,7 @@ mod unread;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
 pub use request::Request;
 
@@ -158,12 +158,13 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         only::keep_the_rest(&mut grading, earlier, &class);
         only::adjust_the_rest(&mut grading, &class, &adjustments, &mut notices);
     }
+    let exports = request.keeps_terms.then(|| folder.exports()).transpose()?;
     let handover = Handover {
         similar: request.similar.as_ref(),
-        sheets: &request.sheets,
+        sheets: exports.as_ref().unwrap_or(&request.sheets),
         adjust: terms.sheet.as_deref(),
         strict: request.strict,
-        command: request.shard.is_none().then(Origin::of_this_command),
+        command: (request.shard.is_none() && !request.keeps_terms).then(Origin::of_this_command),
         notices,
     };
     deliver::deliver(context, grading, &mut folder, handover)
@@ -194,6 +195,12 @@ fn decide(
     }
     let may_be_own = folder.as_ref().is_some_and(|folder| folder.may_be_own);
     let known = folder.map_or((None, &[][..]), |folder| (folder.earlier.as_ref(), &folder.others));
+    if request.keeps_terms {
+        let earlier =
+            known.0.context("the cases are no longer those of these results; grade everyone")?;
+        grading.policy.clone_from(&earlier.policy);
+        return terms::kept(known.0, grading, &class.people(), notices);
+    }
     if !terms.is_configured && (!is_config_named || !request.only.is_empty()) {
         terms::keep_policy(known.0, grading, notices);
     }

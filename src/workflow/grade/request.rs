@@ -22,6 +22,8 @@ pub struct Request {
     pub sheets: Vec<Gradebook>,
     /// Empty grades everyone.
     pub only: Vec<String>,
+    /// What the results have stands, though `merge` may have changed it since the files were read.
+    pub keeps_terms: bool,
     pub shard: Option<Shard>,
     pub dry_run: bool,
     pub fail_fast: bool,
