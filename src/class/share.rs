@@ -65,16 +65,12 @@ impl Submission {
             .map(|file| matcher.problem_of(&self.hand_in.wrapper.join(&file.name)))
             .collect();
         let is_code: Vec<bool> = files.iter().map(is_program).collect();
-        let inside = |scope: &Scope| {
-            BTreeSet::from_iter(
-                (0..files.len())
-                    .filter(|&at| scope.within(&wrapper.join(&files[at].name)).is_some()),
-            )
-        };
+        let graph = graph_of(files, is_program);
+        let inside = |scope: &Scope| BTreeSet::from_iter(scope.inside(&graph.nodes, wrapper));
         let folders = Vec::from_iter(matcher.scopes.iter().map(inside));
         // Other weeks' work is no news, where each problem has its folder.
         let is_placed = folders.iter().all(|folder| !folder.is_empty());
-        let sharing = Sharing { graph: graph_of(files, is_program), named, is_code, folders };
+        let sharing = Sharing { graph, named, is_code, folders };
         let entries = match self.entries(entry.unwrap_or_default(), matcher, &sharing) {
             Ok(entries) => entries,
             Err(finding) => return for_all(Found::Held(Hold::new(HoldKind::Entry, finding))),

@@ -23,6 +23,9 @@ pub enum Tie {
     Mentions,
 }
 
+/// No more files of one name are kept for a program that could mean any of them.
+const MOST_EQUALS: usize = 16;
+
 /// Places among the nodes.
 pub type Places = BTreeSet<usize>;
 type Index = HashMap<String, Vec<usize>>;
@@ -36,12 +39,14 @@ pub struct Graph {
     /// The names of the only folders in which a `<header>` is looked for, since a student's
     /// `string.h` is not meant by `<string.h>`.
     libraries: Vec<String>,
+    /// The folder of each project file, and the paths that it names.
+    projects: Vec<(PathBuf, Vec<PathBuf>)>,
     edges: Vec<OnceCell<BTreeMap<usize, Tie>>>,
 }
 
 impl Graph {
     pub fn new(nodes: Vec<Node>) -> Self {
-        let mut called = Index::new();
+        let (mut called, mut projects) = (Index::new(), Vec::new());
         let mut libraries = Vec::from(["include", "includes", "inc", "headers"].map(String::from));
         for (at, node) in nodes.iter().enumerate() {
             for name in names_of(node) {
@@ -49,6 +54,9 @@ impl Graph {
             }
             if kind::is_project_file(&node.name) {
                 let commands = kind::read_text(&node.file.path).unwrap_or_default();
+                let named = outline::paths(&commands).map(|path| path.trim_start_matches("-I"));
+                let named = named.flat_map(|path| tidy(&node.folder().join(path)));
+                projects.push((node.folder().to_owned(), named.collect()));
                 let folders =
                     commands.split("-I").skip(1).flat_map(|rest| outline::paths(rest).next());
                 let folders = folders.flat_map(|folder| tidy(&node.folder().join(folder)));
@@ -63,6 +71,7 @@ impl Graph {
             nodes,
             called,
             libraries,
+            projects,
         }
     }
 
@@ -110,7 +119,14 @@ impl Graph {
                 }
             }
             edges.sort_by_key(|&(_, tie)| std::cmp::Reverse(tie));
-            edges.extend(self.needs(at, at).iter().map(|choices| (choices[0], Tie::Needs)));
+            for choices in self.needs(at, at) {
+                let best = self.remoteness(user, choices[0]);
+                let equals = choices
+                    .into_iter()
+                    .take(MOST_EQUALS)
+                    .take_while(|&to| self.remoteness(user, to) == best);
+                edges.extend(equals.map(|to| (to, Tie::Needs)));
+            }
             edges.extend(self.includes(at).into_iter().map(|to| (to, Tie::Includes)));
             // Of two ties to one file, the later stays.
             edges.into_iter().filter(|&(to, _)| to != at).collect()
@@ -161,6 +177,19 @@ impl Graph {
                 .map(|(to, _)| *to)
                 .collect(),
         }
+    }
+
+    /// Whether a program that starts in `home` may open a file whose whole name it does not hold:
+    /// one in or above its home, beside one of its sources, or in a folder that it names.
+    pub fn may_read(&self, program: &Places, home: &Path, file: &Node) -> bool {
+        let rest = likelihood::beyond(&home.join("x"), &file.name).1;
+        let Some(first) = rest.parent().into_iter().flatten().next().map(text::name) else {
+            return true;
+        };
+        let mut sources = program.iter().map(|&at| &self.nodes[at]).filter(|node| node.is_code());
+        file.name.starts_with(home)
+            || sources
+                .any(|node| node.folder() == file.folder() || node.outline().words.contains(&first))
     }
 
     /// The nearest file of this name in the user's folder or above it.
@@ -229,8 +258,17 @@ impl Graph {
         let far = if imported.is_empty() && may_be_far { others } else { imported };
         let shared = |at: usize| likelihood::beyond(&user.name, &self.nodes[at].name).0;
         let most = far.iter().map(|&at| shared(at)).max();
+        // Among equals, the language's own search chooses when the program runs.
         let nearest = far.into_iter().filter(|&at| Some(shared(at)) == most);
-        found.extend(nearest.min_by_key(|&at| self.remoteness(user, at)));
+        let ranked = Vec::from_iter(nearest.map(|at| (self.remoteness(user, at), at)));
+        let least = ranked.iter().map(|(remoteness, _)| remoteness).min();
+        found.extend(
+            ranked
+                .iter()
+                .filter(|(own, _)| Some(own) == least)
+                .map(|(_, at)| *at)
+                .take(MOST_EQUALS),
+        );
         found
     }
 
@@ -247,7 +285,17 @@ impl Graph {
         let node = &self.nodes[at];
         let (shared, rest) = likelihood::beyond(&user.name, &node.name);
         let likelihood = self.likelihood_from(user, at);
-        (!node.is_teachers, node.is_outside, likelihood, usize::MAX - shared, rest.iter().count())
+        let is_in_its_project = node.folder() == user.folder()
+            || self.projects.iter().any(|(folder, named)| {
+                user.name.starts_with(folder)
+                    && named.iter().any(|path| *path == node.name || path == node.folder())
+            });
+        let folder = text::name(node.folder().file_name().unwrap_or_default());
+        let is_pointed_at =
+            user.outline().paths.iter().any(|path| path.split('/').any(|part| part == folder));
+        let nearness =
+            (!is_in_its_project, usize::MAX - shared, !is_pointed_at, rest.iter().count());
+        (!node.is_teachers, node.is_outside, likelihood, nearness)
     }
 }
 

@@ -13,6 +13,8 @@ use crate::base::{caps, text, units};
 #[derive(Clone, Default)]
 pub struct Scope {
     folder: Option<GlobMatcher>,
+    /// A plain `folder` in letters and digits, by which `Lab 2` is `lab2`.
+    plain: Option<String>,
     /// What the problem is called, in letters and digits.
     names: Vec<String>,
 }
@@ -31,18 +33,30 @@ impl Scope {
             GlobBuilder::new(&glob).case_insensitive(true).literal_separator(true).build().ok()
         };
         let folder = building.folder.as_ref().and_then(matcher).map(|glob| glob.compile_matcher());
-        Self { folder, names: building.names.iter().map(|name| key(name)).collect() }
+        let plain =
+            building.folder.as_deref().filter(|folder| !folder.contains(['*', '?', '[', '{', '/']));
+        let plain = plain.map(key).filter(|plain| !plain.is_empty());
+        Self { folder, plain, names: building.names.iter().map(|name| key(name)).collect() }
     }
 
     /// A file's path within the problem's `folder`, if it lies there.
     pub fn within<'a>(&self, name: &'a Path) -> Option<&'a Path> {
         let glob = self.folder.as_ref()?;
-        let folder = name
-            .ancestors()
-            .skip(1)
-            .filter(|folder| *folder != "" && glob.is_match(folder))
-            .last()?;
+        let is_it = |folder: &&Path| {
+            folder.file_name().is_some_and(|own| {
+                glob.is_match(folder) || self.plain == Some(key(&text::name(own)))
+            })
+        };
+        let folder = name.ancestors().skip(1).filter(is_it).last()?;
         name.strip_prefix(folder).ok()
+    }
+
+    /// The places of the files in the problem's `folder`. None, if it holds only documents.
+    pub fn inside(&self, nodes: &[Node], wrapper: &Path) -> Vec<usize> {
+        let is_inside = |at: &usize| self.within(&wrapper.join(&nodes[*at].name)).is_some();
+        let inside = Vec::from_iter((0..nodes.len()).filter(is_inside));
+        let is_work = |&at: &usize| nodes[at].is_code() || !kind::is_document(&nodes[at].name);
+        if inside.iter().any(is_work) { inside } else { Vec::new() }
     }
 
     /// Whether one of these, which are folders or a file's stem, is named after the problem.
@@ -64,7 +78,7 @@ impl Scope {
         }
         let graph = Graph::new(files.iter().cloned().map(Node::new).collect());
         let is_entry = |node: &Node| entry.is_some_and(|entry| node.file.name.ends_with(entry));
-        let mut inside = graph.places(|node| self.within(&wrapper.join(&node.name)).is_some());
+        let mut inside = self.inside(&graph.nodes, wrapper);
         let home = graph.nodes.iter().find(|node| is_entry(node)).map(Node::folder);
         if inside.is_empty() && excess(&files).is_some() {
             inside = graph.places(|node| {
@@ -77,8 +91,17 @@ impl Scope {
                 kind::is_project_file(&node.name) && first.name.starts_with(node.folder())
             });
             inside.extend(graph.places(is_entry));
-            let places = graph.used(inside).into_iter().chain(above);
-            kept = Places::from_iter(places).into_iter().map(|at| kept[at].clone()).collect();
+            let mut used = graph.used(inside);
+            let data = graph.places(|node| {
+                !node.is_code()
+                    && !kind::is_document(&node.name)
+                    && graph.may_read(&used, first.folder(), node)
+            });
+            used.extend(above);
+            let files_at =
+                |places: &Places| Vec::from_iter(places.iter().map(|&at| kept[at].clone()));
+            let with_data = files_at(&used.iter().copied().chain(data).collect());
+            kept = if excess(&with_data).is_none() { with_data } else { files_at(&used) };
         }
         match excess(&kept) {
             Some(limit) => Err(Hold::new(HoldKind::Unreadable, format!("it has more than {limit}, the limit for a program"))

@@ -48,12 +48,18 @@ fn the_work_is_sought_in_the_problems_folder_before_any_limit_applies() {
         ("bob/lab8/a.sh", "echo 0"),
         ("bob/lab7/a.sh", SH),
         ("cy/elsewhere/a.sh", SH),
+        ("cy/docs/lab8/README.md", ""),
+        (
+            "di/lab8/a.sh",
+            "n=8; read a b; read c < ../data/week$n.txt || exit 1; echo $((a + b + c))",
+        ),
+        ("di/data/week8.txt", "0\n"),
     ];
     let project = sums("folder = 'lab8*'", &files);
     for at in 0..2001 {
         project.file(format!("class/ann/Term/notes/{at}.md"), "");
     }
-    assert_eq!(grade(&project, ""), ["ann AC", "bob WA", "cy AC"]);
+    assert_eq!(grade(&project, ""), ["ann AC", "bob WA", "cy AC", "di AC"]);
     assert!(!project.json("results/report.json")["results"].to_string().contains("lab7"));
     project.sh("run sums -s class/ann").exits(0);
     project.sh("run sums -s class/bob").exits(1);
@@ -172,6 +178,16 @@ fn notebooks_run_a_cell_at_a_time() {
                 notebook(&["n = !echo 0", "display(sum(map(int, input().split() + n)))"]),
             ),
             (
+                "habits.ipynb",
+                notebook(&[
+                    "from IPython.display import display\nimport os",
+                    "%%capture\nprint('setting up')",
+                    "!mkdir d\n%cd d\nzero = int('''\n%d''' % (os.getcwd()[-1] != 'd'))",
+                    " a, b = map(int, input().split())\n a += zero",
+                    "a + b",
+                ]),
+            ),
+            (
                 "jupyter.py",
                 format!(
                     "# In[1]:\nget_ipython().run_line_magic('matplotlib', 'inline')\n# In[2]:\n{PY}"
@@ -188,6 +204,7 @@ fn notebooks_run_a_cell_at_a_time() {
             [
                 "colab AC notebook",
                 "displays AC notebook",
+                "habits AC notebook",
                 "jupyter AC notebook",
                 "renamed AC",
                 "scraps AC notebook",
@@ -307,4 +324,28 @@ fn each_further_language_passes_a_right_program_and_refuses_a_broken_one() {
             "{result}"
         );
     }
+}
+
+#[test]
+fn of_two_libraries_the_one_that_is_named_is_taken_or_the_work_is_held() {
+    let main = format!("int add(int, int);\n{C_MAIN}");
+    let wrong = C_ADD.replace('+', "-");
+    let mut files = vec![
+        ("made/Lab 2/Makefile", "all:\n\tgcc main.c ../lib2/add.c\n"),
+        ("made/handouts/lab2/README.md", ""),
+        ("script/lab_2/a.sh", "cd ../common; . ./util.sh"),
+        ("script/basics/util.sh", "echo 0"),
+        ("script/common/util.sh", SH),
+    ];
+    files.extend([
+        ("made/Lab 2/main.c", &*main),
+        ("made/lib1/add.c", &wrong),
+        ("made/lib2/add.c", C_ADD),
+    ]);
+    files.extend([
+        ("open/lab2/main.c", &*main),
+        ("open/lib1/add.c", &wrong),
+        ("open/lib2/add.c", C_ADD),
+    ]);
+    assert_eq!(grade(&sums("folder = 'lab2'", &files), ""), ["made AC", "open HELD", "script AC"]);
 }

@@ -10,7 +10,7 @@ use crate::base::text::{self, among};
 use crate::base::units::MIB;
 use crate::source::graph::Places;
 use crate::source::node::Node;
-use crate::source::{kind, likelihood, outline};
+use crate::source::{kind, outline};
 
 /// Files that no source names are copied for every case, so there are only so many.
 const UNNAMED_FILES: usize = 100;
@@ -53,7 +53,9 @@ impl Request<'_> {
         let has_commands = building.build.is_some() || building.run.is_some();
         if has_commands || self.has_scripts || building.overlay.is_some() {
             let is_kept = |at: &usize| {
-                has_commands || used.contains(at) || nodes[*at].name.starts_with(&start.root)
+                has_commands
+                    || used.contains(at)
+                    || start.graph.may_read(used, &start.root, &nodes[*at])
             };
             recipe.files.extend(data.into_iter().filter(is_kept).map(|at| Placed::of(&nodes[at])));
             return vec![recipe];
@@ -64,17 +66,6 @@ impl Request<'_> {
             outline::paths(&name)
                 .next_back()
                 .is_some_and(|word| outlines().any(|own| own.redirects.contains(word)))
-        };
-        let is_in_reach = |node: &Node| {
-            let mut folders = likelihood::beyond(&recipe.home.join("x"), &node.name)
-                .1
-                .parent()
-                .into_iter()
-                .flatten();
-            node.name.starts_with(&recipe.home)
-                || folders.next().is_none_or(|first| {
-                    outlines().any(|own| own.words.contains(&text::name(first)))
-                })
         };
         let (mut named, mut unnamed, mut stand_ins) = (Vec::new(), Vec::new(), Vec::new());
         let mut bytes_left = UNNAMED_BYTES;
@@ -88,7 +79,7 @@ impl Request<'_> {
                 unnamed.insert(0, node);
             } else if unnamed.len() < UNNAMED_FILES
                 && bytes <= bytes_left
-                && is_in_reach(node)
+                && start.graph.may_read(used, &recipe.home, node)
                 && could_be_data(node)
             {
                 bytes_left -= bytes;

@@ -111,7 +111,7 @@ impl Request<'_> {
     fn find_the_folder(&self, nodes: &mut [Node]) {
         let scope = Scope::of(self.building);
         let within = |node: &Node| scope.within(&self.wrapper.join(&node.name)).map(likelihood::of);
-        if nodes.iter().any(|node| within(node).is_some()) {
+        if !scope.inside(nodes, self.wrapper).is_empty() {
             for node in nodes {
                 (node.is_outside, node.by_name) =
                     (within(node).is_none(), within(node).unwrap_or(node.by_name));
@@ -247,7 +247,7 @@ pub fn with_first_names(nodes: &[Node]) -> Option<(Vec<Node>, Decision)> {
             .map(|plain| node.name.with_file_name(node.file_name().replacen(&stem, plain, 1)));
         if let Some(name) = name.filter(|name| nodes.iter().all(|other| other.name != *name)) {
             renamed.push(node.label());
-            (nodes[at].by_name, nodes[at].name) = (likelihood::of(&name), name);
+            nodes[at].name = name;
         }
     }
     let why = "the number in brackets was taken off its name";

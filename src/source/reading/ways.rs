@@ -9,12 +9,13 @@ use super::link::Linker;
 use super::recipe::{Placed, Recipe};
 use super::request::Request;
 use super::starts::Start;
+use crate::base::model::{Hold, HoldKind};
 use crate::base::text;
-use crate::source::Unfit;
 use crate::source::graph::{Places, Tie};
 use crate::source::lexer::Family;
 use crate::source::likelihood::Likelihood;
 use crate::source::node::Node;
+use crate::source::{Unfit, kind};
 
 impl Request<'_> {
     pub(super) fn ways(&self, start: &Start) -> Result<Vec<Recipe>, Unfit> {
@@ -23,6 +24,7 @@ impl Request<'_> {
         for units in &linkings {
             for recipe in self.with_data(self.sources(start, units, &used), start, &used) {
                 for mut recipe in self.by_family(recipe, start, units)? {
+                    recipe.unsure = guess(start, units, &used);
                     commands::apply(&mut recipe, self.building)?;
                     ways.extend(self.encodings(recipe, &start.graph.nodes)?);
                 }
@@ -141,6 +143,26 @@ impl Request<'_> {
             Family::Linked | Family::Script => Ok(vec![recipe]),
         }
     }
+}
+
+/// A source that was linked in place of a different one, with nothing to say which is meant.
+fn guess(start: &Start, units: &Places, used: &Places) -> Option<Hold> {
+    let (graph, nodes) = (&start.graph, &start.graph.nodes);
+    let text = |at: usize| kind::read_text(&nodes[at].file.path);
+    let users =
+        units.intersection(used).filter(|&&at| !nodes[at].is_teachers && start.entry.is_some());
+    users.flat_map(|&at| graph.needs(at, at).into_iter().map(move |choices| (at, choices))).find_map(|(at, choices)| {
+        let [taken, other, ..] = choices[..] else { return None };
+        let is_a_guess = units.contains(&taken)
+            && !units.contains(&other)
+            && !nodes[other].outline().starts
+            && nodes[taken].folder() != nodes[other].folder()
+            && graph.remoteness(&nodes[at], taken) == graph.remoteness(&nodes[at], other)
+            && text(taken) != text(other);
+        let finding = format!("it fails with {}, but may be meant to be built with {}", nodes[taken].label(), nodes[other].label());
+        let remedy = "Look at it. Name a copy without the wrong file as `hand_in` in adjust.csv and grade with --only, or give an `override`.";
+        is_a_guess.then(|| Hold::new(HoldKind::SeveralPrograms, finding).remedy(remedy))
+    })
 }
 
 /// The sets of sources to give to the compiler: what the program needs, and then what lies around it.

@@ -32,7 +32,7 @@ fn tars_and_archives_within_archives_are_read() {
     for class in ["class", "all.tgz"] {
         assert_eq!(
             graded(&project, class),
-            ["a AC 100", "b AC 100", "c AC 100", "d AC 100", "e AC 100", "f AC 100", "g CE 0"]
+            ["a AC 100", "b AC 100", "c AC 100", "d AC 100", "e AC 100", "f AC 100", "g HELD 0"]
         );
         assert_eq!(statuses(&project)[6], "g held");
     }

@@ -44,7 +44,10 @@ pub fn ways(
             "it does not work in the one that its first line names",
         );
     }
-    plain.extend(cell_by_cell(recipe, request.copies)?);
+    plain.extend(cell_by_cell(recipe.clone(), "run", request.copies)?);
+    if !entry.is_teachers {
+        plain.extend(cell_by_cell(recipe, "run_and_show", request.copies)?);
+    }
     let mut started = Vec::new();
     for mut other in plain.clone() {
         let call = match request.is_driver(entry) {
@@ -66,7 +69,8 @@ pub fn ways(
 }
 
 /// `None` unless a source that the program uses is a notebook, or was exported from one.
-fn cell_by_cell(mut recipe: Recipe, copies: &Copies) -> Result<Option<Recipe>> {
+/// `function` is the one of `cells.py` that each cell is given to.
+fn cell_by_cell(mut recipe: Recipe, function: &str, copies: &Copies) -> Result<Option<Recipe>> {
     let before = recipe.files.len();
     for at in 0..before {
         let placed = &mut recipe.files[at];
@@ -75,11 +79,9 @@ fn cell_by_cell(mut recipe: Recipe, copies: &Copies) -> Result<Option<Recipe>> {
         let Some(cells) = source.flatten().as_deref().and_then(notebook::cells) else { continue };
         let mut runner =
             format!("_cells = {{}}\nexec({}, _cells)\n", json!(include_str!("cells.py")));
-        runner.extend(
-            cells
-                .iter()
-                .map(|(line, cell)| format!("_cells['run'](globals(), {line}, {})\n", json!(cell))),
-        );
+        runner.extend(cells.iter().map(|(line, cell)| {
+            format!("_cells['{function}'](globals(), {line}, {})\n", json!(cell))
+        }));
         // Checks and messages still read the source itself.
         let (name, label) = (
             std::mem::replace(&mut placed.name, format!(".cells-{at}").into()),
