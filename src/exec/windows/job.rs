@@ -88,8 +88,8 @@ impl Job {
             .iter()
             .take(members.listed as usize)
             .filter(|&&id| id as u32 != self.leader.id());
-        // SAFETY: the call takes numbers only.
         let open = |&id: &usize| {
+            // SAFETY: the call takes numbers only.
             owned(unsafe { OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, id as u32) })
         };
         let others = Vec::from_iter(others.flat_map(open));
