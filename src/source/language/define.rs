@@ -127,8 +127,10 @@ fn quick_paths(usual: QuickPaths, own: &LanguageSettings, compiler: Option<&Role
         lean_link: usual.lean_link && own.compile.is_none(),
         java_batch: usual.java_batch && shares_work && own.compile.is_none() && own.run.is_none(),
         // Only a fork confines itself, so no settings file may shape the process that waits.
-        python_fork: usual.python_fork && own.run.is_none() && own.env.is_empty(),
-        ..usual
+        python_fork: usual.python_fork
+            && own.run.is_none()
+            && own.home.is_none()
+            && own.env.is_empty(),
     }
 }
 

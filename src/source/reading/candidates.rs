@@ -128,6 +128,9 @@ impl Request<'_> {
             starts.extend(self.starts(nodes, language, named.as_deref())?);
             for (nodes, decision) in renamed.iter() {
                 for mut start in self.starts(nodes, language, named.as_deref())? {
+                    // Its new name does not make a copy likelier to be the program.
+                    let as_it_is = starts.iter().find(|own: &&Start| own.label == start.label);
+                    start.rank = as_it_is.map_or(start.rank, |own| own.rank);
                     start.decisions.push(decision.clone());
                     starts.push(start);
                 }
