@@ -30,7 +30,7 @@ pub use jury::{
     Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
 };
 pub use part::*;
-pub use suite::Suite;
+pub use suite::ProblemSet;
 
 use crate::base::model::{Limits, ProblemId, Scheme};
 use crate::base::store::{Hasher, Key};

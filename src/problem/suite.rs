@@ -19,7 +19,7 @@ use crate::problem::config::{Config, Rules, Settings};
 const UNPRICED: &str = "no-points";
 
 #[derive(Default)]
-pub struct Suite {
+pub struct ProblemSet {
     pub problems: Vec<Problem>,
     pub warnings: Vec<Diagnostic>,
     /// How many cases were not asked for, those of problems that are left out included.
@@ -41,7 +41,7 @@ fn whole(folder: PathBuf) -> Found {
     Found { folder, depth: caps::ARCHIVE_DEPTH, parts: Vec::new(), archive: None }
 }
 
-impl Suite {
+impl ProblemSet {
     pub fn load(
         paths: &[PathBuf],
         config: &Config,
@@ -323,13 +323,13 @@ impl Suite {
 mod tests {
     use super::*;
 
-    fn load(files: &[&str], filters: &[String]) -> Suite {
+    fn load(files: &[&str], filters: &[String]) -> ProblemSet {
         let folder = tempfile::tempdir().unwrap();
         for file in files {
             fs::write(&folder.path().join(file), b"").unwrap();
         }
         let paths = [folder.path().to_owned()];
-        Suite::load(&paths, &Config::default(), &Rules::default(), filters).unwrap()
+        ProblemSet::load(&paths, &Config::default(), &Rules::default(), filters).unwrap()
     }
 
     #[test]

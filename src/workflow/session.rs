@@ -12,7 +12,7 @@ use crate::base::store::{Hasher, Key, Store};
 use crate::base::{caps, fs};
 use crate::engine::{Engine, Setup};
 use crate::problem::config::{Config, Overrides, Settings};
-use crate::problem::{Case, Problem, Suite};
+use crate::problem::{Case, Problem, ProblemSet};
 use crate::source::language::Languages;
 use crate::view::Console;
 
@@ -42,7 +42,7 @@ pub struct Machine {
 
 /// The problems and the settings, before anything is started.
 pub struct Loaded {
-    pub suite: Suite,
+    pub suite: ProblemSet,
     pub languages: Languages,
     pub config: Config,
     typed: String,
@@ -51,8 +51,8 @@ pub struct Loaded {
 }
 
 pub struct Session {
-    pub suite: Suite,
-    pub engine: Planner,
+    pub suite: ProblemSet,
+    pub planner: Planner,
     pub typed: String,
     cache_limit: u64,
 }
@@ -65,9 +65,9 @@ impl Selection {
     pub fn load_with(&self, mut config: Config) -> Result<Loaded> {
         let suite = if self.each_folder {
             let folders = self.subfolders(&mut config)?;
-            Suite::of_folders(&folders, &config, &self.overrides, &self.filter)?
+            ProblemSet::of_folders(&folders, &config, &self.overrides, &self.filter)?
         } else {
-            Suite::load(&self.paths, &config, &self.overrides, &self.filter)?
+            ProblemSet::load(&self.paths, &config, &self.overrides, &self.filter)?
         };
         Ok(Loaded {
             suite,
@@ -119,7 +119,7 @@ impl Selection {
 impl Loaded {
     pub fn start(self, machine: &Machine, context: &Context) -> Result<Session> {
         let session = self.start_unasked(machine, context)?;
-        if session.engine.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
+        if session.planner.sandbox() == Sandbox::Off && machine.sandbox.is_none() {
             consent::to_run_unconfined(&context.console)?;
         }
         Ok(session)
@@ -152,11 +152,11 @@ impl Loaded {
         for low in widest.into_iter().flat_map(crate::exec::low_limits) {
             context.console.tell(&Diagnostic::note("low-limit", low.to_string()));
         }
-        let engine = Planner::new(Engine::new(setup, &context.cancel)?);
+        let planner = Planner::new(Engine::new(setup, &context.cancel)?);
 
         Ok(Session {
             suite: self.suite,
-            engine,
+            planner,
             typed: self.typed + &machine.typed,
             cache_limit: self.config.cache_limit.unwrap_or(caps::CACHE_BYTES),
         })
@@ -190,12 +190,15 @@ fn store(machine: &Machine, console: &Console) -> Result<Store> {
 impl Session {
     /// Gives a time limit to each package that has none.
     pub fn settle_time_limits(&mut self) -> Result<()> {
-        self.suite.problems.iter_mut().try_for_each(|problem| timing::settle(&self.engine, problem))
+        self.suite
+            .problems
+            .iter_mut()
+            .try_for_each(|problem| timing::settle(&self.planner, problem))
     }
 
     /// A grading of these problems, with nothing in it yet.
     pub fn grading(&self, workflow: Workflow) -> Grading {
-        let mut grading = Grading::new(workflow, self.engine.sandbox());
+        let mut grading = Grading::new(workflow, self.planner.sandbox());
         grading.problems = self.suite.problems.iter().map(Problem::info).collect();
         grading.diagnostics.clone_from(&self.suite.warnings);
         grading.coverage.cases_left_out = self.suite.left_out;
@@ -222,16 +225,16 @@ impl Session {
     pub fn digests(&self, submissions: &Hasher) -> Digests {
         let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
         for problem in &self.suite.problems {
-            let keys = self.engine.map(&problem.cases, |_, case| Key::of(case).ok());
+            let keys = self.planner.map(&problem.cases, |_, case| Key::of(case).ok());
             cases.bytes(&*problem.name).value(keys);
             settings.bytes(problem.digest());
             for tool in
-                problem.judging.tools().flat_map(|tool| self.engine.tool_spec(problem, tool))
+                problem.judging.tools().flat_map(|tool| self.planner.tool_spec(problem, tool))
             {
                 tool.files().iter().for_each(|file| _ = settings.file(&file.path));
             }
         }
-        for language in self.engine.builder.languages.all() {
+        for language in self.planner.builder.languages.all() {
             settings.value((
                 &language.compile,
                 &language.run,
@@ -248,7 +251,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.engine.builder.store.trim(self.cache_limit);
+        self.planner.builder.store.trim(self.cache_limit);
     }
 }
 

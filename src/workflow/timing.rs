@@ -8,9 +8,9 @@ use crate::engine::Options;
 use crate::problem::{Case, Problem, Solution};
 use crate::workflow::planner::{Order, Planner, Task};
 
-pub fn settle(engine: &Planner, problem: &mut Problem) -> Result<()> {
+pub fn settle(planner: &Planner, problem: &mut Problem) -> Result<()> {
     ensure_made(problem)?;
-    derive(engine, problem, &mut |_| {}).map(drop)
+    derive(planner, problem, &mut |_| {}).map(drop)
 }
 
 pub fn ensure_made(problem: &Problem) -> Result<()> {
@@ -41,7 +41,7 @@ pub fn ensure_made(problem: &Problem) -> Result<()> {
 ///
 /// Returns what became of those that ran on just the cases that were asked for.
 pub fn derive(
-    engine: &Planner,
+    planner: &Planner,
     problem: &mut Problem,
     listen: &mut dyn FnMut(Event),
 ) -> Result<Vec<(Solution, Outcome)>> {
@@ -63,9 +63,9 @@ pub fn derive(
             );
         }
     }
-    let outcomes = engine.run(&jobs, Options::CACHED, listen);
+    let outcomes = planner.run(&jobs, Options::CACHED, listen);
     let results = || outcomes.iter().flat_map(|outcome| &outcome.cases);
-    if !results().any(|result| result.verdict == Verdict::Ac) && !engine.cancel.is_set() {
+    if !results().any(|result| result.verdict == Verdict::Ac) && !planner.cancel.is_set() {
         let cause = jobs.iter().zip(&outcomes).find_map(|(job, outcome)| {
             let of_a_case =
                 || Some(outcome.cases.iter().find_map(|case| case.message.as_ref())?.to_string());

@@ -13,7 +13,7 @@ use super::{Context, given_or_reference, run};
 use crate::base::fs;
 use crate::base::model::{CaseId, Exit, ProblemId, Source, Verdict};
 use crate::engine::compile;
-use crate::problem::{Problem, Suite};
+use crate::problem::{Problem, ProblemSet};
 use crate::view::Console;
 use crate::view::style::{DIM, paint};
 
@@ -100,7 +100,7 @@ fn real(path: &Path) -> Option<PathBuf> {
 }
 
 /// The folders in which a new case would be judged too.
-fn case_folders(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
+fn case_folders(request: &run::Request, suite: &ProblemSet) -> Vec<PathBuf> {
     let takes_folders = request.selection.paths.iter().all(|path| path.is_dir());
     let folders = suite.problems.iter().filter(|_| takes_folders);
     folders.filter_map(|problem| real(&problem.folder)).collect()
@@ -113,7 +113,7 @@ struct Listing {
     sources: Vec<PathBuf>,
 }
 
-fn listing(request: &run::Request, suite: &Suite) -> Listing {
+fn listing(request: &run::Request, suite: &ProblemSet) -> Listing {
     let (mut cases, mut sources) = (BTreeSet::new(), Vec::new());
     for problem in &suite.problems {
         let names = problem.cases.iter().map(|case| case.name.clone());
@@ -177,7 +177,7 @@ fn wait(
     }
 }
 
-fn paths_of(request: &run::Request, suite: &Suite) -> Vec<PathBuf> {
+fn paths_of(request: &run::Request, suite: &ProblemSet) -> Vec<PathBuf> {
     let mut paths = vec![request.selection.config.clone().unwrap_or("config.toml".into())];
     for problem in &suite.problems {
         let settings = ["problem.toml", "problem.yaml", "problem.xml", "task.yaml"];

@@ -21,10 +21,10 @@ struct Failed<'a, 'b> {
     sources: Vec<SourceText>,
 }
 
-pub fn add(engine: &Planner, problem: &Problem, programs: &mut [Judged], audience: Audience) {
+pub fn add(planner: &Planner, problem: &Problem, programs: &mut [Judged], audience: Audience) {
     let (mut runs, mut awaited) = (Vec::new(), Vec::new());
     for program in programs.iter_mut().filter(|program| has_failed(program.outcome)) {
-        let Ok(spec) = engine.solution_spec(problem, program.solution) else {
+        let Ok(spec) = planner.solution_spec(problem, program.solution) else {
             continue;
         };
         let mut failed =
@@ -33,19 +33,20 @@ pub fn add(engine: &Planner, problem: &Problem, programs: &mut [Judged], audienc
         if failed.program.outcome.state.has_run()
             && failed.spec.language().is_some_and(|language| language.has_warnings())
         {
-            failed.program.outcome.warnings = engine.compiler_warnings(&failed.spec);
+            failed.program.outcome.warnings = planner.compiler_warnings(&failed.spec);
         }
         if let Some(at) = case_to_sanitize(problem, failed.program.outcome, audience)
             && let Some((order, program)) =
-                sanitized(engine, problem, failed.program.solution, &failed.spec, false)
+                sanitized(planner, problem, failed.program.solution, &failed.spec, false)
         {
             runs.push((order.only(Some(vec![at])), program));
             awaited.push((failed, at));
         }
     }
-    let jobs = Vec::from_iter(runs.iter().map(|(order, program)| engine.job(order, Some(program))));
+    let jobs =
+        Vec::from_iter(runs.iter().map(|(order, program)| planner.job(order, Some(program))));
     for ((failed, at), again) in
-        awaited.into_iter().zip(engine.judge(&jobs, Options::CACHED, &mut |_| {}))
+        awaited.into_iter().zip(planner.judge(&jobs, Options::CACHED, &mut |_| {}))
     {
         let subject = Subject { language: "c", sources: &failed.sources };
         let outcome = &mut *failed.program.outcome;
@@ -107,7 +108,7 @@ impl Failed<'_, '_> {
 
 /// The same program on the same cases, built to stop at its first invalid access.
 pub fn sanitized<'p>(
-    engine: &Planner,
+    planner: &Planner,
     problem: &'p Problem,
     solution: &Solution,
     spec: &BuildSpec,
@@ -126,7 +127,7 @@ pub fn sanitized<'p>(
         // What a global points to is then a leak too. So are the library's buffers, which fail no run.
         language = language.with_env("LSAN_OPTIONS", "use_globals=0:exitcode=0");
     }
-    let program = engine.builder.variant(spec, language);
+    let program = planner.builder.variant(spec, language);
     let mut order = Order::judging(problem, solution.clone());
     order.extent.limits = Limits {
         time_ms: problem.limits.time_ms * SANITIZED_SLOWDOWN,

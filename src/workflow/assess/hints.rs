@@ -12,10 +12,10 @@ const FEWEST_CASES: usize = 5;
 const FEWEST_WRONG: usize = 2;
 
 /// Adds hints to outcomes of this problem. It runs nothing unless some outcome could get one.
-pub fn add(engine: &Planner, problem: &Problem, outcomes: Vec<&mut Outcome>) {
+pub fn add(planner: &Planner, problem: &Problem, outcomes: Vec<&mut Outcome>) {
     let all = outcomes.iter().map(|outcome| &outcome.cases[..problem.cases.len()]);
     let telling: Vec<&[CaseResult]> = all.filter(|cases| is_telling(cases)).collect();
-    let mistakes = likely_mistakes(engine, problem, &telling);
+    let mistakes = likely_mistakes(planner, problem, &telling);
     for outcome in outcomes {
         let fails_alike = |theirs: &Outcome| {
             let mut pairs = outcome.cases.iter().zip(&theirs.cases);
@@ -33,7 +33,7 @@ pub fn add(engine: &Planner, problem: &Problem, outcomes: Vec<&mut Outcome>) {
 
 /// The declared mistakes that begin to fail as one of these submissions does, with their outcomes.
 fn likely_mistakes<'p>(
-    engine: &Planner,
+    planner: &Planner,
     problem: &'p Problem,
     submissions: &[&[CaseResult]],
 ) -> Vec<(&'p Declared, Outcome)> {
@@ -45,7 +45,7 @@ fn likely_mistakes<'p>(
             Order::judging(problem, declared.solution.clone()).only(only.clone())
         };
         let jobs: Vec<Order> = mistakes.iter().map(job).collect();
-        mistakes.into_iter().zip(engine.run(&jobs, Options::CACHED, &mut |_| {}))
+        mistakes.into_iter().zip(planner.run(&jobs, Options::CACHED, &mut |_| {}))
     };
     // Most fall out on the first wrong cases, which is far less work than all cases.
     let first_wrong = |cases| wrong(cases).take(FEWEST_WRONG);

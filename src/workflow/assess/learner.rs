@@ -12,14 +12,14 @@ use crate::workflow::planner::{Order, Planner};
 /// A program that was stopped may run on for this long, or for twice its limit if that is more.
 const PATIENCE_MS: f64 = 5000.0;
 
-pub fn add(engine: &Planner, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
-    measure_a_timeout(engine, problem, solution, outcome);
-    show_unanswered(engine, problem, solution, outcome);
+pub fn add(planner: &Planner, problem: &Problem, solution: &Solution, outcome: &mut Outcome) {
+    measure_a_timeout(planner, problem, solution, outcome);
+    show_unanswered(planner, problem, solution, outcome);
 }
 
 /// Says how far off the first timeout was.
 fn measure_a_timeout(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
     solution: &Solution,
     outcome: &mut Outcome,
@@ -43,7 +43,7 @@ fn measure_a_timeout(
             let time_ms = (problem.limits.time_ms as f64 * patience_ms / limit_ms) as u64;
             let mut job = Order::judging(problem, solution.clone()).only(Some(vec![at]));
             (job.extent.overrun, job.extent.limits.time_ms) = (1.0, time_ms);
-            engine.run(&[job], Options::FRESH, &mut |_| {}).remove(0).cases.swap_remove(at)
+            planner.run(&[job], Options::FRESH, &mut |_| {}).remove(0).cases.swap_remove(at)
         }
     };
     let overrun = match longer.exit_code {
@@ -58,7 +58,7 @@ fn measure_a_timeout(
 
 /// An input of the learner's own has no answer, but what the program prints for it is worth seeing.
 fn show_unanswered(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
     solution: &Solution,
     outcome: &mut Outcome,
@@ -71,7 +71,7 @@ fn show_unanswered(
     if cases.is_empty() || problem.judging.is_dialogue() {
         return;
     }
-    let answers = engine
+    let answers = planner
         .run(&[Order::answering(problem, solution.clone(), &cases)], Options::FRESH, &mut |_| {})
         .remove(0);
     for ((result, case), answer) in results.into_iter().zip(&cases).zip(answers.cases) {
@@ -92,7 +92,7 @@ fn show_unanswered(
                 (detail.output, detail.output_bytes) =
                     (start(output), output.metadata().map_or(0, |meta| meta.len()))
             }
-            None => detail.hint = why_no_output(engine, problem, solution, &answer),
+            None => detail.hint = why_no_output(planner, problem, solution, &answer),
         }
         (result.cpu_ms, result.wall_ms, result.memory_bytes) =
             (answer.cpu_ms, answer.wall_ms, answer.memory_bytes);
@@ -101,12 +101,12 @@ fn show_unanswered(
 }
 
 fn why_no_output(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
     solution: &Solution,
     run: &CaseResult,
 ) -> String {
-    let cause = engine.solution_spec(problem, solution).ok().and_then(|spec| {
+    let cause = planner.solution_spec(problem, solution).ok().and_then(|spec| {
         let subject = Subject {
             language: spec.language().map_or("", |language| &language.name),
             sources: &compile::whole_sources(&spec.own_files()),

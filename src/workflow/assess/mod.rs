@@ -42,7 +42,7 @@ pub fn assess(
     audience: Audience,
     listen: &mut dyn FnMut(Event),
 ) -> Result<Assessment> {
-    let (planner, is_class) = (&session.engine, audience == Audience::Class);
+    let (planner, is_class) = (&session.planner, audience == Audience::Class);
     let options = Options { trusts_own_commands: is_class, ..options };
     let stages = stages(session);
     let mut references = Vec::new();
@@ -90,7 +90,7 @@ pub fn assess(
 }
 
 pub fn stages(session: &Session) -> Vec<Stage<'_>> {
-    session.suite.problems.iter().map(|problem| Stage::new(&session.engine, problem)).collect()
+    session.suite.problems.iter().map(|problem| Stage::new(&session.planner, problem)).collect()
 }
 
 /// The outcome of each order's solution on all parts of its problem. Each verdict is announced once.

@@ -41,7 +41,7 @@ fn plan(session: &Session, stage: &Stage, task: &Task) -> (State, String) {
     let state = match &task.hand_in {
         HandIn::Settled(state) => state.clone(),
         HandIn::Program(solution) => match stage
-            .field(&session.engine, solution)
+            .field(&session.planner, solution)
             .and_then(|field| Ok((field.readings[0][0][0].clone()?, field.contest.rivals)))
         {
             Ok((spec, rivals)) => {

@@ -73,7 +73,7 @@ fn with_intake(task: &Task, mut outcome: Outcome) -> Outcome {
 
 fn with_sources(session: &Session, solution: &Solution, mut outcome: Outcome) -> Outcome {
     if let Some(files) = solution.source.files()
-        && let Ok(copies) = session.engine.builder.copied(files.to_vec())
+        && let Ok(copies) = session.planner.builder.copied(files.to_vec())
     {
         outcome.sources = compile::shown_sources(&copies);
     }

@@ -101,7 +101,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
 
     let is_program =
-        class::program_test(&session.engine.builder.languages, &session.suite.problems);
+        class::program_test(&session.planner.builder.languages, &session.suite.problems);
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
     for &at in &chosen {
         choose_hand_in(&mut class, at, &adjustments[at], &grading.policy, earlier, &is_program)?;
@@ -254,7 +254,7 @@ fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session
     let mut session = loaded.start_unasked(&request.machine, context)?;
     if !request.dry_run {
         ensure!(
-            session.engine.sandbox() != Sandbox::Off || request.machine.sandbox.is_some(),
+            session.planner.sandbox() != Sandbox::Off || request.machine.sandbox.is_some(),
             "refusing to run other people's programs unconfined; use Linux, or WSL 2 on Windows, or if you trust them all, give --sandbox off"
         );
         session.settle_time_limits()?;
@@ -274,7 +274,7 @@ fn announce(request: &Request, class: &Class, session: &Session, context: &Conte
         class.platform.download(),
         count(session.suite.case_count(), "case"),
         if request.dry_run && has_extras { " besides unit tests and checks" } else { "" },
-        session.engine.sandbox(),
+        session.planner.sandbox(),
         part.unwrap_or_default()
     ));
 }

@@ -22,7 +22,7 @@ use crate::base::text;
 use crate::base::units::count;
 use crate::engine::compile::Builder;
 use crate::problem::config::{Config, Rules};
-use crate::problem::{Case, Problem, Suite, hidden};
+use crate::problem::{Case, Problem, ProblemSet, hidden};
 use crate::view::words;
 use settings::Written;
 
@@ -79,7 +79,7 @@ pub fn run(
     Ok(Exit::Passed)
 }
 
-fn begin(out: &Path, suite: &Suite) -> Result<Batch> {
+fn begin(out: &Path, suite: &ProblemSet) -> Result<Batch> {
     crate::base::fs::batch::finish(out)?;
     let is_free = !out.exists()
         || out.join(LIST).is_file()
@@ -123,7 +123,7 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
     for solution in jury.reference.iter().chain(right.map(|declared| &declared.solution)) {
         let Source::Path(path) = &solution.source else { continue };
         // A solution's folder may also hold the headers and data that students are meant to get.
-        let languages = &session.engine.builder.languages;
+        let languages = &session.planner.builder.languages;
         let sources = hidden::files_below(path)
             .filter(|file| Builder::is_program(languages, &SourceFile::at(file)));
         secrets.extend(sources.map(|file| (file, "a solution")));
@@ -158,7 +158,8 @@ fn terms(structs: Value) -> Map<String, Value> {
 
 /// Reads the kit back, so that a rule which `problem.toml` cannot state is not lost in silence.
 fn refuse_other_verdicts(problem: &Problem, kit: &Path) -> Result<()> {
-    let suite = Suite::of_folders(&[kit.to_owned()], &Config::default(), &Rules::default(), &[])?;
+    let suite =
+        ProblemSet::of_folders(&[kit.to_owned()], &Config::default(), &Rules::default(), &[])?;
     let copy = &suite.problems[0];
     let of_problem = |one: &Problem| {
         let tools = one.judging.tools().count();

@@ -259,7 +259,7 @@ impl Writer<'_> {
     /// The tool's sources are those that its build would read, headers included.
     fn tool(&mut self, role: &str, tool: &Tool) -> Result<ToolSettings> {
         let Tool { name, source, protocol, full_score, language } = tool;
-        let spec = self.session.engine.tool_spec(self.problem, tool);
+        let spec = self.session.planner.tool_spec(self.problem, tool);
         let spec = spec.map_err(|_| {
             anyhow!("the {role} {name} cannot be built; `casejudge verify` says why")
         })?;

@@ -56,7 +56,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let session = loaded.start(&request.machine, context)?;
     let (mut tally, mut exit) = (Tally::new(console, aim.check), Exit::Passed);
     for (problem, (solution, tables)) in session.suite.problems.iter().zip(starts) {
-        let planning = Planning::new(&session.engine, console, problem, aim)?;
+        let planning = Planning::new(&session.planner, console, problem, aim)?;
         let steps = planning.steps(solution.as_ref())?;
         let mut moved = Vec::new();
         if !aim.check {

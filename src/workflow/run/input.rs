@@ -43,7 +43,7 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
     }
     loaded.check_language(Some(&solution))?;
     let session = loaded.start(&request.machine, context)?;
-    let (planner, problem) = (&session.engine, &session.suite.problems[0]);
+    let (planner, problem) = (&session.planner, &session.suite.problems[0]);
     let order = |cases| Order::new(problem, Task::Answer(solution.clone()), cases);
     let built = planner.run(&[order(Vec::new())], Options::FRESH, &mut |_| {}).remove(0);
     if !built.state.has_run() {

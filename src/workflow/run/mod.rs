@@ -165,7 +165,7 @@ pub fn judge(
 fn shard_info(shard: Shard, session: &Session, solutions: &[Solution]) -> ShardInfo {
     let mut programs = Hasher::new("solutions");
     for (problem, solution) in session.suite.problems.iter().zip(solutions) {
-        let spec = session.engine.solution_spec(problem, solution);
+        let spec = session.planner.solution_spec(problem, solution);
         match spec.as_ref().map(|spec| spec.files()) {
             Ok(files) if !files.is_empty() => {
                 files.iter().for_each(|file| _ = programs.file(&file.path))

@@ -29,7 +29,7 @@ pub struct Attempt {
 pub type Attempts = Vec<Result<Attempt>>;
 
 pub struct Bench<'a> {
-    pub engine: &'a Planner,
+    pub planner: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
     pub calls: Calls<'a>,
@@ -63,7 +63,7 @@ impl Bench<'_> {
     pub fn run(&self, job: Order, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
         let jobs = [job];
         let outcome =
-            self.engine.run(&jobs, Options { fail_fast, ..Options::FRESH }, &mut |_| {}).remove(0);
+            self.planner.run(&jobs, Options { fail_fast, ..Options::FRESH }, &mut |_| {}).remove(0);
         Ok(must_have_run(jobs[0].program_name(), outcome)?.cases)
     }
 

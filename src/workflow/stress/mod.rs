@@ -20,7 +20,7 @@ use crate::base::model::{Exit, Part, Source, State};
 use crate::base::{fs, text};
 use crate::engine::Options;
 use crate::problem::config::Config;
-use crate::problem::{Jury, Problem, Solution, Suite, Tool};
+use crate::problem::{Jury, Problem, ProblemSet, Solution, Tool};
 use crate::view::Console;
 use crate::view::stress::{self as view, Counterexample, Shrinking};
 use crate::workflow::planner::{Order, Task};
@@ -63,9 +63,9 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     loaded.show_warnings(console);
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
-    let (engine, problem) = (&session.engine, &session.suite.problems[0]);
+    let (planner, problem) = (&session.planner, &session.suite.problems[0]);
     let build = Order::new(problem, Task::Answer(solution.clone()), Vec::new());
-    match engine.run(&[build], Options::FRESH, &mut |_| {}).remove(0).state {
+    match planner.run(&[build], Options::FRESH, &mut |_| {}).remove(0).state {
         State::Fault(cause) => {
             return Err(anyhow!(cause).context(Fault("cannot build the solution")));
         }
@@ -75,9 +75,9 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
             return Ok(Exit::Failed);
         }
     }
-    let mut validation = Validation::new(engine, problem);
+    let mut validation = Validation::new(planner, problem);
     validation.options = Options::FRESH;
-    let bench = Bench { engine, problem, solution, calls: Calls::of(problem), validation };
+    let bench = Bench { planner, problem, solution, calls: Calls::of(problem), validation };
     ensure!(
         !bench.calls.is_empty() || bench.validation.can_run(),
         "{} has no generator; write {{seed}} in a `generate` line of its problem.toml, or name a program that is called with SEED SIZE with --generator",
@@ -148,7 +148,7 @@ fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {
     Ok(())
 }
 
-fn check(request: &Request, suite: &Suite) -> Result<()> {
+fn check(request: &Request, suite: &ProblemSet) -> Result<()> {
     let [problem] = &suite.problems[..] else {
         let origins = suite.problems.iter().map(|problem| problem.origin().display());
         bail!("stress takes one problem; name one of {}", text::listed(origins));

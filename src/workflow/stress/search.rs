@@ -44,7 +44,7 @@ impl Search<'_> {
         (like, is_guess): (Option<&CaseResult>, bool),
         make: impl Fn(Vec<I>) -> Result<Attempts>,
     ) -> Result<Option<Attempt>> {
-        let jobs = self.bench.engine.jobs;
+        let jobs = self.bench.planner.jobs;
         let (mut size, fail_fast) =
             (jobs, if like.is_some() { FailFast::Never } else { FailFast::Job });
         while let next = Vec::from_iter(items.by_ref().take(size))
@@ -141,7 +141,7 @@ impl Search<'_> {
             .filter(|input| !seen.contains(&blake3::hash(input)))
             .inspect(|input| drawn.push(blake3::hash(input)));
         let attempt = |input: &Vec<u8>| {
-            Ok(Attempt::like(&best.case, bench.engine.keep(input)?, best.origin.clone()))
+            Ok(Attempt::like(&best.case, bench.planner.keep(input)?, best.origin.clone()))
         };
         let found = self.first(fresh, (Some(&best.result), false), |inputs| {
             Ok(inputs.iter().map(attempt).collect())

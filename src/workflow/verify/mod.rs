@@ -77,7 +77,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     };
     assess::list_tests(&mut session, None)?;
     for (at, declared) in chosen.into_iter().enumerate() {
-        let (planner, problem) = (&session.engine, &mut session.suite.problems[at]);
+        let (planner, problem) = (&session.planner, &mut session.suite.problems[at]);
         if request.shard.is_none() && request.solutions.is_empty() && !problem.cases.is_empty() {
             console.begin_open("programs built");
             planner.build_ahead(problem, &Vec::from_iter(declared.iter().map(|one| &one.solution)));
@@ -116,7 +116,7 @@ impl Verification<'_> {
         declared: &[Declared],
         timed: &[(Solution, Outcome)],
     ) {
-        let (planner, is_whole) = (&session.engine, self.request.solutions.is_empty());
+        let (planner, is_whole) = (&session.planner, self.request.solutions.is_empty());
         let doubts =
             self.doubts.extract_if(.., |one| one.about.problem.as_ref() == Some(&problem.name));
         let inquiry = Inquiry { planner, console: self.console, problem, doubts: doubts.collect() };

@@ -87,7 +87,7 @@ fn real_path(source: &Source) -> Option<PathBuf> {
 }
 
 /// The sources that lie among the solutions, and that the problem makes no use of.
-pub fn undeclared(engine: &Planner, problem: &Problem) -> Vec<String> {
+pub fn undeclared(planner: &Planner, problem: &Problem) -> Vec<String> {
     let (jury, root) = (&problem.jury, &problem.folder);
     let solutions = jury.solutions.iter().map(|declared| &declared.solution);
     let solutions = Vec::from_iter(solutions.chain(&jury.reference).map(|one| &one.source));
@@ -111,7 +111,7 @@ pub fn undeclared(engine: &Planner, problem: &Problem) -> Vec<String> {
         .collect();
     let mut names = Vec::new();
     for file in folders.iter().flat_map(|folder| fs::list(folder)).flatten() {
-        let is_source = file.is_file() && engine.builder.languages.of_file(&file).is_some();
+        let is_source = file.is_file() && planner.builder.languages.of_file(&file).is_some();
         if is_source && file.canonicalize().is_ok_and(|real| !used.contains(&real)) {
             names.push(text::name(file.strip_prefix(root).unwrap_or(&file)));
         }
@@ -121,12 +121,12 @@ pub fn undeclared(engine: &Planner, problem: &Problem) -> Vec<String> {
 
 /// A solution's outcome from before the limit was derived, if that limit would have changed nothing.
 pub fn still_true(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
     solution: &Solution,
     outcome: &Outcome,
 ) -> Option<Outcome> {
-    let limits = engine.solution_spec(problem, solution).ok()?.allow(problem.limits);
+    let limits = planner.solution_spec(problem, solution).ok()?.allow(problem.limits);
     let mut times = outcome.cases.iter().map(|case| case.cpu_ms.max(case.wall_ms));
     let is_in_time = times.all(|time| time < limits.time_ms as f64);
     (outcome.state == State::Judged && is_in_time && problem.named_parts() == 0)
@@ -135,7 +135,7 @@ pub fn still_true(
 
 /// The lowest limit that gives every right solution its margin, with its language's allowance.
 pub fn suggest_limit(
-    engine: &Planner,
+    planner: &Planner,
     problem: &Problem,
     declared: &[Declared],
     grading: &Grading,
@@ -156,7 +156,7 @@ pub fn suggest_limit(
                 if work.verdict == Verdict::Je {
                     return None;
                 }
-                let spec = engine.solution_spec(problem, &one.solution).ok()?;
+                let spec = planner.solution_spec(problem, &one.solution).ok()?;
                 let allowed =
                     |time_ms| spec.allow(Limits { time_ms, ..problem.limits }).time_ms as f64;
                 let needed = case.cpu_ms * problem.timing.above_right;

@@ -32,9 +32,9 @@ pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
                 (&problem.suites[at].settings, problem.jury.reference.as_ref());
             let listing = match reference.or(own) {
                 Some(own) if reference.is_none() && !settings.keys.listed.is_empty() => {
-                    Ok(of_kit(&session.engine, problem, settings, own))
+                    Ok(of_kit(&session.planner, problem, settings, own))
                 }
-                Some(solution) => list(&session.engine, problem, settings, solution),
+                Some(solution) => list(&session.planner, problem, settings, solution),
                 None => bail!(
                     "{} has [[tests]] but no `reference`; name a right solution in its \
                      problem.toml, since the list of tests comes from running it",
