@@ -28,7 +28,7 @@ use crate::class::{Class, IsProgram, adjust};
 use crate::marks::assignment;
 use crate::marks::policy::late;
 use crate::marks::remarks::Books;
-pub(super) use crate::marks::terms;
+use crate::marks::terms;
 use crate::view::results::{Origin, ResultsFolder};
 use row::Row;
 
