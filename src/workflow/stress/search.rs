@@ -162,7 +162,7 @@ fn sizes(runs: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Within 31 bits, so that a generator in any language can read it, and spread over them all.
+/// Within 31 bits, so that a generator in any language can read it.
 fn seed_of(seed: u64, run: usize) -> u64 {
-    seed.wrapping_mul(1_000_003).wrapping_add((run as u64).wrapping_mul(2_654_435_761)) % (1 << 31)
+    seed.wrapping_mul(1_000_003).wrapping_add(run as u64) % (1 << 31)
 }
