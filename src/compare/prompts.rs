@@ -63,6 +63,9 @@ impl Dialogue {
     /// Adds what is said between two waits. So many `opening` pieces came before any input.
     fn add(&mut self, said: &str, opening: Option<usize>, then_waits: bool) {
         static ASKS: LazyLock<Regex> = LazyLock::new(|| fixed(&format!("(?:^ *|[0-9] +){ASKING}")));
+        // As in "Invalid, enter a number:".
+        static AFTER_COMPLAINT: LazyLock<Regex> =
+            LazyLock::new(|| fixed(r"(?i-u:[,;-] +(please|re-?enter|enter|type)\b)"));
         static ITEM: LazyLock<Regex> =
             LazyLock::new(|| fixed(r"^[\t (\[]*[0-9]+ ?[.):\]-] *[^0-9]{3,}$"));
         static VALUE: LazyLock<Regex> = LazyLock::new(|| fixed(r"[:=][ $-]*[0-9][0-9.,]*\s*$"));
@@ -74,13 +77,10 @@ impl Dialogue {
             // Only the last sentence asks, as in "The sum is 5. Again?"
             let stop = [". ", "! "].iter().filter_map(|stop| line.trim_end().rfind(stop)).max();
             let start = stop.map_or(0, |stop| stop + 2);
-            let verb = ASKS.captures(&line[start..]).and_then(|found| found.get(1));
+            let request =
+                ASKS.captures(&line[start..]).or_else(|| AFTER_COMPLAINT.captures(&line[start..]));
+            let verb = request.and_then(|found| found.get(1));
             let asks = is_last && (verb.is_some() || line.trim_end().ends_with(SIGNS));
-            // In "Invalid, enter a number:" the request follows a complaint.
-            let has_clause = [", ", " - ", "; "].iter().any(|sign| line[start..].contains(sign))
-                && !line[start..].contains('(');
-            let asks_again =
-                line.to_lowercase().contains("again") || (has_clause && verb.is_none());
             let mut start = start + verb.map_or(0, |verb| verb.start());
 
             let first = &self.0[..opening.unwrap_or(0)];
@@ -91,7 +91,9 @@ impl Dialogue {
                 _ if !then_waits => Role::Answer,
                 _ if opening.is_none() && !asks && VALUE.is_match(line) => Role::Unsure,
                 _ if opening.is_none() && !asks => Role::Opening,
-                _ if asks && (opening.is_none() || !asks_again) => Role::Prompt,
+                _ if asks && (opening.is_none() || !line.to_lowercase().contains("again")) => {
+                    Role::Prompt
+                }
                 _ if asks || verb.is_some() || ITEM.is_match(line) => Role::Offer,
                 (_, Some(piece)) if may_ask && is_open && !piece.1.ends_with('\n') => Role::Offer,
                 (_, asked) if may_ask && (is_open || asked.is_some()) => Role::Unsure,

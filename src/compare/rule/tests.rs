@@ -242,6 +242,7 @@ fn prompts_neither_cost_marks_nor_earn_them() {
         (Contains, "even", "a: |4\nb, for even or odd: |2\nodd\n", false),
         (Contains, "even", "Word: |even\nodd\n", false),
         (Contains, "even\nodd", "|4\neven\n|3\nodd\n", true),
+        (Contains, "Invalid", "n: |x\nInvalid number, re-enter: |3\n", true),
         (Contains, "Invalid", "n: |x\nInvalid, try again: |3\n", true),
         (Contains, "name: Ada\nHello", "Your name: |Ada\nHello\n", true),
     ] {
