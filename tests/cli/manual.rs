@@ -2,12 +2,16 @@
 
 use crate::support::*;
 
-fn pages() -> Vec<String> {
+fn paths() -> Vec<std::path::PathBuf> {
     let docs = std::fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut paths: Vec<_> =
         docs.filter(|path| path.extension().unwrap() == "md").chain([repo("README.md")]).collect();
     paths.sort();
-    paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
+    paths
+}
+
+fn pages() -> Vec<String> {
+    paths().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
 
 fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
@@ -73,6 +77,28 @@ fn every_session_in_the_manual_runs_and_prints_what_is_shown() {
         sessions += 1;
     }
     assert!(sessions >= 10);
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let link = regex::Regex::new(r"\]\(([\w./-]*)(?:#([\w-]+))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for (path, page) in paths().iter().zip(pages()) {
+        for found in link.captures_iter(&page) {
+            let target = match &found[1] {
+                "" => path.clone(),
+                file => path.with_file_name(file),
+            };
+            let has_heading = |sought: regex::Match| {
+                let text = std::fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == sought.as_str())
+            };
+            assert!(target.exists() && found.get(2).is_none_or(has_heading), "{path:?}: {found:?}");
+        }
+    }
 }
 
 #[test]
