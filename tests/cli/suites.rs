@@ -264,6 +264,38 @@ fn stated_weights_and_visibility_are_obeyed_and_isolate_gives_each_test_a_proces
 }
 
 #[test]
+fn a_suite_may_be_a_package_and_its_assertions_are_rewritten_only_for_the_reference() {
+    if !have_pytest() {
+        return;
+    }
+    let project = project(&[
+        (
+            "cases/problem.toml",
+            "reference = 'it.py'\noutput_limit = '1KiB'\n[[tests]]\nframework = 'pytest'\nfiles = ['__init__.py', 'conftest.py', 'test_it.py']",
+        ),
+        ("cases/__init__.py", ""),
+        ("cases/it.py", "def f(n): return n"),
+        (
+            "cases/conftest.py",
+            "import sys\nparsed = []\nsys.addaudithook(lambda event, values: event == 'compile' and parsed.append(str(values[1])))",
+        ),
+        (
+            "cases/test_it.py",
+            "from cases.it import f\nfrom . import it, conftest\nparsed = conftest.parsed[:]\n\
+            def test_same(): assert it.f is f\ndef test_two(): assert f(2) == 2\n\
+            def test_once(): assert __file__ not in parsed or f(0) == 0\n",
+        ),
+        ("class/nested/lab 1/it.py", "def f(n): return n or 'not the reference'"),
+        ("class/nested/lab 1/__init__.py", "raise SystemExit"),
+        ("class/wrong/it.py", "def f(n): return 7"),
+    ]);
+    let marks = ["nested 100 AC AC AC", "wrong 66.67 AC WA AC"];
+    assert_eq!(grade(&project), marks);
+    holds(&project, "feedback/wrong.txt", &["File \"test_it.py\", line 5", "assert 7 == 2"]);
+    project.sh("grade class").exits(0).says("cached");
+}
+
+#[test]
 fn a_kit_of_the_last_release_still_lists_its_tests() {
     if !have_pytest() {
         return;

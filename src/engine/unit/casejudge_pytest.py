@@ -1,52 +1,61 @@
-"""Runs the teacher's tests with pytest. protocol.rs describes its input and its records."""
+"""Runs the teacher's tests with pytest. protocol.rs describes its input and its records.
 
-import os
-import sys
+A waiting interpreter runs this file once, and each of its forks calls `main`. So nothing at the top
+level may look at a hand-in, or load a plugin, which might.
+"""
 
-# Until pytest is loaded, no handed-in file may stand in for a module.
-BUILD = os.path.dirname(os.path.abspath(__file__))
-sys.path[:] = [folder for folder in sys.path if folder != BUILD]
-
+import _imp
 import _thread
 import ast
 import builtins
 import faulthandler
 import importlib.util
 import json
+import marshal
 import operator
+import os
+import pdb  # noqa: F401, T100
 import re
+import shutil
+import sys
+import tempfile
 import traceback
-import unittest
+import unittest.mock
+from collections import defaultdict
 from contextlib import suppress
+from functools import lru_cache
+from importlib import metadata
 from itertools import islice
+from pathlib import Path
 from time import monotonic, process_time, sleep
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 try:
+    import _pytest.config
     import pytest
-    from _pytest.assertion.rewrite import AssertionRewriter
+    from _pytest import fixtures
+    from _pytest.assertion import rewrite
 except ImportError:
     sys.exit(f"pytest is missing; run `{sys.executable} -m pip install pytest`")
 
-TOP = os.getcwd()
-PLAN: "dict[str, list[str]]" = {key: [] for key in ("file", "named", "work", "arg", "only")}
-for line in sys.stdin.buffer.read().decode().split("\0")[:-1]:
-    key, value = line.split("=", 1)
-    PLAN.setdefault(key, []).append(value)
-TEACHERS, ONLY, LIMIT = set(PLAN["file"]), set(PLAN["only"]), float(PLAN["limit"][0])
+# `main` fills these in.
+TOP = DRIVER = ""
+PLAN: "dict[str, list[str]]" = defaultdict(list)
+TEACHERS: "set[str]" = set()
 FRAMEWORK = {"pytest", "_pytest", "pluggy", "unittest", "builtins"}
 # These are checked after each test, and the rest of the framework at the end.
 CORE = {"pytest", "unittest.case", "_pytest.python", "_pytest.unittest", "_pytest.reports"}
 # What `python3 FILE` has loaded before it looks at FILE's folder.
 AT_START = {*sys.builtin_module_names, "os", "io", "abc", "codecs", "stat", "site", "encodings"}
 TICK = 0.05
+OPTIONS = ["--tb=no", "--no-header", "--maxfail=0", "--continue-on-collection-errors"]
 
 
 def place(path: object) -> str:
     """A file's place in the tree. It is empty for a library's."""
-    for top in (TOP + os.sep, BUILD + os.sep):
-        if isinstance(path, str) and path.startswith(top) and path != __file__:
+    for top in (TOP + os.sep, os.path.dirname(DRIVER) + os.sep):
+        if isinstance(path, str) and path.startswith(top) and path != DRIVER:
             return path[len(top) :].replace(os.sep, "/")
     return ""
 
@@ -56,8 +65,7 @@ def is_students(path: object) -> bool:
 
 
 def source(name: str) -> str:
-    with open(name, encoding="utf-8", errors="replace") as file:
-        return file.read()
+    return Path(name).read_text(encoding="utf-8", errors="replace")
 
 
 def import_names(files: "list[str]") -> "set[str]":
@@ -110,10 +118,21 @@ def put_the_work_first() -> None:
         builtins.__import__ = importing
 
 
-def frames(stack: "list[traceback.FrameSummary]") -> str:
-    """The teacher's and the student's, as Python shows them."""
-    own = [(place(at.filename), at.lineno, at.name, at.line) for at in stack]
-    return "".join(traceback.format_list([at for at in own if at[0][:1] not in ("", ".")][-8:]))  # type: ignore[arg-type]
+def own_frames(stack: Any) -> "list[traceback.FrameSummary]":
+    """The teacher's and the student's, from pairs of a frame and its line."""
+    own = [at for at in stack if place(at[0].f_code.co_filename)[:1] not in ("", ".")]
+    return traceback.StackSummary.extract(iter(own), lookup_lines=False)
+
+
+def shown(frames: "list[traceback.FrameSummary]") -> str:
+    rows = [(place(at.filename), at.lineno or 0, at.name, at.line) for at in frames[-8:]]
+    return "".join(traceback.format_list(rows))
+
+
+@lru_cache(None)
+def checks_by_line(name: str) -> "dict[int | None, Any]":
+    nodes = ast.walk(ast.parse(source(name)))
+    return {node.lineno: node for node in nodes if isinstance(node, (ast.Assert, ast.Expr))}
 
 
 def expected_side(test: traceback.FrameSummary) -> "int | None":
@@ -124,28 +143,93 @@ def expected_side(test: traceback.FrameSummary) -> "int | None":
         is_named = re.search("expect|want|correct", getattr(node, "id", ""))
         return 2 if ast.Call in kinds else int(ast.Name in kinds and not is_named)
 
-    for node in ast.walk(ast.parse(source(test.filename))):
-        if isinstance(node, (ast.Assert, ast.Expr)) and node.lineno == test.lineno:
-            check: Any = node.test if isinstance(node, ast.Assert) else node.value
-            pair = [check.left, *check.comparators] if isinstance(node, ast.Assert) else check.args
-            first, second = map(effort, pair[:2])
-            return None if first == second else int(second < first)
-    return None
+    check = checks_by_line(test.filename)[test.lineno]
+    is_assert = isinstance(check, ast.Assert)
+    pair = [check.test.left, *check.test.comparators] if is_assert else check.value.args
+    first, second = map(effort, pair[:2])
+    return None if first == second else int(second < first)
+
+
+class Shortcuts:
+    """Does beforehand what pytest would do alike in every run. None of it bears on a result."""
+
+    def __init__(self) -> None:
+        self.get_config, _pytest.config.get_config = _pytest.config.get_config, self.config
+        self.rewrite_test, rewrite._rewrite_test = rewrite._rewrite_test, self.rewritten
+        self.installed, metadata.distributions = metadata.distributions, self.distributions
+        vars(fixtures)["dir"] = self.fixture_names
+        self.path = sys.path.copy()
+        self.plugins = [
+            package
+            for package in self.installed()
+            if any(point.group == "pytest11" for point in package.entry_points)
+        ]
+        self.unused = [self.get_config()]
+        self.unused[0]._parser.parse_known_args(OPTIONS)
+        self.fixtures = {
+            plugin: [key for key, value in vars(plugin).items() if fixtures.getfixturemarker(value)]
+            for plugin in self.unused[0].pluginmanager.get_plugins()
+            if isinstance(plugin, ModuleType)
+        }
+
+    def config(self, args: Any = None, plugins: Any = None, **more: Any) -> Any:
+        if not self.unused or any("no:" in word for word in args):
+            self.unused.clear()
+            return self.get_config(args, plugins, **more)
+        ready = self.unused.pop()
+        ready.invocation_params = ready.InvocationParams(args=args, plugins=plugins, dir=Path(TOP))
+        return ready
+
+    def distributions(self, **where: Any) -> Any:
+        if sys._getframe(1).f_globals.get("__name__") not in ("_pytest.config", "pluggy._manager"):
+            return self.installed(**where)
+        return [*self.plugins, *self.installed(path=[it for it in sys.path if it not in self.path])]
+
+    def fixture_names(self, holder: object) -> "list[str]":
+        """Where pytest need look for fixtures. Its own objects have none."""
+        if isinstance(holder, ModuleType) and holder in self.fixtures:
+            return self.fixtures[holder]
+        return [] if type(holder).__module__.startswith("_pytest.") else dir(holder)
+
+    def rewritten(self, fn: Path, config: Any) -> "tuple[Any, CodeType]":
+        """The reference's run rewrites the assertions of tests and plugins for all the others."""
+        key = f"code-{importlib.util.source_hash(fn.read_bytes()).hex()}"
+        rename = vars(_imp)["_fix_co_filename"]
+        if PLAN[key] and sys.dont_write_bytecode:
+            stamp, code = None, marshal.loads(bytes.fromhex(PLAN[key][0]))
+        else:
+            stamp, code = self.rewrite_test(fn, config)
+        if PLAN["share"] and not is_students(str(fn)):
+            # It becomes part of the cache's keys, so it must not hold this run's folder.
+            rename(code, "")
+            GUARD.recorder.write(status="shared", id=key, message=marshal.dumps(code).hex())
+        rename(code, str(fn))
+        return stamp, code
 
 
 class Guard:
     """Notices the ways in which a test can pass without the work."""
 
-    def __init__(self, recorder: "Recorder") -> None:
-        self.recorder = recorder
+    def __init__(self) -> None:
         self.seen: set[str] = set()
         self.compiled: dict[str, bytes] = {}
         self.unequal: Any = None
         self.yes_man = ""
+        self.watch_comparisons()
+        modules = [m for name, m in sys.modules.items() if name.split(".")[0] in FRAMEWORK]
+        inside = [value for module in modules for value in vars(module).values()]
+        classes = {kind for kind in inside if isinstance(kind, type)}
+        homes: list[tuple[str, ModuleType | type]] = [(own.__name__, own) for own in modules]
+        homes += [(c.__module__, c) for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
+        self.all = [(home, it.__name__, vars(it), vars(it).copy()) for home, it in homes]
+        self.core = [space for space in self.all if space[0] in CORE]
+
+    def start(self, recorder: "Recorder") -> None:
+        self.recorder = recorder
         names = [os.path.basename(name) for name in TEACHERS]
         tests = [name for name in names if re.fullmatch(r"(test_.*|.*_test|conftest)\.py", name)]
         self.closed = {*tests, *map(os.path.basename, recorder.named), "conftest.py"}
-        self.watch_comparisons()
+        sys.addaudithook(self.audit)
 
     def doubt(self, key: str, message: str) -> None:
         if key not in self.seen:
@@ -153,7 +237,7 @@ class Guard:
             self.recorder.write(status="doubt", id=key, message=message)
 
     def watch_comparisons(self) -> None:
-        usual = AssertionRewriter.visit_Compare
+        usual = rewrite.AssertionRewriter.visit_Compare
 
         def visit(rewriter: Any, node: ast.Compare) -> Any:
             start, visited = len(rewriter.statements), usual(rewriter, node)
@@ -175,7 +259,7 @@ class Guard:
 
             return check
 
-        AssertionRewriter.visit_Compare = visit  # type: ignore[assignment,method-assign]
+        rewrite.AssertionRewriter.visit_Compare = visit  # type: ignore[assignment,method-assign]
         vars(builtins)["@compared"] = self.compared
         for kind in ("Equal", "AlmostEqual", "CountEqual", "SequenceEqual", "DictEqual", "In"):
             method = getattr(unittest.TestCase, "assert" + kind)
@@ -194,25 +278,13 @@ class Guard:
                         self.yes_man = kind.__name__ if value == stranger else self.yes_man
         return result
 
-    def remember_the_framework(self) -> None:
-        modules = [m for name, m in sys.modules.items() if name.split(".")[0] in FRAMEWORK]
-        inside = [value for module in modules for value in vars(module).values()]
-        classes = {kind for kind in inside if isinstance(kind, type)}
-        homes: list[tuple[str, ModuleType | type]] = [(own.__name__, own) for own in modules]
-        homes += [(c.__module__, c) for c in classes if c.__module__.split(".")[0] in FRAMEWORK]
-        self.all = [(home, it.__name__, vars(it), vars(it).copy()) for home, it in homes]
-        self.core = [space for space in self.all if space[0] in CORE]
-        sys.addaudithook(self.audit)
-
     def check(self, spaces: "list[Any]") -> None:
         for _, owner, space, before in spaces:
-            if len(space) == len(before) and all(
-                map(operator.is_, space.values(), before.values())
-            ):
+            is_same = map(operator.is_, space.values(), before.values())
+            if len(space) == len(before) and all(is_same):
                 continue
-            for key in [
-                key for key in {**before, **space} if space.get(key) is not before.get(key)
-            ]:
+            changed = [key for key in {**before, **space} if space.get(key) is not before.get(key)]
+            for key in changed:
                 code = getattr(space.get(key), "__code__", None)
                 is_patch = callable(before.get(key)) or code and is_students(code.co_filename)
                 # Tests often put their own in the place of these.
@@ -257,7 +329,8 @@ class Recorder:
         self.encode = json.JSONEncoder().encode
         named = [name for name in PLAN["named"] if name.endswith(".py")]
         self.named = [name for name in named if re.search(r"def test", source(name))]
-        self.guard = Guard(self)
+        self.only = set(PLAN["only"])
+        GUARD.start(self)
         self.counts: dict[str, int] = {}
         self.record: dict[str, Any] = {}
         self.error: BaseException | None = None
@@ -270,19 +343,20 @@ class Recorder:
 
     def begin(self, node: str) -> None:
         self.cpu, self.wall, self.idle = process_time(), monotonic(), 0.0
-        self.guard.compiled.clear()
+        GUARD.compiled.clear()
         self.node = "" if node == "." else node
         self.write(status="begun", id=self.node)
 
     def keep_time(self, main: int) -> None:
         """Waiting is counted in ticks, so that neither a pause nor a busy machine adds to it."""
-        while process_time() - self.cpu <= LIMIT and self.idle <= 2 * LIMIT + 1:
+        limit = float(PLAN["limit"][0])
+        while process_time() - self.cpu <= limit and self.idle <= 2 * limit + 1:
             # This ends a call that never lets another thread run.
-            faulthandler.dump_traceback_later(2 * LIMIT + 1, exit=True, file=self.out)
+            faulthandler.dump_traceback_later(2 * limit + 1, exit=True, file=self.out)
             before = process_time()
             sleep(TICK)
             self.idle += TICK * (process_time() - before < TICK / 50)
-        trace = frames(traceback.extract_stack(sys._current_frames()[main]))
+        trace = shown(own_frames(traceback.walk_stack(sys._current_frames()[main]))[::-1])
         self.write(status="slow", id=self.node, trace=trace, **self.times())
         os._exit(0)
 
@@ -294,15 +368,15 @@ class Recorder:
         while type(error).__module__.startswith("_pytest") and error.__cause__:
             error = error.__cause__
         # A test may have caught the syntax error.
-        for path, text in list(self.guard.compiled.items()):
+        for path, text in list(GUARD.compiled.items()):
             try:
                 with suppress(ValueError):
                     ast.parse(text, path)
             except SyntaxError as mistake:
                 error = mistake
-        stack = traceback.extract_tb(error.__traceback__)
+        stack = own_frames(traceback.walk_tb(error.__traceback__))
         said = "".join(traceback.format_exception_only(type(error), error))[:4000]
-        said = said.replace(TOP + os.sep, "").replace(BUILD + os.sep, "")
+        said = said.replace(TOP + os.sep, "").replace(os.path.dirname(DRIVER) + os.sep, "")
         if isinstance(error, SyntaxError) and is_students(error.filename):
             return {"status": "unbuilt", "trace": said}
         is_check = isinstance(error, (AssertionError, pytest.fail.Exception))
@@ -310,11 +384,11 @@ class Recorder:
         found = {
             "status": "raised" if is_own and not is_check else "failed",
             "message": re.sub("^(AssertionError|Failed): ", "", said).split("\n")[0],
-            "trace": frames(stack) + said,
+            "trace": shown(stack) + said,
         }
         with suppress(Exception):
-            pair, test = self.guard.unequal, [at for at in stack if place(at.filename)][-1]
-            side = expected_side(test) if is_check and pair else None
+            pair = GUARD.unequal
+            side = expected_side(stack[-1]) if is_check and pair else None
             if side is not None:
                 found.update(expected=repr(pair[side])[:600], actual=repr(pair[1 - side])[:600])
         return found
@@ -322,10 +396,6 @@ class Recorder:
     def write_breakdown(self, error: BaseException) -> None:
         found = self.describe(error)
         self.write(id=self.node, **{**found, "status": found["status"].replace("failed", "raised")})
-
-    def pytest_addoption(self) -> None:
-        self.guard.remember_the_framework()
-        sys.path.append(TOP)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: "list[str]") -> Any:
@@ -339,8 +409,8 @@ class Recorder:
             self.write_breakdown(outcome.excinfo[1])
 
     def pytest_plugin_registered(self, plugin: Any) -> None:
-        if isinstance(plugin, type(os)) and is_students(vars(plugin).get("__file__")):
-            self.guard.doubt("plugin", f"it makes {place(plugin.__file__)} a plugin of pytest")
+        if isinstance(plugin, ModuleType) and is_students(vars(plugin).get("__file__")):
+            GUARD.doubt("plugin", f"it makes {place(plugin.__file__)} a plugin of pytest")
 
     def pytest_ignore_collect(self, collection_path: Any) -> "bool | None":
         name = place(str(collection_path))
@@ -349,7 +419,7 @@ class Recorder:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Any:
         name = collector.nodeid
-        if ONLY and name.endswith(".py") and not any(id.startswith(name) for id in ONLY):
+        if self.only and name.endswith(".py") and not any(id.startswith(name) for id in self.only):
             collector.collect = list
         self.begin(name)
         report = (yield).get_result()
@@ -372,13 +442,15 @@ class Recorder:
             module = sys.modules.get(getattr(home, "__module__", ""))
             return not is_students(getattr(module, "__file__", ""))
 
-        items[:] = [it for it in items if (it.known_as in ONLY if ONLY else is_wanted(it))]
-        self.guard.check(self.guard.core)
+        items[:] = [
+            it for it in items if (it.known_as in self.only if self.only else is_wanted(it))
+        ]
+        GUARD.check(GUARD.core)
         self.begin("")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Any:
-        self.guard.unequal, self.guard.yes_man = None, ""
+        GUARD.unequal, GUARD.yes_man = None, ""
         record: dict[str, Any] = {"status": "skipped"}
         self.record = record
         self.begin(item.known_as)
@@ -395,10 +467,10 @@ class Recorder:
             record["hidden"] = marks.get("__visibility__", "visible") != "visible"
         if "__hide_errors__" in marks and "message" in record:
             record.update(message=marks["__hide_errors__"], trace="", expected="", actual="")
-        if self.guard.yes_man and record["status"] == "passed":
-            what = f"a {self.guard.yes_man} that equals anything"
-            self.guard.doubt(item.known_as, f"it passes {item.name} with {what}")
-        self.guard.check(self.guard.core)
+        if GUARD.yes_man and record["status"] == "passed":
+            what = f"a {GUARD.yes_man} that equals anything"
+            GUARD.doubt(item.known_as, f"it passes {item.name} with {what}")
+        GUARD.check(GUARD.core)
         record.update(within=file and file + "::", name=name or file, short=item.name)
         self.write(id=item.known_as, **record, **self.times())
 
@@ -426,7 +498,7 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        self.guard.check(self.guard.all)
+        GUARD.check(GUARD.all)
         if exitstatus in (0, 1) and not isinstance(sys.exc_info()[1], SystemExit):
             self.write(status="ended")
             os._exit(0)
@@ -435,9 +507,28 @@ class Recorder:
         self.write_breakdown(excinfo.value)
 
 
-def main() -> None:
-    # Nothing that leads to the recorder can be imported.
-    sys.modules["__main__"] = type(os)("__main__")
+def enter_package(name: str) -> None:
+    """Tests whose top folder is a package import it by the name that it has at the teacher's."""
+    entries = [entry for entry in Path.cwd().iterdir() if str(entry) != DRIVER]
+    package = Path(tempfile.mkdtemp(dir=Path.cwd()), name if name.isidentifier() else "suite")
+    package.mkdir()
+    for entry in entries:
+        shutil.move(str(entry), package)
+    os.chdir(package)
+
+
+def main(driver: str) -> None:
+    global TOP, DRIVER
+    DRIVER = driver
+    for line in sys.stdin.buffer.read().decode().split("\0")[:-1]:
+        key, value = line.split("=", 1)
+        PLAN[key].append(value)
+    TEACHERS.update(PLAN["file"])
+    for name in PLAN["package"]:
+        enter_package(name)
+    TOP = os.getcwd()
+    # Or else `multiprocessing` would start the driver again.
+    sys.modules["__main__"] = ModuleType("__main__")
     sys.argv[:] = ["pytest"]
     with suppress(ImportError):
         # It looks for the hand-in where Gradescope puts it.
@@ -449,7 +540,9 @@ def main() -> None:
     options = ["--rootdir", TOP, "--confcutdir", TOP]
     if all("/" in name for name in settings):
         options += ["-c", *(settings[:1] or [os.devnull])]
-    options += [*PLAN["arg"], "--tb=no", "--maxfail=0", "--continue-on-collection-errors"]
+    options += [*PLAN["arg"], *OPTIONS]
+    # The teacher's own plugins lie there, and no handed-in file may stand in for another's.
+    sys.path.append(TOP)
     try:
         pytest.main(options, [Recorder()])
     finally:
@@ -458,4 +551,6 @@ def main() -> None:
         os._exit(0)
 
 
-main()
+Shortcuts()
+GUARD = Guard()
+vars(sys)["run_tests"] = main

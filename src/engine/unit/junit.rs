@@ -5,23 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::base::{fs, text};
 
 const STANDALONE: &str = "junit-platform-console-standalone";
-/// What Debian's and Ubuntu's `junit5` puts into `/usr/share/java`, the launcher first.
-const PACKAGED: [&str; 14] = [
-    "junit-platform-launcher",
-    "junit-platform-engine",
-    "junit-platform-commons",
-    "junit-jupiter-api",
-    "junit-jupiter-engine",
-    "junit-jupiter-params",
-    "junit-vintage-engine",
-    "junit4",
-    "hamcrest",
-    "opentest4j",
-    "apiguardian-api",
-    "univocity-parsers",
-    "opentest4j-reporting-events",
-    "opentest4j-reporting-schema",
-];
+const LAUNCHER: &str = "junit-platform-launcher";
+/// What else Debian's and Ubuntu's `junit5` puts into `/usr/share/java`.
+const PACKAGED: &str = "junit-platform-engine junit-platform-commons junit-jupiter-api \
+    junit-jupiter-engine junit-jupiter-params junit-vintage-engine junit4 hamcrest opentest4j \
+    apiguardian-api univocity-parsers opentest4j-reporting-events opentest4j-reporting-schema";
 
 pub const MISSING: &str = "JUnit is missing; install the package junit5, or put \
                            junit-platform-console-standalone.jar on CLASSPATH";
@@ -30,10 +18,11 @@ pub const MISSING: &str = "JUnit is missing; install the package junit5, or put 
 pub fn jars() -> Option<Vec<PathBuf>> {
     let has_launcher = |jars: &Vec<PathBuf>| {
         let mut names = jars.iter().flat_map(|jar| jar.file_name()).map(text::name);
-        names.any(|name| name.starts_with(STANDALONE) || name.starts_with(PACKAGED[0]))
+        names.any(|name| name.starts_with(STANDALONE) || name.starts_with(LAUNCHER))
     };
-    let packaged = PACKAGED.map(|name| Path::new("/usr/share/java").join(format!("{name}.jar")));
-    let places = [on_class_path(), Vec::from_iter(from_maven()), packaged.into()];
+    let packaged = [LAUNCHER].into_iter().chain(PACKAGED.split(' '));
+    let packaged = packaged.map(|name| format!("/usr/share/java/{name}.jar").into());
+    let places = [on_class_path(), Vec::from_iter(from_maven()), packaged.collect()];
     let real = |jars: Vec<PathBuf>| Vec::from_iter(jars.iter().flat_map(|jar| jar.canonicalize()));
     places.into_iter().map(real).find(has_launcher)
 }

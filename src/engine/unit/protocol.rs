@@ -2,8 +2,9 @@
 //!
 //! A driver reads `key=value` pairs, each ended by a zero byte: a test's `limit` in seconds, each
 //! `file` of the teacher's, those `named` one by one, the places of the `work`, each `arg`, and the
-//! tests to run `only`. Before any student's code runs, it prints `casejudge TOKEN`. Each record is
-//! then a line of that token and JSON, so nothing that the student prints is read as one.
+//! tests to run `only`. `package` names a top folder that is one, and `share` asks for
+//! [`Status::Shared`]. Before any student's code runs, the driver prints `casejudge TOKEN`. Each record
+//! is then a line of that token and JSON, so nothing that the student prints is read as one.
 
 use serde::Deserialize;
 
@@ -50,7 +51,15 @@ pub enum Status {
     Begun,
     /// Evidence that a pass was not earned.
     Doubt,
+    /// Work that is the same in every run. Later runs are given the id and the message as a pair.
+    Shared,
     Ended,
+}
+
+impl Record {
+    pub fn new(status: Status, id: impl Into<String>) -> Self {
+        Self { status, id: id.into(), ..Self::default() }
+    }
 }
 
 impl Status {
@@ -59,8 +68,8 @@ impl Status {
     }
 }
 
-pub fn plan<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    pairs.into_iter().map(|(key, value)| format!("{key}={value}\0")).collect()
+pub fn pair(key: &str, value: impl std::fmt::Display) -> String {
+    format!("{key}={value}\0")
 }
 
 pub fn read(output: &str) -> Vec<Record> {
@@ -75,8 +84,7 @@ pub fn read(output: &str) -> Vec<Record> {
         } else if line.starts_with("Timeout (") {
             // Python's last resort against a call that never returns.
             let open = records.iter().rfind(|record| record.status == Status::Begun);
-            let id = open.map(|open| open.id.clone()).unwrap_or_default();
-            records.push(Record { status: Status::Slow, id, ..Record::default() });
+            records.push(Record::new(Status::Slow, open.map_or("", |open| &open.id)));
         }
     }
     records

@@ -7,32 +7,26 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::protocol::{self, Record, Status};
+use super::protocol::{self, Record, Status, pair};
 use super::{junit, tap, xml};
 use crate::base::model::{CaseResult, Limits, SourceFile};
 use crate::base::store::Key;
 use crate::base::{fs, system, text};
-use crate::engine::compile::BuildSpec;
 use crate::problem::config::{Framework, Layout, ListedTest, ReportFormat, Runner, TestSettings};
 use crate::problem::{Case, CaseOptions, Judging, hidden};
-use crate::source::gather::whole_sources;
-use crate::source::kind::is_header;
-use crate::source::lexer::{self, Kind, Syntax};
 use crate::source::{Building, Overlay};
 
 /// Where a command writes its report, within its working folder.
 pub const REPORT_FILE: &str = "casejudge-report";
-/// The waiting interpreter loads pytest and compiles the driver. A fresh one gets the driver's text.
-const PYTEST_PRELOAD: &str = concat!(
-    include_str!("preload.py"),
-    "sys.driver = compile(r'''",
+const PYTEST_DRIVER: &str = include_str!("casejudge_pytest.py");
+/// A waiting interpreter has loaded the driver already. No handed-in file may stand in for a module.
+const PYTEST_START: &str = concat!(
+    "import os, sys\n",
+    "sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]\n",
+    "if not hasattr(sys, 'run_tests'): exec(r'''",
     include_str!("casejudge_pytest.py"),
-    "''', '<string>', 'exec')"
-);
-const PYTEST_DRIVER: &str = concat!(
-    "import sys\nexec(vars(sys).pop('driver', None) or r'''",
-    include_str!("casejudge_pytest.py"),
-    "''')"
+    "''', {})\n",
+    "vars(sys).pop('run_tests')(__file__)"
 );
 const JUNIT_DRIVER: &str = include_str!("CasejudgeJunit.java");
 /// What steers a framework, and so is never taken from a student.
@@ -41,6 +35,8 @@ const JUNIT_FILES: &str = "junit-platform.properties org.junit.* *.class *.jar";
 /// Assertions are on, as under Maven. JUnit's start is not worth verifying or optimising, but a hot loop still is.
 const JAVA_OPTIONS: &str = "-ea -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote \
     -XX:Tier4InvocationThreshold=500000 -XX:Tier4MinInvocationThreshold=60000 -XX:Tier4CompileThreshold=1500000";
+/// How those of `args` begin that are not JUnit's.
+const FOR_JAVA: [&str; 5] = ["-D", "-X", "-da", "--add-", "--enable-"];
 /// A framework's start is not the student's time.
 const START_UP: Duration = Duration::from_secs(5);
 /// A command may compile, too.
@@ -108,25 +104,22 @@ impl<'a> Rig<'a> {
         let mut drive = |name: &str, source: &str, barred: &str| {
             overlay.barred = barred.split(' ').map(str::to_owned).collect();
             (building.driver, building.build) = (Some(private.join(name)), None);
-            fs::write(&private.join(name), source.as_bytes()).map(|()| START_UP)
+            fs::write(&private.join(name), source.as_bytes())
         };
         let start_up = match &settings.runner {
             Runner::Framework(Framework::Pytest) => {
-                let start_up = drive("casejudge_pytest.py", PYTEST_DRIVER, PYTEST_FILES)?;
-                building.preload = PYTEST_PRELOAD;
-                start_up
+                drive("casejudge_pytest.py", PYTEST_START, PYTEST_FILES)?;
+                building.preload = PYTEST_DRIVER;
+                START_UP
             }
             Runner::Framework(Framework::Junit) => {
-                let start_up = drive("CasejudgeJunit.java", JUNIT_DRIVER, JUNIT_FILES)?;
+                drive("CasejudgeJunit.java", JUNIT_DRIVER, JUNIT_FILES)?;
                 building.class_path = junit::jars().context(junit::MISSING)?;
-                let is_for_java = |word: &mut String| {
-                    ["-D", "-X", "-da", "--add-", "--enable-"]
-                        .iter()
-                        .any(|start| word.starts_with(start))
-                };
+                let is_for_java =
+                    |word: &mut String| FOR_JAVA.iter().any(|own| word.starts_with(own));
                 building.run_options.extend(JAVA_OPTIONS.split(' ').map(str::to_owned));
                 building.run_options.extend(args.extract_if(.., is_for_java));
-                start_up
+                START_UP
             }
             Runner::Command { words, .. } => {
                 let words = words.iter().chain(&args);
@@ -140,23 +133,26 @@ impl<'a> Rig<'a> {
             }
         };
         limits.time_ms = settings.time_limit.unwrap_or(limits.time() + start_up).as_millis() as u64;
-        let files = overlay.files.iter().flat_map(|file| {
-            let keys = if settings.files.contains(&file.path) {
-                &["file", "named"][..]
-            } else {
-                &["file"]
-            };
-            keys.iter().map(|key| (*key, text::name(&file.name)))
-        });
-        let work = overlay.work.iter().map(|place| ("work", text::name(place)));
-        let plan =
-            protocol::plan(files.chain(work).chain(args.into_iter().map(|word| ("arg", word))));
+        let plan = plan(settings, &overlay, &args);
         building.overlay = Some(overlay);
         let judging = Judging { output_file, ..Judging::default() };
         Ok(Self { settings, building, judging, limits, plan, private })
     }
 
-    fn files(&self) -> &[SourceFile] {
+    /// Its runs report the work that is the same in every run.
+    pub fn sharing(self) -> Self {
+        Self { plan: self.plan + &pair("share", ""), ..self }
+    }
+
+    /// Its runs are spared that work, which this run of the reference has done.
+    pub fn after(mut self, run: &CaseResult) -> Self {
+        for shared in self.records(run).iter().filter(|record| record.status == Status::Shared) {
+            self.plan += &pair(&shared.id, &shared.message);
+        }
+        self
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
         self.building.overlay.as_ref().map_or(&[], |overlay| &overlay.files)
     }
 
@@ -166,10 +162,12 @@ impl<'a> Rig<'a> {
 
     /// A driver times each test itself, so these only end one that has been kept from it.
     pub fn limits_of_run(&self, tests: usize) -> Limits {
+        if !self.has_driver() {
+            return self.limits;
+        }
         let whole = self.limits.time().saturating_mul(tests as u32 + 1) + START_UP;
-        let time_ms =
-            if self.has_driver() { whole.as_millis() as u64 } else { self.limits.time_ms };
-        Limits { time_ms, ..self.limits }
+        // Its output is its records, and nothing that the program prints.
+        Limits { time_ms: whole.as_millis() as u64, output_bytes: None, ..self.limits }
     }
 
     /// A run of these tests, or with none of all. `limit` is that of each.
@@ -180,9 +178,8 @@ impl<'a> Rig<'a> {
                 args.extend(select.iter().map(|word| word.replace("{test}", name)));
             }
         } else {
-            let only = only.iter().map(|test| ("only", test.id.clone()));
-            let plan = protocol::plan(only.chain([("limit", limit.as_secs_f64().to_string())]))
-                + &self.plan;
+            let mut plan = pair("limit", limit.as_secs_f64()) + &self.plan;
+            plan.extend(only.iter().map(|test| pair("only", &test.id)));
             input = self.private.join(Key::of(&plan)?.to_string());
             if !input.exists() {
                 std::fs::write(&input, plan)?;
@@ -190,51 +187,6 @@ impl<'a> Rig<'a> {
         }
         let options = Arc::new(CaseOptions { args, ..CaseOptions::default() });
         Ok(Case::new(&self.settings.name, input, system::NOTHING.into(), &options))
-    }
-
-    /// Where a program's source spells out what only a forger or a spy needs. pytest's driver sees for itself.
-    pub fn forgeries(&self, spec: &BuildSpec, tests: &[ListedTest]) -> Vec<String> {
-        if matches!(self.settings.runner, Runner::Framework(Framework::Pytest)) {
-            return Vec::new();
-        }
-        let files = self.files().iter();
-        let code = files.filter(|file| {
-            Syntax::for_extension(&fs::extension(&file.name)).is_some() && !is_header(&file.name)
-        });
-        let names = code.flat_map(|file| file.name.file_name()).map(text::name);
-        let names = names.filter(|name| {
-            ["test", "spec", "check"].iter().any(|word| name.to_lowercase().contains(word))
-        });
-        let names = Vec::from_iter(names.flat_map(|name| [name.replace(".java", ".class"), name]));
-        let is_forged = |words: &str| {
-            let is_result = |test: &ListedTest| {
-                words.contains("ok ") && words.contains(&format!(" - {}", test.id))
-            };
-            let last = words.rsplit(['/', '\\']).next().unwrap_or_default();
-            last == REPORT_FILE
-                || names.iter().any(|name| name == last)
-                || !self.has_driver()
-                    && (words.contains("<testcase ") || tests.iter().any(is_result))
-        };
-        let mut found = Vec::new();
-        for source in whole_sources(&spec.used_files()) {
-            let Some(syntax) = Syntax::for_extension(&fs::extension(source.name.as_ref())) else {
-                continue;
-            };
-            let texts = lexer::code(&source.text, syntax)
-                .into_iter()
-                .filter(|token| token.kind == Kind::Text);
-            let forged = texts.filter(|token| is_forged(token.text.trim_matches(['"', '\'', '`'])));
-            found.extend(forged.map(|token| {
-                format!(
-                    "{}, line {}, has {}",
-                    source.name,
-                    token.line,
-                    text::excerpt(token.text.as_bytes(), 80)
-                )
-            }));
-        }
-        found
     }
 
     pub fn records(&self, run: &CaseResult) -> Vec<Record> {
@@ -258,13 +210,29 @@ impl<'a> Rig<'a> {
             let comments = comments.filter_map(|line| line.strip_prefix("# "));
             let trace = Vec::from_iter(comments.chain([run.stderr()])).join("\n");
             if trace.contains("\nSyntaxError: ") {
-                return vec![Record { status: Status::Unbuilt, trace, ..Record::default() }];
+                return vec![Record { trace, ..Record::new(Status::Unbuilt, "") }];
             }
             records.iter_mut().for_each(|record| record.trace.insert_str(0, &trace));
         }
         number_repeats(records.iter_mut().map(|record| &mut record.id));
         records
     }
+}
+
+fn plan(settings: &TestSettings, overlay: &Overlay, args: &[String]) -> String {
+    let mut plan = String::from_iter(args.iter().map(|word| pair("arg", word)));
+    plan.extend(overlay.work.iter().map(|place| pair("work", text::name(place))));
+    for SourceFile { name, path } in &overlay.files {
+        plan += &pair("file", text::name(name));
+        if settings.files.contains(path) {
+            plan += &pair("named", text::name(name));
+        }
+        if name == Path::new("__init__.py") {
+            let folder = fs::parent(path).canonicalize().unwrap_or_default();
+            plan += &pair("package", text::name(folder.file_name().unwrap_or_default()));
+        }
+    }
+    plan
 }
 
 pub fn number_repeats<'a>(names: impl Iterator<Item = &'a mut String>) {

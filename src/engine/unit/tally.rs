@@ -33,7 +33,7 @@ impl<'a> Tally<'a> {
         for record in records {
             match (record.status, places.get(&*record.id)) {
                 (Status::Doubt, _) => self.doubts.push((record.id, record.message)),
-                (Status::Begun, _) => open = Some(Record { status: Status::Begun, ..record }),
+                (Status::Begun, _) => open = Some(record),
                 (Status::Ended, _) => open = None,
                 (Status::Slow, _) => open = open.and(Some(record)),
                 (_, Some(&at)) if asked.binary_search(&at).is_ok() => {
@@ -41,7 +41,7 @@ impl<'a> Tally<'a> {
                     open.take_if(|open| open.id == record.id);
                     done.push(at);
                 }
-                (Status::Passed, _) | (_, Some(_)) => {}
+                (Status::Passed | Status::Shared, _) | (_, Some(_)) => {}
                 (_, None) => strays.push(record),
             }
         }
@@ -116,7 +116,7 @@ impl<'a> Tally<'a> {
 
     /// Gives the run's own ending to those of these tests that have no result.
     pub fn give_up(&mut self, asked: &[usize], run: &CaseResult) {
-        let unfinished = Record { status: Status::Begun, ..Record::default() };
+        let unfinished = Record::new(Status::Begun, "");
         for &at in asked {
             self.results[at].get_or_insert_with(|| result_of(&unfinished, None, run));
         }

@@ -1,8 +1,10 @@
 //! Reads JUnit's XML. A report that was cut short gives the cases that are whole.
 
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 use super::protocol::{Record, Status};
+use crate::base::text::lossy;
 
 pub fn read(report: &str) -> Vec<Record> {
     // What the program printed before the report may hold a `<` of its own.
@@ -19,30 +21,19 @@ pub fn read(report: &str) -> Vec<Record> {
                 // A test that is still to do may fail.
                 (b"failure" | b"error", Some(record)) if record.status != Status::Skipped => {
                     record.status = Status::Failed;
-                    let body = reader
-                        .read_text(tag.name())
-                        .map(|body| text(&String::from_utf8_lossy(&body)));
+                    let body = reader.read_text(tag.name()).map(|body| text(&lossy(&body)));
                     let (body, message) = (body.unwrap_or_default(), attribute(&tag, "message"));
+                    // Catch2's message is the bare expression, and the values are in the body.
+                    let says_more = body.contains(&message) && !body.contains("\n    at ");
                     if record.trace.is_empty() {
-                        // Catch2's message is the bare expression, and the values are in the body.
-                        record.message = if body.contains(&message) && !body.contains("\n    at ")
-                            || message.is_empty()
-                        {
-                            body.clone()
-                        } else {
-                            message
-                        };
+                        record.message =
+                            if says_more || message.is_empty() { body.clone() } else { message };
                     }
                     record.trace += &(body + "\n");
                 }
                 (b"failure" | b"error", None) => {
-                    let (id, message) = (suites.join("/"), attribute(&tag, "message"));
-                    records.push(Record {
-                        status: Status::Failed,
-                        id,
-                        message,
-                        ..Record::default()
-                    });
+                    let failure = Record::new(Status::Failed, suites.join("/"));
+                    records.push(Record { message: attribute(&tag, "message"), ..failure });
                 }
                 _ => {}
             },
@@ -70,10 +61,7 @@ fn case(tag: &BytesStart, suites: &[String]) -> Record {
 
 fn text(body: &str) -> String {
     let data = body.trim().strip_prefix("<![CDATA[").and_then(|data| data.strip_suffix("]]>"));
-    data.map_or_else(
-        || quick_xml::escape::unescape(body.trim()).unwrap_or(body.into()).into(),
-        Into::into,
-    )
+    data.map_or_else(|| unescape(body.trim()).unwrap_or(body.into()).into(), Into::into)
 }
 
 fn attribute(tag: &BytesStart, key: &str) -> String {

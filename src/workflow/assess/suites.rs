@@ -4,7 +4,7 @@ mod listing;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 pub use listing::list_tests;
 
 use super::parts;
@@ -12,9 +12,10 @@ use crate::base::model::{CaseResult, Event, Hold, HoldKind, Outcome, Source, Sta
 use crate::base::text;
 use crate::engine::compile::{BuildSpec, Planned};
 use crate::engine::judge::Action;
+use crate::engine::unit::protocol::Status;
 use crate::engine::unit::rig::Rig;
 use crate::engine::unit::tally::Tally;
-use crate::engine::unit::{self, junit};
+use crate::engine::unit::{forgery, junit};
 use crate::engine::{Job, Options};
 use crate::problem::config::{Framework, Layout, ListedTest, Runner, TestSettings};
 use crate::problem::{Case, Listing, Part, Problem, Solution, TestSuite};
@@ -47,6 +48,10 @@ impl<'a> std::ops::Deref for Harness<'a> {
     }
 }
 
+fn is_pass(result: &CaseResult) -> bool {
+    result.verdict == Verdict::Ac
+}
+
 fn reference_path(problem: &Problem) -> Option<&Path> {
     match &problem.jury.reference.as_ref()?.source {
         Source::Path(path) => Some(path),
@@ -54,23 +59,25 @@ fn reference_path(problem: &Problem) -> Option<&Path> {
     }
 }
 
+fn rig<'a>(
+    planner: &'a Planner,
+    problem: &'a Problem,
+    settings: &'a TestSettings,
+    layout: &Layout,
+) -> Result<Rig<'a>> {
+    let usual = (&problem.building, problem.limits);
+    Rig::new(settings, usual, layout, reference_path(problem), planner.private())
+}
+
 impl<'a> Harness<'a> {
     pub fn new(planner: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
-        let layout = match &suite.listing {
-            Some(listing) => &listing.as_ref().map_err(|cause| anyhow!("{cause}"))?.layout,
-            None => &Layout::default(),
+        let rig = |layout: &Layout| rig(planner, problem, &suite.settings, layout);
+        let rig = match &suite.listing {
+            Some(Ok(Listing { layout, run: Some((_, run)), .. })) => rig(layout)?.after(run),
+            Some(Ok(Listing { layout, .. })) => rig(layout)?,
+            Some(Err(cause)) => bail!("{cause}"),
+            None => rig(&Layout::default())?,
         };
-        Self::laid(planner, problem, &suite.settings, layout)
-    }
-
-    fn laid(
-        planner: &'a Planner,
-        problem: &'a Problem,
-        settings: &'a TestSettings,
-        layout: &Layout,
-    ) -> Result<Self> {
-        let usual = (&problem.building, problem.limits);
-        let rig = Rig::new(settings, usual, layout, reference_path(problem), planner.private())?;
         Ok(Self { planner, problem, rig })
     }
 
@@ -140,14 +147,17 @@ impl<'a> Harness<'a> {
             };
             let outcomes = self.planner.judge(&Vec::from_iter(jobs), options, &mut first_only);
             for ((at, _, asked), outcome) in due.iter().zip(outcomes) {
-                asked
-                    .iter()
-                    .zip(&outcome.cases)
-                    .for_each(|(asked, run)| self.take(&mut all[*at], asked, run, listing));
+                for (asked, run) in asked.iter().zip(&outcome.cases) {
+                    self.take(&mut all[*at], asked, run, listing);
+                }
                 all[*at].outcome = outcome;
             }
         }
-        let concluded = |(progress, (_, program)): (Progress, &Tested)| {
+        // What the reference does too is part of the assignment.
+        let usual = listing.run.iter().flat_map(|(_, run)| self.records(run));
+        let usual = Vec::from_iter(usual.filter(|record| record.status == Status::Doubt));
+        let concluded = |(mut progress, (_, program)): (Progress, &Tested)| {
+            progress.tally.doubts.retain(|doubt| usual.iter().all(|own| own.id != doubt.0));
             self.conclude(progress, program, listing)
         };
         Ok(all.into_iter().zip(programs).map(concluded).collect())
@@ -171,19 +181,12 @@ impl<'a> Harness<'a> {
             }
             return;
         }
-        let ends_well = |run: &CaseResult| run.verdict == Verdict::Ac && run.exit_code == Some(0);
-        let passes_all = tally
-            .results
-            .iter()
-            .all(|result| result.as_ref().is_some_and(|own| own.verdict == Verdict::Ac));
-        if passes_all
-            && !ends_well(run)
-            && listing.run.as_ref().is_some_and(|(_, own)| ends_well(own))
-        {
-            tally.doubts.push((
-                String::new(),
-                "every test is reported as passed, but the command fails".into(),
-            ));
+        let ends_well = |run: &CaseResult| is_pass(run) && run.exit_code == Some(0);
+        let passes = |result: &Option<CaseResult>| result.as_ref().is_some_and(is_pass);
+        let should_end_well = listing.run.as_ref().is_some_and(|(_, own)| ends_well(own));
+        if should_end_well && !ends_well(run) && tally.results.iter().all(passes) {
+            let words = "every test is reported as passed, but the command fails";
+            tally.doubts.push((String::new(), words.into()));
         }
         let inseparable = asked.iter().copied().filter(|&at| listing.tests[at].select.is_none());
         tally.give_up(&Vec::from_iter(inseparable), run);
@@ -198,35 +201,25 @@ impl<'a> Harness<'a> {
         let Ok(spec) = program else {
             return outcome;
         };
-        outcome.language = spec.language().map(|language| language.name.clone());
+        // The engine has not seen a program that is the reference's twin.
+        outcome.language = spec.language().map(|language| language.title.clone());
+        outcome.decisions = spec.decisions().to_vec();
         if outcome.state == State::Judged
             && outcome.cases.iter().all(|case| case.verdict == Verdict::Ce)
         {
             outcome.state = State::CompileError(outcome.cases[0].stderr().to_owned());
         }
         self.explain(&mut outcome, spec);
-        let earns = outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
-        // What the reference does too is part of the assignment. A kit cannot know what that is.
-        if let Some((key, run)) =
-            listing.run.as_ref().filter(|_| earns && outcome.state == State::Judged)
-            && *key != spec.key()
-        {
-            let usual = self.records(run);
-            let is_usual = |key: &str| {
-                usual.iter().any(|record| {
-                    record.status == unit::protocol::Status::Doubt && record.id == key
-                })
-            };
-            let doubts =
-                tally.doubts.into_iter().filter(|(key, _)| !is_usual(key)).map(|(_, words)| words);
-            let named = self
-                .forgeries(spec, &listing.tests)
-                .into_iter()
-                .filter(|_| !listing.names_its_tests);
-            let evidence = text::listed(doubts.chain(named));
+        // A kit cannot know what the reference does.
+        let is_rival = listing.run.as_ref().is_some_and(|(key, _)| *key != spec.key());
+        if is_rival && outcome.state == State::Judged && outcome.cases.iter().any(is_pass) {
+            let mut evidence = Vec::from_iter(tally.doubts.into_iter().map(|(_, words)| words));
+            if !listing.names_its_tests {
+                evidence.extend(forgery::signs(&self.rig, spec, &listing.tests));
+            }
             if !evidence.is_empty() {
-                let finding =
-                    format!("its passes in {} may not be earned: {evidence}", self.settings.name);
+                let (suite, evidence) = (&self.settings.name, text::listed(evidence));
+                let finding = format!("its passes in {suite} may not be earned: {evidence}");
                 outcome.state = State::Held(Hold::new(HoldKind::Doubt, finding));
             }
         }
@@ -234,14 +227,12 @@ impl<'a> Harness<'a> {
     }
 
     fn explain(&self, outcome: &mut Outcome, spec: &BuildSpec) {
-        if outcome.cases.iter().all(|case| case.verdict == Verdict::Ac) {
+        if outcome.cases.iter().all(is_pass) {
             return;
         }
         let sources = gather::whole_sources(&spec.own_files());
-        let subject = Subject {
-            language: outcome.language.as_deref().unwrap_or_default(),
-            sources: &sources,
-        };
+        let language = spec.language().map_or("", |language| &language.name);
+        let subject = Subject { language, sources: &sources };
         if let State::CompileError(said) = &outcome.state {
             outcome.cause = subject.compile_error(said);
         }
@@ -285,10 +276,9 @@ pub fn judge(
             State::CompileError(said) => {
                 let words = "the program does not compile together with the tests";
                 outcome.cases = parts::unbuilt(&tests, words, &said);
-                outcome
-                    .cases
-                    .iter_mut()
-                    .for_each(|case| case.cause = outcome.cause.clone().map(Box::new));
+                for case in &mut outcome.cases {
+                    case.cause = outcome.cause.clone().map(Box::new);
+                }
                 // A compiler quotes the tests' lines.
                 if tests.iter().any(|test| test.hidden) {
                     (outcome.state, outcome.cause) = (State::Judged, None);
@@ -307,5 +297,5 @@ pub fn readable(problems: &[Problem]) -> Vec<PathBuf> {
     let needs_junit =
         suites.any(|suite| matches!(suite.settings.runner, Runner::Framework(Framework::Junit)));
     let jars = needs_junit.then(junit::jars).flatten().unwrap_or_default();
-    jars.into_iter().filter(|jar| !jar.starts_with(Path::new("/usr"))).collect()
+    jars.into_iter().filter(|jar| !jar.starts_with("/usr")).collect()
 }

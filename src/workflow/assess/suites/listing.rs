@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Harness, Tested, reference_path};
+use super::{Harness, Tested, reference_path, rig};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{CaseResult, State, Verdict};
+use crate::base::model::{CaseResult, SourceFile, State, Verdict};
 use crate::base::{fs, text};
 use crate::engine::Options;
+use crate::engine::compile::Planned;
 use crate::engine::judge::Interrupted;
 use crate::engine::unit::explain::result_of;
+use crate::engine::unit::forgery;
 use crate::engine::unit::protocol::{Record, Status, lies_within};
 use crate::engine::unit::rig::{number_repeats, teachers_files};
 use crate::problem::config::{Framework, Layout, ListedTest, Runner, TestSettings};
 use crate::problem::{Listing, Problem, Solution};
 use crate::source::gather;
+use crate::workflow::must_have_run;
 use crate::workflow::planner::Planner;
 use crate::workflow::session::Session;
 
@@ -70,20 +73,28 @@ fn of_kit(
         test.select = Some(test.id.clone()).filter(|_| !settings.keys.select.is_empty());
         if matches!(settings.runner, Runner::Framework(Framework::Pytest)) {
             let kind = test.id.split('[').next().unwrap_or_default();
-            test.id = format!(
-                "{kind}[{}]",
-                counts.entry(kind.into()).and_modify(|n| *n += 1).or_insert(1)
-            );
+            let count = counts.entry(kind.into()).and_modify(|count| *count += 1).or_insert(1);
+            test.id = format!("{kind}[{count}]");
         }
     }
     let shown = settings.keys.report.and_then(|_| list(planner, problem, settings, own).ok());
     let layout = Layout { flat: true, work: Vec::new() };
-    shown.filter(|shown| shown.tests.len() >= tests.len()).unwrap_or(Listing {
-        tests,
-        points,
-        layout,
-        ..Listing::default()
-    })
+    let listed = Listing { tests, points, layout, ..Listing::default() };
+    shown.filter(|shown| shown.tests.len() >= listed.tests.len()).unwrap_or(listed)
+}
+
+/// A solution's run under one layout.
+struct Survey {
+    layout: Layout,
+    program: Planned,
+    run: CaseResult,
+    tests: Vec<Record>,
+}
+
+impl Survey {
+    fn passes(&self) -> usize {
+        self.tests.iter().filter(|test| test.status == Status::Passed).count()
+    }
 }
 
 /// Takes the first layout under which the solution passes everything, or else that under which it passes most.
@@ -93,22 +104,29 @@ fn list(
     settings: &TestSettings,
     solution: &Solution,
 ) -> Result<Listing> {
-    let passes =
-        |records: &[Record]| records.iter().filter(|own| own.status == Status::Passed).count();
-    let (mut best, mut first_error) = (None::<(_, _, _, _, Vec<Record>)>, None);
+    let harness = |layout: &Layout| {
+        rig(planner, problem, settings, layout).map(|rig| Harness {
+            planner,
+            problem,
+            rig: rig.sharing(),
+        })
+    };
+    let (mut best, mut first_error) = (None::<Survey>, None);
     'layouts: for layout in layouts(problem, settings)? {
-        let harness = || Harness::laid(planner, problem, settings, &layout);
-        let read = planner.read_with(problem, solution, &harness()?.building);
-        for program in
-            read.map_or_else(|failure| vec![Err(failure)], |read| read.candidates[0].ways.clone())
-        {
-            match harness()?.survey((solution, &program)) {
+        let harness = harness(&layout)?;
+        let ways = match planner.read_with(problem, solution, &harness.building) {
+            Ok(read) => read.candidates[0].ways.clone(),
+            Err(failure) => vec![Err(failure)],
+        };
+        for program in ways {
+            match harness.survey((solution, &program)) {
                 Err(error) if error.is::<Interrupted>() => return Err(error),
                 Err(error) => _ = first_error.get_or_insert(error),
-                Ok((run, records)) => {
-                    let is_right = records.iter().all(|own| own.status == Status::Passed);
-                    if best.as_ref().is_none_or(|(.., old)| passes(&records) > passes(old)) {
-                        best = Some((harness()?, layout.clone(), program, run, records));
+                Ok((run, tests)) => {
+                    let survey = Survey { layout: layout.clone(), program, run, tests };
+                    let is_right = survey.passes() == survey.tests.len();
+                    if best.as_ref().is_none_or(|best| survey.passes() > best.passes()) {
+                        best = Some(survey);
                     }
                     if is_right {
                         break 'layouts;
@@ -117,56 +135,59 @@ fn list(
             }
         }
     }
-    let Some((harness, layout, program, run, records)) = best else {
+    let Some(Survey { layout, program, run, tests: records }) = best else {
         return Err(first_error.context("there is no program")?);
     };
-    let (mut tests, points) = weighed(settings, &records)?;
+    let (harness, (mut tests, points)) = (harness(&layout)?, weighed(settings, &records)?);
     harness.find_selections(&mut tests, &records, (solution, &program))?;
     let spec = program.ok().filter(|_| problem.jury.reference.is_some());
     let names_its_tests =
-        spec.as_ref().is_some_and(|spec| !harness.forgeries(spec, &tests).is_empty());
+        spec.iter().any(|spec| !forgery::signs(&harness, spec, &tests).is_empty());
     Ok(Listing { tests, points, layout, names_its_tests, run: spec.map(|spec| (spec.key(), run)) })
 }
 
 /// The work lies at the top or where the reference does, and the teacher's files where they do or at the top.
 fn layouts(problem: &Problem, settings: &TestSettings) -> Result<Vec<Layout>> {
-    let (reference, mut works) = (reference_path(problem), vec![Vec::new()]);
-    let files = |is_flat| teachers_files(settings, is_flat, reference);
-    if let Some(path) = reference {
-        let real = |path: &Path| path.canonicalize().unwrap_or_default();
-        let teachers = Vec::from_iter(files(false).iter().map(|file| real(&file.path)));
-        let own = gather::files_at(path, true)?
-            .into_iter()
-            .filter(|file| !teachers.contains(&real(&file.path)));
-        let mut names = Vec::from_iter(own.map(|file| file.name));
-        if let (Some(name), [only, ..]) = (&problem.building.student_file, &mut names[..])
-            && path.is_file()
-        {
-            *only = Path::new(name).with_extension(
-                Path::new(name).extension().or(only.extension()).unwrap_or_default(),
-            );
-        }
-        let home = real(if path.is_dir() { path } else { fs::parent(path) });
-        let place = home.strip_prefix(real(&problem.folder)).unwrap_or(Path::new(""));
-        let under = |folder: &Path| Vec::from_iter(names.iter().map(|name| folder.join(name)));
-        works = vec![names.clone(), under(place)];
-        if names.contains(&PathBuf::from("__init__.py")) {
-            // A package is imported by its own name, so the library of that name must not be.
-            works[0] = under(home.file_name().unwrap_or_default().as_ref());
-        }
-        // Java finds a class wherever its source lies.
-        works.truncate(if matches!(settings.runner, Runner::Framework(Framework::Junit)) {
-            1
-        } else {
-            2
-        });
-        works.dedup();
+    let reference = reference_path(problem);
+    let [in_place, flat] =
+        [false, true].map(|is_flat| teachers_files(settings, is_flat, reference));
+    let mut works = match reference {
+        Some(path) => places_of_work(problem, path, &in_place)?,
+        None => vec![Vec::new()],
+    };
+    // Java finds a class wherever its source lies.
+    if matches!(settings.runner, Runner::Framework(Framework::Junit)) {
+        works.truncate(1);
     }
-    let flats = if files(true) == files(false) { &[false][..] } else { &[false, true] };
-    Ok(flats
-        .iter()
-        .flat_map(|&flat| works.iter().map(move |work| Layout { flat, work: work.clone() }))
-        .collect())
+    works.dedup();
+    let flats = if flat == in_place { &[false][..] } else { &[false, true] };
+    let each = |&flat| works.iter().map(move |work| Layout { flat, work: work.clone() });
+    Ok(flats.iter().flat_map(each).collect())
+}
+
+/// The reference's own files at the top, and where they lie in the problem's folder.
+fn places_of_work(
+    problem: &Problem,
+    reference: &Path,
+    teachers: &[SourceFile],
+) -> Result<Vec<Vec<PathBuf>>> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_default();
+    let teachers = Vec::from_iter(teachers.iter().map(|file| real(&file.path)));
+    let mut own = gather::files_at(reference, true)?;
+    own.retain(|file| !teachers.contains(&real(&file.path)));
+    if let (Some(name), [only, ..]) = (&problem.building.student_file, &mut own[..])
+        && reference.is_file()
+    {
+        let extension = Path::new(name).extension().or(only.name.extension());
+        only.name = Path::new(name).with_extension(extension.unwrap_or_default());
+    }
+    let home = real(if reference.is_dir() { reference } else { fs::parent(reference) });
+    // A package is imported by its own name, so the library of that name must not be.
+    let is_package = own.iter().any(|file| file.name == Path::new("__init__.py"));
+    let top = Path::new(home.file_name().filter(|_| is_package).unwrap_or_default());
+    let place = home.strip_prefix(real(&problem.folder)).unwrap_or(Path::new(""));
+    let under = |folder: &Path| own.iter().map(|file| folder.join(&file.name)).collect();
+    Ok(vec![under(top), under(place)])
 }
 
 impl Harness<'_> {
@@ -174,22 +195,17 @@ impl Harness<'_> {
     fn survey(&self, tested: Tested) -> Result<(CaseResult, Vec<Record>)> {
         let (runs, name) = ([self.case(tested.1, &[])?], &tested.0.name);
         // What is installed can change unseen, so this run is also the proof that the framework works.
-        let outcome = self
-            .planner
-            .judge(&[self.job(tested, &runs, PRESUMED_TESTS)], Options::FRESH, &mut |_| {})
-            .remove(0);
+        let job = self.job(tested, &runs, PRESUMED_TESTS);
+        let outcome = self.planner.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
         let unbuilt = |said: &str| {
-            let message = format!(
-                "{}: {name} does not build with the tests:\n{}",
-                self.problem.name,
-                said.trim_end()
-            );
+            let (problem, said) = (&self.problem.name, said.trim_end());
+            let message = format!("{problem}: {name} does not build with the tests:\n{said}");
             Diagnostic::refuses("reference-unbuilt", message, "correct it, or the tests")
         };
         if let State::CompileError(said) = &outcome.state {
             return Err(unbuilt(said).into());
         }
-        let run = crate::workflow::must_have_run(name, outcome)?.cases.remove(0);
+        let run = must_have_run(name, outcome)?.cases.remove(0);
         let all = self.records(&run);
         let is_test =
             |record: &&Record| !record.name.is_empty() && record.status != Status::Skipped;
@@ -201,16 +217,10 @@ impl Harness<'_> {
         };
         let has_ended =
             !self.has_driver() || all.iter().any(|record| record.status == Status::Ended);
-        let last = all
-            .iter()
-            .rfind(|record| record.status == Status::Begun)
-            .cloned()
-            .unwrap_or(Record { status: Status::Begun, ..Record::default() });
-        if let Some(record) = all
-            .iter()
-            .find(hides_tests)
-            .or((run.verdict != Verdict::Ac || !has_ended).then_some(&last))
-        {
+        let start = Record::new(Status::Begun, "");
+        let last = all.iter().rfind(|record| record.status == Status::Begun).unwrap_or(&start);
+        let is_cut_short = run.verdict != Verdict::Ac || !has_ended;
+        if let Some(record) = all.iter().find(hides_tests).or(is_cut_short.then_some(last)) {
             let result = result_of(record, None, &run);
             ensure!(record.status != Status::Unbuilt, unbuilt(result.stderr()));
             let place =
@@ -243,17 +253,11 @@ impl Harness<'_> {
         for form in forms {
             let open = Vec::from_iter((0..tests.len()).filter(|&at| tests[at].select.is_none()));
             open.iter().for_each(|&at| tests[at].select = Some(form(&records[at]).to_owned()));
-            let runs = open
-                .iter()
-                .map(|&at| self.case(tested.1, &[&tests[at]]))
-                .collect::<Result<Vec<_>>>()?;
-            let outcome = self
-                .planner
-                .judge(&[self.job(tested, &runs, 1)], Options::CACHED, &mut |_| {})
-                .remove(0);
-            for (&at, run) in
-                open.iter().zip(&crate::workflow::must_have_run(&tested.0.name, outcome)?.cases)
-            {
+            let runs = open.iter().map(|&at| self.case(tested.1, &[&tests[at]]));
+            let runs = runs.collect::<Result<Vec<_>>>()?;
+            let job = self.job(tested, &runs, 1);
+            let outcome = self.planner.judge(&[job], Options::CACHED, &mut |_| {}).remove(0);
+            for (&at, run) in open.iter().zip(&must_have_run(&tested.0.name, outcome)?.cases) {
                 let is_run =
                     |own: &Record| own.id == tests[at].id && own.status == records[at].status;
                 if !self.records(run).iter().any(is_run) {
@@ -278,39 +282,33 @@ fn weighed(settings: &TestSettings, records: &[Record]) -> Result<(Vec<ListedTes
     let mut names = Vec::from_iter(records.iter().map(name));
     number_repeats(names.iter_mut());
     let matches = |glob: &globset::GlobMatcher, at: usize| {
-        [&names[at], &records[at].name, &records[at].short, &records[at].id]
-            .iter()
-            .any(|name| glob.is_match(name))
+        let Record { name, short, id, .. } = &records[at];
+        [&names[at], name, short, id].iter().any(|name| glob.is_match(name))
     };
-    if let Some((glob, _)) =
-        settings.weights.iter().find(|(glob, _)| !(0..names.len()).any(|at| matches(glob, at)))
-    {
-        let message = format!(
-            "`weights` names {:?}, which is none of the tests {:?}",
-            glob.glob().glob(),
-            settings.name
-        );
-        return Err(Diagnostic::refuses(
-            "unknown-test",
-            message,
-            format!("they are {}", text::listed(&names)),
-        )
-        .into());
+    for (glob, _) in &settings.weights {
+        if !(0..names.len()).any(|at| matches(glob, at)) {
+            let (glob, suite) = (glob.glob().glob(), &settings.name);
+            let message = format!("`weights` names {glob:?}, which is none of the tests {suite:?}");
+            bail!(Diagnostic::refuses(
+                "unknown-test",
+                message,
+                format!("they are {}", text::listed(&names))
+            ));
+        }
     }
     // Beside tests that state their weight, one that does not is worth nothing, as on Gradescope.
     let states_weights = records.iter().any(|record| record.weight.is_some());
-    let test = |(at, record): (usize, &Record)| ListedTest {
-        name: names[at].clone(),
-        id: record.id.clone(),
-        weight: (settings
-            .weights
-            .iter()
-            .find(|(glob, _)| matches(glob, at))
-            .map(|(_, weight)| *weight))
-        .or(states_weights.then(|| record.weight.unwrap_or(0.0).max(0.0))),
-        skips: Some(record.skips).filter(|&skips| skips > 0),
-        select: None,
-        hidden: record.hidden,
+    let test = |(at, record): (usize, &Record)| {
+        let given = settings.weights.iter().find(|(glob, _)| matches(glob, at));
+        let stated = states_weights.then(|| record.weight.unwrap_or(0.0).max(0.0));
+        ListedTest {
+            name: names[at].clone(),
+            id: record.id.clone(),
+            weight: given.map(|(_, weight)| *weight).or(stated),
+            skips: Some(record.skips).filter(|&skips| skips > 0),
+            select: None,
+            hidden: record.hidden,
+        }
     };
     let tests = Vec::from_iter(records.iter().enumerate().map(test));
     let sum = tests.iter().flat_map(|test| test.weight).sum();
