@@ -103,8 +103,7 @@ impl Graph {
     pub fn edges(&self, at: usize) -> &BTreeMap<usize, Tie> {
         self.edges[at].get_or_init(|| {
             let (user, mut edges) = (&self.nodes[at], Vec::new());
-            let (outline, is_linked) =
-                (user.outline(), user.family().is_some_and(Family::is_linked));
+            let (outline, is_linked) = (user.outline(), user.is_linked());
             for word in &outline.words {
                 let is_imported = !is_linked && outline.imports.contains(word);
                 if is_imported || !outline.offers.contains(word) {
@@ -136,7 +135,7 @@ impl Graph {
     /// For each thing that a linked source lacks, the sources that have it, the nearest to `near` first.
     pub fn needs(&self, at: usize, near: usize) -> Vec<Vec<usize>> {
         let (user, own) = (&self.nodes[at], self.nodes[at].outline());
-        if !user.family().is_some_and(Family::is_linked) {
+        if !user.is_linked() {
             return Vec::new();
         }
         let offered = own.wants.difference(&own.offers).map(|name| self.offering(name).to_vec());
@@ -168,7 +167,7 @@ impl Graph {
 
     /// What it includes or imports.
     pub fn brought_in(&self, at: usize) -> Vec<usize> {
-        match self.nodes[at].family().is_some_and(Family::is_linked) {
+        match self.nodes[at].is_linked() {
             true => self.includes(at),
             false => self
                 .edges(at)
@@ -205,7 +204,7 @@ impl Graph {
     pub fn offering(&self, name: &str) -> &[usize] {
         let index = self.offering.get_or_init(|| {
             let mut index = Index::new();
-            for at in self.places(|node| node.family().is_some_and(Family::is_linked)) {
+            for at in self.places(|node| node.is_linked()) {
                 for name in &self.nodes[at].outline().offers {
                     index.entry(name.clone()).or_default().push(at);
                 }
@@ -236,7 +235,7 @@ impl Graph {
         let is_meant = |&at: &usize| {
             let other = &self.nodes[at];
             let is_imported_so = || {
-                !user.family().is_some_and(Family::is_linked)
+                !user.is_linked()
                     && other.syntax.map(|own| own.name) == user.syntax.map(|own| own.name)
                     && names_of(other).iter().any(|name| name == word)
             };

@@ -122,8 +122,21 @@ fn has_a_call(line: &str) -> bool {
 /// Whether a compiler made it, for this system or another.
 pub fn is_compiled(file: &SourceFile) -> bool {
     let start = fs::read_start(&file.path, 64).unwrap_or_default();
-    let marks: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
-    start.contains(&0) && marks.iter().any(|mark| start.starts_with(mark))
+    built_for(&start).is_some() || start.starts_with(b"\xca\xfe\xba\xbe")
+}
+
+/// The system of an executable, by its first bytes.
+pub fn built_for(start: &[u8]) -> Option<&'static str> {
+    Some(match start {
+        [0x7f, b'E', b'L', b'F', ..] => match start.get(18) {
+            Some(0x3e) => "Linux",
+            Some(0xb7) => "Linux on Arm",
+            _ => "another kind of processor",
+        },
+        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..] => "macOS",
+        [b'M', b'Z', ..] if start.contains(&0) => "Windows",
+        _ => return None,
+    })
 }
 
 /// An executable, or a script with a `#!` line.
@@ -134,23 +147,17 @@ pub fn by_content(
     let name = text::name(&file.name);
     let start = fs::read_start(&file.path, 256)
         .map_err(|error| Unfit::Judge(format!("cannot read {name}: {error}")))?;
-    let own_machine: u8 = if std::env::consts::ARCH == "aarch64" { 183 } else { 62 };
-    let built_for = match start[..] {
-        [0x7f, b'E', b'L', b'F', ..] if start.get(18) != Some(&own_machine) => {
-            "another kind of processor"
+    match built_for(&start) {
+        Some(system::NAME) => {
+            return Ok(Some(Language::improvised("executable", Vec::new(), vec!["{main}".into()])));
         }
-        [0x7f, b'E', b'L', b'F', ..] => "Linux",
-        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..] => "macOS",
-        [b'M', b'Z', ..] if start.contains(&0) => "Windows",
-        _ => "",
-    };
-    if built_for == system::NAME {
-        return Ok(Some(Language::improvised("executable", Vec::new(), vec!["{main}".into()])));
-    } else if !built_for.is_empty() {
-        let finding = format!(
-            "{name} was built for {built_for} and cannot run here; give its source instead"
-        );
-        return Err(Unfit::held(HoldKind::NoProgram, finding));
+        Some(other) => {
+            let finding = format!(
+                "{name} was built for {other} and cannot run here; give its source instead"
+            );
+            return Err(Unfit::held(HoldKind::NoProgram, finding));
+        }
+        None => {}
     }
     let start = text::decode(&start);
     let line = start.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();

@@ -87,6 +87,10 @@ impl Node {
         self.syntax.map(|syntax| syntax.family_with(self.entry_words()))
     }
 
+    pub fn is_linked(&self) -> bool {
+        self.family().is_some_and(Family::is_linked)
+    }
+
     pub fn is_code(&self) -> bool {
         self.syntax.is_some()
     }

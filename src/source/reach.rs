@@ -58,10 +58,9 @@ pub fn running(files: &[&[Token]], syntax: &Syntax, start: &Start) -> Vec<Vec<bo
     let callers = lexer::code(&start.callers, syntax);
     let mut pending =
         Vec::from_iter(callers.iter().map(|token| token.text.trim_matches(['"', '\''])));
-    pending.retain(|name| *name != "main" || !syntax.family().is_linked());
+    pending.retain(|name| Some(*name) != syntax.entry_point());
     pending.push("");
-    let starts_at_main = !matches!(syntax.family(), Family::Python | Family::Script);
-    pending.extend((starts_at_main && !start.is_only_called).then_some("main"));
+    pending.extend(syntax.entry_point().filter(|_| !start.is_only_called));
     let mut reached = HashSet::new();
     while let Some(name) = pending.pop() {
         if reached.insert(name) {

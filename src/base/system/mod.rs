@@ -8,6 +8,9 @@ pub mod tree;
 
 use std::fs::File;
 use std::io;
+use std::path::Path;
+
+use same_file::Handle;
 
 pub use native::*;
 #[cfg(unix)]
@@ -18,7 +21,8 @@ pub fn nothing() -> io::Result<File> {
     File::open(NOTHING)
 }
 
-/// Joins paths as `PATH` and a class path do.
-pub fn path_list(paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned())).join(LIST_SEPARATOR)
+/// Whether `path` still leads to this open file.
+pub fn is_named(file: &File, path: &Path) -> bool {
+    let own = file.try_clone().and_then(Handle::from_file);
+    own.is_ok_and(|own| Handle::from_path(path).is_ok_and(|named| named == own))
 }

@@ -7,10 +7,14 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-pub const NAME: &str = if cfg!(target_os = "macos") { "macOS" } else { "Linux" };
+/// As `source::kind` names what an executable was built for.
+pub const NAME: &str = match (cfg!(target_os = "macos"), cfg!(target_arch = "aarch64")) {
+    (true, _) => "macOS",
+    (false, true) => "Linux on Arm",
+    (false, false) => "Linux",
+};
 /// The name of a file that is always empty.
 pub const NOTHING: &str = "/dev/null";
-pub const LIST_SEPARATOR: &str = ":";
 
 /// The file that the user's shell would run for this word.
 pub fn find_tool(word: &str) -> Option<PathBuf> {
@@ -91,12 +95,6 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
 /// Opens a file or a folder for reading. It neither follows a link nor waits for a pipe's writer.
 pub fn open_unfollowed(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
-}
-
-/// Whether `path` still leads to this open file.
-pub fn is_named(file: &File, path: &Path) -> bool {
-    let identity = |file: io::Result<Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
-    identity(path.metadata()).is_some_and(|named| Some(named) == identity(file.metadata()))
 }
 
 pub fn is_own(file: &Metadata) -> bool {

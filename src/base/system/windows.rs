@@ -15,7 +15,6 @@ use windows_sys::Win32::Storage::FileSystem::{
 
 pub const NAME: &str = "Windows";
 pub const NOTHING: &str = "NUL";
-pub const LIST_SEPARATOR: &str = ";";
 
 pub fn find_tool(word: &str) -> Option<PathBuf> {
     /// Python goes by three names, and the first two may be a stub that only points to the Store.
@@ -95,11 +94,6 @@ pub fn open_unfollowed(path: &Path) -> io::Result<File> {
         .read(true)
         .custom_flags(FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT)
         .open(path)
-}
-
-pub fn is_named(file: &File, path: &Path) -> bool {
-    let own = file.try_clone().and_then(same_file::Handle::from_file);
-    own.is_ok_and(|own| same_file::Handle::from_path(path).is_ok_and(|named| named == own))
 }
 
 /// Each user has temporary folders of their own.

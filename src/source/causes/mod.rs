@@ -31,7 +31,7 @@ fn plain(text: &str) -> Cause {
 pub fn is_crash(code: i32, stderr: &str) -> bool {
     // The traceback of an error that a function caught starts in that function.
     let was_caught = stderr.contains("Traceback (most") && !stderr.contains(", in <module>");
-    let mut fitting = RULES.uncaught.iter().filter(|rule| rule.code == Some(code));
+    let mut fitting = RULES.uncaught.iter().filter(|rule| rule.code.is_none_or(|own| own == code));
     !was_caught && fitting.any(|rule| rule.find(stderr, stderr).is_some())
 }
 
@@ -39,7 +39,7 @@ impl Subject<'_> {
     /// The first error counts, since later ones often only follow from it.
     pub fn compile_error(&self, said: &str) -> Option<Cause> {
         static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^\S.*(error(\[\w+\])?: |undefined reference|multiple definition)|^error|^(Sorry: )?\w+Error: |^\S+\.go:\d+:\d+: .*package ").expect("a fixed pattern")
+            Regex::new(r"^\S.*(error(\[\w+\]| CS\d+)?: |\) (Error|Fatal): |undefined reference|multiple definition)|^error|^(Sorry: )?\w+Error: |^\S+\.go:\d+:\d+: .*package ").expect("a fixed pattern")
         });
         let line = said.lines().find(|line| ERROR.is_match(line))?;
         let text = rules::first(&RULES.compile, line, said)?;
@@ -108,7 +108,10 @@ impl Subject<'_> {
 
     /// An exception or a panic that its runtime has reported.
     fn uncaught(&self, stderr: &str, code: Option<i32>) -> Option<Cause> {
-        let mut fitting = RULES.uncaught.iter().filter(|rule| code.is_none() || rule.code == code);
+        let mut fitting = RULES
+            .uncaught
+            .iter()
+            .filter(|rule| code.zip(rule.code).is_none_or(|(given, own)| given == own));
         let (rule, (line, at)) =
             fitting.find_map(|rule| Some((rule, rule.find(stderr, stderr)?)))?;
         let place = match rule.innermost_is_last {
@@ -191,7 +194,7 @@ impl Subject<'_> {
 
     fn in_source(&self, rules: &[Rule]) -> Option<Cause> {
         self.sources.iter().find_map(|source| {
-            let mut lines = places::certain_lines(source, self.language).into_iter();
+            let mut lines = places::certain_lines(source, self.syntax()).into_iter();
             lines.find_map(|(number, line)| {
                 Some(Cause {
                     text: rules::first(rules, line, &source.text)?,

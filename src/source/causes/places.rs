@@ -6,20 +6,31 @@ use regex::Regex;
 
 use crate::base::model::{Place, SourceText};
 use crate::base::text;
-use crate::source::lexer::{self, Kind, Syntax};
+use crate::source::lexer::{self, Syntax};
+use crate::source::outline;
 use crate::source::reach::{self, Start};
 
 /// A line of source is quoted up to this length.
 const LINE_BYTES: usize = 200;
 
-/// Each place in one of `sources` that `said` names, as `a.c:7` or `File "a.py", line 7`.
+/// Each place in one of `sources` that `said` names, as `a.c:7`, `File "a.py", line 7` and the like.
 pub fn named_in<'a>(said: &'a str, sources: &'a [SourceText]) -> impl Iterator<Item = Place> + 'a {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(?:^|["(\t])([^"(\t\n:]*(?:file://)?[^"(\t\n:]*\.\w+)(?:", line |:)(\d+)|\(([^(),\n]+\.py), line (\d+)\)"#).expect("a fixed pattern")
+        let forms = [
+            r#"(?m)(?:^|["(\t]| in )([^"(\t\n:]*(?:file://)?[^"(\t\n:]*\.\w+)(?:", line |:line | on line |:\(?|\()(\d+)"#,
+            r"\(([^(),\n]+\.py), line (\d+)\)",
+            r" line (\d+) of (.+)",
+        ];
+        Regex::new(&forms.join("|")).expect("a fixed pattern")
     });
     NAMED.captures_iter(said).filter_map(|found| {
-        let (path, line) = (found.get(1).or(found.get(3))?, found.get(2).or(found.get(4))?);
-        place(own_file(path.as_str(), sources)?, line.as_str().parse().ok()?)
+        let [first, second] = found.extract().1;
+        let (path, line) = second
+            .parse()
+            .map(|line| (first, line))
+            .or_else(|_| first.parse().map(|line| (second, line)))
+            .ok()?;
+        place(own_file(path, sources)?, line)
     })
 }
 
@@ -34,7 +45,7 @@ fn own_file<'a>(words: &str, sources: &'a [SourceText]) -> Option<&'a SourceText
     let ends_with = |name: &str| {
         words
             .strip_suffix(name)
-            .is_some_and(|before| before.is_empty() || before.ends_with(['/', ' ']))
+            .is_some_and(|before| before.is_empty() || before.ends_with(['/', '\\', ' ']))
     };
     let by_path = sources
         .iter()
@@ -45,10 +56,7 @@ fn own_file<'a>(words: &str, sources: &'a [SourceText]) -> Option<&'a SourceText
         let class = words.strip_suffix(".java")?.rsplit(['/', ' ']).next()?;
         let declares = |source: &&SourceText| {
             let code = lexer::code(&source.text, Syntax::of("java"));
-            code.windows(2).any(|pair| {
-                ["class", "enum", "record", "interface"].contains(&pair[0].text)
-                    && pair[1].text == class
-            })
+            outline::JavaFile::read(&code).types.iter().any(|own| own == class)
         };
         sources.iter().find(declares)
     };
@@ -65,26 +73,17 @@ pub fn place(source: &SourceText, line: usize) -> Option<Place> {
 }
 
 /// The lines that begin with code, by number, apart from those that an `#if` may leave out or nothing calls.
-pub fn certain_lines<'a>(source: &'a SourceText, language: &str) -> Vec<(usize, &'a str)> {
-    let (lines, mut depth, mut certain) =
-        (Vec::from_iter(source.text.lines()), 0_usize, Vec::new());
-    let code = lexer::code(&source.text, Syntax::of(language));
-    let runs = reach::running(&[&code], Syntax::of(language), &Start::default()).remove(0);
-    let is_reached = |at: &usize| runs[*at];
-    let mut follows_condition = false;
-    for token in
-        (0..code.len()).filter(is_reached).map(|at| &code[at]).filter(|token| token.starts_line)
+pub fn certain_lines<'a>(source: &'a SourceText, syntax: &Syntax) -> Vec<(usize, &'a str)> {
+    let (lines, code) = (Vec::from_iter(source.text.lines()), lexer::code(&source.text, syntax));
+    let runs = reach::running(&[&code], syntax, &Start::default()).remove(0);
+    let is_compiled = outline::certainly_compiled(&code);
+    let (mut certain, mut follows_condition) = (Vec::new(), false);
+    for (at, token) in code.iter().enumerate().filter(|(at, token)| runs[*at] && token.starts_line)
     {
-        let line = token.line;
-        match token.text.trim_start_matches(['#', ' ']) {
-            "if" | "ifdef" | "ifndef" if token.kind == Kind::Directive => depth += 1,
-            "endif" if token.kind == Kind::Directive => depth = depth.saturating_sub(1),
-            _ if depth == 0 && !follows_condition => {
-                certain.extend(lines.get(line - 1).map(|text| (line, *text)))
-            }
-            _ => {}
+        if is_compiled[at] && !follows_condition {
+            certain.extend(lines.get(token.line - 1).map(|text| (token.line, *text)));
         }
-        follows_condition = token.kind != Kind::Directive && ["if", "else"].contains(&token.text);
+        follows_condition = ["if", "else"].contains(&token.text);
     }
     certain
 }

@@ -90,7 +90,7 @@ fn redirect(words: Vec<String>, roles: &[&Role]) -> Option<Question> {
     Some(match role.map(|role| &role.holder) {
         None | Some(Holder::Unchanged) => question,
         Some(Holder::Relative(tool)) => question.put_to(tool),
-        Some(Holder::Stranger(_)) => question.optional(),
+        Some(Holder::Stranger(_)) => Question { is_optional: true, ..question },
     })
 }
 
@@ -143,8 +143,9 @@ impl Language {
         prober: Option<Arc<Prober>>,
     ) -> Self {
         let fixed = ROWS.get(name).and_then(|row| row.get("fixed"));
-        let fixed = fixed
+        let mut fixed = fixed
             .map_or_else(Fixed::default, |row| Fixed::deserialize(row).expect("a fixed table"));
+        fixed.home_is.take_if(|_| own.home.is_some());
         let runner = Role::of(&own.run, &built_in.run);
         let mut compiler = Role::of(&own.compile, &built_in.compile);
         let (has_default_flags, has_default_run) = (own.compile.is_none(), own.run.is_none());

@@ -1,8 +1,8 @@
 //! Fits our own flags to the installed compiler, by trying them. The user's flags are never changed.
 
-use super::Language;
 use super::probe::{Answer, Question, Trust};
 use super::toolchain::ask;
+use super::{Language, home};
 
 /// A default flag that an old tool refuses, and what takes its place, best first. `""` leaves it out.
 const FALLBACKS: [(&str, &[&str]); 5] = [
@@ -26,9 +26,14 @@ impl Language {
                 Some((flag, older)) => self.first_accepted(flag, older)?,
                 None => word,
             };
-            if !fitted.is_empty() {
-                words.push(fitted.to_owned());
+            let expanded = home::expand(fitted, self.toolchain()?.home.as_deref());
+            if expanded.is_empty() {
+                return Err(format!(
+                    "a part of the {} toolchain is missing ({word}); install all of it",
+                    self.title
+                ));
             }
+            words.extend(expanded.into_iter().filter(|word| !word.is_empty()));
         }
         Ok(words)
     }

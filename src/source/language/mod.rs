@@ -2,6 +2,7 @@
 
 mod define;
 mod flags;
+mod home;
 mod probe;
 mod settings;
 mod table;
@@ -70,6 +71,10 @@ struct Fixed {
     /// A command that compiles nothing, on which flags can be tried.
     trial: Vec<String>,
     quick: QuickPaths,
+    /// Picks the folder, or a file in it, from what the built-in `home` prints.
+    home_is: Option<String>,
+    /// The name and the text of each file that its commands need beside a program.
+    files: BTreeMap<String, String>,
 }
 
 /// The ways to save start-up time that suit a language's commands.
@@ -122,6 +127,10 @@ impl Language {
             memory_bytes: (limits.memory_bytes as f64 * self.memory.0) as u64 + self.memory.1,
             ..limits
         }
+    }
+
+    pub fn own_files(&self) -> &BTreeMap<String, String> {
+        &self.fixed.files
     }
 
     /// Whether a settings file has changed `compile` or `run`.

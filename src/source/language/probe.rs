@@ -51,11 +51,6 @@ impl Question {
         self.trust = Trust::Confined;
         self
     }
-
-    pub fn optional(mut self) -> Self {
-        self.is_optional = true;
-        self
-    }
 }
 
 #[derive(Clone)]
@@ -86,7 +81,7 @@ impl Prober {
     /// An error means that no answer was had, which says nothing of what the tool can do.
     pub fn ask(&self, question: &Question, tool: Option<&PathBuf>) -> Result<Answer, String> {
         let name = &question.words[0];
-        let Some(tool) = tool.cloned().or_else(|| super::toolchain::on_path(name)) else {
+        let Some(tool) = tool.cloned().or_else(|| system::find_tool(name)) else {
             return Ok(Answer::Refused(format!("{name} is not installed or not on PATH")));
         };
         let key = (tool.clone(), question.clone());
@@ -121,6 +116,7 @@ impl Prober {
         let bounds = Bounds {
             wall: PATIENCE,
             rough: true,
+            stderr_bytes: ANSWER_BYTES as usize,
             ..Bounds::from(Limits {
                 time_ms: PATIENCE.as_millis() as u64,
                 memory_bytes: caps::COMPILER_MEMORY_BYTES,

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 
 use super::probe::Prober;
-use super::toolchain::on_path;
+
 use super::{Language, LanguageSettings};
 use crate::base::keys::{self, Layer};
-use crate::base::{fs, text};
+use crate::base::{fs, system, text};
 use crate::exec::Cancel;
 use crate::source::lexer::{Family, ROWS};
 
@@ -68,7 +68,7 @@ impl Languages {
         let (own, mut built_in) = (self.changes.get(name).cloned().unwrap_or_default(), row(name));
         if let Some([tool, ..]) = built_in.run.as_deref_mut()
             && tool == "checktestdata"
-            && on_path(tool).is_none()
+            && system::find_tool(tool).is_none()
         {
             *tool = "pyctd".to_owned();
         }

@@ -17,6 +17,7 @@ const LANDMARKS: [(&str, &str); 3] =
 pub struct Toolchain {
     /// The real file for each word that names a tool.
     pub tools: BTreeMap<String, PathBuf>,
+    pub(super) home: Option<PathBuf>,
     /// What its programs need to read.
     pub folders: Vec<PathBuf>,
     /// Variables that its programs need in order to find their libraries.
@@ -72,7 +73,8 @@ impl Toolchain {
             }
         }
         identity.value((&tools, &folders, &homes.env));
-        Ok(Self { tools, folders, env: homes.env, search_path, identity: identity.finish() })
+        let home = homes.folders.first().cloned();
+        Ok(Self { tools, home, folders, env: homes.env, search_path, identity: identity.finish() })
     }
 
     /// The first line of what the toolchain says of its version.
@@ -118,10 +120,6 @@ fn with_remedy(language: &Language, question: &Question, cause: &str) -> String 
     }
 }
 
-pub(super) fn on_path(word: &str) -> Option<PathBuf> {
-    std::path::absolute(system::find_tool(word)?).ok()
-}
-
 fn not_installed(word: &str) -> String {
     if word == "pyctd" {
         return "checktestdata is not installed or not on PATH; `pip install checktestdata` gives it".to_owned();
@@ -138,7 +136,7 @@ fn tools_on_path(language: &Language) -> Result<Vec<(String, PathBuf)>, String> 
         if word.starts_with('{') || tools.iter().any(|(known, _)| known == word) {
             continue;
         }
-        match on_path(word) {
+        match system::find_tool(word) {
             Some(file) => tools.push((word.clone(), file)),
             None if commands.iter().any(|words| words.contains(word)) => {
                 return Err(not_installed(word));
@@ -164,6 +162,15 @@ fn homes(language: &Language, tools: &[(String, PathBuf)]) -> Result<Homes, Stri
         let Answer::Said(said) = ask(language, question, &BTreeMap::new())? else {
             continue;
         };
+        if let Some(pattern) = &language.fixed.home_is {
+            let found =
+                regex::Regex::new(pattern).expect("a fixed pattern").captures_iter(&said).last();
+            let real = found.and_then(|found| Path::new(found[1].trim()).canonicalize().ok());
+            homes.folders.extend(
+                real.map(|real| if real.is_file() { fs::parent(&real).into() } else { real }),
+            );
+            continue;
+        }
         for line in said.lines() {
             if Path::new(line).is_absolute() {
                 homes.folders.extend(Path::new(line).canonicalize());
@@ -204,11 +211,17 @@ fn installations_of(real: &Path) -> Vec<PathBuf> {
 
 /// All of a folder, unless that holds the user's own files too.
 fn toolchains_part(root: PathBuf) -> Vec<PathBuf> {
-    if !is_broad(&root) {
+    // A virtual environment is often made in a course's own folder.
+    let is_virtual = root.join("pyvenv.cfg").is_file();
+    if !is_virtual && !is_broad(&root) {
         return vec![root];
     }
-    let parts = ["bin", "lib", "libexec", "include"].iter();
-    parts.flat_map(|part| root.join(part).canonicalize()).collect()
+    let parts = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"].iter();
+    let mut parts = Vec::from_iter(parts.flat_map(|part| root.join(part).canonicalize()));
+    // On some systems Python reaches `lib` through this link.
+    let link = root.join("lib64");
+    parts.extend(link.read_link().is_ok_and(|to| to == Path::new("lib")).then_some(link));
+    parts
 }
 
 /// Whether a folder holds the user's own files as well as a toolchain.
@@ -227,8 +240,9 @@ fn is_broad(folder: &Path) -> bool {
 /// In the tools' order, so that a wrapper finds the user's compiler before the system's.
 fn search_path(tools: &[(String, PathBuf)]) -> String {
     let own = tools.iter().map(|(_, tool)| text::name(fs::parent(tool)));
-    let mut folders: Vec<String> = own.collect();
+    let fits_a_list = |folder: &String| std::env::join_paths([folder]).is_ok();
+    let mut folders: Vec<String> = own.filter(fits_a_list).collect();
     folders.extend(system::program_folders());
     folders.dedup();
-    system::path_list(folders)
+    std::env::join_paths(folders).map(|list| list.to_string_lossy().into()).unwrap_or_default()
 }

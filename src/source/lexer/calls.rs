@@ -1,7 +1,7 @@
 //! The names that a stretch of code calls.
 
 use super::syntax::{Quirk, Syntax};
-use super::{Kind, Token};
+use super::{Kind, Token, braceless};
 
 /// The most tokens between the `<` and `>` of a call such as `max<long long>(a, b)`.
 const LONGEST_TYPE_ARGUMENTS: usize = 24;
@@ -26,7 +26,10 @@ pub fn calls<'a>(code: &[Token<'a>], syntax: &Syntax) -> Vec<Call<'a>> {
         }
         let is_called = match syntax.quirk {
             Quirk::Shell => is_command(code, at),
-            _ => has_arguments(&code[at + 1..], syntax),
+            Quirk::Haskell => braceless::is_bare_call(code, at, syntax.quirk),
+            quirk => {
+                has_arguments(&code[at + 1..], syntax) || braceless::is_bare_call(code, at, quirk)
+            }
         };
         let is_member = match before(1) {
             Some("." | "?." | "::") => true,
@@ -46,30 +49,30 @@ fn has_arguments(after: &[Token], syntax: &Syntax) -> bool {
     match (text(0), text(1)) {
         ("(", _) => !(syntax.indents() && after[0].starts_line),
         ("!", "(" | "[" | "{") => syntax.quirk == Quirk::Rust,
-        ("{", _) => syntax.name == "kotlin",
-        ("::", "<") => is_past_type_arguments(&after[1..]),
-        ("<", _) => matches!(syntax.name, "cpp" | "kotlin") && is_past_type_arguments(after),
+        ("{", _) => syntax.quirk == Quirk::Kotlin,
+        ("::", "<") => past_type_arguments(&after[1..]).is_some(),
+        ("<", _) => syntax.has_type_arguments && past_type_arguments(after).is_some(),
         _ => false,
     }
 }
 
-/// Whether `<…>` is followed by `(`.
-fn is_past_type_arguments(tokens: &[Token]) -> bool {
+/// The place of the `(` that follows `<…>`, if one does.
+pub fn past_type_arguments(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
-    for pair in tokens.windows(2).take(LONGEST_TYPE_ARGUMENTS) {
+    for (at, pair) in tokens.windows(2).take(LONGEST_TYPE_ARGUMENTS).enumerate() {
         match pair[0].text {
             "<" => depth += 1,
             ">" => depth -= 1,
             ">>" => depth -= 2,
             "," | "::" | "*" | "&" => {}
-            _ if pair[0].kind == Kind::Sign => return false,
+            _ if pair[0].kind == Kind::Sign => return None,
             _ => {}
         }
         if depth <= 0 {
-            return pair[1].text == "(";
+            return (pair[1].text == "(").then_some(at + 1);
         }
     }
-    false
+    None
 }
 
 /// Whether this word of a shell script stands where a command does.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::syntax::{Quirk, Syntax};
-use super::{Kind, Token, partners};
+use super::{Kind, Token, braceless, calls, partners};
 
 /// The most tokens looked at between a name and its body. It keeps broken code linear.
 const LONGEST_HEADER: usize = 64;
@@ -31,6 +31,14 @@ pub fn functions<'a>(code: &[Token<'a>], syntax: &Syntax) -> Vec<Function<'a>> {
         let Some((name_at, body)) = finder.definition(at, at < outermost_end) else {
             continue;
         };
+        let is_same =
+            |one: &Function| one.body.contains(&at) && code[one.name_at].column == token.column;
+        if syntax.quirk == Quirk::Haskell
+            && found.iter().rfind(|one| one.name == token.text).is_some_and(is_same)
+        {
+            // It is a further equation of that function.
+            continue;
+        }
         let whole = finder.start(at).max(header_end)..body.end;
         header_end = body.start;
         outermost_end = outermost_end.max(body.end);
@@ -122,6 +130,9 @@ impl<'t, 'a> Finder<'t, 'a> {
 
     /// The name and the body of a function whose definition shows at this word.
     fn definition(&self, at: usize, is_inside_function: bool) -> Option<(usize, Range<usize>)> {
+        if matches!(self.syntax.quirk, Quirk::Ruby | Quirk::Pascal | Quirk::Haskell) {
+            return braceless::definition(self.code, at, self.syntax.quirk);
+        }
         if self.syntax.defines == Some(self.text(at)) {
             let name = self.name_after_keyword(at)?;
             return match self.syntax.indents() {
@@ -139,7 +150,10 @@ impl<'t, 'a> Finder<'t, 'a> {
         }
         let body = match self.text(at + 1) {
             "(" if self.may_declare(at, is_inside_function) => self.declarator_body(at + 1),
-            "=" | ":=" => self.lambda_body(at + 2),
+            "<" if self.syntax.has_type_arguments && self.may_declare(at, is_inside_function) => {
+                self.declarator_body(at + 1 + calls::past_type_arguments(&self.code[at + 1..])?)
+            }
+            "=" | ":=" | "<-" => self.lambda_body(at + 2),
             ":" if self.syntax.quirk == Quirk::JavaScript => self.lambda_body(at + 2),
             _ => None,
         };
@@ -185,7 +199,7 @@ impl<'t, 'a> Finder<'t, 'a> {
             match self.text(at) {
                 "{" if matches!(self.text(at - 1), "struct" | "interface") => {}
                 "{" => return Some(self.braces(at)),
-                "=" if self.syntax.name == "kotlin" => return Some(self.expression(at + 1)),
+                "=" if self.syntax.quirk == Quirk::Kotlin => return Some(self.expression(at + 1)),
                 ";" | "}" | ")" | "fun" | "val" | "var" | "class" => return None,
                 _ => {}
             }
@@ -212,7 +226,10 @@ impl<'t, 'a> Finder<'t, 'a> {
 
     /// The body of `name(…) const {`, `name(…) throws E {` or `Name(…) : a(1), b{2} {`.
     fn declarator_body(&self, parameters: usize) -> Option<Range<usize>> {
-        let next = self.partners[parameters]? + 1;
+        let next = self.past_result_type(self.partners[parameters]? + 1);
+        if self.text(next) == "=>" && self.syntax.has_semicolons {
+            return Some(self.expression(next + 1));
+        }
         let is_c = self.syntax.quirk == Quirk::C;
         let initialises = self.text(next) == ":" && is_c;
         let goes_on = match self.text(next) {
@@ -231,11 +248,26 @@ impl<'t, 'a> Finder<'t, 'a> {
         None
     }
 
+    /// Passes over the `: number` that TypeScript may have between parameters and a body.
+    fn past_result_type(&self, at: usize) -> usize {
+        let is_typed = self.syntax.quirk == Quirk::JavaScript
+            && self.syntax.has_type_arguments
+            && self.text(at) == ":"
+            && self.text(at + 1) != "{";
+        let mut line = self
+            .header(at)
+            .take_while(|&at| is_typed && !self.code[at].starts_line && self.text(at) != ";");
+        line.find(|&at| matches!(self.text(at), "{" | "=>")).unwrap_or(at)
+    }
+
     /// The body of a function that is the value starting at `value`.
     fn lambda_body(&self, value: usize) -> Option<Range<usize>> {
         let value = value + usize::from(self.text(value) == "async");
-        let next = self.after(value);
+        let next = self.past_result_type(self.after(value));
         match self.text(value) {
+            "function" if self.syntax.quirk == Quirk::R && self.text(next) == "(" => {
+                Some(self.expression(self.after(next)))
+            }
             "function" | "func" if self.syntax.defines == Some(self.text(value)) => self.body(next),
             "lambda" if self.syntax.indents() => {
                 let colon = self.header(value).find(|&at| self.text(at) == ":")?;
@@ -256,8 +288,8 @@ impl<'t, 'a> Finder<'t, 'a> {
 
     /// Goes back from a definition over its type, its modifiers and its annotations.
     fn start(&self, definition: usize) -> usize {
-        let ends_with_semicolons =
-            self.syntax.defines.is_none() || self.syntax.quirk == Quirk::Rust;
+        let ends_with_semicolons = self.syntax.has_semicolons
+            || (self.syntax.has_declarators && self.syntax.defines.is_none());
         let mut start = definition;
         for at in (definition.saturating_sub(LONGEST_HEADER)..definition).rev() {
             let token = &self.code[at];

@@ -2,6 +2,7 @@
 //!
 //! Nothing here needs the code to compile. Any text gives tokens, in time linear in its length.
 
+mod braceless;
 mod calls;
 mod functions;
 mod lengths;
@@ -13,7 +14,7 @@ mod tests;
 pub use calls::{Call, calls};
 pub use functions::{Function, functions};
 pub(super) use syntax::ROWS;
-pub use syntax::{Family, Syntax};
+pub use syntax::{Crlf, Family, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,6 +1,6 @@
 //! The one loop that turns text into tokens.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::lengths::{self, Stop};
 use super::syntax::{Quirk, Quote, Syntax};
@@ -19,6 +19,8 @@ pub struct Scanner<'a, 's> {
     syntax: &'s Syntax,
     keywords: HashSet<&'static str>,
     signs: Vec<&'static str>,
+    /// Where letter case does not matter, the one spelling that each word's tokens get.
+    spellings: HashMap<String, &'a str>,
     tokens: Vec<Token<'a>>,
     last_code: Option<Token<'a>>,
     at: usize,
@@ -38,6 +40,7 @@ impl<'a, 's> Scanner<'a, 's> {
             syntax,
             keywords: syntax.keywords.split_whitespace().collect(),
             signs: SHARED_SIGNS.split(' ').chain(syntax.signs.split(' ')).collect(),
+            spellings: HashMap::new(),
             tokens: Vec::with_capacity(source.len() / 4),
             last_code: None,
             at: 0,
@@ -84,9 +87,13 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn take(&mut self, kind: Kind, length: usize) {
+        self.take_as(kind, &self.rest()[..length]);
+    }
+
+    fn take_as(&mut self, kind: Kind, text: &'a str) {
         let token = Token {
             kind,
-            text: &self.rest()[..length],
+            text,
             start: self.at,
             line: self.line,
             column: self.at - self.line_start,
@@ -98,7 +105,7 @@ impl<'a, 's> Scanner<'a, 's> {
             self.starts_line = false;
             self.last_code = Some(token);
         }
-        self.skip(length);
+        self.skip(text.len());
     }
 
     fn end_line(&mut self) {
@@ -231,8 +238,13 @@ impl<'a, 's> Scanner<'a, 's> {
         if after.starts_with(['"', '\'', '#']) && self.prefixed_string(word, after) {
             return;
         }
-        let kind = if self.keywords.contains(word) { Kind::Keyword } else { Kind::Name };
-        self.take(kind, word.len());
+        let mut word = word;
+        if self.syntax.ignores_case() {
+            let small = word.to_ascii_lowercase();
+            let keyword = self.keywords.get(&*small).copied();
+            word = keyword.unwrap_or_else(|| self.spellings.entry(small).or_insert(word));
+        }
+        self.take_as(if self.keywords.contains(word) { Kind::Keyword } else { Kind::Name }, word);
     }
 
     /// Takes a string such as `r"…"`, if `word` is the prefix of one.

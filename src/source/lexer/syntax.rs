@@ -24,6 +24,11 @@ pub struct Syntax {
     pub links: &'static str,
     /// Its compiler reads no other encoding.
     pub needs_utf8: bool,
+    pub crlf: Crlf,
+    /// A line end does not end a statement.
+    pub has_semicolons: bool,
+    /// A call may be written `f<T>(x)`.
+    pub(super) has_type_arguments: bool,
     /// A line with one of these words brings in other files.
     pub imports: &'static str,
     /// The stem of a file that is imported by its folder's name.
@@ -65,6 +70,21 @@ impl Family {
     pub fn is_linked(self) -> bool {
         matches!(self, Self::C | Self::Java | Self::Go | Self::Linked)
     }
+
+    /// Whether a program starts at the top of its file.
+    pub fn is_script(self) -> bool {
+        matches!(self, Self::Python | Self::Script)
+    }
+}
+
+/// What a compiler makes of the line ends of Windows.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Crlf {
+    Ignored,
+    /// They stay in a string of several lines.
+    Kept,
+    Refused,
 }
 
 /// What a language does that the rest of its row cannot say.
@@ -80,6 +100,16 @@ pub(super) enum Quirk {
     Python,
     /// Regular expressions between slashes.
     JavaScript,
+    /// `run { … }` is a call, and `fun f() = …` a definition.
+    Kotlin,
+    /// A body runs to its `end`, and a call needs no brackets.
+    Ruby,
+    /// As Ruby, and letter case does not matter.
+    Pascal,
+    /// A function is its equations, as they are laid out.
+    Haskell,
+    /// A function is a value, whose body needs no braces.
+    R,
     /// Here-documents, `#` inside a word, and calls without brackets.
     Shell,
 }
@@ -119,6 +149,9 @@ impl Default for Syntax {
             headers: "",
             links: "",
             needs_utf8: false,
+            crlf: Crlf::Refused,
+            has_semicolons: false,
+            has_type_arguments: false,
             imports: "import require include use source",
             package_file: "",
             keywords: "break case catch char class const continue default do double else enum \
@@ -147,6 +180,13 @@ static ALL: LazyLock<Vec<Syntax>> = LazyLock::new(|| {
     ROWS.iter().filter_map(read).collect()
 });
 
+/// The name of the row that has `word` in its list `key`.
+fn row_listing(key: &str, word: &str) -> Option<&'static str> {
+    let has_it =
+        |row: &Value| row[key].as_array().is_some_and(|all| all.iter().any(|own| own == word));
+    ROWS.iter().find(|(_, row)| has_it(row)).map(|(name, _)| &**name)
+}
+
 impl Syntax {
     #[cfg(any(test, fuzzing))]
     pub fn all() -> &'static [Self] {
@@ -161,11 +201,24 @@ impl Syntax {
 
     /// The syntax of the built-in language whose sources or headers have this extension.
     pub fn for_extension(extension: &str) -> Option<&'static Self> {
-        let is_listed = |list: &Value| {
-            list.as_array().is_some_and(|all| all.iter().any(|own| own == extension))
-        };
-        let row = ROWS.iter().find(|(_, row)| is_listed(&row["extensions"]));
-        row.map(|(name, _)| Self::of(name)).or_else(|| Self::of_header(extension))
+        row_listing("extensions", extension).map(Self::of).or_else(|| Self::of_header(extension))
+    }
+
+    /// The syntax of the built-in language that a `#!` line names, in any version.
+    pub fn for_interpreter(line: &str) -> Option<&'static Self> {
+        let mut words = line.strip_prefix("#!")?.split_whitespace();
+        words.find_map(|word| {
+            let name = word.rsplit('/').next()?.trim_end_matches(|c: char| !c.is_alphabetic());
+            row_listing("interpreters", name).map(Self::of)
+        })
+    }
+
+    /// What Kattis packages call the built-in languages that take a file with this extension.
+    pub fn codes_for(extension: &str) -> Vec<&'static str> {
+        let by_header =
+            Self::of_header(extension).into_iter().flat_map(|own| [own.links, own.name]);
+        let names = row_listing("extensions", extension).into_iter().chain(by_header);
+        names.map(|name| ROWS[name]["fixed"]["code"].as_str().unwrap_or(name)).collect()
     }
 
     pub fn of_header(extension: &str) -> Option<&'static Self> {
@@ -179,6 +232,20 @@ impl Syntax {
     /// A settings file may give a language other `entry_words`.
     pub fn family_with(&self, entry_words: &str) -> Family {
         self.family.unwrap_or(if entry_words.is_empty() { Family::Script } else { Family::Linked })
+    }
+
+    /// The function at which a program starts, unless it is a script.
+    pub fn entry_point(&self) -> Option<&'static str> {
+        self.entry_words.split(' ').rev().nth(1)
+    }
+
+    pub fn ignores_case(&self) -> bool {
+        self.quirk == Quirk::Pascal
+    }
+
+    /// Whether each file keeps its functions to itself, though all are linked.
+    pub fn has_modules(&self) -> bool {
+        self.quirk == Quirk::Haskell
     }
 
     /// Whether blocks are made by indentation.

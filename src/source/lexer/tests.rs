@@ -2,9 +2,6 @@ use proptest::prelude::*;
 
 use super::*;
 
-const LANGUAGES: [&str; 10] =
-    ["c", "cpp", "java", "kotlin", "python", "rust", "go", "javascript", "shell", "zig"];
-
 fn names(language: &str, source: &str) -> String {
     let code = code(source, Syntax::of(language));
     let names = code.iter().filter(|token| token.kind == Kind::Name);
@@ -83,6 +80,13 @@ fn functions_are_found_with_what_they_call() {
         ("go", "func (s *S) f() interface{} { g() }\nfunc g() { h := func(n int) int { return k(n) } }", "f(g) g(k) h(k)"),
         ("javascript", "function f() { g() }\nconst g = async (a) =>\n h(a)\nz()\nclass A { m(a) { this.m() } }", "f(g) g(h) m(m)"),
         ("shell", "f() { x=$(g 1); echo \"$(f)\" ${y}; }\nfunction g {\n sort | uniq\n}", "f(g echo f) g(sort uniq)"),
+        ("csharp", "class P { static T f<T>(T n) => g(n); void h() { lock (a) { f<int>(1); } } }", "f(g) h(f)"),
+        ("typescript", "const f = (n: number): number => g(n)\nclass A { m(a: T): T[] { return c ? h(a) : b } }", "f(g) m(h)"),
+        ("php", "<?php function f($n) { if ($n) {} elseif (g()) {} }", "f(elseif g)"),
+        ("r", "f <- function(n) if (n < 1) 1 else f(n - 1)\ng = function() {\n h()\n}\nz()", "f(f) g(h)"),
+        ("ruby", "def f\n f = 1 if 2\n while 1 do g end\nend\ndef self.g() = h 1\nz", "f(g) g(h)"),
+        ("pascal", "procedure a; forward; function F: T; procedure g; BEGIN g End; begin case 1 of 1: f := F + f(1) end end; begin z end.", "F(g F) g(g)"),
+        ("haskell", "f :: T\nf 0 = g\nf 1 = h\n  where h | 1 = h\nk = do\n  f [1 | 2]\n  z", "f(g h h) h(h) k(f z)"),
         ("c", "int f() { g(1; } int h() { k();", "f(g) h(k)"),
     ] {
         assert_eq!(outline(language, source), expected, "{language}: {source}");
@@ -106,7 +110,7 @@ fn a_definition_starts_at_its_modifiers_and_a_call_knows_its_receiver() {
     }
 }
 
-const PIECES: [&str; 48] = [
+const PIECES: [&str; 51] = [
     "\"",
     "'",
     "`",
@@ -155,6 +159,9 @@ const PIECES: [&str; 48] = [
     "x=",
     "async ",
     "x(){",
+    " end ",
+    " begin ",
+    " let ",
 ];
 
 proptest! {
@@ -168,12 +175,12 @@ proptest! {
     #[test]
     fn any_text_is_covered_by_tokens_in_order(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..40)) {
         let source = pieces.concat();
-        for syntax in LANGUAGES.map(Syntax::of) {
+        for syntax in Syntax::all().iter().chain([Syntax::of("zig")]) {
             let mut end = 0;
             for token in tokens(&source, syntax) {
                 prop_assert!(!token.text.is_empty());
                 prop_assert!(source[end..token.start].chars().all(|c| c.is_whitespace() || c == '\\'));
-                prop_assert_eq!(&source[token.start..token.end()], token.text);
+                prop_assert!(source[token.start..token.end()].eq_ignore_ascii_case(token.text));
                 end = token.end();
             }
             let code = code(&source, syntax);

@@ -64,6 +64,7 @@ impl Outline {
             Family::Java => outline.read_java(&code),
             Family::Python => outline.starts = python_acts(&code),
             Family::Script => outline.starts = !code.is_empty(),
+            _ if syntax.has_modules() => outline.read_definitions(&code, &[], family, entry_words),
             _ => outline.read_definitions(&code, &functions, family, entry_words),
         }
         let headers = outline.includes.iter().flat_map(|(path, _)| path.split(['/', '.']).next());
@@ -181,7 +182,7 @@ fn signature(code: &[Token], function: &Function) -> Option<String> {
 }
 
 /// For each token, whether it lies outside every `#if`.
-fn certainly_compiled(code: &[Token]) -> Vec<bool> {
+pub fn certainly_compiled(code: &[Token]) -> Vec<bool> {
     let mut open = 0usize;
     let step = |token: &Token| {
         if token.kind == Kind::Directive {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::recipe::Recipe;
 use crate::base::text;
 use crate::source::language::Language;
-use crate::source::lexer::Family;
+
 use crate::source::{Building, Unfit, kind};
 
 fn mentions(command: &[String], blanks: &[&str]) -> bool {
@@ -18,9 +18,7 @@ pub fn need_no_entry(building: &Building, language: &Language) -> bool {
     let builds_without = match &building.build {
         Some(build) => !mentions(build, &blanks),
         // All that a script's compiler does is to check the entry file.
-        None => {
-            building.run.is_some() && matches!(language.family(), Family::Python | Family::Script)
-        }
+        None => building.run.is_some() && language.family().is_script(),
     };
     builds_without && !mentions(building.run.as_ref().unwrap_or(&language.run), &blanks)
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::base::fs::batch::Batch;
 use crate::base::{fs, system, text};
 use crate::problem::hidden::files_below;
+use crate::source::kind::built_for;
 
 /// A zip or a course site may have taken away the right to run a file, and macOS marks a download.
 const FOR_SHELLS: &str = r#"#!/bin/sh
@@ -46,12 +47,12 @@ exit /b 2
 
 /// The system and the name in the kit, by an executable's first bytes.
 fn kind(start: &[u8]) -> Option<(&'static str, &'static str)> {
-    Some(match (start.get(..5)?, start.get(18)?) {
-        ([b'M', b'Z', ..], _) => ("Windows", "casejudge.exe"),
-        ([0x7f, b'E', b'L', b'F', _], 0x3e) => ("Linux", "casejudge-linux-x86_64"),
-        ([0x7f, b'E', b'L', b'F', _], 0xb7) => ("Linux on Arm", "casejudge-linux-aarch64"),
-        ([0xcf, 0xfa, 0xed, 0xfe, 7], _) => ("macOS on Intel", "casejudge-darwin-x86_64"),
-        ([0xcf, 0xfa, 0xed, 0xfe, 12], _) => ("macOS on Apple silicon", "casejudge-darwin-aarch64"),
+    Some(match (built_for(start)?, start.get(4)?) {
+        ("Windows", _) => ("Windows", "casejudge.exe"),
+        ("Linux", _) => ("Linux", "casejudge-linux-x86_64"),
+        ("Linux on Arm", _) => ("Linux on Arm", "casejudge-linux-aarch64"),
+        ("macOS", 7) => ("macOS on Intel", "casejudge-darwin-x86_64"),
+        ("macOS", 12) => ("macOS on Apple silicon", "casejudge-darwin-aarch64"),
         _ => return None,
     })
 }
