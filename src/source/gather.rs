@@ -112,15 +112,6 @@ fn paths_named_by(path: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// Writes a source without the marks and line ends of Windows, which some compilers and all shells refuse.
-pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
-    let text = fs::read_bounded(from, caps::SOURCE_TEXT_BYTES).ok();
-    let Some(bytes) = text.filter(|bytes| !bytes.contains(&0)) else {
-        return std::fs::copy(from, to).map(drop);
-    };
-    std::fs::write(to, text::plain_lines(&bytes))
-}
-
 /// The text of a submission, as much as a report shows.
 pub fn shown_sources(files: &[SourceFile]) -> Vec<SourceText> {
     let mut room = caps::SHOWN_SOURCE_BYTES;
@@ -145,4 +136,8 @@ pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
         })
     };
     files.iter().filter_map(text).collect()
+}
+
+pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
+    std::fs::copy(from, to).map(drop)
 }

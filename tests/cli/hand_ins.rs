@@ -296,34 +296,116 @@ fn a_lone_source_draws_in_a_library_that_may_be_read() {
 }
 
 #[test]
-fn each_further_language_passes_a_right_program_and_refuses_a_broken_one() {
+fn each_further_language_is_judged_and_names_the_line_of_a_crash() {
+    // `SUM` gives way to a right expression, a crash and a syntax error. `z` is recursive.
     let programs = [
-        ("dotnet", "cs", "Console.WriteLine(Console.ReadLine().Split().Sum(int.Parse));"),
-        ("ghc", "hs", "main = getLine >>= print . sum . map read . words"),
-        ("fpc", "pas", "var a, b: longint; begin readln(a, b); writeln(a + b) end."),
-        ("php", "php", "<?php echo array_sum(explode(' ', fgets(STDIN)));"),
-        ("Rscript", "R", "cat(sum(scan('stdin')))"),
-        ("ruby", "rb", "puts gets.split.sum(&:to_i)"),
+        (
+            "dotnet",
+            "cs",
+            "class P { static int Z(int n) => n < 1 ? 0 : Z(n - 1);\nstatic void Main() { var w = Console.ReadLine().Split();\nConsole.WriteLine(Z(1) + SUM); } }",
+            ["w.Sum(int.Parse)", "w[7]"],
+        ),
+        (
+            "ghc",
+            "hs",
+            "z 0 = 0\nz n = z (n - 1)\nmain = getLine >>= \\w -> print (z 1 + SUM)",
+            ["sum (map read (words w))", "error \"no\""],
+        ),
+        (
+            "fpc",
+            "pas",
+            "function Z(n: longint): longint; Begin if n < 1 then z := 0 else z := z(n - 1) End;\nvar a, b: longint; begin readln(a, b);\nwriteln(SUM) end.",
+            ["a + b + z(1)", "a div z(1)"],
+        ),
+        (
+            "php",
+            "php",
+            "<?php function z($n) { return $n ? z($n - 1) : 0; }\n$w = explode(' ', fgets(STDIN));\necho z(1) + SUM;",
+            ["array_sum($w)", "intdiv(1, 0)"],
+        ),
+        (
+            "python2",
+            "py",
+            "#!/usr/bin/env python2\ndef z(n): return n and z(n - 1)\nprint z(1) + SUM",
+            ["sum(map(int, raw_input().split()))", "1 / 0"],
+        ),
+        (
+            "Rscript",
+            "R",
+            "z <- function(n) if (n < 1) 0 else z(n - 1)\nw <- scan('stdin')\ncat(z(1) + SUM)",
+            ["sum(w)", "log('a')"],
+        ),
+        (
+            "ruby",
+            "rb",
+            "def z(n)\n  n < 1 ? 0 : z(n - 1) end\nputs z(1) + SUM",
+            ["gets.split.sum(&:to_i)", "1 / 0"],
+        ),
         (
             "tsc",
             "ts",
-            "const w: string[] = require('fs').readFileSync(0, 'utf8').split(' '); console.log(+w[0] + +w[1]);",
+            "const z = (n: number): number => n && z(n - 1);\nconst w = require('fs').readFileSync(0, 'utf8').split(' ');\nconsole.log(z(1) + SUM);",
+            ["+w[0] + +w[1]", "w[7].x"],
         ),
     ];
-    let project = sums("", &[("shell.sh", SH)]);
-    for (tool, extension, right) in programs.into_iter().filter(|(tool, ..)| have(tool)) {
-        project.file(format!("class/right-{tool}.{extension}"), right);
-        project.file(
-            format!("class/broken-{tool}.{extension}"),
-            right.replacen(' ', " )( ", 1) + " )(",
-        );
+    let project = sums("[[checks]]\nname = 'recurs'\nrecursion = true\npoints = 10", &[]);
+    project.file("class/right-sh.sh", format!("z() {{ [ $1 = 0 ] || z 0; }}\nz 1\n{SH}"));
+    for (tool, extension, source, [right, crash]) in
+        programs.into_iter().filter(|(tool, ..)| have(tool))
+    {
+        for (kind, sum) in [("right", right), ("crash", crash), ("broken", ") (")] {
+            project.file(format!("class/{kind}-{tool}.{extension}"), source.replace("SUM", sum));
+        }
     }
     for result in grade(&project, "") {
-        assert!(
-            result.ends_with(if result.starts_with("broken") { " CE" } else { " AC" }),
-            "{result}"
-        );
+        let (student, verdict) = result.split_once(' ').unwrap();
+        let feedback = project.read(format!("results/feedback/{student}.txt"));
+        match student.split('-').next().unwrap() {
+            "right" => assert!(feedback.contains("100/100"), "{feedback}"),
+            "crash" => assert!(verdict == "RE" && feedback.contains(", line 3:"), "{feedback}"),
+            _ => assert_eq!(verdict, "CE", "{feedback}"),
+        }
     }
+}
+
+#[test]
+fn a_source_is_tried_with_its_own_bytes_and_name() {
+    let project = sums(
+        "",
+        &[
+            ("needs.sh", "w=$(tr ' ' '\\r'); r='\r\n'; echo $((${w%${r%?}*} + ${w#*${r%?}}))\n"),
+            ("saved.sh", &format!("\u{feff}{}", SH.replace('\n', "\r\n"))),
+        ],
+    );
+    project
+        .file("class/own.py", "assert b'\\r' in open(__file__, 'rb').read()\r\n".to_owned() + PY);
+    assert_eq!(grade(&project, ""), ["needs AC", "own AC", "saved AC"]);
+    if have("javac") {
+        let source = "public class Sum { public static void main(String[] a) { var s = new java.util.Scanner(System.in); System.out.println(s.nextInt() + s.nextInt()); } }";
+        let project = sums("run = ['java', 'Hw.java']", &[("ann/Hw.java", source)]);
+        assert_eq!(grade(&project, ""), ["ann AC renamed"]);
+    }
+}
+
+#[test]
+fn all_of_a_programs_data_is_there_if_it_needs_it() {
+    let project = sums("", &[("ann/a.sh", "set -- d/*; read a b; echo $((a + b + $# - 150))")]);
+    for at in 0..150 {
+        project.file(format!("class/ann/d/{at}.txt"), "");
+    }
+    assert_eq!(grade(&project, ""), ["ann AC"]);
+}
+
+#[test]
+fn a_provided_stub_is_never_graded_in_place_of_the_work() {
+    let project = sums(
+        "provide = ['main.sh']",
+        &[("ann/main.sh", SH), ("bob/main.sh", SH), ("bob/notes.txt", "")],
+    );
+    project.file("sums/main.sh", "echo 3");
+    project.sh("grade class --cases sums").says("take those out of `provide`");
+    let report = project.json("results/report.json");
+    assert!(report["results"].as_array().unwrap().iter().all(|own| own["verdict"] == "HELD"));
 }
 
 #[test]

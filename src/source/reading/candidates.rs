@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::commands;
 use super::recipe::{Candidate, Placed, Readings, Recipe};
 use super::request::Request;
 use super::starts::{MOST_CANDIDATES, Start};
 use super::survey::{self, Survey};
+use super::{commands, line_ends};
 use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
 use crate::base::text;
 use crate::source::language::Language;
@@ -18,7 +18,7 @@ use crate::source::{Unfit, kind};
 impl Request<'_> {
     pub fn read(&self, files: Vec<SourceFile>) -> Result<Readings<Recipe>, Unfit> {
         if let Some(recipe) = self.by_scripts(&files) {
-            return Ok(Readings::certain(recipe));
+            return Ok(Readings::certain(line_ends::ways(recipe, self.copies)?.remove(0)));
         }
         let survey = self.survey(files)?;
         let mut found = Vec::<Candidate<Start>>::new();
@@ -148,7 +148,7 @@ impl Request<'_> {
                 return Err(Unfit::held(HoldKind::NoProgram, "there are no files in it"));
             }
             _ if !languages.is_empty() => {
-                "the problem's own files take the place of all its sources"
+                "the problem's own files take the place of its sources; take those out of `provide`"
             }
             _ => {
                 "there is no source file in a known language (config.toml can add one), and no executable"

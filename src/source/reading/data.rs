@@ -12,7 +12,7 @@ use crate::source::graph::Places;
 use crate::source::node::Node;
 use crate::source::{kind, outline};
 
-/// Files that no source names are copied for every case, so there are only so many.
+/// Files that no source names are copied for every case, so at first there are only so many.
 const UNNAMED_FILES: usize = 100;
 const UNNAMED_BYTES: u64 = 4 * MIB;
 /// A larger file is not compared with the cases.
@@ -68,7 +68,7 @@ impl Request<'_> {
                 .is_some_and(|word| outlines().any(|own| own.redirects.contains(word)))
         };
         let (mut named, mut unnamed, mut stand_ins) = (Vec::new(), Vec::new(), Vec::new());
-        let mut bytes_left = UNNAMED_BYTES;
+        let (mut bytes_left, mut spare) = (UNNAMED_BYTES, Vec::new());
         for (at, node) in data.into_iter().map(|at| (at, &nodes[at])) {
             let bytes = node.file.path.metadata().map_or(0, |meta| meta.len());
             if used.contains(&at) && (is_redirected(node) || self.is_a_cases_file(node, bytes)) {
@@ -77,24 +77,24 @@ impl Request<'_> {
                 named.push(node);
             } else if kind::is_project_file(&node.name) && recipe.home.starts_with(node.folder()) {
                 unnamed.insert(0, node);
-            } else if unnamed.len() < UNNAMED_FILES
-                && bytes <= bytes_left
-                && start.graph.may_read(used, &recipe.home, node)
-                && could_be_data(node)
-            {
-                bytes_left -= bytes;
-                unnamed.push(node);
+            } else if start.graph.may_read(used, &recipe.home, node) && could_be_data(node) {
+                if unnamed.len() < UNNAMED_FILES && bytes <= bytes_left {
+                    bytes_left -= bytes;
+                    unnamed.push(node);
+                } else {
+                    spare.push(node);
+                }
             }
         }
         if !stand_ins.is_empty() {
             let why = "a handed-in file may not stand in for a case's input or output";
             recipe.decide("left out", text::listed(stand_ins), why);
         }
-        let without = |is_dropped: fn(&Node) -> bool| {
+        let without = |is_dropped: fn(&Node) -> bool, more: &[&Node]| {
             let (dropped, kept): (Vec<&Node>, Vec<&Node>) =
                 named.iter().partition(|node| is_dropped(node));
             let mut way = recipe.clone();
-            way.files.extend(kept.into_iter().chain(unnamed.iter().copied()).map(Placed::of));
+            way.files.extend([&kept, &unnamed, more].concat().into_iter().map(Placed::of));
             bring_home(&mut way, start);
             if !dropped.is_empty() {
                 let names = text::listed(dropped.into_iter().map(Node::label));
@@ -102,8 +102,12 @@ impl Request<'_> {
             }
             way
         };
-        let drops: [fn(&Node) -> bool; 3] = [|_| false, is_named_like_a_case, |_| true];
-        drops.into_iter().take(if named.is_empty() { 1 } else { 3 }).map(without).collect()
+        let mut ways = vec![without(|_| false, &[])];
+        ways.extend((!spare.is_empty()).then(|| without(|_| false, &spare)));
+        if !named.is_empty() {
+            ways.extend([without(is_named_like_a_case, &[]), without(|_| true, &[])]);
+        }
+        ways
     }
 
     /// Whether it holds the words of a visible case's input or expected output.

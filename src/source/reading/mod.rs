@@ -10,6 +10,7 @@ mod data;
 mod edits;
 mod encoding;
 mod family;
+mod line_ends;
 mod link;
 mod recipe;
 mod request;

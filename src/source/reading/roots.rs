@@ -54,7 +54,7 @@ impl Request<'_> {
         sources.sort_by_cached_key(|node| node.rank(language));
         let at = |folder: &Path, rank: Option<Rank>| Root::at(own, folder, rank);
         let work = self.building.overlay.iter().flat_map(|overlay| &overlay.work);
-        let like_the_reference = matching(own, &sources, work, language);
+        let like_the_reference = matching(own, &sources, work.clone(), language);
         let is_narrowed = own.iter().any(|node| node.is_outside);
         let top = common_folder(own.iter().filter(|node| is_narrowed && !node.is_outside));
         let has_commands = commands::need_no_entry(self.building, language);
@@ -73,6 +73,18 @@ impl Request<'_> {
                         && !sources.iter().any(|node| overlap(node, path) == path.iter().count())
                 };
                 let mut roots = matching(own, &sources, wanted.iter().filter(is_lost), language);
+                // A lone script that the tests cannot find takes the place of the reference.
+                let is_alike = |place: &&PathBuf| {
+                    self.languages
+                        .of_file(place)
+                        .is_some_and(|own| own.is_kin(language) && !own.family().is_linked())
+                };
+                if let ([_], [place]) = (&sources[..], &Vec::from_iter(work.filter(is_alike))[..])
+                    && fitting.is_empty()
+                    && roots.is_empty()
+                {
+                    roots = renamings(own, &sources, place, language);
+                }
                 if fitting.is_empty() && roots.is_empty() {
                     fitting
                         .extend(sources.first().map(|node| (node.folder(), node.rank(language))));

@@ -11,12 +11,12 @@ use super::roots::Root;
 use super::{commands, edits};
 use crate::base::fs;
 use crate::base::model::Decision;
-use crate::source::Unfit;
 use crate::source::graph::{Graph, Tie};
 use crate::source::language::Language;
 use crate::source::lexer::Family;
 use crate::source::likelihood::{Likelihood, Rank};
 use crate::source::node::Node;
+use crate::source::{Unfit, kind};
 
 /// No more are tried for one hand-in.
 pub const MOST_CANDIDATES: usize = 8;
@@ -65,6 +65,7 @@ impl Request<'_> {
                 decisions.push(repair);
                 layouts.push((nodes, decisions));
             }
+            let replaced = self.replaced(&layouts[0].0, &teachers);
             for (nodes, decisions) in layouts {
                 let start = Start {
                     graph: Rc::new(Graph::new(lay_over(nodes, teachers.clone()))),
@@ -77,11 +78,13 @@ impl Request<'_> {
                     rank: Rank::PLAIN,
                     decisions,
                 };
-                let found = match start.graph.nodes.iter().position(|node| self.is_driver(node)) {
+                let mut found = match start.graph.nodes.iter().position(|node| self.is_driver(node))
+                {
                     _ if commands::need_no_entry(self.building, language) => vec![start],
                     Some(driver) => driven(Start { entry: Some(driver), ..start }, driver, only),
                     None => entries(&start, only),
                 };
+                found.retain(|start| !is_a_stub(start, &replaced));
                 starts.extend(found.into_iter().map(|start| match label.clone() {
                     Some((label, rank)) => {
                         Start { label, rank: rank.at_best(start.rank.standing), ..start }
@@ -91,6 +94,22 @@ impl Request<'_> {
             }
         }
         Ok(starts)
+    }
+
+    /// The sources of the student's whose place is taken by another text of the teacher's.
+    fn replaced(&self, own: &[Node], teachers: &[Node]) -> Vec<PathBuf> {
+        let text = |node: &Node| kind::read_text(&node.file.path);
+        let replaces = |above: &&Node| {
+            above.is_code()
+                && own.iter().any(|below| below.name == above.name && text(below) != text(above))
+        };
+        let may_be_stubs = !self.is_jurys && self.building.overlay.is_none();
+        teachers
+            .iter()
+            .filter(|_| may_be_stubs)
+            .filter(replaces)
+            .map(|node| node.name.clone())
+            .collect()
     }
 
     /// Takes out what would stand in for a file of the teacher's, wherever it lies.
@@ -128,6 +147,14 @@ impl Request<'_> {
             node.name.set_extension(format!("own.{}", fs::extension(&node.name)));
         }
     }
+}
+
+/// Whether it runs the teacher's version of a file of the student's, and nothing else of theirs.
+fn is_a_stub(start: &Start, replaced: &[PathBuf]) -> bool {
+    let roots = start.entry.into_iter().chain(start.lead).filter(|_| !replaced.is_empty());
+    let used = Vec::from_iter(start.graph.used(roots).into_iter().map(|at| &start.graph.nodes[at]));
+    used.iter().all(|node| node.is_teachers)
+        && used.iter().any(|node| replaced.contains(&node.name))
 }
 
 /// Every file that starts a program. Of the student's files, `only` is taken for one whatever it holds.

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::commands;
 use super::family::{c, go, java, python, rust};
 use super::link::Linker;
 use super::recipe::{Placed, Recipe};
 use super::request::Request;
 use super::starts::Start;
+use super::{commands, line_ends};
 use crate::base::model::{Hold, HoldKind};
 use crate::base::text;
 use crate::source::graph::{Places, Tie};
@@ -26,7 +26,13 @@ impl Request<'_> {
                 for mut recipe in self.by_family(recipe, start, units)? {
                     recipe.unsure = guess(start, units, &used);
                     commands::apply(&mut recipe, self.building)?;
-                    ways.extend(self.encodings(recipe, &start.graph.nodes)?);
+                    for (name, text) in start.language.own_files() {
+                        recipe.files.retain(|placed| placed.name != **name);
+                        recipe.add(name, text.as_bytes(), self.copies)?;
+                    }
+                    for recipe in self.encodings(recipe, &start.graph.nodes)? {
+                        ways.extend(line_ends::ways(recipe, self.copies)?);
+                    }
                 }
             }
         }
@@ -109,7 +115,12 @@ impl Request<'_> {
                 if Some(at) == start.entry {
                     recipe.main = placed.name.clone();
                 }
+                // The problem's own command may know it by the name that it had.
+                let old = Placed { is_used: false, is_code: false, ..Placed::of(node) };
                 recipe.files.push(placed);
+                if self.building.run.is_some() {
+                    recipe.offer(&old, node.name.clone());
+                }
             }
         }
         let java = entry.map(|node| node.outline().java.clone()).unwrap_or_default();

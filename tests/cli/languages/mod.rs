@@ -152,3 +152,20 @@ fn a_build_that_outgrows_its_scratch_space_is_a_compile_error() {
     let config = b"[languages.fat]\nextensions = ['fat']\ncompile = ['sh', '-c', 'seq 11000 | xargs touch && sleep 5']\nrun = ['true']";
     builds(&[("a.fat", b""), ("config.toml", config)], "a.fat").exits(1).says("CE");
 }
+
+#[test]
+fn a_virtual_environment_lends_its_own_parts_and_nothing_beside_them() {
+    let project = Project::new();
+    let made = std::process::Command::new("python3")
+        .args(["-m", "venv", "--without-pip"])
+        .arg(project.path("course"))
+        .status();
+    assert!(made.unwrap().success());
+    let source = "import os, sys\nid(os)\nos.listdir(sys.prefix + '/lib64')\ntry: print(open(sys.prefix + '/notes.txt').read())\nexcept OSError: print(os.path.basename(sys.prefix))";
+    project.file("course/notes.txt", "secret").file("a.py", source).case("cases/1", "", "course\n");
+    let path =
+        format!("{}:{}", project.path("course/bin").display(), std::env::var("PATH").unwrap());
+    for (folder, line) in [("", "run cases -s a.py"), ("course", "run ../cases -s ../a.py")] {
+        Ran::of(project.line(line).env("PATH", &path).current_dir(project.path(folder))).exits(0);
+    }
+}
