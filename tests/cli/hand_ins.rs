@@ -361,7 +361,7 @@ fn each_further_language_is_judged_and_names_the_line_of_a_crash() {
         let (student, verdict) = result.split_once(' ').unwrap();
         let feedback = project.read(format!("results/feedback/{student}.txt"));
         match student.split('-').next().unwrap() {
-            "right" => assert!(feedback.contains("100/100"), "{feedback}"),
+            "right" => assert!(feedback.contains("110/110"), "{feedback}"),
             "crash" => assert!(verdict == "RE" && feedback.contains(", line 3:"), "{feedback}"),
             _ => assert_eq!(verdict, "CE", "{feedback}"),
         }

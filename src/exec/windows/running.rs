@@ -143,8 +143,8 @@ fn crash(status: u32) -> Option<i32> {
         0xc000_0005 | 0xc000_0006 | 0xc000_008c | 0xc000_00fd => signal::SEGV,
         0xc000_008d..=0xc000_0095 => signal::FPE,
         0xc000_001d | 0xc000_0096 => signal::ILL,
-        // A damaged heap, and `abort`.
-        0xc000_0374 | 0xc000_0409 => signal::ABRT,
+        // A damaged heap, `abort`, and an exception of .NET that nothing caught.
+        0xc000_0374 | 0xc000_0409 | 0xe043_4352 => signal::ABRT,
         0x8000_0003 => signal::TRAP,
         _ => return None,
     })

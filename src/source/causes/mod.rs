@@ -108,10 +108,13 @@ impl Subject<'_> {
 
     /// An exception or a panic that its runtime has reported.
     fn uncaught(&self, stderr: &str, code: Option<i32>) -> Option<Cause> {
-        let mut fitting = RULES
-            .uncaught
-            .iter()
-            .filter(|rule| code.zip(rule.code).is_none_or(|(given, own)| given == own));
+        let fits = |rule: &Rule| code.zip(rule.code).is_none_or(|(given, own)| given == own);
+        let (rule, cause) = self.exception(stderr, fits)?;
+        Some(Cause { place: cause.place.filter(|_| !rule.has_blurred_lines), ..cause })
+    }
+
+    fn exception(&self, stderr: &str, fits: impl Fn(&Rule) -> bool) -> Option<(&Rule, Cause)> {
+        let mut fitting = RULES.uncaught.iter().filter(|rule| fits(rule));
         let (rule, (line, at)) =
             fitting.find_map(|rule| Some((rule, rule.find(stderr, stderr)?)))?;
         let place = match rule.innermost_is_last {
@@ -120,7 +123,7 @@ impl Subject<'_> {
                 .iter()
                 .find_map(|trace| places::named_in(trace, self.sources).next()),
         };
-        Some(Cause { text: rules::first(&RULES.crash, &line, stderr)?, place })
+        Some((rule, Cause { text: rules::first(&RULES.crash, &line, stderr)?, place }))
     }
 
     /// A program that ended badly and said nothing of why.
@@ -160,6 +163,9 @@ impl Subject<'_> {
 
     /// What a sanitizer found, if it found anything.
     pub fn sanitizer_report(&self, stderr: &str) -> Option<Cause> {
+        if let Some((_, cause)) = self.exception(stderr, |rule| rule.has_blurred_lines) {
+            return Some(cause);
+        }
         let is_start = |line: &&str| {
             line.contains("runtime error: ")
                 || line.contains("Sanitizer: ")

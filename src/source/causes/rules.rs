@@ -37,6 +37,9 @@ pub struct Rule {
     pub code: Option<i32>,
     #[serde(default)]
     pub innermost_is_last: bool,
+    /// Only a build that is not optimised names the true line.
+    #[serde(default)]
+    pub has_blurred_lines: bool,
     #[serde(skip)]
     compiled: OnceLock<(Regex, Option<Regex>)>,
 }

@@ -71,6 +71,8 @@ struct Fixed {
     /// A command that compiles nothing, on which flags can be tried.
     trial: Vec<String>,
     quick: QuickPaths,
+    /// A flag of `compile` under which a crash names the wrong line.
+    blurs_lines: Option<String>,
     /// Picks the folder, or a file in it, from what the built-in `home` prints.
     home_is: Option<String>,
     /// The name and the text of each file that its commands need beside a program.

@@ -21,19 +21,22 @@ const SANITIZER_ENV: [(&str, &str); 2] =
     [("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"), ("UBSAN_OPTIONS", "print_stacktrace=1")];
 
 impl Language {
-    /// C or C++, built to stop at the first invalid access or undefined operation and name its line.
+    /// Built to name the true line of a crash. C and C++ also stop at the first invalid access or
+    /// undefined operation.
     ///
-    /// `None` for other languages, and for a `compile` to which flags cannot simply be added.
+    /// `None` for languages that need no such build, and where flags cannot simply be added.
     pub fn sanitized(&self) -> Option<Arc<Self>> {
-        let calls_compiler = self.compile.iter().any(|word| is_like(word, "gcc"));
-        if self.family() != Family::C || !calls_compiler {
-            return None;
-        }
         let mut variant = self.plain();
-        variant.compile.extend(SANITIZER_FLAGS.map(str::to_owned));
-        for (name, value) in SANITIZER_ENV {
-            variant.env.insert(name.to_owned(), value.to_owned());
+        if self.family() == Family::C && self.compile.iter().any(|word| is_like(word, "gcc")) {
+            variant.compile.extend(SANITIZER_FLAGS.map(str::to_owned));
+        } else {
+            variant.compile.remove(
+                self.compile
+                    .iter()
+                    .position(|word| Some(word) == self.fixed.blurs_lines.as_ref())?,
+            );
         }
+        variant.env.extend(SANITIZER_ENV.map(|(name, value)| (name.into(), value.into())));
         Some(Arc::new(variant))
     }
 
