@@ -2,8 +2,20 @@
 
 use super::numbers::cuts_number;
 use super::whole::{Miss, cuts_word, fold, quote};
+use crate::base::text::among;
 
-pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss> {
+const DENIALS: &str =
+    "not no never isn't isn’t aren't aren’t nicht kein keine non pas não niet geen не";
+/// One of these may stand between a denial and what it denies.
+const FILLERS: &str = "a an the ein eine un une um es è é";
+
+/// If it `heeds_denials`, `prime` does not occur in `not prime`.
+pub fn compare(
+    expected: &str,
+    actual: &str,
+    ignores_case: bool,
+    heeds_denials: bool,
+) -> Option<Miss> {
     let folded = ignores_case.then(|| [expected, actual].map(|text| fold(text, |_| true)));
     let (wanted, output) = match &folded {
         Some([wanted, output]) => (wanted.as_str(), output.as_str()),
@@ -16,7 +28,7 @@ pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss>
         if line.is_empty() {
             continue;
         }
-        match find(output, from, line) {
+        match find(output, from, line, |at| !(heeds_denials && ends_in_denial(&output[..at]))) {
             Some(at) => from = at + line.len(),
             None => {
                 let shown = quote(&expected[start..start + line.len()]);
@@ -28,11 +40,20 @@ pub fn compare(expected: &str, actual: &str, ignores_case: bool) -> Option<Miss>
 }
 
 /// `3` does not occur in `13`, `-3` or `3.5`, nor `valid` in `invalid`.
-fn find(output: &str, mut from: usize, line: &str) -> Option<usize> {
+fn find(
+    output: &str,
+    mut from: usize,
+    line: &str,
+    counts: impl Fn(usize) -> bool,
+) -> Option<usize> {
     loop {
         let at = from + output[from..].find(line)?;
         let end = at + line.len();
-        if !cuts_number(output, at, end) && !cuts_word(output, at) && !cuts_word(output, end) {
+        if !cuts_number(output, at, end)
+            && !cuts_word(output, at)
+            && !cuts_word(output, end)
+            && counts(at)
+        {
             return Some(at);
         }
         // The next match may overlap this one, but cannot start within the same digits.
@@ -43,14 +64,17 @@ fn find(output: &str, mut from: usize, line: &str) -> Option<usize> {
 
 /// `line` lies at `start` in the expected text, and was sought in the output from `from` on.
 fn explain(line: &str, shown: &str, start: usize, output: &str, from: usize) -> Miss {
-    if find(output, 0, line).is_some() {
+    if let Some(at) = find(output, from, line, |_| true) {
+        return Miss::at(start, at, format!("expected {shown}, but the output denies it"));
+    }
+    if find(output, 0, line, |_| true).is_some() {
         return Miss::nowhere(format!(
             "expected {shown} after the lines before it; the output has it only earlier"
         ));
     }
     let missing = format!("the output does not contain {shown}");
     let small = |text| fold(text, |_| true);
-    if let Some(at) = find(&small(output), from, &small(line)) {
+    if let Some(at) = find(&small(output), from, &small(line), |_| true) {
         return Miss::at(start, at, format!("{missing}; it differs in letter case"));
     }
     let rest = &output[from..];
@@ -66,4 +90,24 @@ fn explain(line: &str, shown: &str, start: usize, output: &str, from: usize) -> 
         Some(at) => Miss::at(start + length, from + at + length, missing),
         None => Miss::nowhere(missing),
     }
+}
+
+fn ends_in_denial(before: &str) -> bool {
+    let near = before[before.ceil_char_boundary(before.len().saturating_sub(32))..].to_lowercase();
+    let line = near.rsplit('\n').next().unwrap_or_default();
+    let mut words = line.rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c)).skip(1);
+    let denial = words.find(|word| !among(FILLERS, word));
+    before.ends_with(' ') && denial.is_some_and(|word| among(DENIALS, word))
+}
+
+/// What an expected text denies, in lower case: `prime` for `7 is not prime`.
+pub fn denied(expected: &str) -> impl Iterator<Item = String> {
+    let starts = expected.match_indices(' ').map(|(at, _)| at + 1);
+    let rests = starts.filter(|&at| ends_in_denial(&expected[..at])).map(|at| &expected[at..]);
+    rests.flat_map(|rest| rest.lines().next()).map(phrase).filter(|phrase| !phrase.is_empty())
+}
+
+/// A line as [`denied`] would give it.
+pub fn phrase(line: &str) -> String {
+    line.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
 }

@@ -5,7 +5,7 @@
 //! The comparisons that pick parts out of an output need all of it, and start from [`Rule`].
 
 mod call;
-mod contains;
+pub mod contains;
 mod describe;
 pub mod diff;
 mod extract;

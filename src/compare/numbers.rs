@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::number;
-use super::prompts::wording;
+use crate::base::text::among;
+
 use super::whole::{Miss, fixed, quote};
 use crate::base::model::Comparison;
 use crate::base::units::count;
@@ -47,25 +48,18 @@ pub fn starts(text: &str) -> impl Iterator<Item = usize> {
     numbers(text).map(|number| number.start)
 }
 
-/// What follows the input's numbers in an output that first repeats them all, as in `1 + 2 = 3`.
-/// Words must set them apart, unlike those between the answers: a count may start one too early.
+/// The answer in an output that states it of the input's numbers, as `1 + 2 = 3` and `100 F is 37.78 C`
+/// do. Without such a link, those numbers could be items too many of the answer itself.
 pub fn after_echo<'a>(output: &'a str, input: &str) -> Option<&'a str> {
     let (mut printed, mut end) = (numbers(output), None);
     for given in numbers(input) {
         let own = printed.next().filter(|own| given.matches(own, &Comparison::default()))?;
         end = Some(own.start + own.text.len());
     }
-    let first = printed.next()?;
-    let (gap, rest) = (&output[end?..first.start], &output[first.start..]);
-    let is_apart = gap.contains(|c: char| c.is_alphabetic() || "=>→".contains(c));
-    let is_a_series = printed.next().is_some_and(|next| output[..next.start].ends_with(gap));
-    // Two lines of one wording are two answers, as when an `else` is missing.
-    let line_at = |at: usize| {
-        let from = output[..at].rfind('\n').map_or(0, |before| before + 1);
-        wording(output[from..].lines().next().unwrap_or_default())
-    };
-    let is_restated = gap.contains('\n') && line_at(end?) == line_at(first.start);
-    (is_apart && !is_a_series && !is_restated).then_some(rest)
+    let (gap, answer) = output[end?..].split_at(printed.next()?.start - end?);
+    let links = |word: &str| among("is are equals", &word.trim_end_matches(':').to_lowercase());
+    let is_linked = gap.trim_end().ends_with('=') || gap.split(' ').any(links);
+    (is_linked && !gap.contains('\n')).then_some(answer)
 }
 
 /// The number that an offset lies in or touches.

@@ -140,7 +140,7 @@ impl Dialogue {
 }
 
 /// A line's words, without its numbers.
-pub(super) fn wording(line: &str) -> String {
+fn wording(line: &str) -> String {
     line.chars().filter(|c| c.is_alphabetic()).collect()
 }
 

@@ -23,8 +23,7 @@ pub fn cases_beside(
     if own.join("problem.toml").exists() {
         return Ok(Some(own));
     }
-    let mut others = fs::list(&own)?;
-    others.retain(|file| file.file_stem() != source.file_stem() && is_source(file));
+    let others = other_sources(source, is_source);
     let usual = USUAL_FOLDERS.map(|name| source.with_file_name(name));
     let folders = [source.with_extension("")].into_iter().chain(usual);
     for folder in folders.chain([own]).filter(|folder| folder.is_dir()) {
@@ -36,6 +35,27 @@ pub fn cases_beside(
         None if default.is_dir() => cases_in(default, source, &others),
         found => Ok(found),
     }
+}
+
+/// The source's own problem in `folder`, where taking them all would take one that is named for another.
+pub fn own_among(
+    folder: &Path,
+    source: &Path,
+    is_source: &dyn Fn(&Path) -> bool,
+) -> Result<Option<PathBuf>> {
+    if walk::is_problem(&folder.canonicalize()?) {
+        return Ok(None);
+    }
+    let (others, problems) =
+        (other_sources(source, is_source), walk::scan(folder, caps::ARCHIVE_DEPTH)?.1);
+    let has_anothers = problems.iter().any(|problem| is_anothers(problem, source, &others));
+    has_anothers.then(|| named_after(source, &problems)).transpose()
+}
+
+fn other_sources(source: &Path, is_source: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut others = fs::list(fs::parent(source)).unwrap_or_default();
+    others.retain(|file| file.file_stem() != source.file_stem() && is_source(file));
+    others
 }
 
 /// The folder itself or, if it holds problems, the one for this source and not for the `others`.

@@ -23,7 +23,7 @@ mod withhold;
 use std::path::{Path, PathBuf};
 
 pub use crate::source::Building;
-pub use beside::cases_beside;
+pub use beside::{cases_beside, own_among};
 pub use case::{Case, CaseOptions, Scene, SceneFile};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{

@@ -1,10 +1,12 @@
 //! Resolves for each case the keys that may stand at the top, on a group or on the case itself.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Case, CaseOptions, Problem};
 use crate::base::model::{ExitRule, Mode, OwnLimits, Pattern, RunMode, folders_of};
-use crate::base::text;
+use crate::base::{caps, fs, text};
+use crate::compare::contains;
 use crate::problem::config::{Refusal, Rules, Settings};
 
 /// What the cases of one folder have in common.
@@ -44,6 +46,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> 
         settle(case, &rules, Some(&own));
         admit_inline_answer(case, index)?;
     }
+    heed_denials(problem);
     let is_call = |case: &Case| case.options.mode == RunMode::Call;
     if problem.cases.iter().any(is_call) {
         if problem.building.languages.is_empty() {
@@ -56,6 +59,23 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> 
         ));
     }
     Ok(())
+}
+
+/// Under `contains`, a case that expects `not prime` shows that this is no way to say `prime`.
+/// Without one it may be: `number` is sought in `That is not a number`.
+fn heed_denials(problem: &mut Problem) {
+    let expected_text = |case: &Case| {
+        let start = fs::read_start(&case.expected, caps::WHOLE_OUTPUT_BYTES);
+        text::plain_text(&start.unwrap_or_default())
+    };
+    let cases = problem.cases.iter_mut().filter(|case| case.options.comparison.mode.is_contains());
+    let cases = Vec::from_iter(cases.map(|case| (expected_text(case), case)));
+    let denied = HashSet::<_>::from_iter(cases.iter().flat_map(|(text, _)| contains::denied(text)));
+    for (text, case) in cases {
+        if text.lines().any(|line| denied.contains(&contains::phrase(line))) {
+            Arc::make_mut(&mut case.options).comparison.mode = Mode::Affirms;
+        }
+    }
 }
 
 /// The rules of the groups around a case, the innermost winning, over those at the top.

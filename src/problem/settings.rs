@@ -35,6 +35,30 @@ fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     problem.heeds_hidden_names = settings.hidden != Some(false);
     super::part::apply(problem, settings)?;
     super::withhold::apply(problem);
+    Ok(check_provided(problem)?)
+}
+
+/// What is provided is laid over each student's files, so it must not be the work itself.
+fn check_provided(problem: &Problem) -> Result<(), Refusal> {
+    let refuse = |what: String| {
+        let message = format!(
+            "this holds {what}, which would stand in for each student's work; keep it apart from what they get"
+        );
+        Err(Refusal::at(&["provide"], message))
+    };
+    for given in problem.building.provide.iter().flat_map(|path| path.canonicalize()) {
+        let holds = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(&given));
+        if let Some(Solution { name, source: Source::Path(path), .. }) = &problem.jury.reference
+            && holds(path)
+        {
+            return refuse(format!("the reference {name}"));
+        }
+        if let Some(name) = &problem.building.student_file
+            && (given.join(name).is_file() || given.is_file() && given.ends_with(name))
+        {
+            return refuse(format!("the student_file {name}"));
+        }
+    }
     Ok(())
 }
 

@@ -170,6 +170,20 @@ fn a_word_in_a_prompt_earns_nothing_and_hides_no_answer() {
 }
 
 #[test]
+fn a_case_that_expects_a_denial_shows_that_it_is_another_answer() {
+    let project = problem(
+        "compare = 'contains'\ncases = [{ input = '7', expected = 'prime' }, { input = '8', expected = 'not prime', hidden = true }]",
+    );
+    let programs = [
+        ("right.sh", "read n; ((n % 2)) && echo $n is prime || echo $n is not prime"),
+        ("never.sh", "echo It is not prime."),
+    ];
+    assert_eq!(marks(&project, &programs), [100.0, 50.0]);
+    project.sh("kit hw").exits(0);
+    project.sh("run kit/cases -s class/never.sh").exits(1).says("denies it");
+}
+
+#[test]
 fn a_case_can_ask_that_the_program_waits_for_more() {
     let project = problem(
         "mode = 'terminal'\ncases = [{ input = \"cat\\n\", exit_code = 'waiting', expected = \"n? cat\\nn? \" }]",
@@ -304,4 +318,17 @@ fn a_near_miss_is_not_taken_for_a_prompt_or_an_echo() {
     let tiny = problem("mode = 'call'\ncases = [{ input = 'f()', expected = 'returns 3.3e-19' }]");
     let programs = [("near.py", "def f(): return 1.1e-19 * 3"), ("zero.py", "def f(): return 0")];
     assert_eq!(marks(&tiny, &programs), [100.0, 0.0]);
+}
+
+#[test]
+fn what_is_provided_may_not_be_the_work_itself() {
+    for (key, words) in [
+        ("reference = 'src'", "the reference src,"),
+        ("reference = 'src/a.sh'", "the reference src/a.sh,"),
+        ("student_file = 'a.sh'", "the student_file a.sh,"),
+    ] {
+        let project = problem(&format!("{key}\nprovide = 'src'\ncases = [{{ expected = '1' }}]"));
+        project.file("hw/src/a.sh", "echo 1").file("class/idle/a.sh", "echo 0");
+        project.sh("grade class --cases hw").exits(2).says(words);
+    }
 }

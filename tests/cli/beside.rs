@@ -39,6 +39,7 @@ fn among_several_problems_a_source_gets_the_one_that_it_is_named_after() {
     for source in ["a.sh", "A_Two_Sum.sh", "TwoSum.sh"] {
         run(source).exits(0).says("AC a-two-sum").never_says("b-m");
     }
+    project.sh("run -s a.sh").exits(0).says("AC a-two-sum").never_says("b-m");
     run("b.sh").exits(2).says("any of cases/b-max, cases/b-min;");
     run("other.sh").exits(2).says("casejudge run cases/a-two-sum -s other.sh");
 }
@@ -92,6 +93,10 @@ fn a_problem_that_is_named_for_another_source_is_never_taken() {
         }
         project.sh(&format!("run {own}")).exits(0);
         project.sh(&format!("run {other}")).exits(2).says("is not named after");
+        if !is_plain {
+            project.sh(&format!("run -s {own}")).exits(0);
+            project.sh(&format!("run -s {other}")).exits(2).says("is not named after");
+        }
     }
 }
 

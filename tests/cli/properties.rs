@@ -1,5 +1,7 @@
 //! What must hold of the marks on problems of every kind, for hand-ins that a seed lays out.
 
+use std::collections::BTreeMap;
+
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -31,7 +33,87 @@ const TEST: (&str, &str) = (
     "from calc import add\ndef test_sum(): assert add(2, 3) == 5\ndef test_zero(): assert add(2, 0) == 2\n",
 );
 
+const SHELL: &[(&str, &str)] = &[("calc.sh", "read a b; echo $((a + b))\n")];
+const POLYGON: &str = r#"<problem short-name="sum"><judging><testset name="tests">
+<input-path-pattern>tests/%d</input-path-pattern><answer-path-pattern>tests/%d.a</answer-path-pattern>
+<tests><test sample="true" points="3"/><test points="7"/></tests></testset></judging>
+<assets><checker type="testlib"><source path="check.sh"/></checker></assets></problem>"#;
+
 const KINDS: &[Kind] = &[
+    Kind {
+        name: "typed",
+        tool: "sh",
+        given: &[],
+        right: SHELL,
+        settings: "mode = 'terminal'\ncompare = 'numbers'\n{cases}",
+    },
+    Kind {
+        name: "filed",
+        tool: "sh",
+        given: &[],
+        settings: "input_file = 'i'\noutput_file = 'o'\n{cases}",
+        right: &[("calc.sh", "read a b < i; echo $((a + b)) > o\n")],
+    },
+    Kind {
+        name: "talking",
+        tool: "sh",
+        right: SHELL,
+        settings: "interactor = { program = 'ask.sh', protocol = 'kattis' }\n{cases}",
+        given: &[("ask.sh", "cat $1; read sum; [ \"$sum\" = $(cat $2) ] && exit 42; exit 43\n")],
+    },
+    Kind {
+        name: "tapped",
+        tool: "sh",
+        right: SHELL,
+        settings: "tests = [{ command = ['sh', 't.sh'], report = 'tap', files = ['t.sh'] }]",
+        given: &[(
+            "t.sh",
+            "echo 1..2; echo ok 1 - starts\n[ \"$(echo 1 2 | sh calc.sh)\" = 3 ] || printf 'not '; echo ok 2 - adds\n",
+        )],
+    },
+    Kind {
+        name: "kattis",
+        tool: "sh",
+        right: SHELL,
+        settings: "",
+        given: &[
+            ("problem.yaml", "validator_flags: float_tolerance 0.1\n"),
+            ("data/sample/1.in", "1 2\n"),
+            ("data/sample/1.ans", "3.01\n"),
+            ("data/secret/1.in", "5 0\n"),
+            ("data/secret/1.ans", "5\n"),
+        ],
+    },
+    Kind {
+        name: "polygon",
+        tool: "sh",
+        right: SHELL,
+        settings: "",
+        given: &[
+            ("problem.xml", POLYGON),
+            ("check.sh", "[ \"+$(cat $2)\" = $(cat $3) ]\n"),
+            ("tests/1", "1 2\n"),
+            ("tests/1.a", "+3\n"),
+            ("tests/2", "5 0\n"),
+            ("tests/2.a", "+5\n"),
+        ],
+    },
+    Kind {
+        name: "cms",
+        tool: "sh",
+        right: SHELL,
+        settings: "",
+        given: &[
+            ("task.yaml", "infile: ''\noutfile: ''\n"),
+            ("gen/GEN", "#ST: 0\n1\n#ST: 100\n2\n3\n"),
+            ("input/input0.txt", "1 2\n"),
+            ("output/output0.txt", " 3\n"),
+            ("input/input1.txt", "5 0\n"),
+            ("output/output1.txt", "5\n"),
+            ("input/input2.txt", "4 1\n"),
+            ("output/output2.txt", "5\n"),
+        ],
+    },
     Kind { name: "modules", tool: "python3", settings: "{cases}", given: &[], right: PYTHON },
     Kind {
         name: "linked",
@@ -77,67 +159,121 @@ const KINDS: &[Kind] = &[
     },
 ];
 
-/// Each student's status, score and maximum on this problem.
-fn marks(report: &Value, problem: &str) -> Vec<(String, String, f64, f64)> {
-    let own = report["results"].as_array().unwrap().iter().filter(|own| own["problem"] == problem);
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    own.map(|own| {
-        (
-            text(&own["submission"]),
-            text(&own["status"]),
-            own["score"].as_f64().unwrap(),
-            own["max_score"].as_f64().unwrap(),
-        )
-    })
-    .collect()
+/// So many students hand in a copy of the reference. Two more go wrong.
+const COPIERS: usize = 2;
+const TOPS: [&str; 3] = ["", "course/", "course-main/weeks/"];
+
+fn write_references(project: &Project, kinds: &[&Kind], sum: &str) {
+    for Kind { name, right, .. } in kinds {
+        for (file, text) in *right {
+            project.file(format!("cases/{name}/right/{file}"), text.replace("a + b", sum));
+        }
+    }
+}
+
+/// A problem of each kind in `cases`, and in `class` the hand-ins for all of them.
+fn course(kinds: &[&Kind], seed: u64) -> Project {
+    let (project, mut random) = (Project::new(), ChaCha8Rng::seed_from_u64(seed));
+    write_references(&project, kinds, "a + b");
+    for Kind { name, settings, given, .. } in kinds {
+        let settings =
+            format!("time_limit = 20\nreference = 'right'\n{}", settings.replace("{cases}", CASES));
+        for (file, text) in given.iter().chain([&("problem.toml", &*settings)]) {
+            project.file(format!("cases/{name}/{file}"), text);
+        }
+    }
+    for student in 0..COPIERS + 2 {
+        let top = TOPS.choose(&mut random).unwrap();
+        if random.random_bool(0.5) {
+            project.file(format!("class/s{student}/{top}README.md"), "# My work\n");
+        }
+        for Kind { name, tool, right, .. } in kinds {
+            let line_end = if *tool != "sh" && random.random_bool(0.5) { "\r\n" } else { "\n" };
+            let sum = match student {
+                ..COPIERS => "a + b",
+                COPIERS => "a - b",
+                _ => ["a * b", "a +* b"].choose(&mut random).unwrap(),
+            };
+            for (file, text) in *right {
+                let text = text.replace("a + b", sum).replace('\n', line_end);
+                project.file(format!("class/s{student}/{top}{name}/{file}"), text);
+            }
+        }
+    }
+    project
+}
+
+fn grade(project: &Project, cases: &str, out: &str) -> Value {
+    let said = project.sh(&format!("grade class --cases {cases} --out {out}")).text();
+    assert!(project.path(out).exists(), "{said}");
+    project.json(format!("{out}/report.json"))
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], |all| all)
+}
+
+fn results<'a>(report: &'a Value, problem: &'a str) -> impl Iterator<Item = &'a Value> {
+    list(&report["results"]).iter().filter(move |result| result["problem"] == problem)
+}
+
+/// Each student's status, score and maximum.
+fn marks<'a>(report: &'a Value, problem: &'a str) -> Vec<[&'a Value; 3]> {
+    Vec::from_iter(
+        results(report, problem).map(|own| ["status", "score", "max_score"].map(|key| &own[key])),
+    )
+}
+
+/// The verdict of one result on each visible case.
+fn verdicts(report: &Value, problem: &str, at: usize) -> BTreeMap<String, Value> {
+    let info = list(&report["problems"]).iter().find(|info| info["name"] == problem).unwrap();
+    let cases =
+        list(&results(report, problem).nth(at).unwrap()["cases"]).iter().zip(list(&info["cases"]));
+    let visible = cases.filter(|(_, info)| info["hidden"] != true);
+    visible.map(|(case, _)| (case["name"].to_string(), case["verdict"].clone())).collect()
+}
+
+fn is_about(diagnostic: &Value, result: &Value) -> bool {
+    let about = &diagnostic["about"];
+    let fits = |key: &str, own: &str| about[key].is_null() || about[key] == result[own];
+    let passes = |case: &Value| case["name"] == about["case"] && case["verdict"] == "AC";
+    fits("student", "submission")
+        && fits("problem", "problem")
+        && !list(&result["cases"]).iter().any(passes)
 }
 
 #[test]
-fn a_copy_of_the_reference_gets_the_full_mark_and_another_problem_changes_no_mark() {
-    let mut random = ChaCha8Rng::seed_from_u64(21);
-    for kind in KINDS.iter().filter(|kind| have(kind.tool)) {
-        let (project, name) = (Project::new(), kind.name);
-        let settings = format!(
-            "time_limit = 20\nreference = 'right'\n{}",
-            kind.settings.replace("{cases}", CASES)
-        );
-        project.file(format!("cases/{name}/problem.toml"), settings).case(
-            "cases/other/1",
-            "x\n",
-            "x\n",
-        );
-        kind.given
-            .iter()
-            .for_each(|(file, text)| _ = project.file(format!("cases/{name}/{file}"), text));
-        kind.right
-            .iter()
-            .for_each(|(file, text)| _ = project.file(format!("cases/{name}/right/{file}"), text));
-        for student in 0..5 {
-            let top = ["", "", "course/", "course-main/weeks/"].choose(&mut random).unwrap();
-            let line_end = ["\n", "\r\n"].choose(&mut random).unwrap();
-            let sum = if student < 3 {
-                "a + b"
-            } else {
-                ["a - b", "a * b", "a +* b"].choose(&mut random).unwrap()
-            };
-            for (file, text) in kind.right {
-                let text = text
-                    .replace("a + b", sum)
-                    .replace('\n', if kind.tool == "sh" { "\n" } else { line_end });
-                project.file(format!("class/s{student}/{top}{name}/{file}"), text);
-            }
-            project.file(format!("class/s{student}/{top}other/other.sh"), "cat\n");
-            if random.random_bool(0.5) {
-                project.file(format!("class/s{student}/{top}README.md"), "# My work\n");
-            }
+fn marks_are_true_alone_together_in_a_kit_and_beside_a_doubt() {
+    let kinds = Vec::from_iter(KINDS.iter().filter(|kind| have(kind.tool)));
+    let project = course(&kinds, 21);
+    let together = grade(&project, "cases", "together");
+    project.sh("kit cases").exits(0);
+
+    for Kind { name, .. } in &kinds {
+        let all = marks(&together, name);
+        assert_eq!(all.len(), COPIERS + 2, "{name}");
+        for (at, [status, score, max]) in all.iter().enumerate() {
+            assert!(*status == "final" && (score == max) == (at < COPIERS), "{name}: {all:?}");
         }
-        let said =
-            project.sh(&format!("grade class --cases cases/{name} --out alone")).exits(0).text();
-        project.sh("grade class --cases cases --out beside").exits(0);
-        let alone = marks(&project.json("alone/report.json"), name);
-        assert_eq!(alone, marks(&project.json("beside/report.json"), name), "{name}");
-        for (at, (student, status, score, max)) in alone.iter().enumerate() {
-            assert_eq!((&**status, score == max), ("final", at < 3), "{student}: {said}");
+        let alone = grade(&project, &format!("cases/{name}"), &format!("alone-{name}"));
+        assert_eq!(marks(&alone, name), all, "{name}");
+        for student in [0, COPIERS] {
+            let mut places = TOPS.iter().map(|top| format!("class/s{student}/{top}{name}"));
+            let work = places.find(|place| project.path(place).exists()).unwrap();
+            let ran = project.sh(&format!("run kit/cases/{name} -s {work} --json -"));
+            let in_kit = ran.exits(i32::from(student == COPIERS)).report();
+            assert_eq!(verdicts(&in_kit, name, 0), verdicts(&together, name, student), "{name}");
         }
+    }
+
+    // Now each reference fails a case, which one student fails too.
+    write_references(&project, &kinds, "a - b");
+    let doubted = grade(&project, "cases", "doubted");
+    let doubts = list(&doubted["diagnostics"]).iter().filter(|one| one["effect"] == "withholds");
+    for Kind { name, .. } in &kinds {
+        let is_in_doubt = |result: &&Value| doubts.clone().any(|one| is_about(one, result));
+        let in_doubt = Vec::from_iter(results(&doubted, name).filter(is_in_doubt));
+        assert!(!in_doubt.is_empty(), "{name}: {}", doubted["diagnostics"]);
+        assert!(in_doubt.iter().all(|result| result["status"] != "final"), "{name}");
     }
 }

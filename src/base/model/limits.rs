@@ -111,6 +111,8 @@ modes! {
     LineTokens "line-tokens" Way::Whole(Spacing::WithinLines),
     Numbers "numbers" Way::Picked,
     Contains "contains" Way::Sought,
+    /// `contains`, where another case shows that "not" before an expected line is another answer.
+    Affirms "contains-affirmed" Way::Sought,
     Pattern "pattern" Way::Sought,
     Vpl "vpl" Way::Sought,
     VplGiotes "vpl-giotes" Way::Sought,
@@ -138,6 +140,10 @@ pub enum Spacing {
 impl Mode {
     const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Self {
         Self::Kattis { case_sensitive, space_change_sensitive }
+    }
+
+    pub fn is_contains(self) -> bool {
+        matches!(self, Self::Contains | Self::Affirms)
     }
 
     pub fn is_vpl(self) -> bool {

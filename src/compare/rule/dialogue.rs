@@ -11,10 +11,8 @@ use crate::compare::{Mismatch, numbers};
 impl Rule<'_> {
     /// Whether it looks for an answer among words that the program may choose.
     pub fn forgives_prompts(&self) -> bool {
-        match self.comparison.mode {
-            Mode::Contains => true,
-            mode => self.selects() && mode != Mode::Exact && mode.way() != Way::Sought,
-        }
+        let mode = self.comparison.mode;
+        mode.is_contains() || (self.selects() && mode != Mode::Exact && mode.way() != Way::Sought)
     }
 
     fn passes(&self, expected: &str, output: &str) -> bool {
@@ -48,7 +46,7 @@ impl Rule<'_> {
             self.passes(expected, &text)
                 || answer.is_some_and(|answer| self.passes(expected, answer))
         };
-        let is_sought = self.comparison.mode == Mode::Contains;
+        let is_sought = self.comparison.mode.is_contains();
         let shown = match is_sought {
             true => said.text(Role::Offer, expected),
             false => said.text(Role::Unsure, ""),
@@ -96,7 +94,7 @@ impl Rule<'_> {
     /// What of the reference's output is stored as the answer.
     pub fn answer(&self, said: &Dialogue) -> String {
         let answer = said.text(Role::Unsure, "");
-        let is_whole = self.comparison.mode == Mode::Contains
+        let is_whole = self.comparison.mode.is_contains()
             || answer.trim().is_empty()
             || self.admit(&answer).is_err();
         if is_whole { said.text(Role::Typed, "") } else { answer }

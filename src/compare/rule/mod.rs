@@ -111,9 +111,9 @@ impl Rule<'_> {
                 && !wanted.trim().is_empty()
                 && matches!(self.select(wanted, own), Ok(None))
         };
-        let bare = match self.comparison.mode {
-            Mode::Contains => expected.into(),
-            _ => prompts::without_prompts(expected),
+        let bare = match self.comparison.mode.is_contains() {
+            true => expected.into(),
+            false => prompts::without_prompts(expected),
         };
         let outputs = [Comma::Thousands, Comma::Decimal, Comma::Either]
             .map(|comma| numbers::joined(actual, comma));
@@ -147,13 +147,15 @@ impl Rule<'_> {
                 );
                 numbers::compare(expected, actual, &self.comparison)
             }
-            Mode::Contains | Mode::Pattern if is_blank => {
+            Mode::Contains | Mode::Affirms | Mode::Pattern if is_blank => {
                 anyhow::bail!(
                     "the expected text is empty, so every output would pass; write what to look \
                      for"
                 )
             }
-            Mode::Contains => contains::compare(expected, actual, self.ignores_case),
+            mode if mode.is_contains() => {
+                contains::compare(expected, actual, self.ignores_case, mode == Mode::Affirms)
+            }
             Mode::Pattern => self.search(expected.trim_end_matches('\n'), actual)?,
             _ => self.compare_plainly(expected, actual)?.map(|found| found.1),
         })

@@ -64,6 +64,21 @@ fn contains_wants_each_line_in_order_and_whole_numbers() {
 }
 
 #[test]
+fn a_denied_line_is_not_the_answer_where_that_is_in_question() {
+    assert_table(
+        rule(Mode::Affirms),
+        &[
+            ("prime", "7 is NOT a prime", "denies it"),
+            ("prime", "It isn't prime", "denies it"),
+            ("prime", "No, the no is prime", ""),
+            ("prime", "Composite? No\nprime", ""),
+            ("not prime\nprime", "4: not prime\n5: prime", ""),
+        ],
+    );
+    assert_table(rule(Mode::Contains), &[("number", "That is not a number", "")]);
+}
+
+#[test]
 fn a_pattern_is_searched_for_line_by_line() {
     assert_table(
         rule(Mode::Pattern),
@@ -235,6 +250,9 @@ fn prompts_neither_cost_marks_nor_earn_them() {
         (Numbers, "Enter number 1: Enter number 2: 30", "|10\n|20\n30\n", true),
         (Numbers, "2", "Enter 2 numbers: |1 1\nDone\n", false),
         (Numbers, "1 2", "Number 1: |2\nNumber 2: |1\n", false),
+        (Numbers, "2", "n? |4\nDivisors: 4 and 2\n", false),
+        (Numbers, "1", "n? |2\n2 -> 1\n", false),
+        (Numbers, "3", "n? |2\nFirst: 2\nThen it is 3\n", false),
         (Numbers, "4", "Evens\n|1\n1\n|4\n4\n", false),
         (Numbers, "2 1", "From? |3\nCount 3\nCount 2\nCount 1\n", false),
         (Contains, "even", "Is it even or odd? |4\nodd\n", false),

@@ -17,7 +17,7 @@ use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::config::Config;
-use crate::problem::{Problem, Solution, Tool, cases_beside};
+use crate::problem::{Problem, Solution, Tool, cases_beside, own_among};
 use crate::source::language::Languages;
 use crate::view::terminal::{self, Live};
 use crate::workflow::planner::Order;
@@ -57,11 +57,14 @@ pub fn cases_for(
 ) -> Result<Option<PathBuf>> {
     let config = Config::load(selection.config.as_deref())?;
     let Source::Path(source) = &solution.source else { return Ok(None) };
-    if !is_positional && (config.cases() != Config::default().cases() || config.cases().exists()) {
+    let languages = Languages::new(&config)?;
+    let is_source = |file: &Path| languages.of_file(file).is_some();
+    if !is_positional && config.cases().is_dir() {
+        return own_among(config.cases(), source, &is_source);
+    } else if !is_positional && config.cases() != Config::default().cases() {
         return Ok(None);
     }
-    let languages = Languages::new(&config)?;
-    let found = cases_beside(source, config.cases(), &|file| languages.of_file(file).is_some())?;
+    let found = cases_beside(source, config.cases(), &is_source)?;
     // Reading the source's own folder says what was looked for, and what is there.
     let is_lost = is_positional && !config.cases().exists();
     Ok(found.or(is_lost.then(|| fs::parent(source).to_owned())))
