@@ -22,8 +22,7 @@ pub fn comparison(data: &[u8]) {
     let [choice, rest @ ..] = data else { return };
     let mut sides = rest.splitn(2, |&byte| byte == 0xfe);
     let (expected, actual) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-    let kattis =
-        Mode::Kattis { case_sensitive: choice & 4 != 0, space_change_sensitive: choice & 8 != 0 };
+    let kattis = Mode::kattis(choice & 4 != 0, choice & 8 != 0);
     let mode = [Mode::Lines, Mode::Tokens, Mode::Exact, kattis][usize::from(choice & 3)];
     let tolerance = (choice & 16 != 0 && mode != Mode::Exact).then_some(0.05);
     let rules = Comparison { mode, absolute_tolerance: tolerance, relative_tolerance: tolerance };
@@ -79,7 +78,7 @@ pub fn texts(data: &[u8]) {
     let _ = layout::read(&Vec::from_iter(text.lines().map(PathBuf::from)), &Settings::default());
     let _ = (platform::is_a_hand_ins_name(&text), platform::canvas::first_upload_name(&text));
     Matcher::new(&[vec!["a"], vec!["a-1"]], &[]).problem_of(Path::new(&*text));
-    stress::shrink::candidates(data).take(20).for_each(drop);
+    stress::shrink::candidates(&stress::shrink::words(data)).take(20).for_each(drop);
     assert!(!text::visible(&text).contains(text::is_invisible));
     assert!(view::style::width(&view::style::clip(&text, 1)) <= 2);
 }

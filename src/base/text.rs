@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fmt::Write;
+use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
@@ -73,10 +74,17 @@ pub fn name(name: impl AsRef<OsStr>) -> String {
     super::system::with_slashes(lossy(name.as_ref().as_encoded_bytes()))
 }
 
-pub fn serialize_name<S: serde::Serializer>(
-    path: &std::path::Path,
-    to: S,
-) -> Result<S::Ok, S::Error> {
+/// The last part of a path.
+pub fn file_name(path: &Path) -> String {
+    name(path.file_name().unwrap_or_default())
+}
+
+/// A path from `folder`, or as it is if it lies elsewhere.
+pub fn name_below(path: &Path, folder: &Path) -> String {
+    name(path.strip_prefix(folder).unwrap_or(path))
+}
+
+pub fn serialize_name<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
     to.serialize_str(&name(path))
 }
 
@@ -108,8 +116,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 /// Several lines of someone's text, safe to show: line ends stay, and tabs become spaces.
 pub fn visible_lines(text: &str) -> String {
     let lines = text.lines().map(|line| line.replace('\t', "    "));
-    let shown: Vec<String> = lines.map(|line| visible(&line).into_owned()).collect();
-    shown.join("\n")
+    Vec::from_iter(lines.map(|line| visible(&line).into_owned())).join("\n")
 }
 
 /// The first `limit` bytes as text, ending in `…` when there were more.
@@ -135,9 +142,9 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
 }
 
 /// A path as [`shell_word`] writes it, which no command can take for a flag.
-pub fn shell_path(path: &std::path::Path) -> String {
+pub fn shell_path(path: &Path) -> String {
     match path.as_os_str().as_encoded_bytes().starts_with(b"-") {
-        true => shell_word(std::path::Path::new(".").join(path)),
+        true => shell_word(Path::new(".").join(path)),
         false => shell_word(path),
     }
 }

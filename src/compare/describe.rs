@@ -27,7 +27,7 @@ impl Pair<'_, '_> {
         let mut actual = Scene::of(&mut self.actual)?;
 
         let strict = self.spacing == Spacing::Exact;
-        let mut what = match in_words {
+        let what = match in_words {
             true => words(&expected, &actual, error),
             false => {
                 format!("expected {}, got {}", thing(&expected, strict), thing(&actual, strict))
@@ -42,13 +42,13 @@ impl Pair<'_, '_> {
             settle_end(&mut actual, &expected);
         }
         let (line, column) = (actual.place.line + 1, actual.place.column + 1);
-        what = match printed_nothing && !strict
+        let message = match printed_nothing && !strict
             || actual.place.offset == 0 && actual.ahead.is_empty()
         {
             true => format!("no output: expected {}", thing(&expected, strict)),
             false => format!("line {line}, column {column}: {what}"),
         };
-        Ok(Mismatch { message: what, difference: self.difference(&expected, &actual) })
+        Ok(Mismatch { message, difference: self.difference(&expected, &actual) })
     }
 
     /// Whether the cursors still stand in step, at the same place in a word of each side.

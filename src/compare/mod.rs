@@ -43,6 +43,12 @@ pub struct Mismatch {
     pub difference: Difference,
 }
 
+impl From<String> for Mismatch {
+    fn from(message: String) -> Self {
+        Self { message, difference: Difference::default() }
+    }
+}
+
 /// Returns the first difference that counts. After one, the rest of `actual` is left unread.
 pub fn compare(
     mut expected: impl Read,

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use crate::base::caps::NUMBER_BYTES;
 
 /// Bytes kept behind the cursor: enough to find the start of a number, or of a diff.
-pub const HISTORY: usize = NUMBER_BYTES + 1;
+const HISTORY: usize = NUMBER_BYTES + 1;
 /// The buffer starts small, because most outputs are a few bytes.
 const SMALLEST: usize = 256;
 /// Two of these fit in a core's own cache.

@@ -3,20 +3,16 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const KATTIS: Mode = kattis(false, false);
+const KATTIS: Mode = Mode::kattis(false, false);
 const MODES: [Mode; 7] = [
     Mode::Lines,
     Mode::Tokens,
     Mode::Exact,
     KATTIS,
-    kattis(true, false),
-    kattis(false, true),
-    kattis(true, true),
+    Mode::kattis(true, false),
+    Mode::kattis(false, true),
+    Mode::kattis(true, true),
 ];
-
-const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Mode {
-    Mode::Kattis { case_sensitive, space_change_sensitive }
-}
 
 fn rules(mode: Mode, tolerance: Option<f64>) -> Comparison {
     Comparison { mode, absolute_tolerance: tolerance, relative_tolerance: tolerance }
@@ -102,9 +98,9 @@ fn an_error_of_exactly_the_tolerance_passes() {
 #[test]
 fn kattis_has_its_own_case_spacing_and_numbers() {
     assert!(passes("Yes no\n", " YES\x0bNO", KATTIS));
-    assert!(!passes("Yes", "YES", kattis(true, false)));
+    assert!(!passes("Yes", "YES", Mode::kattis(true, false)));
     assert!(!passes("é", "É", KATTIS));
-    assert!(!passes("a b\n", "a b", kattis(false, true)));
+    assert!(!passes("a b\n", "a b", Mode::kattis(false, true)));
     assert!(!passes("a", "\u{feff}a", KATTIS));
     for actual in ["0x1.8p1", "0X3", "3e", "3E+", "+0x.Cp2"] {
         assert!(mismatch("3", actual, rules(KATTIS, Some(0.0))).is_none(), "{actual}");

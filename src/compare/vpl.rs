@@ -150,7 +150,7 @@ fn check_one(expected: &str, output: &str, is_giotes: bool) -> Option<Mismatch> 
             })?
         }
     };
-    Some(Mismatch { message, difference: Default::default() })
+    Some(message.into())
 }
 
 #[cfg(test)]

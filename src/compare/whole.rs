@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Mismatch;
-use super::stream::Place;
-use super::window::{REACH, Scene};
+use super::window::Scene;
 use crate::base::model::{Difference, Marks};
 use crate::base::text;
 
@@ -22,8 +21,7 @@ pub struct Miss {
 
 impl Miss {
     pub fn at(expected: usize, actual: usize, what: String) -> Self {
-        let at = Some((expected, actual));
-        Self { what, at }
+        Self { what, at: Some((expected, actual)) }
     }
 
     pub fn nowhere(what: String) -> Self {
@@ -33,12 +31,10 @@ impl Miss {
     pub fn into_mismatch(self, expected: &str, actual: &str) -> Mismatch {
         let Some((expected_at, actual_at)) = self.at.filter(|_| !actual.trim().is_empty()) else {
             let lead = if actual.trim().is_empty() { "no output: " } else { "" };
-            return Mismatch {
-                message: format!("{lead}{}", self.what),
-                difference: Difference::default(),
-            };
+            return format!("{lead}{}", self.what).into();
         };
-        let (expected, actual) = (scene(expected, expected_at), scene(actual, actual_at));
+        let (expected, actual) =
+            (Scene::within(expected, expected_at), Scene::within(actual, actual_at));
         let (line, column) = (actual.place.line + 1, actual.place.column + 1);
         Mismatch {
             message: format!("line {line}, column {column}: {}", self.what),
@@ -50,16 +46,6 @@ impl Miss {
                 marks: Marks::First,
             },
         }
-    }
-}
-
-fn scene(text: &str, at: usize) -> Scene {
-    let (behind, ahead) = text.as_bytes().split_at(at);
-    Scene {
-        place: Place::default().after(behind),
-        behind: behind[at.saturating_sub(REACH)..].to_vec(),
-        ahead: ahead[..ahead.len().min(REACH)].to_vec(),
-        ends: ahead.len() <= REACH,
     }
 }
 

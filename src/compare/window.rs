@@ -8,7 +8,7 @@ use crate::base::model::Window;
 use crate::base::text;
 
 /// How far to look each way. It is fixed, so that the sizes of reads cannot change a report.
-pub const REACH: usize = 4096;
+const REACH: usize = 4096;
 
 /// What one side holds around its cursor.
 pub struct Scene {
@@ -21,15 +21,22 @@ pub struct Scene {
 
 impl Scene {
     pub fn of(side: &mut Stream) -> io::Result<Self> {
-        let ahead = side.ahead(REACH + 1)?;
-        let (ahead, ends) = (ahead[..ahead.len().min(REACH)].to_vec(), ahead.len() <= REACH);
-        let behind = side.behind();
-        Ok(Self {
-            place: side.place(),
+        let ahead = side.ahead(REACH + 1)?.to_vec();
+        Ok(Self::new(side.place(), side.behind(), &ahead))
+    }
+
+    pub fn within(text: &str, at: usize) -> Self {
+        let (behind, ahead) = text.as_bytes().split_at(at);
+        Self::new(Place::default().after(behind), behind, ahead)
+    }
+
+    fn new(place: Place, behind: &[u8], ahead: &[u8]) -> Self {
+        Self {
+            place,
             behind: behind[behind.len().saturating_sub(REACH)..].to_vec(),
-            ahead,
-            ends,
-        })
+            ahead: ahead[..ahead.len().min(REACH)].to_vec(),
+            ends: ahead.len() <= REACH,
+        }
     }
 
     /// The part of the cursor's line that lies behind it.

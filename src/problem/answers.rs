@@ -8,19 +8,8 @@ use anyhow::Result;
 
 use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
-use crate::base::model::{Mode, RunMode, Way};
+use crate::base::model::{Mode, Way};
 use crate::compare::{Call, Mismatch, Rule};
-
-impl<'a> From<&'a CaseOptions> for Rule<'a> {
-    fn from(options: &'a CaseOptions) -> Self {
-        Self {
-            comparison: options.comparison,
-            ignores_case: options.ignores_case,
-            extract: options.extract.as_ref(),
-            is_call: options.mode == RunMode::Call,
-        }
-    }
-}
 
 impl Case {
     /// A case for each thing that this one expects, which is then its only answer.

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use serde::Serialize;
 use tempfile::TempDir;
 
+use crate::base::fs;
 use crate::base::model::{CaseId, Comparison, ExitRule, OwnLimits, Pattern, RunMode};
 use crate::base::store::{by_content, by_content_if_any};
 use crate::compare::Rule;
@@ -95,7 +96,12 @@ pub struct CaseOptions {
 
 impl CaseOptions {
     pub fn rule(&self) -> Rule<'_> {
-        self.into()
+        Rule {
+            comparison: self.comparison,
+            ignores_case: self.ignores_case,
+            extract: self.extract.as_ref(),
+            is_call: self.mode == RunMode::Call,
+        }
     }
 
     /// Whether all of an output counts, as it is printed.
@@ -109,7 +115,7 @@ impl Case {
         static BARE: LazyLock<Arc<Scene>> = LazyLock::new(Arc::default);
         Self {
             name: name.into(),
-            input_bytes: input.metadata().map_or(0, |meta| meta.len()),
+            input_bytes: fs::size(&input),
             input,
             expected,
             has_expected: true,
@@ -170,12 +176,16 @@ impl Case {
     }
 
     pub fn expected_bytes(&self) -> u64 {
-        self.expected.metadata().map_or(0, |meta| meta.len())
+        fs::size(&self.expected)
     }
 
     /// The same input with no answer, so that making one does not depend on the old one.
     pub fn unanswered(&self) -> Self {
         Self { expected: PathBuf::new(), has_expected: false, ..self.clone() }
+    }
+
+    pub fn with_input(&self, input: &Path) -> Self {
+        Self { input: input.to_owned(), input_bytes: fs::size(input), ..self.clone() }
     }
 
     pub fn with_output(&self, output: &Path) -> Self {

@@ -66,8 +66,10 @@ pub fn may_hand_out(problem: &Problem, case: &Case) -> bool {
 
 /// The real paths of all that hidden cases, or the others, are given or expect.
 pub(super) fn files_of_cases(problem: &Problem, is_hidden: bool) -> HashSet<PathBuf> {
-    let cases = problem.cases.iter().chain(&problem.left_out);
-    let own = cases.filter(|case| may_hand_out(problem, case) != is_hidden).flat_map(Case::paths);
+    let own = problem
+        .all_cases()
+        .filter(|case| may_hand_out(problem, case) != is_hidden)
+        .flat_map(Case::paths);
     own.flat_map(files_below).flat_map(|file| file.canonicalize()).collect()
 }
 

@@ -98,6 +98,11 @@ impl Judging {
         if self.interactor.as_ref() == Some(tool) { "interactor" } else { "checker" }
     }
 
+    /// Whether a file takes the place of a standard stream.
+    pub fn names_files(&self) -> bool {
+        self.input_file.is_some() || self.output_file.is_some()
+    }
+
     /// Whether a case cannot be judged without its expected file.
     pub fn needs_expected(&self) -> bool {
         self.interactor.is_none()

@@ -1,12 +1,14 @@
 //! The programs with which a problem is made and checked. They bear on no submission's verdict.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use globset::{Glob, GlobMatcher};
 
 use super::{Case, Tool};
 use crate::base::model::{CaseId, Source, Verdict, folders_of};
+use crate::base::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Jury {
@@ -68,6 +70,13 @@ impl Call {
     pub fn for_case(&self, name: &str) -> Self {
         let [a, b, c, d, ..] = *blake3::hash(name.as_bytes()).as_bytes();
         self.with_seed((u32::from_le_bytes([a, b, c, d]) >> 1).into())
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = [&self.tool.name].into_iter().chain(&self.args);
+        f.write_str(&Vec::from_iter(words.map(text::shell_word)).join(" "))
     }
 }
 
@@ -157,6 +166,17 @@ pub struct Expectation {
     pub bounds_limit: bool,
 }
 
+impl Declared {
+    pub fn new(solution: Solution, expectations: impl IntoIterator<Item = Expectation>) -> Self {
+        Self { solution, expectations: Vec::from_iter(expectations), hint: None }
+    }
+
+    /// It is to pass every case.
+    pub fn is_right(&self) -> bool {
+        self.expectations.iter().any(Expectation::is_right)
+    }
+}
+
 impl Expectation {
     pub fn right() -> Self {
         Self { permitted: vec![Verdict::Ac], bounds_limit: true, ..Self::default() }
@@ -209,8 +229,12 @@ impl Jury {
         !self.validators.is_empty() || !self.case_validators.is_empty()
     }
 
+    /// The declared solutions and the reference.
+    pub fn all_solutions(&self) -> impl Iterator<Item = &Solution> {
+        self.solutions.iter().map(|declared| &declared.solution).chain(&self.reference)
+    }
+
     pub fn owns(&self, source: &Source) -> bool {
-        let declared = self.solutions.iter().map(|declared| &declared.solution);
-        declared.chain(&self.reference).any(|own| own.source == *source)
+        self.all_solutions().any(|own| own.source == *source)
     }
 }

@@ -78,11 +78,9 @@ impl Problem {
                 && case.input.with_extension("") == case.expected.with_extension("")
         });
         let by_layout = || {
-            layout::read(&[input.to_owned()], &Settings::default())
-                .ok()?
-                .pairs
-                .pop()
-                .map(|pair| pair.expected)
+            Some(
+                layout::read(&[input.to_owned()], &Settings::default()).ok()?.pairs.pop()?.expected,
+            )
         };
         let by_example =
             like.map(|case| input.with_extension(case.expected.extension().unwrap_or_default()));
@@ -146,6 +144,11 @@ impl Problem {
     /// The folder or zip, for commands that are shown.
     pub fn origin(&self) -> &Path {
         self.archive.as_ref().unwrap_or(&self.folder)
+    }
+
+    /// Also those that were not asked for.
+    pub fn all_cases(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().chain(&self.left_out)
     }
 
     /// Whether there is anything to judge. Checks alone are not, since they pay only beside a pass.

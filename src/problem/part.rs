@@ -190,8 +190,8 @@ impl<'a> Part<'a> {
                 None => Vec::new(),
             },
             Self::Check(check) => vec![CaseInfo {
-                description: check.description.clone(),
-                hint: check.hint.clone(),
+                description: check.keys.description.clone().unwrap_or_default(),
+                hint: check.keys.hint.clone().unwrap_or_default(),
                 ..named(check.name.as_str().into())
             }],
         }

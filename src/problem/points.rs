@@ -1,6 +1,6 @@
 //! What the cases are worth, from the `points` at the top, on groups and on cases.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Case, Problem};
 use crate::base::model::{Group, Scheme, Scoring, folders_of, lies_in};
@@ -84,6 +84,8 @@ impl Shares<'_> {
 
     /// A case with points of its own is a group of one.
     fn of_cases(&self) -> Result<Vec<Group>, Refusal> {
+        let folders =
+            BTreeSet::from_iter(self.problem.cases.iter().flat_map(|case| folders_of(&case.name)));
         let mut groups = Vec::new();
         for case in &self.problem.cases {
             let (Some(points), Some(entry)) = (case.scene.points, &case.scene.entry) else {
@@ -96,7 +98,7 @@ impl Shares<'_> {
                      their group",
                 );
             }
-            if self.problem.cases.iter().any(|other| lies_in(&other.name, &case.name)) {
+            if folders.contains(&*case.name) {
                 return refuse(
                     "a folder of cases has this case's name, so the points could be either's; \
                      rename one",
@@ -148,19 +150,20 @@ pub fn unpriced(problem: &Problem, settings: &Settings) -> Vec<String> {
         Scheme::Sum(groups) if settings.points.is_none() => &groups[..],
         _ => &[],
     };
+    let required = Vec::from_iter(groups.iter().flat_map(|group| &group.requires));
     let is_priced = |case: &Case| {
         let has_points =
             |folder| settings.groups.get(folder).is_some_and(|own| own.points.is_some());
-        let mut required = groups.iter().flat_map(|group| &group.requires);
+
         case.scene.points.is_some()
             || folders_of(&case.name).any(has_points)
-            || required.any(|folder| lies_in(&case.name, folder))
+            || required.iter().any(|folder| lies_in(&case.name, folder))
             || is_sample(&case.name)
     };
+    let worth = BTreeMap::from_iter(groups.iter().map(|group| (&*group.name, group.points)));
     let is_forgotten = |case: &&Case| {
-        let own =
-            folders_of(&case.name).find_map(|name| groups.iter().find(|one| one.name == name));
-        own.is_some_and(|group| group.points == Some(0.0)) && !is_priced(case)
+        folders_of(&case.name).find_map(|name| worth.get(name)) == Some(&Some(0.0))
+            && !is_priced(case)
     };
     let cases = problem.cases.iter().filter(is_forgotten).map(|case| case.name.to_string());
     let checks = settings.checks.iter().filter(|check| check.keys.points.is_none());

@@ -9,42 +9,30 @@ use crate::base::{caps, fs, text};
 use crate::compare::contains;
 use crate::problem::config::{Refusal, Rules, Settings};
 
-/// What the cases of one folder have in common.
-struct Shared {
-    folder: String,
-    found: Arc<CaseOptions>,
-    rules: Rules,
-    resolved: Arc<CaseOptions>,
-}
+pub const EXACT_WITH_TOLERANCE: &str =
+    "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens";
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal> {
     check_layers(problem, settings)?;
-    let mut shared: Option<Shared> = None;
-    for case in &mut problem.cases {
-        let folder = folders_of(&case.name).next().unwrap_or_default();
-        shared.take_if(|last| last.folder != folder || last.found != case.options);
-        let around = match &mut shared {
-            Some(last) => last,
-            None => {
-                let rules = of_folders(&case.name, settings);
-                shared.insert(Shared {
-                    folder: folder.to_owned(),
-                    found: Arc::clone(&case.options),
-                    resolved: Arc::new(resolve(&case.options, &rules, settings)?),
-                    rules,
-                })
-            }
-        };
-        let Some(index) = case.scene.entry.as_ref().map(|entry| entry.index) else {
-            case.options = Arc::clone(&around.resolved);
-            settle(case, &around.rules, None);
-            continue;
-        };
-        let own = settings.cases[index].rules();
-        let rules = own.clone().over(&around.rules);
-        case.options = Arc::new(resolve(&case.options, &rules, settings)?);
-        settle(case, &rules, Some(&own));
-        admit_inline_answer(case, index)?;
+    // The cases of one folder share their options, so that a pattern is compiled once.
+    let is_alike = |one: &Case, next: &Case| {
+        folders_of(&one.name).eq(folders_of(&next.name)) && one.options == next.options
+    };
+    for cases in problem.cases.chunk_by_mut(is_alike) {
+        let (found, around) = (Arc::clone(&cases[0].options), of_folders(&cases[0].name, settings));
+        let shared = Arc::new(resolve(&found, &around, settings)?);
+        for case in cases {
+            let Some(index) = case.scene.entry.as_ref().map(|entry| entry.index) else {
+                case.options = Arc::clone(&shared);
+                settle(case, &around, None);
+                continue;
+            };
+            let own = settings.cases[index].rules();
+            let rules = own.clone().over(&around);
+            case.options = Arc::new(resolve(&found, &rules, settings)?);
+            settle(case, &rules, Some(&own));
+            admit_inline_answer(case, index)?;
+        }
     }
     heed_denials(problem);
     let is_call = |case: &Case| case.options.mode == RunMode::Call;
@@ -203,47 +191,49 @@ fn clash(rules: &Rules, problem: &Problem) -> Option<(&'static str, &'static str
     ];
     let tolerance = tolerances.into_iter().find_map(|(key, value)| value.map(|_| key));
     let tolerance = tolerance.filter(|_| rules.compare.is_some_and(|mode| !mode.takes_tolerance()));
-    Some(
-        if let Some(key) = tolerance
-            && rules.compare == Some(Mode::Exact)
-        {
-            (key, "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens")
-        } else if let Some(key) = tolerance {
-            (
-                key,
-                "`contains` and `pattern` look for text and cannot have a tolerance; compare by numbers",
-            )
-        } else if has_extract && rules.compare == Some(Mode::Pattern) {
-            (
-                "extract",
-                "under compare = \"pattern\" the expected text is the expression; remove `extract`",
-            )
-        } else if has_extract && judging.tools().next().is_some() {
-            ("extract", "a checker or an interactor sees the whole output; remove it, or `extract`")
-        } else if has_mode && judging.is_dialogue() {
-            ("mode", "an interactor or several passes need the standard streams; remove `mode`")
-        } else if has_mode && (judging.input_file.is_some() || judging.output_file.is_some()) {
-            (
-                "mode",
-                "this mode uses the standard streams; write `files` and `expected_files` in place \
-                 of input_file and output_file",
-            )
-        } else if rules.mode == Some(RunMode::Call) && has_own_start {
-            (
-                "mode",
-                "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or \
-                 the mode",
-            )
-        } else if rules.exit_code.is_some_and(|code| code != ExitRule::default())
-            && judging.is_dialogue()
-        {
-            (
-                "exit_code",
-                "with an interactor or several passes the program must exit with 0; remove \
-                 `exit_code`",
-            )
-        } else {
-            return None;
-        },
-    )
+    let names_code = rules.exit_code.is_some_and(|code| code != ExitRule::default());
+    let clashes = [
+        (
+            tolerance.is_some() && rules.compare == Some(Mode::Exact),
+            tolerance.unwrap_or_default(),
+            EXACT_WITH_TOLERANCE,
+        ),
+        (
+            tolerance.is_some(),
+            tolerance.unwrap_or_default(),
+            "`contains` and `pattern` look for text and cannot have a tolerance; compare by numbers",
+        ),
+        (
+            has_extract && rules.compare == Some(Mode::Pattern),
+            "extract",
+            "under compare = \"pattern\" the expected text is the expression; remove `extract`",
+        ),
+        (
+            has_extract && judging.tools().next().is_some(),
+            "extract",
+            "a checker or an interactor sees the whole output; remove it, or `extract`",
+        ),
+        (
+            has_mode && judging.is_dialogue(),
+            "mode",
+            "an interactor or several passes need the standard streams; remove `mode`",
+        ),
+        (
+            has_mode && judging.names_files(),
+            "mode",
+            "this mode uses the standard streams; write `files` and `expected_files` in place \
+             of input_file and output_file",
+        ),
+        (
+            rules.mode == Some(RunMode::Call) && has_own_start,
+            "mode",
+            "mode = \"call\" starts the student's code itself; remove `driver` and `run`, or the mode",
+        ),
+        (
+            names_code && judging.is_dialogue(),
+            "exit_code",
+            "with an interactor or several passes the program must exit with 0; remove `exit_code`",
+        ),
+    ];
+    clashes.into_iter().find(|clash| clash.0).map(|(_, key, why)| (key, why))
 }

@@ -1,7 +1,7 @@
 //! Turns `[[cases]]` tables into cases, or adds them to the cases on disk that have their names.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -25,7 +25,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     for (index, table) in settings.cases.iter().enumerate() {
         let reader = Reader { table, index, file, texts: &texts };
         if let Some(fault) = table.fault_of_count() {
-            return Err(reader.refuse("count", fault));
+            return reader.refuse("count", fault);
         }
         let mut names = table.names();
         if names.is_empty() {
@@ -36,9 +36,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
         }
         for name in names {
             if !taken.insert(name.clone()) {
-                return Err(
-                    reader.refuse("name", format!("two cases are named {name:?}; rename one"))
-                );
+                return reader.refuse("name", format!("two cases are named {name:?}; rename one"));
             }
             match on_disk.get(&name.as_str().into()).filter(|_| table.name.is_some()) {
                 Some(&at) => reader.add_to(&mut problem.cases[at])?,
@@ -64,45 +62,36 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn refuse(&self, key: &str, message: impl Into<String>) -> anyhow::Error {
-        Refusal::of_case(self.index, key, message).into()
+    fn refuse<T>(&self, key: &str, message: impl Into<String>) -> Result<T> {
+        Err(Refusal::of_case(self.index, key, message).into())
     }
 
     fn new_case(&self, name: &str, problem: &Problem) -> Result<Case> {
         let table = self.table;
         if !is_relative_name(name) || name.contains(char::is_control) {
-            return Err(self.refuse(
+            return self.refuse(
                 "name",
                 "a case's name is some words, with / between a group and the rest",
-            ));
+            );
         }
         let has_streams =
             table.input.is_some() || table.expected.is_some() || table.generate.is_some();
         let has_files = !table.files.is_empty() || !table.expected_files.is_empty();
-        let near = || {
-            config::nearest(
-                name,
-                problem
-                    .cases
-                    .iter()
-                    .take(10_000)
-                    .filter(|case| case.scene.entry.is_none())
-                    .map(|case| &*case.name),
-            )
-        };
+
         if !has_streams && !has_files && table.args.is_none() && table.exit_code.is_none() {
-            let advice =
-                near().map_or(String::new(), |near| format!(", or did you mean `{near}`?"));
+            let on_disk =
+                problem.cases.iter().take(10_000).filter(|case| case.scene.entry.is_none());
+            let near = config::nearest(name, on_disk.map(|case| &*case.name));
+            let advice = near.map_or(String::new(), |near| format!(", or did you mean `{near}`?"));
             let message = format!(
                 "no case on disk is named {name:?}; give it an `input` or `expected`{advice}"
             );
-            return Err(self.refuse("name", message));
+            return self.refuse("name", message);
         }
         let (input, expected) = match &table.generate {
             Some(_) if table.name.is_none() => {
-                return Err(
-                    self.refuse("generate", "a generated case needs a `name`, which its files get")
-                );
+                return self
+                    .refuse("generate", "a generated case needs a `name`, which its files get");
             }
             Some(_) => {
                 let input = problem.folder.join(format!("{name}.in"));
@@ -130,7 +119,7 @@ impl Reader<'_> {
                     "this case also has the file {}; remove one, or rename the case",
                     path.display()
                 );
-                return Err(self.refuse(key, message));
+                return self.refuse(key, message);
             }
         }
         self.fill(case)
@@ -140,13 +129,14 @@ impl Reader<'_> {
         let table = self.table;
         if let Some(input) = &table.input {
             if table.generate.is_some() {
-                return Err(
-                    self.refuse("generate", "`generate` makes the input; remove it, or `input`")
-                );
+                return self
+                    .refuse("generate", "`generate` makes the input; remove it, or `input`");
             }
             case.input = self.path_of("input", "input", input)?;
-            let meta = case.input.metadata().ok().filter(|meta| meta.is_file());
-            case.input_bytes = meta.ok_or_else(|| self.no_file("input", &case.input))?.len();
+            if !case.input.is_file() {
+                return self.no_file("input", &case.input);
+            }
+            case.input_bytes = fs::size(&case.input);
         }
         if let Some(expected) = &table.expected {
             case.expected = self.path_of("expected", "expected", expected)?;
@@ -160,7 +150,7 @@ impl Reader<'_> {
             .any(|path| hidden::holds_hidden(path, self.file.parent().unwrap_or(path)));
         let files = self.files("files", &table.files)?;
         if let Some(absent) = files.iter().find(|file| !file.path.exists()) {
-            return Err(self.no_file("files", &absent.path));
+            return self.no_file("files", &absent.path);
         }
         case.scene = Arc::new(Scene {
             description: table.description.clone().unwrap_or_default(),
@@ -177,7 +167,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn no_file(&self, key: &str, path: &Path) -> anyhow::Error {
+    fn no_file(&self, key: &str, path: &Path) -> Result<()> {
         self.refuse(
             key,
             format!(
@@ -194,15 +184,15 @@ impl Reader<'_> {
                 let message = format!(
                     "{name:?} is not a name within the working folder; write one like \"data.txt\""
                 );
-                return Err(self.refuse(key, message));
+                return self.refuse(key, message);
             }
             if let Some(outer) =
                 table.keys().find(|other| *other != name && Path::new(name).starts_with(other))
             {
-                return Err(self.refuse(
+                return self.refuse(
                     key,
                     format!("{outer:?} cannot also be the folder of {name:?}; rename one"),
-                ));
+                );
             }
             files.push(SceneFile {
                 name: name.clone(),
@@ -217,7 +207,7 @@ impl Reader<'_> {
         match content {
             Content::Text(text) => self.keep(label, text),
             Content::From(path) if path.is_dir() && key != "files" => {
-                Err(self.refuse(key, format!("{} is a folder; name a file", path.display())))
+                self.refuse(key, format!("{} is a folder; name a file", path.display()))
             }
             Content::From(path) => Ok(path.clone()),
         }
@@ -237,9 +227,6 @@ impl Reader<'_> {
 
 /// Whether a name stays below the folder that it is joined to, and has one spelling.
 pub fn is_relative_name(name: &str) -> bool {
-    let is_plain = |part: &str| {
-        let first = Path::new(part).components().next();
-        matches!(first, Some(Component::Normal(_))) && part.len() <= 255 && !part.contains('\0')
-    };
+    let is_plain = |part: &str| fs::is_plain_name(part) && part.len() <= 255;
     name.split('/').all(is_plain)
 }

@@ -1,12 +1,12 @@
 //! Lays `problem.toml`, `[defaults]` and the flags over what a reader has found.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Declared, Expectation, Problem, ScoreFiles, Solution, Tool, points, rules, scenes};
-use crate::base::model::{Mode, Part, Source, Verdict};
-use crate::problem::config::{self, Refusal, Settings, ToolSettings};
+use super::{Problem, ScoreFiles, Solution, Tool, points, rules, scenes};
+use crate::base::model::{Mode, Part, Source};
+use crate::problem::config::{Refusal, Settings, ToolSettings};
 
 /// What the settings leave out stays as the reader found it.
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
@@ -20,7 +20,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
 
 fn apply_in_order(problem: &mut Problem, settings: &Settings) -> Result<()> {
     if let Some(title) = &settings.title {
-        problem.title = title.clone();
+        problem.title.clone_from(title);
     }
     let aliases = settings.aliases.iter().flatten();
     problem.aliases.extend(aliases.map(|alias| alias.0.clone()));
@@ -99,9 +99,7 @@ fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal>
         }
         building.provide.push(real);
     }
-    if let Some(driver) = &settings.driver {
-        building.driver = Some(existing("driver", driver)?);
-    }
+    building.driver = settings.driver.as_ref().map(|file| existing("driver", file)).transpose()?;
     if let Some(name) = &settings.student_file {
         if !scenes::is_relative_name(name) {
             let message = "student_file is the name that the student's source gets; write one \
@@ -110,15 +108,14 @@ fn build_with(problem: &mut Problem, settings: &Settings) -> Result<(), Refusal>
         }
         building.student_file = Some(name.clone());
     }
-    building.build = settings.build.clone().or(building.build.take());
-    building.run = settings.run.clone().or(building.run.take());
+    (building.build, building.run) = (settings.build.clone(), settings.run.clone());
     building.tables.extend(settings.languages.clone());
     building.origin = settings.file.clone().unwrap_or_default();
     Ok(())
 }
 
 /// The absolute path of what a key names. A link keeps its own name.
-fn existing(key: &str, path: &Path) -> Result<std::path::PathBuf, Refusal> {
+fn existing(key: &str, path: &Path) -> Result<PathBuf, Refusal> {
     let found = path.metadata().and_then(|meta| match meta.is_dir() {
         true => path.canonicalize(),
         false => std::path::absolute(path),
@@ -132,7 +129,7 @@ fn existing(key: &str, path: &Path) -> Result<std::path::PathBuf, Refusal> {
 
 fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let judging = &mut problem.judging;
-    judging.raw_input = settings.raw_input.unwrap_or(judging.raw_input);
+    judging.raw_input = settings.raw_input == Some(true);
     judging.passes = settings.passes.unwrap_or(judging.passes);
     judging.limits_stderr = settings.limit_stderr.unwrap_or(judging.limits_stderr);
     judging.limits_talk = settings.limit_talk.unwrap_or(judging.limits_talk);
@@ -145,9 +142,8 @@ fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
     if let Some(interactor) = &settings.interactor {
         judging.interactor = Some(tool(interactor));
     }
-    if let Some(prelude) = &settings.prelude {
-        judging.prelude = Some(existing("prelude", prelude)?);
-    }
+    judging.prelude =
+        settings.prelude.as_ref().map(|file| existing("prelude", file)).transpose()?;
     let files = [
         (&mut judging.input_file, &settings.input_file),
         (&mut judging.output_file, &settings.output_file),
@@ -158,13 +154,12 @@ fn judge_with(problem: &mut Problem, settings: &Settings) -> Result<()> {
         }
     }
     ensure!(
-        judging.interactor.is_none()
-            || (judging.input_file.is_none() && judging.output_file.is_none()),
+        judging.interactor.is_none() || !judging.names_files(),
         "an interactor talks over the standard streams; remove input_file and output_file"
     );
     ensure!(
         settings.flags.tolerance.is_none() || settings.compare != Some(Mode::Exact),
-        "`exact` compares bytes and cannot have a tolerance; compare by lines or tokens"
+        rules::EXACT_WITH_TOLERANCE
     );
     Ok(())
 }
@@ -182,43 +177,15 @@ fn name_jury(problem: &mut Problem, settings: &Settings) {
         };
         jury.generator = Some(Tool::new(&generator.written, source));
     }
-    jury.solutions.extend(settings.solutions.iter().map(declared));
 }
 
 fn tool(settings: &ToolSettings) -> Tool {
+    let ToolSettings { program, protocol, language, full_score } = settings.clone();
     Tool {
-        name: settings.program.written.clone(),
-        source: settings.program.source.clone(),
-        protocol: settings.protocol.map(|word| word.0),
-        full_score: settings.full_score,
-        language: settings.language.clone(),
+        name: program.written,
+        source: program.source,
+        protocol: protocol.map(|word| word.0),
+        full_score,
+        language,
     }
-}
-
-fn declared(settings: &config::SolutionSettings) -> Declared {
-    let expected: Vec<Verdict> =
-        settings.expect.iter().flat_map(|list| &list.0).map(|word| word.0).collect();
-    let mut permitted = expected.clone();
-    if !permitted.contains(&Verdict::Ac) {
-        permitted.push(Verdict::Ac);
-    }
-    let by_score = expected.is_empty() && settings.score.is_some();
-    let expectation = Expectation {
-        bounds_limit: permitted == [Verdict::Ac] && !by_score,
-        permitted: if by_score { Vec::new() } else { permitted },
-        required: expected,
-        score: settings.score.map(|score| (score, score)),
-        ..Expectation::default()
-    };
-    let name = [&settings.path.written]
-        .into_iter()
-        .chain(&settings.args)
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(" ");
-    let solution = Solution {
-        args: settings.args.clone(),
-        ..Solution::new(name, settings.path.source.clone())
-    };
-    Declared { solution, expectations: vec![expectation], hint: settings.hint.clone() }
 }

@@ -4,15 +4,21 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Call, Expectation, Origin, Problem, Tool};
-use crate::base::model::{Scheme, Source, folders_of, lies_in};
-use crate::problem::config::{self, Settings};
+use super::{Call, Declared, Expectation, Origin, Problem, Solution, Tool};
+use crate::base::keys::values::{OneOrMany, Word};
+use crate::base::model::{Scheme, Source, Verdict, folders_of, lies_in};
+use crate::problem::config::{self, Settings, SolutionSettings};
 
 pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     add_generators(problem, settings);
     add_validator_args(problem, settings);
     add_requirements(problem, settings)?;
-    add_verdicts(problem, settings)
+    for own in &settings.solutions {
+        let declared = declared(problem, own)
+            .with_context(|| format!("`groups` of the solution {}", own.path.written))?;
+        problem.jury.solutions.push(declared);
+    }
+    Ok(())
 }
 
 fn add_generators(problem: &mut Problem, settings: &Settings) {
@@ -64,28 +70,27 @@ fn add_requirements(problem: &mut Problem, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// The solutions of `problem.toml` are the last of the problem's.
-fn add_verdicts(problem: &mut Problem, settings: &Settings) -> Result<()> {
-    let first = problem.jury.solutions.len() - settings.solutions.len();
-    for (own, at) in settings.solutions.iter().zip(first..) {
-        let mut rules = Vec::new();
-        for (name, words) in &own.groups {
-            let whose = || format!("`groups` of the solution {}", own.path.written);
-            let verdicts = Vec::from_iter(words.0.iter().map(|word| word.0));
-            ensure!(!verdicts.is_empty(), "{}: `{name}` needs at least one verdict", whose());
-            rules.push(
-                Expectation::getting(&verdicts)
-                    .within(&[&folder(problem, name).with_context(whose)?]),
-            );
+fn declared(problem: &Problem, own: &SolutionSettings) -> Result<Declared> {
+    let verdicts =
+        |words: &OneOrMany<Word<Verdict>>| Vec::from_iter(words.0.iter().map(|word| word.0));
+    let whole = match own.expect.as_ref().map(verdicts) {
+        Some(required) => {
+            Some(Expectation { required: required.clone(), ..Expectation::getting(&required) })
         }
-        let expectations = &mut problem.jury.solutions[at].expectations;
-        // With nothing else declared it would be taken to be right on every case.
-        if !rules.is_empty() && own.expect.is_none() && own.score.is_none() {
-            expectations.clear();
-        }
-        expectations.extend(rules);
+        None if own.score.is_some() => Some(Expectation::default()),
+        None => own.groups.is_empty().then(Expectation::right),
+    };
+    let score = own.score.map(|score| (score, score));
+    let mut expectations = Vec::from_iter(whole.map(|whole| Expectation { score, ..whole }));
+    for (name, words) in &own.groups {
+        ensure!(!words.0.is_empty(), "`{name}` needs at least one verdict");
+        expectations
+            .push(Expectation::getting(&verdicts(words)).within(&[&folder(problem, name)?]));
     }
-    Ok(())
+    let name = own.args.iter().fold(own.path.written.clone(), |name, arg| name + " " + arg);
+    let solution =
+        Solution { args: own.args.clone(), ..Solution::new(name, own.path.source.clone()) };
+    Ok(Declared { solution, expectations, hint: own.hint.clone() })
 }
 
 /// A misspelt group would leave cases unhidden, or points unearned. `own` are the problem's own settings.
@@ -117,11 +122,4 @@ fn folder(problem: &Problem, written: &str) -> Result<String> {
             .map_or("remove it".into(), |near| format!("did you mean `{near}`?"))
     );
     Ok(name.to_owned())
-}
-
-impl std::fmt::Display for Call {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let words = [&self.tool.name].into_iter().chain(&self.args);
-        f.write_str(&Vec::from_iter(words.map(crate::base::text::shell_word)).join(" "))
-    }
 }

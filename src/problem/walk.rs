@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::format::Package;
@@ -21,10 +21,9 @@ pub fn is_problem(folder: &Path) -> bool {
 
 /// An environment or a folder of libraries, whose files are no one's cases.
 fn is_installed(entry: &DirEntry) -> bool {
-    let is_named = |name| entry.file_name() == name;
     let holds = |name| entry.path().join(name).exists();
     entry.file_type().is_dir()
-        && (["site-packages", "node_modules"].into_iter().any(is_named)
+        && (["site-packages", "node_modules"].iter().any(|name| entry.file_name() == *name)
             || ["pyvenv.cfg", "conda-meta"].into_iter().any(holds))
 }
 
@@ -81,10 +80,10 @@ pub fn scan(root: &Path, depth: usize) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
                 Some(path) if path.is_symlink() && !path.exists() => path.to_owned(),
                 path => {
                     let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                    return Err(anyhow!(
+                    bail!(
                         "cannot read {}: {cause}; check its permissions",
                         path.unwrap_or(root).display()
-                    ));
+                    );
                 }
             },
         };

@@ -18,8 +18,9 @@ pub fn apply(problem: &mut Problem) {
         problem.building.provide.iter().filter(|_| problem.cases.iter().any(|case| case.hidden))
     {
         let base = if top.is_dir() { top } else { fs::parent(top) };
-        let name = |file: &Path| text::name(file.strip_prefix(base).unwrap_or(file));
-        provided.extend(files_below(top).map(|path| SceneFile { name: name(&path), path }));
+        provided.extend(
+            files_below(top).map(|path| SceneFile { name: text::name_below(&path, base), path }),
+        );
     }
     if provided.is_empty() {
         return;

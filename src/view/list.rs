@@ -1,6 +1,6 @@
 //! `list` in a terminal: a problem's settings in force, and its cases.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Console;
@@ -63,39 +63,35 @@ fn particulars(case: &Case) -> String {
 /// How programs are built and started, where that is not as their language has it.
 fn program(problem: &Problem) -> String {
     let building = &problem.building;
-    let name = |path: &PathBuf| text::name(path.file_name().unwrap_or_default());
     let has_mode = |mode| problem.cases.iter().any(|case| case.options.mode == mode);
     let mut parts = Vec::new();
     if !building.languages.is_empty() {
         parts.push(format!("in {}", building.languages.join(" or ")));
     }
     parts.extend(building.student_file.iter().map(|file| format!("named {file}")));
-    parts.extend(building.provide.iter().map(|path| format!("given {}", name(path))));
+    parts.extend(building.provide.iter().map(|path| format!("given {}", text::file_name(path))));
     parts.extend(building.build.iter().map(|words| format!("built by `{}`", words.join(" "))));
     parts.extend(building.run.iter().map(|words| format!("run as `{}`", words.join(" "))));
-    parts.extend(building.driver.iter().map(|path| format!("driven by {}", name(path))));
+    parts.extend(building.driver.iter().map(|path| format!("driven by {}", text::file_name(path))));
     parts.extend(has_mode(RunMode::Terminal).then(|| "on a terminal".to_owned()));
     parts.extend(has_mode(RunMode::Call).then(|| "called by each input".to_owned()));
     parts.join(", ")
 }
 
 fn settings(problem: &Problem) -> [(&'static str, String); 13] {
-    let (limits, tool) = (problem.limits, |tool: &Tool| {
+    let (limits, judging, jury) = (problem.limits, &problem.judging, &problem.jury);
+    let tool = |tool: &Tool| {
         tool.protocol.map_or(tool.name.clone(), |protocol| format!("{} ({protocol})", tool.name))
-    });
+    };
     let time = if problem.timing.derive_step_ms.is_some() {
         "time derived from the accepted solutions".into()
     } else {
         show_duration(limits.time())
     };
-    let mut comparisons: Vec<String> = problem
-        .cases
-        .iter()
-        .filter(|_| problem.judging.checkers.is_empty() && problem.judging.interactor.is_none())
-        .map(|case| comparison(&case.options))
-        .collect();
-    comparisons.sort();
-    comparisons.dedup();
+    let compared = problem.cases.iter().filter(|_| judging.tools().next().is_none());
+    let comparisons = BTreeSet::from_iter(compared.map(|case| comparison(&case.options)));
+    let declared =
+        (!jury.solutions.is_empty()).then(|| format!("{} declared", jury.solutions.len()));
     [
         ("title", problem.title.clone()),
         ("layout", problem.layout.clone()),
@@ -108,23 +104,13 @@ fn settings(problem: &Problem) -> [(&'static str, String); 13] {
             ),
         ),
         ("program", program(problem)),
-        ("compare", comparisons.join("; ")),
-        ("checker", text::listed(problem.judging.checkers.iter().map(tool))),
-        ("interactor", text::listed(problem.judging.interactor.iter().map(tool))),
-        (
-            "files",
-            text::listed(problem.judging.input_file.iter().chain(&problem.judging.output_file)),
-        ),
-        ("validator", text::listed(problem.jury.validators.iter().map(tool))),
-        ("reference", text::listed(problem.jury.reference.iter().map(|reference| &reference.name))),
-        (
-            "solutions",
-            if problem.jury.solutions.is_empty() {
-                String::new()
-            } else {
-                format!("{} declared", problem.jury.solutions.len())
-            },
-        ),
+        ("compare", Vec::from_iter(comparisons).join("; ")),
+        ("checker", text::listed(judging.checkers.iter().map(tool))),
+        ("interactor", text::listed(judging.interactor.iter().map(tool))),
+        ("files", text::listed(judging.input_file.iter().chain(&judging.output_file))),
+        ("validator", text::listed(jury.validators.iter().map(tool))),
+        ("reference", text::listed(jury.reference.iter().map(|reference| &reference.name))),
+        ("solutions", declared.unwrap_or_default()),
         ("points", points(&problem.scheme)),
         ("requires", requirements(&problem.scheme)),
     ]
@@ -151,34 +137,27 @@ fn comparison(options: &CaseOptions) -> String {
     }
     let tolerances =
         [("absolute", comparison.absolute_tolerance), ("relative", comparison.relative_tolerance)];
-    tolerances
-        .iter()
-        .filter_map(|(kind, value)| Some(format!(", {kind} tolerance {:e}", (*value)?)))
-        .fold(mode, |all, part| all + &part)
+    for (kind, value) in tolerances {
+        mode.extend(value.map(|value| format!(", {kind} tolerance {value:e}")));
+    }
+    mode
 }
 
 fn points(scheme: &Scheme) -> String {
-    match scheme {
-        Scheme::Even => "100, shared evenly".into(),
-        Scheme::Grader(_) => "by the package's grader".into(),
-        Scheme::Sum(groups) | Scheme::Lowest(groups) => text::listed(
-            groups.iter().filter(|group| !group.name.is_empty() || group.points != Some(0.0)).map(
-                |group| {
-                    let how = match group.scoring {
-                        Scoring::Each if group.size == 1 => "",
-                        Scoring::Each => " (shared)",
-                        Scoring::All => " (all or nothing)",
-                        Scoring::Min => " (by the worst case)",
-                    };
-                    format!(
-                        "{} {}{how}",
-                        group.name,
-                        group.points.map_or("unbounded".into(), show_score)
-                    )
-                    .trim()
-                    .to_owned()
-                },
-            ),
-        ),
-    }
+    let groups = match scheme {
+        Scheme::Even => return "100, shared evenly".into(),
+        Scheme::Grader(_) => return "by the package's grader".into(),
+        Scheme::Sum(groups) | Scheme::Lowest(groups) => groups.iter(),
+    };
+    let shown = groups.filter(|group| !group.name.is_empty() || group.points != Some(0.0));
+    text::listed(shown.map(|group| {
+        let how = match group.scoring {
+            Scoring::Each if group.size == 1 => "",
+            Scoring::Each => " (shared)",
+            Scoring::All => " (all or nothing)",
+            Scoring::Min => " (by the worst case)",
+        };
+        let points = group.points.map_or("unbounded".into(), show_score);
+        format!("{} {points}{how}", group.name).trim().to_owned()
+    }))
 }

@@ -13,14 +13,14 @@ use super::{Context, given_or_reference, run};
 use crate::base::fs;
 use crate::base::model::{CaseId, Exit, ProblemId, Source, Verdict};
 use crate::engine::compile;
-use crate::problem::{Problem, ProblemSet};
+use crate::problem::{Case, Problem, ProblemSet};
 use crate::view::Console;
 use crate::view::style::{DIM, paint};
 
 /// An editor's save is several events. The run starts when they have stopped for this long.
 const SETTLED: Duration = Duration::from_millis(80);
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
     /// Some other file has come or gone. It counts only if it turns out to be a case or a source.
     Listing,
@@ -93,10 +93,10 @@ impl Folders<'_> {
     }
 }
 
+/// `None` also for our own copies of inline texts and of a zip's files, which go when a run ends.
 fn real(path: &Path) -> Option<PathBuf> {
-    path.canonicalize()
-        .ok()
-        .or_else(|| Some(fs::parent(path).canonicalize().ok()?.join(path.file_name()?)))
+    let in_folder = || Some(fs::parent(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).filter(|real| !fs::leftovers::is_temporary(real))
 }
 
 /// The folders in which a new case would be judged too.
@@ -157,12 +157,7 @@ fn wait(
     listed: Option<&Listing>,
 ) {
     loop {
-        let mut strongest = None;
-        while let Ok(change) = changes.recv_timeout(SETTLED) {
-            if strongest < Some(change) {
-                strongest = Some(change);
-            }
-        }
+        let strongest = std::iter::from_fn(|| changes.recv_timeout(SETTLED).ok()).max();
         let has_other_listing = || {
             request.selection.load().ok().map(|loaded| listing(request, &loaded.suite)).as_ref()
                 != listed
@@ -182,8 +177,11 @@ fn paths_of(request: &run::Request, suite: &ProblemSet) -> Vec<PathBuf> {
     for problem in &suite.problems {
         let settings = ["problem.toml", "problem.yaml", "problem.xml", "task.yaml"];
         paths.extend(settings.map(|name| problem.folder.join(name)));
+        paths.extend(problem.cases.iter().flat_map(Case::paths).map(Path::to_owned));
+        paths.extend(problem.suites.iter().flat_map(|suite| suite.settings.files.clone()));
+        let building = &problem.building;
         paths.extend(
-            problem.cases.iter().flat_map(|case| [case.input.clone(), case.expected.clone()]),
+            building.provide.iter().chain(&building.driver).chain(&problem.archive).cloned(),
         );
         paths.extend(sources_of(request, problem));
     }

@@ -84,6 +84,7 @@ fn without_a_problem_the_missing_flag_is_named() {
 fn watch_runs_a_new_case_and_passes_over_other_new_files() {
     let project = Project::echoing(&["cases/1"]);
     let log = std::fs::File::create(project.path("cases/log")).unwrap();
+    project.file("cases/problem.toml", "cases = [{ input = 'x', expected = 'x' }]");
     let mut child =
         project.script("a.sh", "cat").line("run -s a.sh --watch").stdout(log).spawn().unwrap();
     let sees = |words: &str| eventually(words, || project.read("cases/log").contains(words));
@@ -92,7 +93,7 @@ fn watch_runs_a_new_case_and_passes_over_other_new_files() {
     std::thread::sleep(std::time::Duration::from_millis(400));
     assert!(!project.read("cases/log").contains("Changed"));
     project.file("cases/more/2.out", "2\n").file("cases/more/2.in", "2\n");
-    sees("2 AC");
+    sees("3 AC");
     send(&child, rustix::process::Signal::INT);
     child.wait().unwrap();
 }

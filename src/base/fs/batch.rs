@@ -285,6 +285,8 @@ mod tests {
     use std::collections::BTreeMap;
     use std::time::{Duration, SystemTime};
 
+    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
     use super::*;
     use crate::base::fs;
 
@@ -297,8 +299,7 @@ mod tests {
         let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
         let files = entries.filter(|entry| entry.path().is_file() && entry.file_name() != ".list");
         let read = |path: PathBuf| {
-            let name = text::name(path.strip_prefix(folder).unwrap()).replace('\\', "/");
-            (name, std::fs::read_to_string(path).unwrap())
+            (text::name_below(&path, folder), std::fs::read_to_string(path).unwrap())
         };
         files.map(|entry| read(entry.into_path())).collect()
     }
@@ -311,11 +312,9 @@ mod tests {
     fn whatever_the_user_writes_between_commands_is_still_there() {
         const NAMES: [&str; 5] = ["a", "b.txt", "sub/c", "sub/d e", "x/y/z"];
         let temporary = tempfile::tempdir().unwrap();
-        let (folder, mut state, mut users) = (temporary.path(), 7u64, Vec::new());
-        let mut one_in = |odds: u64| {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (state >> 33).is_multiple_of(odds)
-        };
+        let (folder, mut users) = (temporary.path(), Vec::new());
+        let mut random = ChaCha8Rng::seed_from_u64(7);
+        let mut one_in = |odds| random.random_ratio(1, odds);
         for round in 0..40 {
             for name in NAMES.into_iter().filter(|_| one_in(5)) {
                 let old = std::fs::read_to_string(folder.join(name)).unwrap_or_default();

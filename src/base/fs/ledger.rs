@@ -71,7 +71,7 @@ impl Ledger {
     pub fn adopt(&mut self, names: impl IntoIterator<Item = impl AsRef<Path>>, witness: &Path) {
         if let Ok(time) = witness.metadata().and_then(|meta| meta.modified()) {
             let seal = Seal::WrittenBy(time + COPYING);
-            self.seals.extend(names.into_iter().map(|name| (key(name.as_ref()), seal)));
+            self.seals.extend(names.into_iter().map(|name| (text::name(name.as_ref()), seal)));
         }
     }
 
@@ -81,26 +81,28 @@ impl Ledger {
     }
 
     pub fn has(&self, name: impl AsRef<Path>, digest: blake3::Hash) -> bool {
-        matches!(self.seals.get(&key(name.as_ref())), Some(Seal::Digest(own)) if *own == digest)
+        matches!(self.seals.get(&text::name(name.as_ref())), Some(Seal::Digest(own)) if *own == digest)
     }
 
     /// Whether casejudge wrote what the file at this path from the folder holds.
     pub fn is_untouched(&self, name: impl AsRef<Path>) -> bool {
         let file = self.folder.join(&name);
         let meta = file.metadata().ok().filter(|meta| meta.is_file());
-        meta.zip(self.seals.get(&key(name.as_ref()))).is_some_and(|(meta, seal)| match seal {
-            Seal::Digest(own) => digest(&file).is_ok_and(|digest| digest == *own),
-            Seal::WrittenBy(time) => meta.modified().is_ok_and(|changed| changed <= *time),
-        })
+        meta.zip(self.seals.get(&text::name(name.as_ref()))).is_some_and(
+            |(meta, seal)| match seal {
+                Seal::Digest(own) => digest(&file).is_ok_and(|digest| digest == *own),
+                Seal::WrittenBy(time) => meta.modified().is_ok_and(|changed| changed <= *time),
+            },
+        )
     }
 
     pub fn add(&mut self, name: impl AsRef<Path>, digest: blake3::Hash) {
-        self.seals.insert(key(name.as_ref()), Seal::Digest(digest));
+        self.seals.insert(text::name(name.as_ref()), Seal::Digest(digest));
     }
 
     /// From now on the file is the user's.
     pub fn forget(&mut self, name: impl AsRef<Path>) {
-        self.seals.remove(&key(name.as_ref()));
+        self.seals.remove(&text::name(name.as_ref()));
     }
 
     pub(super) fn text(&self) -> String {
@@ -113,9 +115,4 @@ impl Ledger {
         };
         self.seals.iter().filter_map(line).collect()
     }
-}
-
-/// The same on every system.
-fn key(name: &Path) -> String {
-    crate::base::system::with_slashes(text::name(name))
 }

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use tempfile::{NamedTempFile, TempDir};
 
@@ -16,10 +16,15 @@ use crate::base::system;
 const TRIES: usize = 8;
 
 /// It names the machine, since on a shared disk one machine may not see another's locks.
-fn prefix() -> String {
+static PREFIX: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
     hasher.write(&system::host_name());
     format!("casejudge-{:06x}-", hasher.finish() & 0xff_ffff)
+});
+
+/// Whether a path lies in one of these folders.
+pub fn is_temporary(path: &Path) -> bool {
+    path.iter().any(|part| part.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
 }
 
 fn builder(prefix: &str, mode: u32) -> tempfile::Builder<'_, '_> {
@@ -34,7 +39,7 @@ fn builder(prefix: &str, mode: u32) -> tempfile::Builder<'_, '_> {
 /// A folder that only this user can enter, and the lock that keeps it from being swept.
 pub fn locked_folder_in(parent: &Path) -> io::Result<(TempDir, File)> {
     for _ in 0..TRIES {
-        let folder = builder(&prefix(), 0o700).tempdir_in(parent)?;
+        let folder = builder(&PREFIX, 0o700).tempdir_in(parent)?;
         match system::open_unfollowed(folder.path()) {
             Ok(lock) if claim(&lock, folder.path()) => return Ok((folder, lock)),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
@@ -58,7 +63,7 @@ pub fn folder_in(parent: &Path) -> io::Result<TempDir> {
 pub fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
     sweep_once(folder);
     for _ in 0..TRIES {
-        let file = builder(&format!(".{}", prefix()), 0o666).tempfile_in(folder)?;
+        let file = builder(&format!(".{}", *PREFIX), 0o666).tempfile_in(folder)?;
         if claim(file.as_file(), file.path()) {
             return Ok(file);
         }
@@ -80,10 +85,10 @@ pub fn sweep_once(folder: &Path) {
         return;
     }
     swept.push(folder.to_owned());
-    let prefix = prefix();
+
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
-        if name.to_string_lossy().trim_start_matches('.').starts_with(&prefix) {
+        if name.to_string_lossy().trim_start_matches('.').starts_with(&*PREFIX) {
             let _ = remove_if_abandoned(&entry.path());
         }
     }

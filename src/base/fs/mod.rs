@@ -96,6 +96,21 @@ pub fn stays_inside(name: &Path) -> bool {
     name.file_name().is_some() && name.components().all(|part| matches!(part, Component::Normal(_)))
 }
 
+/// Whether a name is that of a file, with no folder.
+pub fn is_plain_name(name: &str) -> bool {
+    Path::new(name).file_name().is_some_and(|own| own == name) && !name.contains('\0')
+}
+
+/// Whether a folder is absent or empty.
+pub fn is_vacant(folder: &Path) -> bool {
+    folder.read_dir().map_or(!folder.exists(), |mut entries| entries.next().is_none())
+}
+
+/// 0 for a file that is not there.
+pub fn size(file: &Path) -> u64 {
+    file.metadata().map_or(0, |meta| meta.len())
+}
+
 /// Whether a name is left by an operating system or a tool, or is that of a file moved aside.
 pub fn is_litter(name: &std::ffi::OsStr) -> bool {
     const NAMES: [&str; 4] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];

@@ -24,14 +24,12 @@ pub fn parse_toml_around<T: DeserializeOwned>(
     defaults: &[&str],
 ) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let before = |at: usize| text.bytes().take(at).filter(|&b| b == b'\n').count();
-        let line = error.span().map(|span| before(span.start) + 1);
+        let line = error.span().map(|span| line_at(text, span.start));
         // A value of several forms adds the path of keys to its message.
         let cause = error.message().split("\nin `").next().unwrap_or_default().trim();
         let message = misspelling(cause, defaults).unwrap_or_else(|| {
             let advice = line.and_then(|line| toml_advice(text.lines().nth(line - 1)?));
-            let advice = advice.map(|advice| format!("; {advice}"));
-            format!("{cause}{}", advice.unwrap_or_default())
+            advice.map_or(cause.to_owned(), |advice| format!("{cause}; {advice}"))
         });
         located(path, text, line, &message)
     })
@@ -69,7 +67,7 @@ impl Refusal {
     /// The error at the value's line in `file`, or at that of the nearest table around it.
     pub fn in_file(&self, file: &Path) -> anyhow::Error {
         let text = read_text(file).unwrap_or_default();
-        let line = self.start_in(&text).map(|at| text[..at].matches('\n').count() + 1);
+        let line = self.start_in(&text).map(|at| line_at(&text, at));
         located(file, &text, line, &self.message)
     }
 
@@ -94,6 +92,10 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
 
 fn located(path: &Path, text: &str, line: Option<usize>, message: &str) -> anyhow::Error {
     let path = text::name(path);

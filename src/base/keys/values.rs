@@ -39,7 +39,7 @@ impl<T: Vocabulary> Spelt for T {
     fn parse(text: &str) -> Result<Self, String> {
         let same = |(word, _): &&(&str, Self)| word.eq_ignore_ascii_case(text.trim());
         Self::WORDS.iter().find(same).map(|w| w.1).ok_or_else(|| {
-            let words: Vec<&str> = Self::WORDS.iter().map(|(word, _)| *word).collect();
+            let words = Vec::from_iter(Self::WORDS.iter().map(|(word, _)| *word));
             format!("{text:?} is not one of {}", words.join(", "))
         })
     }
@@ -81,11 +81,28 @@ impl Vocabulary for Verdict {
 
 impl Spelt for ExitRule {
     fn parse(text: &str) -> Result<Self, String> {
-        Self::from_spelling(text)
+        let rule = match text.trim().to_lowercase().as_str() {
+            "nonzero" | "non-zero" => Ok(Self::Nonzero),
+            "any" => Ok(Self::Any),
+            "waiting" => Ok(Self::Waiting),
+            words => match words.strip_suffix(" or output") {
+                Some(number) => number.parse().map(Self::Suffices),
+                None => words.parse().map(Self::Code),
+            },
+        };
+        rule.map_err(|_| {
+            format!(
+                "{text:?} is not an exit code; write 0 to 255, \"nonzero\", \"any\" or \"waiting\""
+            )
+        })
     }
 
     fn spelling(&self) -> String {
-        self.to_spelling()
+        match self {
+            Self::Code(code) => code.to_string(),
+            Self::Suffices(code) => format!("{code} or output"),
+            word => format!("{word:?}").to_lowercase(),
+        }
     }
 }
 

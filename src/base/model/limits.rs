@@ -138,7 +138,7 @@ pub enum Spacing {
 }
 
 impl Mode {
-    const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Self {
+    pub const fn kattis(case_sensitive: bool, space_change_sensitive: bool) -> Self {
         Self::Kattis { case_sensitive, space_change_sensitive }
     }
 
@@ -196,31 +196,6 @@ impl ExitRule {
             Self::Nonzero => code != 0,
             Self::Any | Self::Suffices(_) => true,
             Self::Waiting => false,
-        }
-    }
-
-    pub fn from_spelling(text: &str) -> Result<Self, String> {
-        let rule = match text.trim().to_lowercase().as_str() {
-            "nonzero" | "non-zero" => Ok(Self::Nonzero),
-            "any" => Ok(Self::Any),
-            "waiting" => Ok(Self::Waiting),
-            words => match words.strip_suffix(" or output") {
-                Some(number) => number.parse().map(Self::Suffices),
-                None => words.parse().map(Self::Code),
-            },
-        };
-        rule.map_err(|_| {
-            format!(
-                "{text:?} is not an exit code; write 0 to 255, \"nonzero\", \"any\" or \"waiting\""
-            )
-        })
-    }
-
-    pub fn to_spelling(self) -> String {
-        match self {
-            Self::Code(code) => code.to_string(),
-            Self::Suffices(code) => format!("{code} or output"),
-            word => format!("{word:?}").to_lowercase(),
         }
     }
 }

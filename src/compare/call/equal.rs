@@ -19,7 +19,6 @@ pub struct Equality {
 impl Equality {
     /// What follows the value's name in a sentence, as in `[2] is 1, and should be 2`.
     pub fn difference(&self, wanted: &Literal, got: &Literal) -> Option<String> {
-        let within = |place: String, found: String| place + &found;
         let is_equal = match (&wanted.kind, &got.kind) {
             (Kind::Row(opener, all), Kind::Row(other, own))
                 if opener == other && *opener != "b" =>
@@ -27,9 +26,9 @@ impl Equality {
                 let inner = all.iter().zip(own).enumerate().find_map(|(at, (wanted, got))| {
                     let found = self.difference(wanted, got)?;
                     Some(match (opener.strip_suffix('='), &wanted.kind) {
-                        (Some(field), _) => within(format!(".{field}"), found),
+                        (Some(field), _) => format!(".{field}{found}"),
                         (_, Kind::Row(field, _)) if field.ends_with('=') => found,
-                        _ => within(format!("[{at}]"), found),
+                        _ => format!("[{at}]{found}"),
                     })
                 });
                 let has =
@@ -41,7 +40,7 @@ impl Equality {
                 return self.partners(keys, own_keys, "the key ").map_or_else(Some, |partners| {
                     keys.iter().zip(values).zip(partners).find_map(|((key, value), at)| {
                         let found = self.difference(value, &own[at])?;
-                        Some(within(format!("[{}]", show(key)), found))
+                        Some(format!("[{}]{found}", show(key)))
                     })
                 });
             }

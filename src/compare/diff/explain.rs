@@ -130,11 +130,10 @@ fn is_prompt(text: &str) -> bool {
 
 /// A lone word could be a surplus answer, unless it is punctuated or is a well-known leftover.
 fn is_prose(text: &str) -> bool {
-    const LEFTOVERS: [&str; 8] =
-        ["debug", "dbg", "here", "done", "answer", "ans", "result", "output"];
-    let is_leftover = |word: &str| LEFTOVERS.iter().any(|known| word.eq_ignore_ascii_case(known));
-    let lettered = words(text).next().is_some();
-    (lettered && text.contains([':', '=', '?', '>', '[']))
+    let is_leftover = |word: &str| {
+        text::among("debug dbg here done answer ans result output", &word.to_lowercase())
+    };
+    (words(text).next().is_some() && text.contains([':', '=', '?', '>', '[']))
         || words(text).any(is_leftover)
         || words(text).filter(|word| word.len() > 2).count() > 1
 }

@@ -100,13 +100,6 @@ fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
 }
 
 fn spans(line: &str, marks: &[Range<usize>]) -> Vec<Span> {
-    let mut joined: Vec<Range<usize>> = Vec::new();
-    for mark in marks {
-        match joined.last_mut() {
-            Some(last) if last.end == mark.start => last.end = mark.end,
-            _ => joined.push(mark.clone()),
-        }
-    }
     let mut spans = Vec::new();
     let mut push = |part: &str, marked: bool| {
         let mut text = text::visible(part).into_owned();
@@ -118,10 +111,11 @@ fn spans(line: &str, marks: &[Range<usize>]) -> Vec<Span> {
         }
     };
     let mut done = 0;
-    for mark in joined {
-        push(&line[done..mark.start], false);
-        done = mark.end;
-        push(&line[mark], true);
+    for run in marks.chunk_by(|one, next| one.end == next.start) {
+        let (start, end) = (run[0].start, run[run.len() - 1].end);
+        push(&line[done..start], false);
+        push(&line[start..end], true);
+        done = end;
     }
     push(&line[done..], false);
     spans

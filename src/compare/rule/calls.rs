@@ -30,6 +30,6 @@ impl Rule<'_> {
                 }
             }
         };
-        Ok(found.map(|message| Mismatch { message, difference: Default::default() }))
+        Ok(found.map(Mismatch::from))
     }
 }

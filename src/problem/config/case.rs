@@ -75,15 +75,15 @@ impl CaseSettings {
         })
     }
 
-    /// Makes its paths relative to the folder of the file that it was read from.
-    pub(super) fn anchor(&mut self, folder: &Path) {
-        let streams = self.input.iter_mut().chain(&mut self.expected);
-        let files = (self.files.values_mut()).chain(self.expected_files.values_mut());
-        for content in streams.chain(files) {
-            if let Content::From(path) = content {
-                *path = folder.join(&path);
+    /// The paths that it names with `from`, to be made relative to its file.
+    pub(super) fn drawn_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let files = self.files.values_mut().chain(self.expected_files.values_mut());
+        self.input.iter_mut().chain(&mut self.expected).chain(files).filter_map(|content| {
+            match content {
+                Content::From(path) => Some(path),
+                Content::Text(_) => None,
             }
-        }
+        })
     }
 }
 

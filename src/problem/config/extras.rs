@@ -1,7 +1,7 @@
 //! The keys of `[[tests]]` and `[[checks]]`. They are checked as they are read, so an error has its line.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use globset::{Glob, GlobMatcher};
@@ -128,8 +128,6 @@ pub struct CheckSettings {
     pub rule: CheckRule,
     pub points: f64,
     pub hidden: bool,
-    pub description: String,
-    pub hint: String,
 }
 
 #[derive(Clone, Debug)]
@@ -241,8 +239,7 @@ impl TryFrom<CheckKeys> for CheckSettings {
             rule,
             points: keys.points.unwrap_or(0.0),
             hidden: keys.hidden == Some(true),
-            description: keys.description.clone().unwrap_or_default(),
-            hint: keys.hint.clone().unwrap_or_default(),
+
             keys,
         })
     }
@@ -257,13 +254,5 @@ impl From<TestSettings> for TestKeys {
 impl From<CheckSettings> for CheckKeys {
     fn from(settings: CheckSettings) -> Self {
         settings.keys
-    }
-}
-
-impl TestSettings {
-    pub(super) fn anchor(&mut self, folder: &Path) {
-        for file in &mut self.files {
-            *file = folder.join(&file);
-        }
     }
 }

@@ -4,7 +4,7 @@ mod case;
 mod extras;
 mod first_imports;
 mod grading;
-mod language;
+
 mod rules;
 mod settings;
 
@@ -16,13 +16,14 @@ use serde::Deserialize;
 
 use crate::base::fs;
 use crate::base::keys::{parse_toml_around, values};
+use crate::source::language::{LanguageSettings, Languages};
 
 pub use crate::base::keys::{Refusal, nearest, parse_toml, parse_yaml, read_text};
 pub use case::{CaseSettings, Content};
 pub use extras::*;
 pub use first_imports::heading_in_0_2;
 pub use grading::GradingSettings;
-pub use language::LanguageSettings;
+
 pub use rules::Rules;
 pub use settings::{GroupSettings, Settings, SolutionSettings, ToolSettings};
 pub use values::{OneOrMany, Scalar, parse_tolerance};
@@ -74,5 +75,13 @@ impl Config {
     pub fn cases(&self) -> &Path {
         let is_here = || super::walk::is_problem(Path::new("."));
         self.cases.as_deref().unwrap_or_else(|| Path::new(if is_here() { "." } else { "cases" }))
+    }
+}
+
+impl Languages {
+    /// The built-in table, as `config.toml` changes it.
+    pub fn new(config: &Config) -> Result<Self> {
+        let origin = config.path.clone().unwrap_or_default();
+        Self::built_in(config.quick_paths()).with(&config.languages, &origin)
     }
 }

@@ -14,7 +14,7 @@ use super::{CaseSettings, GradingSettings, LanguageSettings, Rules, parse_toml, 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::keys::Layer;
 use crate::base::model::{Protocol, Scoring, Source, Verdict};
-use crate::base::text;
+use crate::base::{fs, text};
 
 table_with_rules! {
     /// One layer of settings. What it leaves out comes from the layer below.
@@ -178,14 +178,10 @@ impl Settings {
         }
         let provided = self.provide.iter_mut().flat_map(|list| &mut list.0);
         let single = [&mut self.provide_by_language, &mut self.driver, &mut self.prelude];
-        for path in provided.chain(single.into_iter().flatten()) {
+        let drawn = self.cases.iter_mut().flat_map(CaseSettings::drawn_mut);
+        let tests = self.tests.iter_mut().flat_map(|suite| &mut suite.files);
+        for path in provided.chain(single.into_iter().flatten()).chain(drawn).chain(tests) {
             *path = folder.join(&path);
-        }
-        for case in &mut self.cases {
-            case.anchor(folder);
-        }
-        for suite in &mut self.tests {
-            suite.anchor(folder);
         }
         self.grading.settle(file)?;
         self.file = Some(file.to_owned());
@@ -211,7 +207,7 @@ impl Settings {
         let named = Vec::from_iter(named.filter(|name| !name.is_empty()));
         for &name in &named {
             ensure!(
-                Path::new(name).file_name().is_some_and(|n| n == &**name) && !name.contains('\0'),
+                fs::is_plain_name(name),
                 "{name:?} is not a plain file name; write input_file and output_file like \"input.txt\""
             );
         }

@@ -6,39 +6,28 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use crate::base::units::count;
 use crate::base::{system, text};
 use crate::problem::config::{CaseSettings, Settings};
 
 /// Patterns for the end of a path, in any letter case. `*` is any part of a name, and `#` one that
 /// starts with a digit. Of several expected files for one input, the earliest pattern wins.
-#[derive(Clone, Copy)]
-struct Layout<'a> {
-    name: &'a str,
-    input: &'a str,
-    expected: &'a [&'a str],
-}
-
-const fn layout(
-    name: &'static str,
-    input: &'static str,
-    expected: &'static [&'static str],
-) -> Layout<'static> {
-    Layout { name, input, expected }
-}
+/// Its name comes first, then the input's pattern, and then the expected file's.
+type Layout<'a> = (&'a str, &'a str, &'a [&'a str]);
 
 /// `.ans` and `expected` come before `.out` and `output`, which are often left over from a run.
 const LAYOUTS: [Layout; 11] = [
-    layout("library-checker", "in/*.in", &["out/*.out", "out/*.ans"]),
-    layout("suffix", "*.in", &["*.ans", "*.out", "*.sol", "*.ok"]),
-    layout("cms", "input/input*.txt", &["output/output*.txt"]),
-    layout("atcoder", "in/*", &["out/*"]),
-    layout("input-output", "input/*", &["output/*"]),
-    layout("folders", "input.txt", &["expected.txt", "output.txt"]),
-    layout("numbered", "input*.txt", &["expected*.txt", "output*.txt"]),
-    layout("suffix-txt", "*.in.txt", &["*.ans.txt", "*.out.txt"]),
-    layout("coci", "*.in.#", &["*.out.#"]),
-    layout("usaco", "I.#", &["O.#"]),
-    layout("polygon", "#", &["#.a"]),
+    ("library-checker", "in/*.in", &["out/*.out", "out/*.ans"]),
+    ("suffix", "*.in", &["*.ans", "*.out", "*.sol", "*.ok"]),
+    ("cms", "input/input*.txt", &["output/output*.txt"]),
+    ("atcoder", "in/*", &["out/*"]),
+    ("input-output", "input/*", &["output/*"]),
+    ("folders", "input.txt", &["expected.txt", "output.txt"]),
+    ("numbered", "input*.txt", &["expected*.txt", "output*.txt"]),
+    ("suffix-txt", "*.in.txt", &["*.ans.txt", "*.out.txt"]),
+    ("coci", "*.in.#", &["*.out.#"]),
+    ("usaco", "I.#", &["O.#"]),
+    ("polygon", "#", &["#.a"]),
 ];
 
 /// Paths are relative to the problem.
@@ -104,55 +93,49 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
     system::os_string(path).into()
 }
 
-impl Layout<'_> {
-    fn read(&self, files: &[PathBuf]) -> Reading {
-        let inputs: Vec<(&PathBuf, Parts)> =
-            files.iter().filter_map(|file| Some((file, split(self.input, file)?))).collect();
-        if inputs.is_empty() {
-            return Reading::default();
-        }
-        let own: HashSet<&Parts> = inputs.iter().map(|(_, parts)| parts).collect();
-        let fold = |parts: &Parts| -> Parts {
-            parts.iter().map(|part| part.to_ascii_lowercase()).collect()
-        };
-        let folded: HashMap<Parts, &Parts> =
-            inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
-        let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
-        let mut stray =
-            |file: &PathBuf, why| strays.push(Stray { file: file.clone(), why, is_input: false });
-        let mut counts = vec![0; self.expected.len()];
-        for (pattern, count) in self.expected.iter().zip(&mut counts) {
-            for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?)))
-            {
-                let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
-                    if !file.ends_with("a.out") {
-                        let input = text::name(join(self.input, &parts));
-                        stray(file, format!("has no input {input}, so it is not a case"));
-                    }
-                    continue;
-                };
-                let first = *chosen.entry(owner).or_insert(file);
-                match first == file {
-                    true => *count += 1,
-                    false => stray(
-                        file,
-                        format!("is not used, since {} is there too", text::name(first)),
-                    ),
+fn pair_up((name, input, expected): Layout, files: &[PathBuf]) -> Reading {
+    let inputs: Vec<(&PathBuf, Parts)> =
+        files.iter().filter_map(|file| Some((file, split(input, file)?))).collect();
+    if inputs.is_empty() {
+        return Reading::default();
+    }
+    let own: HashSet<&Parts> = inputs.iter().map(|(_, parts)| parts).collect();
+    let fold =
+        |parts: &Parts| -> Parts { parts.iter().map(|part| part.to_ascii_lowercase()).collect() };
+    let folded: HashMap<Parts, &Parts> =
+        inputs.iter().map(|(_, parts)| (fold(parts), parts)).collect();
+    let (mut chosen, mut strays) = (HashMap::<&Parts, &PathBuf>::new(), Vec::new());
+    let mut stray =
+        |file: &PathBuf, why| strays.push(Stray { file: file.clone(), why, is_input: false });
+    let mut counts = vec![0; expected.len()];
+    for (pattern, used) in expected.iter().zip(&mut counts) {
+        for (file, parts) in files.iter().filter_map(|file| Some((file, split(pattern, file)?))) {
+            let Some(owner) = own.get(&parts).or_else(|| folded.get(&fold(&parts))) else {
+                if !file.ends_with("a.out") {
+                    let input = text::name(join(input, &parts));
+                    stray(file, format!("has no input {input}, so it is not a case"));
+                }
+                continue;
+            };
+            let first = *chosen.entry(owner).or_insert(file);
+            match first == file {
+                true => *used += 1,
+                false => {
+                    stray(file, format!("is not used, since {} is there too", text::name(first)))
                 }
             }
         }
-        // A new expected file is named as most are; among none, `.out` is the usual name.
-        let usual =
-            (0..counts.len()).rev().max_by_key(|&at| (counts[at], self.expected[at] == "*.out"));
-        let usual = self.expected[usual.unwrap_or(0)];
-        let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
-            input: (*input).clone(),
-            expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
-            has_expected: chosen.contains_key(parts),
-        };
-        let description = format!("{} ({} and {usual})", self.name, self.input).replace('#', "N");
-        Reading { description, pairs: inputs.iter().map(pair).collect(), strays }
     }
+    // A new expected file is named as most are; among none, `.out` is the usual name.
+    let usual = (0..counts.len()).rev().max_by_key(|&at| (counts[at], expected[at] == "*.out"));
+    let usual = expected[usual.unwrap_or(0)];
+    let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
+        input: (*input).clone(),
+        expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
+        has_expected: chosen.contains_key(parts),
+    };
+    let description = format!("{name} ({input} and {usual})").replace('#', "N");
+    Reading { description, pairs: inputs.iter().map(pair).collect(), strays }
 }
 
 impl Reading {
@@ -177,8 +160,7 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
             "input_pattern and expected_pattern must be two different paths below the problem, with the same \
              number of `*` (three at most); for example \"q*.txt\" and \"a*.txt\""
         );
-        let mut reading =
-            Layout { name: "patterns", input: &input, expected: &[&expected] }.read(files);
+        let mut reading = pair_up(("patterns", &input, &[&expected]), files);
         // `*.txt` also matches the expected files `*.answer.txt`.
         let answers: HashSet<PathBuf> =
             reading.whole().map(|(_, expected)| expected.to_owned()).collect();
@@ -188,11 +170,11 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
     let Some(name) = &settings.layout else {
         return detect(files, &generated_inputs(settings));
     };
-    match LAYOUTS.iter().find(|layout| layout.name.eq_ignore_ascii_case(name)) {
-        Some(layout) => Ok(layout.read(files)),
+    match LAYOUTS.iter().find(|layout| layout.0.eq_ignore_ascii_case(name)) {
+        Some(&layout) => Ok(pair_up(layout, files)),
         None => bail!(
             "there is no layout named {name:?}; choose one of {}",
-            LAYOUTS.map(|layout| layout.name).join(", ")
+            LAYOUTS.map(|layout| layout.0).join(", ")
         ),
     }
 }
@@ -205,7 +187,7 @@ fn generated_inputs(settings: &Settings) -> HashSet<PathBuf> {
 
 fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
     let is_written = |pair: &(&Path, &Path)| !generated.contains(pair.0);
-    let mut readings: Vec<Reading> = LAYOUTS.iter().map(|layout| layout.read(files)).collect();
+    let mut readings = Vec::from(LAYOUTS.map(|layout| pair_up(layout, files)));
     // The sort is stable, so the table's order settles a tie.
     readings.sort_by_cached_key(|reading| {
         let whole = reading.whole().count();
@@ -225,7 +207,7 @@ fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
             format!(
                 "\n  {}: {}, such as {example}",
                 reading.description,
-                crate::base::units::count(reading.whole().count(), "case")
+                count(reading.whole().count(), "case")
             )
         };
         let lines: String = [&best].into_iter().chain(rivals).map(line).collect();

@@ -11,7 +11,8 @@ pub mod unread;
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Judging, Jury, Problem, Solution, Tool};
@@ -21,7 +22,7 @@ use crate::base::units::GIB;
 use crate::base::{caps, fs, text};
 use crate::problem::config::Settings;
 
-/// The CPU time of the own programs of a Polygon or CMS package, which states none.
+/// The CPU time of a package's own programs, unless it states one.
 const TOOL_MS: u64 = 60_000;
 
 /// A format that brings its own settings.
@@ -98,7 +99,7 @@ impl Reading<'_> {
 
     /// How the package itself would name one of its files.
     fn name(&self, path: &Path) -> String {
-        text::name(path.strip_prefix(self.folder).unwrap_or(path))
+        text::name_below(path, self.folder)
     }
 
     fn tool(&self, path: &Path, protocol: Protocol) -> Tool {
@@ -119,9 +120,8 @@ impl Reading<'_> {
     /// A problem with these limits, and nothing else yet. A package without one sets no limit.
     fn problem(&self, layout: &str, time_ms: Option<u64>, memory_bytes: Option<u64>) -> Problem {
         let default_ms = self.defaults.time_limit.map(|time| time.as_millis() as u64);
-        let mut judging = Judging::default();
+        let mut judging = Judging { limits_talk: false, ..Judging::default() };
         judging.tool_limits.time_ms = TOOL_MS;
-        judging.limits_talk = false;
         Problem {
             folder: self.folder.to_owned(),
             layout: layout.to_owned(),
@@ -156,11 +156,20 @@ fn old_python(path: &Path) -> Option<String> {
     is_old.then(|| "python2".into())
 }
 
+/// A value of a YAML or JSON file as text; empty for none.
+pub fn written(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
 /// A number of a package's settings, which must lie from `least` to `most`.
 fn number(key: &str, written: &str, least: f64, most: f64) -> Result<f64> {
     match written.trim().parse() {
         Ok(number) if (least..=most).contains(&number) => Ok(number),
-        _ => anyhow::bail!("{key} must be a number from {least} to {most}, not {written:?}"),
+        _ => bail!("{key} must be a number from {least} to {most}, not {written:?}"),
     }
 }
 
@@ -171,8 +180,7 @@ fn points(key: &str, written: &str) -> Result<f64> {
 /// The name of a file in a program's working folder; none for an empty one, which means a stream.
 fn stream_file(key: &str, name: &str) -> Result<Option<String>> {
     ensure!(
-        name.is_empty()
-            || (Path::new(name).file_name().is_some_and(|own| own == name) && !name.contains('\0')),
+        name.is_empty() || fs::is_plain_name(name),
         "{key} must be a plain file name, not {name:?}"
     );
     Ok((!name.is_empty()).then(|| name.to_owned()))

@@ -109,16 +109,13 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Diagnostic> {
                 own.as_ref().is_some_and(|own| *own == file || own.with_extension("") == file);
             if !is_read && file.is_file() && holds_any(&file, words) && seen.insert(file.clone()) {
                 let message = format!("{} {}, and is not read", text::name(&file), tool.0);
-                found.push(
-                    match is_replaced(root, tool) {
-                        true => Diagnostic::note(
-                            "unread-settings",
-                            message + ", so problem.toml decides",
-                        ),
-                        false => Diagnostic::refuses("unread-settings", message, tool.1),
+                let diagnostic = match is_replaced(root, tool) {
+                    true => {
+                        Diagnostic::note("unread-settings", message + ", so problem.toml decides")
                     }
-                    .file(&file),
-                );
+                    false => Diagnostic::refuses("unread-settings", message, tool.1),
+                };
+                found.push(diagnostic.file(&file));
             }
         }
     }
@@ -127,10 +124,10 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Diagnostic> {
 
 /// A `problem.toml` that only names the problem, or its solutions, stands in for no settings.
 fn is_replaced(root: &Path, tool: Tool) -> bool {
-    const IDLE: [&str; 6] = ["title", "aliases", "folder", "grading", "reference", "solutions"];
+    const IDLE: &str = "title aliases folder grading reference solutions";
     let own = config::read_text(&root.join("problem.toml")).ok();
     own.and_then(|own| own.parse::<toml::Table>().ok())
-        .is_some_and(|own| tool == BAPCTOOLS || own.keys().any(|key| !IDLE.contains(&&**key)))
+        .is_some_and(|own| tool == BAPCTOOLS || own.keys().any(|key| !text::among(IDLE, key)))
 }
 
 fn holds_any(file: &Path, words: &[&str]) -> bool {

@@ -105,9 +105,8 @@ impl Draft {
             "the tests are too large for one problem.toml; import them in parts"
         );
         fs::batch::finish(folder)?;
-        let is_empty = folder.read_dir().map_or(!folder.exists(), |mut all| all.next().is_none());
         ensure!(
-            is_empty || self.is_in(folder),
+            fs::is_vacant(folder) || self.is_in(folder),
             "{} is there already and is no earlier import of this; choose another with --out",
             text::name(folder)
         );

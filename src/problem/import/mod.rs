@@ -91,9 +91,9 @@ fn read_file(file: &Path, activity: &Activity) -> Result<Vec<Draft>> {
         _ => vec![vpl::read(file, &content, activity)?],
     };
     if let Some(encoding) = text::guessed(text::encoding_of(&bytes)) {
-        drafts.iter_mut().for_each(|draft| {
-            draft.note(format!("the file is not Unicode, and was read as {encoding}"))
-        });
+        for draft in &mut drafts {
+            draft.note(format!("the file is not Unicode, and was read as {encoding}"));
+        }
     }
     for draft in &drafts {
         ensure!(

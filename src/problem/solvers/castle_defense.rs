@@ -252,7 +252,7 @@ impl Puzzle for Castle {
         }
     }
 
-    fn simpler(&self) -> Vec<Self> {
+    fn simpler(&self) -> Vec<String> {
         let (height, least) = (self.rows.len(), *SIDES.start());
         let mut smaller = Vec::new();
         if height > least {
@@ -272,10 +272,9 @@ impl Puzzle for Castle {
         for row in 0..height {
             for column in (0..self.columns).filter(|&column| holds(self.rows[row], column)) {
                 smaller.push(changed(self, |c| c.rows[row] ^= 1 << column));
-            }
-        }
-        smaller
-    }
+            } }
+smaller.iter().map(Self::to_string).collect()
+}
 }
 
 impl fmt::Display for Castle {

@@ -47,8 +47,10 @@ pub fn find(name: &str) -> Result<&'static Solver> {
 }
 
 /// One valid input of a problem. `Display` writes it as an input file.
-trait Puzzle: Sized + Display {
-    fn read(numbers: &mut Numbers) -> Result<Self>;
+trait Puzzle: Display {
+    fn read(numbers: &mut Numbers) -> Result<Self>
+    where
+        Self: Sized;
 
     fn answer(&self) -> i64;
 
@@ -56,10 +58,12 @@ trait Puzzle: Sized + Display {
     fn trace(&self, out: &mut String) -> fmt::Result;
 
     /// A random input, for a `size` from 1 to [`GENERATOR_SIZE`].
-    fn generate(rng: &mut ChaCha8Rng, size: usize) -> Self;
+    fn generate(rng: &mut ChaCha8Rng, size: usize) -> Self
+    where
+        Self: Sized;
 
     /// The valid inputs that are one step simpler, boldest steps first. No chain of steps loops.
-    fn simpler(&self) -> Vec<Self>;
+    fn simpler(&self) -> Vec<String>;
 }
 
 /// A built-in problem, seen through the bytes of its inputs.
@@ -68,15 +72,12 @@ pub struct Solver {
     pub title: &'static str,
     /// Other names, such as its number on Baekjoon Online Judge.
     pub aliases: &'static [&'static str],
-    solve: fn(&[u8]) -> Result<i64>,
-    trace: fn(&[u8], &mut String) -> Result<()>,
-    rewrite: fn(&[u8]) -> Result<String>,
+    read: fn(&[u8]) -> Result<Box<dyn Puzzle>>,
     generate: fn(&mut ChaCha8Rng, usize) -> String,
-    shrink: fn(&[u8]) -> Result<Vec<String>>,
 }
 
 impl Solver {
-    const fn new<P: Puzzle>(
+    const fn new<P: Puzzle + 'static>(
         name: &'static str,
         title: &'static str,
         aliases: &'static [&'static str],
@@ -85,13 +86,8 @@ impl Solver {
             name,
             title,
             aliases,
-            solve: |input| Ok(parse::<P>(input)?.answer()),
-            trace: |input, out| Ok(parse::<P>(input)?.trace(out)?),
-            rewrite: |input| Ok(parse::<P>(input)?.to_string()),
+            read: |input| Ok(Box::new(parse::<P>(input)?)),
             generate: |rng, size| P::generate(rng, size).to_string(),
-            shrink: |input| {
-                Ok(Vec::from_iter(parse::<P>(input)?.simpler().iter().map(P::to_string)))
-            },
         }
     }
 
@@ -110,19 +106,19 @@ impl Solver {
 
     /// The expected output.
     pub fn solve(&self, input: &[u8]) -> Result<String> {
-        Ok(format!("{}\n", (self.solve)(input)?))
+        Ok(format!("{}\n", (self.read)(input)?.answer()))
     }
 
     /// The game turn by turn, with terminal styles.
     pub fn trace(&self, input: &[u8]) -> Result<String> {
         let mut drawing = String::new();
-        (self.trace)(input, &mut drawing)?;
+        (self.read)(input)?.trace(&mut drawing)?;
         Ok(drawing)
     }
 
     /// Stricter than [`Self::solve`]: programs that read a line at a time need the lines right too.
     pub fn validate(&self, input: &[u8]) -> Result<()> {
-        let tidy = (self.rewrite)(input)?;
+        let tidy = (self.read)(input)?.to_string();
         let given = text::decode(input);
         let lines = input::lines(&given).filter(|(_, line)| !line.trim().is_empty());
         for ((number, line), tidy) in lines.zip(tidy.lines()) {
@@ -143,7 +139,7 @@ impl Solver {
 
     /// The valid inputs that are one step simpler than this one, boldest steps first.
     pub fn shrink(&self, input: &[u8]) -> Result<Vec<String>> {
-        (self.shrink)(input)
+        Ok((self.read)(input)?.simpler())
     }
 }
 

@@ -17,7 +17,7 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn answer(name: &str, input: &str) -> i64 {
-    (find(name).unwrap().solve)(input.as_bytes()).unwrap()
+    (find(name).unwrap().read)(input.as_bytes()).unwrap().answer()
 }
 
 /// Mostly small, where the plain solutions are quick.

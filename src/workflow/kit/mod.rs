@@ -18,8 +18,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::fs::batch::Batch;
 use crate::base::fs::ledger::digest;
 use crate::base::model::{Exit, Source, SourceFile};
-use crate::base::text;
 use crate::base::units::count;
+use crate::base::{fs, text};
 use crate::engine::compile::Builder;
 use crate::problem::config::{Config, Rules};
 use crate::problem::{Case, Problem, ProblemSet, hidden};
@@ -80,11 +80,12 @@ pub fn run(
 }
 
 fn begin(out: &Path, suite: &ProblemSet) -> Result<Batch> {
-    crate::base::fs::batch::finish(out)?;
-    let is_free = !out.exists()
-        || out.join(LIST).is_file()
-        || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    ensure!(is_free, "{} is there already and is no kit; choose another --out", out.display());
+    fs::batch::finish(out)?;
+    ensure!(
+        fs::is_vacant(out) || out.join(LIST).is_file(),
+        "{} is there already and is no kit; choose another --out",
+        out.display()
+    );
     let real = std::path::absolute(out)?.ancestors().find_map(|place| place.canonicalize().ok());
     for problem in &suite.problems {
         ensure!(
@@ -117,8 +118,7 @@ fn remarks(problem: &Problem, written: &Written) -> Vec<Diagnostic> {
 /// A folder that students are given, or a checker's, may hold more than the teacher thinks.
 fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Result<()> {
     let jury = &problem.jury;
-    let right =
-        jury.solutions.iter().filter(|one| one.expectations.iter().any(|own| own.is_right()));
+    let right = jury.solutions.iter().filter(|one| one.is_right());
     let mut secrets = Vec::new();
     for solution in jury.reference.iter().chain(right.map(|declared| &declared.solution)) {
         let Source::Path(path) = &solution.source else { continue };
@@ -129,9 +129,7 @@ fn refuse_secrets(session: &Session, problem: &Problem, written: &Written) -> Re
         secrets.extend(sources.map(|file| (file, "a solution")));
     }
     secrets.extend(hidden::test_files(problem).into_iter().map(|file| (file, "a hidden test")));
-    let content = |path: &Path| {
-        digest(path).ok().filter(|_| path.metadata().is_ok_and(|meta| meta.len() > 0))
-    };
+    let content = |path: &Path| digest(path).ok().filter(|_| fs::size(path) > 0);
     let by_content: HashMap<_, _> =
         secrets.iter().filter_map(|(path, what)| Some((content(path)?, *what))).collect();
     let by_place = hidden::files(problem);
@@ -153,7 +151,7 @@ fn terms(structs: Value) -> Map<String, Value> {
                               provide withheld tables files validator_args";
     let structs: Vec<Map<String, Value>> = serde_json::from_value(structs).unwrap_or_default();
     let fields = structs.into_iter().flatten();
-    fields.filter(|(key, _)| !REARRANGED.split(' ').any(|other| other == key)).collect()
+    fields.filter(|(key, _)| !text::among(REARRANGED, key)).collect()
 }
 
 /// Reads the kit back, so that a rule which `problem.toml` cannot state is not lost in silence.

@@ -113,8 +113,8 @@ impl Writer<'_> {
         Ok(format!("../../{name}").into())
     }
 
-    fn give_as_named(&mut self, from: &Path, folder: &str) -> Result<PathBuf> {
-        self.give(from, &format!("{folder}/{}", text::name(from.file_name().unwrap_or_default())))
+    fn give_as_named(&mut self, from: Option<&PathBuf>, folder: &str) -> Result<Option<PathBuf>> {
+        from.map(|from| self.give(from, &format!("{folder}/{}", text::file_name(from)))).transpose()
     }
 
     /// Its table, unless its two files say all.
@@ -171,12 +171,7 @@ impl Writer<'_> {
             anyhow::Ok(_ = listed.insert(name, Content::From(from)))
         };
         for path in files.as_deref().map(fs::list).transpose()?.unwrap_or_default() {
-            draw(
-                &mut table.files,
-                "files",
-                text::name(path.file_name().unwrap_or_default()),
-                &path,
-            )?;
+            draw(&mut table.files, "files", text::file_name(&path), &path)?;
         }
         for file in &case.scene.files {
             draw(&mut table.files, "files", file.name.clone(), &file.path)?;
@@ -248,7 +243,7 @@ impl Writer<'_> {
             input_file,
             output_file,
             raw_input: unless_usual(raw_input),
-            prelude: prelude.map(|file| self.give_as_named(&file, "prelude")).transpose()?,
+            prelude: self.give_as_named(prelude.as_ref(), "prelude")?,
             limit_stderr: unless_usual(limits_stderr),
             limit_talk: (!limits_talk).then_some(false),
             score_files: matches!(score_files, ScoreFiles::Ignored).then_some(false),
@@ -287,12 +282,10 @@ impl Writer<'_> {
             building.provide.iter().filter(|path| !building.withheld.contains(path)).zip(1..)
         {
             let before = self.written.given.len();
-            let place = self.give_as_named(path, &format!("provided-{at}"))?;
-            provided.extend((self.written.given.len() > before).then_some(place));
+            let place = self.give_as_named(Some(path), &format!("provided-{at}"))?;
+            provided.extend(place.filter(|_| self.written.given.len() > before));
         }
-        self.written
-            .programs
-            .extend(building.driver.iter().flat_map(|file| file.file_name()).map(text::name));
+        self.written.programs.extend(building.driver.as_deref().map(text::file_name));
         Ok(Settings {
             folder: building.folder.clone(),
             accept: unless_empty(building.languages.clone()).map(OneOrMany),
@@ -304,11 +297,7 @@ impl Writer<'_> {
                 .as_ref()
                 .map(|from| self.give(from, "by-language"))
                 .transpose()?,
-            driver: building
-                .driver
-                .as_ref()
-                .map(|file| self.give_as_named(file, "driver"))
-                .transpose()?,
+            driver: self.give_as_named(building.driver.as_ref(), "driver")?,
             student_file: building.student_file.clone(),
             build: building.build.clone(),
             run: building.run.clone(),

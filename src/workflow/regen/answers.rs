@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::inputs::content;
-use super::record::all_cases;
+use super::runs::results;
 use super::step::Step;
 use crate::base::model::{Comparison, Difference, Event, ExitRule, Mode, Verdict};
-use crate::base::text;
+use crate::base::{fs, text};
 use crate::compare;
 use crate::engine::Options;
 use crate::problem::{Case, Problem, Solution};
 use crate::view::regen::Change;
-use crate::workflow::must_have_run;
+
 use crate::workflow::planner::{Order, Planner, Task};
 
 const ONLY_CHECKED: &str = "it says what to look for, and the output lacks that; write it by hand";
@@ -28,14 +28,11 @@ pub fn make(
     cases: &[Case],
     listen: &mut dyn FnMut(Event),
 ) -> Result<Vec<Step>> {
-    let (order, name) = ([Order::answering(problem, solution.clone(), cases)], &solution.name);
-    let runs = must_have_run(name, planner.run(&order, Options::CACHED, listen).remove(0))?.cases;
-    let mut steps = Vec::new();
-    for (case, run) in cases.iter().zip(runs) {
-        let step = Step::from_run(case, case.expected.clone(), String::new(), run);
-        steps.push_mut(step).place = case.answer_place();
-    }
-    let is_empty = |file: &PathBuf| file.metadata().is_ok_and(|meta| meta.len() == 0);
+    let (order, name) = (Order::answering(problem, solution.clone(), cases), &solution.name);
+    let runs = cases.iter().zip(results(planner, order, Options::CACHED, listen)?);
+    let steps =
+        Vec::from_iter(runs.map(|(case, run)| Step::of_answer(case).after(run, String::new())));
+    let is_empty = |file: &PathBuf| fs::size(file) == 0;
     ensure!(
         !steps.iter().all(|step| step.fresh.as_ref().is_some_and(is_empty))
             || cases.iter().all(|case| case.expected_bytes() == 0),
@@ -56,7 +53,7 @@ pub fn is_missing(case: &Case) -> bool {
 /// `is_strict` also counts what the case's comparison forgives in the layout of an output.
 pub fn change(step: &Step, fresh: &Path, is_strict: bool) -> Result<Change> {
     let case = &step.case;
-    let is_new = is_missing(case) && !(case.has_expected && fresh.metadata()?.len() == 0);
+    let is_new = is_missing(case) && !(case.has_expected && fs::size(fresh) == 0);
     let change = match is_new {
         true => Change::Added,
         false => difference(case, fresh, is_strict)?
@@ -94,9 +91,10 @@ pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut Step>) 
         return Ok(());
     }
     let cases = steps.iter().filter_map(|step| Some(step.case.with_output(step.fresh.as_ref()?)));
-    let order = [Order::new(problem, Task::Check, Vec::from_iter(cases))];
-    let outcome = planner.run(&order, Options::CACHED, &mut |_| {}).remove(0);
-    for (step, ruling) in steps.into_iter().zip(must_have_run(&problem.name, outcome)?.cases) {
+    let order = Order::new(problem, Task::Check, Vec::from_iter(cases));
+    for (step, ruling) in
+        steps.into_iter().zip(results(planner, order, Options::CACHED, &mut |_| {})?)
+    {
         if ruling.verdict == Verdict::Ac {
             step.change = Change::None;
         }
@@ -108,7 +106,7 @@ pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut Step>) 
 pub fn spare_shared_files(problem: &Problem, steps: &mut [Step]) {
     let real = |file: &Path| file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let mut users = HashMap::<PathBuf, Vec<&Case>>::new();
-    for case in all_cases(problem) {
+    for case in problem.all_cases() {
         users.entry(real(&case.expected)).or_default().push(case);
     }
     users.retain(|_, sharing| sharing.len() > 1);

@@ -6,17 +6,17 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::record::Record;
+use super::runs::for_call;
 use super::step::Step;
-use super::validation::for_call;
 use crate::base::fs::ledger::digest;
 use crate::base::model::{CaseResult, Event, Limits, Reason};
 use crate::base::store::{Hasher, Key};
 use crate::base::system::NOTHING;
-use crate::base::text;
 use crate::base::units::GIB;
+use crate::base::{fs, text};
 use crate::engine::judge::Action;
 use crate::engine::{Job, Options};
-use crate::problem::{Case, Judging, Origin, Problem};
+use crate::problem::{Call, Case, Judging, Origin, Problem};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
 use crate::workflow::planner::Planner;
@@ -103,9 +103,12 @@ impl Generators<'_> {
         } else if content(&step.file)? == new {
             Some((Change::None, Some(digest(fresh)?)))
         } else if let own @ Some(_) = self.record.own(step) {
-            let is_emptied = fresh.metadata()?.len() == 0;
             Some((
-                if is_emptied { Change::Kept(EMPTIED.into()) } else { Change::Replaced(None) },
+                if fs::size(fresh) == 0 {
+                    Change::Kept(EMPTIED.into())
+                } else {
+                    Change::Replaced(None)
+                },
                 own,
             ))
         } else {
@@ -119,61 +122,51 @@ impl Generators<'_> {
         purpose: Purpose,
         listen: &mut dyn FnMut(Event),
     ) -> Result<Vec<Step>> {
-        let origins = Vec::from_iter(cases.iter().map(|case| self.origin(case)));
-        let mut runs: Vec<Option<CaseResult>> = vec![None; cases.len()];
-        // A generator that writes files is asked for each name in turn, until it has left one.
-        for turn in 0.. {
-            let mut due = BTreeMap::<(&str, Option<&String>), Vec<usize>>::new();
-            for (at, origin) in origins.iter().enumerate() {
-                let is_open =
-                    |run: &CaseResult| matches!(run.message, Some(Reason::NoOutputFile(_)));
-                let (call, file) = match origin {
-                    _ if !runs[at].as_ref().is_none_or(is_open) => continue,
-                    Origin::Printed(call) if turn == 0 => (call, None),
-                    Origin::Written(call, names) if turn < names.len() => (call, names.get(turn)),
-                    _ => continue,
-                };
-                due.entry((&call.tool.name, file)).or_default().push(at);
-            }
-            if due.is_empty() {
-                break;
-            }
-            for ((_, file), places) in due {
-                let own = Vec::from_iter(places.iter().map(|&at| origins[at]));
-                for (at, run) in places.into_iter().zip(self.call(&own, file, purpose, listen)?) {
-                    runs[at] = Some(run);
+        let unchanged = |case: &&Case| Step::on(case, case.input.clone(), Change::None);
+        let mut steps = Vec::from_iter(cases.iter().map(unchanged));
+        let mut due = BTreeMap::<_, Vec<(usize, &Call)>>::new();
+        for (at, case) in cases.iter().enumerate() {
+            let (call, files) = match self.origin(case) {
+                Origin::Printed(call) => (call, vec![None]),
+                Origin::Written(call, names) => (call, names.iter().map(Some).collect()),
+                Origin::Copy(original) => {
+                    steps[at].fresh = Some(original.clone());
+                    continue;
+                }
+            };
+            due.entry((&call.tool.name, files)).or_default().push((at, call));
+        }
+        for ((_, files), mut open) in due {
+            // A generator that writes files is asked for each name in turn, until it has left one.
+            for file in files {
+                let runs =
+                    self.call(open.iter().map(|own| own.1).collect(), file, purpose, listen)?;
+                for ((at, call), run) in std::mem::take(&mut open).into_iter().zip(runs) {
+                    open.extend(
+                        matches!(run.message, Some(Reason::NoOutputFile(_))).then_some((at, call)),
+                    );
+                    steps[at] = unchanged(&cases[at]).after(run, format!("`{call}`: "));
                 }
             }
         }
-        let step = |(case, run): (&&Case, Option<CaseResult>)| {
-            let (origin, file) = (self.origin(case), case.input.clone());
-            if let Some((call, run)) = origin.call().zip(run) {
-                return Step::from_run(case, file, format!("`{call}`: "), run);
-            }
-            let mut step = Step::on(case, file, Change::None);
-            if let Origin::Copy(original) = origin {
-                step.fresh = Some(original.clone());
-            }
-            step
-        };
-        Ok(cases.iter().zip(runs).map(step).collect())
+        Ok(steps)
     }
 
     /// Runs one generator. A run is keyed by its arguments, so it is cached wherever its case moves.
     fn call(
         &self,
-        origins: &[&Origin],
+        calls: Vec<&Call>,
         file: Option<&String>,
         purpose: Purpose,
         listen: &mut dyn FnMut(Event),
     ) -> Result<Vec<CaseResult>> {
-        let (problem, calls) =
-            (self.problem, Vec::from_iter(origins.iter().flat_map(|own| own.call())));
+        let Some(Call { tool, .. }) = calls.first() else { return Ok(Vec::new()) };
+        let problem = self.problem;
         let cases = Vec::from_iter(calls.iter().map(|call| Case {
             name: format!("{purpose:?}").into(),
             ..for_call(problem, call, Path::new(NOTHING), None)
         }));
-        let tool = &calls[0].tool;
+
         let (names, program) =
             ((&problem.name, &*tool.name), self.planner.tool_spec(problem, tool));
         let judging = Judging { output_file: file.cloned(), ..Judging::default() };

@@ -5,6 +5,7 @@ mod inline;
 mod inputs;
 pub mod plan;
 mod record;
+pub mod runs;
 mod save;
 mod step;
 pub mod validation;
@@ -13,7 +14,7 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::session::{Machine, Selection};
 use super::{Context, UNSAVED, given_or_reference};
-use crate::base::caps;
+
 use crate::base::model::{Exit, Verdict};
 use crate::problem::Solution;
 use crate::view::regen::{Change, Tally};
@@ -31,9 +32,9 @@ pub struct Request {
 
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (console, given, aim) = (&context.console, request.solution.as_ref(), request.aim);
-    let mut loaded = request.selection.load()?;
+    let loaded = request.selection.load()?;
     let mut starts = Vec::new();
-    for problem in &mut loaded.suite.problems {
+    for problem in &loaded.suite.problems {
         let origin = problem.origin().display();
         let has_answers = !problem.judging.is_dialogue() || problem.jury.answers_by_interactor;
         ensure!(
@@ -46,11 +47,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         );
         let solution = has_answers.then(|| given_or_reference(given, problem)).transpose()?;
         starts.push((solution, inline::Tables::read(problem)?));
-        // A limit cannot be derived from answers that may be stale.
-        if problem.timing.derive_step_ms.is_some() {
-            problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
-        }
     }
+    // No time limit is derived here, since the answers may be stale.
     loaded.check_language(given)?;
     loaded.show_warnings(console);
     let session = loaded.start(&request.machine, context)?;

@@ -40,11 +40,9 @@ impl Row<'_> {
     fn ready(&self) -> Option<Case> {
         match &self.input {
             Some(Step { change: Change::Failed(..) | Change::Invalid(_), .. }) => None,
-            Some(step @ Step { fresh: Some(fresh), .. }) if step.writes() => Some(Case {
-                input_bytes: fresh.metadata().map_or(0, |meta| meta.len()),
-                input: fresh.clone(),
-                ..self.case.clone()
-            }),
+            Some(step @ Step { fresh: Some(fresh), .. }) if step.writes() => {
+                Some(self.case.with_input(fresh))
+            }
             _ => Some(self.case.clone()),
         }
     }
@@ -104,8 +102,7 @@ impl<'a> Planning<'a> {
         let (rows, leftovers) = self.generate()?;
         let forgives_layout = |case: &Case| {
             let is_strict = matches!(case.options.comparison.mode, Mode::Lines | Mode::Exact);
-            !is_strict
-                && self.record.own(&Step::on(case, case.expected.clone(), Change::None)).is_some()
+            !is_strict && self.record.own(&Step::of_answer(case)).is_some()
         };
         let settled =
             rows.iter().filter(|row| !row.has_other_input).flat_map(|row| row.case.answers());
@@ -239,12 +236,8 @@ impl<'a> Planning<'a> {
 
     /// Release 0.2 listed no answers. One that the reference gives to the old generated input is ours.
     fn recognise(&self, solution: &Solution, outdated: Vec<(&Case, &mut Step)>) {
-        let on_old_input = |(old, step): &(&Case, &mut Step)| Case {
-            input: old.input.clone(),
-            input_bytes: old.input_bytes,
-            ..step.case.clone()
-        };
-        let cases = Vec::from_iter(outdated.iter().map(on_old_input));
+        let cases =
+            Vec::from_iter(outdated.iter().map(|(old, step)| step.case.with_input(&old.input)));
         let made = answers::make(self.planner, self.problem, solution, &cases, &mut |_| {});
         for ((_, step), old) in outdated.into_iter().zip(made.unwrap_or_default()) {
             let given = old.fresh.as_ref().and_then(|fresh| digest(fresh).ok());

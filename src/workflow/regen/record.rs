@@ -26,10 +26,11 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     pub fn read(problem: &'a Problem) -> Result<Self> {
         let ledger = Ledger::read(&problem.folder, LIST)?;
-        let answers = all_cases(problem).filter(|case| case.scene.entry.is_some());
+        let answers = problem.all_cases().filter(|case| case.scene.entry.is_some());
         let answers = answers.flat_map(Case::answers).filter(Case::is_answer_inline);
         let present: HashSet<PathBuf> = answers.map(|case| inline_name(&case)).collect();
-        let is_adrift = |name: &&Path| is_inline_name(name) && !present.contains(*name);
+        let is_adrift =
+            |name: &&Path| text::name(name).starts_with(INLINE) && !present.contains(*name);
         let adrift = ledger.names().filter(is_adrift).map(Path::to_owned).collect();
         Ok(Self { problem, ledger, adrift })
     }
@@ -82,14 +83,6 @@ impl<'a> Record<'a> {
         files.retain(|(_, file)| file.exists() && !used.contains(&self.name_of_file(file)));
         files.into_iter().map(|(case, file)| Step::on(case, file, Change::Removed)).collect()
     }
-}
-
-pub fn all_cases(problem: &Problem) -> impl Iterator<Item = &Case> {
-    problem.cases.iter().chain(&problem.left_out)
-}
-
-fn is_inline_name(name: &Path) -> bool {
-    text::name(name).starts_with(INLINE)
 }
 
 fn inline_name(case: &Case) -> PathBuf {

@@ -37,15 +37,16 @@ impl Step {
         Self { case, file, place, change, fresh: None, own: None, _kept: None }
     }
 
+    /// No change to the answer of a case that has only one.
+    pub fn of_answer(case: &Case) -> Self {
+        Self { place: case.answer_place(), ..Self::on(case, case.expected.clone(), Change::None) }
+    }
+
     /// It is to hold what a run has printed. `command` names the run, should it have failed.
-    pub fn from_run(case: &Case, file: PathBuf, command: String, run: CaseResult) -> Self {
+    pub fn after(self, run: CaseResult, command: String) -> Self {
         match run.output.clone() {
-            Some(kept) => Self {
-                fresh: Some(kept.to_path_buf()),
-                _kept: Some(kept),
-                ..Self::on(case, file, Change::None)
-            },
-            None => Self::on(case, file, Change::Failed(command, run)),
+            Some(kept) => Self { fresh: Some(kept.to_path_buf()), _kept: Some(kept), ..self },
+            None => Self { change: Change::Failed(command, run), ..self },
         }
     }
 

@@ -1,16 +1,16 @@
 //! Puts inputs to a problem's validators.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use super::runs::for_call;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Event, Kept, Verdict};
 use crate::engine::Options;
 use crate::engine::compile::Failure;
-use crate::problem::{Call, Case, CaseOptions, Problem, Scene, SceneFile, Tool, VALIDATED_FILE};
+use crate::problem::{Case, Problem, Tool, VALIDATED_FILE};
 use crate::workflow::must_have_run;
 use crate::workflow::planner::{Order, Planner, Task};
 
@@ -103,22 +103,5 @@ impl<'a> Validation<'a> {
         let length = bytes.len();
         bytes.retain(|&byte| byte != b'\r');
         (bytes.len() < length).then(|| self.planner.keep(&bytes)).transpose()
-    }
-}
-
-/// The case as one of the problem's programs is called on it: with its arguments and its files.
-pub fn for_call(problem: &Problem, call: &Call, input: &Path, input_name: Option<&str>) -> Case {
-    let given = problem.jury.tool_files.iter().map(|(name, path)| (&**name, &**path));
-    let files = given.chain(input_name.map(|name| (name, input)));
-    let files =
-        files.map(|(name, path)| SceneFile { name: name.to_owned(), path: path.to_owned() });
-    let options = CaseOptions {
-        args: call.args.clone(),
-        validator_args: [(String::new(), call.args.clone())].into(),
-        ..CaseOptions::default()
-    };
-    Case {
-        scene: Arc::new(Scene { files: files.collect(), ..Scene::default() }),
-        ..Case::new("input", input.to_owned(), PathBuf::new(), &Arc::new(options)).unanswered()
     }
 }

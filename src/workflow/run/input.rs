@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Request, blank_problem};
-use crate::base::model::{Exit, Source, State, Verdict};
+use super::{Request, blank_problem, unbuilt};
+use crate::base::model::{Exit, Source, Verdict};
 use crate::base::units::show_size;
 use crate::base::{caps, fs, text};
 use crate::engine::judge::{Action, Interrupted};
@@ -38,21 +38,12 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
     let solution = given_or_reference(request.solution.as_ref(), problem)?;
     let judging = &mut problem.judging;
     (judging.interactor, judging.passes, judging.keeps_stderr) = (None, 1, true);
-    if problem.timing.derive_step_ms.is_some() {
-        problem.limits.time_ms = caps::DERIVING_SECONDS * 1000;
-    }
+
     loaded.check_language(Some(&solution))?;
     let session = loaded.start(&request.machine, context)?;
     let (planner, problem) = (&session.planner, &session.suite.problems[0]);
-    let order = |cases| Order::new(problem, Task::Answer(solution.clone()), cases);
-    let built = planner.run(&[order(Vec::new())], Options::FRESH, &mut |_| {}).remove(0);
-    if !built.state.has_run() {
-        view::unbuilt(&console, &solution.name, &built.state);
-        return Ok(if matches!(built.state, State::Fault(_)) {
-            Exit::JudgeError
-        } else {
-            Exit::Failed
-        });
+    if let Some(exit) = unbuilt(&session, &solution, &console) {
+        return Ok(exit);
     }
 
     let copy = planner.keep(&read(input, &console, context)?)?;
@@ -60,7 +51,7 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
     let options = Arc::new(CaseOptions { mode, ..CaseOptions::default() });
     let scene = Arc::new(Scene { files: data_beside(planner, &solution), ..Scene::default() });
     let case = Case::new("input", copy.to_path_buf(), PathBuf::new(), &options).unanswered();
-    let order = order(vec![Case { scene, ..case }]);
+    let order = Order::new(problem, Task::Answer(solution.clone()), vec![Case { scene, ..case }]);
     let once = |action| {
         let job = Job { action, ..planner.job(&order, None) };
         let outcome = planner.judge(&[job], Options::FRESH, &mut |_| {}).remove(0);
@@ -91,8 +82,7 @@ fn data_beside(planner: &Planner, solution: &Solution) -> Vec<SceneFile> {
     let data = beside.filter(|path| {
         path.is_file() && path != source && planner.builder.languages.of_file(path).is_none()
     });
-    let named =
-        data.map(|path| SceneFile { name: text::name(path.file_name().unwrap_or_default()), path });
+    let named = data.map(|path| SceneFile { name: text::file_name(&path), path });
     named.filter(|file| file.name.contains('.') && code.contains(&file.name)).collect()
 }
 

@@ -10,7 +10,7 @@ use super::assess::{self, Audience, assess};
 use super::session::{Loaded, Machine, Selection, Session};
 use super::{Context, UNSAVED, exit_for, given_or_reference};
 use crate::base::model::{
-    Exit, Grading, Protocol, Sandbox, Shard, ShardInfo, Source, Verdict, Workflow,
+    Exit, Grading, Protocol, Sandbox, Shard, ShardInfo, Source, State, Verdict, Workflow,
 };
 use crate::base::store::Hasher;
 use crate::base::{fs, text};
@@ -20,7 +20,8 @@ use crate::problem::config::Config;
 use crate::problem::{Problem, Solution, Tool, cases_beside, own_among};
 use crate::source::language::Languages;
 use crate::view::terminal::{self, Live};
-use crate::workflow::planner::Order;
+use crate::view::{Console, stress};
+use crate::workflow::planner::{Order, Task};
 
 pub struct Request {
     pub selection: Selection,
@@ -87,6 +88,16 @@ pub fn take_checker(checker: Option<&Path>, problem: &mut Problem) -> Result<()>
     Ok(())
 }
 
+/// Shows why a solution does not build, and gives the exit code for that.
+pub fn unbuilt(session: &Session, solution: &Solution, console: &Console) -> Option<Exit> {
+    let order = Order::new(&session.suite.problems[0], Task::Answer(solution.clone()), Vec::new());
+    let state = session.planner.run(&[order], Options::FRESH, &mut |_| {}).remove(0).state;
+    (!state.has_run()).then(|| {
+        stress::unbuilt(console, &solution.name, &state);
+        if matches!(state, State::Fault(_)) { Exit::JudgeError } else { Exit::Failed }
+    })
+}
+
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (session, grading) = judge(request, request.selection.load()?, context)?;
     conclude(request, context, &session, &grading)
@@ -149,17 +160,13 @@ pub fn judge(
     if given.is_some_and(|given| matches!(given.source, Source::Command(_))) {
         grading.sandbox = Sandbox::Off;
     }
-    let mut rows = Vec::new();
+
     assessment.diagnostics.iter().for_each(|one| console.tell(one));
     grading.diagnostics.extend(assessment.diagnostics);
-    for (at, outcome) in assessment.outcomes.into_iter().enumerate() {
-        rows.push((
-            solutions[at].name.as_str().into(),
-            None,
-            marks::work(&grading.problems[at], outcome),
-        ));
-    }
-    grading.entries = marks::entries(rows);
+    let rows = solutions.iter().zip(&grading.problems).zip(assessment.outcomes);
+    let rows = rows
+        .map(|((own, info), outcome)| (own.name.as_str().into(), None, marks::work(info, outcome)));
+    grading.entries = marks::entries(Vec::from_iter(rows));
     marks::doubts::withhold(&mut grading);
     grading.coverage.shard = request.shard.map(|shard| shard_info(shard, &session, &solutions));
     Ok((session, grading))

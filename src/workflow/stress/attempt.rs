@@ -1,5 +1,6 @@
 //! Tries a batch of inputs: each is validated, answered by the reference, and put to the solution.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -10,11 +11,12 @@ use crate::base::system::NOTHING;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
 use crate::problem::{Call, Case, Problem, Solution};
+use crate::view::Console;
 use crate::view::stress::Provenance;
-use crate::workflow::must_have_run;
+
 use crate::workflow::planner::{Order, Planner, Task};
-use crate::workflow::regen::validation::{Validation, for_call};
-use std::path::Path;
+use crate::workflow::regen::runs::{for_call, results};
+use crate::workflow::regen::validation::Validation;
 
 /// An input, and in time its answer and the solution's result.
 pub struct Attempt {
@@ -32,6 +34,7 @@ pub struct Bench<'a> {
     pub planner: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
+    pub console: &'a Console,
     pub calls: Calls<'a>,
     pub validation: Validation<'a>,
 }
@@ -60,11 +63,8 @@ impl Attempt {
 }
 
 impl Bench<'_> {
-    pub fn run(&self, job: Order, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
-        let jobs = [job];
-        let outcome =
-            self.planner.run(&jobs, Options { fail_fast, ..Options::FRESH }, &mut |_| {}).remove(0);
-        Ok(must_have_run(jobs[0].program_name(), outcome)?.cases)
+    pub fn run(&self, order: Order, fail_fast: FailFast) -> Result<Vec<CaseResult>> {
+        results(self.planner, order, Options { fail_fast, ..Options::FRESH }, &mut |_| {})
     }
 
     /// An input for each seed and size.

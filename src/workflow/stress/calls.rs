@@ -42,7 +42,7 @@ impl<'a> Calls<'a> {
     pub fn call(&self, seed: u64, size: usize) -> Option<(Call, &'a Case)> {
         if let Some(tool) = &self.problem.jury.generator {
             let call = Call { tool: tool.clone(), args: vec![seed.to_string(), size.to_string()] };
-            return Some((call, self.problem.cases.iter().chain(&self.problem.left_out).next()?));
+            return Some((call, self.problem.all_cases().next()?));
         }
         let (line, case) = self.seeded.get((size - 1) * self.seeded.len() / GENERATOR_SIZE)?;
         let is_cms = line.tool.protocol == Some(Protocol::Cms);

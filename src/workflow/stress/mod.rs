@@ -5,25 +5,24 @@ mod calls;
 mod search;
 pub mod shrink;
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::regen::validation::Validation;
-use super::run::{blank_problem, take_checker};
+use super::run::{blank_problem, take_checker, unbuilt};
 use super::session::{Machine, Selection};
 use super::{Context, Fault, UNSAVED};
-use crate::base::model::{Exit, Part, Source, State};
+use crate::base::model::{Exit, Part, Source};
 use crate::base::{fs, text};
 use crate::engine::Options;
 use crate::problem::config::Config;
 use crate::problem::{Jury, Problem, ProblemSet, Solution, Tool};
-use crate::view::Console;
+
 use crate::view::stress::{self as view, Counterexample, Shrinking};
-use crate::workflow::planner::{Order, Task};
+
 use attempt::{Attempt, Bench};
 use calls::Calls;
 use search::Search;
@@ -64,30 +63,23 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
     let (planner, problem) = (&session.planner, &session.suite.problems[0]);
-    let build = Order::new(problem, Task::Answer(solution.clone()), Vec::new());
-    match planner.run(&[build], Options::FRESH, &mut |_| {}).remove(0).state {
-        State::Fault(cause) => {
-            return Err(anyhow!(cause).context(Fault("cannot build the solution")));
-        }
-        state if state.has_run() => {}
-        state => {
-            view::unbuilt(console, &solution.name, &state);
-            return Ok(Exit::Failed);
-        }
+    if let Some(exit) = unbuilt(&session, solution, console) {
+        return Ok(exit);
     }
     let mut validation = Validation::new(planner, problem);
     validation.options = Options::FRESH;
-    let bench = Bench { planner, problem, solution, calls: Calls::of(problem), validation };
+    let bench =
+        Bench { planner, problem, solution, console, calls: Calls::of(problem), validation };
     ensure!(
         !bench.calls.is_empty() || bench.validation.can_run(),
         "{} has no generator; write {{seed}} in a `generate` line of its problem.toml, or name a program that is called with SEED SIZE with --generator",
         problem.origin().display()
     );
-    let Some(found) = find(request, &bench, console).context(PROBLEM_AT_FAULT)? else {
+    let Some(found) = find(request, &bench).context(PROBLEM_AT_FAULT)? else {
         return Ok(Exit::Passed);
     };
     let first_bytes = found.case.input_bytes;
-    let (best, shrinking) = make_small(request, &bench, console, found);
+    let (best, shrinking) = make_small(request, &bench, found);
     let finding = Counterexample {
         input: std::fs::read(&best.case.input)?,
         expected: std::fs::read(&best.case.expected).unwrap_or_default(),
@@ -128,23 +120,23 @@ fn stands_alone(request: &Request) -> Result<bool> {
 }
 
 fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {
-    let source = |flag: &str, path: &Path, part| match Source::parse(path, Path::new("")) {
-        Source::Builtin(name, _) => Ok(Source::Builtin(name, part)),
-        _ if !path.exists() => bail!("cannot read {}; check the path after {flag}", path.display()),
-        source => Ok(source),
+    let program = |flag: &str, path: &Option<PathBuf>, part| {
+        let Some(path) = path else { return Ok(None) };
+        let source = match Source::parse(path, Path::new("")) {
+            Source::Builtin(name, _) => Source::Builtin(name, part),
+            _ if !path.exists() => {
+                bail!("cannot read {}; check the path after {flag}", path.display())
+            }
+            source => source,
+        };
+        Ok(Some(Tool::new(text::name(path), source)))
     };
-    if let Some(path) = &request.reference {
-        jury.reference =
-            Some(Solution::new(text::name(path), source("--reference", path, Part::Solver)?));
+    if let Some(own) = program("--reference", &request.reference, Part::Solver)? {
+        jury.reference = Some(Solution::new(own.name, own.source));
     }
-    if let Some(path) = &request.generator {
-        jury.generator =
-            Some(Tool::new(text::name(path), source("--generator", path, Part::Generator)?));
-    }
-    if let Some(path) = &request.validator {
-        jury.validators
-            .push(Tool::new(text::name(path), source("--validator", path, Part::Validator)?));
-    }
+    jury.generator =
+        program("--generator", &request.generator, Part::Generator)?.or(jury.generator.take());
+    jury.validators.extend(program("--validator", &request.validator, Part::Validator)?);
     Ok(())
 }
 
@@ -165,7 +157,7 @@ fn check(request: &Request, suite: &ProblemSet) -> Result<()> {
     ensure!(*input != expected, "--save takes the name of an input, such as found.in");
     for file in [input, &expected] {
         ensure!(
-            !file.metadata().is_ok_and(|meta| meta.len() > 0),
+            fs::size(file) == 0,
             "{} exists, and --save never overwrites; choose another name",
             file.display()
         );
@@ -179,19 +171,14 @@ fn needs_no_answers(problem: &Problem) -> bool {
 }
 
 /// Generated inputs come first, unless the user has pointed at some cases.
-fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<Attempt>> {
-    let (selection, problem, started) = (&request.selection, bench.problem, Instant::now());
+fn find(request: &Request, bench: &Bench) -> Result<Option<Attempt>> {
+    let (selection, console, started) = (&request.selection, bench.console, Instant::now());
     let names_an_input =
-        problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
+        bench.problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
     let cases_first = names_an_input || !selection.filter.is_empty();
     let runs = if bench.calls.is_empty() { 0 } else { request.runs.unwrap_or(USUAL_RUNS) };
     let budget = request.budget.or(request.runs.is_none().then_some(USUAL_BUDGET));
-    let within_budget = |tried| {
-        console.advance(tried);
-        budget.is_none_or(|budget| started.elapsed() < budget)
-    };
-    let own = Search { bench, tried: Cell::new(0), goes_on: &|_| true };
-    let generated = Search { bench, tried: Cell::new(0), goes_on: &within_budget };
+    let (own, generated) = (Search::new(bench, None), Search::new(bench, budget));
     console.begin(runs, "inputs");
     for is_own in [cases_first, !cases_first] {
         let found = if is_own {
@@ -212,22 +199,11 @@ fn find(request: &Request, bench: &Bench, console: &Console) -> Result<Option<At
 }
 
 /// Whatever goes wrong in shrinking, the input found so far still stands.
-fn make_small(
-    request: &Request,
-    bench: &Bench,
-    console: &Console,
-    mut best: Attempt,
-) -> (Attempt, Shrinking) {
-    let (jury, started, budget) =
-        (&bench.problem.jury, Instant::now(), request.budget.unwrap_or(USUAL_BUDGET));
-    let within_budget = |tried| {
-        console.advance(tried);
-        started.elapsed() < budget
-    };
-    let (search, mut seen) =
-        (Search { bench, tried: Cell::new(0), goes_on: &within_budget }, HashSet::new());
+fn make_small(request: &Request, bench: &Bench, mut best: Attempt) -> (Attempt, Shrinking) {
+    let search = Search::new(bench, request.budget.or(Some(USUAL_BUDGET)));
+    let (console, mut seen) = (bench.console, HashSet::new());
     console.begin_open("smaller inputs tried");
-    if jury.shrinker.is_none()
+    if bench.problem.jury.shrinker.is_none()
         && let Ok(Some(smaller)) = search.regenerate_smaller(&best, request.seed)
     {
         best = smaller;
@@ -238,10 +214,10 @@ fn make_small(
         best = simpler;
     }
     console.end();
-    let shrinking = match !bench.validation.can_run() {
-        _ if started.elapsed() >= budget => Shrinking::OutOfTime,
-        true => Shrinking::NoValidator,
-        false => Shrinking::Done,
+    let shrinking = match bench.validation.can_run() {
+        _ if !search.has_time() => Shrinking::OutOfTime,
+        true => Shrinking::Done,
+        false => Shrinking::NoValidator,
     };
     (best, shrinking)
 }

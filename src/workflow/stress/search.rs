@@ -24,10 +24,9 @@ const LONGEST_CLIMB: usize = 600;
 const SEEDS: usize = 12;
 
 pub struct Search<'a> {
-    pub bench: &'a Bench<'a>,
+    bench: &'a Bench<'a>,
     pub tried: Cell<usize>,
-    /// It is asked between batches, and told how many inputs have been tried.
-    pub goes_on: &'a dyn Fn(usize) -> bool,
+    deadline: Option<Instant>,
 }
 
 /// How a run fails. A smaller input counts only if it fails in the same way.
@@ -35,7 +34,15 @@ fn way(result: &CaseResult) -> impl PartialEq + use<> {
     (result.verdict, (result.verdict == Verdict::Re).then_some((result.signal, result.exit_code)))
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn new(bench: &'a Bench, budget: Option<Duration>) -> Self {
+        Self { bench, tried: Cell::new(0), deadline: budget.map(|budget| Instant::now() + budget) }
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+    }
+
     /// The earliest attempt that fails. In shrinking, which gives `like`, one that cannot be used is
     /// passed over, as is one from a guessed line; otherwise that is an error.
     fn first<I>(
@@ -49,8 +56,9 @@ impl Search<'_> {
             (jobs, if like.is_some() { FailFast::Never } else { FailFast::Job });
         while let next = Vec::from_iter(items.by_ref().take(size))
             && !next.is_empty()
-            && (self.goes_on)(self.tried.get())
+            && self.has_time()
         {
+            self.bench.console.advance(self.tried.get());
             let (started, mut batch) = (Instant::now(), make(next)?);
             self.bench.try_all(&mut batch, fail_fast)?;
             for attempt in batch {
@@ -122,8 +130,9 @@ impl Search<'_> {
     ) -> Result<Option<Attempt>> {
         let (bench, input) = (self.bench, std::fs::read(&best.case.input)?);
         seen.insert(blake3::hash(&input));
+        let words = shrink::words(&input);
         let candidates: Box<dyn Iterator<Item = Vec<u8>>> = match &bench.problem.jury.shrinker {
-            None => Box::new(shrink::candidates(&input)),
+            None => Box::new(shrink::candidates(&words)),
             Some(shrinker) => {
                 let job = Order::new(
                     bench.problem,

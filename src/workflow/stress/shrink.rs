@@ -7,28 +7,21 @@ const COUNTS: usize = 4;
 
 /// Boldest first: fewer lines, then fewer words, then smaller values. Each is shorter, or as long
 /// with a lower number, so no chain of them loops.
-pub fn candidates(input: &[u8]) -> impl Iterator<Item = Vec<u8>> + use<> {
-    let text = String::from_utf8(input.to_vec()).unwrap_or_default();
-    let lines: Lines =
-        text.lines().map(|line| line.split_whitespace().map(str::to_owned).collect()).collect();
-    let (a, b, c, d) = (lines.clone(), lines.clone(), lines.clone(), lines.clone());
-    let without_lines = spans(lines.len()).flat_map(move |span| {
-        let mut rest = a.clone();
+pub fn candidates(lines: &Lines) -> impl Iterator<Item = Vec<u8>> {
+    let without_lines = spans(lines.len()).flat_map(|span| {
+        let mut rest = lines.clone();
         rest.drain(span.clone());
         recounted(rest, (span.start, 0), span.len())
     });
     let word_spans =
-        (0..lines.len()).flat_map(move |at| spans(b[at].len()).map(move |span| (at, span)));
-    let without_words = word_spans.flat_map(move |(at, span)| {
-        let mut rest = c.clone();
+        (0..lines.len()).flat_map(|at| spans(lines[at].len()).map(move |span| (at, span)));
+    let without_words = word_spans.flat_map(|(at, span)| {
+        let mut rest = lines.clone();
         rest[at].drain(span.clone());
         recounted(rest, (at, span.start), span.len())
     });
-    let places: Vec<(usize, usize)> =
-        (0..lines.len()).flat_map(|at| (0..lines[at].len()).map(move |word| (at, word))).collect();
-    let simpler_words = places.into_iter().flat_map(move |(at, word)| {
-        let lines = d.clone();
-        simpler(&d[at][word]).into_iter().flat_map(move |(value, removed)| {
+    let simpler_words = places(lines).flat_map(move |(at, word)| {
+        simpler(&lines[at][word]).into_iter().flat_map(move |(value, removed)| {
             let mut lines = lines.clone();
             lines[at][word] = value;
             recounted(lines, (at, word), removed)
@@ -38,6 +31,16 @@ pub fn candidates(input: &[u8]) -> impl Iterator<Item = Vec<u8>> + use<> {
         lines.iter().flat_map(|words| (words.join(" ") + "\n").into_bytes()).collect()
     };
     without_lines.chain(without_words).chain(simpler_words).map(render)
+}
+
+pub fn words(input: &[u8]) -> Lines {
+    let lines = str::from_utf8(input).unwrap_or_default().lines();
+    lines.map(|line| line.split_whitespace().map(str::to_owned).collect()).collect()
+}
+
+/// Each word's line, and its place there.
+fn places(lines: &Lines) -> impl Iterator<Item = (usize, usize)> {
+    (0..lines.len()).flat_map(|at| (0..lines[at].len()).map(move |word| (at, word)))
 }
 
 /// Halves, then quarters, and so on down to single items.
@@ -53,16 +56,11 @@ fn spans(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
 /// Formats say how many things follow. So after a removal, the nearest and the first numbers
 /// before that place are each tried that much lower, and then the input as it is.
 fn recounted(lines: Lines, place: (usize, usize), removed: usize) -> Vec<Lines> {
-    let before = lines
-        .iter()
-        .enumerate()
-        .take(place.0 + 1)
-        .flat_map(|(at, words)| (0..words.len()).map(move |word| (at, word)));
     let count = |&(at, word): &(usize, usize)| {
         lines[at][word].parse::<usize>().ok()?.checked_sub(removed).filter(|_| removed > 0)
     };
-    let counts: Vec<(usize, usize)> =
-        before.filter(|spot| *spot < place && count(spot).is_some()).collect();
+    let before = places(&lines).take_while(|spot| *spot < place);
+    let counts = Vec::from_iter(before.filter(|spot| count(spot).is_some()));
     let mut tried: Vec<_> = counts
         .iter()
         .take(COUNTS)
@@ -112,7 +110,8 @@ mod tests {
             [("3\n5 6 7\n", "2\n5 7\n"), ("2 9\na\nb\n", "1 9\na\n"), ("4\nabcd\n", "2\nab\n")]
         {
             assert!(
-                candidates(input.as_bytes()).any(|candidate| candidate == smaller.as_bytes()),
+                candidates(&words(input.as_bytes()))
+                    .any(|candidate| candidate == smaller.as_bytes()),
                 "{input:?}"
             );
         }

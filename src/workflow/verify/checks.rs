@@ -11,10 +11,10 @@ use crate::base::text::{listed, name};
 use crate::engine::Options;
 use crate::problem::{Case, Probe, Problem};
 use crate::view::regen::progress;
-use crate::workflow::must_have_run;
 use crate::workflow::planner::{Order, Task};
 use crate::workflow::regen::Aim;
 use crate::workflow::regen::plan::Planning;
+use crate::workflow::regen::runs::results;
 use crate::workflow::regen::validation::Validation;
 
 /// Outputs that no checker should take.
@@ -57,9 +57,7 @@ pub fn for_problem(problem: &Problem) -> Vec<(&'static str, Ask)> {
 
 impl Inquiry<'_> {
     fn results(&self, order: Order) -> Result<Vec<CaseResult>> {
-        let (order, listen) = ([order], &mut progress(self.console, "cases"));
-        let outcome = self.planner.run(&order, Options::CACHED, listen).remove(0);
-        Ok(must_have_run(order[0].program_name(), outcome)?.cases)
+        results(self.planner, order, Options::CACHED, &mut progress(self.console, "cases"))
     }
 
     fn rulings(&self, cases: impl Iterator<Item = Case>) -> Result<Vec<CaseResult>> {
@@ -123,13 +121,13 @@ fn inputs(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
         validation.objections(&cases, &mut progress(inquiry.console, "inputs validated"))?;
     for ((case, is_valid), objection) in cases.iter().zip(are_valid).zip(objections) {
         let file = name(case.place());
-        reply.faults.extend(match objection {
-            Some(said) if is_valid => Some(format!("{file} is not valid: {said}")),
-            None if !is_valid => {
-                Some(format!("{file} is meant to be invalid, but every validator passes it"))
-            }
-            _ => None,
-        });
+        match objection {
+            Some(said) if is_valid => reply.faults.push(format!("{file} is not valid: {said}")),
+            None if !is_valid => reply
+                .faults
+                .push(format!("{file} is meant to be invalid, but every validator passes it")),
+            _ => {}
+        }
     }
     Ok(())
 }

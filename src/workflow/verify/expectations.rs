@@ -1,5 +1,7 @@
 //! Whether a declared solution got what it declares, and how near its times are to the limit.
 
+use std::collections::HashSet;
+
 use super::lint;
 use super::question::{Reply, once};
 use crate::base::model::{CaseResult, Check, Grading, ProblemInfo, Verdict, Work};
@@ -7,7 +9,6 @@ use crate::base::text;
 use crate::base::units::{show_duration, show_millis, show_score};
 use crate::marks::score;
 use crate::problem::{Declared, Expectation, Problem};
-use std::collections::HashSet;
 
 /// Scores are declared with two decimals.
 const SCORE_SLACK: f64 = 0.005;
@@ -182,32 +183,30 @@ fn near_limit(problem: &Problem, declared: &Declared, work: &Work) -> Option<Str
             .iter()
             .any(|case| case.verdict == Verdict::Tle && case.cpu_ms <= limit);
 
-        let is_near = match slowest.verdict {
-            Verdict::Tle => {
-                must_time_out(rule) && !is_idle && slowest.cpu_ms < limit * timing.below_slow
-            }
-            // A derived limit stands in this ratio by its making.
-            Verdict::Ac if timing.derive_step_ms.is_none() => {
-                rule.bounds_limit && slowest.cpu_ms * timing.above_right > limit
-            }
-            _ => false,
-        };
         let advice = match slowest.verdict {
-            Verdict::Tle => {
+            Verdict::Tle
+                if must_time_out(rule)
+                    && !is_idle
+                    && slowest.cpu_ms < limit * timing.below_slow =>
+            {
                 format!("a too-slow solution should take {} times the limit", timing.below_slow)
             }
-            _ => {
+            // A derived limit stands in this ratio by its making.
+            Verdict::Ac
+                if timing.derive_step_ms.is_none()
+                    && rule.bounds_limit
+                    && slowest.cpu_ms * timing.above_right > limit =>
+            {
                 format!("the limit should be {} times a right solution's time", timing.above_right)
             }
+            _ => return None,
         };
-        is_near.then(|| {
-            format!(
-                "{} takes {} on {}, too close to the time limit of {}; {advice}",
-                declared.solution.name,
-                show_millis(slowest.cpu_ms),
-                slowest.name,
-                show_duration(limits.time())
-            )
-        })
+        Some(format!(
+            "{} takes {} on {}, too close to the time limit of {}; {advice}",
+            declared.solution.name,
+            show_millis(slowest.cpu_ms),
+            slowest.name,
+            show_duration(limits.time())
+        ))
     })
 }

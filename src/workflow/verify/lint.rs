@@ -54,7 +54,7 @@ fn duplicates(problem: &Problem) -> Option<Diagnostic> {
         let earlier = *first.entry(key).or_insert(&case.name);
         (*earlier != case.name).then(|| format!("{} = {earlier}", case.name))
     });
-    let repeats: Vec<String> = repeats.collect();
+    let repeats = Vec::from_iter(repeats);
     let remark = format!("duplicate inputs: {}", text::listed(&repeats));
     (!repeats.is_empty()).then(|| note(problem, "duplicate-inputs", remark))
 }
@@ -67,9 +67,7 @@ fn grouped(
 ) -> Vec<Diagnostic> {
     let mut found = BTreeMap::<&str, Vec<String>>::new();
     for (oddity, case) in problem.cases.iter().filter_map(|case| Some((find(case)?, case))) {
-        let file = case.place();
-        let name = text::name(file.strip_prefix(&problem.folder).unwrap_or(&file));
-        found.entry(oddity).or_default().push(name);
+        found.entry(oddity).or_default().push(text::name_below(&case.place(), &problem.folder));
     }
     let remarks = found.iter().map(|(oddity, names)| format!("{oddity}: {}", text::listed(names)));
     remarks.map(|remark| note(problem, code, remark)).collect()

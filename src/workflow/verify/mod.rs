@@ -151,8 +151,8 @@ impl Verification<'_> {
                 self.record(problem, &one.solution.name, reply, Some(work), &mut grid);
             }
         }
-        let is_right = |one: &Declared| one.expectations.iter().any(|rule| rule.is_right());
-        if is_whole && !declared.iter().any(is_right) && self.takes_next() {
+
+        if is_whole && !declared.iter().any(Declared::is_right) && self.takes_next() {
             let reply =
                 expectations::passed_by_some(problem, &self.grading, self.request.shard.is_some());
             self.record(problem, "each case is passed by some solution", reply, None, &mut grid);

@@ -36,11 +36,10 @@ pub fn choose(problems: &mut Vec<Problem>, names: &[String]) -> Result<Vec<Vec<D
             "--solution {name} is neither a declared solution nor a file; the declared ones are: {}",
             text::listed(known)
         );
-        others.push(Declared {
-            solution: Solution::new(name, Source::Path(name.into())),
-            expectations: vec![Expectation::right()],
-            hint: None,
-        });
+        others.push(Declared::new(
+            Solution::new(name, Source::Path(name.into())),
+            [Expectation::right()],
+        ));
     }
     let mut chosen = Vec::new();
     for (problem, mut own) in std::mem::take(problems).into_iter().zip(all) {
@@ -60,12 +59,7 @@ fn declared(problem: &Problem) -> Vec<Declared> {
     if let Some(reference) = &problem.jury.reference
         && !all.iter().any(|declared| declared.solution == *reference)
     {
-        let right = Declared {
-            solution: reference.clone(),
-            expectations: vec![Expectation::right()],
-            hint: None,
-        };
-        all.insert(0, right);
+        all.insert(0, Declared::new(reference.clone(), [Expectation::right()]));
     }
     all
 }
@@ -89,8 +83,7 @@ fn real_path(source: &Source) -> Option<PathBuf> {
 /// The sources that lie among the solutions, and that the problem makes no use of.
 pub fn undeclared(planner: &Planner, problem: &Problem) -> Vec<String> {
     let (jury, root) = (&problem.jury, &problem.folder);
-    let solutions = jury.solutions.iter().map(|declared| &declared.solution);
-    let solutions = Vec::from_iter(solutions.chain(&jury.reference).map(|one| &one.source));
+    let solutions = Vec::from_iter(jury.all_solutions().map(|one| &one.source));
     let mut folders = BTreeSet::from(["solutions", "submissions"].map(|name| root.join(name)));
     for source in &solutions {
         if let Source::Path(path) = source
@@ -113,7 +106,7 @@ pub fn undeclared(planner: &Planner, problem: &Problem) -> Vec<String> {
     for file in folders.iter().flat_map(|folder| fs::list(folder)).flatten() {
         let is_source = file.is_file() && planner.builder.languages.of_file(&file).is_some();
         if is_source && file.canonicalize().is_ok_and(|real| !used.contains(&real)) {
-            names.push(text::name(file.strip_prefix(root).unwrap_or(&file)));
+            names.push(text::name_below(&file, root));
         }
     }
     names

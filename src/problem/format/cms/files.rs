@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::fs;
+use crate::base::{fs, text};
 use crate::problem::VALIDATED_FILE;
 use crate::problem::format::Reading;
 
@@ -61,7 +61,6 @@ pub fn program(reading: &Reading, stems: &[&str]) -> Option<PathBuf> {
 }
 
 pub fn is_program(file: &Path) -> bool {
-    const OTHERS: [&str; 11] =
-        ["h", "hpp", "o", "exe", "class", "pyc", "orig", "txt", "md", "yaml", "toml"];
-    file.is_file() && !OTHERS.contains(&&*fs::extension(file))
+    file.is_file()
+        && !text::among("h hpp o exe class pyc orig txt md yaml toml", &fs::extension(file))
 }

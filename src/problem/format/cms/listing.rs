@@ -63,7 +63,13 @@ impl Listing {
             return Ok(Self { file: None, subtasks: vec![all] });
         };
         let has_commands = file.ends_with("cases.gen");
-        let mut parser = Parser::new(reading, has_commands);
+        let mut parser = Parser {
+            reading,
+            first_number: usize::from(!has_commands),
+            generators: Programs::new(reading, &["gen/generator", "gen/generatore"]),
+            validators: Programs::new(reading, &["gen/validator", "gen/valida"]),
+            subtasks: Vec::new(),
+        };
         for (line, place) in config::read_text(&file)?.lines().zip(1..) {
             let parsed = if has_commands { parser.cases_line(line) } else { parser.gen_line(line) };
             parsed.with_context(|| format!("{}:{place}", text::name(&file)))?;
@@ -76,8 +82,8 @@ impl Listing {
         Ok(Self { file: Some(file), subtasks: parser.subtasks })
     }
 
-    /// The other subtasks whose tests count in this one, directly or not.
-    pub fn dependencies<'a>(&'a self, subtask: &'a Subtask) -> Result<Vec<&'a Subtask>> {
+    /// The folders of the other subtasks whose tests count in this one, directly or not.
+    pub fn dependencies(&self, subtask: &Subtask) -> Result<Vec<String>> {
         let (mut found, mut next) = (vec![subtask], 0);
         while let Some(&current) = found.get(next) {
             next += 1;
@@ -99,7 +105,7 @@ impl Listing {
                 }
             }
         }
-        Ok(found.split_off(1))
+        Ok(found.into_iter().skip(1).map(Subtask::folder).collect())
     }
 }
 
@@ -154,17 +160,7 @@ struct Parser<'a> {
     subtasks: Vec<Subtask>,
 }
 
-impl<'a> Parser<'a> {
-    fn new(reading: &'a Reading, has_commands: bool) -> Self {
-        Self {
-            reading,
-            first_number: usize::from(!has_commands),
-            generators: Programs::new(reading, &["gen/generator", "gen/generatore"]),
-            validators: Programs::new(reading, &["gen/validator", "gen/valida"]),
-            subtasks: Vec::new(),
-        }
-    }
-
+impl Parser<'_> {
     fn gen_line(&mut self, line: &str) -> Result<()> {
         let (test, comment) = line.split_once('#').unwrap_or((line, ""));
         let args = Vec::from_iter(test.split_whitespace().map(str::to_owned));

@@ -10,20 +10,12 @@ use super::listing::{Listing, Subtask, Test};
 use crate::base::model::Scoring;
 use crate::base::units::MIB;
 use crate::problem::config;
-use crate::problem::format::{number, points, stream_file};
+use crate::problem::format::{number, points, stream_file, written};
 
 pub struct Metadata {
     keys: BTreeMap<String, Value>,
     /// It is task-maker's `task.yaml.orig`, which has other defaults.
     is_original: bool,
-}
-
-fn written(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }
 
 impl Metadata {
@@ -44,11 +36,8 @@ impl Metadata {
     }
 
     fn limit(&self, keys: [&str; 2], unit: u64) -> Result<Option<u64>> {
-        let Some(value) = self.get(&keys) else {
-            return Ok(None);
-        };
-        let amount = number(keys[0], &value, 0.001, 500_000.0)?;
-        Ok(Some((amount * unit as f64).round() as u64))
+        let amount = self.get(&keys).map(|value| number(keys[0], &value, 0.001, 500_000.0));
+        Ok(amount.transpose()?.map(|amount| (amount * unit as f64).round() as u64))
     }
 
     pub fn time_ms(&self) -> Result<Option<u64>> {

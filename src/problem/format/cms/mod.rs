@@ -15,7 +15,7 @@ use crate::base::model::{Group, Mode, Protocol, Scheme, Scoring};
 use crate::base::text;
 use crate::problem::{Case, CaseOptions, Problem};
 use files::{input_file, program, tool_files};
-use listing::{Listing, Subtask};
+use listing::Listing;
 use metadata::Metadata;
 
 pub fn settings_file(folder: &Path) -> PathBuf {
@@ -34,14 +34,8 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
     let file = settings_file(reading.folder);
     let metadata = Metadata::read(&file)?;
     let mut listing = Listing::read(reading)?;
-    let in_file = || text::name(&file);
-    metadata.regroup(&mut listing).with_context(in_file)?;
-    let (mut problem, options) = describe(reading, &metadata).with_context(in_file)?;
-    let scoring = metadata.scoring(&listing).with_context(in_file)?;
-    let mut groups = groups(&listing, scoring).with_context(in_file)?;
-    let decimals = metadata.decimals().with_context(in_file)?;
-    groups.iter_mut().for_each(|group| group.decimals = decimals);
-    problem.scheme = Scheme::Sum(groups);
+    let (mut problem, options) =
+        describe(reading, &metadata, &mut listing).with_context(|| text::name(&file))?;
     add_cases(reading, &listing, &Arc::new(options), &mut problem);
     problem.jury.tool_files = tool_files(reading);
     solutions::read(reading, &listing, &mut problem)?;
@@ -50,7 +44,12 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
     Ok(problem)
 }
 
-fn describe(reading: &Reading, metadata: &Metadata) -> Result<(Problem, CaseOptions)> {
+fn describe(
+    reading: &Reading,
+    metadata: &Metadata,
+    listing: &mut Listing,
+) -> Result<(Problem, CaseOptions)> {
+    metadata.regroup(listing)?;
     metadata.refuse_unsupported()?;
     ensure!(
         program(reading, &["check/controller"]).is_none(),
@@ -72,15 +71,16 @@ fn describe(reading: &Reading, metadata: &Metadata) -> Result<(Problem, CaseOpti
         // The stub opens these in place of the two pipes that CMS would name.
         options.args = vec!["/dev/stdin".into(), "/dev/stdout".into()];
     }
+    problem.scheme = Scheme::Sum(groups(listing, metadata)?);
     Ok((problem, options))
 }
 
-fn groups(listing: &Listing, scoring: Scoring) -> Result<Vec<Group>> {
+fn groups(listing: &Listing, metadata: &Metadata) -> Result<Vec<Group>> {
+    let (scoring, decimals) = (metadata.scoring(listing)?, metadata.decimals()?);
     let mut groups: Vec<Group> = Vec::new();
     for subtask in &listing.subtasks {
         let name = &subtask.name;
-        let includes =
-            Vec::from_iter(listing.dependencies(subtask)?.into_iter().map(Subtask::folder));
+        let includes = listing.dependencies(subtask)?;
         if groups.iter().any(|group| group.name == subtask.folder()) {
             bail!("two subtasks are named `{name}`; rename one");
         }
@@ -98,6 +98,7 @@ fn groups(listing: &Listing, scoring: Scoring) -> Result<Vec<Group>> {
             scoring,
             size: subtask.tests.len(),
             includes,
+            decimals,
             ..Group::default()
         });
     }

@@ -34,11 +34,7 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
             if expectations.is_empty() && reference.as_ref() == Some(&file) {
                 expectations.push(Expectation::right());
             }
-            problem.jury.solutions.push(Declared {
-                solution: reading.solution(&file),
-                expectations,
-                hint: None,
-            });
+            problem.jury.solutions.push(Declared::new(reading.solution(&file), expectations));
         }
     }
     problem.jury.reference = reference.map(|file| reading.solution(&file));
@@ -69,8 +65,7 @@ fn checks(file: &Path, listing: &Listing) -> Result<Vec<Expectation>> {
             for subtask in listing.subtasks.iter().filter(|subtask| glob.is_match(&subtask.name)) {
                 // The verdict is that of its own tests and of those that it depends on.
                 let (rule, own) = (expectation(result, subtask)?, subtask.folder());
-                let others = listing.dependencies(subtask)?.into_iter().map(Subtask::folder);
-                let others = Vec::from_iter(others);
+                let others = listing.dependencies(subtask)?;
                 let folders = Vec::from_iter([&own].into_iter().chain(&others).map(String::as_str));
                 let score = Expectation { score: rule.score, ..Expectation::default() };
                 all.extend(rule.score.map(|_| score.within(&[&own])));

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::yaml::{GroupFile, words};
 use super::{Package, is_ignored};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Comparison, Mode, lies_in};
+use crate::base::model::{Comparison, Mode};
 use crate::base::{caps, fs, text};
 use crate::problem::config::parse_tolerance;
 use crate::problem::format::Reading;
@@ -100,17 +100,15 @@ impl Reader<'_, '_> {
                 }
             } else if extension == "ans" && !path.with_extension("in").exists() {
                 let message = format!("{} has no input, so it is not a case", text::name(&path));
-                self.reading.warnings.push(
-                    match lies_in(name, "secret") || name == "secret" {
-                        true => Diagnostic::withholds(
-                            "no-input",
-                            message,
-                            "make the input, or remove the answer",
-                        ),
-                        false => Diagnostic::note("no-input", message),
-                    }
-                    .file(&path),
-                );
+                let diagnostic = match name.split('/').next() {
+                    Some("secret") => Diagnostic::withholds(
+                        "no-input",
+                        message,
+                        "make the input, or remove the answer",
+                    ),
+                    _ => Diagnostic::note("no-input", message),
+                };
+                self.reading.warnings.push(diagnostic.file(&path));
             }
         }
         Ok(())
@@ -124,6 +122,7 @@ impl Reader<'_, '_> {
         settings: &GroupFile,
     ) {
         let (answer, output) = (input.with_extension("ans"), input.with_extension("out"));
+        let probes = &mut self.problem.jury.probes;
         let top = name.split('/').next().unwrap_or_default();
         let hidden = !settings.full_feedback.unwrap_or(top == "sample");
         let case = Case {
@@ -137,10 +136,7 @@ impl Reader<'_, '_> {
                 if top == "sample" && case.has_expected && !self.problem.judging.checkers.is_empty()
                 {
                     let shown = if output.exists() { &output } else { &case.expected };
-                    self.problem
-                        .jury
-                        .probes
-                        .push(Probe { case: case.with_output(shown), is_valid: true });
+                    probes.push(Probe { case: case.with_output(shown), is_valid: true });
                 }
                 return self.problem.cases.push(case);
             }
@@ -153,17 +149,16 @@ impl Reader<'_, '_> {
             }
         };
         if output.is_some() {
-            self.problem.jury.probes.push(Probe { case: case.clone(), is_valid: true });
+            probes.push(Probe { case: case.clone(), is_valid: true });
         }
-        self.problem.jury.probes.push(Probe { case: Case { output, ..case }, is_valid });
+        probes.push(Probe { case: Case { output, ..case }, is_valid });
     }
 
     fn options(&self, settings: &GroupFile, file: &Path) -> Result<CaseOptions> {
         let own = settings.output_validator_args.iter().flat_map(words);
         let checker_args: Vec<String> =
             self.flags.split_whitespace().map(str::to_owned).chain(own).collect();
-        let is_default =
-            self.problem.judging.checkers.is_empty() && self.problem.judging.interactor.is_none();
+        let is_default = self.problem.judging.tools().next().is_none();
         let place = if settings.output_validator_args.is_some() {
             file
         } else {
@@ -217,7 +212,7 @@ fn comparison(flags: &[String], is_legacy: bool) -> Result<Comparison> {
         }
     }
     Ok(Comparison {
-        mode: Mode::Kattis { case_sensitive, space_change_sensitive },
+        mode: Mode::kattis(case_sensitive, space_change_sensitive),
         absolute_tolerance,
         relative_tolerance,
     })

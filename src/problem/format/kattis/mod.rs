@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
+use serde_json::Map;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Limits, Protocol, Scheme, Source, lies_in};
-use crate::base::units::{self, GIB, KIB, MIB};
+use crate::base::model::{Protocol, Scheme, Source, lies_in};
+use crate::base::units::{self, KIB, MIB};
 use crate::base::{caps, fs, text};
-use crate::problem::config::{self, Settings};
-use crate::problem::format::Reading;
-use crate::problem::{Building, Judging, Jury, Problem, ScoreFiles, Timing, Tool};
+use crate::problem::config;
+use crate::problem::format::{Reading, written};
+use crate::problem::{Jury, Problem, ScoreFiles, Timing, Tool};
 
 struct Package<'a> {
     folder: &'a Path,
@@ -45,12 +46,11 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
         let variants = value
             .as_object()
             .cloned()
-            .unwrap_or_else(|| [("value".to_owned(), value.clone())].into_iter().collect());
+            .unwrap_or_else(|| Map::from_iter([("value".into(), value.clone())]));
         let keyed = variants.iter().map(|(variant, value)| (format!("{name}.{variant}"), value));
-        let all = keyed.chain(variants.get("value").map(|value| (name.clone(), value)));
-        package
-            .constants
-            .extend(all.map(|(key, value)| (format!("{{{{{key}}}}}"), yaml::scalar(value))));
+        for (key, value) in keyed.chain(variants.get("value").map(|value| (name.clone(), value))) {
+            package.constants.push((format!("{{{{{key}}}}}"), written(value)));
+        }
     }
     if !package.constants.is_empty() {
         package.filled =
@@ -83,11 +83,7 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
             .push(Diagnostic::withholds("no-secret-cases", message, remedy).file(folder));
     }
     submissions::read(&package, reading, &mut problem.jury)?;
-    let right = problem
-        .jury
-        .solutions
-        .iter()
-        .filter(|declared| declared.expectations.iter().any(|rule| rule.is_right()));
+    let right = problem.jury.solutions.iter().filter(|declared| declared.is_right());
     // A compiled solution is the likeliest to be quick.
     let reference = right.min_by_key(|declared| {
         !["c", "cc", "cpp"].contains(&&*fs::extension(Path::new(&declared.solution.name)))
@@ -129,7 +125,7 @@ impl Package<'_> {
     }
 
     fn tool(&self, path: &Path) -> Result<Tool> {
-        let name = text::name(path.strip_prefix(self.folder)?);
+        let name = text::name_below(path, self.folder);
         // The interpreters of these two pass an input with exit code 0, or with 42.
         let is_grammar = ["ctd", "viva"].contains(&&*fs::extension(path));
         Ok(Tool {
@@ -143,7 +139,7 @@ impl Package<'_> {
         let folder = self.folder.join(name);
         let mut paths = if folder.is_dir() { fs::list(&folder)? } else { Vec::new() };
         let is_program = |path: &PathBuf| {
-            !["h", "hpp", "md", "txt", "yaml"].contains(&&*fs::extension(path)) && !is_ignored(path)
+            !text::among("h hpp md txt yaml", &fs::extension(path)) && !is_ignored(path)
         };
         paths
             .retain(|path| is_program(path) && !fs::list(path).is_ok_and(|inner| inner.is_empty()));
@@ -210,35 +206,41 @@ impl Package<'_> {
             .as_object()
             .map_or(Some(&metadata.name), |names| names.get("en").or(names.values().next()));
         let languages = metadata.languages.0.iter().flat_map(|codes| codes.split_whitespace());
-        let mut problem = Problem {
-            title: title.filter(|title| !title.is_null()).map(yaml::scalar).unwrap_or_default(),
-            folder: self.folder.to_owned(),
-            layout: format!(
-                "Kattis package ({})",
-                if self.is_legacy { "legacy" } else { "2025-09" }
-            ),
-            judging: Judging {
-                interactor: checkers.pop_if(|_| has("interactive")),
-                checkers,
-                passes: if has("multi-pass") { limits.validation_passes.unwrap_or(2) } else { 1 },
-                limits_stderr: !self.is_legacy,
-                limits_talk: false,
-                score_files: if has("scoring") { ScoreFiles::Taken } else { ScoreFiles::Ignored },
-                ..Judging::default()
-            },
-            jury: Jury {
-                validators: self.tools_in(&["input_validators", "input_format_validators"])?,
-                answers_are_data: true,
-                ..Jury::default()
-            },
-            building: Building {
-                include: include.is_dir().then(|| self.program(&include)).transpose()?,
-                languages: languages.filter(|code| *code != "all").map(str::to_owned).collect(),
-                code_bytes: amount("code", limits.code, KIB)?,
-                ..Building::default()
-            },
-            ..Problem::default()
+        let layout =
+            format!("Kattis package ({})", if self.is_legacy { "legacy" } else { "2025-09" });
+        let time_ms = self.time_limit(amount("time_limit", limits.time_limit, 1000)?)?;
+        let mut problem = reading.problem(&layout, time_ms, amount("memory", limits.memory, MIB)?);
+        problem.title = title.map(written).unwrap_or_default();
+        problem.timing =
+            self.timing(limits, time_ms.is_some() || reading.defaults.time_limit.is_some())?;
+        let output_bytes = amount("output", limits.output, MIB)?.or(problem.limits.output_bytes);
+        problem.limits.output_bytes = output_bytes.or(Some(8 * MIB));
+
+        let judging = &mut problem.judging;
+        (judging.interactor, judging.checkers) =
+            (checkers.pop_if(|_| has("interactive")), checkers);
+        if has("multi-pass") {
+            judging.passes = limits.validation_passes.unwrap_or(2);
+        }
+        if !has("scoring") {
+            judging.score_files = ScoreFiles::Ignored;
+        }
+        judging.limits_stderr = !self.is_legacy;
+        let tools = &mut judging.tool_limits;
+        tools.time_ms =
+            amount("validation_time", limits.validation_time, 1000)?.unwrap_or(tools.time_ms);
+        tools.memory_bytes = amount("validation_memory", limits.validation_memory, MIB)?
+            .unwrap_or(tools.memory_bytes);
+
+        problem.jury = Jury {
+            validators: self.tools_in(&["input_validators", "input_format_validators"])?,
+            answers_are_data: true,
+            ..Jury::default()
         };
+        let building = &mut problem.building;
+        building.include = include.is_dir().then(|| self.program(&include)).transpose()?;
+        building.languages = languages.filter(|code| *code != "all").map(str::to_owned).collect();
+        building.code_bytes = amount("code", limits.code, KIB)?;
         if limits.compilation_time > Some(caps::COMPILER_SECONDS as f64)
             || limits.compilation_memory > Some((caps::COMPILER_MEMORY_BYTES / MIB) as f64)
         {
@@ -246,54 +248,29 @@ impl Package<'_> {
                           compile_time_limit and compile_memory_limit in config.toml";
             reading.pass_over("compile-limits", self.folder, remark);
         }
-        self.set_limits(&mut problem, limits, reading.defaults)?;
+
         Ok(problem)
     }
 
-    fn set_limits(
-        &self,
-        problem: &mut Problem,
-        limits: &yaml::Limits,
-        defaults: &Settings,
-    ) -> Result<()> {
-        let given = self.time_limit(amount("time_limit", limits.time_limit, 1000)?)?;
-        let time_ms = given.or(defaults.time_limit.map(|time| time.as_millis() as u64));
-        problem.limits = Limits {
-            time_ms: time_ms.unwrap_or(1000),
-            memory_bytes: amount("memory", limits.memory, MIB)?
-                .or(defaults.memory_limit)
-                .unwrap_or(2 * GIB),
-            output_bytes: amount("output", limits.output, MIB)?
-                .or(defaults.output_limit)
-                .or(Some(8 * MIB)),
-        };
-        problem.judging.tool_limits.time_ms =
-            amount("validation_time", limits.validation_time, 1000)?.unwrap_or(60_000);
-        problem.judging.tool_limits.memory_bytes =
-            amount("validation_memory", limits.validation_memory, MIB)?.unwrap_or(2 * GIB);
-        let newer = limits.time_multipliers.as_ref();
-        let factor = |name, value, usual| {
-            anyhow::Ok(
-                amount(name, value, 1000)?.map_or(usual, |thousandths| thousandths as f64 / 1000.0),
-            )
-        };
-        let usual = if self.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
-        problem.timing = Timing {
-            derive_step_ms: amount("time_resolution", limits.time_resolution, 1000)?
-                .or(Some(1000))
-                .filter(|_| time_ms.is_none()),
+    fn timing(&self, limits: &yaml::Limits, has_limit: bool) -> Result<Timing> {
+        let factor =
+            |name, value, usual| anyhow::Ok(amount(name, value, 1000)?.and(value).unwrap_or(usual));
+        let (above, below) = if self.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
+        let newer = limits.time_multipliers.unwrap_or_default();
+        let step = amount("time_resolution", limits.time_resolution, 1000)?.unwrap_or(1000);
+        Ok(Timing {
+            derive_step_ms: (!has_limit).then_some(step),
             above_right: factor(
                 "time_multiplier",
-                newer.and_then(|m| m.ac_to_time_limit).or(limits.time_multiplier),
-                usual.0,
+                newer.ac_to_time_limit.or(limits.time_multiplier),
+                above,
             )?,
             below_slow: factor(
                 "time_safety_margin",
-                newer.and_then(|m| m.time_limit_to_tle).or(limits.time_safety_margin),
-                usual.1,
+                newer.time_limit_to_tle.or(limits.time_safety_margin),
+                below,
             )?,
-        };
-        Ok(())
+        })
     }
 
     /// The one limit on which `problem.yaml` and DOMjudge's two files agree.
@@ -301,19 +278,15 @@ impl Package<'_> {
         let mut stated = Vec::from_iter(in_yaml.map(|ms| ("limits.time_limit", ms)));
         for name in [".timelimit", "domjudge-problem.ini"] {
             let path = self.folder.join(name);
-            let text = if path.is_file() {
-                config::read_text(&path)?
-            } else {
+            if !path.is_file() {
                 continue;
-            };
-            let setting = text
-                .lines()
-                .filter_map(|line| line.split_once('='))
-                .find(|(key, _)| key.trim() == "timelimit");
-            let Some(value) =
-                (if name == ".timelimit" { Some(&*text) } else { setting.map(|(_, value)| value) })
-            else {
-                continue;
+            }
+            let text = config::read_text(&path)?;
+            let mut settings = text.lines().filter_map(|line| line.split_once('='));
+            let value = match settings.find(|(key, _)| key.trim() == "timelimit") {
+                _ if name == ".timelimit" => &text,
+                Some((_, value)) => value,
+                None => continue,
             };
             let time = units::parse_duration(value.trim().trim_matches(['"', '\'']))
                 .map_err(anyhow::Error::msg);

@@ -8,11 +8,11 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Map, Value};
 
 use super::Package;
-use super::yaml::{scalar, words};
+use super::yaml::words;
 use crate::base::model::Source;
 use crate::base::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};
-use crate::problem::format::Reading;
+use crate::problem::format::{Reading, written};
 use crate::problem::{Declared, Expectation, Jury, Solution};
 
 type Rules = Map<String, Value>;
@@ -21,19 +21,16 @@ pub fn read(package: &Package, reading: &mut Reading, jury: &mut Jury) -> Result
     let file = package.folder.join("submissions/submissions.yaml");
     let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
     for folder in package.programs_in("submissions")?.iter().filter(|path| path.is_dir()) {
-        let kind = text::name(folder.file_name().unwrap_or_default());
+        let kind = text::file_name(folder);
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
                 let remark = "is switched off by its extension, so it is not checked";
                 reading.pass_over("unchecked-solution", &path, remark);
                 continue;
             }
-            let name = format!("{kind}/{}", text::name(path.file_name().unwrap_or_default()));
-            let mut declared = Declared {
-                expectations: Vec::from_iter(expectation(&path, &kind, package, reading)),
-                solution: Solution::new(&name, Source::Path(package.program(&path)?)),
-                hint: None,
-            };
+            let name = format!("{kind}/{}", text::file_name(&path));
+            let solution = Solution::new(&name, Source::Path(package.program(&path)?));
+            let mut declared = Declared::new(solution, expectation(&path, &kind, package, reading));
             for (pattern, rules) in &by_glob {
                 let mut apply = || {
                     let glob = glob(pattern)?;
@@ -67,7 +64,7 @@ fn glob(pattern: &str) -> Result<GlobMatcher> {
 }
 
 /// The format has one word for a crash and for passing the memory or output limit.
-fn verdicts(names: &[impl AsRef<str>]) -> Result<Vec<Verdict>> {
+fn verdicts(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Verdict>> {
     let mut all = Vec::new();
     for name in names {
         all.extend(match name.as_ref().to_uppercase().replace('-', "_").as_str() {
@@ -85,27 +82,26 @@ fn verdicts(names: &[impl AsRef<str>]) -> Result<Vec<Verdict>> {
 }
 
 fn by_folder(kind: &str, is_legacy: bool) -> Option<Expectation> {
-    let (required, permitted): (&[&str], &[&str]) = match kind {
-        "accepted" => (&[], &["AC"]),
-        "wrong_answer" | "no_output" => (&["WA"], &["AC", "WA"]),
-        "time_limit_exceeded" if is_legacy => (&["TLE"], &["AC", "WA", "TLE"]),
-        "time_limit_exceeded" => (&["TLE"], &["AC", "TLE"]),
-        "run_time_error" if is_legacy => (&["RTE"], &[]),
-        "run_time_error" => (&["RTE"], &["AC", "RTE"]),
-        "rejected" => (&["WA", "TLE", "RTE"], &[]),
-        "brute_force" => (&["TLE", "RTE"], &["AC", "TLE", "RTE"]),
-        "output_limit" => (&["OUTPUT_LIMIT"], &[]),
-        "compiler_error" => (&["COMPILER_ERROR"], &[]),
+    let (required, permitted) = match kind {
+        "accepted" => ("", "AC"),
+        "wrong_answer" | "no_output" => ("WA", "AC WA"),
+        "time_limit_exceeded" if is_legacy => ("TLE", "AC WA TLE"),
+        "time_limit_exceeded" => ("TLE", "AC TLE"),
+        "run_time_error" if is_legacy => ("RTE", ""),
+        "run_time_error" => ("RTE", "AC RTE"),
+        "rejected" => ("WA TLE RTE", ""),
+        "brute_force" => ("TLE RTE", "AC TLE RTE"),
+        "output_limit" | "compiler_error" => (kind, ""),
         "partially_accepted" => {
             return Some(Expectation { partial: true, ..Expectation::default() });
         }
         _ => return None,
     };
     let bounds_limit =
-        kind == "accepted" || (!is_legacy && !permitted.is_empty() && !permitted.contains(&"TLE"));
+        kind == "accepted" || (!is_legacy && !permitted.is_empty() && !permitted.contains("TLE"));
     Some(Expectation {
-        required: verdicts(required).ok()?,
-        permitted: verdicts(permitted).ok()?,
+        required: verdicts(required.split_whitespace()).ok()?,
+        permitted: verdicts(permitted.split_whitespace()).ok()?,
         bounds_limit,
         ..Expectation::default()
     })
@@ -118,8 +114,6 @@ fn expectation(
     package: &Package,
     reading: &mut Reading,
 ) -> Option<Expectation> {
-    const STANDARD: [&str; 4] =
-        ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
     let usual = by_folder(kind, package.is_legacy);
     let Some(tag) = tag(path) else {
         return usual;
@@ -132,8 +126,8 @@ fn expectation(
         reading.pass_over("unused-tag", path, remark);
         return usual;
     };
-    if STANDARD.contains(&kind) {
-        let own = verdicts(&[kind]).ok()?;
+    if text::among("accepted wrong_answer time_limit_exceeded run_time_error", kind) {
+        let own = verdicts([kind]).ok()?;
         if !own.iter().any(|verdict| overall.contains(verdict)) {
             let remark =
                 "has an @EXPECTED_RESULTS@ tag that lacks its folder's verdict; the folder decides";
@@ -176,21 +170,19 @@ fn add(
     let mut rule = Expectation { cases, ..old.unwrap_or_default() };
     for (key, value) in rules {
         match (key.as_str(), value) {
-            ("language", _) => declared.solution.language = Some(scalar(value)),
-            ("entrypoint", _) => declared.solution.entry = Some(scalar(value)),
+            ("language", _) => declared.solution.language = Some(written(value)),
+            ("entrypoint", _) => declared.solution.entry = Some(written(value)),
             ("authors" | "model_solution" | "use_for_time_limit", _) => {}
             ("permitted", _) => {
-                rule.permitted = verdicts(&words(value))?;
+                rule.permitted = verdicts(words(value))?;
                 rule.bounds_limit = !rule.permitted.contains(&Tle);
             }
-            ("required", _) => rule.required = verdicts(&words(value))?,
-            ("message", _) => rule.message = Some(scalar(value)),
+            ("required", _) => rule.required = verdicts(words(value))?,
+            ("message", _) => rule.message = Some(written(value)),
             ("score", _) => {
-                let ends: Vec<f64> = words(value)
-                    .iter()
-                    .map(|end| end.parse())
-                    .collect::<Result<_, _>>()
-                    .context("score must be a number, or a list of two")?;
+                let ends: Result<Vec<f64>, _> =
+                    words(value).iter().map(|end| end.parse()).collect();
+                let ends = ends.context("score must be a number, or a list of two")?;
                 rule.score = ends.first().copied().zip(ends.last().copied());
             }
             (_, Value::Object(inner)) if rule.cases.is_none() => {
@@ -201,13 +193,13 @@ fn add(
             ),
         }
     }
-    match rules.get("use_for_time_limit").map(scalar).as_deref() {
+    match rules.get("use_for_time_limit").map(written).as_deref() {
         Some("false") => rule.bounds_limit = false,
         Some("lower") => {
-            (rule.bounds_limit, rule.permitted) = (
-                true,
-                if rule.permitted.is_empty() { vec![Ac, Wa, Re, Mle, Ole] } else { rule.permitted },
-            )
+            rule.bounds_limit = true;
+            if rule.permitted.is_empty() {
+                rule.permitted = vec![Ac, Wa, Re, Mle, Ole];
+            }
         }
         Some("upper") => rule.required = vec![Tle],
         _ => {}

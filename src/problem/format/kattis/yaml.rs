@@ -8,6 +8,7 @@ use serde_json::Value;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::problem::config::{OneOrMany, Scalar};
+use crate::problem::format::written;
 
 /// A key that is allowed, and means nothing to a judge.
 type Unused = Option<IgnoredAny>;
@@ -66,7 +67,7 @@ pub struct Limits {
     validation_output: Unused,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Multipliers {
     pub ac_to_time_limit: Option<f64>,
@@ -159,16 +160,11 @@ pub fn with_words_quoted(text: &str) -> String {
     quoted + &text[done..]
 }
 
-pub fn scalar(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
 /// A list, or the words of a string.
 pub fn words(value: &Value) -> Vec<String> {
     match value {
-        Value::Null => Vec::new(),
-        Value::Array(list) => list.iter().map(scalar).collect(),
-        other => scalar(other).split_whitespace().map(str::to_owned).collect(),
+        Value::Array(list) => list.iter().map(written).collect(),
+        other => written(other).split_whitespace().map(str::to_owned).collect(),
     }
 }
 

@@ -53,7 +53,8 @@ fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>
                 whole.points = Some(points("points", element.attribute("points"))?);
             }
         }
-        "each-test" | "" if members.iter().any(|test| worth(test) != worth(&members[0])) => {
+        "each-test" | "" if members.iter().all(|test| worth(test) == worth(&members[0])) => {}
+        "each-test" | "" => {
             let alone = |test: &&Test| Group {
                 name: test.case.to_string(),
                 points: Some(worth(test)),
@@ -62,7 +63,6 @@ fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>
             };
             return Ok(members.iter().map(alone).collect());
         }
-        "each-test" | "" => {}
         other => {
             bail!("the points-policy `{other}` is not supported, only complete-group and each-test")
         }

@@ -30,7 +30,7 @@ pub fn read(reading: &mut Reading, root: Element, tests: &[Test], jury: &mut Jur
         if tag == "main" {
             jury.reference = Some(solution.clone());
         }
-        jury.solutions.push(Declared { solution, expectations, hint: None });
+        jury.solutions.push(Declared::new(solution, expectations));
     }
     Ok(())
 }

@@ -1,6 +1,5 @@
 //! The tests of a package, and those of its validators and its checker.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,7 +45,7 @@ pub fn cases(
         let (mut folder, mut name) = (reading.name(fs::parent(&input)), reading.name(&input));
         if !group.is_empty() {
             folder = group_folder(&folder, group);
-            name = format!("{folder}/{}", text::name(input.file_name().unwrap_or_default()));
+            name = format!("{folder}/{}", text::file_name(&input));
         }
         let options = options(testset.attribute("name"), group);
         let case = Case {
@@ -81,16 +80,10 @@ pub fn cases(
 
 /// A validator is told the set of tests and the group.
 fn options(testset: &str, group: &str) -> Arc<CaseOptions> {
-    let mut args = Vec::new();
-    for (flag, value) in [("--testset", testset), ("--group", group)] {
-        if !value.is_empty() {
-            args.extend([flag.to_owned(), value.to_owned()]);
-        }
-    }
-    let mut options = CaseOptions {
-        validator_args: BTreeMap::from([(String::new(), args)]),
-        ..CaseOptions::default()
-    };
+    let flags = [["--testset", testset], ["--group", group]].into_iter();
+    let args = flags.filter(|[_, value]| !value.is_empty()).flatten().map(str::to_owned).collect();
+    let mut options =
+        CaseOptions { validator_args: [(String::new(), args)].into(), ..CaseOptions::default() };
     // For a package that names no checker.
     options.comparison.mode = Mode::Tokens;
     Arc::new(options)

@@ -8,29 +8,27 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Check, Test, problem};
+use crate::base::model::ExitRule;
 use crate::base::{fs, text};
 use crate::problem::config;
+use crate::problem::format::written;
 use crate::problem::import::patterns::Dialect;
 use crate::problem::import::{Draft, SOURCE_BYTES};
 
-fn word(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
+fn number(value: &Value) -> Option<f64> {
+    written(value).trim().parse().ok().filter(|number: &f64| (0.0..1e9).contains(number))
 }
 
-fn number(value: &Value) -> Option<f64> {
-    word(value).trim().parse().ok().filter(|number: &f64| (0.0..1e9).contains(number))
+fn timeout(value: &Value, usual: f64) -> f64 {
+    number(value).filter(|time| *time > 0.0).unwrap_or(usual)
 }
 
 fn common(test: &Value) -> Test {
     Test {
-        name: word(&test["name"]),
-        setup: word(&test["setup"]),
-        command: word(&test["run"]),
-        input: word(&test["input"]),
+        name: written(&test["name"]),
+        setup: written(&test["setup"]),
+        command: written(&test["run"]),
+        input: written(&test["input"]),
         points: number(&test["points"]).unwrap_or(0.0),
         ..Test::default()
     }
@@ -40,10 +38,9 @@ fn common(test: &Value) -> Test {
 pub fn from_autograding(file: &Path, json: &Value) -> Draft {
     let read = |json: &Value| {
         let mut test = common(json);
-        let output = word(&json["output"]).replace("\r\n", "\n");
-        test.seconds =
-            number(&json["timeout"]).filter(|minutes| *minutes > 0.0).unwrap_or(1.0) * 60.0;
-        test.check = match &*word(&json["comparison"]) {
+        let output = written(&json["output"]).replace("\r\n", "\n");
+        test.seconds = timeout(&json["timeout"], 1.0) * 60.0;
+        test.check = match &*written(&json["comparison"]) {
             _ if output.is_empty() && test.input.is_empty() => Check::Exit,
             "exact" => Check::Exact(output),
             "regex" => Check::Regex(output.trim().to_owned(), Dialect::JavaScript),
@@ -53,7 +50,7 @@ pub fn from_autograding(file: &Path, json: &Value) -> Draft {
     };
     let tests = || json["tests"].as_array().into_iter().flatten();
     let mut draft = Draft::new("GitHub Classroom");
-    for comparison in tests().map(|test| word(&test["comparison"])) {
+    for comparison in tests().map(|test| written(&test["comparison"])) {
         if !["", "included", "exact", "regex"].contains(&&*comparison) {
             draft.note(format!(
                 "as in Classroom, the unknown comparison {comparison:?} means \"included\""
@@ -136,10 +133,7 @@ impl Step {
             setup: self.key("setup-command"),
             command: self.key("command"),
             input: self.key("input"),
-            seconds: number(&self.key("timeout").into())
-                .filter(|minutes| *minutes > 0.0)
-                .unwrap_or(10.0)
-                * 60.0,
+            seconds: timeout(&self.key("timeout").into(), 10.0) * 60.0,
             points: number(&self.key("max-score").into()).unwrap_or(0.0).trunc(),
             check,
             ..Test::default()
@@ -196,7 +190,7 @@ pub fn from_classroom50(file: &Path, json: &Value) -> Result<Vec<Draft>> {
     };
     let mut drafts = Vec::new();
     for entry in assignments.iter().filter(|entry| entry["tests"][0].is_object()) {
-        let slug = word(&entry["slug"]);
+        let slug = written(&entry["slug"]);
         ensure!(is_within(&slug), "the slug {slug:?} is not a plain name");
         let mut draft =
             assignment(&entry["tests"], &fs::parent(file).join("autograders").join(&slug));
@@ -225,7 +219,7 @@ fn assignment(tests: &Value, bundle: &Path) -> Draft {
         match test_of_classroom50(json, bundle) {
             Ok(test) => read.push(test),
             Err(error) => draft
-                .add_to_do(format!("the test {:?} is left out: {error:#}", word(&json["name"]))),
+                .add_to_do(format!("the test {:?} is left out: {error:#}", written(&json["name"]))),
         }
     }
     problem(draft, read, None)
@@ -234,7 +228,7 @@ fn assignment(tests: &Value, bundle: &Path) -> Draft {
 fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
     let content = |key: &str| -> Result<String> {
         let Some(name) = json[format!("{key}-file")].as_str() else {
-            return Ok(word(&json[key]));
+            return Ok(written(&json[key]));
         };
         ensure!(is_within(name), "its file {name:?} lies outside the assignment's folder");
         Ok(text::decode(&fs::read_bounded(&bundle.join(name), SOURCE_BYTES)?).into_owned())
@@ -244,12 +238,12 @@ fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
         !format!("{}{}", test.setup, test.command).contains("CLASSROOM50_BUNDLE_DIR"),
         "it uses the teacher's bundle; name those files in `provide`, and write the case by hand"
     );
-    test.seconds = number(&json["timeout"]).filter(|seconds| *seconds > 0.0).unwrap_or(10.0);
+    test.seconds = timeout(&json["timeout"], 10.0);
     test.is_hidden = json["failure-details"].as_str().is_some_and(|details| details != "full");
-    test.exit_code = Some(
-        json["exit-code"].as_u64().unwrap_or(0).try_into().context("its exit-code is above 255")?,
-    );
-    test.check = match (&*word(&json["type"]), &*word(&json["comparison"])) {
+    let code =
+        json["exit-code"].as_u64().unwrap_or(0).try_into().context("its exit-code is above 255")?;
+    test.exit_code = if json["type"] == "io" { ExitRule::Any } else { ExitRule::Code(code) };
+    test.check = match (&*written(&json["type"]), &*written(&json["comparison"])) {
         ("run", _) => Check::Exit,
         ("python", _) => Check::Pytest,
         ("io", "exact") => Check::Exact(content("expected")?),
@@ -257,8 +251,6 @@ fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
         ("io", "regex") => Check::Regex(content("expected")?, Dialect::Python),
         _ => anyhow::bail!("its type or its comparison is not known"),
     };
-    if json["type"] == "io" {
-        test.exit_code = None;
-    }
+
     Ok(test)
 }

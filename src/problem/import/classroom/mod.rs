@@ -33,42 +33,28 @@ const STAND_INS: [(&str, &str); 2] = [("python", "python3"), ("pytest", "python3
 /// Its path in the repository, and its content.
 type TestFile = (PathBuf, Vec<u8>);
 
+#[derive(Default)]
 struct Test {
     name: String,
     setup: String,
     command: String,
     input: String,
     check: Check,
-    /// `None` takes any.
-    exit_code: Option<u8>,
+    exit_code: ExitRule,
     seconds: f64,
     points: f64,
     is_hidden: bool,
 }
 
+#[derive(Default)]
 enum Check {
+    #[default]
     Exit,
     /// Apart from blanks at both ends.
     Exact(String),
     Includes(String),
     Regex(String, Dialect),
     Pytest,
-}
-
-impl Default for Test {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            setup: String::new(),
-            command: String::new(),
-            input: String::new(),
-            check: Check::Exit,
-            exit_code: Some(0),
-            seconds: LONGEST_SECONDS,
-            points: 0.0,
-            is_hidden: false,
-        }
-    }
 }
 
 fn has_word(command: &str, word: &str) -> bool {
@@ -187,7 +173,7 @@ fn add_case(test: &Test, points: f64, earlier: &[&str], draft: &mut Draft) -> Re
         expected: expected.map(Content::Text),
         compare,
         extract: Pattern::new(TRIMMED).ok().filter(|_| compare == Some(Mode::Exact)),
-        exit_code: Some(test.exit_code.map_or(ExitRule::Any, ExitRule::Code)),
+        exit_code: Some(test.exit_code),
         time_limit: Some(Duration::from_secs_f64(test.seconds.clamp(1.0, LONGEST_SECONDS))),
         hidden: test.is_hidden.then_some(true),
         points: Some(points),
@@ -241,8 +227,7 @@ fn provide(given: &[TestFile], draft: &mut Draft) {
 
 fn test_files(top: &Path, tests: &[Test], draft: &mut Draft) -> Vec<TestFile> {
     let is_test = |name: &str| {
-        let has_any =
-            |list: &str| words_of(name).iter().any(|word| list.split(' ').any(|own| own == word));
+        let has_any = |list| words_of(name).iter().any(|word| text::among(list, word));
         let is_run = tests.iter().any(|test| test.command.contains(name));
         has_any("test tests spec conftest pytest")
             || is_run && has_any("check grade grader autograder expected")
@@ -255,7 +240,7 @@ fn test_files(top: &Path, tests: &[Test], draft: &mut Draft) -> Vec<TestFile> {
     for entry in
         walkdir::WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_wanted).flatten()
     {
-        let name = text::name(entry.path().strip_prefix(top).unwrap_or(entry.path()));
+        let name = text::name_below(entry.path(), top);
         if entry.file_type().is_file() && is_test(&name) {
             match fs::read_bounded(entry.path(), SOURCE_BYTES) {
                 Ok(bytes) if files.len() < MOST_TEST_FILES => files.push((name.into(), bytes)),

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::draft::Draft;
 use super::patterns::{self, Dialect};
 use crate::base::model::{ExitRule, Mode, RunMode};
-use crate::base::text;
+use crate::base::{fs, text};
 use crate::compare::vpl::OR;
 use crate::problem::config::{CaseSettings, Content};
 use syntax::Case;
@@ -40,7 +40,7 @@ pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
     if !file.unknown.is_empty() {
         draft.note(format!("these lines have no key of VPL's: {}", text::listed(&file.unknown)));
     }
-    if path.with_file_name("vpl_evaluate.sh").metadata().is_ok_and(|meta| meta.len() > 0) {
+    if fs::size(&path.with_file_name("vpl_evaluate.sh")) > 0 {
         draft.add_to_do("vpl_evaluate.sh is not carried over, and may change how VPL judges");
     }
     keep_variation(&mut file.cases, activity, &mut draft);

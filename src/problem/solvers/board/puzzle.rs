@@ -51,7 +51,7 @@ impl<R: Rule> Puzzle for Board<R> {
         samples::generate(rng, size)
     }
 
-    fn simpler(&self) -> Vec<Self> {
-        samples::simpler(self)
+    fn simpler(&self) -> Vec<String> {
+        samples::simpler(self).iter().map(Self::to_string).collect()
     }
 }
