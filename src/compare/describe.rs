@@ -2,15 +2,15 @@
 
 use std::io;
 
-use super::window::{Scene, tail};
-use super::{Mismatch, Pair, Spacing, is_blank, is_space};
+use super::window::{Vicinity, tail};
+use super::{Cursors, Mismatch, Spacing, is_blank, is_space};
 use crate::base::model::{Difference, Marks};
 use crate::base::text;
 
 /// How much of a word is quoted on each side of the difference.
 const QUOTED_BYTES: usize = 24;
 
-impl Pair<'_, '_> {
+impl Cursors<'_, '_> {
     /// Describes the fault that the cursors stand on.
     #[cold]
     pub(super) fn mismatch(&mut self) -> io::Result<Mismatch> {
@@ -23,8 +23,8 @@ impl Pair<'_, '_> {
         };
         self.expected.align()?;
         self.actual.align()?;
-        let mut expected = Scene::of(&mut self.expected)?;
-        let mut actual = Scene::of(&mut self.actual)?;
+        let mut expected = Vicinity::of(&mut self.expected)?;
+        let mut actual = Vicinity::of(&mut self.actual)?;
 
         let strict = self.spacing == Spacing::Exact;
         let what = match in_words {
@@ -59,9 +59,9 @@ impl Pair<'_, '_> {
         Ok(!actual.is_empty() && started == (actual.len() > ahead))
     }
 
-    fn difference(&self, expected: &Scene, actual: &Scene) -> Difference {
+    fn difference(&self, expected: &Vicinity, actual: &Vicinity) -> Difference {
         let strict = self.spacing == Spacing::Exact;
-        let window = |side: &Scene, other: &Scene| {
+        let window = |side: &Vicinity, other: &Vicinity| {
             let mut window = side.window(!strict);
             // Only the line end itself can show that the other side lacks it.
             if strict && other.ahead.is_empty() && side.ahead.starts_with(b"\n") {
@@ -83,19 +83,19 @@ impl Pair<'_, '_> {
     }
 }
 
-fn has_ended(side: &Scene, strict: bool) -> bool {
+fn has_ended(side: &Vicinity, strict: bool) -> bool {
     side.ends && side.ahead.iter().all(|&byte| !strict && is_space(byte))
 }
 
 /// When a side has ended and the other starts a new line, it is that whole line which is missing.
-fn settle_end(side: &mut Scene, other: &Scene) {
+fn settle_end(side: &mut Vicinity, other: &Vicinity) {
     let starts_line = other.line_so_far().iter().all(|&byte| is_blank(byte));
     if has_ended(side, false) && starts_line {
         side.step_past_end();
     }
 }
 
-fn words(expected: &Scene, actual: &Scene, error: Option<f64>) -> String {
+fn words(expected: &Vicinity, actual: &Vicinity, error: Option<f64>) -> String {
     let (wanted, got) = (word(expected), word(actual));
     let quoted = format!("expected \"{wanted}\", got \"{got}\"");
     if let Some(error) = error {
@@ -116,14 +116,14 @@ fn words(expected: &Scene, actual: &Scene, error: Option<f64>) -> String {
 }
 
 /// The word around the cursor.
-fn word(side: &Scene) -> String {
+fn word(side: &Vicinity) -> String {
     let start = side.behind.rsplit(|&byte| is_space(byte)).next();
     let rest = side.ahead.split(|&byte| is_space(byte)).next();
     tail(start.unwrap_or(&[]), QUOTED_BYTES) + &text::excerpt(rest.unwrap_or(&[]), QUOTED_BYTES)
 }
 
 /// What stands at the cursor, where the sides differ in white space or one has ended.
-fn thing(side: &Scene, strict: bool) -> String {
+fn thing(side: &Vicinity, strict: bool) -> String {
     let mut rest = side.ahead.iter();
     let name = match side.ahead.first() {
         _ if has_ended(side, strict) => "the end of the output",
@@ -140,7 +140,7 @@ fn thing(side: &Scene, strict: bool) -> String {
 }
 
 /// Names the character at the cursor, if a reader could not see it.
-fn unseen(side: &Scene) -> Option<&'static str> {
+fn unseen(side: &Vicinity) -> Option<&'static str> {
     if side.place.offset == 0 && matches!(side.ahead[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         return Some("a UTF-16 byte-order mark");
     }

@@ -29,7 +29,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::base::caps::NUMBER_BYTES;
-use crate::base::model::{Comparison, Difference, Mode, Spacing, Way};
+use crate::base::model::{Comparison, Difference, Manner, Mode, Spacing};
 pub use call::Call;
 pub use prompts::Dialogue;
 pub use rule::Rule;
@@ -57,7 +57,7 @@ pub fn compare(
 ) -> io::Result<Option<Mismatch>> {
     let (mut expected, mut actual) = (Stream::new(&mut expected), Stream::new(&mut actual));
     if comparison.mode == Mode::Exact {
-        return Pair::new(expected, actual, comparison).first_mismatch();
+        return Cursors::new(expected, actual, comparison).first_mismatch();
     }
     let saved_as = encoding_shown(expected.ahead(4)?);
     let printed_as = encoding_shown(actual.ahead(4)?);
@@ -75,11 +75,11 @@ pub fn compare(
             expected.drop_start(mark);
             let mut decoded =
                 DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(expected);
-            return Pair::new(Stream::new(&mut decoded), actual, comparison).first_mismatch();
+            return Cursors::new(Stream::new(&mut decoded), actual, comparison).first_mismatch();
         }
         _ => {}
     }
-    Pair::new(expected, actual, comparison).first_mismatch()
+    Cursors::new(expected, actual, comparison).first_mismatch()
 }
 
 /// The encoding that an output's first bytes show, and the length of its byte-order mark.
@@ -92,7 +92,7 @@ fn encoding_shown(start: &[u8]) -> Option<(&'static Encoding, usize)> {
     })
 }
 
-struct Pair<'e, 'a> {
+struct Cursors<'e, 'a> {
     expected: Stream<'e>,
     actual: Stream<'a>,
     comparison: Comparison,
@@ -101,10 +101,10 @@ struct Pair<'e, 'a> {
     has_tolerance: bool,
 }
 
-impl<'e, 'a> Pair<'e, 'a> {
+impl<'e, 'a> Cursors<'e, 'a> {
     fn new(expected: Stream<'e>, actual: Stream<'a>, comparison: &Comparison) -> Self {
         let spacing = match comparison.mode.way() {
-            Way::Whole(spacing) => spacing,
+            Manner::Whole(spacing) => spacing,
             _ => Spacing::LineEnds,
         };
         let ignores_case = matches!(comparison.mode, Mode::Kattis { case_sensitive: false, .. });

@@ -128,7 +128,7 @@ fn has_fraction(rest: &[u8]) -> bool {
     matches!(rest, [b'.', b'0'..=b'9', ..])
 }
 
-struct Number<'a> {
+struct Numeral<'a> {
     start: usize,
     /// With its sign.
     text: &'a str,
@@ -136,7 +136,7 @@ struct Number<'a> {
     unsigned: &'a str,
 }
 
-fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
+fn numbers(text: &str) -> impl Iterator<Item = Numeral<'_>> {
     let (bytes, mut end) = (text.as_bytes(), 0);
     let digits =
         |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
@@ -159,7 +159,7 @@ fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
             _ => end,
         };
         let sign = minus(&bytes[..start]);
-        Some(Number {
+        Some(Numeral {
             start: start - sign,
             text: &text[start - sign..end],
             is_negative: sign > 0,
@@ -185,7 +185,7 @@ fn minus(before: &[u8]) -> usize {
     }
 }
 
-impl Number<'_> {
+impl Numeral<'_> {
     fn matches(&self, printed: &Self, comparison: &Comparison) -> bool {
         if self.text == printed.text || self.exact().is_some_and(|v| Some(v) == printed.exact()) {
             return true;

@@ -65,14 +65,14 @@ fn piece_matches(expected: &[u8], actual: &[u8], comparison: &Comparison) -> boo
         return same_text || values.is_some_and(is_close);
     }
     let (expected, actual) = (parts(expected), parts(actual));
-    let fits = |(e, a): (&Part, &Part)| e.0 == a.0 || e.1.zip(a.1).is_some_and(is_close);
+    let fits = |(e, a): (&Fragment, &Fragment)| e.0 == a.0 || e.1.zip(a.1).is_some_and(is_close);
     expected.len() == actual.len() && expected.iter().zip(&actual).all(fits)
 }
 
 /// A number in a word with its value, or any other byte.
-type Part<'a> = (&'a [u8], Option<f64>);
+type Fragment<'a> = (&'a [u8], Option<f64>);
 
-fn parts(word: &[u8]) -> Vec<Part<'_>> {
+fn parts(word: &[u8]) -> Vec<Fragment<'_>> {
     let (mut parts, mut at) = (Vec::new(), 0);
     while at < word.len() {
         let number = numbers::around(word, at).filter(|span| span.start == at);

@@ -14,7 +14,7 @@ const ASKING: &str = r"((?i-u:\b(?:please,? |now,? )*(?:enter|type|give|choose|s
 
 /// What a piece of output is, from the surest prompt to the surest answer.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Role {
+pub enum Speech {
     Typed,
     Prompt,
     /// It came before any input was read.
@@ -28,12 +28,12 @@ pub enum Role {
 
 /// An output in pieces.
 #[derive(Default)]
-pub struct Dialogue(pub(super) Vec<(Role, String)>);
+pub struct Dialogue(pub(super) Vec<(Speech, String)>);
 
 impl Dialogue {
     /// An output of which nothing is known to be a prompt.
     pub fn whole(output: String) -> Self {
-        Self(vec![(Role::Answer, output)])
+        Self(vec![(Speech::Answer, output)])
     }
 
     /// `waits` are the offsets in `session` at which each line of `input` was typed.
@@ -45,16 +45,17 @@ impl Dialogue {
             let echo = opening.and_then(|_| typed.next()).map(|line| format!("{line}\n"));
             let echo = echo.filter(|echo| said.starts_with(echo));
             let said = &said[echo.as_ref().map_or(0, String::len)..];
-            dialogue.0.extend(echo.map(|echo| (Role::Typed, echo)));
+            dialogue.0.extend(echo.map(|echo| (Speech::Typed, echo)));
             dialogue.add(said, opening, turn < waits.len());
             opening.get_or_insert(dialogue.0.len());
         }
         // A line that is worded like an answer is one, as when a sum is printed within its loop.
-        let answers = dialogue.0.iter().filter(|piece| piece.0 == Role::Answer);
+        let answers = dialogue.0.iter().filter(|piece| piece.0 == Speech::Answer);
         let answers = HashSet::<String>::from_iter(answers.map(|piece| wording(&piece.1)));
         for (role, piece) in &mut dialogue.0[opening.unwrap_or(0)..] {
-            if *role == Role::Unsure && piece.ends_with('\n') && answers.contains(&wording(piece)) {
-                *role = Role::Answer;
+            if *role == Speech::Unsure && piece.ends_with('\n') && answers.contains(&wording(piece))
+            {
+                *role = Speech::Answer;
             }
         }
         dialogue
@@ -88,21 +89,21 @@ impl Dialogue {
             let may_ask = is_last && line.contains(char::is_alphabetic);
             let role = match (repeated, first.last()) {
                 (Some(piece), _) if then_waits || is_open => piece.0,
-                _ if !then_waits => Role::Answer,
-                _ if opening.is_none() && !asks && VALUE.is_match(line) => Role::Unsure,
-                _ if opening.is_none() && !asks => Role::Opening,
+                _ if !then_waits => Speech::Answer,
+                _ if opening.is_none() && !asks && VALUE.is_match(line) => Speech::Unsure,
+                _ if opening.is_none() && !asks => Speech::Opening,
                 _ if asks && (opening.is_none() || !line.to_lowercase().contains("again")) => {
-                    Role::Prompt
+                    Speech::Prompt
                 }
-                _ if asks || verb.is_some() || ITEM.is_match(line) => Role::Offer,
-                (_, Some(piece)) if may_ask && is_open && !piece.1.ends_with('\n') => Role::Offer,
-                (_, asked) if may_ask && (is_open || asked.is_some()) => Role::Unsure,
-                _ => Role::Answer,
+                _ if asks || verb.is_some() || ITEM.is_match(line) => Speech::Offer,
+                (_, Some(piece)) if may_ask && is_open && !piece.1.ends_with('\n') => Speech::Offer,
+                (_, asked) if may_ask && (is_open || asked.is_some()) => Speech::Unsure,
+                _ => Speech::Answer,
             };
             if !asks || opening.is_none() || repeated.is_some() {
                 start = 0;
             }
-            self.0.extend((start > 0).then(|| (Role::Unsure, line[..start].to_owned())));
+            self.0.extend((start > 0).then(|| (Speech::Unsure, line[..start].to_owned())));
             self.0.push((role, line[start..].to_owned()));
         }
     }
@@ -110,23 +111,23 @@ impl Dialogue {
     /// The same roles for what the program printed into a pipe, without standard error.
     pub fn laid_over(&self, output: &str) -> Self {
         let (mut rest, mut pieces) = (output, Vec::new());
-        for piece in self.0.iter().filter(|piece| piece.0 != Role::Typed) {
+        for piece in self.0.iter().filter(|piece| piece.0 != Speech::Typed) {
             if let Some(after) = rest.strip_prefix(&piece.1) {
                 pieces.push(piece.clone());
                 rest = after;
             }
         }
-        pieces.push((Role::Answer, rest.to_owned()));
+        pieces.push((Speech::Answer, rest.to_owned()));
         Self(pieces)
     }
 
     /// The pieces from `least` up, and the prompts that `expected` spells out, with what was typed
     /// at them.
-    pub(super) fn text(&self, least: Role, expected: &str) -> String {
+    pub(super) fn text(&self, least: Speech, expected: &str) -> String {
         let (mut text, mut is_spelt) = (String::new(), false);
         for (role, piece) in &self.0 {
             is_spelt = match role {
-                Role::Typed => is_spelt && !text.ends_with('\n'),
+                Speech::Typed => is_spelt && !text.ends_with('\n'),
                 _ => *role < least && is_spelt_out(piece, expected),
             };
             if *role >= least || is_spelt {

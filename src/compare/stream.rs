@@ -18,19 +18,19 @@ pub struct Stream<'a> {
     end: usize,
     exhausted: bool,
     /// Where the buffer starts in the whole text.
-    start: Place,
+    start: Position,
 }
 
 /// A position in a text, counted from 0.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Position {
     pub offset: u64,
     pub line: u64,
     /// In characters.
     pub column: u64,
 }
 
-impl Place {
+impl Position {
     pub fn after(self, bytes: &[u8]) -> Self {
         let lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
         let line_end = (lines > 0).then(|| memchr::memrchr(b'\n', bytes));
@@ -67,7 +67,7 @@ impl<'a> Stream<'a> {
             cursor: 0,
             end: 0,
             exhausted: false,
-            start: Place::default(),
+            start: Position::default(),
         }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> Position {
         self.start.after(self.behind())
     }
 

@@ -12,12 +12,12 @@ pub const OR: &str = "\n--- or ---\n";
 const RELATIVE_ERROR: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Number {
+enum VplNumber {
     Whole(i64),
     Real(f64),
 }
 
-impl Number {
+impl VplNumber {
     /// As a C++ stream reads it, which makes 0 of a lone sign and of an unfinished exponent.
     fn read(word: &str) -> Option<Self> {
         let unsigned = |word| str::strip_prefix(word, ['+', '-']).unwrap_or(word);
@@ -44,14 +44,14 @@ impl Number {
     }
 }
 
-fn numbers(text: &str, is_giotes: bool) -> Vec<(&str, Number)> {
+fn numbers(text: &str, is_giotes: bool) -> Vec<(&str, VplNumber)> {
     let runs = text.split(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c));
     let words = runs.map(|run| run.trim_start_matches(['e', 'E']));
     let counts = |word: &&str| {
         let ends_text = word.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end;
         !word.is_empty() && (!is_giotes || ends_text || word.contains(|c: char| c.is_ascii_digit()))
     };
-    words.filter(counts).filter_map(|word| Some((word, Number::read(word)?))).collect()
+    words.filter(counts).filter_map(|word| Some((word, VplNumber::read(word)?))).collect()
 }
 
 fn words(text: &str) -> Vec<&str> {
@@ -80,7 +80,7 @@ fn shape(expected: &str) -> Shape<'_> {
         Shape::Quoted(text)
     } else if let Some(source) = between(trimmed, '/').filter(|source| !source.is_empty()) {
         Shape::Regex(source)
-    } else if parts.all(|word| Number::read(word).is_some()) {
+    } else if parts.all(|word| VplNumber::read(word).is_some()) {
         Shape::Numbers
     } else {
         Shape::LastWords
@@ -125,7 +125,7 @@ fn check_one(expected: &str, output: &str, is_giotes: bool) -> Option<Mismatch> 
             let printed = &printed[first..];
             let fits = wanted.len() == printed.len()
                 && wanted.iter().zip(printed).all(|(wanted, printed)| wanted.1.admits(printed.1));
-            let listed = |all: &[(&str, Number)]| {
+            let listed = |all: &[(&str, VplNumber)]| {
                 quote(&Vec::from_iter(all.iter().map(|one| one.0)).join(" "))
             };
             let which = if is_the_end { "last numbers" } else { "numbers" };

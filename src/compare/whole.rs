@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Mismatch;
-use super::window::Scene;
+use super::window::Vicinity;
 use crate::base::model::{Difference, Marks};
 use crate::base::text;
 
@@ -34,7 +34,7 @@ impl Miss {
             return format!("{lead}{}", self.what).into();
         };
         let (expected, actual) =
-            (Scene::within(expected, expected_at), Scene::within(actual, actual_at));
+            (Vicinity::within(expected, expected_at), Vicinity::within(actual, actual_at));
         let (line, column) = (actual.place.line + 1, actual.place.column + 1);
         Mismatch {
             message: format!("line {line}, column {column}: {}", self.what),

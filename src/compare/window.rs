@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::stream::{Place, Stream, continues, is_blank};
+use super::stream::{Position, Stream, continues, is_blank};
 use crate::base::caps::{DIFF_LINE_BYTES, DIFF_LINES_AFTER, DIFF_LINES_BEFORE};
 use crate::base::model::Window;
 use crate::base::text;
@@ -11,15 +11,15 @@ use crate::base::text;
 const REACH: usize = 4096;
 
 /// What one side holds around its cursor.
-pub struct Scene {
-    pub place: Place,
+pub struct Vicinity {
+    pub place: Position,
     pub behind: Vec<u8>,
     pub ahead: Vec<u8>,
     /// Nothing follows `ahead`.
     pub ends: bool,
 }
 
-impl Scene {
+impl Vicinity {
     pub fn of(side: &mut Stream) -> io::Result<Self> {
         let ahead = side.ahead(REACH + 1)?.to_vec();
         Ok(Self::new(side.place(), side.behind(), &ahead))
@@ -27,10 +27,10 @@ impl Scene {
 
     pub fn within(text: &str, at: usize) -> Self {
         let (behind, ahead) = text.as_bytes().split_at(at);
-        Self::new(Place::default().after(behind), behind, ahead)
+        Self::new(Position::default().after(behind), behind, ahead)
     }
 
-    fn new(place: Place, behind: &[u8], ahead: &[u8]) -> Self {
+    fn new(place: Position, behind: &[u8], ahead: &[u8]) -> Self {
         Self {
             place,
             behind: behind[behind.len().saturating_sub(REACH)..].to_vec(),

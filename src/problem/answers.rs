@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
-use crate::base::model::{Mode, Way};
+use crate::base::model::{Manner, Mode};
 use crate::compare::{Call, Mismatch, Rule};
 
 impl Case {
@@ -47,7 +47,7 @@ impl Case {
 
     /// Whether its expected text says what to look for, so that no output can take its place.
     pub fn is_only_checked(&self) -> bool {
-        self.options.comparison.mode.way() == Way::Sought
+        self.options.comparison.mode.way() == Manner::Sought
     }
 
     /// How `output` differs from its expected text, by its own comparison.

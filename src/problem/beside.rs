@@ -71,7 +71,7 @@ fn cases_in(folder: &Path, source: &Path, others: &[PathBuf]) -> Result<Option<P
     }
     let (files, problems) = walk::scan(folder, caps::ARCHIVE_DEPTH)?;
     // Cases in two layouts are cases still, and reading them will say what is wrong.
-    let pairs = layout::read(&files, &Settings::default()).map(|reading| reading.pairs).ok();
+    let pairs = layout::read(&files, &Settings::default()).map(|paired| paired.pairs).ok();
     let mut holders = problems.clone();
     if problems.is_empty() {
         let tops = pairs.iter().flatten().filter_map(|pair| pair.input.parent()?.iter().next());

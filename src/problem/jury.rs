@@ -18,18 +18,18 @@ pub struct Jury {
     pub passed_over: Vec<PathBuf>,
     /// Called with `SEED SIZE`.
     pub generator: Option<Tool>,
-    /// The `generate` lines as they are written, with any [`Call::SEED`] still in them.
-    pub templates: Vec<Call>,
+    /// The `generate` lines as they are written, with any [`ToolCall::SEED`] still in them.
+    pub templates: Vec<ToolCall>,
     /// Each checks every input.
     pub validators: Vec<Tool>,
     /// A validator of one case, which finds the input in the file [`VALIDATED_FILE`].
-    pub case_validators: HashMap<CaseId, Call>,
+    pub case_validators: HashMap<CaseId, ToolCall>,
     /// The inputs may come from Windows, and the validators are to see them with plain line ends.
     pub validates_as_text: bool,
     /// `regen` is this format's way to make and check inputs, even where it can make no answers.
     pub is_regenerated: bool,
     /// How `regen` makes the inputs that are not written by hand.
-    pub origins: HashMap<CaseId, Origin>,
+    pub origins: HashMap<CaseId, InputOrigin>,
     /// Generators and the validators of single cases find these in their working folder, by these names.
     pub tool_files: Vec<(String, PathBuf)>,
     /// A case's answer is what the interactor writes when the reference runs.
@@ -39,7 +39,7 @@ pub struct Jury {
     /// The command that draws how an input's answer comes about.
     pub trace_command: Option<String>,
     /// Cases that test the validators and the checker, not solutions.
-    pub probes: Vec<Probe>,
+    pub probes: Vec<ToolTest>,
     /// An expected file may hold data for the checker, and need not be a right output itself.
     pub answers_are_data: bool,
 }
@@ -48,12 +48,12 @@ pub const VALIDATED_FILE: &str = "input.txt";
 
 /// One of the problem's programs, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct ToolCall {
     pub tool: Tool,
     pub args: Vec<String>,
 }
 
-impl Call {
+impl ToolCall {
     /// In a generator's arguments it stands for a number that the case's name fixes.
     pub const SEED: &str = "{seed}";
 
@@ -73,7 +73,7 @@ impl Call {
     }
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for ToolCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = [&self.tool.name].into_iter().chain(&self.args);
         f.write_str(&Vec::from_iter(words.map(text::shell_word)).join(" "))
@@ -82,15 +82,15 @@ impl fmt::Display for Call {
 
 /// Where an input comes from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
+pub enum InputOrigin {
     Copy(PathBuf),
-    Printed(Call),
+    Printed(ToolCall),
     /// The generator writes several inputs, and this one under the first of these names that it uses.
-    Written(Call, Vec<String>),
+    Written(ToolCall, Vec<String>),
 }
 
-impl Origin {
-    pub fn call(&self) -> Option<&Call> {
+impl InputOrigin {
+    pub fn call(&self) -> Option<&ToolCall> {
         match self {
             Self::Printed(call) | Self::Written(call, _) => Some(call),
             Self::Copy(_) => None,
@@ -100,14 +100,14 @@ impl Origin {
 
 /// With an `output` in its case, the checker is tested; without one, the validators.
 #[derive(Clone, Debug)]
-pub struct Probe {
+pub struct ToolTest {
     pub case: Case,
     pub is_valid: bool,
 }
 
 /// How the time limit stands to the declared solutions' times.
 #[derive(Clone, Copy, Debug)]
-pub struct Timing {
+pub struct TimeMargins {
     /// No limit was given: it is the slowest right time by `above_right`, rounded up to this step.
     pub derive_step_ms: Option<u64>,
     pub above_right: f64,
@@ -115,7 +115,7 @@ pub struct Timing {
     pub below_slow: f64,
 }
 
-impl Default for Timing {
+impl Default for TimeMargins {
     fn default() -> Self {
         Self { derive_step_ms: None, above_right: 2.0, below_slow: 1.5 }
     }

@@ -13,10 +13,10 @@ mod part;
 mod points;
 mod rules;
 mod scenes;
+mod set;
 mod settings;
 pub mod solvers;
 mod subtasks;
-mod suite;
 mod walk;
 mod withhold;
 
@@ -27,10 +27,11 @@ pub use beside::{cases_beside, own_among};
 pub use case::{Case, CaseOptions, Scene, SceneFile};
 pub use judging::{Judging, ScoreFiles, Tool};
 pub use jury::{
-    Call, Declared, Expectation, Jury, Origin, Probe, Solution, Timing, VALIDATED_FILE,
+    Declared, Expectation, InputOrigin, Jury, Solution, TimeMargins, ToolCall, ToolTest,
+    VALIDATED_FILE,
 };
 pub use part::*;
-pub use suite::ProblemSet;
+pub use set::ProblemSet;
 
 use crate::base::model::{Limits, ProblemId, Scheme};
 use crate::base::store::{Hasher, Key};
@@ -54,7 +55,7 @@ pub struct Problem {
     /// The cases that were not asked for. They still bear on a derived time limit.
     pub left_out: Vec<Case>,
     pub limits: Limits,
-    pub timing: Timing,
+    pub timing: TimeMargins,
     pub scheme: Scheme,
     /// What failed cases take their points off, down to 0.
     pub out_of: Option<f64>,

@@ -23,7 +23,7 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
     let written = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
     let mut taken = HashSet::new();
     for (index, table) in settings.cases.iter().enumerate() {
-        let reader = Reader { table, index, file, texts: &texts };
+        let reader = TableReader { table, index, file, texts: &texts };
         if let Some(fault) = table.fault_of_count() {
             return reader.refuse("count", fault);
         }
@@ -54,14 +54,14 @@ pub fn apply(problem: &mut Problem, settings: &Settings) -> Result<()> {
 }
 
 /// Reads one table.
-struct Reader<'a> {
+struct TableReader<'a> {
     table: &'a CaseSettings,
     index: usize,
     file: &'a Path,
     texts: &'a Arc<TempDir>,
 }
 
-impl Reader<'_> {
+impl TableReader<'_> {
     fn refuse<T>(&self, key: &str, message: impl Into<String>) -> Result<T> {
         Err(Refusal::of_case(self.index, key, message).into())
     }

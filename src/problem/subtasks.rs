@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Call, Declared, Expectation, Origin, Problem, Solution, Tool};
+use super::{Declared, Expectation, InputOrigin, Problem, Solution, Tool, ToolCall};
 use crate::base::keys::values::{OneOrMany, Word};
 use crate::base::model::{Scheme, Source, Verdict, folders_of, lies_in};
 use crate::problem::config::{self, Settings, SolutionSettings};
@@ -25,12 +25,12 @@ fn add_generators(problem: &mut Problem, settings: &Settings) {
     for case in &settings.cases {
         let Some([program, args @ ..]) = case.generate.as_deref() else { continue };
         let tool = Tool::new(program, Source::Path(problem.folder.join(program)));
-        let call = Call { tool, args: args.to_vec() };
+        let call = ToolCall { tool, args: args.to_vec() };
         for name in case.names() {
             problem
                 .jury
                 .origins
-                .insert(name.as_str().into(), Origin::Printed(call.for_case(&name)));
+                .insert(name.as_str().into(), InputOrigin::Printed(call.for_case(&name)));
         }
         problem.jury.templates.push(call);
     }

@@ -74,14 +74,14 @@ pub fn progress<'a>(console: &'a Console, stage: &'a str) -> impl FnMut(Event) +
     }
 }
 
-pub struct Tally<'a> {
+pub struct ChangeLog<'a> {
     console: &'a Console,
     /// Nothing was written.
     is_check: bool,
     counts: HashMap<&'static str, usize>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ChangeLog<'a> {
     pub fn new(console: &'a Console, is_check: bool) -> Self {
         Self { console, is_check, counts: HashMap::new() }
     }

@@ -21,9 +21,9 @@ use crate::view::style::{DIM, paint};
 const SETTLED: Duration = Duration::from_millis(80);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
+enum Stir {
     /// Some other file has come or gone. It counts only if it turns out to be a case or a source.
-    Listing,
+    Inventory,
     Save,
 }
 
@@ -100,29 +100,29 @@ fn real(path: &Path) -> Option<PathBuf> {
 }
 
 /// The folders in which a new case would be judged too.
-fn case_folders(request: &run::Request, suite: &ProblemSet) -> Vec<PathBuf> {
+fn case_folders(request: &run::Request, set: &ProblemSet) -> Vec<PathBuf> {
     let takes_folders = request.selection.paths.iter().all(|path| path.is_dir());
-    let folders = suite.problems.iter().filter(|_| takes_folders);
+    let folders = set.problems.iter().filter(|_| takes_folders);
     folders.filter_map(|problem| real(&problem.folder)).collect()
 }
 
 /// What a new file can add to: the cases, or the sources, as a helper that was missing does.
 #[derive(PartialEq)]
-struct Listing {
+struct Inventory {
     cases: BTreeSet<(ProblemId, CaseId)>,
     sources: Vec<PathBuf>,
 }
 
-fn listing(request: &run::Request, suite: &ProblemSet) -> Listing {
+fn inventory(request: &run::Request, set: &ProblemSet) -> Inventory {
     let (mut cases, mut sources) = (BTreeSet::new(), Vec::new());
-    for problem in &suite.problems {
+    for problem in &set.problems {
         let names = problem.cases.iter().map(|case| case.name.clone());
         cases.extend(names.map(|name| (problem.name.clone(), name)));
         let files = sources_of(request, problem);
         // By name, since a zip's programs are unpacked to a new place each time.
         sources.extend(files.filter_map(|file| file.file_name().map(PathBuf::from)));
     }
-    Listing { cases, sources }
+    Inventory { cases, sources }
 }
 
 /// The files of the solution, and of the programs that judge it.
@@ -148,33 +148,33 @@ fn files_of(source: Source) -> Vec<PathBuf> {
     }
 }
 
-/// Returns when a file that counts has been saved, the listing is another, or the user has left.
+/// Returns when a file that counts has been saved, the inventory is another, or the user has left.
 fn wait(
     request: &run::Request,
     context: &Context,
-    changes: &mpsc::Receiver<Change>,
+    changes: &mpsc::Receiver<Stir>,
     folders: &Folders,
-    listed: Option<&Listing>,
+    listed: Option<&Inventory>,
 ) {
     loop {
         let strongest = std::iter::from_fn(|| changes.recv_timeout(SETTLED).ok()).max();
-        let has_other_listing = || {
-            request.selection.load().ok().map(|loaded| listing(request, &loaded.suite)).as_ref()
+        let has_other_inventory = || {
+            request.selection.load().ok().map(|loaded| inventory(request, &loaded.suite)).as_ref()
                 != listed
         };
         if context.cancel.is_set()
             || context.console.is_closed()
             || folders.has_one_back()
-            || strongest.is_some_and(|change| change == Change::Save || has_other_listing())
+            || strongest.is_some_and(|change| change == Stir::Save || has_other_inventory())
         {
             return;
         }
     }
 }
 
-fn paths_of(request: &run::Request, suite: &ProblemSet) -> Vec<PathBuf> {
+fn paths_of(request: &run::Request, set: &ProblemSet) -> Vec<PathBuf> {
     let mut paths = vec![request.selection.config.clone().unwrap_or("config.toml".into())];
-    for problem in &suite.problems {
+    for problem in &set.problems {
         let settings = ["problem.toml", "problem.yaml", "problem.xml", "task.yaml"];
         paths.extend(settings.map(|name| problem.folder.join(name)));
         paths.extend(problem.cases.iter().flat_map(Case::paths).map(Path::to_owned));
@@ -204,9 +204,9 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         let counts = |path: &PathBuf| interest.counts(path) || (is_move && interest.lies_in(path));
         if event.paths.iter().any(counts) {
             outdated.cancel();
-            let _ = sender.send(Change::Save);
+            let _ = sender.send(Stir::Save);
         } else if let EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) = event.kind {
-            let _ = sender.send(Change::Listing);
+            let _ = sender.send(Stir::Inventory);
         }
     })
     .context("cannot watch files; raise fs.inotify.max_user_instances")?;
@@ -216,12 +216,12 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         folders.renew();
         let mut listed = None;
         let outcome = request.selection.load().and_then(|mut loaded| {
-            let suite = &mut loaded.suite;
-            listed = Some(listing(request, suite));
-            for folder in case_folders(request, suite) {
+            let set = &mut loaded.suite;
+            listed = Some(inventory(request, set));
+            for folder in case_folders(request, set) {
                 folders.add(&folder, RecursiveMode::Recursive);
             }
-            for path in paths_of(request, suite) {
+            for path in paths_of(request, set) {
                 // The folder is watched, not the file, which an editor may replace by another.
                 match path.is_dir() {
                     true => folders.add(&path, RecursiveMode::Recursive),
@@ -229,7 +229,7 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
                 }
                 interest.lock().unwrap().paths.insert(path);
             }
-            for problem in &mut suite.problems {
+            for problem in &mut set.problems {
                 problem.cases.sort_by_key(|case| {
                     !failed.contains(&(problem.name.clone(), case.name.clone()))
                 });

@@ -92,11 +92,11 @@ macro_rules! modes {
                 ("kattis-case-space", Self::kattis(true, true)),
             ];
 
-            pub fn way(self) -> Way {
+            pub fn way(self) -> Manner {
                 match self {
                     $(Self::$name => $way,)*
-                    Self::Kattis { space_change_sensitive: true, .. } => Way::Whole(Spacing::Exact),
-                    Self::Kattis { .. } => Way::Whole(Spacing::Any),
+                    Self::Kattis { space_change_sensitive: true, .. } => Manner::Whole(Spacing::Exact),
+                    Self::Kattis { .. } => Manner::Whole(Spacing::Any),
                 }
             }
         }
@@ -105,21 +105,21 @@ macro_rules! modes {
 
 modes! {
     #[default]
-    Lines "lines" Way::Whole(Spacing::LineEnds),
-    Tokens "tokens" Way::Whole(Spacing::Any),
-    Exact "exact" Way::Whole(Spacing::Exact),
-    LineTokens "line-tokens" Way::Whole(Spacing::WithinLines),
-    Numbers "numbers" Way::Picked,
-    Contains "contains" Way::Sought,
+    Lines "lines" Manner::Whole(Spacing::LineEnds),
+    Tokens "tokens" Manner::Whole(Spacing::Any),
+    Exact "exact" Manner::Whole(Spacing::Exact),
+    LineTokens "line-tokens" Manner::Whole(Spacing::WithinLines),
+    Numbers "numbers" Manner::Picked,
+    Contains "contains" Manner::Sought,
     /// `contains`, where another case shows that "not" before an expected line is another answer.
-    Affirms "contains-affirmed" Way::Sought,
-    Pattern "pattern" Way::Sought,
-    Vpl "vpl" Way::Sought,
-    VplGiotes "vpl-giotes" Way::Sought,
+    Affirms "contains-affirmed" Manner::Sought,
+    Pattern "pattern" Manner::Sought,
+    Vpl "vpl" Manner::Sought,
+    VplGiotes "vpl-giotes" Manner::Sought,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Manner {
     /// All of the output counts.
     Whole(Spacing),
     /// The same parts are picked from both sides.
@@ -151,12 +151,12 @@ impl Mode {
     }
 
     pub fn takes_tolerance(self) -> bool {
-        self != Self::Exact && self.way() != Way::Sought
+        self != Self::Exact && self.way() != Manner::Sought
     }
 
     /// Whether it passes over text that the expected output does not have.
     pub fn is_selective(self) -> bool {
-        !matches!(self.way(), Way::Whole(_))
+        !matches!(self.way(), Manner::Whole(_))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::literal::{Kind, Literal};
+use super::literal::{Form, Literal};
 use crate::base::model::Comparison;
 use crate::base::text;
 use crate::base::units::count;
@@ -20,14 +20,14 @@ impl Equality {
     /// What follows the value's name in a sentence, as in `[2] is 1, and should be 2`.
     pub fn difference(&self, wanted: &Literal, got: &Literal) -> Option<String> {
         let is_equal = match (&wanted.kind, &got.kind) {
-            (Kind::Row(opener, all), Kind::Row(other, own))
+            (Form::Row(opener, all), Form::Row(other, own))
                 if opener == other && *opener != "b" =>
             {
                 let inner = all.iter().zip(own).enumerate().find_map(|(at, (wanted, got))| {
                     let found = self.difference(wanted, got)?;
                     Some(match (opener.strip_suffix('='), &wanted.kind) {
                         (Some(field), _) => format!(".{field}{found}"),
-                        (_, Kind::Row(field, _)) if field.ends_with('=') => found,
+                        (_, Form::Row(field, _)) if field.ends_with('=') => found,
                         _ => format!("[{at}]{found}"),
                     })
                 });
@@ -35,8 +35,8 @@ impl Equality {
                     || format!(" has {}, and should have {}", count(own.len(), "item"), all.len());
                 return (all.len() != own.len()).then(has).or(inner);
             }
-            (Kind::Set(all), Kind::Set(own)) => return self.partners(all, own, "").err(),
-            (Kind::Dict(keys, values), Kind::Dict(own_keys, own)) => {
+            (Form::Set(all), Form::Set(own)) => return self.partners(all, own, "").err(),
+            (Form::Dict(keys, values), Form::Dict(own_keys, own)) => {
                 return self.partners(keys, own_keys, "the key ").map_or_else(Some, |partners| {
                     keys.iter().zip(values).zip(partners).find_map(|((key, value), at)| {
                         let found = self.difference(value, &own[at])?;
@@ -44,17 +44,17 @@ impl Equality {
                     })
                 });
             }
-            (Kind::Text(wanted), Kind::Text(got)) => self.fold(wanted) == self.fold(got),
-            (Kind::Printed(_), Kind::Printed(_) | Kind::Row(..))
-            | (Kind::Name | Kind::Row(..), Kind::Printed(_)) => {
+            (Form::Text(wanted), Form::Text(got)) => self.fold(wanted) == self.fold(got),
+            (Form::Printed(_), Form::Printed(_) | Form::Row(..))
+            | (Form::Name | Form::Row(..), Form::Printed(_)) => {
                 self.print_alike(printed(wanted), printed(got))
             }
             _ => self.key(wanted) == self.key(got) || self.is_close(wanted, got) == Some(true),
         };
         let lead = match (&wanted.kind, &got.kind) {
             _ if is_equal => return None,
-            (Kind::Text(_), Kind::Text(_)) => "",
-            (_, Kind::Text(_)) => "the text ",
+            (Form::Text(_), Form::Text(_)) => "",
+            (_, Form::Text(_)) => "the text ",
             _ => "",
         };
         Some(format!(" is {lead}{}, and should be {}", show(got), show(wanted)))
@@ -67,7 +67,7 @@ impl Equality {
     /// Forms such as `Point(x=0.3)` are compared part by part.
     fn print_alike(&self, wanted: &str, got: &str) -> bool {
         let by_parts = || match (Literal::of(wanted)?, Literal::of(got)?) {
-            (wanted @ Literal { kind: Kind::Row(..), .. }, got) => {
+            (wanted @ Literal { kind: Form::Row(..), .. }, got) => {
                 Some(self.difference(&wanted, &got).is_none())
             }
             _ => None,
@@ -79,8 +79,8 @@ impl Equality {
 
     fn is_close(&self, wanted: &Literal, got: &Literal) -> Option<bool> {
         let value = |of: &Literal| match of.kind {
-            Kind::Whole(digits) => digits.parse::<f64>().ok().filter(|value| value.is_finite()),
-            Kind::Real(value) => value.is_finite().then_some(value),
+            Form::Whole(digits) => digits.parse::<f64>().ok().filter(|value| value.is_finite()),
+            Form::Real(value) => value.is_finite().then_some(value),
             _ => None,
         };
         let (expected, actual) = (value(wanted)?, value(got)?);
@@ -90,12 +90,12 @@ impl Equality {
                 number::within_tolerance(expected, actual, &self.comparison)
             }
             // What rounding leaves of a zero, as in sin(pi), stands for zero.
-            (Kind::Real(_), _) if expected == 0.0 || (1e-17..1e-14).contains(&expected.abs()) => {
+            (Form::Real(_), _) if expected == 0.0 || (1e-17..1e-14).contains(&expected.abs()) => {
                 error <= if expected == 0.0 { 1e-9 } else { 1e-12 }
             }
-            (Kind::Real(_), _) => error <= 1e-9 * expected.abs(),
+            (Form::Real(_), _) => error <= 1e-9 * expected.abs(),
             // A large whole number must not have lost digits on a way through the reals.
-            (_, Kind::Real(_)) => error <= 1e-9 && expected.abs() < 1e15,
+            (_, Form::Real(_)) => error <= 1e-9 && expected.abs() < 1e15,
             _ => false,
         })
     }
@@ -104,10 +104,10 @@ impl Equality {
     fn key(&self, value: &Literal) -> String {
         let keys = |items: &[Literal]| Vec::from_iter(items.iter().map(|item| self.key(item)));
         match &value.kind {
-            Kind::Whole(digits) => (*digits).to_owned(),
-            Kind::Real(real) if real.fract() == 0.0 => format!("{:.0}", real + 0.0),
-            Kind::Text(text) => format!("{:?}", self.fold(text)),
-            Kind::Row(opener, items) => format!("{opener}{})", keys(items).join(",")),
+            Form::Whole(digits) => (*digits).to_owned(),
+            Form::Real(real) if real.fract() == 0.0 => format!("{:.0}", real + 0.0),
+            Form::Text(text) => format!("{:?}", self.fold(text)),
+            Form::Row(opener, items) => format!("{opener}{})", keys(items).join(",")),
             _ => value.text.to_owned(),
         }
     }
@@ -140,12 +140,12 @@ impl Equality {
 /// As `print` shows it.
 pub fn printed<'a>(value: &'a Literal) -> &'a str {
     match &value.kind {
-        Kind::Text(text) | Kind::Printed(text) => text,
+        Form::Text(text) | Form::Printed(text) => text,
         _ => value.text,
     }
 }
 
 pub fn show(value: &Literal) -> String {
     let start = text::excerpt(printed(value).as_bytes(), 100);
-    if matches!(value.kind, Kind::Text(_)) { format!("{start:?}") } else { start }
+    if matches!(value.kind, Form::Text(_)) { format!("{start:?}") } else { start }
 }

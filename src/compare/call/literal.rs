@@ -4,10 +4,10 @@ const DEEPEST: usize = 150;
 
 pub struct Literal<'a> {
     pub text: &'a str,
-    pub kind: Kind<'a>,
+    pub kind: Form<'a>,
 }
 
-pub enum Kind<'a> {
+pub enum Form<'a> {
     /// Such as `None`, or the name of an exception.
     Name,
     /// Its digits, at any length. A truth value is 0 or 1.
@@ -34,8 +34,8 @@ impl<'a> Literal<'a> {
         *rest = start.trim_start_matches(|c: char| c.is_alphanumeric() || "_.+-".contains(c));
         let word = &start[..start.len() - rest.len()];
         let kind = match (word, rest.chars().next()) {
-            ("", Some('\'' | '"')) => Kind::Text(quoted(rest)?),
-            ("b", Some('\'' | '"')) => Kind::Row(word, vec![Self::take(rest, depth + 1)?]),
+            ("", Some('\'' | '"')) => Form::Text(quoted(rest)?),
+            ("b", Some('\'' | '"')) => Form::Row(word, vec![Self::take(rest, depth + 1)?]),
             (_, Some('(' | '[' | '{' | '=')) => {
                 *rest = &rest[1..];
                 enclosed(&start[..=word.len()], rest, depth + 1)?
@@ -46,15 +46,15 @@ impl<'a> Literal<'a> {
     }
 }
 
-fn scalar(word: &str) -> Option<Kind<'_>> {
+fn scalar(word: &str) -> Option<Form<'_>> {
     let digits = word.strip_prefix('-').unwrap_or(word);
     Some(match word {
-        "True" => Kind::Whole("1"),
-        "False" | "0" => Kind::Whole("0"),
+        "True" => Form::Whole("1"),
+        "False" | "0" => Form::Whole("0"),
         _ if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            digits.starts_with(|first| first != '0').then_some(Kind::Whole(word))?
+            digits.starts_with(|first| first != '0').then_some(Form::Whole(word))?
         }
-        _ => word.parse().map_or(Kind::Name, Kind::Real),
+        _ => word.parse().map_or(Form::Name, Form::Real),
     })
 }
 
@@ -62,9 +62,9 @@ fn eat(rest: &mut &str, sign: char) -> bool {
     rest.trim_start().strip_prefix(sign).map(|after| *rest = after).is_some()
 }
 
-fn enclosed<'a>(opener: &'a str, rest: &mut &'a str, depth: usize) -> Option<Kind<'a>> {
+fn enclosed<'a>(opener: &'a str, rest: &mut &'a str, depth: usize) -> Option<Form<'a>> {
     let closer = match opener.chars().last()? {
-        '=' => return Some(Kind::Row(opener, vec![Literal::take(rest, depth)?])),
+        '=' => return Some(Form::Row(opener, vec![Literal::take(rest, depth)?])),
         '(' => ')',
         '[' => ']',
         _ => '}',
@@ -78,11 +78,11 @@ fn enclosed<'a>(opener: &'a str, rest: &mut &'a str, depth: usize) -> Option<Kin
         has_comma = eat(rest, ',');
     }
     Some(match (opener, items.len()) {
-        ("{", keys) if keys == values.len() => Kind::Dict(items, values),
-        ("{", _) | ("set(", 0) => values.is_empty().then_some(Kind::Set(items))?,
+        ("{", keys) if keys == values.len() => Form::Dict(items, values),
+        ("{", _) | ("set(", 0) => values.is_empty().then_some(Form::Set(items))?,
         ("(" | "frozenset(" | "Counter(", 1) if !has_comma => items.pop()?.kind,
-        ("printed(", 1) => Kind::Printed(quoted(&mut items[0].text)?),
-        _ => Kind::Row(opener, items),
+        ("printed(", 1) => Form::Printed(quoted(&mut items[0].text)?),
+        _ => Form::Row(opener, items),
     })
 }
 

@@ -12,7 +12,7 @@ mod literal;
 use anyhow::{Result, ensure};
 pub(super) use equal::Equality;
 use equal::{printed, show};
-use literal::{Kind, Literal};
+use literal::{Form, Literal};
 
 /// A report also has `shows` for the printed form, `keeps` for an argument that is unchanged,
 /// `raises` for each base class of an exception, and `throws` if the program's own code raised it.
@@ -118,9 +118,9 @@ impl<'a> Call<'a> {
         expected: &str,
         equality: &Equality,
     ) -> Option<Option<String>> {
-        let own = self.get("returns").filter(|own| !matches!(own.kind, Kind::Printed(_)))?;
+        let own = self.get("returns").filter(|own| !matches!(own.kind, Form::Printed(_)))?;
         let found = equality.difference(&Literal::of(expected)?, own);
-        (found.is_none() || !matches!(own.kind, Kind::Text(_)))
+        (found.is_none() || !matches!(own.kind, Form::Text(_)))
             .then(|| found.map(|how| format!("result{how}")))
     }
 

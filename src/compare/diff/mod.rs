@@ -58,7 +58,7 @@ pub fn rows(difference: &Difference) -> Vec<Row> {
         pairs(difference, expected_focus, actual_focus).into_iter().enumerate()
     {
         let (e, a) = (e.map(|e| e + expected_focus), a.map(|a| a + actual_focus));
-        let (left, right) = (words::Side::of(expected, e), words::Side::of(actual, a));
+        let (left, right) = (words::ShownLine::of(expected, e), words::ShownLine::of(actual, a));
         let differs = position == 0
             || e.is_none()
             || a.is_none()

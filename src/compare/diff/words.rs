@@ -10,13 +10,13 @@ use crate::base::text;
 const LONG_WORD_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub struct ShownLine<'a> {
     pub text: &'a str,
     /// The bytes before this are known to match.
     offset: usize,
 }
 
-impl<'a> Side<'a> {
+impl<'a> ShownLine<'a> {
     pub fn of(window: &'a Window, index: Option<usize>) -> Self {
         let text = index.map_or("", |index| &window.lines[index]);
         let offset = if index == Some(window.focus) { window.offset } else { 0 };
@@ -43,8 +43,8 @@ pub fn plain(line: &str) -> Vec<Span> {
     spans(line, &[])
 }
 
-pub fn mark(left: Side, right: Side, marks: Marks) -> (Vec<Span>, Vec<Span>) {
-    let on_space = |side: Side| side.text[side.offset..].starts_with([' ', '\t', '\r', '\n']);
+pub fn mark(left: ShownLine, right: ShownLine, marks: Marks) -> (Vec<Span>, Vec<Span>) {
+    let on_space = |side: ShownLine| side.text[side.offset..].starts_with([' ', '\t', '\r', '\n']);
     let with_spaces = match marks {
         Marks::Text => true,
         Marks::Words => false,
@@ -85,7 +85,7 @@ pub fn mark(left: Side, right: Side, marks: Marks) -> (Vec<Span>, Vec<Span>) {
 }
 
 /// Takes what two words share at their start and end out of their marks.
-fn narrow((left, l): (Side, &mut Range<usize>), (right, r): (Side, &mut Range<usize>)) {
+fn narrow((left, l): (ShownLine, &mut Range<usize>), (right, r): (ShownLine, &mut Range<usize>)) {
     l.start = left.offset.clamp(l.start, l.end);
     r.start = right.offset.clamp(r.start, r.end);
     let (a, b) = (&left.text[l.clone()], &right.text[r.clone()]);

@@ -3,16 +3,17 @@
 use anyhow::Result;
 
 use super::{REREAD_BYTES, Rule};
-use crate::base::model::{Mode, Way};
+use crate::base::model::{Manner, Mode};
 use crate::compare::extract::Extracted;
-use crate::compare::prompts::{Dialogue, Role, SIGNS, is_spelt_out};
+use crate::compare::prompts::{Dialogue, SIGNS, Speech, is_spelt_out};
 use crate::compare::{Mismatch, numbers};
 
 impl Rule<'_> {
     /// Whether it looks for an answer among words that the program may choose.
     pub fn forgives_prompts(&self) -> bool {
         let mode = self.comparison.mode;
-        mode.is_contains() || (self.selects() && mode != Mode::Exact && mode.way() != Way::Sought)
+        mode.is_contains()
+            || (self.selects() && mode != Mode::Exact && mode.way() != Manner::Sought)
     }
 
     fn passes(&self, expected: &str, output: &str) -> bool {
@@ -42,26 +43,27 @@ impl Rule<'_> {
         let passes = |least| {
             let text = said.text(least, "");
             let answer =
-                numbers::after_echo(&text, input).filter(|_| skips_echo && least >= Role::Offer);
+                numbers::after_echo(&text, input).filter(|_| skips_echo && least >= Speech::Offer);
             self.passes(expected, &text)
                 || answer.is_some_and(|answer| self.passes(expected, answer))
         };
         let is_sought = self.comparison.mode.is_contains();
         let shown = match is_sought {
-            true => said.text(Role::Offer, expected),
-            false => said.text(Role::Unsure, ""),
+            true => said.text(Speech::Offer, expected),
+            false => said.text(Speech::Unsure, ""),
         };
         let mut found = self.check_text(expected, &shown)?;
         if let Some(mismatch) = found.as_mut().filter(|_| shown.len() < REREAD_BYTES) {
             // An expected text may hold the prompts too, but they alone are no answer.
-            let has_prompts = said.0.iter().any(|piece| piece.0 < Role::Offer);
-            let with_prompts =
-                has_prompts && [Role::Opening, Role::Prompt, Role::Typed].into_iter().any(passes);
+            let has_prompts = said.0.iter().any(|piece| piece.0 < Speech::Offer);
+            let with_prompts = has_prompts
+                && [Speech::Opening, Speech::Prompt, Speech::Typed].into_iter().any(passes);
             let has_answer = || {
-                self.count_answers(said, Role::Offer, expected) > 0
-                    || self.count_answers(said, Role::Opening, expected) > 1
+                self.count_answers(said, Speech::Offer, expected) > 0
+                    || self.count_answers(said, Speech::Opening, expected) > 1
             };
-            let without = || [Role::Answer, Role::Unsure, Role::Offer].into_iter().any(passes);
+            let without =
+                || [Speech::Answer, Speech::Unsure, Speech::Offer].into_iter().any(passes);
             if !is_sought && ((with_prompts && has_answer()) || without()) {
                 found = None;
             } else if with_prompts {
@@ -72,8 +74,8 @@ impl Rule<'_> {
     }
 
     /// How many of the numbers or captures lie in pieces from `least` up.
-    fn count_answers(&self, said: &Dialogue, least: Role, expected: &str) -> usize {
-        let (whole, mut counted, mut end) = (said.text(Role::Typed, ""), 0, 0);
+    fn count_answers(&self, said: &Dialogue, least: Speech, expected: &str) -> usize {
+        let (whole, mut counted, mut end) = (said.text(Speech::Typed, ""), 0, 0);
         let starts: Vec<usize> = match self.extract {
             Some(pattern) => {
                 let found = Extracted::of(&whole, pattern, 1000, false);
@@ -93,10 +95,10 @@ impl Rule<'_> {
 
     /// What of the reference's output is stored as the answer.
     pub fn answer(&self, said: &Dialogue) -> String {
-        let answer = said.text(Role::Unsure, "");
+        let answer = said.text(Speech::Unsure, "");
         let is_whole = self.comparison.mode.is_contains()
             || answer.trim().is_empty()
             || self.admit(&answer).is_err();
-        if is_whole { said.text(Role::Typed, "") } else { answer }
+        if is_whole { said.text(Speech::Typed, "") } else { answer }
     }
 }

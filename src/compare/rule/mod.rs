@@ -12,7 +12,7 @@ use super::extract::Extracted;
 use super::numbers::Comma;
 use super::stream::Stream;
 use super::whole::{Miss, fold, quote, uncoloured};
-use super::{Mismatch, Pair, compare, contains, numbers, prompts, vpl};
+use super::{Cursors, Mismatch, compare, contains, numbers, prompts, vpl};
 use crate::base::model::{Comparison, Mode, Pattern};
 use crate::base::text;
 use crate::base::units::count;
@@ -175,7 +175,7 @@ impl Rule<'_> {
             [expected, actual].map(|text| fold(text, |c| self.ignores_case && !c.is_ascii()));
         let (mut expected, mut actual) = (expected.as_bytes(), actual.as_bytes());
         let (expected, actual) = (Stream::new(&mut expected), Stream::new(&mut actual));
-        let mut pair = Pair::new(expected, actual, &self.comparison);
+        let mut pair = Cursors::new(expected, actual, &self.comparison);
         pair.ignores_case |= self.ignores_case;
         Ok(pair.first_mismatch()?.map(|mismatch| {
             let (expected, actual) = (pair.expected.offset(), pair.actual.offset());

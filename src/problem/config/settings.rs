@@ -29,7 +29,7 @@ table_with_rules! {
         /// While anything is listed here, nobody gets a mark.
         pub to_do: Vec<String>,
         pub aliases: Option<Vec<Scalar>>,
-        pub reference: Option<Program>,
+        pub reference: Option<NamedProgram>,
         /// Where the work lies in a hand-in.
         pub folder: Option<String>,
         pub accept: Option<OneOrMany<String>>,
@@ -61,7 +61,7 @@ table_with_rules! {
         pub limit_stderr: Option<bool>,
         pub limit_talk: Option<bool>,
         pub score_files: Option<bool>,
-        pub generator: Option<Program>,
+        pub generator: Option<NamedProgram>,
         #[serde(deserialize_with = "values::text_or_table")]
         pub validator: Option<ToolSettings>,
         pub input_file: Option<String>,
@@ -87,7 +87,7 @@ table_with_rules! {
 /// A program as a settings file names it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(from = "String", into = "String")]
-pub struct Program {
+pub struct NamedProgram {
     pub written: String,
     pub source: Source,
 }
@@ -95,7 +95,7 @@ pub struct Program {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ToolSettings {
-    pub program: Program,
+    pub program: NamedProgram,
     pub protocol: Option<Word<Protocol>>,
     pub language: Option<String>,
     /// The score with which this checker says "wholly right".
@@ -119,7 +119,7 @@ table_with_rules! {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SolutionSettings {
-    pub path: Program,
+    pub path: NamedProgram,
     #[serde(default)]
     pub args: Vec<String>,
     pub expect: Option<OneOrMany<Word<Verdict>>>,
@@ -131,15 +131,15 @@ pub struct SolutionSettings {
     pub hint: Option<String>,
 }
 
-impl From<String> for Program {
+impl From<String> for NamedProgram {
     fn from(written: String) -> Self {
         let source = Source::Path(PathBuf::from(&written));
         Self { written, source }
     }
 }
 
-impl From<Program> for String {
-    fn from(program: Program) -> Self {
+impl From<NamedProgram> for String {
+    fn from(program: NamedProgram) -> Self {
         program.written
     }
 }

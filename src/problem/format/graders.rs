@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Reading;
+use super::Opener;
 use crate::base::fs;
 use crate::problem::Building;
 
 /// Lays them out as the included files of a problem, with a folder for each language.
 ///
 /// A solution cannot work without its grader, so the other languages are not taken.
-pub fn building(reading: &mut Reading, files: &[PathBuf]) -> Result<Building> {
+pub fn building(opener: &mut Opener, files: &[PathBuf]) -> Result<Building> {
     let mut building = Building::default();
     if files.is_empty() {
         return Ok(building);
     }
-    let include = reading.temporary.push_mut(fs::temporary_folder()?).path();
+    let include = opener.temporary.push_mut(fs::temporary_folder()?).path();
     for file in files {
         let extension = fs::extension(file);
         let codes: &[&str] = match &*extension {

@@ -31,16 +31,16 @@ const LAYOUTS: [Layout; 11] = [
 ];
 
 /// Paths are relative to the problem.
-pub struct Pair {
+pub struct CaseFiles {
     pub input: PathBuf,
     pub expected: PathBuf,
     pub has_expected: bool,
 }
 
 #[derive(Default)]
-pub struct Reading {
+pub struct Paired {
     pub description: String,
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<CaseFiles>,
     pub strays: Vec<Stray>,
 }
 
@@ -93,11 +93,11 @@ fn join(pattern: &str, parts: &Parts) -> PathBuf {
     system::os_string(path).into()
 }
 
-fn pair_up((name, input, expected): Layout, files: &[PathBuf]) -> Reading {
+fn pair_up((name, input, expected): Layout, files: &[PathBuf]) -> Paired {
     let inputs: Vec<(&PathBuf, Parts)> =
         files.iter().filter_map(|file| Some((file, split(input, file)?))).collect();
     if inputs.is_empty() {
-        return Reading::default();
+        return Paired::default();
     }
     let own: HashSet<&Parts> = inputs.iter().map(|(_, parts)| parts).collect();
     let fold =
@@ -129,16 +129,16 @@ fn pair_up((name, input, expected): Layout, files: &[PathBuf]) -> Reading {
     // A new expected file is named as most are; among none, `.out` is the usual name.
     let usual = (0..counts.len()).rev().max_by_key(|&at| (counts[at], expected[at] == "*.out"));
     let usual = expected[usual.unwrap_or(0)];
-    let pair = |(input, parts): &(&PathBuf, Parts)| Pair {
+    let pair = |(input, parts): &(&PathBuf, Parts)| CaseFiles {
         input: (*input).clone(),
         expected: chosen.get(parts).map_or_else(|| join(usual, parts), |&file| file.clone()),
         has_expected: chosen.contains_key(parts),
     };
     let description = format!("{name} ({input} and {usual})").replace('#', "N");
-    Reading { description, pairs: inputs.iter().map(pair).collect(), strays }
+    Paired { description, pairs: inputs.iter().map(pair).collect(), strays }
 }
 
-impl Reading {
+impl Paired {
     fn whole(&self) -> impl Iterator<Item = (&Path, &Path)> {
         self.pairs
             .iter()
@@ -147,7 +147,7 @@ impl Reading {
     }
 }
 
-pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
+pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Paired> {
     if let (Some(input), Some(expected)) = (&settings.input_pattern, &settings.expected_pattern) {
         let [input, expected] = [input, expected].map(|pattern| pattern.replace("{name}", "*"));
         let wildcards = |pattern: &str| pattern.matches(['*', '#']).count();
@@ -160,12 +160,12 @@ pub fn read(files: &[PathBuf], settings: &Settings) -> Result<Reading> {
             "input_pattern and expected_pattern must be two different paths below the problem, with the same \
              number of `*` (three at most); for example \"q*.txt\" and \"a*.txt\""
         );
-        let mut reading = pair_up(("patterns", &input, &[&expected]), files);
+        let mut paired = pair_up(("patterns", &input, &[&expected]), files);
         // `*.txt` also matches the expected files `*.answer.txt`.
         let answers: HashSet<PathBuf> =
-            reading.whole().map(|(_, expected)| expected.to_owned()).collect();
-        reading.pairs.retain(|pair| !answers.contains(&pair.input));
-        return Ok(reading);
+            paired.whole().map(|(_, expected)| expected.to_owned()).collect();
+        paired.pairs.retain(|pair| !answers.contains(&pair.input));
+        return Ok(paired);
     }
     let Some(name) = &settings.layout else {
         return detect(files, &generated_inputs(settings));
@@ -185,29 +185,29 @@ fn generated_inputs(settings: &Settings) -> HashSet<PathBuf> {
     generated.flat_map(CaseSettings::names).map(|name| format!("{name}.in").into()).collect()
 }
 
-fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Reading> {
+fn detect(files: &[PathBuf], generated: &HashSet<PathBuf>) -> Result<Paired> {
     let is_written = |pair: &(&Path, &Path)| !generated.contains(pair.0);
-    let mut readings = Vec::from(LAYOUTS.map(|layout| pair_up(layout, files)));
+    let mut candidates = Vec::from(LAYOUTS.map(|layout| pair_up(layout, files)));
     // The sort is stable, so the table's order settles a tie.
-    readings.sort_by_cached_key(|reading| {
-        let whole = reading.whole().count();
-        let written = reading.whole().filter(is_written).count();
-        std::cmp::Reverse((written, whole, if whole == 0 { reading.pairs.len() } else { 0 }))
+    candidates.sort_by_cached_key(|paired| {
+        let whole = paired.whole().count();
+        let written = paired.whole().filter(is_written).count();
+        std::cmp::Reverse((written, whole, if whole == 0 { paired.pairs.len() } else { 0 }))
     });
-    let mut best = readings.remove(0);
+    let mut best = candidates.remove(0);
     let known: HashSet<(&Path, &Path)> = best.whole().collect();
-    let rivals: Vec<&Reading> = readings
+    let rivals: Vec<&Paired> = candidates
         .iter()
         .filter(|other| other.whole().filter(is_written).any(|pair| !known.contains(&pair)))
         .collect();
     if !rivals.is_empty() {
-        let line = |reading: &Reading| {
+        let line = |paired: &Paired| {
             let example =
-                reading.whole().next().map(|(input, _)| text::name(input)).unwrap_or_default();
+                paired.whole().next().map(|(input, _)| text::name(input)).unwrap_or_default();
             format!(
                 "\n  {}: {}, such as {example}",
-                reading.description,
-                count(reading.whole().count(), "case")
+                paired.description,
+                count(paired.whole().count(), "case")
             )
         };
         let lines: String = [&best].into_iter().chain(rivals).map(line).collect();

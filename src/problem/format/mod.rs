@@ -33,8 +33,8 @@ pub enum Package {
     Cms,
 }
 
-/// What the reader of a package works with.
-pub struct Reading<'a> {
+/// Opens one package, and gathers what there is to say of it.
+pub struct Opener<'a> {
     pub folder: &'a Path,
     /// From a `problem.toml` beside the package.
     pub own: &'a Settings,
@@ -69,23 +69,23 @@ impl Package {
     }
 
     /// `None` when a `problem.toml` takes the package's place, so that the folder is a plain one.
-    pub fn read(self, reading: &mut Reading) -> Result<Option<Problem>> {
-        let (load, layout): (fn(&mut Reading) -> Result<Problem>, _) = match self {
-            Self::Kattis => return kattis::load(reading).map(Some),
+    pub fn read(self, opener: &mut Opener) -> Result<Option<Problem>> {
+        let (load, layout): (fn(&mut Opener) -> Result<Problem>, _) = match self {
+            Self::Kattis => return kattis::load(opener).map(Some),
             Self::Polygon => (polygon::load, "polygon"),
             Self::Cms => (cms::load, "cms"),
         };
-        if reading.own.layout.is_none() && reading.own.input_pattern.is_none() {
-            return load(reading).map(Some).map_err(|error| anyhow!("{error:#}\nTo judge it as a plain folder, write layout = \"{layout}\" in problem.toml, with the limits and the points"));
+        if opener.own.layout.is_none() && opener.own.input_pattern.is_none() {
+            return load(opener).map(Some).map_err(|error| anyhow!("{error:#}\nTo judge it as a plain folder, write layout = \"{layout}\" in problem.toml, with the limits and the points"));
         }
         let remark = "is not read, since problem.toml says how the cases are named; the limits and \
                       the checker must stand there too";
-        reading.pass_over("package-replaced", &self.settings_file(reading.folder), remark);
+        opener.pass_over("package-replaced", &self.settings_file(opener.folder), remark);
         Ok(None)
     }
 }
 
-impl Reading<'_> {
+impl Opener<'_> {
     /// A path that a package names. `regen` writes to some, so none may lead out of the package.
     fn path(&self, written: &str) -> Result<PathBuf> {
         let relative = PathBuf::from(written.replace('\\', "/"));

@@ -25,13 +25,13 @@ pub fn load(
     if !provided.is_empty() {
         files.retain(|file| !provided.iter().any(|given| folder.join(file).starts_with(given)));
     }
-    let mut reading = layout::read(&files, settings).with_context(|| text::name(folder))?;
-    pass_over_data(&mut reading, folder, settings);
-    warnings.extend(reading.strays.iter().map(|stray| about_stray(folder, stray, &reading.strays)));
+    let mut paired = layout::read(&files, settings).with_context(|| text::name(folder))?;
+    pass_over_data(&mut paired, folder, settings);
+    warnings.extend(paired.strays.iter().map(|stray| about_stray(folder, stray, &paired.strays)));
     let mut problem =
-        Problem { folder: folder.to_owned(), layout: reading.description, ..Problem::default() };
+        Problem { folder: folder.to_owned(), layout: paired.description, ..Problem::default() };
     let mut named: Vec<_> =
-        reading.pairs.drain(..).map(|pair| (case_name(&pair.input), pair)).collect();
+        paired.pairs.drain(..).map(|pair| (case_name(&pair.input), pair)).collect();
     named.sort_by(|a, b| {
         alphanumeric_sort::compare_str(&a.0, &b.0).then_with(|| a.1.input.cmp(&b.1.input))
     });
@@ -65,7 +65,7 @@ fn about_stray(folder: &Path, stray: &Stray, all: &[Stray]) -> Diagnostic {
 
 /// What the tables draw on is no half of another case, whatever it is called. Where there are
 /// tables, an input without an answer needs a better reason to be a case than a number for a name.
-fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Settings) {
+fn pass_over_data(paired: &mut layout::Paired, folder: &Path, settings: &Settings) {
     if settings.cases.is_empty() && settings.tests.is_empty() {
         return;
     }
@@ -78,12 +78,12 @@ fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Setti
         settings.cases.iter().flat_map(CaseSettings::drawn).flat_map(Path::parent).chain(of_tests);
     let data_folders = HashSet::<&Path>::from_iter(data_folders.filter(|path| *path != folder));
     let tables = HashSet::<String>::from_iter(settings.cases.iter().flat_map(CaseSettings::names));
-    let answered = reading.pairs.iter().filter(|pair| pair.has_expected);
+    let answered = paired.pairs.iter().filter(|pair| pair.has_expected);
     let case_folders =
         HashSet::<PathBuf>::from_iter(answered.map(|pair| pair.input.with_file_name("")));
     let is_layout_sure =
         !case_folders.is_empty() || settings.layout.is_some() || settings.input_pattern.is_some();
-    reading.pairs.retain(|pair| {
+    paired.pairs.retain(|pair| {
         let lies_among_data = !case_folders.contains(&pair.input.with_file_name(""))
             && folder.join(&pair.input).ancestors().any(|path| data_folders.contains(path));
         let looks_like_input = is_layout_sure || pair.input.iter().any(says_input);
@@ -95,7 +95,7 @@ fn pass_over_data(reading: &mut layout::Reading, folder: &Path, settings: &Setti
             }
         }
     });
-    reading.strays.retain(|stray| !is_named(&stray.file));
+    paired.strays.retain(|stray| !is_named(&stray.file));
 }
 
 fn says_input(name: &OsStr) -> bool {

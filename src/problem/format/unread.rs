@@ -3,54 +3,54 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Package, Reading};
+use super::{Opener, Package};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 use crate::problem::Problem;
 use crate::problem::config;
 
 /// Whose a file is, and what stands in for it.
-type Tool = (&'static str, &'static str);
+type Foreign = (&'static str, &'static str);
 
-const DMOJ: Tool = (
+const DMOJ: Foreign = (
     "is DMOJ's",
     "unpack its archive and give each batch a folder; then put in problem.toml time_limit, memory_limit, \
      compare = \"tokens\" or a checker, and [groups.FOLDER] with points and scoring = \"all\"",
 );
-const HYDRO: Tool = (
+const HYDRO: Foreign = (
     "is Hydro's",
     "put in problem.toml its time as time_limit, its memory as memory_limit, \
      checker = { program = \"FILE\", protocol = \"testlib\" }, and for each subtask a folder's \
      [groups.FOLDER] with points and scoring",
 );
-const LIBRARY_CHECKER: Tool = (
+const LIBRARY_CHECKER: Foreign = (
     "is Library Checker's",
     "put in problem.toml its timelimit as time_limit, \
      checker = { program = \"checker.cpp\", protocol = \"testlib\" } and reference = \"sol/correct.cpp\"",
 );
-const BAPCTOOLS: Tool = (
+const BAPCTOOLS: Foreign = (
     "lists cases that may not be made yet",
     "make them with `bt generate` and add an empty problem.toml, or give each a [[cases]] table \
      with name and generate in problem.toml",
 );
-const TASK_MAKER: Tool = (
+const TASK_MAKER: Foreign = (
     "is in task-maker's newer format",
     "put in problem.toml time_limit, memory_limit, checker = { program = \"FILE\", protocol = \"cms\" }, \
      and for each subtask a folder's [groups.FOLDER] with points and scoring = \"min\"",
 );
-const UOJ: Tool = (
+const UOJ: Foreign = (
     "is UOJ's",
     "put in problem.toml time_limit, memory_limit and \
      checker = { program = \"chk.cpp\", protocol = \"testlib\" }",
 );
-const VPL: Tool = ("is VPL's", "`casejudge import` turns it into a problem.toml");
-const UNKNOWN: Tool = (
+const VPL: Foreign = ("is VPL's", "`casejudge import` turns it into a problem.toml");
+const UNKNOWN: Foreign = (
     "is not part of a Kattis, Polygon or CMS package here",
     "put any limits and checker in problem.toml, as time_limit, memory_limit and checker",
 );
 
 /// A file's path, whose it is, and words of which it holds one, where the name is a common one.
-const FILES: [(&str, Tool, &[&str]); 15] = [
+const FILES: [(&str, Foreign, &[&str]); 15] = [
     ("init.yml", DMOJ, &["test_cases", "archive", "checker"]),
     ("config.yaml", HYDRO, HYDRO_KEYS),
     ("config.yml", HYDRO, HYDRO_KEYS),
@@ -70,7 +70,7 @@ const FILES: [(&str, Tool, &[&str]); 15] = [
 const HYDRO_KEYS: &[&str] =
     &["subtasks", "cases:", "checker", "interactor", "time:", "memory:", "filename:"];
 
-impl Reading<'_> {
+impl Opener<'_> {
     /// Tells of a file of the package that is not used, where that can cost nobody a mark.
     pub(super) fn pass_over(&mut self, code: &str, file: &Path, remark: &str) {
         let message = format!("{} {remark}", text::name(file));
@@ -123,7 +123,7 @@ pub fn notices(problem: &Problem, package: Option<Package>) -> Vec<Diagnostic> {
 }
 
 /// A `problem.toml` that only names the problem, or its solutions, stands in for no settings.
-fn is_replaced(root: &Path, tool: Tool) -> bool {
+fn is_replaced(root: &Path, tool: Foreign) -> bool {
     const IDLE: &str = "title aliases folder grading reference solutions";
     let own = config::read_text(&root.join("problem.toml")).ok();
     own.and_then(|own| own.parse::<toml::Table>().ok())

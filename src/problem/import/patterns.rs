@@ -3,7 +3,7 @@
 use crate::base::model::Pattern;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub enum Flavour {
     /// POSIX extended, as VPL uses it.
     Posix {
         by_lines: bool,
@@ -19,9 +19,9 @@ pub fn literal(text: &str) -> String {
 }
 
 /// Fails, with the cause, for what takes more than linear time: look-around and back-references.
-pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
+pub fn translate(source: &str, dialect: Flavour) -> Result<String, String> {
     let (mut pattern, mut rest) = (String::new(), source);
-    let is_posix = matches!(dialect, Dialect::Posix { .. });
+    let is_posix = matches!(dialect, Flavour::Posix { .. });
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
         match c {
@@ -29,7 +29,7 @@ pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
                 let escaped = rest.chars().next().ok_or("it ends in a backslash")?;
                 rest = &rest[escaped.len_utf8()..];
                 match escaped {
-                    'Z' if dialect == Dialect::Python => pattern.push_str(r"\z"),
+                    'Z' if dialect == Flavour::Python => pattern.push_str(r"\z"),
                     '<' | '>' if !is_posix => pattern.push(escaped),
                     // To the C library, words are of ASCII only, and `\d` and `\n` are letters.
                     '<' | '>' | 'b' | 'B' | 'w' | 's' if is_posix => {
@@ -47,8 +47,8 @@ pub fn translate(source: &str, dialect: Dialect) -> Result<String, String> {
             _ if is_posix && !c.is_ascii() => pattern += &format!("(?-i:{c})"),
             '[' => rest = class(rest, dialect, &mut pattern)?,
             '{' if !is_repetition(rest) => pattern.push_str(r"\{"),
-            '^' if dialect == Dialect::JavaScript => pattern.push_str(r"\A\s*"),
-            '$' if dialect == Dialect::JavaScript => pattern.push_str(r"\s*\z"),
+            '^' if dialect == Flavour::JavaScript => pattern.push_str(r"\A\s*"),
+            '$' if dialect == Flavour::JavaScript => pattern.push_str(r"\s*\z"),
             '\n' => pattern.push_str(r"\n"),
             '\r' if rest.starts_with('\n') => {}
             _ => pattern.push(c),
@@ -64,9 +64,9 @@ fn is_repetition(rest: &str) -> bool {
 }
 
 /// Copies a class such as `[^a-z]`, whose `[` has been read, and returns what follows it.
-fn class<'a>(mut rest: &'a str, dialect: Dialect, pattern: &mut String) -> Result<&'a str, String> {
-    let is_posix = matches!(dialect, Dialect::Posix { .. });
-    let is_within_line = dialect == Dialect::Posix { by_lines: true } && rest.starts_with('^');
+fn class<'a>(mut rest: &'a str, dialect: Flavour, pattern: &mut String) -> Result<&'a str, String> {
+    let is_posix = matches!(dialect, Flavour::Posix { .. });
+    let is_within_line = dialect == Flavour::Posix { by_lines: true } && rest.starts_with('^');
     pattern.push_str(if is_within_line { r"[[^\n]&&[" } else { "[" });
     if let Some(after) = rest.strip_prefix('^') {
         pattern.push('^');
@@ -97,7 +97,7 @@ fn class<'a>(mut rest: &'a str, dialect: Dialect, pattern: &mut String) -> Resul
 
 #[cfg(test)]
 mod tests {
-    use super::Dialect::*;
+    use super::Flavour::*;
     use super::*;
 
     #[test]

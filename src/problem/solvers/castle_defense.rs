@@ -19,31 +19,31 @@ const RANGES: RangeInclusive<usize> = 1..=10;
 const LISTED_PLACEMENTS: usize = 20;
 
 /// Bit `c` is set where column `c` holds an enemy.
-type Row = u32;
+type Enemies = u32;
 /// The archers' columns.
 type Placement = [usize; 3];
 
 #[derive(Clone)]
 struct Castle {
     /// From the top.
-    rows: Vec<Row>,
+    rows: Vec<Enemies>,
     columns: usize,
     range: usize,
 }
 
 /// Ordered as an archer prefers them: the nearest, then the leftmost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Target {
+struct Shot {
     distance: usize,
     column: usize,
     row: usize,
 }
 
-fn holds(row: Row, column: usize) -> bool {
+fn holds(row: Enemies, column: usize) -> bool {
     row >> column & 1 == 1
 }
 
-fn left_of(column: usize) -> Row {
+fn left_of(column: usize) -> Enemies {
     (1 << column) - 1
 }
 
@@ -55,8 +55,8 @@ impl Castle {
     }
 
     /// What an archer who stands just below `rows` aims at.
-    fn aim(&self, rows: &[Row], archer: usize) -> Option<Target> {
-        let mut best: Option<Target> = None;
+    fn aim(&self, rows: &[Enemies], archer: usize) -> Option<Shot> {
+        let mut best: Option<Shot> = None;
         for row in rows.len().saturating_sub(self.range)..rows.len() {
             // Within a row, only the closest enemy on each side can be the nearest.
             let (left, right) = (rows[row] & left_of(archer), rows[row] & !left_of(archer));
@@ -66,7 +66,7 @@ impl Castle {
             ];
             for column in closest.into_iter().flatten() {
                 let column = column as usize;
-                let target = Target {
+                let target = Shot {
                     distance: rows.len() - row + archer.abs_diff(column),
                     column,
                     row,
@@ -80,7 +80,7 @@ impl Castle {
     }
 
     /// Lets all three aim, then removes the targets. Returns them and the number that died.
-    fn volley(&self, rows: &mut [Row], archers: Placement) -> ([Option<Target>; 3], i64) {
+    fn volley(&self, rows: &mut [Enemies], archers: Placement) -> ([Option<Shot>; 3], i64) {
         let targets = archers.map(|archer| self.aim(rows, archer));
         let mut kills = 0;
         for target in targets.iter().flatten() {
@@ -105,8 +105,8 @@ impl Castle {
     fn draw(
         &self,
         out: &mut String,
-        before: &[Row],
-        after: &[Row],
+        before: &[Enemies],
+        after: &[Enemies],
         archers: Placement,
     ) -> fmt::Result {
         let red = AnsiColor::Red.on_default().bold();
@@ -150,7 +150,7 @@ impl Castle {
             for (archer, target) in archers.iter().zip(targets) {
                 write!(out, "  the archer in column {} ", archer + 1)?;
                 match target {
-                    Some(Target {
+                    Some(Shot {
                         distance,
                         column,
                         row,
@@ -164,7 +164,7 @@ impl Castle {
                 }
             }
             total += kills;
-            let escaped = rows.pop().map_or(0, Row::count_ones);
+            let escaped = rows.pop().map_or(0, Enemies::count_ones);
             writeln!(
                 out,
                 "  killed: {kills}, escaped: {escaped}, killed so far: {total}"
@@ -174,7 +174,7 @@ impl Castle {
     }
 
     fn without_column(&self, column: usize) -> Self {
-        let close_gap = |row: &Row| row & left_of(column) | row >> 1 & !left_of(column);
+        let close_gap = |row: &Enemies| row & left_of(column) | row >> 1 & !left_of(column);
         Self {
             rows: self.rows.iter().map(close_gap).collect(),
             columns: self.columns - 1,
@@ -191,7 +191,7 @@ impl Puzzle for Castle {
         for (r, row) in (1..).zip(&mut rows) {
             for column in 0..columns {
                 let what = format_args!("the cell in row {r}, column {}", column + 1);
-                *row |= (numbers.next(what, 0..=1)? as Row) << column;
+                *row |= (numbers.next(what, 0..=1)? as Enemies) << column;
             }
         }
         Ok(Self {
@@ -242,7 +242,7 @@ impl Puzzle for Castle {
         let mut row = || {
             // An empty row makes a turn without a shot, which must not end the game.
             let density = if rng.random_bool(0.1) { 0.0 } else { density };
-            (0..columns).fold(0, |row, _| row << 1 | Row::from(rng.random_bool(density)))
+            (0..columns).fold(0, |row, _| row << 1 | Enemies::from(rng.random_bool(density)))
         };
         let rows = (0..height).map(|_| row()).collect();
         Self {

@@ -1,7 +1,7 @@
 //! New Game (Baekjoon 17780): the board game in which only a stack's bottom piece acts.
 
 use super::Solver;
-use super::board::{Board, Rule};
+use super::board::{Board, GameRule};
 
 pub const SOLVER: Solver = Solver::new::<Board<BottomActs>>("new-game", "New Game", &["17780"]);
 
@@ -9,7 +9,7 @@ pub const SOLVER: Solver = Solver::new::<Board<BottomActs>>("new-game", "New Gam
 #[derive(Clone)]
 struct BottomActs;
 
-impl Rule for BottomActs {
+impl GameRule for BottomActs {
     const AT_THE_LIMIT: [&'static str; 2] = [
         "6 8\n\
          0 0 0 0 0 1\n1 0 0 0 2 1\n1 0 0 2 0 0\n0 2 1 0 1 0\n1 0 0 0 0 0\n1 0 0 0 1 2\n\

@@ -1,7 +1,7 @@
 //! New Game 2 (Baekjoon 17837): the board game in which every piece acts.
 
 use super::Solver;
-use super::board::{Board, Rule};
+use super::board::{Board, GameRule};
 
 pub const SOLVER: Solver = Solver::new::<Board<AllAct>>("new-game-2", "New Game 2", &["17837"]);
 
@@ -9,7 +9,7 @@ pub const SOLVER: Solver = Solver::new::<Board<AllAct>>("new-game-2", "New Game 
 #[derive(Clone)]
 struct AllAct;
 
-impl Rule for AllAct {
+impl GameRule for AllAct {
     const AT_THE_LIMIT: [&'static str; 2] = [
         "6 10\n\
          1 0 1 2 0 0\n2 1 0 0 0 0\n0 2 2 0 0 0\n2 0 2 1 0 0\n1 0 0 0 0 2\n1 0 1 0 2 2\n\

@@ -79,7 +79,7 @@ pub fn run(
     Ok(Exit::Passed)
 }
 
-fn begin(out: &Path, suite: &ProblemSet) -> Result<Batch> {
+fn begin(out: &Path, set: &ProblemSet) -> Result<Batch> {
     fs::batch::finish(out)?;
     ensure!(
         fs::is_vacant(out) || out.join(LIST).is_file(),
@@ -87,7 +87,7 @@ fn begin(out: &Path, suite: &ProblemSet) -> Result<Batch> {
         out.display()
     );
     let real = std::path::absolute(out)?.ancestors().find_map(|place| place.canonicalize().ok());
-    for problem in &suite.problems {
+    for problem in &set.problems {
         ensure!(
             !real.clone().unwrap_or_default().starts_with(problem.folder.canonicalize()?),
             "{} lies inside the problem {}, where it would be taken for cases; choose an --out elsewhere",
@@ -156,9 +156,9 @@ fn terms(structs: Value) -> Map<String, Value> {
 
 /// Reads the kit back, so that a rule which `problem.toml` cannot state is not lost in silence.
 fn refuse_other_verdicts(problem: &Problem, kit: &Path) -> Result<()> {
-    let suite =
+    let set =
         ProblemSet::of_folders(&[kit.to_owned()], &Config::default(), &Rules::default(), &[])?;
-    let copy = &suite.problems[0];
+    let copy = &set.problems[0];
     let of_problem = |one: &Problem| {
         let tools = one.judging.tools().count();
         terms(json!([one.limits, one.judging, one.building, { "several_checkers": tools }]))

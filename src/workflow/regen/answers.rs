@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::inputs::content;
 use super::runs::results;
-use super::step::Step;
+use super::step::FileStep;
 use crate::base::model::{Comparison, Difference, Event, ExitRule, Mode, Verdict};
 use crate::base::{fs, text};
 use crate::compare;
@@ -27,11 +27,11 @@ pub fn make(
     solution: &Solution,
     cases: &[Case],
     listen: &mut dyn FnMut(Event),
-) -> Result<Vec<Step>> {
+) -> Result<Vec<FileStep>> {
     let (order, name) = (Order::answering(problem, solution.clone(), cases), &solution.name);
     let runs = cases.iter().zip(results(planner, order, Options::CACHED, listen)?);
     let steps =
-        Vec::from_iter(runs.map(|(case, run)| Step::of_answer(case).after(run, String::new())));
+        Vec::from_iter(runs.map(|(case, run)| FileStep::of_answer(case).after(run, String::new())));
     let is_empty = |file: &PathBuf| fs::size(file) == 0;
     ensure!(
         !steps.iter().all(|step| step.fresh.as_ref().is_some_and(is_empty))
@@ -51,7 +51,7 @@ pub fn is_missing(case: &Case) -> bool {
 }
 
 /// `is_strict` also counts what the case's comparison forgives in the layout of an output.
-pub fn change(step: &Step, fresh: &Path, is_strict: bool) -> Result<Change> {
+pub fn change(step: &FileStep, fresh: &Path, is_strict: bool) -> Result<Change> {
     let case = &step.case;
     let is_new = is_missing(case) && !(case.has_expected && fs::size(fresh) == 0);
     let change = match is_new {
@@ -86,7 +86,7 @@ fn difference(case: &Case, fresh: &Path, is_strict: bool) -> Result<Option<Diffe
 }
 
 /// An answer is not stale for being another one that the checker takes.
-pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut Step>) -> Result<()> {
+pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut FileStep>) -> Result<()> {
     if steps.is_empty() || problem.judging.checkers.is_empty() {
         return Ok(());
     }
@@ -103,7 +103,7 @@ pub fn ask_checker(planner: &Planner, problem: &Problem, steps: Vec<&mut Step>) 
 }
 
 /// Cases may share an expected file. It must not get an answer that suits only some.
-pub fn spare_shared_files(problem: &Problem, steps: &mut [Step]) {
+pub fn spare_shared_files(problem: &Problem, steps: &mut [FileStep]) {
     let real = |file: &Path| file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let mut users = HashMap::<PathBuf, Vec<&Case>>::new();
     for case in problem.all_cases() {
@@ -111,7 +111,7 @@ pub fn spare_shared_files(problem: &Problem, steps: &mut [Step]) {
     }
     users.retain(|_, sharing| sharing.len() > 1);
     let shared = steps.iter().filter(|step| users.contains_key(&real(&step.file)));
-    let made = |step: &Step| step.fresh.as_ref().and_then(|fresh| content(fresh).ok());
+    let made = |step: &FileStep| step.fresh.as_ref().and_then(|fresh| content(fresh).ok());
     let answers: HashMap<_, _> = shared.map(|step| (step.case.name.clone(), made(step))).collect();
     for step in steps.iter_mut().filter(|step| step.writes()) {
         let Some(sharing) = users.get(&real(&step.file)) else { continue };

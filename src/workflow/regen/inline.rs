@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
-use super::step::Step;
+use super::step::FileStep;
 use crate::base::units::KIB;
 use crate::base::{caps, fs, keys, text};
 use crate::problem::Problem;
@@ -17,12 +17,12 @@ use crate::problem::Problem;
 const ANSWER_BYTES: usize = 64 * KIB as usize;
 
 /// The `[[cases]]` tables as they were when the problem was read. The file may be saved meanwhile.
-pub struct Tables {
+pub struct InlineCases {
     pub file: PathBuf,
     cases: Vec<Value>,
 }
 
-impl Tables {
+impl InlineCases {
     pub fn read(problem: &Problem) -> Result<Self> {
         let file = problem.folder.join("problem.toml");
         let cases = if file.exists() { cases_in(&keys::read_text(&file)?)? } else { Vec::new() };
@@ -30,11 +30,11 @@ impl Tables {
     }
 
     /// The file as it is now, with each answer in the table that it was made for.
-    pub fn with_answers(&self, steps: &[&Step]) -> Result<String> {
+    pub fn with_answers(&self, steps: &[&FileStep]) -> Result<String> {
         self.rewritten(steps).with_context(|| format!("cannot write {}", text::name(&self.file)))
     }
 
-    fn rewritten(&self, steps: &[&Step]) -> Result<String> {
+    fn rewritten(&self, steps: &[&FileStep]) -> Result<String> {
         let bytes = fs::read_bounded(&self.file, caps::SETTINGS_FILE_BYTES)?;
         let old = String::from_utf8(bytes).ok().context("it is not UTF-8; save it so")?;
         let mut meant = cases_in(&old)?;
@@ -45,7 +45,7 @@ impl Tables {
         let moved = |table: &Value| free.get_mut(&table.to_string())?.pop_front();
         let places = Vec::from_iter(self.cases.iter().map(moved));
         let mut answers = Vec::new();
-        for Step { case, fresh, .. } in steps {
+        for FileStep { case, fresh, .. } in steps {
             let place = case.scene.entry.as_ref().and_then(|entry| *places.get(entry.index)?);
             let (at, fresh) = place.zip(fresh.as_ref()).with_context(|| {
                 format!("the case {} was edited meanwhile; give the command again", case.name)

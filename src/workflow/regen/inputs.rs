@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::record::Record;
+use super::record::Authorship;
 use super::runs::for_call;
-use super::step::Step;
+use super::step::FileStep;
 use crate::base::fs::ledger::digest;
 use crate::base::model::{CaseResult, Event, Limits, Reason};
 use crate::base::store::{Hasher, Key};
@@ -16,7 +16,7 @@ use crate::base::units::GIB;
 use crate::base::{fs, text};
 use crate::engine::judge::Action;
 use crate::engine::{Job, Options};
-use crate::problem::{Call, Case, Judging, Origin, Problem};
+use crate::problem::{Case, InputOrigin, Judging, Problem, ToolCall};
 use crate::view::regen::Change;
 use crate::workflow::must_have_run;
 use crate::workflow::planner::Planner;
@@ -39,7 +39,7 @@ pub enum Purpose {
 pub struct Generators<'a> {
     pub planner: &'a Planner,
     pub problem: &'a Problem,
-    pub record: &'a Record<'a>,
+    pub record: &'a Authorship<'a>,
 }
 
 impl Generators<'_> {
@@ -49,7 +49,7 @@ impl Generators<'_> {
         cases: &[&Case],
         purpose: Purpose,
         listen: &mut dyn FnMut(Event),
-    ) -> Result<Vec<Step>> {
+    ) -> Result<Vec<FileStep>> {
         let mut steps = self.run(cases, purpose, listen)?;
         let changes = self.planner.map(&steps, |_, step| self.compare(step));
         for (step, change) in steps.iter_mut().zip(changes) {
@@ -66,9 +66,9 @@ impl Generators<'_> {
     }
 
     /// An input that differs from the one on disk is made once more, to tell why.
-    fn find_unseeded(&self, steps: &mut [Step], listen: &mut dyn FnMut(Event)) -> Result<()> {
+    fn find_unseeded(&self, steps: &mut [FileStep], listen: &mut dyn FnMut(Event)) -> Result<()> {
         let differs =
-            |step: &&mut Step| matches!(step.change, Change::Replaced(_) | Change::Kept(_));
+            |step: &&mut FileStep| matches!(step.change, Change::Replaced(_) | Change::Kept(_));
         let doubted = Vec::from_iter(steps.iter_mut().filter(differs));
         let cases = Vec::from_iter(doubted.iter().map(|step| &step.case));
         if !cases.is_empty() {
@@ -77,7 +77,7 @@ impl Generators<'_> {
         }
         let again = self.run(&cases, Purpose::Confirm, listen)?;
         for (step, again) in doubted.into_iter().zip(again) {
-            let made = |step: &Step| content(step.fresh.as_ref()?).ok();
+            let made = |step: &FileStep| content(step.fresh.as_ref()?).ok();
             if let Some(call) = self.origin(&step.case).call()
                 && made(step) != made(&again)
             {
@@ -90,12 +90,12 @@ impl Generators<'_> {
         Ok(())
     }
 
-    fn origin(&self, case: &Case) -> &Origin {
+    fn origin(&self, case: &Case) -> &InputOrigin {
         &self.problem.jury.origins[&case.name]
     }
 
-    /// The change, and [`Step::own`]. An input that is made elsewhere may differ in its line ends.
-    fn compare(&self, step: &Step) -> Result<Option<(Change, Option<blake3::Hash>)>> {
+    /// The change, and [`FileStep::own`]. An input that is made elsewhere may differ in its line ends.
+    fn compare(&self, step: &FileStep) -> Result<Option<(Change, Option<blake3::Hash>)>> {
         let Some(fresh) = &step.fresh else { return Ok(None) };
         let new = content(fresh)?;
         Ok(if !step.file.exists() {
@@ -121,15 +121,15 @@ impl Generators<'_> {
         cases: &[&Case],
         purpose: Purpose,
         listen: &mut dyn FnMut(Event),
-    ) -> Result<Vec<Step>> {
-        let unchanged = |case: &&Case| Step::on(case, case.input.clone(), Change::None);
+    ) -> Result<Vec<FileStep>> {
+        let unchanged = |case: &&Case| FileStep::on(case, case.input.clone(), Change::None);
         let mut steps = Vec::from_iter(cases.iter().map(unchanged));
-        let mut due = BTreeMap::<_, Vec<(usize, &Call)>>::new();
+        let mut due = BTreeMap::<_, Vec<(usize, &ToolCall)>>::new();
         for (at, case) in cases.iter().enumerate() {
             let (call, files) = match self.origin(case) {
-                Origin::Printed(call) => (call, vec![None]),
-                Origin::Written(call, names) => (call, names.iter().map(Some).collect()),
-                Origin::Copy(original) => {
+                InputOrigin::Printed(call) => (call, vec![None]),
+                InputOrigin::Written(call, names) => (call, names.iter().map(Some).collect()),
+                InputOrigin::Copy(original) => {
                     steps[at].fresh = Some(original.clone());
                     continue;
                 }
@@ -155,12 +155,12 @@ impl Generators<'_> {
     /// Runs one generator. A run is keyed by its arguments, so it is cached wherever its case moves.
     fn call(
         &self,
-        calls: Vec<&Call>,
+        calls: Vec<&ToolCall>,
         file: Option<&String>,
         purpose: Purpose,
         listen: &mut dyn FnMut(Event),
     ) -> Result<Vec<CaseResult>> {
-        let Some(Call { tool, .. }) = calls.first() else { return Ok(Vec::new()) };
+        let Some(ToolCall { tool, .. }) = calls.first() else { return Ok(Vec::new()) };
         let problem = self.problem;
         let cases = Vec::from_iter(calls.iter().map(|call| Case {
             name: format!("{purpose:?}").into(),

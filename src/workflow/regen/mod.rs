@@ -17,7 +17,7 @@ use super::{Context, UNSAVED, given_or_reference};
 
 use crate::base::model::{Exit, Verdict};
 use crate::problem::Solution;
-use crate::view::regen::{Change, Tally};
+use crate::view::regen::{Change, ChangeLog};
 use plan::Planning;
 pub use record::LIST;
 pub use step::Aim;
@@ -46,13 +46,13 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
             "files within {origin} cannot be rewritten; unpack it first"
         );
         let solution = has_answers.then(|| given_or_reference(given, problem)).transpose()?;
-        starts.push((solution, inline::Tables::read(problem)?));
+        starts.push((solution, inline::InlineCases::read(problem)?));
     }
     // No time limit is derived here, since the answers may be stale.
     loaded.check_language(given)?;
     loaded.show_warnings(console);
     let session = loaded.start(&request.machine, context)?;
-    let (mut tally, mut exit) = (Tally::new(console, aim.check), Exit::Passed);
+    let (mut tally, mut exit) = (ChangeLog::new(console, aim.check), Exit::Passed);
     for (problem, (solution, tables)) in session.suite.problems.iter().zip(starts) {
         let planning = Planning::new(&session.planner, console, problem, aim)?;
         let steps = planning.steps(solution.as_ref())?;

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::answers;
 use super::inputs::{Generators, Purpose};
-use super::record::{LIST, Record};
-use super::step::{Aim, Step};
+use super::record::{Authorship, LIST};
+use super::step::{Aim, FileStep};
 use super::validation::Validation;
 use crate::base::fs::ledger::digest;
 use crate::base::model::{CaseId, Mode};
@@ -23,24 +23,24 @@ pub struct Planning<'a> {
     console: &'a Console,
     problem: &'a Problem,
     aim: Aim,
-    pub(super) record: Record<'a>,
+    pub(super) record: Authorship<'a>,
 }
 
 /// One case on its way through the stages.
-struct Row<'a> {
+struct CaseSteps<'a> {
     case: &'a Case,
-    input: Option<Step>,
+    input: Option<FileStep>,
     /// An answer on disk may have been made for another input.
     has_other_input: bool,
-    answers: Vec<Step>,
+    answers: Vec<FileStep>,
 }
 
-impl Row<'_> {
+impl CaseSteps<'_> {
     /// The case with the input that it is to have; none if it cannot have a valid one.
     fn ready(&self) -> Option<Case> {
         match &self.input {
-            Some(Step { change: Change::Failed(..) | Change::Invalid(_), .. }) => None,
-            Some(step @ Step { fresh: Some(fresh), .. }) if step.writes() => {
+            Some(FileStep { change: Change::Failed(..) | Change::Invalid(_), .. }) => None,
+            Some(step @ FileStep { fresh: Some(fresh), .. }) if step.writes() => {
                 Some(self.case.with_input(fresh))
             }
             _ => Some(self.case.clone()),
@@ -52,8 +52,8 @@ impl Row<'_> {
     }
 
     /// An input and its answers change together or not at all.
-    fn into_steps(mut self, aim: Aim) -> impl Iterator<Item = Step> {
-        let stays_stale = |answer: &Step| match answer.change {
+    fn into_steps(mut self, aim: Aim) -> impl Iterator<Item = FileStep> {
+        let stays_stale = |answer: &FileStep| match answer.change {
             Change::Failed(..) => answer.case.has_expected,
             Change::Disputed(_) => true,
             Change::Replaced(_) => aim.missing,
@@ -76,7 +76,7 @@ impl<'a> Planning<'a> {
         problem: &'a Problem,
         aim: Aim,
     ) -> Result<Self> {
-        Ok(Self { planner, console, problem, aim, record: Record::read(problem)? })
+        Ok(Self { planner, console, problem, aim, record: Authorship::read(problem)? })
     }
 
     /// Whether any of a problem's files is generated, or has been.
@@ -85,9 +85,9 @@ impl<'a> Planning<'a> {
     }
 
     /// `solution` is `None` for a problem that has no answers.
-    pub(super) fn steps(&self, solution: Option<&Solution>) -> Result<Vec<Step>> {
+    pub(super) fn steps(&self, solution: Option<&Solution>) -> Result<Vec<FileStep>> {
         let (mut rows, leftovers) = self.generate()?;
-        let lacks_a_file = |row: &Row| row.input.is_some() || row.case.lacks_answer();
+        let lacks_a_file = |row: &CaseSteps| row.input.is_some() || row.case.lacks_answer();
         rows.retain(|row| !self.aim.missing || lacks_a_file(row));
         self.validate(&mut rows)?;
         if let Some(solution) = solution {
@@ -102,7 +102,7 @@ impl<'a> Planning<'a> {
         let (rows, leftovers) = self.generate()?;
         let forgives_layout = |case: &Case| {
             let is_strict = matches!(case.options.comparison.mode, Mode::Lines | Mode::Exact);
-            !is_strict && self.record.own(&Step::of_answer(case)).is_some()
+            !is_strict && self.record.own(&FileStep::of_answer(case)).is_some()
         };
         let settled =
             rows.iter().filter(|row| !row.has_other_input).flat_map(|row| row.case.answers());
@@ -127,7 +127,7 @@ impl<'a> Planning<'a> {
     }
 
     /// The cases with their inputs, and the files of those that are no longer listed.
-    fn generate(&self) -> Result<(Vec<Row<'a>>, Vec<Step>)> {
+    fn generate(&self) -> Result<(Vec<CaseSteps<'a>>, Vec<FileStep>)> {
         let (problem, record, aim) = (self.problem, &self.record, self.aim);
         let mut leftovers = record.leftovers();
         let gone: HashSet<_> = leftovers.iter().map(|step| &step.file).collect();
@@ -139,9 +139,9 @@ impl<'a> Planning<'a> {
         let purpose = if aim.check { Purpose::Check } else { Purpose::Make };
         let generators = Generators { planner: self.planner, problem, record };
         let made = generators.steps(&due, purpose, &mut progress(self.console, "inputs made"))?;
-        let mut made: HashMap<CaseId, Step> =
+        let mut made: HashMap<CaseId, FileStep> =
             made.into_iter().map(|step| (step.case.name.clone(), step)).collect();
-        let is_other = |step: &Step| match (&step.change, &step.fresh) {
+        let is_other = |step: &FileStep| match (&step.change, &step.fresh) {
             (Change::Replaced(_), _) => true,
             (Change::Added, Some(fresh)) => {
                 !digest(fresh).is_ok_and(|new| record.ledger.has(record.name(step), new))
@@ -150,7 +150,7 @@ impl<'a> Planning<'a> {
         };
         let row = |case: &'a Case| {
             let input = made.remove(&case.name);
-            Row {
+            CaseSteps {
                 case,
                 has_other_input: input.as_ref().is_some_and(is_other),
                 input,
@@ -162,21 +162,22 @@ impl<'a> Planning<'a> {
         Ok((rows, leftovers))
     }
 
-    fn validate(&self, rows: &mut [Row]) -> Result<()> {
+    fn validate(&self, rows: &mut [CaseSteps]) -> Result<()> {
         let ready = rows.iter_mut().filter_map(|row| Some((row.ready()?, row)));
-        let (cases, rows): (Vec<Case>, Vec<&mut Row>) = ready.unzip();
+        let (cases, rows): (Vec<Case>, Vec<&mut CaseSteps>) = ready.unzip();
         let validation = Validation::new(self.planner, self.problem);
         validation.unsupported.iter().for_each(|note| self.console.tell(note));
         let listen = &mut progress(self.console, "inputs validated");
         for (row, objection) in rows.into_iter().zip(validation.objections(&cases, listen)?) {
             if let Some(objection) = objection {
-                row.input = Some(Step::on(row.case, row.case.place(), Change::Invalid(objection)));
+                row.input =
+                    Some(FileStep::on(row.case, row.case.place(), Change::Invalid(objection)));
             }
         }
         Ok(())
     }
 
-    fn answer(&self, solution: &Solution, rows: &mut [Row]) -> Result<()> {
+    fn answer(&self, solution: &Solution, rows: &mut [CaseSteps]) -> Result<()> {
         let (planner, problem) = (self.planner, self.problem);
         let mut cases = Vec::new();
         for row in rows.iter() {
@@ -189,9 +190,9 @@ impl<'a> Planning<'a> {
         self.compare(&mut steps);
         let places: HashMap<CaseId, usize> =
             rows.iter().map(|row| row.case.name.clone()).zip(0..).collect();
-        let row = |step: &Step| &rows[places[&step.case.name]];
-        let differs = |step: &&mut Step| matches!(step.change, Change::Replaced(_));
-        let may_still_hold = |step: &&mut Step| {
+        let row = |step: &FileStep| &rows[places[&step.case.name]];
+        let differs = |step: &&mut FileStep| matches!(step.change, Change::Replaced(_));
+        let may_still_hold = |step: &&mut FileStep| {
             let is_outdated = row(step).has_other_input && step.own.is_some();
             !row(step).replaces_input() && !is_outdated
         };
@@ -219,7 +220,7 @@ impl<'a> Planning<'a> {
     }
 
     /// An answer from elsewhere stands for as long as the reference passes it.
-    fn compare(&self, steps: &mut [Step]) {
+    fn compare(&self, steps: &mut [FileStep]) {
         let is_strict = self.aim.force || !self.problem.judging.checkers.is_empty();
         let found = self.planner.map(steps, |_, step| {
             let (fresh, own) = (step.fresh.as_ref()?, self.record.own(step));
@@ -235,7 +236,7 @@ impl<'a> Planning<'a> {
     }
 
     /// Release 0.2 listed no answers. One that the reference gives to the old generated input is ours.
-    fn recognise(&self, solution: &Solution, outdated: Vec<(&Case, &mut Step)>) {
+    fn recognise(&self, solution: &Solution, outdated: Vec<(&Case, &mut FileStep)>) {
         let cases =
             Vec::from_iter(outdated.iter().map(|(old, step)| step.case.with_input(&old.input)));
         let made = answers::make(self.planner, self.problem, solution, &cases, &mut |_| {});

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::step::Step;
+use super::step::FileStep;
 use crate::base::fs::ledger::{Ledger, digest};
 use crate::base::store::{Hasher, Key};
 use crate::base::{fs, text};
@@ -16,14 +16,14 @@ pub const LIST: &str = ".generated-inputs";
 /// An answer in `problem.toml` is listed under its case's name or, since numbers shift, its input.
 const INLINE: &str = "problem.toml#";
 
-pub struct Record<'a> {
+pub struct Authorship<'a> {
     problem: &'a Problem,
     pub ledger: Ledger,
     /// The inline answers whose cases are no longer there.
     pub adrift: Vec<PathBuf>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> Authorship<'a> {
     pub fn read(problem: &'a Problem) -> Result<Self> {
         let ledger = Ledger::read(&problem.folder, LIST)?;
         let answers = problem.all_cases().filter(|case| case.scene.entry.is_some());
@@ -45,17 +45,17 @@ impl<'a> Record<'a> {
         linked().unwrap_or_else(|| file.strip_prefix(folder).unwrap_or(file).iter().collect())
     }
 
-    pub fn name(&self, step: &Step) -> PathBuf {
+    pub fn name(&self, step: &FileStep) -> PathBuf {
         if step.is_inline() { inline_name(&step.case) } else { self.name_of_file(&step.file) }
     }
 
     /// The digest of what the step's file holds, if `regen` wrote that.
-    pub fn own(&self, step: &Step) -> Option<blake3::Hash> {
+    pub fn own(&self, step: &FileStep) -> Option<blake3::Hash> {
         digest(&step.file).ok().filter(|&old| self.ledger.has(self.name(step), old))
     }
 
     /// The files of generated cases that the problem no longer lists.
-    pub fn leftovers(&self) -> Vec<Step> {
+    pub fn leftovers(&self) -> Vec<FileStep> {
         let problem = self.problem;
         let lists_its_own =
             !problem.jury.is_regenerated && problem.folder.join("problem.toml").exists();
@@ -81,7 +81,7 @@ impl<'a> Record<'a> {
             files.extend(own.map(|name| (any, problem.folder.join(name))));
         }
         files.retain(|(_, file)| file.exists() && !used.contains(&self.name_of_file(file)));
-        files.into_iter().map(|(case, file)| Step::on(case, file, Change::Removed)).collect()
+        files.into_iter().map(|(case, file)| FileStep::on(case, file, Change::Removed)).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::base::model::{CaseResult, Event};
 use crate::engine::Options;
-use crate::problem::{Call, Case, CaseOptions, Problem, Scene, SceneFile};
+use crate::problem::{Case, CaseOptions, Problem, Scene, SceneFile, ToolCall};
 use crate::workflow::must_have_run;
 use crate::workflow::planner::{Order, Planner};
 
@@ -24,7 +24,12 @@ pub fn results(
 }
 
 /// The case as one of the problem's programs is called on it: with its arguments and its files.
-pub fn for_call(problem: &Problem, call: &Call, input: &Path, input_name: Option<&str>) -> Case {
+pub fn for_call(
+    problem: &Problem,
+    call: &ToolCall,
+    input: &Path,
+    input_name: Option<&str>,
+) -> Case {
     let given = problem.jury.tool_files.iter().map(|(name, path)| (&**name, &**path));
     let files = given.chain(input_name.map(|name| (name, input)));
     let files =

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::inline::Tables;
-use super::record::{LIST, Record};
-use super::step::Step;
+use super::inline::InlineCases;
+use super::record::{Authorship, LIST};
+use super::step::FileStep;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fs::batch::Batch;
 use crate::base::fs::ledger::digest;
@@ -19,12 +19,12 @@ use crate::view::regen::Change;
 /// Returns a note for each file of the user's that is moved aside.
 pub fn all(
     problem: &Problem,
-    record: &Record,
-    tables: &Tables,
-    steps: &[Step],
+    record: &Authorship,
+    tables: &InlineCases,
+    steps: &[FileStep],
 ) -> Result<Vec<Diagnostic>> {
-    let changes = |step: &Step| step.writes() || matches!(step.change, Change::Removed);
-    let is_news = |step: &Step| {
+    let changes = |step: &FileStep| step.writes() || matches!(step.change, Change::Removed);
+    let is_news = |step: &FileStep| {
         changes(step) || step.own.is_some_and(|old| !record.ledger.has(record.name(step), old))
     };
     if !steps.iter().any(is_news) && record.adrift.is_empty() {
@@ -47,7 +47,7 @@ pub fn all(
     if !inline.is_empty() {
         let (file, new) = (&tables.file, tables.with_answers(&inline)?);
         let is_forced =
-            |step: &&Step| step.own.is_none() && matches!(step.change, Change::Replaced(_));
+            |step: &&FileStep| step.own.is_none() && matches!(step.change, Change::Replaced(_));
         batch.amend(&record.name_of_file(file), new.as_bytes(), inline.iter().any(is_forced))?;
     }
     batch.commit()

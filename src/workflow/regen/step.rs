@@ -16,7 +16,7 @@ pub struct Aim {
     pub force: bool,
 }
 
-pub struct Step {
+pub struct FileStep {
     /// For an answer, the case that expects nothing else.
     pub case: Case,
     pub file: PathBuf,
@@ -31,7 +31,7 @@ pub struct Step {
     _kept: Option<Kept>,
 }
 
-impl Step {
+impl FileStep {
     pub fn on(case: &Case, file: PathBuf, change: Change) -> Self {
         let (case, place) = (case.clone(), file.clone());
         Self { case, file, place, change, fresh: None, own: None, _kept: None }

@@ -4,22 +4,22 @@ use std::collections::HashSet;
 
 use crate::base::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
 use crate::base::model::Protocol;
-use crate::problem::{Call, Case, Origin, Problem};
+use crate::problem::{Case, InputOrigin, Problem, ToolCall};
 
 /// An argument that is only taken for a seed may be a size, so it is kept below this.
 const GUESSED_SEEDS: u64 = 10_007;
 
-pub struct Calls<'a> {
+pub struct SeededLines<'a> {
     problem: &'a Problem,
     /// Each with a case that it has made, smallest first.
-    seeded: Vec<(Call, &'a Case)>,
+    seeded: Vec<(ToolCall, &'a Case)>,
 }
 
-impl<'a> Calls<'a> {
+impl<'a> SeededLines<'a> {
     pub fn of(problem: &'a Problem) -> Self {
         let mut seeded = Vec::new();
         for case in problem.cases.iter().filter(|case| case.input_bytes <= GENERATED_INPUT_BYTES) {
-            if let Some(Origin::Printed(call)) = problem.jury.origins.get(&case.name) {
+            if let Some(InputOrigin::Printed(call)) = problem.jury.origins.get(&case.name) {
                 seeded.extend(with_open_seed(problem, call, case).map(|line| (line, case)));
             }
         }
@@ -39,9 +39,10 @@ impl<'a> Calls<'a> {
     }
 
     /// The call, and the case whose settings its input gets. A larger size picks a larger case's line.
-    pub fn call(&self, seed: u64, size: usize) -> Option<(Call, &'a Case)> {
+    pub fn call(&self, seed: u64, size: usize) -> Option<(ToolCall, &'a Case)> {
         if let Some(tool) = &self.problem.jury.generator {
-            let call = Call { tool: tool.clone(), args: vec![seed.to_string(), size.to_string()] };
+            let call =
+                ToolCall { tool: tool.clone(), args: vec![seed.to_string(), size.to_string()] };
             return Some((call, self.problem.all_cases().next()?));
         }
         let (line, case) = self.seeded.get((size - 1) * self.seeded.len() / GENERATOR_SIZE)?;
@@ -51,16 +52,16 @@ impl<'a> Calls<'a> {
 }
 
 /// testlib seeds itself from all its arguments, and a CMS generator by custom from its last.
-fn with_open_seed(problem: &Problem, call: &Call, case: &Case) -> Option<Call> {
+fn with_open_seed(problem: &Problem, call: &ToolCall, case: &Case) -> Option<ToolCall> {
     let mut line = call.clone();
     match call.tool.protocol {
         Some(Protocol::Testlib) => {}
         Some(_) => _ = line.args.pop()?.parse::<u64>().ok()?,
         None => {
-            let made_it = |own: &&Call| own.takes_seed() && own.for_case(&case.name) == *call;
+            let made_it = |own: &&ToolCall| own.takes_seed() && own.for_case(&case.name) == *call;
             return problem.jury.templates.iter().find(made_it).cloned();
         }
     }
-    line.args.push(Call::SEED.into());
+    line.args.push(ToolCall::SEED.into());
     Some(line)
 }

@@ -1,9 +1,9 @@
 //! `stress`: a small input on which a solution disagrees with the reference.
 
-mod attempt;
 mod calls;
 mod search;
 pub mod shrink;
+mod specimen;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -23,9 +23,9 @@ use crate::problem::{Jury, Problem, ProblemSet, Solution, Tool};
 
 use crate::view::stress::{self as view, Counterexample, Shrinking};
 
-use attempt::{Attempt, Bench};
-use calls::Calls;
-use search::Search;
+use calls::SeededLines;
+use search::Hunt;
+use specimen::{Bench, Specimen};
 
 const PROBLEM_AT_FAULT: Fault = Fault("the problem is at fault, not the solution");
 const USUAL_BUDGET: Duration = Duration::from_secs(30);
@@ -69,7 +69,7 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     let mut validation = Validation::new(planner, problem);
     validation.options = Options::FRESH;
     let bench =
-        Bench { planner, problem, solution, console, calls: Calls::of(problem), validation };
+        Bench { planner, problem, solution, console, calls: SeededLines::of(problem), validation };
     ensure!(
         !bench.calls.is_empty() || bench.validation.can_run(),
         "{} has no generator; write {{seed}} in a `generate` line of its problem.toml, or name a program that is called with SEED SIZE with --generator",
@@ -140,9 +140,9 @@ fn take_programs(request: &Request, jury: &mut Jury) -> Result<()> {
     Ok(())
 }
 
-fn check(request: &Request, suite: &ProblemSet) -> Result<()> {
-    let [problem] = &suite.problems[..] else {
-        let origins = suite.problems.iter().map(|problem| problem.origin().display());
+fn check(request: &Request, set: &ProblemSet) -> Result<()> {
+    let [problem] = &set.problems[..] else {
+        let origins = set.problems.iter().map(|problem| problem.origin().display());
         bail!("stress takes one problem; name one of {}", text::listed(origins));
     };
     ensure!(
@@ -171,14 +171,14 @@ fn needs_no_answers(problem: &Problem) -> bool {
 }
 
 /// Generated inputs come first, unless the user has pointed at some cases.
-fn find(request: &Request, bench: &Bench) -> Result<Option<Attempt>> {
+fn find(request: &Request, bench: &Bench) -> Result<Option<Specimen>> {
     let (selection, console, started) = (&request.selection, bench.console, Instant::now());
     let names_an_input =
         bench.problem.archive.is_none() && selection.paths.iter().any(|path| path.is_file());
     let cases_first = names_an_input || !selection.filter.is_empty();
     let runs = if bench.calls.is_empty() { 0 } else { request.runs.unwrap_or(USUAL_RUNS) };
     let budget = request.budget.or(request.runs.is_none().then_some(USUAL_BUDGET));
-    let (own, generated) = (Search::new(bench, None), Search::new(bench, budget));
+    let (own, generated) = (Hunt::new(bench, None), Hunt::new(bench, budget));
     console.begin(runs, "inputs");
     for is_own in [cases_first, !cases_first] {
         let found = if is_own {
@@ -199,8 +199,8 @@ fn find(request: &Request, bench: &Bench) -> Result<Option<Attempt>> {
 }
 
 /// Whatever goes wrong in shrinking, the input found so far still stands.
-fn make_small(request: &Request, bench: &Bench, mut best: Attempt) -> (Attempt, Shrinking) {
-    let search = Search::new(bench, request.budget.or(Some(USUAL_BUDGET)));
+fn make_small(request: &Request, bench: &Bench, mut best: Specimen) -> (Specimen, Shrinking) {
+    let search = Hunt::new(bench, request.budget.or(Some(USUAL_BUDGET)));
     let (console, mut seen) = (bench.console, HashSet::new());
     console.begin_open("smaller inputs tried");
     if bench.problem.jury.shrinker.is_none()

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, Attempts, Bench};
 use super::shrink;
+use super::specimen::{Bench, Specimen, Specimens};
 use crate::base::caps::{GENERATED_INPUT_BYTES, GENERATOR_SIZE};
 use crate::base::model::{CaseResult, Verdict};
 use crate::engine::FailFast;
@@ -23,7 +23,7 @@ const LONGEST_CLIMB: usize = 600;
 /// Seeds that are tried at each smaller size.
 const SEEDS: usize = 12;
 
-pub struct Search<'a> {
+pub struct Hunt<'a> {
     bench: &'a Bench<'a>,
     pub tried: Cell<usize>,
     deadline: Option<Instant>,
@@ -34,7 +34,7 @@ fn way(result: &CaseResult) -> impl PartialEq + use<> {
     (result.verdict, (result.verdict == Verdict::Re).then_some((result.signal, result.exit_code)))
 }
 
-impl<'a> Search<'a> {
+impl<'a> Hunt<'a> {
     pub fn new(bench: &'a Bench, budget: Option<Duration>) -> Self {
         Self { bench, tried: Cell::new(0), deadline: budget.map(|budget| Instant::now() + budget) }
     }
@@ -43,14 +43,14 @@ impl<'a> Search<'a> {
         self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }
 
-    /// The earliest attempt that fails. In shrinking, which gives `like`, one that cannot be used is
+    /// The earliest specimen that fails. In shrinking, which gives `like`, one that cannot be used is
     /// passed over, as is one from a guessed line; otherwise that is an error.
     fn first<I>(
         &self,
         mut items: impl Iterator<Item = I>,
         (like, is_guess): (Option<&CaseResult>, bool),
-        make: impl Fn(Vec<I>) -> Result<Attempts>,
-    ) -> Result<Option<Attempt>> {
+        make: impl Fn(Vec<I>) -> Result<Specimens>,
+    ) -> Result<Option<Specimen>> {
         let jobs = self.bench.planner.jobs;
         let (mut size, fail_fast) =
             (jobs, if like.is_some() { FailFast::Never } else { FailFast::Job });
@@ -61,18 +61,18 @@ impl<'a> Search<'a> {
             self.bench.console.advance(self.tried.get());
             let (started, mut batch) = (Instant::now(), make(next)?);
             self.bench.try_all(&mut batch, fail_fast)?;
-            for attempt in batch {
-                if attempt.is_err() && like.is_none() && is_guess {
+            for specimen in batch {
+                if specimen.is_err() && like.is_none() && is_guess {
                     continue;
                 }
                 self.tried.set(self.tried.get() + 1);
-                match (attempt, like) {
+                match (specimen, like) {
                     (Err(error), None) => return Err(error),
-                    (Ok(attempt), None) if attempt.result.verdict.is_failure() => {
-                        return Ok(Some(attempt));
+                    (Ok(specimen), None) if specimen.result.verdict.is_failure() => {
+                        return Ok(Some(specimen));
                     }
-                    (Ok(attempt), Some(like)) if way(&attempt.result) == way(like) => {
-                        return Ok(Some(attempt));
+                    (Ok(specimen), Some(like)) if way(&specimen.result) == way(like) => {
+                        return Ok(Some(specimen));
                     }
                     _ => {}
                 }
@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Attempt>> {
+    pub fn among_generated(&self, seed: u64, runs: usize) -> Result<Option<Specimen>> {
         let seeds = (0..runs).map(|run| seed_of(seed, run));
         let wanted = seeds.zip(sizes(runs));
         self.first(wanted, (None, self.bench.calls.are_guessed()), |wanted| {
@@ -93,18 +93,18 @@ impl<'a> Search<'a> {
     }
 
     /// The first of the problem's own cases that fails, smallest first.
-    pub fn among_cases(&self) -> Result<Option<Attempt>> {
+    pub fn among_cases(&self) -> Result<Option<Specimen>> {
         let mut cases = self.bench.problem.cases.clone();
         cases.retain(|case| case.input_bytes <= GENERATED_INPUT_BYTES);
         cases.sort_by_key(|case| case.input_bytes);
-        let attempt = |case: Case| Ok(Attempt::of(case.clone(), Provenance::Case(case.name)));
+        let specimen = |case: Case| Ok(Specimen::of(case.clone(), Provenance::Case(case.name)));
         self.first(cases.into_iter(), (None, false), |cases| {
-            Ok(cases.into_iter().map(attempt).collect())
+            Ok(cases.into_iter().map(specimen).collect())
         })
     }
 
     /// A generated input that is shorter and fails alike.
-    pub fn regenerate_smaller(&self, best: &Attempt, seed: u64) -> Result<Option<Attempt>> {
+    pub fn regenerate_smaller(&self, best: &Specimen, seed: u64) -> Result<Option<Specimen>> {
         let reached = match best.origin {
             Provenance::Generated { size, .. } => size,
             Provenance::Case(_) => GENERATOR_SIZE,
@@ -125,9 +125,9 @@ impl<'a> Search<'a> {
     /// An input that is one step simpler, has not been `seen` and fails alike.
     pub fn simplify(
         &self,
-        best: &Attempt,
+        best: &Specimen,
         seen: &mut HashSet<blake3::Hash>,
-    ) -> Result<Option<Attempt>> {
+    ) -> Result<Option<Specimen>> {
         let (bench, input) = (self.bench, std::fs::read(&best.case.input)?);
         seen.insert(blake3::hash(&input));
         let words = shrink::words(&input);
@@ -149,11 +149,11 @@ impl<'a> Search<'a> {
         let fresh = candidates
             .filter(|input| !seen.contains(&blake3::hash(input)))
             .inspect(|input| drawn.push(blake3::hash(input)));
-        let attempt = |input: &Vec<u8>| {
-            Ok(Attempt::like(&best.case, bench.planner.keep(input)?, best.origin.clone()))
+        let specimen = |input: &Vec<u8>| {
+            Ok(Specimen::like(&best.case, bench.planner.keep(input)?, best.origin.clone()))
         };
         let found = self.first(fresh, (Some(&best.result), false), |inputs| {
-            Ok(inputs.iter().map(attempt).collect())
+            Ok(inputs.iter().map(specimen).collect())
         })?;
         // What was drawn after the winner depends on -j, and so is not remembered.
         seen.extend(drawn.into_iter().take(self.tried.get() - before));

@@ -1,13 +1,13 @@
 //! Smaller versions of an input whose format is unknown. The problem's validator sorts them out.
 
-type Lines = Vec<Vec<String>>;
+type Words = Vec<Vec<String>>;
 
 /// How many earlier numbers are tried as the count of what was removed.
 const COUNTS: usize = 4;
 
 /// Boldest first: fewer lines, then fewer words, then smaller values. Each is shorter, or as long
 /// with a lower number, so no chain of them loops.
-pub fn candidates(lines: &Lines) -> impl Iterator<Item = Vec<u8>> {
+pub fn candidates(lines: &Words) -> impl Iterator<Item = Vec<u8>> {
     let without_lines = spans(lines.len()).flat_map(|span| {
         let mut rest = lines.clone();
         rest.drain(span.clone());
@@ -27,19 +27,19 @@ pub fn candidates(lines: &Lines) -> impl Iterator<Item = Vec<u8>> {
             recounted(lines, (at, word), removed)
         })
     });
-    let render = |lines: Lines| {
+    let render = |lines: Words| {
         lines.iter().flat_map(|words| (words.join(" ") + "\n").into_bytes()).collect()
     };
     without_lines.chain(without_words).chain(simpler_words).map(render)
 }
 
-pub fn words(input: &[u8]) -> Lines {
+pub fn words(input: &[u8]) -> Words {
     let lines = str::from_utf8(input).unwrap_or_default().lines();
     lines.map(|line| line.split_whitespace().map(str::to_owned).collect()).collect()
 }
 
 /// Each word's line, and its place there.
-fn places(lines: &Lines) -> impl Iterator<Item = (usize, usize)> {
+fn places(lines: &Words) -> impl Iterator<Item = (usize, usize)> {
     (0..lines.len()).flat_map(|at| (0..lines[at].len()).map(move |word| (at, word)))
 }
 
@@ -55,7 +55,7 @@ fn spans(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
 
 /// Formats say how many things follow. So after a removal, the nearest and the first numbers
 /// before that place are each tried that much lower, and then the input as it is.
-fn recounted(lines: Lines, place: (usize, usize), removed: usize) -> Vec<Lines> {
+fn recounted(lines: Words, place: (usize, usize), removed: usize) -> Vec<Words> {
     let count = |&(at, word): &(usize, usize)| {
         lines[at][word].parse::<usize>().ok()?.checked_sub(removed).filter(|_| removed > 0)
     };

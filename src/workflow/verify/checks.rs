@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::question::{Inquiry, Reply};
+use super::question::{Inquiry, Response};
 use super::{expectations, lint, solutions};
 use crate::base::fs;
 use crate::base::model::{CaseResult, Verdict};
 use crate::base::store::Hasher;
 use crate::base::text::{listed, name};
 use crate::engine::Options;
-use crate::problem::{Case, Probe, Problem};
+use crate::problem::{Case, Problem, ToolTest};
 use crate::view::regen::progress;
 use crate::workflow::planner::{Order, Task};
 use crate::workflow::regen::Aim;
@@ -29,7 +29,7 @@ const JUNK_CASES: usize = 3;
 const REPEATED_CASES: usize = 5;
 
 /// An error means that one of the problem's programs broke down.
-type Ask = fn(&Inquiry, &mut Reply) -> Result<()>;
+type Ask = fn(&Inquiry, &mut Response) -> Result<()>;
 
 pub fn for_problem(problem: &Problem) -> Vec<(&'static str, Ask)> {
     let (judging, jury) = (&problem.judging, &problem.jury);
@@ -65,7 +65,7 @@ impl Inquiry<'_> {
     }
 }
 
-fn answers(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+fn answers(inquiry: &Inquiry, reply: &mut Response) -> Result<()> {
     let (problem, jury) = (inquiry.problem, &inquiry.problem.jury);
     reply.notes.extend(lint::all(problem));
     let mut note = |code, remark: &str| reply.notes.push(lint::note(problem, code, remark));
@@ -98,14 +98,14 @@ fn answers(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
     Ok(())
 }
 
-fn generated(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+fn generated(inquiry: &Inquiry, reply: &mut Response) -> Result<()> {
     let aim = Aim { check: true, ..Aim::default() };
     reply.faults =
         Planning::new(inquiry.planner, inquiry.console, inquiry.problem, aim)?.stale()?;
     Ok(())
 }
 
-fn inputs(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+fn inputs(inquiry: &Inquiry, reply: &mut Response) -> Result<()> {
     let problem = inquiry.problem;
     let own = problem.cases.iter().map(|case| (case.clone(), true));
     let probes = problem.jury.probes.iter().filter(|probe| probe.case.output.is_none());
@@ -133,7 +133,7 @@ fn inputs(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
 }
 
 /// Whether it is right is checked with the declared solutions. This is whether it is steady.
-fn repeatability(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+fn repeatability(inquiry: &Inquiry, reply: &mut Response) -> Result<()> {
     let (problem, mut cases) = (inquiry.problem, inquiry.problem.cases.clone());
     let Some(reference) = &problem.jury.reference else { return Ok(()) };
     cases.sort_by_key(|case| case.input_bytes);
@@ -154,16 +154,17 @@ fn repeatability(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
     Ok(())
 }
 
-fn builds(inquiry: &Inquiry, _: &mut Reply) -> Result<()> {
+fn builds(inquiry: &Inquiry, _: &mut Response) -> Result<()> {
     inquiry.rulings(std::iter::empty()).map(drop)
 }
 
-fn checker(inquiry: &Inquiry, reply: &mut Reply) -> Result<()> {
+fn checker(inquiry: &Inquiry, reply: &mut Response) -> Result<()> {
     let problem = inquiry.problem;
     let has_checker = !problem.judging.checkers.is_empty();
     let answered = || problem.cases.iter().filter(|case| case.has_expected && has_checker);
-    let as_probe = |case: &Case| Probe { case: case.with_output(&case.expected), is_valid: true };
-    let mut probes: Vec<Probe> =
+    let as_probe =
+        |case: &Case| ToolTest { case: case.with_output(&case.expected), is_valid: true };
+    let mut probes: Vec<ToolTest> =
         answered().filter(|_| !problem.jury.answers_are_data).map(as_probe).collect();
     probes.extend(problem.jury.probes.iter().filter(|probe| probe.case.output.is_some()).cloned());
     for (probe, got) in

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::lint;
-use super::question::{Reply, once};
+use super::question::{Response, once};
 use crate::base::model::{CaseResult, Check, Grading, ProblemInfo, Verdict, Work};
 use crate::base::text;
 use crate::base::units::{show_duration, show_millis, show_score};
@@ -32,8 +32,8 @@ pub fn weigh(
     info: &ProblemInfo,
     work: &Work,
     earlier: &[Check],
-) -> Reply {
-    let (rules, mut reply) = (&declared.expectations, Reply::default());
+) -> Response {
+    let (rules, mut reply) = (&declared.expectations, Response::default());
     if let Some(cause) = work.outcome.state.message() {
         let names_it = |rule: &Expectation| {
             rule.required.contains(&work.verdict) || rule.overall.contains(&work.verdict)
@@ -79,7 +79,7 @@ pub fn weigh(
 }
 
 /// Where no solution is declared to be right, nothing else shows that the answers can be met.
-pub fn passed_by_some(problem: &Problem, grading: &Grading, is_shard: bool) -> Reply {
+pub fn passed_by_some(problem: &Problem, grading: &Grading, is_shard: bool) -> Response {
     let works = grading.works().map(|(_, work)| work).filter(|work| work.problem == problem.name);
     let results = Vec::from_iter(
         works.flat_map(|work| &work.outcome.cases).filter(|case| case.verdict != Verdict::Skip),
@@ -88,7 +88,7 @@ pub fn passed_by_some(problem: &Problem, grading: &Grading, is_shard: bool) -> R
     let (passed, mut unpassed) =
         (HashSet::<_>::from_iter(passed.map(|case| &case.name)), problem.info().cases);
     unpassed.retain(|case| !passed.contains(&case.name));
-    let mut reply = Reply::default();
+    let mut reply = Response::default();
     if results.is_empty() || (is_shard && !unpassed.is_empty()) {
         reply.open =
             Some("the answers were not checked; name a right solution as `reference`".into());

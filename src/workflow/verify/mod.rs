@@ -25,7 +25,7 @@ use crate::problem::{Declared, Problem, Solution};
 use crate::view::Console;
 use crate::view::grid::{self, Grid};
 use crate::view::regen::progress;
-use question::{Inquiry, Reply};
+use question::{Inquiry, Response};
 
 /// Faults that one check lists.
 const LISTED: usize = 20;
@@ -124,7 +124,7 @@ impl Verification<'_> {
         let mut grid = Grid::begin(self.console, &problem.info(), names);
         for (name, ask) in checks::for_problem(problem).into_iter().filter(|_| is_whole) {
             if self.takes_next() {
-                let mut reply = Reply::default();
+                let mut reply = Response::default();
                 reply.breakdown = ask(&inquiry, &mut reply).err();
                 self.record(problem, name, reply, None, &mut grid);
             }
@@ -174,7 +174,7 @@ impl Verification<'_> {
         &mut self,
         problem: &Problem,
         name: &str,
-        mut reply: Reply,
+        mut reply: Response,
         work: Option<Work>,
         grid: &mut Grid,
     ) {

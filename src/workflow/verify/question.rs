@@ -15,7 +15,7 @@ pub struct Inquiry<'a> {
 }
 
 #[derive(Default)]
-pub struct Reply {
+pub struct Response {
     pub faults: Vec<String>,
     /// Why the question could not be settled.
     pub open: Option<String>,

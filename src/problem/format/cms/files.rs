@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{fs, text};
 use crate::problem::VALIDATED_FILE;
-use crate::problem::format::Reading;
+use crate::problem::format::Opener;
 
 /// The folder of the inputs, with which the names of the cases begin.
 pub const INPUTS: &str = "input";
 
-pub fn input_file(reading: &Reading, place: usize) -> PathBuf {
-    reading.folder.join(format!("{INPUTS}/input{place}.txt"))
+pub fn input_file(opener: &Opener, place: usize) -> PathBuf {
+    opener.folder.join(format!("{INPUTS}/input{place}.txt"))
 }
 
 /// CMS starts generators and validators in the task's folder. What `regen` writes there, the
 /// solutions and the printed statement are left out, so that a change to them remakes no input.
-pub fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
+pub fn tool_files(opener: &Opener) -> Vec<(String, PathBuf)> {
     let apart =
-        ["input", "output", "sol", "bin", VALIDATED_FILE].map(|name| reading.folder.join(name));
+        ["input", "output", "sol", "bin", VALIDATED_FILE].map(|name| opener.folder.join(name));
     let written = Vec::from_iter(apart[..2].iter().flat_map(|folder| folder.canonicalize()));
     let is_given = |entry: &walkdir::DirEntry| {
         let (path, real) =
@@ -30,14 +30,14 @@ pub fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
             || fs::is_litter(entry.file_name())
             || fs::extension(path) == "pdf")
     };
-    let walk = walkdir::WalkDir::new(reading.folder).min_depth(1).sort_by_file_name().into_iter();
+    let walk = walkdir::WalkDir::new(opener.folder).min_depth(1).sort_by_file_name().into_iter();
     let files = walk.filter_entry(is_given).flatten().map(|entry| entry.into_path());
     let mut named =
-        Vec::from_iter(files.filter(|file| file.is_file()).map(|file| (reading.name(&file), file)));
+        Vec::from_iter(files.filter(|file| file.is_file()).map(|file| (opener.name(&file), file)));
     // task-maker lays these two beside the program.
     for name in ["limiti.yaml", "constraints.yaml"] {
-        let file = reading.folder.join("gen").join(name);
-        if file.is_file() && !reading.folder.join(name).exists() {
+        let file = opener.folder.join("gen").join(name);
+        if file.is_file() && !opener.folder.join(name).exists() {
             named.push((name.into(), file));
         }
     }
@@ -45,9 +45,9 @@ pub fn tool_files(reading: &Reading) -> Vec<(String, PathBuf)> {
 }
 
 /// The program at one of these paths, with any extension. A source is preferred to what was built from it.
-pub fn program(reading: &Reading, stems: &[&str]) -> Option<PathBuf> {
+pub fn program(opener: &Opener, stems: &[&str]) -> Option<PathBuf> {
     let mut found = Vec::new();
-    for stem in stems.iter().map(|stem| reading.folder.join(stem)) {
+    for stem in stems.iter().map(|stem| opener.folder.join(stem)) {
         let files = fs::list(fs::parent(&stem)).unwrap_or_default().into_iter();
         found.extend(files.filter(|file| file.with_extension("") == stem && is_program(file)));
     }

@@ -9,10 +9,10 @@ use super::files::{INPUTS, input_file, program};
 use crate::base::model::Protocol;
 use crate::base::text;
 use crate::problem::config;
-use crate::problem::format::{Reading, group_folder, points};
-use crate::problem::{Call, Origin, VALIDATED_FILE};
+use crate::problem::format::{Opener, group_folder, points};
+use crate::problem::{InputOrigin, ToolCall, VALIDATED_FILE};
 
-pub struct Listing {
+pub struct GenFile {
     /// `None` when the inputs are simply those on disk.
     pub file: Option<PathBuf>,
     pub subtasks: Vec<Subtask>,
@@ -25,13 +25,13 @@ pub struct Subtask {
     pub points: f64,
     /// Names of subtasks, or `*` for all earlier ones.
     pub depends_on: Vec<String>,
-    pub tests: Vec<Test>,
+    pub tests: Vec<CmsTest>,
 }
 
 #[derive(Default)]
-pub struct Test {
-    pub origin: Option<Origin>,
-    pub validator: Option<Call>,
+pub struct CmsTest {
+    pub origin: Option<InputOrigin>,
+    pub validator: Option<ToolCall>,
 }
 
 impl Subtask {
@@ -52,22 +52,22 @@ impl Subtask {
     }
 }
 
-impl Listing {
-    pub fn read(reading: &Reading) -> Result<Self> {
-        let names = ["gen/cases.gen", "gen/GEN"].map(|name| reading.folder.join(name));
+impl GenFile {
+    pub fn read(opener: &Opener) -> Result<Self> {
+        let names = ["gen/cases.gen", "gen/GEN"].map(|name| opener.folder.join(name));
         let Some(file) = names.into_iter().find(|file| file.is_file()) else {
             let mut all = Subtask::whole_task();
-            while input_file(reading, all.tests.len()).exists() {
-                all.tests.push(Test::default());
+            while input_file(opener, all.tests.len()).exists() {
+                all.tests.push(CmsTest::default());
             }
             return Ok(Self { file: None, subtasks: vec![all] });
         };
         let has_commands = file.ends_with("cases.gen");
         let mut parser = Parser {
-            reading,
+            opener,
             first_number: usize::from(!has_commands),
-            generators: Programs::new(reading, &["gen/generator", "gen/generatore"]),
-            validators: Programs::new(reading, &["gen/validator", "gen/valida"]),
+            generators: Programs::new(opener, &["gen/generator", "gen/generatore"]),
+            validators: Programs::new(opener, &["gen/validator", "gen/valida"]),
             subtasks: Vec::new(),
         };
         for (line, place) in config::read_text(&file)?.lines().zip(1..) {
@@ -111,7 +111,7 @@ impl Listing {
 
 /// The generators or the validators of a task. A generator's `args` name its parameters.
 struct Programs {
-    by_name: HashMap<String, Call>,
+    by_name: HashMap<String, ToolCall>,
     /// The one in use until the next subtask.
     current: String,
 }
@@ -119,15 +119,15 @@ struct Programs {
 const DEFAULT: &str = "default";
 
 impl Programs {
-    fn new(reading: &Reading, usual: &[&str]) -> Self {
+    fn new(opener: &Opener, usual: &[&str]) -> Self {
         let call =
-            |path: PathBuf| Call { tool: reading.tool(&path, Protocol::Cms), args: Vec::new() };
-        let default = program(reading, usual).map(|path| (DEFAULT.to_owned(), call(path)));
+            |path: PathBuf| ToolCall { tool: opener.tool(&path, Protocol::Cms), args: Vec::new() };
+        let default = program(opener, usual).map(|path| (DEFAULT.to_owned(), call(path)));
         Self { by_name: default.into_iter().collect(), current: DEFAULT.to_owned() }
     }
 
     /// `NAME PATH ARGS` defines a program, and `NAME` alone switches to one.
-    fn command(&mut self, reading: &Reading, words: &[String]) -> Result<()> {
+    fn command(&mut self, opener: &Opener, words: &[String]) -> Result<()> {
         match words {
             [] => bail!("the command needs a name"),
             [name] => {
@@ -135,8 +135,8 @@ impl Programs {
                 self.current.clone_from(name);
             }
             [name, path, args @ ..] => {
-                let call = Call {
-                    tool: reading.tool(&reading.path(path)?, Protocol::Cms),
+                let call = ToolCall {
+                    tool: opener.tool(&opener.path(path)?, Protocol::Cms),
                     args: args.to_vec(),
                 };
                 self.by_name.insert(name.clone(), call);
@@ -145,14 +145,14 @@ impl Programs {
         Ok(())
     }
 
-    fn named(&self, name: &str) -> Result<&Call> {
+    fn named(&self, name: &str) -> Result<&ToolCall> {
         let unknown = || format!("no program is named `{name}`; define it above this line");
         self.by_name.get(name).with_context(unknown)
     }
 }
 
 struct Parser<'a> {
-    reading: &'a Reading<'a>,
+    opener: &'a Opener<'a>,
     /// What a validator is told that the first subtask's number is.
     first_number: usize,
     generators: Programs,
@@ -196,8 +196,8 @@ impl Parser<'_> {
             return self.generated(Some(generator), words);
         }
         match (&**first, rest) {
-            ("GEN", _) => self.generators.command(self.reading, rest),
-            ("VAL", _) => self.validators.command(self.reading, rest),
+            ("GEN", _) => self.generators.command(self.opener, rest),
+            ("VAL", _) => self.validators.command(self.opener, rest),
             ("SUBTASK", [worth, name @ ..]) => self.subtask(worth, &name.join(" ")),
             ("STDEP", _) => {
                 self.open_subtask().map(|subtask| subtask.depends_on.extend_from_slice(rest))
@@ -236,21 +236,21 @@ impl Parser<'_> {
     }
 
     fn copied(&mut self, path: &str) -> Result<()> {
-        let origin = Origin::Copy(self.reading.path(path)?);
+        let origin = InputOrigin::Copy(self.opener.path(path)?);
         self.add(Some(origin), HashMap::new())
     }
 
-    fn generated(&mut self, generator: Option<Call>, args: Vec<String>) -> Result<()> {
-        let Some(Call { tool, args: parameters }) = generator else {
+    fn generated(&mut self, generator: Option<ToolCall>, args: Vec<String>) -> Result<()> {
+        let Some(ToolCall { tool, args: parameters }) = generator else {
             return self.add(None, HashMap::new());
         };
         let variables = parameters.into_iter().zip(args.clone()).collect();
-        self.add(Some(Origin::Printed(Call { tool, args })), variables)
+        self.add(Some(InputOrigin::Printed(ToolCall { tool, args })), variables)
     }
 
     fn add(
         &mut self,
-        origin: Option<Origin>,
+        origin: Option<InputOrigin>,
         mut variables: HashMap<String, String>,
     ) -> Result<()> {
         if self.subtasks.is_empty() {
@@ -261,7 +261,7 @@ impl Parser<'_> {
         variables.insert("ST_NUM".into(), number.to_string());
         variables.insert("ST_NAME".into(), self.open_subtask()?.name.clone());
         let mut validator = self.validators.by_name.get(&self.validators.current).cloned();
-        if let Some(Call { args, .. }) = &mut validator {
+        if let Some(ToolCall { args, .. }) = &mut validator {
             if args.is_empty() {
                 *args = vec!["$INPUT".into(), "$ST_NUM".into()];
             }
@@ -273,7 +273,7 @@ impl Parser<'_> {
                 }
             }
         }
-        self.open_subtask()?.tests.push(Test { origin, validator });
+        self.open_subtask()?.tests.push(CmsTest { origin, validator });
         Ok(())
     }
 }

@@ -6,19 +6,19 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::listing::{Listing, Subtask, Test};
+use super::listing::{CmsTest, GenFile, Subtask};
 use crate::base::model::Scoring;
 use crate::base::units::MIB;
 use crate::problem::config;
 use crate::problem::format::{number, points, stream_file, written};
 
-pub struct Metadata {
+pub struct TaskYaml {
     keys: BTreeMap<String, Value>,
     /// It is task-maker's `task.yaml.orig`, which has other defaults.
     is_original: bool,
 }
 
-impl Metadata {
+impl TaskYaml {
     pub fn read(file: &Path) -> Result<Self> {
         let keys: BTreeMap<String, Value> = config::parse_yaml(file, &config::read_text(file)?)?;
         ensure!(
@@ -83,7 +83,7 @@ impl Metadata {
         Ok(())
     }
 
-    pub fn scoring(&self, listing: &Listing) -> Result<Scoring> {
+    pub fn scoring(&self, listing: &GenFile) -> Result<Scoring> {
         // task-maker sums a lone subtask. CMS, which reads task.yaml itself, does so only without `#ST`.
         let is_summed = match &listing.subtasks[..] {
             [only] => self.is_original || only.name.is_empty(),
@@ -100,7 +100,7 @@ impl Metadata {
     }
 
     /// Applies the keys with which CMS sets the points in place of `GEN`.
-    pub fn regroup(&self, listing: &mut Listing) -> Result<()> {
+    pub fn regroup(&self, listing: &mut GenFile) -> Result<()> {
         let count: usize = listing.subtasks.iter().map(|subtask| subtask.tests.len()).sum();
         let stated = self.get(&["n_input"]);
         if let Some(stated) = &stated {
@@ -132,7 +132,7 @@ impl Metadata {
 }
 
 /// Either the points of each test, or for each subtask its points and its number of tests.
-fn by_parameters(parameters: &Value, mut tests: Vec<Test>) -> Result<Vec<Subtask>> {
+fn by_parameters(parameters: &Value, mut tests: Vec<CmsTest>) -> Result<Vec<Subtask>> {
     let Some(list) = parameters.as_array() else {
         return Ok(vec![Subtask {
             points: points("the points of a test", &written(parameters))? * tests.len() as f64,

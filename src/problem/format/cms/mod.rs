@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Reading;
+use super::Opener;
 use crate::base::model::{Group, Mode, Protocol, Scheme, Scoring};
 use crate::base::text;
 use crate::problem::{Case, CaseOptions, Problem};
 use files::{input_file, program, tool_files};
-use listing::Listing;
-use metadata::Metadata;
+use listing::GenFile;
+use metadata::TaskYaml;
 
 pub fn settings_file(folder: &Path) -> PathBuf {
     let original = folder.join("task.yaml.orig");
@@ -30,37 +30,37 @@ pub fn is_task(folder: &Path) -> bool {
         && tests.iter().any(|name| folder.join(name).exists())
 }
 
-pub fn load(reading: &mut Reading) -> Result<Problem> {
-    let file = settings_file(reading.folder);
-    let metadata = Metadata::read(&file)?;
-    let mut listing = Listing::read(reading)?;
+pub fn load(opener: &mut Opener) -> Result<Problem> {
+    let file = settings_file(opener.folder);
+    let metadata = TaskYaml::read(&file)?;
+    let mut listing = GenFile::read(opener)?;
     let (mut problem, options) =
-        describe(reading, &metadata, &mut listing).with_context(|| text::name(&file))?;
-    add_cases(reading, &listing, &Arc::new(options), &mut problem);
-    problem.jury.tool_files = tool_files(reading);
-    solutions::read(reading, &listing, &mut problem)?;
+        describe(opener, &metadata, &mut listing).with_context(|| text::name(&file))?;
+    add_cases(opener, &listing, &Arc::new(options), &mut problem);
+    problem.jury.tool_files = tool_files(opener);
+    solutions::read(opener, &listing, &mut problem)?;
     // CMS defines it, and solutions open their files only then.
     problem.building.defines.push("EVAL".into());
     Ok(problem)
 }
 
 fn describe(
-    reading: &Reading,
-    metadata: &Metadata,
-    listing: &mut Listing,
+    opener: &Opener,
+    metadata: &TaskYaml,
+    listing: &mut GenFile,
 ) -> Result<(Problem, CaseOptions)> {
     metadata.regroup(listing)?;
     metadata.refuse_unsupported()?;
     ensure!(
-        program(reading, &["check/controller"]).is_none(),
+        program(opener, &["check/controller"]).is_none(),
         "tasks with a check/controller are not supported, only those with a checker or a manager"
     );
-    let mut problem = reading.problem("CMS task", metadata.time_ms()?, metadata.memory_bytes()?);
+    let mut problem = opener.problem("CMS task", metadata.time_ms()?, metadata.memory_bytes()?);
     problem.title = metadata.get(&["title", "nome"]).unwrap_or_default();
     problem.aliases.extend(metadata.get(&["name", "nome_breve"]));
     let mut options = CaseOptions::default();
     options.comparison.mode = Mode::LineTokens;
-    let tool = |names| program(reading, names).map(|path| reading.tool(&path, Protocol::Cms));
+    let tool = |names| program(opener, names).map(|path| opener.tool(&path, Protocol::Cms));
     let judging = &mut problem.judging;
     judging.interactor = tool(&["check/manager", "cor/manager"]);
     if judging.interactor.is_none() {
@@ -75,7 +75,7 @@ fn describe(
     Ok((problem, options))
 }
 
-fn groups(listing: &Listing, metadata: &Metadata) -> Result<Vec<Group>> {
+fn groups(listing: &GenFile, metadata: &TaskYaml) -> Result<Vec<Group>> {
     let (scoring, decimals) = (metadata.scoring(listing)?, metadata.decimals()?);
     let mut groups: Vec<Group> = Vec::new();
     for subtask in &listing.subtasks {
@@ -106,8 +106,8 @@ fn groups(listing: &Listing, metadata: &Metadata) -> Result<Vec<Group>> {
 }
 
 fn add_cases(
-    reading: &mut Reading,
-    listing: &Listing,
+    opener: &mut Opener,
+    listing: &GenFile,
     options: &Arc<CaseOptions>,
     problem: &mut Problem,
 ) {
@@ -115,12 +115,12 @@ fn add_cases(
         for test in &subtask.tests {
             let place = problem.cases.len();
             let name = format!("{}/input{place}", subtask.folder());
-            let answer = reading.folder.join(format!("output/output{place}.txt"));
+            let answer = opener.folder.join(format!("output/output{place}.txt"));
             let case = Case {
                 has_expected: answer.exists(),
                 // By custom, a first subtask that is worth nothing holds the examples.
                 hidden: at > 0 || subtask.points > 0.0,
-                ..Case::new(&name, input_file(reading, place), answer, options)
+                ..Case::new(&name, input_file(opener, place), answer, options)
             };
             let jury = &mut problem.jury;
             jury.origins.extend(test.origin.clone().map(|origin| (case.name.clone(), origin)));
@@ -129,5 +129,5 @@ fn add_cases(
             problem.cases.push(case);
         }
     }
-    reading.pass_over_unlisted(&input_file(reading, problem.cases.len()));
+    opener.pass_over_unlisted(&input_file(opener, problem.cases.len()));
 }

@@ -6,19 +6,19 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::Glob;
 
 use super::files::{is_program, program};
-use super::listing::{Listing, Subtask};
+use super::listing::{GenFile, Subtask};
 
 use crate::base::model::Verdict::{self, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};
-use crate::problem::format::{Reading, graders};
+use crate::problem::format::{Opener, graders};
 use crate::problem::{Declared, Expectation, Problem};
 
-pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> Result<()> {
-    let folder = reading.folder.join("sol");
+pub fn read(opener: &mut Opener, listing: &GenFile, problem: &mut Problem) -> Result<()> {
+    let folder = opener.folder.join("sol");
     if !folder.is_dir() {
         return Ok(());
     }
-    let reference = program(reading, &["sol/solution", "sol/soluzione"]);
+    let reference = program(opener, &["sol/solution", "sol/soluzione"]);
     let (mut graders, mut headers) = (Vec::new(), Vec::new());
     for file in fs::list(&folder)? {
         let (stem, extension) =
@@ -34,14 +34,14 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
             if expectations.is_empty() && reference.as_ref() == Some(&file) {
                 expectations.push(Expectation::right());
             }
-            problem.jury.solutions.push(Declared::new(reading.solution(&file), expectations));
+            problem.jury.solutions.push(Declared::new(opener.solution(&file), expectations));
         }
     }
-    problem.jury.reference = reference.map(|file| reading.solution(&file));
+    problem.jury.reference = reference.map(|file| opener.solution(&file));
     if !graders.is_empty() {
         problem.jury.passed_over.extend_from_slice(&graders);
         graders.extend(headers);
-        problem.building = graders::building(reading, &graders)?;
+        problem.building = graders::building(opener, &graders)?;
         // A grader that imports the solution, or calls its class, knows it by the task's name.
         let name = problem.aliases.first().filter(|name| !name.contains(['/', '.']));
         problem.building.student_file = name.cloned();
@@ -50,7 +50,7 @@ pub fn read(reading: &mut Reading, listing: &Listing, problem: &mut Problem) -> 
 }
 
 /// Comments such as `@check-accepted: small st*`.
-fn checks(file: &Path, listing: &Listing) -> Result<Vec<Expectation>> {
+fn checks(file: &Path, listing: &GenFile) -> Result<Vec<Expectation>> {
     let source = fs::read_start(file, caps::SETTINGS_FILE_BYTES as usize)?;
     let mut all = Vec::new();
     for line in text::decode(&source).lines() {

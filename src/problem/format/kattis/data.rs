@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::yaml::{GroupFile, words};
-use super::{Package, is_ignored};
+use super::{Kattis, is_ignored};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Comparison, Mode};
 use crate::base::{caps, fs, text};
 use crate::problem::config::parse_tolerance;
-use crate::problem::format::Reading;
-use crate::problem::{Case, CaseOptions, Probe, Problem};
+use crate::problem::format::Opener;
+use crate::problem::{Case, CaseOptions, Problem, ToolTest};
 
 /// A folder's settings, with those that it inherits.
 pub struct DataGroup {
@@ -22,20 +22,20 @@ pub struct DataGroup {
     pub settings: GroupFile,
 }
 
-struct Reader<'a, 'r> {
-    package: &'a Package<'a>,
+struct DataWalk<'a, 'r> {
+    package: &'a Kattis<'a>,
     /// `validator_flags`, which come before a group's own.
     flags: &'a str,
     problem: &'a mut Problem,
-    reading: &'a mut Reading<'r>,
+    opener: &'a mut Opener<'r>,
     groups: Vec<DataGroup>,
 }
 
 pub fn read(
-    package: &Package,
+    package: &Kattis,
     flags: &str,
     problem: &mut Problem,
-    reading: &mut Reading,
+    opener: &mut Opener,
 ) -> Result<Vec<DataGroup>> {
     let data = package.folder.join("data");
     ensure!(
@@ -43,12 +43,12 @@ pub fn read(
         "{} is missing; a package keeps its cases in data/sample and data/secret",
         data.display()
     );
-    let mut reader = Reader { package, flags, problem, reading, groups: Vec::new() };
+    let mut reader = DataWalk { package, flags, problem, opener, groups: Vec::new() };
     reader.folder(&data, "", &GroupFile::default())?;
     Ok(reader.groups)
 }
 
-impl Reader<'_, '_> {
+impl DataWalk<'_, '_> {
     fn folder(&mut self, folder: &Path, name: &str, above: &GroupFile) -> Result<()> {
         ensure!(
             name.matches('/').count() < caps::ARCHIVE_DEPTH,
@@ -108,7 +108,7 @@ impl Reader<'_, '_> {
                     ),
                     _ => Diagnostic::note("no-input", message),
                 };
-                self.reading.warnings.push(diagnostic.file(&path));
+                self.opener.warnings.push(diagnostic.file(&path));
             }
         }
         Ok(())
@@ -136,7 +136,7 @@ impl Reader<'_, '_> {
                 if top == "sample" && case.has_expected && !self.problem.judging.checkers.is_empty()
                 {
                     let shown = if output.exists() { &output } else { &case.expected };
-                    probes.push(Probe { case: case.with_output(shown), is_valid: true });
+                    probes.push(ToolTest { case: case.with_output(shown), is_valid: true });
                 }
                 return self.problem.cases.push(case);
             }
@@ -145,13 +145,13 @@ impl Reader<'_, '_> {
             "valid_output" => (Some(output), true),
             _ => {
                 let remark = "is outside data/sample and data/secret, so it is not a case";
-                return self.reading.pass_over("not-a-case", &case.input, remark);
+                return self.opener.pass_over("not-a-case", &case.input, remark);
             }
         };
         if output.is_some() {
-            probes.push(Probe { case: case.clone(), is_valid: true });
+            probes.push(ToolTest { case: case.clone(), is_valid: true });
         }
-        probes.push(Probe { case: Case { output, ..case }, is_valid });
+        probes.push(ToolTest { case: Case { output, ..case }, is_valid });
     }
 
     fn options(&self, settings: &GroupFile, file: &Path) -> Result<CaseOptions> {

@@ -16,10 +16,10 @@ use crate::base::model::{Protocol, Scheme, Source, lies_in};
 use crate::base::units::{self, KIB, MIB};
 use crate::base::{caps, fs, text};
 use crate::problem::config;
-use crate::problem::format::{Reading, written};
-use crate::problem::{Jury, Problem, ScoreFiles, Timing, Tool};
+use crate::problem::format::{Opener, written};
+use crate::problem::{Jury, Problem, ScoreFiles, TimeMargins, Tool};
 
-struct Package<'a> {
+struct Kattis<'a> {
     folder: &'a Path,
     is_legacy: bool,
     /// `{{name}}`, and what it stands for.
@@ -28,11 +28,11 @@ struct Package<'a> {
     filled: Option<PathBuf>,
 }
 
-pub fn load(reading: &mut Reading) -> Result<Problem> {
-    let folder = reading.folder;
+pub fn load(opener: &mut Opener) -> Result<Problem> {
+    let folder = opener.folder;
     let file = folder.join("problem.yaml");
-    let mut package = Package { folder, is_legacy: true, constants: Vec::new(), filled: None };
-    let metadata: yaml::Metadata = package.read(&file)?;
+    let mut package = Kattis { folder, is_legacy: true, constants: Vec::new(), filled: None };
+    let metadata: yaml::ProblemYaml = package.read(&file)?;
     package.is_legacy =
         match metadata.problem_format_version.as_ref().map_or("legacy", |version| &version.0) {
             "legacy" | "legacy-icpc" => true,
@@ -53,14 +53,13 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
         }
     }
     if !package.constants.is_empty() {
-        package.filled =
-            Some(reading.temporary.push_mut(fs::temporary_folder()?).path().to_owned());
+        package.filled = Some(opener.temporary.push_mut(fs::temporary_folder()?).path().to_owned());
     }
-    let mut problem = package.describe(&metadata, reading).with_context(|| text::name(&file))?;
+    let mut problem = package.describe(&metadata, opener).with_context(|| text::name(&file))?;
     let validation = metadata.validation.unwrap_or_default();
     let checker_scores = validation.split_whitespace().any(|word| word == "score");
     let flags = metadata.validator_flags.unwrap_or_default().0;
-    let groups = data::read(&package, &flags, &mut problem, reading)?;
+    let groups = data::read(&package, &flags, &mut problem, opener)?;
     if matches!(problem.judging.score_files, ScoreFiles::Taken) {
         problem.scheme = scoring::scheme(&package, &groups, &problem.cases, checker_scores)?;
         if package.is_legacy && !checker_scores {
@@ -71,18 +70,18 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
         }
     }
     if !problem.cases.iter().any(|case| lies_in(&case.name, "secret"))
-        && reading.own.cases.is_empty()
+        && opener.own.cases.is_empty()
     {
         let message = format!(
             "{} has no secret cases, so programs are judged on its samples alone",
             text::name(folder)
         );
         let remedy = "make them, or move the cases that count into data/secret";
-        reading
+        opener
             .warnings
             .push(Diagnostic::withholds("no-secret-cases", message, remedy).file(folder));
     }
-    submissions::read(&package, reading, &mut problem.jury)?;
+    submissions::read(&package, opener, &mut problem.jury)?;
     let right = problem.jury.solutions.iter().filter(|declared| declared.is_right());
     // A compiled solution is the likeliest to be quick.
     let reference = right.min_by_key(|declared| {
@@ -92,7 +91,7 @@ pub fn load(reading: &mut Reading) -> Result<Problem> {
     Ok(problem)
 }
 
-impl Package<'_> {
+impl Kattis<'_> {
     /// An absent file gives the defaults.
     fn read<T: DeserializeOwned + Default>(&self, path: &Path) -> Result<T> {
         if path.exists() {
@@ -152,7 +151,7 @@ impl Package<'_> {
         lists.iter().flatten().map(|path| self.tool(path)).collect()
     }
 
-    fn describe(&self, metadata: &yaml::Metadata, reading: &mut Reading) -> Result<Problem> {
+    fn describe(&self, metadata: &yaml::ProblemYaml, opener: &mut Opener) -> Result<Problem> {
         let kinds = metadata
             .kinds
             .0
@@ -184,7 +183,7 @@ impl Package<'_> {
         };
         if self.is_legacy && !has("custom") && !std::mem::take(&mut checkers).is_empty() {
             let unused = self.folder.join("output_validators");
-            reading.pass_over(
+            opener.pass_over(
                 "unused-validator",
                 &unused,
                 "is not used without `validation: custom`",
@@ -199,7 +198,7 @@ impl Package<'_> {
             !has("interactive") || checkers.len() == 1,
             "an interactive problem must have exactly one output validator"
         );
-        let (none, include) = (yaml::Limits::default(), self.folder.join("include"));
+        let (none, include) = (yaml::LimitKeys::default(), self.folder.join("include"));
         let limits = metadata.limits.as_ref().unwrap_or(&none);
         let title = metadata
             .name
@@ -209,10 +208,10 @@ impl Package<'_> {
         let layout =
             format!("Kattis package ({})", if self.is_legacy { "legacy" } else { "2025-09" });
         let time_ms = self.time_limit(amount("time_limit", limits.time_limit, 1000)?)?;
-        let mut problem = reading.problem(&layout, time_ms, amount("memory", limits.memory, MIB)?);
+        let mut problem = opener.problem(&layout, time_ms, amount("memory", limits.memory, MIB)?);
         problem.title = title.map(written).unwrap_or_default();
         problem.timing =
-            self.timing(limits, time_ms.is_some() || reading.defaults.time_limit.is_some())?;
+            self.timing(limits, time_ms.is_some() || opener.defaults.time_limit.is_some())?;
         let output_bytes = amount("output", limits.output, MIB)?.or(problem.limits.output_bytes);
         problem.limits.output_bytes = output_bytes.or(Some(8 * MIB));
 
@@ -246,19 +245,19 @@ impl Package<'_> {
         {
             let remark = "asks for higher compilation limits than the default; set \
                           compile_time_limit and compile_memory_limit in config.toml";
-            reading.pass_over("compile-limits", self.folder, remark);
+            opener.pass_over("compile-limits", self.folder, remark);
         }
 
         Ok(problem)
     }
 
-    fn timing(&self, limits: &yaml::Limits, has_limit: bool) -> Result<Timing> {
+    fn timing(&self, limits: &yaml::LimitKeys, has_limit: bool) -> Result<TimeMargins> {
         let factor =
             |name, value, usual| anyhow::Ok(amount(name, value, 1000)?.and(value).unwrap_or(usual));
         let (above, below) = if self.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
         let newer = limits.time_multipliers.unwrap_or_default();
         let step = amount("time_resolution", limits.time_resolution, 1000)?.unwrap_or(1000);
-        Ok(Timing {
+        Ok(TimeMargins {
             derive_step_ms: (!has_limit).then_some(step),
             above_right: factor(
                 "time_multiplier",

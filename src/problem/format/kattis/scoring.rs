@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Package;
+use super::Kattis;
 use super::data::DataGroup;
 use crate::base::model::{Accept, Combine, GraderGroup, Group, Scheme, Scoring, lies_in};
 use crate::base::text;
@@ -10,7 +10,7 @@ use crate::problem::Case;
 use crate::problem::config::Scalar;
 
 pub fn scheme(
-    package: &Package,
+    package: &Kattis,
     groups: &[DataGroup],
     cases: &[Case],
     checker_scores: bool,

@@ -7,30 +7,30 @@ use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Map, Value};
 
-use super::Package;
+use super::Kattis;
 use super::yaml::words;
 use crate::base::model::Source;
 use crate::base::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 use crate::base::{caps, fs, text};
-use crate::problem::format::{Reading, written};
+use crate::problem::format::{Opener, written};
 use crate::problem::{Declared, Expectation, Jury, Solution};
 
-type Rules = Map<String, Value>;
+type Keywords = Map<String, Value>;
 
-pub fn read(package: &Package, reading: &mut Reading, jury: &mut Jury) -> Result<()> {
+pub fn read(package: &Kattis, opener: &mut Opener, jury: &mut Jury) -> Result<()> {
     let file = package.folder.join("submissions/submissions.yaml");
-    let by_glob: BTreeMap<String, Option<Rules>> = package.read(&file)?;
+    let by_glob: BTreeMap<String, Option<Keywords>> = package.read(&file)?;
     for folder in package.programs_in("submissions")?.iter().filter(|path| path.is_dir()) {
         let kind = text::file_name(folder);
         for path in package.programs_in(Path::new("submissions").join(&kind))? {
             if ["disabled", "template"].contains(&&*fs::extension(&path)) {
                 let remark = "is switched off by its extension, so it is not checked";
-                reading.pass_over("unchecked-solution", &path, remark);
+                opener.pass_over("unchecked-solution", &path, remark);
                 continue;
             }
             let name = format!("{kind}/{}", text::file_name(&path));
             let solution = Solution::new(&name, Source::Path(package.program(&path)?));
-            let mut declared = Declared::new(solution, expectation(&path, &kind, package, reading));
+            let mut declared = Declared::new(solution, expectation(&path, &kind, package, opener));
             for (pattern, rules) in &by_glob {
                 let mut apply = || {
                     let glob = glob(pattern)?;
@@ -45,7 +45,7 @@ pub fn read(package: &Package, reading: &mut Reading, jury: &mut Jury) -> Result
             }
             if declared.expectations.is_empty() {
                 let remark = "is in a folder that declares no verdict, so it is not checked";
-                reading.pass_over("unchecked-solution", &path, remark);
+                opener.pass_over("unchecked-solution", &path, remark);
                 jury.passed_over.push(path);
             } else {
                 jury.solutions.push(declared);
@@ -111,8 +111,8 @@ fn by_folder(kind: &str, is_legacy: bool) -> Option<Expectation> {
 fn expectation(
     path: &Path,
     kind: &str,
-    package: &Package,
-    reading: &mut Reading,
+    package: &Kattis,
+    opener: &mut Opener,
 ) -> Option<Expectation> {
     let usual = by_folder(kind, package.is_legacy);
     let Some(tag) = tag(path) else {
@@ -123,7 +123,7 @@ fn expectation(
     }
     let Ok(mut overall) = verdicts(&tag) else {
         let remark = "has an @EXPECTED_RESULTS@ tag that is not a list of verdicts, so the tag is passed over";
-        reading.pass_over("unused-tag", path, remark);
+        opener.pass_over("unused-tag", path, remark);
         return usual;
     };
     if text::among("accepted wrong_answer time_limit_exceeded run_time_error", kind) {
@@ -131,7 +131,7 @@ fn expectation(
         if !own.iter().any(|verdict| overall.contains(verdict)) {
             let remark =
                 "has an @EXPECTED_RESULTS@ tag that lacks its folder's verdict; the folder decides";
-            reading.pass_over("unused-tag", path, remark);
+            opener.pass_over("unused-tag", path, remark);
         }
         overall = own;
     }
@@ -161,7 +161,7 @@ fn tag(program: &Path) -> Option<Vec<String>> {
 /// Rules under a folder's own name replace its defaults. Any others add to them.
 fn add(
     declared: &mut Declared,
-    rules: &Rules,
+    rules: &Keywords,
     cases: Option<GlobMatcher>,
     replaces: bool,
 ) -> Result<()> {

@@ -15,16 +15,16 @@ type Unused = Option<IgnoredAny>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Metadata {
+pub struct ProblemYaml {
     pub problem_format_version: Option<Scalar>,
     #[serde(rename = "type")]
     pub kinds: OneOrMany<String>,
     pub name: Value,
-    pub limits: Option<Limits>,
+    pub limits: Option<LimitKeys>,
     pub validation: Option<String>,
     pub validator_flags: Option<Scalar>,
     #[serde(alias = "scoring")]
-    pub grading: Option<Grading>,
+    pub grading: Option<GradingKeys>,
     pub languages: OneOrMany<String>,
     pub constants: Option<BTreeMap<String, Value>>,
     allow_file_writing: Unused,
@@ -42,14 +42,14 @@ pub struct Metadata {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Grading {
+pub struct GradingKeys {
     pub objective: Option<String>,
     show_test_data_groups: Unused,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Limits {
+pub struct LimitKeys {
     pub time_limit: Option<f64>,
     pub time_multiplier: Option<f64>,
     pub time_safety_margin: Option<f64>,

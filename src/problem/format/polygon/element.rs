@@ -7,7 +7,7 @@ use roxmltree::Node;
 
 use crate::base::model::Protocol;
 use crate::problem::Tool;
-use crate::problem::format::Reading;
+use crate::problem::format::Opener;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Element<'a>(pub Option<Node<'a, 'a>>);
@@ -42,8 +42,8 @@ impl<'a> Element<'a> {
     }
 
     /// The file of a program.
-    pub fn source(self, reading: &Reading) -> Result<PathBuf> {
-        reading.path(self.required("source")?.attribute("path"))
+    pub fn source(self, opener: &Opener) -> Result<PathBuf> {
+        opener.path(self.required("source")?.attribute("path"))
     }
 
     /// The language that a program's type, such as `cpp.g++17`, asks for beyond its extension.
@@ -65,10 +65,10 @@ impl<'a> Element<'a> {
         Some(name.into())
     }
 
-    pub fn tool(self, reading: &Reading) -> Result<Tool> {
+    pub fn tool(self, opener: &Opener) -> Result<Tool> {
         Ok(Tool {
             language: self.language(),
-            ..reading.tool(&self.source(reading)?, Protocol::Testlib)
+            ..opener.tool(&self.source(opener)?, Protocol::Testlib)
         })
     }
 }

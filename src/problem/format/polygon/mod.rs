@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Reading, graders, number, stream_file};
+use super::{Opener, graders, number, stream_file};
 use crate::base::model::Scheme;
 use crate::base::text;
 use crate::problem::config;
@@ -25,13 +25,13 @@ pub fn is_package(folder: &Path) -> bool {
     file.is_file() && config::read_text(&file).map_or(true, is_polygon)
 }
 
-pub fn load(reading: &mut Reading) -> Result<Problem> {
-    let file = reading.folder.join(FILE);
+pub fn load(opener: &mut Opener) -> Result<Problem> {
+    let file = opener.folder.join(FILE);
     let source = config::read_text(&file)?;
-    describe(reading, &source).with_context(|| text::name(&file))
+    describe(opener, &source).with_context(|| text::name(&file))
 }
 
-fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
+fn describe(opener: &mut Opener, source: &str) -> Result<Problem> {
     let document = roxmltree::Document::parse(source.trim_start())
         .context("it is not well-formed XML; download the package again")?;
     let root =
@@ -42,13 +42,13 @@ fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
         "run-count=\"{}\" is not supported: a solution is run once on each test",
         judging.attribute("run-count")
     );
-    let testset = main_testset(reading, judging)?;
+    let testset = main_testset(opener, judging)?;
     let limit = |key, most| match testset.first(key) {
         Some(limit) => number(key, limit.text(), 1.0, most).map(|limit| Some(limit as u64)),
         None => Ok(None),
     };
     let (time_ms, memory_bytes) = (limit("time-limit", 5e8)?, limit("memory-limit", 1e12)?);
-    let mut problem = reading.problem("Polygon package", time_ms, memory_bytes);
+    let mut problem = opener.problem("Polygon package", time_ms, memory_bytes);
     let names = root.all("names/name");
     let english = names.iter().find(|name| name.attribute("language") == "english");
     if let Some(name) = english.or(names.first()) {
@@ -56,33 +56,33 @@ fn describe(reading: &mut Reading, source: &str) -> Result<Problem> {
     }
     let short_name = root.attribute("short-name");
     problem.aliases.extend((!short_name.is_empty()).then(|| short_name.to_owned()));
-    read_tools(reading, root, judging, &mut problem)?;
-    let tests = testset::cases(reading, root, testset, &mut problem)?;
-    testset::probes(reading, root, &mut problem)?;
+    read_tools(opener, root, judging, &mut problem)?;
+    let tests = testset::cases(opener, root, testset, &mut problem)?;
+    testset::probes(opener, root, &mut problem)?;
     if let Some(groups) = scoring::groups(testset, &tests)? {
         // With no scale of its own, a checker's points are those of the test.
-        if reading.own.checker.is_none() && reading.own.interactor.is_none() {
+        if opener.own.checker.is_none() && opener.own.interactor.is_none() {
             problem.judging.score_files = ScoreFiles::Checked(groups.clone());
         }
         problem.scheme = Scheme::Sum(groups);
     }
-    solutions::read(reading, root, &tests, &mut problem.jury)?;
+    solutions::read(opener, root, &tests, &mut problem.jury)?;
     Ok(problem)
 }
 
-fn main_testset<'a>(reading: &mut Reading, judging: Element<'a>) -> Result<Element<'a>> {
+fn main_testset<'a>(opener: &mut Opener, judging: Element<'a>) -> Result<Element<'a>> {
     let all = judging.all("testset");
     let named = all.iter().find(|set| set.attribute("name") == "tests");
     let main = named.map_or_else(|| judging.required("testset"), |set| Ok(*set))?;
     for name in all.iter().filter(|set| **set != main).map(|set| set.attribute("name")) {
         let remark = format!("has a second set of tests, `{name}`, which is not judged");
-        reading.pass_over("other-testset", &reading.folder.join(FILE), &remark);
+        opener.pass_over("other-testset", &opener.folder.join(FILE), &remark);
     }
     Ok(main)
 }
 
 fn read_tools(
-    reading: &mut Reading,
+    opener: &mut Opener,
     root: Element,
     judging: Element,
     problem: &mut Problem,
@@ -90,7 +90,7 @@ fn read_tools(
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == "true";
     let tools = |path: &str| {
         let tool = |program: Element| {
-            Ok(Tool { full_score: is_percent.then_some(100.0), ..program.tool(reading)? })
+            Ok(Tool { full_score: is_percent.then_some(100.0), ..program.tool(opener)? })
         };
         root.all(path).into_iter().map(tool).collect::<Result<Vec<_>>>()
     };
@@ -122,9 +122,9 @@ fn read_tools(
                 stages.iter().all(|stage| stage.attribute("name") == "compile"),
                 "{path} is a resource for the time when a solution runs, which is not supported"
             );
-            graders.push(reading.path(path)?);
+            graders.push(opener.path(path)?);
         }
     }
-    problem.building = graders::building(reading, &graders)?;
+    problem.building = graders::building(opener, &graders)?;
     Ok(())
 }

@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, bail};
 
 use super::element::Element;
-use super::testset::Test;
+use super::testset::ScoredTest;
 use crate::base::model::{Group, Scoring};
 use crate::problem::format::points;
 
 /// `None` for a problem without points.
-pub fn groups(testset: Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
-    let mut by_group: Vec<Vec<&Test>> = Vec::new();
+pub fn groups(testset: Element, tests: &[ScoredTest]) -> Result<Option<Vec<Group>>> {
+    let mut by_group: Vec<Vec<&ScoredTest>> = Vec::new();
     for test in tests {
         match by_group.iter_mut().find(|members| members[0].group == test.group) {
             Some(members) => members.push(test),
@@ -29,7 +29,7 @@ pub fn groups(testset: Element, tests: &[Test]) -> Result<Option<Vec<Group>>> {
 }
 
 /// Tests that are paid for one by one, and unequally, each become a group.
-fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>> {
+fn group(element: Element, members: &[&ScoredTest], all: &[ScoredTest]) -> Result<Vec<Group>> {
     let mut requires = Vec::new();
     for dependency in element.all("dependencies/dependency") {
         let name = dependency.attribute("group");
@@ -38,7 +38,7 @@ fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>
         };
         requires.push(member.folder.clone());
     }
-    let worth = |test: &&Test| test.points.unwrap_or(0.0);
+    let worth = |test: &&ScoredTest| test.points.unwrap_or(0.0);
     let mut whole = Group {
         name: members[0].folder.clone(),
         points: Some(members.iter().map(worth).sum()),
@@ -55,7 +55,7 @@ fn group(element: Element, members: &[&Test], all: &[Test]) -> Result<Vec<Group>
         }
         "each-test" | "" if members.iter().all(|test| worth(test) == worth(&members[0])) => {}
         "each-test" | "" => {
-            let alone = |test: &&Test| Group {
+            let alone = |test: &&ScoredTest| Group {
                 name: test.case.to_string(),
                 points: Some(worth(test)),
                 size: 1,

@@ -3,18 +3,23 @@
 use anyhow::Result;
 
 use super::element::Element;
-use super::testset::Test;
+use super::testset::ScoredTest;
 
 use crate::base::model::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
-use crate::problem::format::Reading;
+use crate::problem::format::Opener;
 use crate::problem::{Declared, Expectation, Jury, Solution};
 
-pub fn read(reading: &mut Reading, root: Element, tests: &[Test], jury: &mut Jury) -> Result<()> {
+pub fn read(
+    opener: &mut Opener,
+    root: Element,
+    tests: &[ScoredTest],
+    jury: &mut Jury,
+) -> Result<()> {
     for element in root.all("assets/solutions/solution") {
-        let (path, tag) = (element.source(reading)?, element.attribute("tag"));
+        let (path, tag) = (element.source(opener)?, element.attribute("tag"));
         let Some(whole) = expectation(tag) else {
             let remark = format!("is tagged `{tag}`, so it is not checked");
-            reading.pass_over("unchecked-solution", &path, &remark);
+            opener.pass_over("unchecked-solution", &path, &remark);
             jury.passed_over.push(path);
             continue;
         };
@@ -26,7 +31,7 @@ pub fn read(reading: &mut Reading, root: Element, tests: &[Test], jury: &mut Jur
                 expectations.push(rule.within(&[&member.folder]));
             }
         }
-        let solution = Solution { language: element.language(), ..reading.solution(&path) };
+        let solution = Solution { language: element.language(), ..opener.solution(&path) };
         if tag == "main" {
             jury.reference = Some(solution.clone());
         }

@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail};
 use super::element::Element;
 use crate::base::model::{CaseId, Mode};
 use crate::base::{fs, text};
-use crate::problem::format::{Reading, group_folder, number, points, stream_file};
-use crate::problem::{Call, Case, CaseOptions, Origin, Probe, Problem};
+use crate::problem::format::{Opener, group_folder, number, points, stream_file};
+use crate::problem::{Case, CaseOptions, InputOrigin, Problem, ToolCall, ToolTest};
 
 const MAX_TESTS: f64 = 100_000.0;
 
 /// What a test says about scoring.
-pub struct Test {
+pub struct ScoredTest {
     pub case: CaseId,
     /// Empty for none.
     pub group: String,
@@ -24,11 +24,11 @@ pub struct Test {
 }
 
 pub fn cases(
-    reading: &mut Reading,
+    opener: &mut Opener,
     root: Element,
     testset: Element,
     problem: &mut Problem,
-) -> Result<Vec<Test>> {
+) -> Result<Vec<ScoredTest>> {
     let listed = testset.all("tests/test");
     let count = match testset.first("test-count") {
         Some(count) if listed.is_empty() => {
@@ -39,10 +39,10 @@ pub fn cases(
     let mut tests = Vec::new();
     for place in 1..=count {
         let test = listed.get(place - 1).copied().unwrap_or_default();
-        let input = file_of(reading, testset, "input-path-pattern", place)?;
-        let answer = file_of(reading, testset, "answer-path-pattern", place)?;
+        let input = file_of(opener, testset, "input-path-pattern", place)?;
+        let answer = file_of(opener, testset, "answer-path-pattern", place)?;
         let group = test.attribute("group");
-        let (mut folder, mut name) = (reading.name(fs::parent(&input)), reading.name(&input));
+        let (mut folder, mut name) = (opener.name(fs::parent(&input)), opener.name(&input));
         if !group.is_empty() {
             folder = group_folder(&folder, group);
             name = format!("{folder}/{}", text::file_name(&input));
@@ -54,11 +54,11 @@ pub fn cases(
             ..Case::new(&name, input, answer, &options)
         };
         if test.attribute("method") == "generated" {
-            let origin = origin(reading, root, test).with_context(|| format!("test {place}"))?;
+            let origin = origin(opener, root, test).with_context(|| format!("test {place}"))?;
             problem.jury.origins.insert(case.name.clone(), origin);
         }
         let worth = Some(test.attribute("points")).filter(|worth| !worth.is_empty());
-        tests.push(Test {
+        tests.push(ScoredTest {
             case: case.name.clone(),
             group: group.to_owned(),
             folder,
@@ -66,12 +66,12 @@ pub fn cases(
         });
         problem.cases.push(case);
     }
-    let next = file_of(reading, testset, "input-path-pattern", count + 1)?;
-    reading.pass_over_unlisted(&next);
+    let next = file_of(opener, testset, "input-path-pattern", count + 1)?;
+    opener.pass_over_unlisted(&next);
     if count > 0 && problem.cases.iter().all(|case| !case.hidden) {
-        reading.pass_over(
+        opener.pass_over(
             "no-secret-cases",
-            reading.folder,
+            opener.folder,
             "has no secret cases, so programs are judged on its samples alone",
         );
     }
@@ -90,18 +90,18 @@ fn options(testset: &str, group: &str) -> Arc<CaseOptions> {
 }
 
 /// Fills a test's number into a pattern such as `tests/%02d`.
-fn file_of(reading: &Reading, testset: Element, key: &str, place: usize) -> Result<PathBuf> {
+fn file_of(opener: &Opener, testset: Element, key: &str, place: usize) -> Result<PathBuf> {
     let pattern = testset.required(key)?.text();
     if let Some((before, rest)) = pattern.split_once('%')
         && let Some((width, after)) = rest.split_once('d')
         && let Ok(width @ 0..=20) = format!("0{width}").parse::<usize>()
     {
-        return reading.path(&format!("{before}{place:0width$}{after}"));
+        return opener.path(&format!("{before}{place:0width$}{after}"));
     }
     bail!("<{key}> must hold a number's place, as in tests/%02d, not {pattern:?}")
 }
 
-fn origin(reading: &Reading, root: Element, test: Element) -> Result<Origin> {
+fn origin(opener: &Opener, root: Element, test: Element) -> Result<InputOrigin> {
     let command = test.attribute("cmd");
     // Only double quotes group words on Windows, where Polygon runs these.
     let literal = command.replace('\\', "\\\\").replace('\'', "\\'").replace('#', "\\#");
@@ -113,29 +113,28 @@ fn origin(reading: &Reading, root: Element, test: Element) -> Result<Origin> {
     };
     let mut programs = root.all("files/executables/executable").into_iter();
     let program = programs
-        .find(|program| program.source(reading).is_ok_and(is_named))
+        .find(|program| program.source(opener).is_ok_and(is_named))
         .with_context(|| format!("its generator `{name}` is not among <executables>"))?;
-    let call = Call { tool: program.tool(reading)?, args: args.to_vec() };
+    let call = ToolCall { tool: program.tool(opener)?, args: args.to_vec() };
     let file = stream_file("from-file", test.attribute("from-file"))?;
     Ok(match file {
         Some(file) => {
-            Origin::Written(call, ["", "0", "00"].map(|zeros| format!("{zeros}{file}")).into())
+            InputOrigin::Written(call, ["", "0", "00"].map(|zeros| format!("{zeros}{file}")).into())
         }
-        None => Origin::Printed(call),
+        None => InputOrigin::Printed(call),
     })
 }
 
-pub fn probes(reading: &Reading, root: Element, problem: &mut Problem) -> Result<()> {
+pub fn probes(opener: &Opener, root: Element, problem: &mut Problem) -> Result<()> {
     // A validator's tests say nothing of what another validator should do with them.
     if let [validator] = root.all("assets/validators/validator")[..]
         && let Some(testset) = validator.first("testset")
     {
         for (test, place) in testset.all("tests/test").into_iter().zip(1..) {
-            let input = file_of(reading, testset, "input-path-pattern", place)?;
+            let input = file_of(opener, testset, "input-path-pattern", place)?;
             let options = options(test.attribute("testset"), test.attribute("group"));
-            problem.jury.probes.push(Probe {
-                case: Case::new(&reading.name(&input), input, PathBuf::new(), &options)
-                    .unanswered(),
+            problem.jury.probes.push(ToolTest {
+                case: Case::new(&opener.name(&input), input, PathBuf::new(), &options).unanswered(),
                 is_valid: test.attribute("verdict") == "valid",
             });
         }
@@ -147,13 +146,13 @@ pub fn probes(reading: &Reading, root: Element, problem: &mut Problem) -> Result
                 "wrong-answer" | "presentation-error" => false,
                 _ => continue,
             };
-            let file = |key| file_of(reading, testset, key, place);
+            let file = |key| file_of(opener, testset, key, place);
             let (input, answer) = (file("input-path-pattern")?, file("answer-path-pattern")?);
-            let case = Case::new(&reading.name(&input), input, answer, &Arc::default());
+            let case = Case::new(&opener.name(&input), input, answer, &Arc::default());
             problem
                 .jury
                 .probes
-                .push(Probe { case: case.with_output(&file("output-path-pattern")?), is_valid });
+                .push(ToolTest { case: case.with_output(&file("output-path-pattern")?), is_valid });
         }
     }
     Ok(())

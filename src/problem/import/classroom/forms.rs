@@ -7,12 +7,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Check, Test, problem};
+use super::{Autotest, Criterion, problem};
 use crate::base::model::ExitRule;
 use crate::base::{fs, text};
 use crate::problem::config;
 use crate::problem::format::written;
-use crate::problem::import::patterns::Dialect;
+use crate::problem::import::patterns::Flavour;
 use crate::problem::import::{Draft, SOURCE_BYTES};
 
 fn number(value: &Value) -> Option<f64> {
@@ -23,14 +23,14 @@ fn timeout(value: &Value, usual: f64) -> f64 {
     number(value).filter(|time| *time > 0.0).unwrap_or(usual)
 }
 
-fn common(test: &Value) -> Test {
-    Test {
+fn common(test: &Value) -> Autotest {
+    Autotest {
         name: written(&test["name"]),
         setup: written(&test["setup"]),
         command: written(&test["run"]),
         input: written(&test["input"]),
         points: number(&test["points"]).unwrap_or(0.0),
-        ..Test::default()
+        ..Autotest::default()
     }
 }
 
@@ -41,10 +41,10 @@ pub fn from_autograding(file: &Path, json: &Value) -> Draft {
         let output = written(&json["output"]).replace("\r\n", "\n");
         test.seconds = timeout(&json["timeout"], 1.0) * 60.0;
         test.check = match &*written(&json["comparison"]) {
-            _ if output.is_empty() && test.input.is_empty() => Check::Exit,
-            "exact" => Check::Exact(output),
-            "regex" => Check::Regex(output.trim().to_owned(), Dialect::JavaScript),
-            _ => Check::Includes(output.trim().to_owned()),
+            _ if output.is_empty() && test.input.is_empty() => Criterion::Exit,
+            "exact" => Criterion::Exact(output),
+            "regex" => Criterion::Regex(output.trim().to_owned(), Flavour::JavaScript),
+            _ => Criterion::Includes(output.trim().to_owned()),
         };
         test
     };
@@ -69,19 +69,19 @@ type Keys = BTreeMap<String, Option<String>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Workflow {
-    jobs: BTreeMap<String, Job>,
+struct GithubWorkflow {
+    jobs: BTreeMap<String, GithubJob>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Job {
-    steps: Vec<Step>,
+struct GithubJob {
+    steps: Vec<GithubStep>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Step {
+struct GithubStep {
     id: String,
     uses: String,
     run: String,
@@ -89,7 +89,7 @@ struct Step {
     env: Keys,
 }
 
-impl Step {
+impl GithubStep {
     fn key(&self, key: &str) -> String {
         self.with.get(key).cloned().flatten().unwrap_or_default().trim().to_owned()
     }
@@ -110,23 +110,23 @@ impl Step {
             .any(|value| value.contains(&format!("steps.{id}.")))
     }
 
-    fn test(&self, kind: &str) -> Result<Test, String> {
+    fn test(&self, kind: &str) -> Result<Autotest, String> {
         let expected = self.key("expected-output");
         let check = match (kind, &*self.key("comparison-method")) {
-            ("command-grader", _) => Check::Exit,
-            ("python-grader", _) => Check::Pytest,
+            ("command-grader", _) => Criterion::Exit,
+            ("python-grader", _) => Criterion::Pytest,
             ("io-grader", _) if expected.is_empty() => {
                 return Err("it has no expected-output, which Classroom refuses too".into());
             }
-            ("io-grader", "exact") => Check::Exact(expected),
-            ("io-grader", "contains") => Check::Includes(expected),
-            ("io-grader", "regex") => Check::Regex(expected, Dialect::JavaScript),
+            ("io-grader", "exact") => Criterion::Exact(expected),
+            ("io-grader", "contains") => Criterion::Includes(expected),
+            ("io-grader", "regex") => Criterion::Regex(expected, Flavour::JavaScript),
             ("io-grader", other) => {
                 return Err(format!("Classroom refuses its comparison-method {other:?} too"));
             }
             _ => return Err(format!("{} is not a known grader", self.uses)),
         };
-        Ok(Test {
+        Ok(Autotest {
             name: Some(self.key("test-name"))
                 .filter(|name| !name.is_empty())
                 .unwrap_or(self.id.clone()),
@@ -136,17 +136,17 @@ impl Step {
             seconds: timeout(&self.key("timeout").into(), 10.0) * 60.0,
             points: number(&self.key("max-score").into()).unwrap_or(0.0).trunc(),
             check,
-            ..Test::default()
+            ..Autotest::default()
         })
     }
 }
 
 /// `.github/workflows/classroom.yml`.
 pub fn from_workflow(file: &Path, content: &str) -> Result<Draft> {
-    let workflow: Workflow = config::parse_yaml(file, content)?;
+    let workflow: GithubWorkflow = config::parse_yaml(file, content)?;
     let (mut draft, mut tests) = (Draft::new("GitHub Classroom"), Vec::new());
-    let steps: Vec<&Step> = workflow.jobs.values().flat_map(|job| &job.steps).collect();
-    let reporters: Vec<&&Step> =
+    let steps: Vec<&GithubStep> = workflow.jobs.values().flat_map(|job| &job.steps).collect();
+    let reporters: Vec<&&GithubStep> =
         steps.iter().filter(|step| step.kind() == Some("grading-reporter")).collect();
     ensure!(
         steps.iter().any(|step| step.kind().is_some()),
@@ -225,7 +225,7 @@ fn assignment(tests: &Value, bundle: &Path) -> Draft {
     problem(draft, read, None)
 }
 
-fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
+fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Autotest> {
     let content = |key: &str| -> Result<String> {
         let Some(name) = json[format!("{key}-file")].as_str() else {
             return Ok(written(&json[key]));
@@ -233,7 +233,7 @@ fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
         ensure!(is_within(name), "its file {name:?} lies outside the assignment's folder");
         Ok(text::decode(&fs::read_bounded(&bundle.join(name), SOURCE_BYTES)?).into_owned())
     };
-    let mut test = Test { input: content("input")?, ..common(json) };
+    let mut test = Autotest { input: content("input")?, ..common(json) };
     ensure!(
         !format!("{}{}", test.setup, test.command).contains("CLASSROOM50_BUNDLE_DIR"),
         "it uses the teacher's bundle; name those files in `provide`, and write the case by hand"
@@ -244,11 +244,11 @@ fn test_of_classroom50(json: &Value, bundle: &Path) -> Result<Test> {
         json["exit-code"].as_u64().unwrap_or(0).try_into().context("its exit-code is above 255")?;
     test.exit_code = if json["type"] == "io" { ExitRule::Any } else { ExitRule::Code(code) };
     test.check = match (&*written(&json["type"]), &*written(&json["comparison"])) {
-        ("run", _) => Check::Exit,
-        ("python", _) => Check::Pytest,
-        ("io", "exact") => Check::Exact(content("expected")?),
-        ("io", "included") => Check::Includes(content("expected")?),
-        ("io", "regex") => Check::Regex(content("expected")?, Dialect::Python),
+        ("run", _) => Criterion::Exit,
+        ("python", _) => Criterion::Pytest,
+        ("io", "exact") => Criterion::Exact(content("expected")?),
+        ("io", "included") => Criterion::Includes(content("expected")?),
+        ("io", "regex") => Criterion::Regex(content("expected")?, Flavour::Python),
         _ => anyhow::bail!("its type or its comparison is not known"),
     };
 

@@ -9,7 +9,7 @@ pub use forms::{from_autograding, from_classroom50, from_workflow};
 
 use super::SOURCE_BYTES;
 use super::draft::{Draft, slug};
-use super::patterns::{self, Dialect};
+use super::patterns::{self, Flavour};
 use crate::base::model::{ExitRule, Mode, Pattern, words_of};
 use crate::base::units::GIB;
 use crate::base::{fs, text};
@@ -34,12 +34,12 @@ const STAND_INS: [(&str, &str); 2] = [("python", "python3"), ("pytest", "python3
 type TestFile = (PathBuf, Vec<u8>);
 
 #[derive(Default)]
-struct Test {
+struct Autotest {
     name: String,
     setup: String,
     command: String,
     input: String,
-    check: Check,
+    check: Criterion,
     exit_code: ExitRule,
     seconds: f64,
     points: f64,
@@ -47,13 +47,13 @@ struct Test {
 }
 
 #[derive(Default)]
-enum Check {
+enum Criterion {
     #[default]
     Exit,
     /// Apart from blanks at both ends.
     Exact(String),
     Includes(String),
-    Regex(String, Dialect),
+    Regex(String, Flavour),
     Pytest,
 }
 
@@ -62,7 +62,7 @@ fn has_word(command: &str, word: &str) -> bool {
 }
 
 /// `repository` is the teacher's, if the tests lie in one.
-fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) -> Draft {
+fn problem(mut draft: Draft, mut tests: Vec<Autotest>, repository: Option<&Path>) -> Draft {
     for test in &mut tests {
         test.setup = without_installs(&test.setup, &mut draft);
         test.command = without_installs(&test.command, &mut draft);
@@ -74,7 +74,7 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
         draft.add_to_do("a test uses git, but hidden folders such as .git are not among the files that are judged");
     }
     let given = repository.map_or(Vec::new(), |top| test_files(top, &tests, &mut draft));
-    if tests.iter().any(|test| !matches!(test.check, Check::Pytest)) {
+    if tests.iter().any(|test| !matches!(test.check, Criterion::Pytest)) {
         let stand_ins = STAND_INS.iter().filter(|(name, _)| uses(name));
         let functions: String = stand_ins
             .map(|(name, command)| format!("{name}() {{ {command} \"$@\"; }}; "))
@@ -98,14 +98,14 @@ fn problem(mut draft: Draft, mut tests: Vec<Test>, repository: Option<&Path>) ->
     for test in &tests {
         let points = if has_points { test.points } else { 100.0 / tests.len() as f64 };
         let added = match test.check {
-            Check::Pytest => add_unit_tests(test, points, &given, &mut draft),
+            Criterion::Pytest => add_unit_tests(test, points, &given, &mut draft),
             _ => add_case(test, points, &earlier, &mut draft),
         };
         if let Err(cause) = added {
             draft.add_to_do(format!("the test {:?} is left out: {cause}", test.name));
         }
         let builds = BUILDERS.split(' ').any(|word| has_word(&test.command, word))
-            || (matches!(test.check, Check::Exit)
+            || (matches!(test.check, Criterion::Exit)
                 && BUILDING.iter().any(|word| test.command.contains(word)));
         for command in [&test.setup].into_iter().chain(builds.then_some(&test.command)) {
             if !command.is_empty() && !earlier.contains(&&**command) {
@@ -141,7 +141,12 @@ fn without_installs(command: &str, draft: &mut Draft) -> String {
 }
 
 /// Classroom runs all tests in one folder. Here each case has its own, and so repeats the `earlier` builds.
-fn add_case(test: &Test, points: f64, earlier: &[&str], draft: &mut Draft) -> Result<(), String> {
+fn add_case(
+    test: &Autotest,
+    points: f64,
+    earlier: &[&str],
+    draft: &mut Draft,
+) -> Result<(), String> {
     if test.command.is_empty() {
         return Err("it has no command that can be run".into());
     }
@@ -155,13 +160,13 @@ fn add_case(test: &Test, points: f64, earlier: &[&str], draft: &mut Draft) -> Re
     }
     let sought = |pattern| Some((Mode::Pattern, pattern));
     let expected = match &test.check {
-        Check::Exact(text) if text.trim().is_empty() => Some((Mode::Tokens, String::new())),
-        Check::Exact(text) => Some((Mode::Exact, text.trim().to_owned())),
-        Check::Includes(text) | Check::Regex(text, _) if text.is_empty() => None,
+        Criterion::Exact(text) if text.trim().is_empty() => Some((Mode::Tokens, String::new())),
+        Criterion::Exact(text) => Some((Mode::Exact, text.trim().to_owned())),
+        Criterion::Includes(text) | Criterion::Regex(text, _) if text.is_empty() => None,
         // `contains` looks for whole words, and passes over prompts.
-        Check::Includes(text) => sought(patterns::literal(text)),
-        Check::Regex(source, dialect) => sought(patterns::translate(source, *dialect)?),
-        Check::Exit | Check::Pytest => None,
+        Criterion::Includes(text) => sought(patterns::literal(text)),
+        Criterion::Regex(source, dialect) => sought(patterns::translate(source, *dialect)?),
+        Criterion::Exit | Criterion::Pytest => None,
     };
     let (compare, expected) = expected.unzip();
     if test.seconds > LONGEST_SECONDS {
@@ -190,7 +195,7 @@ fn apart(command: &str) -> String {
 
 /// The files keep the places that they have in the repository, where pytest looks for its settings.
 fn add_unit_tests(
-    test: &Test,
+    test: &Autotest,
     points: f64,
     given: &[TestFile],
     draft: &mut Draft,
@@ -225,7 +230,7 @@ fn provide(given: &[TestFile], draft: &mut Draft) {
     }
 }
 
-fn test_files(top: &Path, tests: &[Test], draft: &mut Draft) -> Vec<TestFile> {
+fn test_files(top: &Path, tests: &[Autotest], draft: &mut Draft) -> Vec<TestFile> {
     let is_test = |name: &str| {
         let has_any = |list| words_of(name).iter().any(|word| text::among(list, word));
         let is_run = tests.iter().any(|test| test.command.contains(name));

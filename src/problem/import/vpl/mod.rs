@@ -9,12 +9,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::draft::Draft;
-use super::patterns::{self, Dialect};
+use super::patterns::{self, Flavour};
 use crate::base::model::{ExitRule, Mode, RunMode};
 use crate::base::{fs, text};
 use crate::compare::vpl::OR;
 use crate::problem::config::{CaseSettings, Content};
-use syntax::Case;
+use syntax::VplCase;
 
 /// Moodle's defaults. The cases share the seconds.
 const TOTAL_SECONDS: u64 = 20;
@@ -91,7 +91,7 @@ fn guess_evaluator(content: &str, draft: &mut Draft) -> bool {
     is_sure || !doubtful.is_empty()
 }
 
-fn keep_variation(cases: &mut Vec<Case>, activity: &Activity, draft: &mut Draft) {
+fn keep_variation(cases: &mut Vec<VplCase>, activity: &Activity, draft: &mut Draft) {
     let chosen = activity.variation.as_deref().unwrap_or_default();
     let is_chosen = |name: &String| chosen.eq_ignore_ascii_case(name);
     let is_known = cases.iter().flat_map(|case| &case.variation).any(is_chosen);
@@ -106,7 +106,7 @@ fn keep_variation(cases: &mut Vec<Case>, activity: &Activity, draft: &mut Draft)
 }
 
 fn table(
-    case: &Case,
+    case: &VplCase,
     runs_programs: bool,
     is_giotes: bool,
     draft: &Draft,
@@ -167,12 +167,12 @@ fn expected(output: &str, is_giotes: bool) -> Result<String, String> {
     Ok(format!(
         "/(?{}){}/",
         flags.concat(),
-        patterns::translate(&source, Dialect::Posix { by_lines })?
+        patterns::translate(&source, Flavour::Posix { by_lines })?
     ))
 }
 
 /// What failing the case costs.
-fn reduction(case: &Case, activity: &Activity, cases: usize, draft: &mut Draft) -> f64 {
+fn reduction(case: &VplCase, activity: &Activity, cases: usize, draft: &mut Draft) -> f64 {
     let out_of = activity.out_of.unwrap_or(OUT_OF);
     let Some(stated) = &case.reduction else { return out_of / cases as f64 };
     let number = syntax::leading_number(stated);

@@ -1,7 +1,7 @@
 //! Reads `vpl_evaluate.cases` as one of VPL's two evaluators does.
 
 #[derive(Clone, Debug, Default)]
-pub struct Case {
+pub struct VplCase {
     pub name: String,
     pub input: String,
     /// Any one of them will do.
@@ -27,16 +27,16 @@ enum Open {
 }
 
 #[derive(Default)]
-pub struct File {
-    pub cases: Vec<Case>,
+pub struct CasesFile {
+    pub cases: Vec<VplCase>,
     /// The numbers of the lines that mean nothing.
     pub unknown: Vec<usize>,
     /// Those of the keys that BIOTES takes otherwise than GIOTES, which can change a mark.
     pub doubtful: Vec<usize>,
     is_giotes: bool,
-    case: Case,
+    case: VplCase,
     /// Under GIOTES, what stands before the first `case`.
-    defaults: Case,
+    defaults: VplCase,
     has_begun: bool,
     open: Option<Open>,
     input_end: String,
@@ -70,8 +70,8 @@ pub fn leading_number(text: &str) -> f64 {
     starts.into_iter().find(|number: &f64| number.is_finite()).unwrap_or(0.0)
 }
 
-pub fn read(text: &str, is_giotes: bool) -> File {
-    let mut file = File { is_giotes, ..File::default() };
+pub fn read(text: &str, is_giotes: bool) -> CasesFile {
+    let mut file = CasesFile { is_giotes, ..CasesFile::default() };
     let mut before_any_case = Some(Vec::new());
     for (line, number) in text.lines().zip(1..) {
         let (start, value) = line.split_once('=').unwrap_or(("", line));
@@ -105,7 +105,7 @@ pub fn read(text: &str, is_giotes: bool) -> File {
     file
 }
 
-impl File {
+impl CasesFile {
     fn marker(&self, open: Open) -> &str {
         if open == Open::Input { &self.input_end } else { &self.output_end }
     }

@@ -1,6 +1,6 @@
 //! The rules of play.
 
-use super::{Board, Cell, Colour, Piece, Rule};
+use super::{Board, Cell, Colour, GameRule, Piece};
 
 /// A game that has not ended in this turn has the answer -1.
 pub const TURN_LIMIT: u32 = 1000;
@@ -15,7 +15,7 @@ pub struct Game<'a, R> {
 }
 
 /// What a piece did when its place in the order came.
-pub enum Action {
+pub enum Deed {
     /// The rule keeps it from acting.
     Waited,
     /// It turned round, and that way was closed too.
@@ -28,7 +28,7 @@ pub enum Action {
     },
 }
 
-impl<'a, R: Rule> Game<'a, R> {
+impl<'a, R: GameRule> Game<'a, R> {
     pub fn new(board: &'a Board<R>) -> Self {
         let mut stacks = vec![vec![Vec::new(); board.side()]; board.side()];
         for (number, piece) in board.pieces.iter().enumerate() {
@@ -65,10 +65,10 @@ impl<'a, R: Rule> Game<'a, R> {
         self.stack(self.pieces[number].cell).len() >= ENDING_HEIGHT
     }
 
-    pub fn act(&mut self, number: usize) -> Action {
+    pub fn act(&mut self, number: usize) -> Deed {
         let below = self.pieces_below(number);
         if !R::acts(below) {
-            return Action::Waited;
+            return Deed::Waited;
         }
         let piece = &mut self.pieces[number];
         let turned_round = self.board.open_ahead(*piece).is_none();
@@ -76,7 +76,7 @@ impl<'a, R: Rule> Game<'a, R> {
             piece.direction = piece.direction.reversed();
         }
         let Some(to) = self.board.open_ahead(*piece) else {
-            return Action::Blocked;
+            return Deed::Blocked;
         };
         let mut group = self.stacks[piece.cell.0][piece.cell.1].split_off(below);
         if self.board.colour(to) == Colour::Red {
@@ -86,6 +86,6 @@ impl<'a, R: Rule> Game<'a, R> {
             self.pieces[member].cell = to;
         }
         self.stacks[to.0][to.1].extend(&group);
-        Action::Moved { to, turned_round, group: group.len() }
+        Deed::Moved { to, turned_round, group: group.len() }
     }
 }

@@ -15,7 +15,7 @@ const SIDES: RangeInclusive<usize> = 4..=12;
 const PIECES: RangeInclusive<usize> = 4..=10;
 
 /// The one rule in which the two problems differ.
-pub trait Rule: Clone {
+pub trait GameRule: Clone {
     /// Small boards whose games end in turn 1000, and would end in turn 1001. Random ones never do.
     const AT_THE_LIMIT: [&'static str; 2];
 

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use rand::rngs::ChaCha8Rng;
 
 use super::game::Game;
-use super::{Board, Colour, Direction, PIECES, Piece, Rule, SIDES, samples, trace};
+use super::{Board, Colour, Direction, GameRule, PIECES, Piece, SIDES, samples, trace};
 use crate::problem::solvers::{Numbers, Puzzle};
 
-impl<R: Rule> Puzzle for Board<R> {
+impl<R: GameRule> Puzzle for Board<R> {
     fn read(numbers: &mut Numbers) -> Result<Self> {
         let side = numbers.next("N (the side of the board)", SIDES)?;
         let pieces = numbers.next("K (the pieces)", PIECES)?;

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::game::{Game, TURN_LIMIT};
-use super::{Board, Colour, Direction, PIECES, Piece, Rule, SIDES};
+use super::{Board, Colour, Direction, GameRule, PIECES, Piece, SIDES};
 use crate::problem::solvers::{changed, grown, parse};
 
 /// How many boards are played to pick one.
@@ -14,13 +14,13 @@ const SIZE_AT_THE_LIMIT: usize = 30;
 /// A mistake that shows only in a longer game is probably about the turn limit.
 const LONG_GAME: u32 = 100;
 
-fn at_the_limit<R: Rule>() -> impl Iterator<Item = Board<R>> {
+fn at_the_limit<R: GameRule>() -> impl Iterator<Item = Board<R>> {
     R::AT_THE_LIMIT.iter().flat_map(|input| parse(input.as_bytes()))
 }
 
 /// Most random games never end, and -1 hides nearly every mistake. So most boards are picked
 /// for their outcome: any game that ends, or the longest of several.
-pub fn generate<R: Rule>(rng: &mut ChaCha8Rng, size: usize) -> Board<R> {
+pub fn generate<R: GameRule>(rng: &mut ChaCha8Rng, size: usize) -> Board<R> {
     if let Some(board) = size
         .checked_sub(SIZE_AT_THE_LIMIT)
         .filter(|&at| at < 2)
@@ -69,7 +69,7 @@ fn random<R>(rng: &mut ChaCha8Rng, size: usize) -> Board<R> {
     board
 }
 
-pub fn simpler<R: Rule>(board: &Board<R>) -> Vec<Board<R>> {
+pub fn simpler<R: GameRule>(board: &Board<R>) -> Vec<Board<R>> {
     let side = board.side();
     let cells = || (0..side).flat_map(|row| (0..side).map(move |column| (row, column)));
     let mut simpler = Vec::new();
@@ -104,7 +104,7 @@ pub fn simpler<R: Rule>(board: &Board<R>) -> Vec<Board<R>> {
 }
 
 /// The board without one row and one column. A piece on them steps aside, or goes if it cannot.
-fn without_lines<R: Rule>(board: &Board<R>, row: usize, column: usize) -> Option<Board<R>> {
+fn without_lines<R: GameRule>(board: &Board<R>, row: usize, column: usize) -> Option<Board<R>> {
     let mut smaller = Board::new(board.colours.clone());
     smaller.colours.remove(row);
     for colours in &mut smaller.colours {

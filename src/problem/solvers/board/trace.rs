@@ -5,11 +5,11 @@ use std::fmt::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::game::{Action, Game, TURN_LIMIT};
-use super::{Board, Cell, Colour, Direction, Rule};
+use super::game::{Deed, Game, TURN_LIMIT};
+use super::{Board, Cell, Colour, Direction, GameRule};
 use crate::problem::solvers::spaced;
 
-pub fn write<R: Rule>(board: &Board<R>, out: &mut String) -> fmt::Result {
+pub fn write<R: GameRule>(board: &Board<R>, out: &mut String) -> fmt::Result {
     writeln!(out, "Cells are . (white), R (red) or B (blue), and cells are named (row,column).")?;
     writeln!(out, "Stacks are listed from the bottom, each piece with its direction: > < ^ v.")?;
     writeln!(out, "\nStart")?;
@@ -39,16 +39,16 @@ pub fn write<R: Rule>(board: &Board<R>, out: &mut String) -> fmt::Result {
     writeln!(out, "\nThe game has not ended in {TURN_LIMIT} turns:")
 }
 
-fn act_and_tell<R: Rule>(game: &mut Game<R>, number: usize, out: &mut String) -> fmt::Result {
+fn act_and_tell<R: GameRule>(game: &mut Game<R>, number: usize, out: &mut String) -> fmt::Result {
     write!(out, "  piece {} on {} ", number + 1, place(game.pieces[number].cell))?;
     let action = game.act(number);
     let (way, _) = name(game.pieces[number].direction);
     let (to, turned_round, group) = match action {
-        Action::Waited => return writeln!(out, "is not at the bottom and waits"),
-        Action::Blocked => {
+        Deed::Waited => return writeln!(out, "is not at the bottom and waits"),
+        Deed::Blocked => {
             return writeln!(out, "turns round to face {way}, is blocked again and stays");
         }
-        Action::Moved { to, turned_round, group } => (to, turned_round, group),
+        Deed::Moved { to, turned_round, group } => (to, turned_round, group),
     };
     if turned_round {
         write!(out, "turns round and ")?;
@@ -67,7 +67,7 @@ fn act_and_tell<R: Rule>(game: &mut Game<R>, number: usize, out: &mut String) ->
     }
 }
 
-fn draw<R: Rule>(game: &Game<R>, out: &mut String) -> fmt::Result {
+fn draw<R: GameRule>(game: &Game<R>, out: &mut String) -> fmt::Result {
     let side = game.board.side();
     let stack = |cell: Cell| -> String {
         let piece = |&n: &usize| format!("{}{}", n + 1, name(game.pieces[n].direction).1);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSetBuilder};
 use tempfile::TempDir;
 
-use super::format::{Package, Reading, built_in, plain, unread};
+use super::format::{Opener, Package, built_in, plain, unread};
 use super::{Case, Problem, hidden, points, settings, subtasks, walk};
 
 use crate::base::diagnostic::{self, Diagnostic, Effect};
@@ -29,7 +29,7 @@ pub struct ProblemSet {
 }
 
 /// A problem's folder, and the part of it that was asked for.
-struct Found {
+struct Located {
     folder: PathBuf,
     depth: usize,
     /// Files and folders without links; empty for the whole problem.
@@ -37,8 +37,8 @@ struct Found {
     archive: Option<PathBuf>,
 }
 
-fn whole(folder: PathBuf) -> Found {
-    Found { folder, depth: caps::ARCHIVE_DEPTH, parts: Vec::new(), archive: None }
+fn whole(folder: PathBuf) -> Located {
+    Located { folder, depth: caps::ARCHIVE_DEPTH, parts: Vec::new(), archive: None }
 }
 
 impl ProblemSet {
@@ -51,17 +51,16 @@ impl ProblemSet {
         let default = [config.cases().to_owned()];
         ensure!(
             !paths.is_empty() || default[0].exists(),
-            "there is no folder {}; name the folder of the cases, or start one with `casejudge init`",
+            "there is no folder {}; name the folder of the cases (`.` for this one), or start one with `casejudge init`",
             default[0].display()
         );
         let paths = if paths.is_empty() { &default } else { paths };
-        let (mut suite, mut all) = (Self::default(), Vec::<Found>::new());
+        let (mut set, mut all) = (Self::default(), Vec::<Located>::new());
         for path in paths {
-            for found in suite.find(path)? {
-                match all
-                    .iter_mut()
-                    .find(|old| old.folder.canonicalize().ok() == found.folder.canonicalize().ok())
-                {
+            for found in set.find(path)? {
+                match all.iter_mut().find(|old| {
+                    same_file::is_same_file(&old.folder, &found.folder).unwrap_or(false)
+                }) {
                     Some(old) if old.parts.is_empty() || found.parts.is_empty() => {
                         (old.parts, old.depth) = (Vec::new(), caps::ARCHIVE_DEPTH)
                     }
@@ -70,7 +69,7 @@ impl ProblemSet {
                 }
             }
         }
-        suite.read_all(&all, config, flags, filters)
+        set.read_all(&all, config, flags, filters)
     }
 
     /// Takes each folder as one whole problem, wherever it lies.
@@ -86,7 +85,7 @@ impl ProblemSet {
 
     fn read_all(
         mut self,
-        all: &[Found],
+        all: &[Located],
         config: &Config,
         flags: &Rules,
         filters: &[String],
@@ -98,11 +97,9 @@ impl ProblemSet {
         for (problem, own) in self.problems.iter().zip(warnings) {
             self.warnings.extend(own.into_iter().map(|one| one.problem(&problem.name)));
         }
-        let found: usize = self
-            .problems
-            .iter()
-            .map(|problem| problem.size() + problem.left_out.len() + problem.parts_left_out)
-            .sum();
+        let whole_size =
+            |problem: &Problem| problem.size() + problem.left_out.len() + problem.parts_left_out;
+        let found: usize = self.problems.iter().map(whole_size).sum();
         self.filter(filters)?;
         self.left_out = found - self.problems.iter().map(Problem::size).sum::<usize>();
         Ok(self)
@@ -118,7 +115,7 @@ impl ProblemSet {
         self.problems.iter().map(|problem| problem.info().cases.len()).sum()
     }
 
-    fn find(&mut self, path: &Path) -> Result<Vec<Found>> {
+    fn find(&mut self, path: &Path) -> Result<Vec<Located>> {
         path.metadata()
             .with_context(|| format!("cannot read {}; check the path", path.display()))?;
         if path.is_file() && (archive::is_zip(path) || fs::extension(path) == "kpp") {
@@ -136,19 +133,15 @@ impl ProblemSet {
             }
             let found = self.find(&root)?.into_iter();
             return Ok(found
-                .map(|found| Found { archive: Some(path.to_owned()), ..found })
+                .map(|found| Located { archive: Some(path.to_owned()), ..found })
                 .collect());
         }
         if path.is_dir() && !walk::is_problem(&path.canonicalize()?) {
             let (loose, problems) = walk::scan(path, caps::ARCHIVE_DEPTH)?;
             if !problems.is_empty() {
-                let loose = loose
-                    .iter()
-                    .filter(|file| fs::extension(file) == "in")
-                    .map(|file| path.join(file));
-                let loose = Vec::from_iter(loose);
+                let inputs = loose.iter().filter(|file| fs::extension(file) == "in");
+                let loose = text::listed(inputs.map(|file| text::name(path.join(file))));
                 if !loose.is_empty() {
-                    let loose = text::listed(loose.iter().map(text::name));
                     let message = format!("in no problem's folder, so not judged: {loose}");
                     self.warnings.push(Diagnostic::note("outside-problems", message));
                 }
@@ -161,27 +154,27 @@ impl ProblemSet {
         };
         Ok(vec![match walk::enclosing_problem(path) {
             Some(folder) if folder.canonicalize()? == real => whole(folder),
-            Some(folder) => Found { parts: vec![real], ..whole(folder) },
+            Some(folder) => Located { parts: vec![real], ..whole(folder) },
             None if path.is_dir() => whole(path.to_owned()),
             None => {
                 let folder = fs::parent(path);
                 let is_split = ["in", "input"].iter().any(|name| folder.ends_with(name));
                 let (folder, depth) = if is_split { (fs::parent(folder), 2) } else { (folder, 1) };
-                Found { depth, parts: vec![real], ..whole(folder.to_owned()) }
+                Located { depth, parts: vec![real], ..whole(folder.to_owned()) }
             }
         }])
     }
 
     fn read(
         &mut self,
-        found: &Found,
+        found: &Located,
         config: &Config,
         flags: &Rules,
     ) -> Result<(Problem, Vec<Diagnostic>)> {
         let (folder, file) = (&found.folder, found.folder.join("problem.toml"));
         let own = if file.exists() { Settings::load(&file)? } else { Settings::default() };
         let chosen = Settings::from(flags).over(&own);
-        let mut reading = Reading {
+        let mut opener = Opener {
             folder,
             own: &own,
             defaults: &config.defaults,
@@ -189,11 +182,8 @@ impl ProblemSet {
             temporary: &mut self.temporary,
         };
         let package = Package::of(folder);
-        let from_package = match package {
-            Some(package) => package.read(&mut reading)?,
-            None => None,
-        };
-        let mut warnings = reading.warnings;
+        let from_package = package.map_or(Ok(None), |package| package.read(&mut opener))?;
+        let mut warnings = opener.warnings;
         let (mut problem, mut settings) = match from_package {
             Some(problem) => (problem, chosen),
             None => {
@@ -245,7 +235,8 @@ impl ProblemSet {
             let place = found.parts.first().map_or(problem.origin(), PathBuf::as_path);
             bail!(
                 "no cases in {}\nLooked for NAME.in with NAME.out or NAME.ans, and the other known layouts; saw {seen}.\n\
-                 For other names, set input_pattern and expected_pattern in problem.toml{}",
+                 For other names, set input_pattern and expected_pattern in problem.toml.\n\
+                 To try a program with no case, give `run` the flag --input{}",
                 place.display(),
                 String::from_iter(unread.iter().map(|note| format!("\n{note}")))
             );
@@ -256,12 +247,8 @@ impl ProblemSet {
     /// Problems whose folders have one name go by their paths.
     fn name_apart(&mut self) {
         let mut seen = HashSet::new();
-        let repeated: HashSet<_> = self
-            .problems
-            .iter()
-            .map(|p| p.name.clone())
-            .filter(|name| !seen.insert(name.clone()))
-            .collect();
+        let names = self.problems.iter().map(|problem| problem.name.clone());
+        let repeated = HashSet::<_>::from_iter(names.filter(|name| !seen.insert(name.clone())));
         for problem in self.problems.iter_mut().filter(|problem| repeated.contains(&problem.name)) {
             problem.name = text::name(&problem.folder).into();
         }
@@ -334,17 +321,17 @@ mod tests {
 
     #[test]
     fn cases_are_paired_in_natural_order_and_strays_are_named() {
-        let suite = load(&["10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in"], &[]);
-        let cases = suite.problems[0].cases.iter().map(|case| (&*case.name, case.has_expected));
+        let set = load(&["10.in", "10.out", "2.in", "2.out", "3.in", "4.out", "._2.in"], &[]);
+        let cases = set.problems[0].cases.iter().map(|case| (&*case.name, case.has_expected));
         assert_eq!(Vec::from_iter(cases), [("2", true), ("3", false), ("10", true)]);
-        assert!(matches!(&suite.warnings[..], [stray] if stray.message.contains("4.out has no")));
+        assert!(matches!(&set.warnings[..], [stray] if stray.message.contains("4.out has no")));
     }
 
     #[test]
     fn a_filter_counts_what_it_leaves_out_of_every_problem() {
         let files = ["a/problem.toml", "a/x/1.in", "a/y/1.in", "b/problem.toml", "b/1.in"];
-        let suite = load(&files, &["x".into()]);
-        assert_eq!((suite.problems.len(), suite.case_count(), suite.left_out), (1, 1, 2));
-        assert_eq!(&*suite.problems[0].left_out[0].name, "y/1");
+        let set = load(&files, &["x".into()]);
+        assert_eq!((set.problems.len(), set.case_count(), set.left_out), (1, 1, 2));
+        assert_eq!(&*set.problems[0].left_out[0].name, "y/1");
     }
 }

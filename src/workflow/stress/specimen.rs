@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::calls::Calls;
+use super::calls::SeededLines;
 use crate::base::model::{CaseResult, Kept, Verdict};
 use crate::base::system::NOTHING;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
-use crate::problem::{Call, Case, Problem, Solution};
+use crate::problem::{Case, Problem, Solution, ToolCall};
 use crate::view::Console;
 use crate::view::stress::Provenance;
 
@@ -19,7 +19,7 @@ use crate::workflow::regen::runs::{for_call, results};
 use crate::workflow::regen::validation::Validation;
 
 /// An input, and in time its answer and the solution's result.
-pub struct Attempt {
+pub struct Specimen {
     pub case: Case,
     pub origin: Provenance,
     pub result: CaseResult,
@@ -28,18 +28,18 @@ pub struct Attempt {
 }
 
 /// An error is an input that could not be made, is not valid or has no answer.
-pub type Attempts = Vec<Result<Attempt>>;
+pub type Specimens = Vec<Result<Specimen>>;
 
 pub struct Bench<'a> {
     pub planner: &'a Planner,
     pub problem: &'a Problem,
     pub solution: &'a Solution,
     pub console: &'a Console,
-    pub calls: Calls<'a>,
+    pub calls: SeededLines<'a>,
     pub validation: Validation<'a>,
 }
 
-impl Attempt {
+impl Specimen {
     pub fn of(case: Case, origin: Provenance) -> Self {
         Self { result: CaseResult::skipped(&case.name), case, origin, files: Vec::new() }
     }
@@ -68,22 +68,22 @@ impl Bench<'_> {
     }
 
     /// An input for each seed and size.
-    pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Attempts> {
+    pub fn generate(&self, wanted: &[(u64, usize)]) -> Result<Specimens> {
         let calls = wanted.iter().map(|&(seed, size)| self.calls.call(seed, size));
         let calls: Vec<_> = calls.collect::<Option<_>>().context("there is no generator")?;
         let as_case =
-            |(call, _): &(Call, _)| for_call(self.problem, call, Path::new(NOTHING), None);
+            |(call, _): &(ToolCall, _)| for_call(self.problem, call, Path::new(NOTHING), None);
         let mut runs = Vec::new();
         for alike in calls.chunk_by(|(a, _), (b, _)| a.tool == b.tool) {
             let (task, cases) =
                 (Task::Call(alike[0].0.tool.clone()), Vec::from_iter(alike.iter().map(as_case)));
             runs.extend(self.run(Order::new(self.problem, task, cases), FailFast::Never)?);
         }
-        let mut batch = Attempts::new();
+        let mut batch = Specimens::new();
         for (at, run) in runs.into_iter().enumerate() {
             let (command, model) = (calls[at].0.to_string(), calls[at].1);
             batch.push(match run.output.clone() {
-                Some(input) => Ok(Attempt::like(
+                Some(input) => Ok(Specimen::like(
                     model,
                     input,
                     Provenance::Generated { command, size: wanted[at].1 },
@@ -98,8 +98,8 @@ impl Bench<'_> {
         Ok(batch)
     }
 
-    /// Gives each attempt its result. With `FailFast::Job`, those after the first failure get none.
-    pub fn try_all(&self, batch: &mut Attempts, fail_fast: FailFast) -> Result<()> {
+    /// Gives each specimen its result. With `FailFast::Job`, those after the first failure get none.
+    pub fn try_all(&self, batch: &mut Specimens, fail_fast: FailFast) -> Result<()> {
         let problem = self.problem;
         let objections = self.validation.objections(&cases(batch), &mut |_| {})?;
         sift(batch, objections, |_, said| {
@@ -109,15 +109,15 @@ impl Bench<'_> {
             self.answer(batch, reference)?;
         }
         let job = Order::new(problem, Task::Judge(self.solution.clone()), cases(batch));
-        sift(batch, self.run(job, fail_fast)?, |attempt, result| {
-            attempt.result = result;
-            (attempt.result.verdict == Verdict::Je).then(|| attempt.result.words())
+        sift(batch, self.run(job, fail_fast)?, |specimen, result| {
+            specimen.result = result;
+            (specimen.result.verdict == Verdict::Je).then(|| specimen.result.words())
         });
         Ok(())
     }
 
     /// In a dialogue no output is the answer, so the reference shows instead that the input can be passed.
-    fn answer(&self, batch: &mut Attempts, reference: &Solution) -> Result<()> {
+    fn answer(&self, batch: &mut Specimens, reference: &Solution) -> Result<()> {
         let (problem, name) = (self.problem, &reference.name);
         let (job, advice) = match problem.judging.is_dialogue() {
             true => (
@@ -126,10 +126,10 @@ impl Bench<'_> {
             ),
             false => (Order::answering(problem, reference.clone(), &cases(batch)), ""),
         };
-        sift(batch, self.run(job, FailFast::Never)?, |attempt, result| {
+        sift(batch, self.run(job, FailFast::Never)?, |specimen, result| {
             if let Some(answer) = &result.output {
-                (attempt.case.expected, attempt.case.has_expected) = (answer.to_path_buf(), true);
-                attempt.files.push(Arc::clone(answer));
+                (specimen.case.expected, specimen.case.has_expected) = (answer.to_path_buf(), true);
+                specimen.files.push(Arc::clone(answer));
             }
             (result.verdict != Verdict::Ac).then(|| {
                 format!(
@@ -143,21 +143,21 @@ impl Bench<'_> {
     }
 }
 
-/// `take` gets each remaining attempt's result, and returns why the attempt drops out, if it does.
+/// `take` gets each remaining specimen's result, and returns why the specimen drops out, if it does.
 fn sift<T>(
-    batch: &mut Attempts,
+    batch: &mut Specimens,
     results: Vec<T>,
-    take: impl Fn(&mut Attempt, T) -> Option<String>,
+    take: impl Fn(&mut Specimen, T) -> Option<String>,
 ) {
-    for (slot, result) in batch.iter_mut().filter(|attempt| attempt.is_ok()).zip(results) {
-        if let Ok(attempt) = slot
-            && let Some(cause) = take(attempt, result)
+    for (slot, result) in batch.iter_mut().filter(|specimen| specimen.is_ok()).zip(results) {
+        if let Ok(specimen) = slot
+            && let Some(cause) = take(specimen, result)
         {
-            *slot = Err(attempt.failed(cause));
+            *slot = Err(specimen.failed(cause));
         }
     }
 }
 
-fn cases(batch: &Attempts) -> Vec<Case> {
-    batch.iter().flatten().map(|attempt| attempt.case.clone()).collect()
+fn cases(batch: &Specimens) -> Vec<Case> {
+    batch.iter().flatten().map(|specimen| specimen.case.clone()).collect()
 }
