@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::Opener;
 use crate::base::fs;
 use crate::problem::Building;
+use crate::source::lexer::Syntax;
 
 /// Lays them out as the included files of a problem, with a folder for each language.
 ///
@@ -19,22 +20,14 @@ pub fn building(opener: &mut Opener, files: &[PathBuf]) -> Result<Building> {
     let include = opener.temporary.push_mut(fs::temporary_folder()?).path();
     for file in files {
         let extension = fs::extension(file);
-        let codes: &[&str] = match &*extension {
-            "h" | "hpp" => &["c", "cpp"],
-            "cc" | "cxx" => &["cpp"],
-            "py" => &["python3"],
-            "rs" => &["rust"],
-            "kt" => &["kotlin"],
-            "js" => &["javascript"],
-            "pas" => &["pascal"],
-            "sh" => &["bash"],
-            same => &[same],
-        };
-        for code in codes {
+        let mut codes = Syntax::codes_for(&extension);
+        // A language of the user's own goes by its extension.
+        codes.extend(codes.is_empty().then_some(&*extension));
+        for code in &codes {
             copy_into(file, &include.join(code))?;
         }
-        if let [code] = codes {
-            building.languages.push((*code).to_owned());
+        if let [code] = codes[..] {
+            building.languages.push(code.to_owned());
         }
     }
     building.languages.sort();

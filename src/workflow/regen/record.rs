@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::step::FileStep;
 use crate::base::fs::ledger::{Ledger, digest};
-use crate::base::store::{Hasher, Key};
+use crate::base::store::Hasher;
 use crate::base::{fs, text};
 use crate::problem::{Case, Problem};
 use crate::view::regen::Change;
@@ -89,10 +89,8 @@ fn inline_name(case: &Case) -> PathBuf {
     let mut given = Hasher::new("inline");
     if case.name.trim_start_matches("case-").parse::<usize>().is_ok() {
         _ = given.file(&case.input);
-        given.value((
-            &case.options.args,
-            Key::of(&case.scene.files).ok().map(|key| key.to_string()),
-        ));
+        // Not by a key of the cache, which changes with each release.
+        given.value((&case.options.args, serde_json::to_string(&case.scene.files).ok()));
     } else {
         given.bytes(&*case.name);
     }
