@@ -60,7 +60,6 @@ fn every_session_in_the_manual_runs_and_prints_what_is_shown() {
     {
         let session = session.replace("\\\n", "");
         let (line, shown) = session.split_once('\n').unwrap_or((&session, ""));
-        let line = line.replace("cargo run --release --", "casejudge");
         let ran = Ran::of(project.program("bash").args([
             "-c",
             &format!("casejudge() {{ \"$0\" \"$@\"; }}; {{ {line}; }} 2>&1"),
