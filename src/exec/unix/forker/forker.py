@@ -1,8 +1,9 @@
 """Waits, and forks a process for each script that the helper wants run.
 
-It is given with -c, and its standard output is a socket to the helper. This process removes every
-trace of this file, runs the source among its arguments, and never sees a script or its input. The
-fork takes them, confines itself, and has the interpreter run the script as from the command line.
+Its standard output is a socket to the helper. This process removes every trace of this file, runs
+the source among its arguments, and never sees a script or its input. The fork takes them, confines
+itself, and has the interpreter run the script as from the command line. Each page of memory that a
+fork writes to is copied, so what can be done before the fork is.
 """
 
 import sys
@@ -26,8 +27,10 @@ import os
 import types
 
 LANDLOCK_RESTRICT_SELF = 446
+FILE_NAMES = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 # Called through this handle, a function keeps the interpreter's lock.
 C = ctypes.PyDLL(None)
+FORK = C.fork
 C.fopen.restype = ctypes.c_void_p
 RUN_FILE = C.PyRun_SimpleFileExFlags
 RUN_FILE.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int, ctypes.c_void_p]
@@ -44,7 +47,7 @@ CALLS_BELOW = 2 if (3, 9) <= sys.version_info < (3, 12) else 0
 def receive(socket: _socket.socket) -> "tuple[bytes, list[int]]":
     """The first byte of a message, and the files that came with it."""
     byte, attached, _, _ = socket.recvmsg(1, _socket.CMSG_SPACE(16))
-    return byte, [fd for _, _, data in attached for fd in memoryview(data).cast("i")]
+    return byte, memoryview(attached[0][2]).cast("i").tolist() if attached else []
 
 
 def serve() -> int:
@@ -57,7 +60,7 @@ def serve() -> int:
             os._exit(0)
         channel = files[0]
         # As an orphan the fork falls to the helper, which measures it like any other program.
-        parent = C.fork()
+        parent = FORK()
         if parent == 0:
             child = os.fork()
             if child == 0:
@@ -120,7 +123,7 @@ def before_the_end() -> None:
 
 def run(words: "list[bytes]") -> None:
     """Arranges for the script to run once this file has ended, so that no frame lies below it."""
-    names = [os.fsdecode(word) for word in words]
+    names = b"\0".join(words).decode(*FILE_NAMES).split("\0")
     if hasattr(sys, "orig_argv"):
         sys.orig_argv[:] = names
     usual_hook = sys.excepthook
@@ -136,7 +139,7 @@ def run(words: "list[bytes]") -> None:
         outcome = map(RUN_TEXT, map(begin, [b""]), [None])
     else:
         sys.argv[:] = names[1:]
-        sys.path.insert(0, os.path.dirname(names[1]))
+        sys.path.insert(0, names[1].rpartition("/")[0] or "/")
         sys.path_importer_cache[names[1]] = None
         outcome = map(RUN_FILE, map(begin, words[1:2]), words[1:2], [1], [None])
     sys.excepthook = types.MethodType(ADVANCE, map(EXIT, map(exit_code, outcome)))

@@ -22,6 +22,8 @@ use super::{processes, spawn, wire};
 use crate::exec::run::Command;
 
 const SOURCE: &str = include_str!("forker.py");
+/// The syntax tree of what `-c` is given is freed at its end, which would be in every fork.
+const LOADER: &str = "import sys; exec(compile(sys.argv.pop(1), '<string>', 'exec'))";
 /// Cases, calls and unit tests each have one.
 const MOST_SERVERS: usize = 3;
 /// How long the interpreter may take over any one step.
@@ -227,12 +229,10 @@ impl Interpreter {
         if self.is_confined {
             super::plan::drop_capabilities()?;
         }
+        let words = [self.name, "-c".into(), LOADER.into(), SOURCE.into()];
         let plan = Plan {
             executable: self.executable,
-            arguments: [self.name, "-c".into(), SOURCE.into()]
-                .into_iter()
-                .chain(self.prepared)
-                .collect(),
+            arguments: words.into_iter().chain(self.prepared).collect(),
             environment: self.environment,
             folder: "/".into(),
             streams: [input.as_fd(), socket.as_fd(), socket.as_fd()],
