@@ -287,7 +287,7 @@ fn a_suite_may_be_a_package_and_its_assertions_are_rewritten_only_for_the_refere
         ),
         ("class/nested/lab 1/it.py", "def f(n): return n or 'not the reference'"),
         ("class/nested/lab 1/__init__.py", "raise SystemExit"),
-        ("class/wrong/it.py", "def f(n): return 7"),
+        ("class/wrong.py", "def f(n): return 7"),
     ]);
     let marks = ["nested 100 AC AC AC", "wrong 66.67 AC WA AC"];
     assert_eq!(grade(&project), marks);

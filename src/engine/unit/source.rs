@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::model::SourceText;
+use crate::base::text::among;
 use crate::source::kind;
 use crate::source::lexer::{self, Family, Function, Kind, Syntax, Token};
 use crate::source::reach::{self, Start};
@@ -18,6 +19,12 @@ struct File<'a> {
     functions: Vec<Function<'a>>,
     /// For each token.
     runs: Vec<bool>,
+}
+
+impl File<'_> {
+    fn function_around(&self, at: usize) -> Option<&Function<'_>> {
+        self.functions.iter().rfind(|function| function.whole.contains(&at))
+    }
 }
 
 /// A file, and a line of it from 1.
@@ -82,7 +89,10 @@ impl<'a> Code<'a> {
                 && token.kind == Kind::Text
                 && token.text.trim_matches(['<', '>', '"']) == words.trim_matches(['<', '>', '"'])
         };
-        let is_same = |(own, word): (&Token, &Token)| own.text == word.text;
+        let is_same = |(own, word): (&Token, &Token)| {
+            own.text == word.text
+                || self.syntax.ignores_case() && own.text.eq_ignore_ascii_case(word.text)
+        };
         self.files.iter().find_map(|file| {
             let fits = |at: usize| {
                 let own = file.code.get(at..at + wanted.len()).filter(|own| !own.is_empty());
@@ -98,11 +108,12 @@ impl<'a> Code<'a> {
     fn is_own(&self, file: &File, at: usize) -> bool {
         let (name, code) = (file.code[at].text, &file.code);
         let (before, after) = (text(code, at.wrapping_sub(1)), text(code, at + 1));
-        let around = file.functions.iter().rfind(|function| function.whole.contains(&at));
+        let around = file.function_around(at);
         let is_defined = |is_wanted: &dyn Fn(&File, &Function) -> bool| {
-            self.files
-                .iter()
-                .any(|own| own.functions.iter().any(|one| one.name == name && is_wanted(own, one)))
+            let has_it = |own: &File| {
+                own.functions.iter().any(|one| one.name == name && is_wanted(own, one))
+            };
+            self.files.iter().any(has_it)
         };
         let is_bound_anywhere =
             || self.files.iter().any(|own| (0..own.code.len()).any(|at| binds(own, at, name)));
@@ -131,21 +142,17 @@ impl<'a> Code<'a> {
         let is_macro = |own: &File| {
             own.code.windows(2).any(|pair| pair[0].text.ends_with("define") && pair[1].text == name)
         };
-        let is_in_sight = |place: usize| {
-            let owner = file.functions.iter().rfind(|function| function.whole.contains(&place));
-            owner.is_none_or(|function| function.whole.contains(&at))
-        };
-        let is_variable = || {
-            (0..code.len()).any(|place| {
-                binds(file, place, name)
-                    && text(code, place.wrapping_sub(1)) != "."
-                    && is_in_sight(place)
-            })
+        let is_in_sight =
+            |place| file.function_around(place).is_none_or(|own| own.whole.contains(&at));
+        let is_variable = |place: usize| {
+            binds(file, place, name)
+                && text(code, place.wrapping_sub(1)) != "."
+                && is_in_sight(place)
         };
         is_defined(&hides)
             || self.is_own_class(name)
             || self.files.iter().any(is_macro)
-            || (after != "(" && is_variable())
+            || (after != "(" && (0..code.len()).any(is_variable))
     }
 
     /// A function that calls itself, directly or through others.
@@ -210,7 +217,7 @@ fn binds(file: &File, at: usize, name: &str) -> bool {
     }
     let (before, after) = (text(code, first.wrapping_sub(1)), text(code, last + 1));
     let follows_type = first > 0 && !code[first].starts_line && code[first - 1].kind == Kind::Name;
-    let is_declared = follows_type || DECLARING.split(' ').any(|word| word == before);
+    let is_declared = follows_type || among(DECLARING, before);
     let is_parameter = file.functions.iter().any(|one| (one.name_at..one.body.start).contains(&at));
     match after {
         "=" | ":=" => {
@@ -254,22 +261,17 @@ mod tests {
 
     #[test]
     fn only_whole_words_of_code_are_found() {
-        let sources = one("# sorted\nx = 'sorted'\nunsorted = f\"{sum(y)}\"\ny . sort ()\n");
-        let line = |words| {
-            Code::of(&sources, "python", &[], &Start::default()).find(words).map(|(_, line)| line)
+        let line = |language, text, words| {
+            Code::of(&one(text), language, &[], &Start::default()).find(words).map(|(_, line)| line)
         };
-        assert_eq!(["sorted", "sum", ".sort(", "#"].map(line), [None, Some(3), Some(4), None]);
-        let sources = one("#include <string.h>\nint main() {}");
-        assert!(
-            ["string.h", "<string.h>"].iter().all(|words| Code::of(
-                &sources,
-                "c",
-                &[],
-                &Start::default()
-            )
-            .find(words)
-            .is_some())
-        );
+        let python = "# sorted\nx = 'sorted'\nunsorted = f\"{sum(y)}\"\ny . sort ()\n";
+        let lines =
+            ["sorted", "sum", ".sort(", "#", "SUM"].map(|words| line("python", python, words));
+        assert_eq!(lines, [None, Some(3), Some(4), None, None]);
+        for words in ["string.h", "<string.h>"] {
+            assert_eq!(line("c", "#include <string.h>\nint main() {}", words), Some(1));
+        }
+        assert_eq!(line("pascal", "begin\n  WriteLn(1)\nend.", "writeln"), Some(2));
     }
 
     #[test]
