@@ -40,6 +40,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("c", courses::c),
     ("regrade", courses::regrade),
     ("scale", scale::all),
+    ("tenfold", scale::tenfold),
     ("gigabyte", scale::gigabyte),
     ("verify", packages::verify_compiled),
     ("verify-mixed", packages::verify_mixed),

@@ -8,39 +8,85 @@ pub fn all(bench: &Bench) {
     cases(bench);
 }
 
+/// Processor time, where ten times the work is to cost at most eleven times as much.
+pub fn tenfold(bench: &Bench) {
+    let compare = |what: &str, usual: usize, grade: &dyn Fn(usize) -> String| {
+        let lines = [usual, 10 * usual].map(|count| grade(count) + " --no-cache");
+        let cost = |line: &str| {
+            bench.time("rm -rf results", 0);
+            let before = childrens_processor_seconds();
+            bench.time(line, 0);
+            childrens_processor_seconds() - before
+        };
+        let [small, large] = race(3, [&|| cost(&lines[0]), &|| cost(&lines[1])]);
+        let title = format!("ten times {usual} {what}: {large:.1} s over {small:.1} s");
+        bench.at_most(&title, large / small, 11.0);
+    };
+    bench.sums("five", "out", 5);
+    compare("students", 300, &|count| {
+        format!("casejudge grade {} --cases five", class_of(bench, count))
+    });
+    compare("cases", 500, &|count| {
+        bench.sums(&format!("cases-{count}"), "out", count);
+        format!("casejudge grade {} --cases cases-{count}", class_of(bench, 3))
+    });
+    if have("pytest") {
+        for (at, sign) in ["*", "+", "+"].iter().enumerate() {
+            bench.file(
+                &format!("python/s{at}/add.py"),
+                format!("def add(a, b): return a {sign} b # {at}"),
+            );
+        }
+        compare("pytest tests", 200, &|count| {
+            let test = |at| format!("def test_{at}(): assert add({at}, 7) == {}\n", at + 7);
+            let tests = String::from_iter((0..count).map(test));
+            bench.file(
+                &format!("tests-{count}/test_add.py"),
+                format!("from add import add\n{tests}"),
+            );
+            bench.file(&format!("tests-{count}/right/add.py"), "def add(a, b): return a + b");
+            let settings =
+                "reference = 'right'\n[[tests]]\nframework = 'pytest'\nfiles = ['test_add.py']";
+            bench.file(&format!("tests-{count}/problem.toml"), settings);
+            format!("casejudge grade python --cases tests-{count}")
+        });
+    }
+}
+
 pub fn gigabyte(bench: &Bench) {
     launch::large_cases(bench, 1000, "out");
     launch::against_cmp(bench, "1 GB", 3);
 }
 
 /// Each student has an executable of their own, and a third of them fail nearly every case.
-fn students(bench: &Bench) {
+fn class_of(bench: &Bench, count: usize) -> String {
     bench.compile("right", SUM);
     bench.compile("wrong", SUM.replace("a + b", "a * b"));
-    bench.sums("hundred", "out", 100);
     let programs = ["wrong", "right", "right"].map(|name| std::fs::read(bench.path(name)).unwrap());
-    let [usual, large] = [(300, 150.0), (3000, 500.0)].map(|(count, most)| {
-        (0..count).for_each(|at| {
-            bench.file(
-                &format!("class-{count}/s{at}"),
-                [&programs[at % 3], format!("{count} {at}").as_bytes()].concat(),
-            )
-        });
+    for at in 0..count {
+        let own = [&programs[at % 3], format!("{count} {at}").as_bytes()].concat();
+        bench.file(&format!("class-{count}/s{at}"), own);
+    }
+    format!("class-{count}")
+}
+
+fn students(bench: &Bench) {
+    bench.sums("hundred", "out", 100);
+    for (count, most) in [(300, 150.0), (3000, 500.0)] {
+        let class = class_of(bench, count);
         let (seconds, memory) =
-            bench.watch(&format!("grade class-{count} --cases hundred --out results-{count}"), 0);
+            bench.watch(&format!("grade {class} --cases hundred --out results-{count}"), 0);
         bench.at_most(
             &format!("{count} students by 100 cases in {seconds:.1} s: the grader's MiB"),
             memory,
             most,
         );
         page(bench, &format!("results-{count}"));
-        seconds
-    });
-    bench.at_most("3,000 students' time over ten times that of 300", large / usual / 10.0, 1.25);
+    }
 }
 
 fn cases(bench: &Bench) {
-    let [usual, large] = [10_000, 100_000].map(|count| {
+    for count in [10_000, 100_000] {
         bench.sums(&format!("cases-{count}"), "out", count);
         let (seconds, memory) = bench.watch(
             &format!("run cases-{count} -s wrong --json {count}.json --junit {count}.xml"),
@@ -51,9 +97,7 @@ fn cases(bench: &Bench) {
             memory,
             500.0,
         );
-        seconds
-    });
-    bench.at_most("100,000 cases' time over ten times that of 10,000", large / usual / 10.0, 1.25);
+    }
     bench.time("casejudge merge 100000.json --out results-cases", 1);
     page(bench, "results-cases");
 }

@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::compile::{self, Failure, Role};
 use super::judge::{Action, Worker};
+use super::paths::Paths;
 use super::plan::JobSpec;
 use super::{Engine, Job, Options};
 use crate::base::model::{Limits, Outcome, Reason, Source, SourceFile, State, Verdict};
@@ -194,7 +195,8 @@ impl Engine {
             &cases,
             limits,
         ))?;
-        let ready = self.make_ready(&spec, worker)?;
+        // Failures are confirmed on the plain path, so that is the one to prove.
+        let ready = Paths::new(self.make_ready(&spec, worker)?).plain;
         let mut complaint = String::new();
         for _ in 0..TRIES {
             let result = ready.perform(worker, &cases[0]);

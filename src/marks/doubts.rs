@@ -35,7 +35,7 @@ pub fn withhold(grading: &mut Grading) {
 /// A shard, or one student graded again, may doubt what the rest of the class has shown to work.
 pub fn drop_disproved(grading: &mut Grading) {
     let mut diagnostics = std::mem::take(&mut grading.diagnostics);
-    let passes = |work: &&Work| work.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
+    let passes = |work: &&Work| work.outcome.passes_a_case();
     let proof = |work: &Work| (work.problem.clone(), work.outcome.language.clone());
     let proven: HashSet<_> =
         grading.works().map(|(_, work)| work).filter(passes).map(proof).collect();
@@ -46,6 +46,10 @@ pub fn drop_disproved(grading: &mut Grading) {
         "language-unproven" => !grading
             .works()
             .any(|(entry, work)| covers(&one.about, entry, work) && proven.contains(&proof(work))),
+        "case-unproven" => !grading.works().any(|(_, work)| {
+            Some(&work.problem) == one.about.problem.as_ref()
+                && one.about.case.as_ref().is_some_and(|case| work.outcome.passes(case))
+        }),
         _ => true,
     });
     grading.diagnostics = diagnostics;

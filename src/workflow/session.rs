@@ -54,6 +54,8 @@ pub struct Session {
     pub suite: ProblemSet,
     pub planner: Planner,
     pub typed: String,
+    /// About the machine.
+    notes: Vec<Diagnostic>,
     cache_limit: u64,
 }
 
@@ -149,14 +151,15 @@ impl Loaded {
             store: store(machine, &context.console)?,
         };
         // A run that meets such a limit is `JE`.
-        for low in widest.into_iter().flat_map(crate::exec::low_limits) {
-            context.console.tell(&Diagnostic::note("low-limit", low.to_string()));
-        }
+        let low = widest.into_iter().flat_map(crate::exec::low_limits);
+        let notes = Vec::from_iter(low.map(|low| Diagnostic::note("low-limit", low.to_string())));
+        notes.iter().for_each(|note| context.console.tell(note));
         let planner = Planner::new(Engine::new(setup, &context.cancel)?);
 
         Ok(Session {
             suite: self.suite,
             planner,
+            notes,
             typed: self.typed + &machine.typed,
             cache_limit: self.config.cache_limit.unwrap_or(caps::CACHE_BYTES),
         })
@@ -200,7 +203,7 @@ impl Session {
     pub fn grading(&self, workflow: Workflow) -> Grading {
         let mut grading = Grading::new(workflow, self.planner.sandbox());
         grading.problems = self.suite.problems.iter().map(Problem::info).collect();
-        grading.diagnostics.clone_from(&self.suite.warnings);
+        grading.diagnostics = [&self.suite.warnings[..], &self.notes].concat();
         grading.coverage.cases_left_out = self.suite.left_out;
         grading
     }

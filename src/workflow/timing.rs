@@ -64,8 +64,8 @@ pub fn derive(
         }
     }
     let outcomes = planner.run(&jobs, Options::CACHED, listen);
-    let results = || outcomes.iter().flat_map(|outcome| &outcome.cases);
-    if !results().any(|result| result.verdict == Verdict::Ac) && !planner.cancel.is_set() {
+
+    if !outcomes.iter().any(Outcome::passes_a_case) && !planner.cancel.is_set() {
         let cause = jobs.iter().zip(&outcomes).find_map(|(job, outcome)| {
             let of_a_case =
                 || Some(outcome.cases.iter().find_map(|case| case.message.as_ref())?.to_string());
@@ -79,7 +79,8 @@ pub fn derive(
             cause.unwrap_or_default()
         );
     }
-    let in_time = results().filter(|result| result.verdict != Verdict::Tle);
+    let results = outcomes.iter().flat_map(|outcome| &outcome.cases);
+    let in_time = results.filter(|result| result.verdict != Verdict::Tle);
     let slowest = in_time.map(|result| result.cpu_ms).fold(0.0, f64::max);
     let least = (slowest * problem.timing.above_right).ceil() as u64;
     let mut timed = Vec::new();

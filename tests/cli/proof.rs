@@ -179,6 +179,21 @@ fn a_case_or_check_that_the_reference_fails_takes_the_mark_only_from_those_who_f
 }
 
 #[test]
+fn while_the_reference_cannot_be_run_a_case_that_nobody_passes_costs_no_mark() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    project.file(
+        "config.toml",
+        "[languages.odd]\nextensions = ['odd']\nrun = ['not-installed', '{main}']",
+    );
+    project.file("cases/problem.toml", "reference = 'right.odd'").file("cases/right.odd", RIGHT);
+    project.file("class/s1.sh", "echo 0").file("class/s2.sh", WRONG);
+    project.sh("grade class").says("nobody has passed 2").never_says("nobody has passed 1");
+    assert_eq!(totals(&project), [None, None]);
+    project.file("class/s3.sh", RIGHT).sh("grade class").exits(0).says("could not be run");
+    assert_eq!(totals(&project), [Some(50.0), Some(0.0), Some(100.0)]);
+}
+
+#[test]
 fn under_a_driver_a_failure_is_a_mark_only_once_something_has_passed() {
     if !have("gcc") {
         return;

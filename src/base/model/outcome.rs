@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Cause, Decision, Hold, Limits, Verdict};
+use super::{CaseId, CaseResult, Cause, Decision, Hold, Limits, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -63,6 +63,18 @@ impl State {
 }
 
 impl Outcome {
+    pub fn passes_a_case(&self) -> bool {
+        self.cases.iter().any(|case| case.verdict == Verdict::Ac)
+    }
+
+    pub fn passes_all(&self) -> bool {
+        self.state == State::Judged && self.cases.iter().all(|case| case.verdict == Verdict::Ac)
+    }
+
+    pub fn passes(&self, name: &CaseId) -> bool {
+        self.cases.iter().any(|case| case.name == *name && case.verdict == Verdict::Ac)
+    }
+
     pub fn slowest_ms(&self) -> f64 {
         self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
     }

@@ -1,10 +1,8 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
-mod assess;
 mod kit;
 mod policy;
 
-pub use assess::*;
 pub use kit::*;
 pub use policy::*;
 

@@ -10,10 +10,6 @@ use crate::base::units::count;
 use crate::problem::Problem;
 use crate::workflow::planner::{Order, Planner};
 
-fn passes_a_case(outcome: &Outcome) -> bool {
-    outcome.cases.iter().any(|case| case.verdict == Verdict::Ac)
-}
-
 fn is_charged(case: &CaseResult) -> bool {
     case.verdict.is_failure() && case.verdict != Verdict::Je
 }
@@ -43,7 +39,7 @@ pub fn usable_reference(
         );
     }
     // A folder gets a built-in reference by its name alone, which proves nothing about its cases.
-    let is_a_stranger = matches!(reference.source, Source::Builtin(..)) && !passes_a_case(&outcome);
+    let is_a_stranger = matches!(reference.source, Source::Builtin(..)) && !outcome.passes_a_case();
     Ok(Some(outcome).filter(|own| own.state != State::Unfinished && !is_a_stranger))
 }
 
@@ -56,12 +52,10 @@ pub fn check(
 ) -> Vec<Diagnostic> {
     let mut found = unproven(planner, problem, reference, programs);
     if let Some(why) = reference.and_then(|own| own.state.message()) {
-        let message =
-            format!("the reference could not be run, so the cases were not checked: {why}");
-        found.push(Diagnostic::note("reference-unrun", message));
+        found.extend(unchecked_cases(why, programs));
     }
-    if reference.is_some_and(|own| has_failure(own) && !passes_a_case(own))
-        && !programs.iter().any(|own| passes_a_case(own.outcome))
+    if reference.is_some_and(|own| has_failure(own) && !own.passes_a_case())
+        && !programs.iter().any(|own| own.outcome.passes_a_case())
     {
         programs.iter_mut().for_each(|own| void(own.outcome, Reason::NothingPasses));
         let first = reference.iter().flat_map(|own| &own.cases).find(|case| is_charged(case));
@@ -77,7 +71,7 @@ pub fn check(
         let is_check = problem.checks.iter().any(|check| check.name == *failed.name);
         let results = programs
             .iter_mut()
-            .filter(|own| !is_check || passes_a_case(own.outcome))
+            .filter(|own| !is_check || own.outcome.passes_a_case())
             .map(|own| &mut own.outcome.cases[at]);
         for result in results.filter(|own| is_charged(own)) {
             (result.verdict, result.cause) = (Verdict::Je, None);
@@ -89,6 +83,19 @@ pub fn check(
     found.into_iter().map(|one| of_problem(problem, one)).collect()
 }
 
+/// Without the reference, only a hand-in's pass proves a case. Marking drops the doubts that one disproves.
+fn unchecked_cases(why: &str, programs: &[Judged]) -> Vec<Diagnostic> {
+    let message = format!("the reference could not be run, so the cases were not checked: {why}");
+    let failed = programs.iter().flat_map(|own| &own.outcome.cases).filter(|case| is_charged(case));
+    let withheld = BTreeSet::from_iter(failed.map(|case| &case.name)).into_iter().map(|name| {
+        let message =
+            format!("nobody has passed {name}, and the reference could not be run to check it");
+        let remedy = "make the reference run, or take `reference` out of the settings";
+        Diagnostic::withholds("case-unproven", message, remedy).case(name)
+    });
+    [Diagnostic::note("reference-unrun", message)].into_iter().chain(withheld).collect()
+}
+
 /// The engine's proof says nothing of the teacher's own language, commands or files, but a pass does.
 fn unproven(
     planner: &Planner,
@@ -98,7 +105,7 @@ fn unproven(
 ) -> Vec<Diagnostic> {
     let outcomes = programs.iter().map(|own| &*own.outcome).chain(reference);
     let passing = BTreeSet::from_iter(
-        outcomes.filter(|own| passes_a_case(own)).map(|own| own.language.clone()),
+        outcomes.filter(|own| own.passes_a_case()).map(|own| own.language.clone()),
     );
     let building = &problem.building;
     let has_own_parts = building.driver.is_some()

@@ -32,9 +32,7 @@ pub fn judge(
     options: Options,
 ) -> Vec<CaseResult> {
     let name = CaseId::from(check.name.as_str());
-    let passes = |part: &PartResult| {
-        part.spec.is_some() && part.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac)
-    };
+    let passes = |part: &PartResult| part.spec.is_some() && part.outcome.passes_a_case();
     let mut checked = Vec::new();
     for &(solution, parts) in programs.iter().filter(|(_, parts)| parts.iter().any(passes)) {
         checked.push(Checked {

@@ -6,7 +6,7 @@ use crate::engine::Options;
 use crate::engine::compile;
 use crate::problem::{Case, Problem, Solution};
 use crate::source::causes::Subject;
-use crate::view::words::Overrun;
+
 use crate::workflow::planner::{Order, Planner};
 
 /// A program that was stopped may run on for this long, or for twice its limit if that is more.
@@ -46,14 +46,23 @@ fn measure_a_timeout(
             planner.run(&[job], Options::FRESH, &mut |_| {}).remove(0).cases.swap_remove(at)
         }
     };
-    let overrun = match longer.exit_code {
-        Some(0) => Overrun::Needs { ms: longer.cpu_ms, limit_ms },
-        None if longer.verdict == Verdict::Tle => {
-            Overrun::StillRunning { ms: longer.cpu_ms.min(patience_ms) }
-        }
+    let text = match longer.exit_code {
+        Some(0) => format!(
+            "The program is too slow: it needs about {}, and may take {}.",
+            roughly(longer.cpu_ms),
+            roughly(limit_ms)
+        ),
+        None if longer.verdict == Verdict::Tle => format!(
+            "The program was still running after {}: a loop never ends, or its method is far too slow for this input.",
+            roughly(longer.cpu_ms.min(patience_ms))
+        ),
         _ => return,
     };
-    result.cause = Some(Box::new(Cause { text: overrun.to_string(), place: None }));
+    result.cause = Some(Box::new(Cause { text, place: None }));
+}
+
+fn roughly(ms: f64) -> String {
+    if ms < 995.0 { format!("{ms:.0} ms") } else { format!("{} s", (ms / 100.0).round() / 10.0) }
 }
 
 /// An input of the learner's own has no answer, but what the program prints for it is worth seeing.

@@ -16,7 +16,7 @@ pub use stage::Stage;
 pub use suites::{list_tests, readable};
 
 use super::planner::field::{self, Choice, Field};
-use super::planner::{Order, Planner, choose};
+use super::planner::{Order, Planner};
 use super::rerun;
 use super::session::Session;
 use crate::base::diagnostic::Diagnostic;
@@ -187,7 +187,7 @@ fn conclude(
         }
     };
     if let Some(hold) = choice.unsure
-        && !choose::passes_all(&outcome)
+        && !outcome.passes_all()
         && marks::status(&outcome) == Status::Final
     {
         outcome.state = State::Held(hold);

@@ -56,7 +56,7 @@ impl<'a> Stage<'a> {
     /// The results of all parts as one. A part that does not compile costs only its own cases.
     pub fn join(&self, trial: &[PartResult]) -> Outcome {
         let outcomes = || trial.iter().map(|part| &part.outcome);
-        let passes = outcomes().flat_map(|own| &own.cases).any(|case| case.verdict == Verdict::Ac);
+        let passes = outcomes().any(Outcome::passes_a_case);
         let mut whole = Outcome { cases: Vec::new(), ..trial[0].outcome.clone() };
         whole.language = outcomes().find_map(|own| own.language.clone());
         for (part, own) in self.problem.parts().zip(outcomes()) {

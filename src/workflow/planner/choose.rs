@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::base::model::{Hold, HoldKind, Outcome, State, Verdict};
+use crate::base::model::{Hold, HoldKind, Outcome, Verdict};
 use crate::base::text;
 use crate::engine::compile::Rank;
 
@@ -180,19 +180,15 @@ fn held(finding: String) -> Step {
     Step::Hold(Hold::new(HoldKind::SeveralPrograms, finding))
 }
 
-pub fn passes_all(outcome: &Outcome) -> bool {
-    outcome.state == State::Judged && outcome.cases.iter().all(|case| case.verdict == Verdict::Ac)
-}
-
 /// A repair can only help: it counts if it earns more, or if only it gets the program to an answer.
 pub fn helps(repair: &Outcome, best: &Outcome, score: impl Fn(&Outcome) -> f64) -> bool {
     let merit = |outcome: &Outcome| {
         let with = |verdict| outcome.cases.iter().filter(|case| case.verdict == verdict).count();
-        (score(outcome), with(Verdict::Ac), with(Verdict::Wa) > 0 || passes_all(outcome))
+        (score(outcome), with(Verdict::Ac), with(Verdict::Wa) > 0 || outcome.passes_all())
     };
     match best.fault() {
         // What it would have earned is not known.
-        Some(_) => passes_all(repair),
+        Some(_) => repair.passes_all(),
         None => repair.fault().is_none() && merit(repair) > merit(best),
     }
 }
@@ -200,7 +196,7 @@ pub fn helps(repair: &Outcome, best: &Outcome, score: impl Fn(&Outcome) -> f64) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::model::CaseResult;
+    use crate::base::model::{CaseResult, State};
     use crate::engine::compile::Readings;
 
     /// Each rival is its name, and the visible cases and the score that it gets when it is tried.

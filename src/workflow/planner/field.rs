@@ -212,8 +212,7 @@ pub fn best_ways(
     let mut best: Vec<(Planned, Outcome)> = Vec::new();
     for way in 0.. {
         let is_open = |at: usize| {
-            best.get(at)
-                .is_none_or(|(_, own)| !choose::passes_all(own) && own.state != State::Unfinished)
+            best.get(at).is_none_or(|(_, own)| !own.passes_all() && own.state != State::Unfinished)
         };
         let due = (0..programs.len()).filter(|&at| is_open(at));
         let due = Vec::from_iter(due.filter_map(|at| Some((at, programs[at].get(way)?))));
