@@ -62,7 +62,9 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
     // A quick path costs no time, but it may cost memory.
     let is_unconfirmed = last.manner.is_quick
         && match last.result.verdict {
-            Verdict::Tle if last.result.wall_ms < 2.0 * last.result.cpu_ms => false,
+            Verdict::Tle => {
+                !matches!(last.result.message, Some(Reason::Stopped { .. } | Reason::Slow { .. }))
+            }
             Verdict::Wa | Verdict::Re | Verdict::Ole => !circumstances.is_quick_confirmed,
             _ => true,
         };
@@ -145,7 +147,8 @@ mod tests {
         let mut manner = Some(Manner { is_quick, ..Manner::default() });
         while let Some(now) = manner {
             let (verdict, cpu_ms, doubt) = runs[attempts.len().min(runs.len() - 1)];
-            let result = CaseResult { cpu_ms, ..CaseResult::new(&"1".into(), verdict, None) };
+            let slow = (verdict == Tle).then_some(Reason::Stopped { limit: Default::default() });
+            let result = CaseResult { cpu_ms, ..CaseResult::new(&"1".into(), verdict, slow) };
             attempts.push(Attempt::new(now, result, Trouble { doubt, shortage: None }));
             let named =
                 [(now.is_quick, 'q'), (now.is_alone, 'a'), (now.is_clean, 'c'), (true, 'p')];

@@ -20,6 +20,8 @@ use crate::source::reading::Recipe;
 /// Where a compiler's own leavings go, within its working folder.
 pub const TEMP: &str = ".tmp";
 const OUTPUT: &str = "program.bin";
+/// A tenth of a small C build goes into getting memory page by page. What is built stays the same.
+const LARGE_PAGES: &str = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608";
 
 /// What the `{names}` in a language's commands stand for.
 #[derive(Default)]
@@ -146,7 +148,9 @@ pub fn run(
     language: &Language,
 ) -> Result<String, Failure> {
     let limits = language.compile_limits;
-    let command = Arc::new(invocation.command(language, &format!("{SCRATCH}/{TEMP}"))?);
+    let mut command = invocation.command(language, &format!("{SCRATCH}/{TEMP}"))?;
+    command.environment.extend(language.has_warnings().then(|| LARGE_PAGES.into()));
+    let command = Arc::new(command);
     let bounds = Bounds {
         scratch_bytes: caps::COMPILER_SCRATCH_BYTES,
         stderr_bytes: caps::COMPILER_MESSAGE_BYTES,

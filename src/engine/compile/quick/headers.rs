@@ -1,4 +1,4 @@
-//! Chooses precompiled headers for the standard includes that several programs begin with.
+//! Chooses precompiled headers for the standard includes that several C++ programs begin with.
 //!
 //! A program is given only headers that it includes itself, before anything of its own. So a
 //! missing `#include` stays an error, whatever the rest of the class has written.
@@ -7,45 +7,43 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use crate::base::{fs, text};
-use crate::source::language::Dialect;
-use crate::source::language::Warmup;
+use crate::source::language::{Dialect, Language, Warmup};
 use crate::source::reading::Recipe;
 
 /// Includes that come later than this in a source are not looked for.
 const START_BYTES: usize = 16 << 10;
 const WHOLE_LIBRARY: &str = "bits/stdc++.h";
-/// These mean the same in any order. In C++ they are `<NAME.h>` and `<cNAME>`.
-const C_LIBRARY: [&str; 16] = [
-    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
-    "stddef", "stdint", "stdio", "stdlib", "string", "time", "unistd",
-];
+/// These mean the same in any order, and take no time to read. They are `<NAME.h>` and `<cNAME>`.
+const C_LIBRARY: &str = "assert ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time unistd";
 
 pub type Headers = BTreeSet<String>;
 
+pub fn are_shared(language: &Language) -> bool {
+    language.quick.shared_headers == Some(Dialect::Cpp)
+}
+
 /// The headers that every source of a program begins with, and that take time to read.
-pub fn of_program(recipe: &Recipe, dialect: Dialect) -> Headers {
+pub fn of_program(recipe: &Recipe) -> Headers {
     let mut common: Option<Headers> = None;
     for unit in recipe.files.iter().filter(|placed| placed.is_unit) {
         let start = fs::read_start(&unit.file.path, START_BYTES).unwrap_or_default();
-        let own = of_source(&text::lossy(&start), dialect);
+        let own = of_source(&text::lossy(&start));
         common.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
     }
     common.unwrap_or_default()
 }
 
-fn of_source(source: &str, dialect: Dialect) -> Headers {
+fn of_source(source: &str) -> Headers {
     let mut headers = Headers::new();
     let mut rest = source.trim_start_matches('\u{feff}');
     while let Some((name, after)) = next_include(rest) {
         let stem = name.strip_suffix(".h").or(name.strip_prefix('c'));
-        let is_c = stem.is_some_and(|stem| C_LIBRARY.contains(&stem));
+        let is_c = stem.is_some_and(|stem| C_LIBRARY.split(' ').any(|own| own == stem));
         let is_plain_word = name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
-        match dialect {
-            Dialect::C if is_c => _ = headers.insert(name.to_owned()),
-            Dialect::Cpp if name == WHOLE_LIBRARY => return Headers::from([name.to_owned()]),
-            // Beside those of C++, the headers of C take no time.
-            Dialect::Cpp if is_c => {}
-            Dialect::Cpp if is_plain_word => _ = headers.insert(name.to_owned()),
+        match name {
+            WHOLE_LIBRARY => return Headers::from([name.to_owned()]),
+            _ if is_c => {}
+            _ if is_plain_word => _ = headers.insert(name.to_owned()),
             // Any other header may define what later ones act on.
             _ => break,
         }
@@ -90,11 +88,8 @@ pub fn may_be_shadowed(recipe: &Recipe, command: &[OsString]) -> bool {
 }
 
 /// The fewest programs for which one header pays. Other workers build without it meanwhile.
-pub fn pays_from(dialect: Dialect, jobs: usize) -> usize {
-    match dialect {
-        Dialect::C => 12 * jobs,
-        Dialect::Cpp => (3 * jobs).max(4),
-    }
+pub fn pays_from(jobs: usize) -> usize {
+    (3 * jobs).max(4)
 }
 
 /// The set to precompile for each program. It is empty where no `least` programs share one.
@@ -143,21 +138,17 @@ fn best_set(programs: &[Headers], among: &[usize], least: usize) -> (Headers, Ve
 fn weight_of(name: &str) -> usize {
     match name {
         WHOLE_LIBRARY => 24,
-        "iostream" | "stdio.h" => 6,
+        "iostream" => 6,
         _ => 1,
     }
 }
 
 /// The compiler takes `shared.h.gch` for `shared.h` where its flags agree, and else reads the text.
-pub fn warmup(headers: &Headers, dialect: Dialect) -> Warmup {
-    let kind = match dialect {
-        Dialect::C => "c-header",
-        Dialect::Cpp => "c++-header",
-    };
+pub fn warmup(headers: &Headers) -> Warmup {
     let includes = headers.iter().map(|name| format!("#include <{name}>\n"));
     Warmup {
         files: BTreeMap::from([("shared.h".to_owned(), includes.collect())]),
-        sources: ["-c", "-x", kind, "shared.h"].map(str::to_owned).into(),
+        sources: ["-c", "-x", "c++-header", "shared.h"].map(str::to_owned).into(),
         output: Some("shared.h.gch".to_owned()),
         flags: ["-include", "{shared}/shared.h"].map(str::to_owned).into(),
         ..Warmup::default()
@@ -190,11 +181,8 @@ mod tests {
             ("/* #include <map>\n", ""),
             ("#include <map> #include <set>\n", ""),
         ] {
-            assert_eq!(of_source(source, Dialect::Cpp), set(names), "{source}");
+            assert_eq!(of_source(source), set(names), "{source}");
         }
-        let source =
-            "#include <stdio.h>\n#include <math.h>\n#include <vector>\n#include <time.h>\n";
-        assert_eq!(of_source(source, Dialect::C), set("stdio.h math.h"));
     }
 
     #[test]

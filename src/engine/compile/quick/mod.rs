@@ -55,12 +55,12 @@ impl Builder {
     }
 
     fn share_headers(&self, builds: &[Pending]) {
-        let Some(dialect) = builds[0].recipe.language.quick.shared_headers else {
+        if !headers::are_shared(&builds[0].recipe.language) {
             return;
-        };
-        let of_program = |build: &Pending| headers::of_program(build.recipe, dialect);
+        }
+        let of_program = |build: &Pending| headers::of_program(build.recipe);
         let programs: Vec<Headers> = builds.iter().map(of_program).collect();
-        let chosen = headers::choose(&programs, headers::pays_from(dialect, self.sharing.jobs));
+        let chosen = headers::choose(&programs, headers::pays_from(self.sharing.jobs));
         let mut shared = self.sharing.headers.lock().unwrap();
         for (build, set) in builds.iter().zip(chosen) {
             if !set.is_empty() {

@@ -31,17 +31,17 @@ impl Builder {
     /// The warm-up that would serve a build, and its key.
     fn warmup_for(&self, build: Key, recipe: &Recipe) -> Option<(Key, Warmup)> {
         let language = &recipe.language;
-        let warmup = match language.quick.shared_headers {
-            None => language.warmup.clone()?,
-            Some(dialect) => {
+        let warmup = match headers::are_shared(language) {
+            false => language.warmup.clone()?,
+            true => {
                 let chosen = self.sharing.headers.lock().unwrap().get(&build).cloned();
                 // One that an earlier class left in the cache still serves a lone program.
                 let from = if chosen.is_some() { 1 } else { usize::MAX };
-                let set = chosen.unwrap_or_else(|| headers::of_program(recipe, dialect));
+                let set = chosen.unwrap_or_else(|| headers::of_program(recipe));
                 if set.is_empty() {
                     return None;
                 }
-                Warmup { from, ..headers::warmup(&set, dialect) }
+                Warmup { from, ..headers::warmup(&set) }
             }
         };
         // The language's own warm-up is part of its identity.
@@ -116,9 +116,17 @@ impl Builder {
             ..Warmup::default()
         };
         let key = Key::of(&(language.identity().ok()?, &warmup.files)).ok()?;
-        let made =
-            self.store.build(key).or_else(|| self.warm_up(key, &warmup, language, launcher).ok());
-        Some(made?.join(OBJECT))
+        let progress = self.progress(key);
+        let mut make = || {
+            self.store.build(key).or_else(|| self.warm_up(key, &warmup, language, launcher).ok())
+        };
+        // The cache may be cleared at any time, and a failure must not last.
+        let known = progress
+            .folder
+            .get_or_init(&mut make)
+            .clone()
+            .filter(|folder| folder.join(OBJECT).exists());
+        Some(known.or_else(make)?.join(OBJECT))
     }
 
     fn warm_up(
@@ -155,7 +163,7 @@ impl Warm {
     /// Returns whether it changed the compiler's command or its working folder, `folder`.
     pub fn help_compiler(&self, recipe: &Recipe, compiler: &mut Invocation, folder: &Path) -> bool {
         let Warmup { flags, copy, .. } = &self.warmup;
-        let is_header = recipe.language.quick.shared_headers.is_some();
+        let is_header = headers::are_shared(&recipe.language);
         if is_header && headers::may_be_shadowed(recipe, &compiler.words) {
             return false;
         }

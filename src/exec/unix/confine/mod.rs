@@ -32,6 +32,8 @@ use demand::Demands;
 use namespaces::Mounts;
 use rules::{MOVING, NAMED_SOCKETS, SIGNALS, TRUNCATION};
 
+const KEPT_ACCESSES: usize = 4;
+
 pub struct Jail {
     abi: i32,
     gaps: Vec<KernelGap>,
@@ -41,8 +43,8 @@ pub struct Jail {
     mounts: Option<Mounts>,
     /// Where there is a broker to take note of them.
     demands: Option<Arc<Demands>>,
-    /// A worker runs one program many times.
-    last: Option<Access>,
+    /// The latest comes last. A worker takes turns between a few, such as a compiler and its programs.
+    accesses: Vec<Access>,
     /// For one run whose standard input needs a rule of its own.
     single_use: Option<OwnedFd>,
 }
@@ -87,7 +89,7 @@ impl Jail {
             brokers_proc: has_broker && level == Sandbox::Basic,
             mounts,
             demands: has_broker.then_some(demands),
-            last: None,
+            accesses: Vec::new(),
             single_use: None,
         };
         Ok((scratch, jail))
@@ -118,31 +120,43 @@ impl Jail {
             (path.clone(), file.map(|file| (file.dev(), file.ino())))
         };
         let wanted: Vec<_> = readable.iter().map(identify).collect();
-        let access = match self.last.take().filter(|last| last.made_for == wanted) {
-            Some(last) => last,
+        let access = match self.accesses.iter().position(|known| known.made_for == wanted) {
+            Some(at) => {
+                let known = self.accesses.remove(at);
+                if at < self.accesses.len() {
+                    self.expose(&known.allowed)?;
+                }
+                known
+            }
             None => {
                 let mut allowed =
                     rules::allowed(readable, &self.secrets, &|path| self.locate(path));
                 allowed.retain(|path| !self.brokers_proc || path != "/proc");
-                if let Some(mounts) = &mut self.mounts {
-                    let exposed = mounts.expose(&allowed);
-                    exposed.context("cannot mount the program's files")?;
-                }
-                let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)?;
+                self.expose(&allowed)?;
                 footprint::note_growth();
+                let ruleset = rules::ruleset(self.abi, &allowed, scratch, None)
+                    .inspect_err(|_| self.accesses.clear())?;
                 Access { made_for: wanted, allowed, ruleset }
             }
         };
+        self.accesses.drain(..self.accesses.len().saturating_sub(KEPT_ACCESSES - 1));
+        let access = self.accesses.push_mut(access);
         // Programs open their input again by the name /dev/stdin.
         self.single_use = match input::is_large_file(stdin) || stdin.is_terminal() {
             true => Some(rules::ruleset(self.abi, &access.allowed, scratch, Some(stdin))?),
             false => None,
         };
-        let usual = &self.last.insert(access).ruleset;
+
         Ok(Bonds {
-            rules: self.single_use.as_ref().unwrap_or(usual).as_fd(),
+            rules: self.single_use.as_ref().unwrap_or(&access.ruleset).as_fd(),
             signals_itself_only: self.gaps.contains(&KernelGap::Signals),
         })
+    }
+
+    /// After a failure, what is mounted is no longer what the latest access needs.
+    fn expose(&mut self, allowed: &[PathBuf]) -> Result<()> {
+        let exposed = self.mounts.as_mut().map_or(Ok(()), |mounts| mounts.expose(allowed));
+        exposed.inspect_err(|_| self.accesses.clear()).context("cannot mount the program's files")
     }
 
     /// The name by which a path can be reached just now.
