@@ -137,7 +137,3 @@ pub fn whole_sources(files: &[&SourceFile]) -> Vec<SourceText> {
     };
     files.iter().filter_map(text).collect()
 }
-
-pub fn write_clean(from: &Path, to: &Path) -> std::io::Result<()> {
-    std::fs::copy(from, to).map(drop)
-}

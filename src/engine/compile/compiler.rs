@@ -13,7 +13,7 @@ use crate::base::model::{Limits, signal};
 use crate::base::units::{MIB, show_duration, show_size};
 use crate::base::{caps, fs, system, text};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
-use crate::source::gather;
+
 use crate::source::language::Language;
 use crate::source::reading::Recipe;
 
@@ -125,10 +125,7 @@ pub fn lay_out(recipe: &Recipe, folder: &Path) -> io::Result<()> {
     for placed in &recipe.files {
         let target = folder.join(&placed.name);
         std::fs::create_dir_all(fs::parent(&target))?;
-        match placed.is_code {
-            true => gather::write_clean(&placed.file.path, &target)?,
-            false => std::fs::copy(&placed.file.path, &target).map(drop)?,
-        }
+        std::fs::copy(&placed.file.path, &target)?;
         system::set_executable(&target, true)?;
     }
     Ok(())

@@ -114,7 +114,7 @@ pub fn sanitized<'p>(
     spec: &BuildSpec,
     finds_leaks: bool,
 ) -> Option<(Order<'p>, Planned)> {
-    let language = spec.language()?.sanitized()?;
+    let language = spec.language().filter(|own| !finds_leaks || own.has_warnings())?.sanitized()?;
     // Short frames and no legend, so that the author's own frame is within what is kept.
     let options = format!(
         "{}:print_legend=0:stack_trace_format='#%n {}%S':detect_leaks={}",
