@@ -261,6 +261,10 @@ fn stated_weights_and_visibility_are_obeyed_and_isolate_gives_each_test_a_proces
     assert!(!project.read("results/feedback/wrong.txt").contains("7001"));
     project.file("cases/it.py", "def f(n): return 1 // (n - 7001) and 1");
     project.sh("grade class").exits(3).says("ZeroDivisionError");
+    project.file("cases/checks.py", "def test_a(:");
+    project.sh("grade class").exits(3).says("the test failed: SyntaxError");
+    project.file("cases/checks.py", "");
+    project.sh("grade class").exits(3).says("they report no test");
 }
 
 #[test]

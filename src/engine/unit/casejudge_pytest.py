@@ -65,7 +65,7 @@ def is_students(path: object) -> bool:
 
 
 def source(name: str) -> str:
-    return Path(name).read_text(encoding="utf-8", errors="replace")
+    return Path(name).read_text(encoding="utf-8-sig", errors="replace")
 
 
 def import_names(files: "list[str]") -> "set[str]":
@@ -381,9 +381,11 @@ class Recorder:
             return {"status": "unbuilt", "trace": said}
         is_check = isinstance(error, (AssertionError, pytest.fail.Exception))
         is_own = any(is_students(at.filename) for at in stack)
+        # A syntax error begins with its place.
+        headline = next((line for line in said.split("\n") if line[:1] != " "), "")
         found = {
             "status": "raised" if is_own and not is_check else "failed",
-            "message": re.sub("^(AssertionError|Failed): ", "", said).split("\n")[0],
+            "message": re.sub("^(AssertionError|Failed): ", "", headline),
             "trace": shown(stack) + said,
         }
         with suppress(Exception):
@@ -499,7 +501,8 @@ class Recorder:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         GUARD.check(GUARD.all)
-        if exitstatus in (0, 1) and not isinstance(sys.exc_info()[1], SystemExit):
+        # It has passed, failed, or found no test.
+        if exitstatus in (0, 1, 5) and not isinstance(sys.exc_info()[1], SystemExit):
             self.write(status="ended")
             os._exit(0)
 
