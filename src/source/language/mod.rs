@@ -73,6 +73,8 @@ struct Fixed {
     quick: QuickPaths,
     /// A flag of `compile` under which a crash names the wrong line.
     blurs_lines: Option<String>,
+    /// A tool that serves where its own is missing, and how to get that.
+    stand_in: Option<[String; 2]>,
     /// Picks the folder, or a file in it, from what the built-in `home` prints.
     home_is: Option<String>,
     /// The name and the text of each file that its commands need beside a program.

@@ -10,7 +10,7 @@ use super::probe::Prober;
 
 use super::{Language, LanguageSettings};
 use crate::base::keys::{self, Layer};
-use crate::base::{fs, system, text};
+use crate::base::{fs, text};
 use crate::exec::Cancel;
 use crate::source::lexer::{Family, ROWS};
 
@@ -65,15 +65,9 @@ impl Languages {
     }
 
     fn define(&self, name: &str) -> Language {
-        let (own, mut built_in) = (self.changes.get(name).cloned().unwrap_or_default(), row(name));
-        if let Some([tool, ..]) = built_in.run.as_deref_mut()
-            && tool == "checktestdata"
-            && system::find_tool(tool).is_none()
-        {
-            *tool = "pyctd".to_owned();
-        }
+        let own = self.changes.get(name).cloned().unwrap_or_default();
         let prober = Some(Arc::clone(&self.prober));
-        Language::new(name, own, built_in, self.quick_paths, prober)
+        Language::new(name, own, row(name), self.quick_paths, prober)
     }
 
     /// This table with macros defined for C and C++.

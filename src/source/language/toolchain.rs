@@ -120,13 +120,6 @@ fn with_remedy(language: &Language, question: &Question, cause: &str) -> String 
     }
 }
 
-fn not_installed(word: &str) -> String {
-    if word == "pyctd" {
-        return "checktestdata is not installed or not on PATH; `pip install checktestdata` gives it".to_owned();
-    }
-    format!("{word} is not installed or not on PATH; install it, or name another in config.toml")
-}
-
 /// The compiler and the interpreter, and then any wrappers that the commands begin with.
 fn tools_on_path(language: &Language) -> Result<Vec<(String, PathBuf)>, String> {
     let commands = [&language.compile, &language.run];
@@ -136,10 +129,13 @@ fn tools_on_path(language: &Language) -> Result<Vec<(String, PathBuf)>, String> 
         if word.starts_with('{') || tools.iter().any(|(known, _)| known == word) {
             continue;
         }
-        match system::find_tool(word) {
+        let stand_in = language.fixed.stand_in.as_ref().filter(|_| !language.has_own_commands());
+        match system::find_tool(word).or_else(|| system::find_tool(&stand_in?[0])) {
             Some(file) => tools.push((word.clone(), file)),
             None if commands.iter().any(|words| words.contains(word)) => {
-                return Err(not_installed(word));
+                let remedy = stand_in
+                    .map_or("install it, or name another in config.toml", |[_, remedy]| remedy);
+                return Err(format!("{word} is not installed or not on PATH; {remedy}"));
             }
             None => {}
         }
