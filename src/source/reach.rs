@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::base::text::among;
 use crate::source::lexer::{self, Family, Function, Kind, Syntax, Token};
 
 /// The language or its library calls methods of these names.
 const IMPLICIT: &str = "constructor toString valueOf equals hashCode compareTo compare clone \
     run call close iterator next hasNext apply accept test get fmt drop cmp partial_cmp eq hash \
-    add sub mul div neg index deref from default into_iter String Error Len Less Swap Push Pop";
+    add sub mul div neg index deref from default into_iter String Error Len Less Swap Push Pop initialize to_s inspect each method_missing \
+    Dispose CompareTo GetEnumerator";
 const IMPLICIT_STARTS: [&str; 3] = ["__", "visit", "do_"];
 
 /// How a program is set going.
@@ -77,11 +79,11 @@ pub fn running(files: &[&[Token]], syntax: &Syntax, start: &Start) -> Vec<Vec<bo
 
 fn is_implicit(code: &[Token], function: &Function) -> bool {
     let header = &code[function.whole.start..function.body.start];
-    let has = |words: &[&str]| header.iter().any(|token| words.contains(&token.text));
-    let is_known = IMPLICIT.split_whitespace().any(|name| name == function.name)
+
+    let is_known = among(IMPLICIT, function.name)
         || IMPLICIT_STARTS.iter().any(|start| function.name.starts_with(start));
     (is_known && is_method(code, function))
-        || has(&["Override", "override", "register", "operator", "init"])
+        || header.iter().any(|token| among("Override override register operator init", token.text))
 }
 
 /// It is indented or, as in Go and C++, follows its type.

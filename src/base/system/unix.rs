@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// As `source::kind` names what an executable was built for.
@@ -87,7 +87,6 @@ pub fn permissions(mode: u32) -> Option<Permissions> {
 
 /// Makes a folder, if it is not there, that only this user can enter. It fails if they cannot write in it.
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
-    use std::os::unix::fs::DirBuilderExt;
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
 }

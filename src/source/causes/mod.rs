@@ -72,15 +72,11 @@ impl Subject<'_> {
                 let cause = self.second_reader(result).or_else(|| self.uncaught(stderr, code));
                 return cause.or_else(|| self.ending(result, expects_success));
             }
-            Verdict::Wa | Verdict::Tle if in_thread && self.uncaught(stderr, None).is_some() => {
-                let cause = self.uncaught(stderr, None)?;
-                Cause {
-                    text: format!(
-                        "{} That ended one of its threads, and the others went on.",
-                        cause.text
-                    ),
-                    ..cause
-                }
+            Verdict::Wa | Verdict::Tle
+                if in_thread && let Some(mut cause) = self.uncaught(stderr, None) =>
+            {
+                cause.text += " That ended one of its threads, and the others went on.";
+                cause
             }
             Verdict::Wa if result.left_running => plain(
                 "The program ended while a process that it had started was still running, and \

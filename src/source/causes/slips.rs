@@ -3,7 +3,7 @@
 use super::rules::RULES;
 use super::{Subject, places, plain};
 use crate::base::model::{CaseResult, Cause, Detail, Window};
-use crate::source::lexer::{self, Token};
+use crate::source::lexer::{self, Function, Token};
 use crate::source::reach::{self, Start};
 
 impl Subject<'_> {
@@ -28,11 +28,15 @@ impl Subject<'_> {
         })
     }
 
+    fn main_in<'a>(&self, code: &[Token<'a>]) -> Option<Function<'a>> {
+        let name = self.syntax().entry_point().unwrap_or("main");
+        lexer::functions(code, self.syntax()).into_iter().find(|one| one.name == name)
+    }
+
     fn uncalled_main(&self) -> Option<Cause> {
         let text = "The program defines main, but nothing calls it; call it on the last line.";
         self.blame(text, |code| {
-            let main =
-                lexer::functions(code, self.syntax()).into_iter().find(|one| one.name == "main")?;
+            let main = self.main_in(code)?;
             let runs = reach::running(&[code], self.syntax(), &Start::default()).remove(0);
             (self.sources.len() == 1 && !runs[main.body.end - 1]).then_some(main.name_at)
         })
@@ -84,9 +88,7 @@ impl Subject<'_> {
                 && rest.next().is_some_and(|token| token.text == code.to_string())
         };
         let in_main = |code: &[Token]| {
-            let main =
-                lexer::functions(code, self.syntax()).into_iter().find(|one| one.name == "main");
-            let body = main.map_or(0..code.len(), |main| main.body);
+            let body = self.main_in(code).map_or(0..code.len(), |main| main.body);
             Some(body.start + code[body].windows(3).rposition(is_ending)?)
         };
         self.blame(&text, in_main).unwrap_or_else(|| plain(&text))

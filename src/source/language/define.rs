@@ -112,13 +112,6 @@ fn homes(own: &LanguageSettings, built_in: &LanguageSettings, roles: &[&Role]) -
     homes
 }
 
-/// The check of a script follows its interpreter. A stranger may know another syntax, so it gets none.
-fn syntax_check(words: Option<Vec<String>>, runner: &Role) -> Option<Vec<String>> {
-    let mut words = words.filter(|_| !runner.is_strangers())?;
-    words[0] = runner.tool().clone();
-    Some(words)
-}
-
 fn quick_paths(usual: QuickPaths, own: &LanguageSettings, compiler: Option<&Role>) -> QuickPaths {
     // A `warmup` of the user's own, or one that is turned off, takes the place of ours.
     let shares_work = own.warmup.is_none() && compiler.is_some_and(|role| !role.is_strangers());
@@ -153,7 +146,9 @@ impl Language {
             && has_default_flags
             && (compiler.take_if(|compiler| compiler.built_in == runner.built_in)).is_some()
         {
-            built_in.compile = syntax_check(built_in.compile.take(), runner);
+            // The check of a script follows its interpreter. A stranger may know another syntax, so it gets none.
+            built_in.compile.take_if(|_| runner.is_strangers());
+            built_in.compile.iter_mut().for_each(|words| words[0].clone_from(runner.tool()));
         }
         // The runner comes first: where both start one tool, the questions are about the run.
         let roles: Vec<&Role> = runner.iter().chain(&compiler).collect();

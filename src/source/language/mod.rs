@@ -155,21 +155,15 @@ impl Language {
 
     /// Looked for when first needed. An interrupted search is not remembered.
     pub fn toolchain(&self) -> Result<&Toolchain, String> {
-        let found = match self.toolchain.get() {
-            Some(found) => found,
-            None => {
-                let found = Toolchain::find(self);
-                if found.is_err() && self.is_interrupted() {
-                    return Err(probe::INTERRUPTED.to_owned());
-                }
-                self.toolchain.get_or_init(|| found)
+        if self.toolchain.get().is_none() {
+            let found = Toolchain::find(self);
+            if found.is_err() && self.prober.as_ref().is_some_and(|prober| prober.is_interrupted())
+            {
+                return Err(probe::INTERRUPTED.to_owned());
             }
-        };
-        found.as_ref().map_err(String::clone)
-    }
-
-    fn is_interrupted(&self) -> bool {
-        (self.prober.as_ref()).is_some_and(|prober| prober.is_interrupted())
+            let _ = self.toolchain.set(found);
+        }
+        self.toolchain.wait().as_ref().map_err(String::clone)
     }
 
     /// Stands for everything about the language and its toolchain that can change a build or a run.

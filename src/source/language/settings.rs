@@ -1,12 +1,13 @@
 //! The keys of a `[languages.NAME]` table.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::base::fs;
 use crate::base::keys::{keys, values};
 
 keys! {
@@ -91,8 +92,7 @@ fn inner_folder<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D
 
 /// The grader itself writes under these names, and it is not confined.
 fn stays_inside<E: Error>(name: &str) -> Result<(), E> {
-    let is_inner = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    if Path::new(name).components().all(is_inner) {
+    if fs::stays_inside(Path::new(name.trim_start_matches("./"))) {
         return Ok(());
     }
     Err(E::custom(format!(

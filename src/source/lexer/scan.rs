@@ -132,7 +132,7 @@ impl<'a, 's> Scanner<'a, 's> {
             self.take(kind, length);
         } else if let Some(quote) = self.quote(rest) {
             self.string(quote, quote.open.len());
-        } else if let Some(length) = self.number() {
+        } else if let Some(length) = lengths::number(rest, self.syntax.quirk == Quirk::C) {
             self.take(Kind::Number, length);
         } else if self.starts_name(first) {
             self.word();
@@ -220,10 +220,6 @@ impl<'a, 's> Scanner<'a, 's> {
         if stop == Stop::Hole {
             self.holes.push(Hole { quote, open_brackets: 0 });
         }
-    }
-
-    fn number(&self) -> Option<usize> {
-        lengths::number(self.rest(), self.syntax.quirk == Quirk::C)
     }
 
     fn starts_name(&self, first: char) -> bool {

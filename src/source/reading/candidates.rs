@@ -142,16 +142,17 @@ impl Request<'_> {
         if starts.iter().any(is_named) {
             starts.retain(is_named);
         }
-        let what = match () {
-            _ if !starts.is_empty() => return Ok(starts),
-            _ if nodes.is_empty() => {
-                return Err(Unfit::held(HoldKind::NoProgram, "there are no files in it"));
-            }
-            _ if !languages.is_empty() => {
-                "the problem's own files take the place of its sources; take those out of `provide`"
-            }
-            _ => {
+        if !starts.is_empty() {
+            return Ok(starts);
+        } else if nodes.is_empty() {
+            return Err(Unfit::held(HoldKind::NoProgram, "there are no files in it"));
+        }
+        let what = match languages.is_empty() {
+            true => {
                 "there is no source file in a known language (config.toml can add one), and no executable"
+            }
+            false => {
+                "the problem's own files take the place of its sources; take those out of `provide`"
             }
         };
         Err(survey.hold(HoldKind::NoProgram, what))

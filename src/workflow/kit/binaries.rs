@@ -19,6 +19,7 @@ program=$kit/bin/casejudge-$system
 case $system in mingw* | msys* | cygwin*) program=$kit/bin/casejudge.exe ;; esac
 chmod +x "$program" 2>/dev/null
 xattr -d com.apple.quarantine "$program" 2>/dev/null
+[ -f "$program" ] || program=$kit/tool/bin/casejudge
 [ -f "$program" ] || program=$(command -v casejudge) ||
     { echo "This kit has no casejudge for $system. README.md says how to get one." >&2; exit 2; }
 [ $# -gt 0 ] || { echo "Name your source file or its folder, as in: sh $0 main.py" >&2; exit 2; }
@@ -30,6 +31,7 @@ const FOR_WINDOWS: &str = r#"@echo off
 rem Judges your program on the kit's cases. README.md says how.
 setlocal
 set "program=%~dp0bin\casejudge.exe"
+if not exist "%program%" set "program=%~dp0tool\bin\casejudge.exe"
 if not exist "%program%" set "program=casejudge"
 if "%~1"=="" goto usage
 set "cases=%~dp0cases"

@@ -47,11 +47,8 @@ pub fn ways(mut recipe: Recipe, graph: &Graph, entry: &Node, building: &Building
             })
     });
     for placed in files.into_iter().chain(resources.map(Placed::of)) {
-        if let Some(rest) = placed
-            .name
-            .ancestors()
-            .find(is_root)
-            .and_then(|root| placed.name.strip_prefix(root).ok())
+        if let Some(root) = placed.name.ancestors().find(is_root)
+            && let Ok(rest) = placed.name.strip_prefix(root)
         {
             recipe.offer(&placed, rest.to_owned());
         }

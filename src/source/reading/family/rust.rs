@@ -22,9 +22,9 @@ pub fn with_cargo(mut recipe: Recipe, graph: &Graph, entry: &Node) -> Recipe {
         Some(settings.as_ref()?.get(table)?.get(key)?.as_str()?.to_owned())
     };
     let mut words = recipe.language.compile.clone();
-    let mut edition = "--edition=2021".to_owned();
-    if let Some(stated) = setting("package", "edition") {
-        edition = format!("--edition={stated}");
+    let stated = setting("package", "edition");
+    let edition = format!("--edition={}", stated.as_deref().unwrap_or("2021"));
+    if stated.is_some() {
         words
             .iter_mut()
             .filter(|word| word.starts_with("--edition="))
