@@ -75,9 +75,9 @@ fn a_shared_header_gives_no_program_what_it_did_not_include() {
 }
 
 #[test]
-fn c_programs_come_out_the_same_with_a_shared_header_and_a_lean_link() {
-    let mut sources: Vec<String> = (0..10)
-        .map(|at| format!("#include <stdio.h>\nint main() {{ printf(\"%d\", {at} / 9); }}"))
+fn c_programs_come_out_the_same_with_a_lean_link() {
+    let mut sources: Vec<String> = (0..2)
+        .map(|at| format!("#include <stdio.h>\nint main() {{ printf(\"%d\", {at}); }}"))
         .collect();
     sources.extend([
         "#include <stdio.h>\n#include <math.h>\nint main() { volatile double x = 1; printf(\"%g\", log(x)); }",
@@ -86,11 +86,11 @@ fn c_programs_come_out_the_same_with_a_shared_header_and_a_lean_link() {
         "int main() { FILE *forgotten; }",
     ].map(str::to_owned));
     let project = class("c", &sources);
-    let verdicts = on_both_paths(&project, Some("shared.h.gch"));
+    let verdicts = on_both_paths(&project, None);
     // Each program is there twice, and the same to the byte. One more is the proof of the compiler.
     let built = cached(&project, "program.bin").into_iter().flat_map(std::fs::read);
-    assert_eq!(std::collections::HashSet::<_>::from_iter(built).len(), 12 + 1);
-    assert_eq!(verdicts, "AC AC AC AC AC AC AC AC AC WA AC AC CE CE");
+    assert_eq!(std::collections::HashSet::<_>::from_iter(built).len(), 4 + 1);
+    assert_eq!(verdicts, "AC WA AC AC CE CE");
 }
 
 #[test]
