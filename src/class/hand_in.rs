@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::IsProgram;
 use super::aside::Reason;
 use super::items::{self, Content, Item, Room, Unpacked};
-use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
+use crate::base::model::{CaseResult, Decision, Hold, HoldKind, Outcome, SourceFile, Verdict};
 use crate::base::units::MIB;
 use crate::base::{caps, text};
 use crate::class::archive;
@@ -39,7 +39,6 @@ pub struct HandIn {
 }
 
 /// Why nothing of a hand-in can be judged.
-#[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     Held(Hold),
     /// The machine is at fault.
@@ -195,12 +194,17 @@ impl HandIn {
         ))
     }
 
-    pub fn without_files(&self) -> Self {
-        Self { set_aside: self.set_aside.clone(), ..Self::default() }
+    /// Why work that did so is held: a part was left out that might have mended it.
+    pub fn doubt_on(&self, outcome: &Outcome, has_entry: bool) -> Option<Hold> {
+        let failed = outcome.cases.iter().filter(|case| case.verdict != Verdict::Ac);
+        let mut said =
+            outcome.state.message().into_iter().chain(failed.map(CaseResult::stderr)).peekable();
+        said.peek()?;
+        self.doubt().filter(|_| !has_entry).or_else(|| said.find_map(|said| self.missed(said)))
     }
 
     /// What was set aside that a program seems to miss, going by what it `said` as it failed.
-    pub fn missed(&self, said: &str) -> Option<Hold> {
+    fn missed(&self, said: &str) -> Option<Hold> {
         let lacks_a_package = ["No module named", "Cannot find module", "Cannot find package"]
             .iter()
             .any(|words| said.contains(words));

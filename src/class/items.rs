@@ -1,14 +1,18 @@
 //! What is in a folder or an archive, as one flat list.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::aside::{self, Reason};
+use crate::base::model::SourceFile;
 use crate::base::{caps, text};
 use crate::class::archive::{self, Archive, Kind};
+
+/// Tells a program's file from a document or data.
+pub type IsProgram<'a> = &'a dyn Fn(&SourceFile) -> bool;
 
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -30,12 +34,27 @@ pub enum Content {
 }
 
 impl Item {
+    /// The name of the file or folder at the top that it is or lies in, unless it is litter there.
+    pub fn top(&self) -> Option<String> {
+        let is_litter = matches!(self.content, Content::Aside(Reason::Litter | Reason::Hidden));
+        let mut parts = self.name.iter();
+        parts.next().filter(|_| !is_litter || parts.next().is_some()).map(text::name)
+    }
+
+    pub fn source(&self) -> Option<SourceFile> {
+        Some(SourceFile { name: self.name.clone(), path: self.file()?.into() })
+    }
+
     pub fn file(&self) -> Option<&Path> {
         match &self.content {
             Content::File(path) => Some(path),
             _ => None,
         }
     }
+}
+
+pub fn top_names(items: &[Item]) -> BTreeSet<String> {
+    items.iter().filter_map(Item::top).collect()
 }
 
 /// `skip` holds paths without links, such as the cases and the results.

@@ -11,7 +11,7 @@ mod items;
 mod matcher;
 
 pub mod platform;
-mod program;
+
 pub mod roster;
 mod search;
 mod share;
@@ -28,20 +28,20 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::TempDir;
 
 pub use hand_in::{HandIn, Obstacle};
+pub use items::IsProgram;
 pub use matcher::Matcher;
 
-pub use program::IsProgram;
 pub use roster::Roster;
 pub use search::Search;
-pub use share::{Found, Share};
+pub use share::Share;
 pub use submission::Submission;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Decision, Moment, Platform, StudentId};
+use crate::base::model::{Decision, Moment, StudentId};
 
 use crate::base::{caps, fs, text};
 use items::{Item, Room};
-use platform::{Pile, Sorted};
+use platform::{Pile, Platform};
 
 pub struct Class {
     pub submissions: Vec<Submission>,
@@ -58,19 +58,16 @@ impl Class {
             .with_context(|| format!("cannot read {}; check the path", path.display()))?;
         let mut class = Self {
             submissions: Vec::new(),
-            platform: Platform::Plain,
+            platform: platform::called(search.platform.unwrap_or_default()),
             notices: Vec::new(),
             temporary: fs::temporary_folder()?,
         };
         let mut items = class.list(path, search)?;
         let own_name = if real.is_dir() { real.clone() } else { archive::stem(&real) };
         let mut own_name = text::name(own_name.file_name().unwrap_or_default());
-        let seen = text::listed(platform::top_names(&items));
-        let piles = if search.single {
-            vec![Pile {
-                student: platform::gradescope::student(&real)?,
-                ..Pile::new(own_name, items)
-            }]
+        let seen = text::listed(items::top_names(&items));
+        let piles = if class.platform.is_single() {
+            vec![Pile { student: class.platform.student(&real)?, ..Pile::new(own_name, items) }]
         } else {
             wrapper::take_off(
                 &mut items,
@@ -79,8 +76,7 @@ impl Class {
                 search,
                 &mut class.notices,
             );
-            let Sorted { platform, piles } =
-                platform::sort(items, &own_name, search, &mut class.notices)?;
+            let (platform, piles) = platform::sort(items, &own_name, search, &mut class.notices)?;
             class.platform = platform;
             piles
         };
@@ -93,7 +89,7 @@ impl Class {
         for pile in piles {
             class.open(pile, search);
         }
-        let is_unstated = class.platform == Platform::Plain && search.platform.is_none();
+        let is_unstated = class.platform.word() == "plain" && search.platform.is_none();
         if is_unstated && are_sections(&class, search) {
             class.notices.push(Diagnostic::withholds(
         "sections",
@@ -102,7 +98,8 @@ impl Class {
     ));
         }
         make_names_unique(&mut class.submissions, &mut class.notices);
-        let has_list = search.single || search.rosters.iter().any(|roster| roster.is_list);
+        let has_list =
+            class.platform.is_single() || search.rosters.iter().any(|roster| roster.is_list);
         for roster in search.rosters {
             roster.complete(
                 &mut class.submissions,

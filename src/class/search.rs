@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::roster::{Link, Who};
 use super::{IsProgram, Matcher, Roster};
-use crate::base::model::Platform;
 
 pub struct Search<'a> {
     pub is_program: IsProgram<'a>,
-    /// Without it, the names tell.
-    pub platform: Option<Platform>,
-    /// The folder or archive is one student's work, as Gradescope lays it out.
-    pub single: bool,
+    /// The platform's word. Without it, the names tell.
+    pub platform: Option<&'a str>,
     /// Files and folders that are not submissions, though they lie among them.
     pub skip: &'a [PathBuf],
     pub matcher: Option<&'a Matcher>,
@@ -20,6 +18,11 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(is_program: IsProgram<'a>) -> Self {
-        Self { is_program, platform: None, single: false, skip: &[], matcher: None, rosters: &[] }
+        Self { is_program, platform: None, skip: &[], matcher: None, rosters: &[] }
+    }
+
+    /// Who each sheet takes a hand-in of this name for.
+    pub fn links(&self, label: &str) -> impl Iterator<Item = Link> {
+        self.rosters.iter().flat_map(move |roster| roster.link(&[Who { label, student: None }]))
     }
 }

@@ -7,7 +7,7 @@ use super::aside::Reason;
 use super::hand_in::{self, Obstacle};
 use super::{IsProgram, Matcher, Submission};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Decision, Hold, HoldKind, SourceFile};
+use crate::base::model::{Decision, Hold, HoldKind, SourceFile, State};
 use crate::base::text;
 use crate::source::graph::{Graph, Tie};
 use crate::source::lexer::{Family, Syntax};
@@ -17,23 +17,11 @@ use crate::source::{Scope, kind};
 /// What one student handed in for one problem.
 #[derive(Clone, Debug)]
 pub struct Share {
-    pub found: Found,
+    /// Or why there is nothing to run.
+    pub files: Result<Vec<SourceFile>, State>,
+    /// The file that the teacher said to start.
+    pub entry: Option<PathBuf>,
     pub decisions: Vec<Decision>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Found {
-    Files {
-        files: Vec<SourceFile>,
-        /// The file that the teacher said to start.
-        entry: Option<PathBuf>,
-        /// It holds the work unless that earns the full mark.
-        doubt: Option<Hold>,
-    },
-    Nothing,
-    Held(Hold),
-    /// The machine is at fault.
-    Fault(String),
 }
 
 /// For each problem, the place among the files of the one that the teacher said to start.
@@ -45,25 +33,28 @@ impl Submission {
         &self,
         matcher: &Matcher,
         is_program: IsProgram,
-        entry: Option<&str>,
+        entry: &str,
         notices: &mut Vec<Diagnostic>,
     ) -> Vec<Share> {
         let decisions = [self.decisions.clone(), self.hand_in.decisions()].concat();
-        let for_all = |found| vec![Share { found, decisions: decisions.clone() }; matcher.graded()];
+        let for_all = |state| {
+            vec![
+                Share { files: Err(state), entry: None, decisions: decisions.clone() };
+                matcher.graded()
+            ]
+        };
         let (files, wrapper) = (&self.hand_in.files, &self.hand_in.wrapper);
-        match (self.hand_in.obstacle(), &self.hold) {
-            (Some(Obstacle::Fault(cause)), _) => return for_all(Found::Fault(cause)),
-            (Some(Obstacle::Held(hold)), _) => return for_all(Found::Held(hold)),
-            (None, Some(hold)) if entry.is_none() || files.is_empty() => {
-                return for_all(Found::Held(hold.clone()));
+        match (self.hand_in.obstacle(), self.hold.clone()) {
+            (Some(Obstacle::Fault(cause)), _) => return for_all(State::Fault(cause)),
+            (Some(Obstacle::Held(hold)), _) => return for_all(State::Held(hold)),
+            (None, Some(hold)) if entry.is_empty() || files.is_empty() => {
+                return for_all(State::Held(hold));
             }
-            (None, _) if files.is_empty() => return for_all(Found::Nothing),
+            (None, _) if files.is_empty() => return for_all(State::Missing),
             (None, _) => {}
         }
-        let named: Vec<Option<usize>> = files
-            .iter()
-            .map(|file| matcher.problem_of(&self.hand_in.wrapper.join(&file.name)))
-            .collect();
+        let named: Vec<Option<usize>> =
+            files.iter().map(|file| matcher.problem_of(&wrapper.join(&file.name))).collect();
         let is_code: Vec<bool> = files.iter().map(is_program).collect();
         let graph = graph_of(files, is_program);
         let inside = |scope: &Scope| BTreeSet::from_iter(scope.inside(&graph.nodes, wrapper));
@@ -71,53 +62,44 @@ impl Submission {
         // Other weeks' work is no news, where each problem has its folder.
         let is_placed = folders.iter().all(|folder| !folder.is_empty());
         let sharing = Sharing { graph, named, is_code, folders };
-        let entries = match self.entries(entry.unwrap_or_default(), matcher, &sharing) {
+        let entries = match self.entries(entry, matcher, &sharing) {
             Ok(entries) => entries,
-            Err(finding) => return for_all(Found::Held(Hold::new(HoldKind::Entry, finding))),
+            Err(finding) => return for_all(State::Held(Hold::new(HoldKind::Entry, finding))),
         };
         let shares = sharing.share(&entries);
-        let mut left = Vec::new();
-        for at in (0..files.len())
-            .filter(|at| !is_placed && !shares.iter().any(|share| share.contains(at)))
-        {
-            let reason =
-                if sharing.named[at].is_some() { Reason::OtherProblem } else { Reason::NoProblem };
-            left.push((at, reason));
-        }
-        let is_all_left = left.len() == files.len();
-        let unmatched = left.iter().filter(|&&(at, reason)| {
-            reason == Reason::NoProblem && (sharing.is_code[at] || is_all_left)
+        let is_left = |at: &usize| !is_placed && !shares.iter().any(|share| share.contains(at));
+        let left = Vec::from_iter((0..files.len()).filter(is_left));
+        let unmatched = left.iter().filter(|&&at| {
+            sharing.named[at].is_none() && (sharing.is_code[at] || left.len() == files.len())
         });
-        let unmatched = text::listed(unmatched.map(|&(at, _)| text::name(&files[at].name)));
+        let unmatched = text::listed(unmatched.map(|&at| text::name(&files[at].name)));
         if !unmatched.is_empty() {
             let message =
                 format!("{}: not matched to a problem, so not graded: {unmatched}", self.name);
             notices.push(Diagnostic::note("unmatched", message).student(&self.name));
         }
-        let left: Vec<_> =
-            left.into_iter().map(|(at, reason)| (files[at].name.clone(), reason)).collect();
+        let reason =
+            |at: usize| sharing.named[at].map_or(Reason::NoProblem, |_| Reason::OtherProblem);
+        let left = Vec::from_iter(left.iter().map(|&at| (files[at].name.clone(), reason(at))));
         let decisions = [decisions, hand_in::set_aside(&left)].concat();
-        let found = |(problem, share): (usize, BTreeSet<usize>)| {
-            if share.is_empty() {
-                return self.without_files(problem, matcher, &unmatched);
-            }
+        let share = |(problem, own): (usize, BTreeSet<usize>)| {
             let entry = entries[problem].map(|at| files[at].name.clone());
-            let doubt = self.hand_in.doubt().filter(|_| entry.is_none());
-            let files =
-                sharing.with_helpers(share).into_iter().map(|at| files[at].clone()).collect();
-            let narrowed = matcher.scopes[problem].narrow(files, wrapper, entry.as_deref());
-            narrowed.map_or_else(Found::Held, |files| Found::Files { files, entry, doubt })
+            let files = if own.is_empty() {
+                Err(self.without_files(problem, matcher, &unmatched))
+            } else {
+                let files =
+                    sharing.with_helpers(own).into_iter().map(|at| files[at].clone()).collect();
+                matcher.scopes[problem]
+                    .narrow(files, wrapper, entry.as_deref())
+                    .map_err(State::Held)
+            };
+            Share { files, entry, decisions: decisions.clone() }
         };
-        shares
-            .into_iter()
-            .enumerate()
-            .map(found)
-            .map(|found| Share { found, decisions: decisions.clone() })
-            .collect()
+        shares.into_iter().enumerate().map(share).collect()
     }
 
     /// A problem is missing only when nothing that was handed in can be for it.
-    fn without_files(&self, problem: usize, matcher: &Matcher, unmatched: &str) -> Found {
+    fn without_files(&self, problem: usize, matcher: &Matcher, unmatched: &str) -> State {
         let is_for_it = |(name, reason): &&(PathBuf, Reason)| {
             reason.is_students() && matcher.problem_of(name) == Some(problem)
         };
@@ -142,9 +124,9 @@ impl Submission {
                 reason.why()
             )
         } else {
-            return self.hand_in.doubt().map_or(Found::Nothing, Found::Held);
+            return self.hand_in.doubt().map_or(State::Missing, State::Held);
         };
-        Found::Held(Hold::new(HoldKind::Unmatched, finding))
+        State::Held(Hold::new(HoldKind::Unmatched, finding))
     }
 
     /// Reads `hw.py`, or with several problems `sums = a.py; primes = b.py`.

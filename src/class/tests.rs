@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::base::model::{HoldKind, SourceFile};
+use crate::base::model::{HoldKind, Id, IdKind, SourceFile, State};
 
 fn is_program(file: &SourceFile) -> bool {
     ["py", "c"].contains(&&*fs::extension(&file.name))
@@ -34,19 +34,20 @@ impl Download {
     }
 }
 
+fn shown(share: Share) -> String {
+    match share.files {
+        Ok(files) => text::listed(files.iter().map(|file| text::name(&file.name))),
+        Err(State::Held(hold)) => format!("{:?}", hold.kind),
+        Err(other) => format!("{other:?}"),
+    }
+}
+
 /// Each student as `row (name): files`, or with the kind of the hold.
 fn found(files: &[&str], roster: Option<&str>) -> Vec<String> {
     let show = |submission: &Submission| {
         let name = submission.student.as_ref().and_then(|student| student.name.as_ref());
         let matcher = Matcher::new(&[vec!["sum"]], &[]);
-        let what =
-            match submission.shares(&matcher, &is_program, None, &mut Vec::new()).remove(0).found {
-                Found::Files { files, .. } => {
-                    text::listed(files.iter().map(|file| text::name(&file.name)))
-                }
-                Found::Held(hold) => format!("{:?}", hold.kind),
-                other => format!("{other:?}"),
-            };
+        let what = shown(submission.shares(&matcher, &is_program, "", &mut Vec::new()).remove(0));
         format!(
             "{}{}: {what}",
             submission.name,
@@ -67,7 +68,7 @@ fn names_that_only_look_like_canvas_join_nobody() {
         ["lab_2026_01_ann.py", "lab_2026_02_bob.py"],
     ] {
         let class = Download::of(&files).read(None).unwrap();
-        assert_eq!((class.platform, class.submissions.len()), (Platform::Plain, 2), "{files:?}");
+        assert_eq!((&*class.platform.word(), class.submissions.len()), ("plain", 2), "{files:?}");
     }
     let mixed = Download::of(&["a_1_11_x.py", "b_1_12_x.py", "c_3_13_x.py", "d_4_14_x.py"]);
     assert!(mixed.read(None).err().unwrap().to_string().contains("--platform"));
@@ -149,7 +150,7 @@ fn whoever_handed_in_anything_is_not_missing() {
             "bob (Bob Ray): bob.pdf",
             "cy (Cy Fox): NoProgram",
             "eve (Eve Oak): eve.py",
-            "fay (Fay Elm): Nothing"
+            "fay (Fay Elm): Missing"
         ]
     );
 }
@@ -169,7 +170,7 @@ fn a_name_never_overrules_an_id_and_ids_of_two_kinds_never_meet() {
     ] {
         let class = found(&[file], Some("ID,Name\n1,Ann Lee\n2,Bob Ray\n"));
         assert!(
-            class[0] == "2 (Bob Ray): Nothing" && class[1].ends_with("(Ann Lee): a.py"),
+            class[0] == "2 (Bob Ray): Missing" && class[1].ends_with("(Ann Lee): a.py"),
             "{class:?}"
         );
     }
@@ -187,7 +188,7 @@ fn namesakes_are_not_joined_and_get_no_zero() {
         [
             "7 (Ann Lee): Owner",
             "8 (Ann Lee): Owner",
-            "9 (Hưng Le): Nothing",
+            "9 (Hưng Le): Missing",
             "Ann Lee_1 (Ann Lee): a.py",
             "Cy Fox_3 (Cy Fox): a.py",
             "Hùng Le_2 (Hùng Le): a.py"
@@ -210,27 +211,20 @@ fn files_are_shared_among_problems_with_what_they_use() {
     let class = download.read(None).unwrap();
     let matcher = Matcher::new(&[vec!["one"], vec!["two"], vec!["three"]], &[]);
     let shares = |at: usize, entry| -> Vec<String> {
-        let show = |share: Share| match share.found {
-            Found::Files { files, .. } => {
-                text::listed(files.iter().map(|file| text::name(&file.name)))
-            }
-            Found::Held(hold) => format!("{:?}", hold.kind),
-            other => format!("{other:?}"),
-        };
         class.submissions[at]
             .shares(&matcher, &is_program, entry, &mut Vec::new())
             .into_iter()
-            .map(show)
+            .map(shown)
             .collect()
     };
     assert_eq!(
-        shares(0, None),
+        shares(0, ""),
         ["one.py, util.py, words.txt", "one.py, two.py, util.py, words.txt", "Unmatched"]
     );
-    assert_eq!(shares(0, Some("q3.py"))[2], "q3.py, words.txt");
-    assert_eq!(shares(0, Some("three = Q3.PY"))[2], "q3.py, words.txt");
-    assert_eq!(shares(0, Some("q4.py"))[0], format!("{:?}", HoldKind::Entry));
-    assert_eq!(shares(1, None), ["README.md, one.py", "Nothing", "Nothing"]);
+    assert_eq!(shares(0, "q3.py")[2], "q3.py, words.txt");
+    assert_eq!(shares(0, "three = Q3.PY")[2], "q3.py, words.txt");
+    assert_eq!(shares(0, "q4.py")[0], format!("{:?}", HoldKind::Entry));
+    assert_eq!(shares(1, ""), ["README.md, one.py", "Missing", "Missing"]);
 }
 
 const GIVEN: [&str; 8] = ["Ann", "Jean-Luc", "Zoë", "राम", "रीमा", "민준", "Mary Ann", "Late"];
@@ -239,7 +233,7 @@ const FAMILY: [&str; 8] =
 
 /// The files of one student's download, and the sheet's header and row, as the platform writes them.
 fn written(
-    platform: Platform,
+    platform: &str,
     number: usize,
     given: &str,
     family: &str,
@@ -251,8 +245,8 @@ fn written(
     let plain =
         ("Student ID,Login,Email,Name", format!("{school},{login},{login}@example.edu,{name}"));
     let (files, (header, row)) = match platform {
-        Platform::Plain => (vec![format!("{login}/hw.py{text}")], plain),
-        Platform::Canvas => {
+        "plain" => (vec![format!("{login}/hw.py{text}")], plain),
+        "canvas" => {
             let short: String = format!("{family}{given}")
                 .to_lowercase()
                 .chars()
@@ -271,14 +265,14 @@ fn written(
                 ),
             )
         }
-        Platform::Moodle => {
+        "moodle" => {
             let row = format!("Participant {id},{name},{school},,,10.00");
             (
                 vec![format!("{name}_{id}_assignsubmission_file/hw.py{text}")],
                 ("Identifier,Full name,ID number,Status,Grade,Maximum grade", row),
             )
         }
-        Platform::Blackboard => {
+        "blackboard" => {
             let attempt = |day| format!("Lab_1_{login}_attempt_2026-03-{day}-10-00-00");
             (
                 vec![
@@ -289,7 +283,7 @@ fn written(
                 plain,
             )
         }
-        Platform::Brightspace => {
+        "brightspace" => {
             let attempt = |date| format!("{id}-88 - {name} - {date}");
             (
                 vec![
@@ -299,7 +293,7 @@ fn written(
                 plain,
             )
         }
-        Platform::Classroom => {
+        "classroom" => {
             let github = login.replace('_', "-");
             (
                 vec![format!("hw-{github}/hw.py{text}")],
@@ -309,7 +303,7 @@ fn written(
                 ),
             )
         }
-        Platform::Autolab => (
+        _ => (
             vec![
                 format!("{login}@example.edu_9_hw.py"),
                 format!("{login}@example.edu_10_hw.py{text}"),
@@ -327,8 +321,7 @@ proptest! {
     fn a_class_written_in_any_platforms_form_is_read_back_as_the_same_people(
         people in proptest::collection::btree_map((0..8usize, 0..8usize), proptest::bool::weighted(0.8), 2..12)
     ) {
-        use Platform::*;
-        for platform in [Plain, Canvas, Moodle, Blackboard, Brightspace, Classroom, Autolab] {
+        for platform in ["plain", "canvas", "moodle", "blackboard", "brightspace", "classroom", "autolab"] {
             let (mut files, mut rows, mut expected) = (Vec::new(), Vec::new(), BTreeSet::new());
             for (number, (&(given, family), &has_work)) in people.iter().enumerate() {
                 let (own, header, row) = written(platform, number, GIVEN[given], FAMILY[family]);
@@ -341,11 +334,11 @@ proptest! {
             let class = download.read(Some(&rows.join("\n"))).unwrap();
             let read = class.submissions.iter().map(|submission| {
                 let student = submission.student.clone().unwrap_or_default();
-                let is_school = |id: &&crate::base::model::Id| [crate::base::model::IdKind::Number, crate::base::model::IdKind::Unsaid].contains(&id.kind) && id.value.len() == 3;
+                let is_school = |id: &&Id| [IdKind::Number, IdKind::Unsaid].contains(&id.kind) && id.value.len() == 3;
                 let content = |file: &SourceFile| format!("{} {}", text::name(&file.name), std::fs::read_to_string(&file.path).unwrap());
                 (student.ids.iter().find(is_school).map(|id| id.value.clone()).unwrap_or_default(), submission.hand_in.files.iter().map(content).collect())
             });
-            prop_assert_eq!(class.platform, platform);
+            prop_assert_eq!(class.platform.word(), platform);
             prop_assert_eq!(class.submissions.len(), people.len(), "{:?}", platform);
             prop_assert_eq!(BTreeSet::from_iter(read), expected, "{:?}", platform);
             prop_assert!(class.submissions.iter().all(|submission| submission.hold.is_none()), "{:?}", platform);

@@ -1,13 +1,14 @@
 //! A download whose files all lie in one folder: that is the whole class, or its only student.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::items::{self, Content, Item};
-use super::roster::{Link, Who};
+use super::roster::Link;
 use super::share::graph_of;
-use super::{Search, platform};
+use super::{Search, archive, platform};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::SourceFile;
+
 use crate::base::text;
 use crate::source::kind;
 
@@ -33,7 +34,7 @@ pub fn take_off(
         }
         let mut inner = items.clone();
         items::enter(&mut inner, &folder);
-        let names = platform::top_names(&inner);
+        let names = items::top_names(&inner);
         let is_download = name.ends_with("-submissions")
             || names.iter().filter(|name| platform::is_a_hand_ins_name(name)).count() * 2
                 > names.len();
@@ -65,16 +66,13 @@ pub fn take_off(
 fn is_students(
     folder: &str,
     archive: &str,
-    names: &[String],
+    names: &BTreeSet<String>,
     inner: &[Item],
     search: &Search,
 ) -> bool {
-    let is_listed = |label: &str| {
-        let who = [Who { label, student: None }];
-        search.rosters.iter().any(|roster| matches!(roster.link(&who)[..], [Link::Person(..)]))
-    };
+    let is_listed = |label: &str| search.links(label).any(|link| matches!(link, Link::Person(..)));
     let stems: Vec<String> =
-        names.iter().map(|name| text::name(crate::class::archive::stem(Path::new(name)))).collect();
+        names.iter().map(|name| text::name(archive::stem(Path::new(name)))).collect();
     if is_listed(folder) {
         return true;
     }
@@ -82,18 +80,12 @@ fn is_students(
         return false;
     }
     let loose = inner.iter().filter(|item| item.name.iter().count() == 1);
-    let loose = Vec::from_iter(
-        loose
-            .filter_map(|item| {
-                Some(SourceFile { name: item.name.clone(), path: item.file()?.into() })
-            })
-            .take(50),
-    );
+    let loose = Vec::from_iter(loose.filter_map(Item::source).take(50));
     let graph = graph_of(&loose, search.is_program);
     stems.iter().any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
         || (folder != archive
             && names.len() == 1
-            && loose.iter().any(|file| !crate::class::archive::is_archive(&file.name)))
+            && loose.iter().any(|file| !archive::is_archive(&file.name)))
         || (0..loose.len()).any(|at| {
             kind::is_header(&loose[at].name)
                 || graph.nodes[at]

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 
 use crate::base::keys::values::{Spelt, size};
 use crate::base::model::{Mode, Sandbox, Source};
 use crate::base::text;
 use crate::base::units::{self};
+use crate::class::platform;
 use crate::problem::Solution;
 use crate::problem::config::{self, Rules};
 use crate::problem::solvers;
@@ -184,6 +186,24 @@ impl ReportFlags {
         Outputs(
             all.into_iter().filter_map(|(format, path)| Some((format, path?.clone()))).collect(),
         )
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PlatformFlag {
+    /// How the hand-ins are named; auto detects the platform from the names
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = platforms())]
+    platform: String,
+}
+
+fn platforms() -> PossibleValuesParser {
+    let of_classes = platform::ALL.iter().filter(|one| !one.is_single());
+    PossibleValuesParser::new(of_classes.map(|one| &*one.word().leak()).chain(["auto"]))
+}
+
+impl PlatformFlag {
+    pub fn stated(&self) -> Option<String> {
+        Some(self.platform.clone()).filter(|word| word != "auto")
     }
 }
 

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{CaseFlags, ReportFlags, RunFlags, SheetFlags};
+use super::flags::{CaseFlags, PlatformFlag, ReportFlags, RunFlags, SheetFlags};
 use super::shard::ShardFlag;
 use super::slurm;
 use crate::base::fs;
-use crate::base::model::{Exit, Platform};
+use crate::base::model::Exit;
 use crate::workflow::session::Selection;
 use crate::workflow::{Context, Fault, grade};
 
@@ -31,9 +31,8 @@ pub struct Args {
     #[arg(long)]
     each_folder: bool,
 
-    /// How the hand-ins are named; auto detects the platform from the names
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    platform: PlatformChoice,
+    #[command(flatten)]
+    platform: PlatformFlag,
 
     /// Where the results go; {shard} stands for the shard's number
     #[arg(long, value_name = "DIR", default_value = "results")]
@@ -94,33 +93,6 @@ pub struct Args {
     similar: super::similar::SimilarFlags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum PlatformChoice {
-    Auto,
-    Plain,
-    Canvas,
-    Moodle,
-    Blackboard,
-    Brightspace,
-    Classroom,
-    Autolab,
-}
-
-impl PlatformChoice {
-    pub fn stated(self) -> Option<Platform> {
-        Some(match self {
-            Self::Auto => return None,
-            Self::Plain => Platform::Plain,
-            Self::Canvas => Platform::Canvas,
-            Self::Moodle => Platform::Moodle,
-            Self::Blackboard => Platform::Blackboard,
-            Self::Brightspace => Platform::Brightspace,
-            Self::Classroom => Platform::Classroom,
-            Self::Autolab => Platform::Autolab,
-        })
-    }
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     // Gradescope needs its file even when the grading is refused or killed. Without a score, it records no zero.
     let unfinished = |why: &str| {
@@ -155,10 +127,10 @@ fn grade(args: &Args, context: &Context) -> Result<Exit> {
     let request = grade::Request {
         similar: args.similar.load(Some(&args.submissions))?,
         submissions: args.submissions.clone(),
-        is_single: args.gradescope.is_some(),
+
         roster: args.roster.clone(),
         adjust: args.adjust.clone(),
-        platform: args.platform.stated(),
+        platform: args.gradescope.as_ref().map(|_| "gradescope".into()).or(args.platform.stated()),
         strict: args.strict,
         selection: Selection {
             each_folder: args.each_folder,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::grade::PlatformChoice;
+use super::flags::PlatformFlag;
 use crate::base::model::Exit;
 use crate::view::{Format, Outputs};
 use crate::workflow::Context;
@@ -22,9 +22,8 @@ pub struct Args {
     #[command(flatten)]
     background: BackgroundFlags,
 
-    /// How the hand-ins are named; auto detects the platform from the names
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    platform: PlatformChoice,
+    #[command(flatten)]
+    platform: PlatformFlag,
 
     /// A CSV of the class, which may tell its teams
     #[arg(long, value_name = "FILE")]

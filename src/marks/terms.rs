@@ -12,6 +12,7 @@ use crate::base::model::{Adjustment, Entry, Grading, Policy, StudentId};
 use crate::base::text;
 use crate::base::units::count;
 use crate::class::adjust::{self, Directory, Scope};
+use crate::class::platform;
 use crate::class::roster::Who;
 use crate::marks;
 use crate::marks::assignment;
@@ -289,13 +290,13 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
         }
     }
     let may_pay_twice = |entry: &Entry| {
-        let platform = entry.student.as_ref()?.platform?;
-        (platform.conventions().penalises() && entry.standing.sum.penalty != Some(0.0))
-            .then_some(platform)
+        let platform = platform::called(entry.student.as_ref()?.platform.as_ref()?);
+        (platform.penalises() && entry.standing.sum.penalty != Some(0.0))
+            .then_some(platform.title())
     };
     if let Some(platform) = grading.entries.iter().find_map(may_pay_twice) {
         let message = format!(
-            "these marks include a late penalty, and {platform:?} may take off one of its own"
+            "these marks include a late penalty, and {platform} may take off one of its own"
         );
         notices.push(
             Diagnostic::note("second-penalty", message)

@@ -16,8 +16,9 @@ pub struct Student {
     /// Every id that is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ids: Vec<Id>,
+    /// As `--platform` spells it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub platform: Option<Platform>,
+    pub platform: Option<String>,
     /// The platform's name for the team. Its members share one hand-in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub team: Option<String>,
@@ -77,21 +78,6 @@ impl Student {
     pub fn brief(&self) -> Self {
         Self { name: self.name.clone(), id: self.id.clone(), late: self.late, ..Self::default() }
     }
-}
-
-/// How a download names what was handed in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Platform {
-    /// A file, folder or archive for each student.
-    Plain,
-    Canvas,
-    Moodle,
-    Blackboard,
-    Brightspace,
-    /// GitHub Classroom.
-    Classroom,
-    Autolab,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -10,6 +10,10 @@ use crate::base::model::{Id, IdKind, Student};
 pub struct Autolab;
 
 impl Conventions for Autolab {
+    fn title(&self) -> &'static str {
+        "Autolab"
+    }
+
     fn label(&self, name: &str) -> Option<Label> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
             pattern(r"^(?<email>[^@\s]+@[^@_\s]+)_(?<version>[0-9]{1,4})_(?<file>.+)$")

@@ -14,6 +14,10 @@ use crate::class::Search;
 pub struct Blackboard;
 
 impl Conventions for Blackboard {
+    fn title(&self) -> &'static str {
+        "Blackboard"
+    }
+
     /// The owner is `TITLE_LOGIN`, since one name does not show where the login begins.
     fn label(&self, name: &str) -> Option<Label> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {

@@ -10,6 +10,10 @@ use crate::base::model::{Id, IdKind, Moment, Student};
 pub struct Brightspace;
 
 impl Conventions for Brightspace {
+    fn title(&self) -> &'static str {
+        "Brightspace"
+    }
+
     /// The date is in the user's own format, so it is known only by its year. A name may hold ` - `.
     fn label(&self, name: &str) -> Option<Label> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {

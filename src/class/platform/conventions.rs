@@ -1,12 +1,13 @@
 //! What casejudge asks of a course platform, and the terms in which it answers.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::layout::Layout;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Decision, Hold, Moment, SourceFile, Student};
+use crate::base::model::{Decision, Hold, Moment, Student};
 use crate::base::{fs, text};
 use crate::class::items::{Content, Item};
 use crate::class::roster::{Columns, Roster};
@@ -16,6 +17,41 @@ use crate::source::kind;
 
 /// One platform's ways. Where it does not do a thing, the default serves.
 pub trait Conventions {
+    fn title(&self) -> &'static str;
+
+    /// As `--platform`, the report and the names of files spell it.
+    fn word(&self) -> String {
+        self.title().rsplit(' ').next().unwrap_or_default().to_lowercase()
+    }
+
+    fn download(&self) -> String {
+        let article = if self.title().starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
+        format!("{article} {} download", self.title())
+    }
+
+    /// Whether all of its download is one student's work.
+    fn is_single(&self) -> bool {
+        false
+    }
+
+    /// Who that student is.
+    fn student(&self, _download: &Path) -> Result<Option<Student>> {
+        Ok(None)
+    }
+
+    /// Whether it gives each hand-in a name of its own making, which [`Self::label`] reads.
+    fn has_labels(&self) -> bool {
+        true
+    }
+
+    /// Without labels, whether a download of this name and with these tops is its own.
+    fn recognises(&self, _download: &str, _: &[Top]) -> bool {
+        false
+    }
+
+    /// Without labels, tells whose each pile is from the name that people gave it.
+    fn name_piles(&self, _: &mut [Pile], _download: &str) {}
+
     /// What the name of a file or folder at the top of its download says.
     fn label(&self, _name: &str) -> Option<Label> {
         None
@@ -62,6 +98,8 @@ pub trait Conventions {
         false
     }
 }
+
+pub type Platform = &'static dyn Conventions;
 
 /// One student's items.
 #[derive(Default)]
@@ -110,6 +148,17 @@ pub struct Attempt {
 }
 
 impl Top {
+    /// One for each file or folder at the top, but for litter.
+    pub fn all(items: impl IntoIterator<Item = Item>) -> Vec<Self> {
+        let mut by_name = BTreeMap::<String, Vec<Item>>::new();
+        for item in items {
+            if let Some(name) = item.top() {
+                by_name.entry(name).or_default().push(item);
+            }
+        }
+        by_name.into_iter().map(|(name, items)| Self { name, items }).collect()
+    }
+
     /// Its content, if it is a file.
     pub fn file(&self) -> Option<&Path> {
         self.items.first().filter(|_| !self.is_folder())?.file()
@@ -123,9 +172,7 @@ impl Top {
 
     /// A file that is no program and no archive, such as a teacher's notes.
     pub fn is_document(&self, search: &Search) -> bool {
-        let source = self
-            .file()
-            .map(|path| SourceFile { name: self.items[0].name.clone(), path: path.to_owned() });
+        let source = self.file().and(self.items[0].source());
         source.is_some_and(|file| {
             !archive::is_archive(&file.name)
                 && !(search.is_program)(&file)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::conventions::{Conventions, Label, Pile, Top};
+use super::conventions::{Label, Pile, Platform, Top};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, HoldKind, IdKind, Student};
 use crate::base::text;
@@ -13,7 +13,7 @@ use crate::class::items::{Content, Item};
 
 pub(super) fn by_owner(
     labelled: Vec<(Label, Top)>,
-    platform: &dyn Conventions,
+    platform: Platform,
     search: &Search,
     notices: &mut Vec<Diagnostic>,
 ) -> Vec<Pile> {
@@ -27,7 +27,7 @@ pub(super) fn by_owner(
 /// `own` is not empty.
 fn pile(
     mut own: Vec<(Label, Top)>,
-    platform: &dyn Conventions,
+    platform: Platform,
     search: &Search,
     notices: &mut Vec<Diagnostic>,
 ) -> Pile {

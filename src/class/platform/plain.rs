@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::{Pile, Top};
+use super::conventions::{Conventions, Pile, Top};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::fs;
 use crate::base::model::SourceFile;
 use crate::base::text::{self, among};
 use crate::class::Search;
@@ -20,6 +21,22 @@ const TOOL_NAMES: [&str; 6] = ["__pycache__", "venv", "env", "node_modules", "ta
 const WORK_ENDINGS: &str = "pdf doc docx odt pages rtf txt text png jpg jpeg heic html";
 const TEACHERS_WORDS: &str = "readme license notes note instructions assignment handout statement task rubric roster \
     grades marks index requirements input output solution solutions log";
+
+pub struct Plain;
+
+impl Conventions for Plain {
+    fn title(&self) -> &'static str {
+        "plain"
+    }
+
+    fn download(&self) -> String {
+        "one file or folder per student".into()
+    }
+
+    fn has_labels(&self) -> bool {
+        false
+    }
+}
 
 /// `labelled` are the piles that the download's platform has named.
 pub(super) fn piles(
@@ -86,30 +103,16 @@ fn not_a_program(top: &Top) -> Diagnostic {
 
 /// What lies in a folder, but for litter.
 fn inner(top: &Top) -> Vec<Top> {
-    let mut by_name = BTreeMap::<String, Vec<Item>>::new();
-    for item in top.items.iter().filter(|item| {
-        !matches!(item.content, Content::Aside(Reason::Litter | Reason::Hidden))
-            || item.name.iter().count() > 2
-    }) {
-        if let Some(name) = item.name.iter().nth(1) {
-            by_name
-                .entry(text::name(name))
-                .or_default()
-                .push(Item { name: item.name.iter().skip(1).collect(), ..item.clone() });
-        }
-    }
-    by_name.into_iter().map(|(name, items)| Top { name, items }).collect()
+    Top::all(
+        top.items
+            .iter()
+            .map(|item| Item { name: item.name.iter().skip(1).collect(), ..item.clone() }),
+    )
 }
 
 /// The hand-ins in a folder that is nobody on the roster, where they are several who are.
 fn out_of_section(top: Top, search: &Search, depth: usize) -> Vec<Top> {
-    let is_listed = |top: &Top| {
-        let label = &stem(top);
-        search
-            .rosters
-            .iter()
-            .any(|roster| !roster.link(&[Who { label, student: None }])[0].people().is_empty())
-    };
+    let is_listed = |top: &Top| search.links(&stem(top)).any(|link| link != Link::Nobody);
     if search.rosters.is_empty() || depth > 1 || is_listed(&top) {
         return vec![top];
     }
@@ -146,7 +149,7 @@ fn program_names(top: &Top, search: &Search) -> HashSet<String> {
 /// Without a roster, whether a loose document may be all that a student handed in.
 fn may_be_work(top: &Top) -> bool {
     let name = top.name.to_lowercase();
-    among(WORK_ENDINGS, &crate::base::fs::extension(name.as_ref()))
+    among(WORK_ENDINGS, &fs::extension(name.as_ref()))
         && !name.split(|c: char| !c.is_alphabetic()).any(|word| among(TEACHERS_WORDS, word))
 }
 
@@ -157,19 +160,17 @@ fn stem(top: &Top) -> String {
     }
     let stem = archive::stem(Path::new(&top.name));
     let is_wrapped = top.name.to_lowercase().ends_with(".txt") || top.name.ends_with(".gz");
-    let is_source = Syntax::for_extension(&crate::base::fs::extension(&stem)).is_some();
+    let is_source = Syntax::for_extension(&fs::extension(&stem)).is_some();
     text::name(if is_wrapped && is_source { stem.with_extension("") } else { stem })
 }
 
 fn is_the_teachers_tool(top: &Top) -> bool {
-    let is_tool = |content: &Content| matches!(content, Content::Aside(Reason::Tool));
+    let is_tool = |item: &Item| matches!(item.content, Content::Aside(Reason::Tool));
+    let is_usual = TOOL_NAMES.contains(&&*top.name);
     match top.is_folder() {
-        true => {
-            TOOL_NAMES.contains(&&*top.name) && top.items.iter().any(|item| is_tool(&item.content))
-        }
+        true => is_usual && top.items.iter().any(is_tool),
         false => {
-            let is_usual = TOOL_NAMES.contains(&&*top.name) || top.name.starts_with("cmake-build-");
-            is_usual && top.items.iter().all(|item| is_tool(&item.content))
+            (is_usual || top.name.starts_with("cmake-build-")) && top.items.iter().all(is_tool)
         }
     }
 }

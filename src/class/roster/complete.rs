@@ -177,7 +177,7 @@ impl Roster {
         let mut member = self.submission(person, &label, names);
         let student = member.student.get_or_insert_default();
         student.team = Some(team.to_owned());
-        student.platform = given.platform;
+        student.platform.clone_from(&given.platform);
         student.submitted = student.submitted.or(given.submitted);
         student.late |= given.late;
         student.marks_late_work |= given.marks_late_work;

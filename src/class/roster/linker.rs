@@ -20,7 +20,7 @@ fn may_be_alike(one: IdKind, other: IdKind) -> bool {
 /// A person who has some id, with that id's kind and column.
 type Hit = (usize, IdKind, usize);
 
-pub struct Linker<'a> {
+struct Linker<'a> {
     roster: &'a Roster,
     by_id: HashMap<String, Vec<Hit>>,
     by_name: HashMap<String, BTreeSet<usize>>,
@@ -31,11 +31,16 @@ pub struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(roster: &'a Roster) -> Self {
-        let (mut by_id, mut by_group) =
-            (HashMap::<String, Vec<Hit>>::new(), HashMap::<String, (&str, BTreeSet<usize>)>::new());
-        let (mut by_name, mut by_loose_name) =
-            (HashMap::<String, BTreeSet<usize>>::new(), HashMap::<String, BTreeSet<usize>>::new());
+    fn new(roster: &'a Roster) -> Self {
+        let mut linker = Self {
+            roster,
+            by_id: HashMap::new(),
+            by_name: HashMap::new(),
+            by_loose_name: HashMap::new(),
+            by_group: HashMap::new(),
+            comparable: HashSet::new(),
+        };
+        let Self { by_id, by_name, by_loose_name, by_group, .. } = &mut linker;
         for (at, person) in roster.people.iter().enumerate() {
             for (id, column) in &person.ids {
                 by_id.entry(id_key(&id.value)).or_default().push((at, id.kind, *column));
@@ -56,7 +61,7 @@ impl<'a> Linker<'a> {
         }
         by_group.remove("");
         by_name.remove("");
-        Self { roster, by_id, by_name, by_loose_name, by_group, comparable: HashSet::new() }
+        linker
     }
 
     fn hits(&self, id: &Id) -> Vec<Hit> {
@@ -78,7 +83,7 @@ impl<'a> Linker<'a> {
     }
 
     /// A column headed `ID` holds the platform's ids if the names bear that out, and not by chance.
-    pub fn find_comparable_columns(&mut self, class: &[Who]) {
+    fn find_comparable_columns(&mut self, class: &[Who]) {
         let mut support = HashMap::<(IdKind, usize), isize>::new();
         for who in class {
             let namesakes = who.name().map(|name| self.namesakes(name)).unwrap_or_default();
@@ -111,7 +116,7 @@ impl<'a> Linker<'a> {
         self.comparable = support.iter().filter(holds).map(|(&pair, _)| pair).collect();
     }
 
-    pub fn by_ids(&self, who: &Who) -> Link {
+    fn by_ids(&self, who: &Who) -> Link {
         let (mut sure, mut likely) = (BTreeSet::new(), BTreeSet::new());
         for id in who.ids() {
             for (person, kind, column) in self.hits(&id) {
@@ -164,7 +169,7 @@ impl<'a> Linker<'a> {
     }
 
     /// A Moodle folder's number may be a group's, or another assignment's. The names show when it is.
-    pub fn doubt_participants(&self, class: &[Who], links: &mut [Link]) {
+    fn doubt_participants(&self, class: &[Who], links: &mut [Link]) {
         if !self.roster.has_participants() {
             return;
         }
@@ -204,7 +209,7 @@ impl<'a> Linker<'a> {
         is_stated && who.ids().iter().any(differs)
     }
 
-    pub fn by_words(&self, who: &Who, clue: Clue) -> BTreeSet<usize> {
+    fn by_words(&self, who: &Who, clue: Clue) -> BTreeSet<usize> {
         let label = Some(who.label).filter(|_| who.is_plain());
         let names = who.name().into_iter().chain(label);
         // Canvas writes the last name first, with nothing between the two.

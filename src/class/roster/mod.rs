@@ -16,7 +16,6 @@ use anyhow::{Result, ensure};
 pub use columns::{Columns, Progress, holds_ids, is_heading, participant};
 pub use link::{Link, Who};
 
-use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Id, IdKind};
 use crate::class::sheet::{Row, Sheet, key};
 
@@ -76,11 +75,6 @@ impl Roster {
 
     pub fn row(&self, person: usize) -> &Row {
         &self.sheet.rows[self.people[person].row]
-    }
-
-    /// What the teacher should know of how the sheet was read.
-    pub fn notices(&self) -> Option<Diagnostic> {
-        self.sheet.notice()
     }
 
     /// Whether it numbers its people within one assignment.

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::model::{
-    Grading, Id, IdKind, Platform, ProblemInfo, Reach, lies_in_hidden_folder,
-};
+use crate::base::model::{Grading, Id, IdKind, ProblemInfo, Reach, lies_in_hidden_folder};
 
 /// For a report of 0.1, which had no `students`.
 pub(super) fn complete(grading: &mut Grading) {
@@ -29,7 +27,7 @@ pub(super) fn complete(grading: &mut Grading) {
 pub(super) fn complete_students(grading: &mut Grading) {
     add_ids(grading);
     let students = grading.entries.iter_mut().flat_map(|entry| &mut entry.student);
-    for student in students.filter(|student| student.platform == Some(Platform::Canvas)) {
+    for student in students.filter(|student| student.platform.as_deref() == Some("canvas")) {
         if student.team.is_some() {
             student.reach = Reach::Group;
         } else if student.ids.len() == 1 {

@@ -10,9 +10,10 @@ use anyhow::Result;
 
 use super::feedback;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Grading, Platform, Points, Status};
+use crate::base::model::{Entry, Grading, Points, Status};
 use crate::base::text;
 use crate::class::platform::layout::{Layout, Worth};
+use crate::class::platform::{self, Platform};
 use crate::class::roster::{self, Link, Roster, Who};
 use crate::class::sheet::{self, Row, Sheet};
 
@@ -24,15 +25,16 @@ pub struct Gradebook {
 
 impl Gradebook {
     pub fn canvas(path: &Path, column: Option<&str>) -> Result<Self> {
-        Self::read(Platform::Canvas, Sheet::read(path, &roster::is_heading)?, column)
+        Self::read("canvas", Sheet::read(path, &roster::is_heading)?, column)
     }
 
     pub fn moodle(path: &Path, column: Option<&str>) -> Result<Self> {
-        Self::read(Platform::Moodle, Sheet::read(path, &roster::is_heading)?, column)
+        Self::read("moodle", Sheet::read(path, &roster::is_heading)?, column)
     }
 
-    pub fn read(platform: Platform, sheet: Sheet, column: Option<&str>) -> Result<Self> {
-        let (roster, layout) = platform.conventions().gradebook(sheet, column)?;
+    pub fn read(word: &str, sheet: Sheet, column: Option<&str>) -> Result<Self> {
+        let platform = platform::called(word);
+        let (roster, layout) = platform.gradebook(sheet, column)?;
         Ok(Self { roster, platform, layout })
     }
 

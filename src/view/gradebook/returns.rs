@@ -7,15 +7,19 @@ use anyhow::Result;
 use zip::write::SimpleFileOptions;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Grading, Platform, Status};
+use crate::base::model::{Entry, Grading, Status};
 use crate::base::text;
+use crate::class::platform::{self, Platform};
 use crate::marks;
 use crate::view::{feedback, words};
 
 /// Its name and its bytes, if the download came from a platform that takes one.
 pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(String, Vec<u8>)>> {
-    let platform = grading.entries.iter().find_map(|entry| entry.student.as_ref()?.platform);
-    let Some(platform) = platform.filter(|platform| platform.conventions().takes_feedback()) else {
+    let platform =
+        grading.entries.iter().find_map(|entry| entry.student.as_ref()?.platform.as_deref());
+    let Some(platform) =
+        platform.map(platform::called).filter(|platform| platform.takes_feedback())
+    else {
         return Ok(None);
     };
     let file = format!("feedback-{}.zip", platform.word());
@@ -80,8 +84,7 @@ fn pack(files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
 
 fn path_for(entry: &Entry, platform: Platform) -> Option<String> {
     let student = entry.student.as_ref()?;
-    let as_teammate =
-        || entry.standing.shared.as_ref().and(platform.conventions().address(student));
+    let as_teammate = || entry.standing.shared.as_ref().and(platform.address(student));
     // A backslash would start a folder on some systems.
     student.return_to.clone().or_else(as_teammate).map(|path| path.replace('\\', " "))
 }

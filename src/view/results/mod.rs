@@ -14,6 +14,7 @@ use crate::base::fs;
 use crate::base::fs::batch::{self, Batch};
 
 use crate::base::model::{Entry, Gap, Grading, ProblemId, Workflow};
+use crate::class::platform;
 use crate::marks::assignment::{self, HandIns};
 use crate::marks::report;
 use crate::view::gradebook::{returns, template};
@@ -26,7 +27,6 @@ use shelf::{LIST, PARTIAL};
 
 const GRADES: &str = "grades.csv";
 const MAIN: [&str; 3] = [report::FILE_NAME, GRADES, "index.html"];
-const SHEETS: [&str; 2] = ["canvas.csv", "moodle.csv"];
 
 /// What goes into the results besides the grading.
 #[derive(Default)]
@@ -250,11 +250,11 @@ impl ResultsFolder {
         } else if grading.workflow == Workflow::Grade {
             batch.write(template::FILE_NAME, &template::template(grading)?)?;
         }
-        for name in SHEETS
-            .iter()
-            .filter(|name| self.path.join(name).exists() && !batch.path().join(name).exists())
+        let sheets = platform::ALL.iter().map(|one| one.word() + ".csv");
+        for name in
+            sheets.filter(|name| self.path.join(name).exists() && !batch.path().join(name).exists())
         {
-            let fate = match batch.ledger.names().any(|own| own == *name) {
+            let fate = match batch.ledger.names().any(|own| *own == *name) {
                 true => "held earlier marks, and is removed",
                 false if !is_listed && self.earlier.is_some() => {
                     "is not from this grading, so do not import it"

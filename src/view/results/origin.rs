@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::fs::batch::Batch;
-use crate::base::model::Platform;
+
 use crate::base::text;
 use crate::class::sheet::Sheet;
 use crate::view::Gradebook;
@@ -48,16 +48,17 @@ impl Origin {
 }
 
 pub(super) fn keep_exports(batch: &mut Batch, sheets: &[Gradebook]) -> Result<()> {
-    let exports =
-        Vec::from_iter(sheets.iter().map(|own| (own.platform, own.heading(), &own.roster.sheet)));
+    let exports = Vec::from_iter(
+        sheets.iter().map(|own| (own.platform.word(), own.heading(), &own.roster.sheet)),
+    );
     if exports.is_empty() { Ok(()) } else { batch.write(EXPORTS, &serde_json::to_vec(&exports)?) }
 }
 
 pub(super) fn exports(results: &Path) -> Result<Vec<Gradebook>> {
     let stored = std::fs::read(results.join(EXPORTS)).unwrap_or("[]".into());
-    let exports: Vec<(Platform, String, Sheet)> = serde_json::from_slice(&stored)?;
+    let exports: Vec<(String, String, Sheet)> = serde_json::from_slice(&stored)?;
     exports
         .into_iter()
-        .map(|(platform, heading, sheet)| Gradebook::read(platform, sheet, Some(&heading)))
+        .map(|(platform, heading, sheet)| Gradebook::read(&platform, sheet, Some(&heading)))
         .collect()
 }

@@ -6,46 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Request;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{
-    CaseResult, Decision, Hold, Outcome, Shard, Source, SourceFile, State, Verdict,
-};
+use crate::base::fs;
+use crate::base::model::{Shard, SourceFile};
 use crate::base::store::Hasher;
-use crate::base::{fs, text};
-use crate::class::{Class, Found, IsProgram, Matcher, Roster, Search, Share, Submission};
+use crate::class::{Class, Matcher, Roster, Search};
 use crate::engine::compile::Builder;
-use crate::problem::solvers;
-use crate::problem::{Problem, Solution};
+use crate::problem::{Problem, solvers};
 use crate::source::Scope;
 use crate::source::language::Languages;
 use crate::view::results;
 use crate::workflow::session::Loaded;
-
-/// What one student handed in for one problem.
-pub struct Task {
-    pub hand_in: HandIn,
-    pub decisions: Vec<Decision>,
-    /// It holds the work unless that earns the full mark.
-    pub doubt: Option<Hold>,
-    whole: crate::class::HandIn,
-}
-
-impl Task {
-    /// Why work that did so is held: a part of it was left out that might have mended it.
-    pub fn doubt(&self, outcome: &Outcome) -> Option<Hold> {
-        let failed = outcome.cases.iter().filter(|case| case.verdict != Verdict::Ac);
-        let mut said =
-            outcome.state.message().into_iter().chain(failed.map(CaseResult::stderr)).peekable();
-        said.peek()?;
-        self.doubt.clone().or_else(|| said.find_map(|said| self.whole.missed(said)))
-    }
-}
-
-pub enum HandIn {
-    Program(Solution),
-    /// There is nothing to run, for this reason.
-    Settled(State),
-}
 
 pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
     let problems = &loaded.suite.problems;
@@ -74,14 +44,13 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
         request.sheets.iter().map(|sheet| &sheet.roster).chain(&roster).collect();
     let search = Search {
         is_program: &program_test(&loaded.languages, problems),
-        platform: request.platform,
-        single: request.is_single,
+        platform: request.platform.as_deref(),
         skip: &skip,
         matcher: Some(&matcher),
         rosters: &rosters,
     };
     let mut class = Class::find(&request.submissions, &search)?;
-    class.notices.extend(rosters.iter().flat_map(|roster| roster.notices()));
+    class.notices.extend(rosters.iter().flat_map(|roster| roster.sheet.notice()));
     class.notices.dedup();
     Ok((class, matcher))
 }
@@ -122,37 +91,6 @@ pub fn teachers_files<'a>(
     given
         .chain(request.sheets.iter().map(|sheet| sheet.path()))
         .chain(request.similar.iter().flat_map(|similar| &similar.paths).map(PathBuf::as_path))
-}
-
-/// One for each problem. `entry` is the teacher's cell in `adjust.csv`.
-pub fn tasks(
-    submission: &Submission,
-    entry: &str,
-    matcher: &Matcher,
-    is_program: IsProgram,
-    notices: &mut Vec<Diagnostic>,
-) -> Vec<Task> {
-    let task = |Share { found, decisions }| {
-        let (hand_in, doubt) = match found {
-            Found::Files { files, entry, doubt } => {
-                let solution = Solution {
-                    entry: entry.map(text::name),
-                    ..Solution::new(
-                        &*submission.name,
-                        Source::Unwrapped(files, submission.hand_in.wrapper.clone()),
-                    )
-                };
-                (HandIn::Program(solution), doubt)
-            }
-            Found::Nothing => (HandIn::Settled(State::Missing), None),
-            Found::Held(hold) => (HandIn::Settled(State::Held(hold)), None),
-            Found::Fault(cause) => (HandIn::Settled(State::Fault(cause)), None),
-        };
-        Task { hand_in, decisions, doubt, whole: submission.hand_in.without_files() }
-    };
-    let entry = Some(entry).filter(|entry| !entry.is_empty());
-    let shares = submission.shares(matcher, is_program, entry, notices);
-    shares.into_iter().map(task).collect()
 }
 
 /// Only shards have to agree on the submissions, so no others pay for reading them.

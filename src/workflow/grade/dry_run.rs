@@ -1,9 +1,10 @@
 //! `grade --dry-run`: what was read, what would be built, and what is still open.
 
 use super::Row;
-use super::class::{HandIn, Task};
-use crate::base::model::{Entry, Grading, HoldKind, Outcome, State, Verdict};
+
+use crate::base::model::{Entry, Grading, HoldKind, State, Verdict};
 use crate::base::text::{self, visible};
+use crate::problem::Solution;
 use crate::view::style::{self, BOLD, DIM, paint};
 use crate::view::{Console, marks};
 use crate::workflow::assess::{self, Stage};
@@ -13,16 +14,12 @@ use crate::workflow::session::Session;
 pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Grading) -> bool {
     let (mut planned, stages) = (Vec::new(), assess::stages(session));
     for row in rows {
-        let plans = row.tasks.iter().zip(&stages).map(|(task, stage)| plan(session, stage, task));
-        let (states, words): (Vec<State>, Vec<String>) = plans.unzip();
-        let outcomes = states.into_iter().zip(&row.tasks).zip(&grading.problems).map(
-            |((state, task), problem)| Outcome {
-                decisions: task.decisions.clone(),
-                ..crate::marks::unrun(problem, state)
-            },
-        );
-        let entry = row.entry(&grading.problems, outcomes.collect::<Vec<_>>());
-        grading.entries.push(entry);
+        let mut words = vec![None; stages.len()];
+        grading.entries.push(row.entry(&grading.problems, |at, program| {
+            let plan = plan(session, &stages[at], program);
+            words[at] = plan.clone().ok();
+            crate::marks::unrun(&grading.problems[at], plan.err().unwrap_or(State::Judged))
+        }));
         planned.push(words);
     }
     crate::marks::policy::apply(&mut grading);
@@ -37,35 +34,23 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
     grading.entries.iter().any(|entry| entry.holds().next().is_some())
 }
 
-fn plan(session: &Session, stage: &Stage, task: &Task) -> (State, String) {
-    let state = match &task.hand_in {
-        HandIn::Settled(state) => state.clone(),
-        HandIn::Program(solution) => match stage
-            .field(&session.planner, solution)
-            .and_then(|field| Ok((field.readings[0][0][0].clone()?, field.contest.rivals)))
-        {
-            Ok((spec, rivals)) => {
-                let language = spec.language().map_or("", |language| &language.title);
-                let used =
-                    text::listed(spec.used_files().iter().map(|file| text::name(&file.name)));
-                let what = match rivals.len() {
-                    1 if used.is_empty() => format!("{language}: {}", solution.source),
-                    1 => format!("{language}: {used}"),
-                    _ => format!(
-                        "the best on the visible cases of {}",
-                        text::listed(rivals.iter().map(|rival| &rival.name))
-                    ),
-                };
-                return (State::Judged, what);
-            }
-            Err(failure) => failure.into(),
-        },
-    };
-    let why_not = state.message().unwrap_or(Verdict::Missing.meaning()).to_owned();
-    (state, why_not)
+/// What would be built, in words.
+fn plan(session: &Session, stage: &Stage, program: &Solution) -> Result<String, State> {
+    let field = stage.field(&session.planner, program)?;
+    let (spec, rivals) = (field.readings[0][0][0].clone()?, &field.contest.rivals);
+    let language = spec.language().map_or("", |language| &language.title);
+    let used = text::listed(spec.used_files().iter().map(|file| text::name(&file.name)));
+    Ok(match rivals.len() {
+        1 if used.is_empty() => format!("{language}: {}", program.source),
+        1 => format!("{language}: {used}"),
+        _ => format!(
+            "the best on the visible cases of {}",
+            text::listed(rivals.iter().map(|rival| &rival.name))
+        ),
+    })
 }
 
-fn table(console: &Console, grading: &Grading, planned: &[Vec<String>]) {
+fn table(console: &Console, grading: &Grading, planned: &[Vec<Option<String>>]) {
     let headings = ["submission", "name", "", "problem", "would be built"];
     let mut table = vec![Vec::from(headings.map(|heading| paint(DIM, heading)))];
     for (entry, planned) in grading.entries.iter().zip(planned) {
@@ -73,15 +58,19 @@ fn table(console: &Console, grading: &Grading, planned: &[Vec<String>]) {
         let late = entry.is_late().then(|| "late".to_owned());
         let when =
             Vec::from_iter(student.submitted.map(String::from).into_iter().chain(late)).join(" ");
-        for (problem, own) in grading.problems.iter().zip(planned) {
+        for (work, plan) in entry.works.iter().zip(planned) {
+            let own = plan
+                .as_deref()
+                .or(work.outcome.state.message())
+                .unwrap_or(Verdict::Missing.meaning());
             let shared =
                 entry.standing.shared.as_ref().map(|shared| format!("the work of {}", shared.from));
             let cells = [
                 &*entry.name,
                 student.name.as_deref().unwrap_or_default(),
                 &when,
-                &problem.name,
-                shared.as_ref().unwrap_or(own),
+                &work.problem,
+                shared.as_deref().unwrap_or(own),
             ];
             table.push(cells.map(|cell| visible(cell).into_owned()).into());
         }

@@ -133,7 +133,7 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading) {
             && entry.student.iter().any(|own| !own.keeps_cell && own.team.is_none())
     };
     let is_roster = grading.coverage.is_whole() && !grading.entries.iter().any(is_from_roster);
-    let mut found = Vec::from_iter(gradebook.roster.notices());
+    let mut found = Vec::from_iter(gradebook.roster.sheet.notice());
     gradebook.roster.complete(&mut class, is_roster, &mut found);
     found.retain(|one| !grading.diagnostics.contains(one));
     grading.diagnostics.extend(found);

@@ -114,9 +114,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         let digest = submission.digest();
         let marked = books.entry(&submission.name, &digest).filter(|_| adjustment.entry.is_empty());
         let start = marked.unwrap_or(adjustment.entry.clone());
-        let tasks =
-            class::tasks(submission, &start, &matcher, &is_program, &mut grading.diagnostics);
-        Row { submission, adjustment, digest, start, tasks }
+        let shares = submission.shares(&matcher, &is_program, &start, &mut grading.diagnostics);
+        Row { submission, adjustment, digest, start, shares }
     };
     let rows: Vec<Row> = chosen.iter().map(row).collect();
     grading.diagnostics.extend_from_slice(&class.notices);

@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::base::model::{Platform, Shard};
+use crate::base::model::Shard;
 use crate::view::Gradebook;
 use crate::workflow::session::{Machine, Selection};
 
 pub struct Request {
     pub similar: Option<crate::workflow::similar::Background>,
     pub submissions: PathBuf,
-    /// Without it, the names tell.
-    pub platform: Option<Platform>,
-    /// `submissions` is one student's work.
-    pub is_single: bool,
+    /// The platform's word. Without it, the names tell.
+    pub platform: Option<String>,
     pub roster: Option<PathBuf>,
     pub adjust: Option<PathBuf>,
     pub selection: Selection,

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::class::Task;
-use crate::base::model::{Adjustment, Entry, Outcome, ProblemInfo, SourceText, Work};
+use crate::base::model::{
+    Adjustment, Entry, Outcome, ProblemInfo, Source, SourceText, State, Work,
+};
 use crate::base::text;
-use crate::class::Submission;
+use crate::class::{Share, Submission};
 use crate::marks;
+use crate::problem::Solution;
 use crate::source::gather;
 
 /// One student, with what they handed in for each problem.
@@ -16,13 +18,37 @@ pub struct Row<'a> {
     pub digest: String,
     /// The file to start, by the sheet or by a marker.
     pub start: String,
-    pub tasks: Vec<Task>,
+    pub shares: Vec<Share>,
 }
 
 impl Row<'_> {
-    pub fn entry(&self, problems: &[ProblemInfo], outcomes: Vec<Outcome>) -> Entry {
-        let works =
-            problems.iter().zip(outcomes).map(|(problem, outcome)| marks::work(problem, outcome));
+    /// For each problem, the program or why there is nothing to run.
+    pub fn programs(&self) -> impl Iterator<Item = Result<Solution, State>> {
+        self.shares.iter().map(|share| {
+            let source =
+                Source::Unwrapped(share.files.clone()?, self.submission.hand_in.wrapper.clone());
+            Ok(Solution {
+                entry: share.entry.as_ref().map(text::name),
+                ..Solution::new(&*self.submission.name, source)
+            })
+        })
+    }
+
+    /// `judge` is given each program, with the place of its problem.
+    pub fn entry(
+        &self,
+        problems: &[ProblemInfo],
+        mut judge: impl FnMut(usize, &Solution) -> Outcome,
+    ) -> Entry {
+        let works = self.programs().enumerate().map(|(at, program)| {
+            let mut outcome = program.map_or_else(
+                |state| marks::unrun(&problems[at], state),
+                |program| judge(at, &program),
+            );
+            outcome.decisions.splice(..0, self.shares[at].decisions.iter().cloned());
+            outcome.decisions.iter().for_each(|decision| log::debug!("{decision:?}"));
+            marks::work(&problems[at], outcome)
+        });
         let mut entry = marks::entry(
             self.submission.name.clone(),
             self.submission.student.clone(),

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Request;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{keys, text};
+use crate::class::platform;
 use crate::workflow::session::Loaded;
 
 const NAME: &str = "config.toml";
@@ -31,7 +32,8 @@ pub fn load(request: &Request, notices: &mut Vec<Diagnostic>) -> Result<Loaded> 
     for folder in [here, &request.submissions].into_iter().chain(cases) {
         let file = if folder == here { NAME.into() } else { folder.join(NAME) };
         // On Gradescope, all that lies there is the student's.
-        let is_students = request.is_single && is_among(folder);
+        let is_students = request.platform.iter().any(|word| platform::called(word).is_single())
+            && is_among(folder);
         let Some(real) = file.canonicalize().ok().filter(|real| !seen.contains(real)) else {
             continue;
         };

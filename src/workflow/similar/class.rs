@@ -21,7 +21,7 @@ pub fn this_year(request: &Request, notes: &mut Vec<Diagnostic>) -> Result<Vec<P
         request.roster.as_deref().map(Roster::load).transpose().context("cannot use the roster")?;
     let rosters = Vec::from_iter(&roster);
     let search = Search {
-        platform: request.platform,
+        platform: request.platform.as_deref(),
         skip: &skip,
         rosters: &rosters,
         ..Search::new(&sources::is_source)

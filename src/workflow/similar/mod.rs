@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, UNSAVED};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Exit, Platform};
+use crate::base::model::Exit;
 use crate::base::{fs, text};
 use crate::class::HandIn;
 use crate::class::archive;
@@ -23,7 +23,7 @@ pub use graded::Addition;
 pub struct Request {
     pub submissions: PathBuf,
     /// Without it, the names tell.
-    pub platform: Option<Platform>,
+    pub platform: Option<String>,
     /// These three can tell who is in one team.
     pub roster: Option<PathBuf>,
     pub adjust: Option<PathBuf>,

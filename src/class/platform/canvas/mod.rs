@@ -22,6 +22,10 @@ use crate::class::sheet::{Row, Sheet};
 pub struct Canvas;
 
 impl Conventions for Canvas {
+    fn title(&self) -> &'static str {
+        "Canvas"
+    }
+
     fn label(&self, name: &str) -> Option<Label> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
@@ -181,8 +185,8 @@ fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], search: &Search
     let Some(own) = by_owner.into_values().find(|own| own.len() * 2 > fitting.len()) else {
         return Vec::new();
     };
-    let who = [Who { label: "", student: Some(&own[0].0.student) }];
-    let is_listed = search.rosters.iter().any(|roster| roster.link(&who)[0] != Link::Nobody);
+    let who = Who { label: "", student: Some(&own[0].0.student) };
+    let is_listed = search.rosters.iter().any(|roster| roster.link(&[who])[0] != Link::Nobody);
     let is_marked = own
         .iter()
         .any(|(label, _)| label.student.late || label.file != first_upload_name(&label.file));

@@ -19,6 +19,10 @@ use crate::class::sheet::{Row, Sheet};
 pub struct Moodle;
 
 impl Conventions for Moodle {
+    fn title(&self) -> &'static str {
+        "Moodle"
+    }
+
     fn label(&self, name: &str) -> Option<Label> {
         // Students who are in no group share a folder that has no number.
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
