@@ -19,6 +19,7 @@ const NOTHING: [&str; 9] = ["--", "–", "—", "/", "n/a", "na", "none", "no", 
 const NO: &str = "no n false 0 nein falsch non faux falso";
 
 /// The rows of a sheet that are about one assignment.
+#[derive(Default)]
 pub struct Decisions {
     /// One for each of the class.
     pub adjustments: Vec<Adjustment>,
@@ -31,7 +32,7 @@ pub struct Decisions {
 }
 
 /// Which rows count, and what they may hold.
-pub struct Scope<'a> {
+pub struct Admissible<'a> {
     pub class: &'a [Who<'a>],
     pub policy: &'a Policy,
     /// The most that a mark can be, if there is a bound.
@@ -45,12 +46,15 @@ pub fn read(
     path: &Path,
     class: &[Who],
     policy: &Policy,
-    max: Option<f64>,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Adjustment>> {
     let last = column(path, "assignment").pop().unwrap_or_default().1;
-    Ok(decisions(path, &Scope { class, policy, max, is_named: &|cell| Ok(cell == last) }, notices)?
-        .adjustments)
+    Ok(decisions(
+        path,
+        &Admissible { class, policy, max: None, is_named: &|cell| Ok(cell == last) },
+        notices,
+    )?
+    .adjustments)
 }
 
 /// Each student who has a filled cell under this heading, with that cell.
@@ -92,8 +96,12 @@ fn is_near(heading: &str, name: &str) -> bool {
             && !["name", "student", "assignment"].contains(&&*name))
 }
 
-pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> Result<Decisions> {
-    let Scope { class, policy, max, is_named } = *scope;
+pub fn decisions(
+    path: &Path,
+    scope: &Admissible,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Decisions> {
+    let Admissible { class, policy, max, is_named } = *scope;
     let parts = policy.manual.keys().map(String::as_str);
     let known = Vec::from_iter(parts.chain(ADJUST_COLUMNS).chain(OPTIONAL_COLUMNS));
     let column_named = |heading: &str| known.iter().copied().find(|name| key(name) == key(heading));
@@ -132,12 +140,8 @@ pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> R
     }
 
     let (directory, mut rows_of) = (Directory::of(class), HashMap::new());
-    let mut found = Decisions {
-        adjustments: vec![Adjustment::default(); class.len()],
-        unnamed: Vec::new(),
-        others: BTreeSet::new(),
-        has_rows: false,
-    };
+    let mut found =
+        Decisions { adjustments: vec![Adjustment::default(); class.len()], ..Decisions::default() };
     let (named_in, mut used) = (
         header
             .column(&["assignment"])
@@ -180,7 +184,7 @@ pub fn decisions(path: &Path, scope: &Scope, notices: &mut Vec<Diagnostic>) -> R
             text::listed(own.iter().map(|&at| header.cell(at)))
         );
         notices.push(
-            Diagnostic::note("own-columns", message)
+            Diagnostic::note("adjust-own-columns", message)
                 .remedy("a part that staff mark needs `manual` under [grading]"),
         );
     }

@@ -6,7 +6,7 @@ use crate::base::fs;
 
 /// Why a file or a folder was set aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum Aside {
     /// An operating system left it there.
     Litter,
     Hidden,
@@ -21,7 +21,7 @@ pub enum Reason {
     NoProblem,
 }
 
-impl Reason {
+impl Aside {
     pub fn why(self) -> &'static str {
         match self {
             Self::Litter => "left by an operating system",
@@ -59,20 +59,20 @@ const BUILDS: [(&str, &[&str]); 3] = [
 ];
 
 /// Why this file or folder is set aside, going by its name, what it `holds` and what lies `beside` it.
-pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<Reason> {
+pub fn reason(name: &OsStr, is_folder: bool, holds: Has, beside: Has) -> Option<Aside> {
     let text = name.to_string_lossy();
     if text == "__pycache__" {
-        return Some(Reason::Tool);
+        return Some(Aside::Tool);
     }
     if fs::is_litter(name) {
         let is_the_systems = !text.starts_with('.')
             || text.starts_with("._")
             || [".DS_Store", ".gitkeep"].contains(&&*text);
-        return Some(if is_the_systems { Reason::Litter } else { Reason::Hidden });
+        return Some(if is_the_systems { Aside::Litter } else { Aside::Hidden });
     }
     let is_tools = is_of_an_environment(&text.to_lowercase(), holds, beside)
         || (is_folder && is_tool_folder(&text, holds, beside));
-    is_tools.then_some(Reason::Tool)
+    is_tools.then_some(Aside::Tool)
 }
 
 /// Editors offer an environment's folder of commands as a place to save, so that is sorted file by file.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::IsProgram;
-use super::aside::Reason;
-use super::items::{self, Content, Item, Room, Unpacked};
+use super::aside::Aside;
+use super::items::{self, Holding, Item, Room, Unpacked};
 use crate::base::model::{CaseResult, Decision, Hold, HoldKind, Outcome, SourceFile, Verdict};
 use crate::base::units::MIB;
 use crate::base::{caps, text};
@@ -24,7 +24,7 @@ const STREAM_BYTES: u64 = 512 * MIB;
 pub struct HandIn {
     /// In the order of their names.
     pub files: Vec<SourceFile>,
-    pub set_aside: Vec<(PathBuf, Reason)>,
+    pub set_aside: Vec<(PathBuf, Aside)>,
     /// The folders and the archive that were taken off, whose names may tell the problem.
     pub wrapper: PathBuf,
     /// What is damaged, unsafe or too large.
@@ -55,7 +55,7 @@ impl HandIn {
             true => items::in_folder(&real, &[])?,
             false => vec![Item {
                 name: path.file_name().unwrap_or_default().into(),
-                content: Content::File(real),
+                content: Holding::File(real),
             }],
         };
         Ok(Self::of(items, temporary, is_program))
@@ -75,17 +75,17 @@ impl HandIn {
         }
         for Item { name, content } in items {
             match content {
-                Content::File(path) => hand_in.files.push(SourceFile { name, path }),
-                Content::Aside(reason) => hand_in.set_aside.push((name, reason)),
-                Content::Refused(cause) => hand_in.refused.push(cause),
-                Content::Unreadable(cause) => hand_in.fault = Some(cause),
-                Content::Folder => {}
+                Holding::File(path) => hand_in.files.push(SourceFile { name, path }),
+                Holding::Aside(reason) => hand_in.set_aside.push((name, reason)),
+                Holding::Refused(cause) => hand_in.refused.push(cause),
+                Holding::Unreadable(cause) => hand_in.fault = Some(cause),
+                Holding::Folder => {}
             }
         }
         hand_in.files.sort_by(|a, b| a.name.cmp(&b.name));
         let programs = Vec::from_iter(hand_in.files.iter().filter(|file| is_program(file)));
         let is_among_commands = |file: &&SourceFile| {
-            let mark = (file.name.with_file_name("activate"), Reason::Tool);
+            let mark = (file.name.with_file_name("activate"), Aside::Tool);
             hand_in.set_aside.contains(&mark)
         };
         hand_in.has_program = !programs.is_empty();
@@ -181,7 +181,7 @@ impl HandIn {
             return Some(Hold::new(HoldKind::NoProgram, finding));
         }
         let Some(cause) = self.refused.first() else {
-            let (link, _) = self.set_aside.iter().find(|(_, reason)| *reason == Reason::Link)?;
+            let (link, _) = self.set_aside.iter().find(|(_, reason)| *reason == Aside::Link)?;
             let finding = format!(
                 "{} is a link, which is not followed, and the program may need it",
                 text::name(link)
@@ -208,15 +208,15 @@ impl HandIn {
         let lacks_a_package = ["No module named", "Cannot find module", "Cannot find package"]
             .iter()
             .any(|words| said.contains(words));
-        let is_missed = |(name, reason): &&(PathBuf, Reason)| {
+        let is_missed = |(name, reason): &&(PathBuf, Aside)| {
             let own = text::name(name.file_name().unwrap_or_default());
             match reason {
-                Reason::Tool => {
+                Aside::Tool => {
                     lacks_a_package
                         && text::among("node_modules site-packages lib", &own.to_lowercase())
                 }
                 _ => {
-                    *reason == Reason::Hidden
+                    *reason == Aside::Hidden
                         && crate::source::outline::paths(said)
                             .any(|path| path.split('/').any(|part| part == own))
                 }
@@ -254,14 +254,14 @@ impl HandIn {
 /// A student's archive is taken whole or not at all.
 fn whole(unpacked: Unpacked) -> Result<Unpacked, archive::Error> {
     for item in &unpacked.items {
-        if let Content::Refused(cause) = &item.content {
+        if let Holding::Refused(cause) = &item.content {
             return Err(archive::Error::Archive(cause.clone()));
         }
     }
     match unpacked
         .items
         .iter()
-        .all(|item| matches!(item.content, Content::Folder | Content::Aside(Reason::Litter)))
+        .all(|item| matches!(item.content, Holding::Folder | Holding::Aside(Aside::Litter)))
     {
         true => Err(archive::Error::Archive("it is empty".into())),
         false => Ok(unpacked),
@@ -269,14 +269,13 @@ fn whole(unpacked: Unpacked) -> Result<Unpacked, archive::Error> {
 }
 
 /// One decision for each reason.
-pub(super) fn set_aside(files: &[(PathBuf, Reason)]) -> Vec<Decision> {
-    let decide =
-        |(reason, names): (Reason, String)| Decision::new("set aside", names, reason.why());
+pub(super) fn set_aside(files: &[(PathBuf, Aside)]) -> Vec<Decision> {
+    let decide = |(reason, names): (Aside, String)| Decision::new("set aside", names, reason.why());
     by_reason(files.iter()).into_iter().map(decide).collect()
 }
 
-fn by_reason<'a>(files: impl Iterator<Item = &'a (PathBuf, Reason)>) -> Vec<(Reason, String)> {
-    let mut names = BTreeMap::<Reason, Vec<String>>::new();
+fn by_reason<'a>(files: impl Iterator<Item = &'a (PathBuf, Aside)>) -> Vec<(Aside, String)> {
+    let mut names = BTreeMap::<Aside, Vec<String>>::new();
     for (name, reason) in files {
         names.entry(*reason).or_default().push(text::name(name));
     }

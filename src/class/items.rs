@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::aside::{self, Reason};
+use super::aside::{self, Aside};
 use crate::base::model::SourceFile;
 use crate::base::{caps, text};
 use crate::class::archive::{self, Archive, Kind};
@@ -17,16 +17,16 @@ pub type IsProgram<'a> = &'a dyn Fn(&SourceFile) -> bool;
 #[derive(Clone, Debug)]
 pub struct Item {
     pub name: PathBuf,
-    pub content: Content,
+    pub content: Holding,
 }
 
 #[derive(Clone, Debug)]
-pub enum Content {
+pub enum Holding {
     File(PathBuf),
     /// An empty one shows that a student handed in nothing.
     Folder,
     /// Of a folder, nothing that it holds is listed.
-    Aside(Reason),
+    Aside(Aside),
     /// It is damaged, unsafe or too large, for this reason.
     Refused(String),
     /// The machine is at fault.
@@ -36,7 +36,7 @@ pub enum Content {
 impl Item {
     /// The name of the file or folder at the top that it is or lies in, unless it is litter there.
     pub fn top(&self) -> Option<String> {
-        let is_litter = matches!(self.content, Content::Aside(Reason::Litter | Reason::Hidden));
+        let is_litter = matches!(self.content, Holding::Aside(Aside::Litter | Aside::Hidden));
         let mut parts = self.name.iter();
         parts.next().filter(|_| !is_litter || parts.next().is_some()).map(text::name)
     }
@@ -47,7 +47,7 @@ impl Item {
 
     pub fn file(&self) -> Option<&Path> {
         match &self.content {
-            Content::File(path) => Some(path),
+            Holding::File(path) => Some(path),
             _ => None,
         }
     }
@@ -67,7 +67,7 @@ pub fn in_folder(root: &Path, skip: &[PathBuf]) -> Result<Vec<Item>> {
             Ok(entry) => {
                 let content =
                     (!skip.iter().any(|path| path == entry.path())).then(|| content_of(&entry));
-                if entry.file_type().is_dir() && !matches!(content, Some(Content::Folder)) {
+                if entry.file_type().is_dir() && !matches!(content, Some(Holding::Folder)) {
                     walk.skip_current_dir();
                 }
                 let Some(content) = content else { continue };
@@ -77,7 +77,7 @@ pub fn in_folder(root: &Path, skip: &[PathBuf]) -> Result<Vec<Item>> {
                 return Err(error).with_context(|| format!("cannot read {}", root.display()));
             }
             Err(error) => {
-                (error.path().unwrap_or(&root).to_owned(), Content::Unreadable(error.to_string()))
+                (error.path().unwrap_or(&root).to_owned(), Holding::Unreadable(error.to_string()))
             }
         };
         items.push(Item { name: path.strip_prefix(&root).unwrap_or(&path).to_owned(), content });
@@ -91,22 +91,22 @@ pub fn in_folder(root: &Path, skip: &[PathBuf]) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn content_of(entry: &DirEntry) -> Content {
+fn content_of(entry: &DirEntry) -> Holding {
     let (path, kind) = (entry.path(), entry.file_type());
     let holds = |name: &str| path.join(name).symlink_metadata().is_ok();
     let beside = |name: &str| path.with_file_name(name).symlink_metadata().is_ok();
     if let Some(reason) = aside::reason(entry.file_name(), kind.is_dir(), &holds, &beside) {
-        Content::Aside(reason)
+        Holding::Aside(reason)
     } else if kind.is_file() {
-        Content::File(path.to_owned())
+        Holding::File(path.to_owned())
     } else if kind.is_symlink() {
-        Content::Aside(Reason::Link)
+        Holding::Aside(Aside::Link)
     } else if !kind.is_dir() {
-        Content::Refused(format!("{} is no ordinary file", text::name(entry.file_name())))
+        Holding::Refused(format!("{} is no ordinary file", text::name(entry.file_name())))
     } else if entry.depth() == caps::ARCHIVE_DEPTH {
-        Content::Refused(format!("its folders are more than {} deep", caps::ARCHIVE_DEPTH))
+        Holding::Refused(format!("its folders are more than {} deep", caps::ARCHIVE_DEPTH))
     } else {
-        Content::Folder
+        Holding::Folder
     }
 }
 
@@ -144,10 +144,10 @@ pub fn in_archive(
     let outcomes = archive.extract(&wanted)?;
     for ((entry, target), outcome) in wanted.into_iter().zip(outcomes) {
         let content = match outcome {
-            Ok(()) => Content::File(target),
-            Err(archive::Error::Archive(cause)) => Content::Refused(cause),
+            Ok(()) => Holding::File(target),
+            Err(archive::Error::Archive(cause)) => Holding::Refused(cause),
             Err(archive::Error::Machine(cause)) => {
-                Content::Unreadable(format!("cannot unpack {}: {cause}", text::name(&entry.name)))
+                Holding::Unreadable(format!("cannot unpack {}: {cause}", text::name(&entry.name)))
             }
         };
         items.push(Item { name: entry.name, content });
@@ -173,7 +173,7 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
                 items.extend(
                     reason.map(|reason| Item {
                         name: step.to_owned(),
-                        content: Content::Aside(reason),
+                        content: Holding::Aside(reason),
                     }),
                 );
                 reason.is_some()
@@ -184,10 +184,10 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
         }
         let content = match &entry.kind {
             Kind::Folder if steps.is_empty() => continue,
-            Kind::Folder => Content::Folder,
-            Kind::Link => Content::Aside(Reason::Link),
-            Kind::Refused(cause) => Content::Refused(cause.clone()),
-            Kind::File if entry.size > caps::SUBMISSION_BYTES => Content::Refused(format!(
+            Kind::Folder => Holding::Folder,
+            Kind::Link => Holding::Aside(Aside::Link),
+            Kind::Refused(cause) => Holding::Refused(cause.clone()),
+            Kind::File if entry.size > caps::SUBMISSION_BYTES => Holding::Refused(format!(
                 "{}: {}",
                 text::name(&entry.name),
                 archive::Error::too_large(caps::SUBMISSION_BYTES)
@@ -208,7 +208,7 @@ pub fn only_folder(items: &[Item], counts: impl Fn(&Item) -> bool) -> Option<Pat
     let top =
         Path::new(counted.clone().find(|item| item.name.iter().count() > 1)?.name.iter().next()?);
     let is_inside = |item: &Item| {
-        item.name.starts_with(top) && (item.name != top || matches!(item.content, Content::Folder))
+        item.name.starts_with(top) && (item.name != top || matches!(item.content, Holding::Folder))
     };
     counted.all(is_inside).then(|| top.to_owned())
 }

@@ -12,8 +12,8 @@ mod matcher;
 
 pub mod platform;
 
+mod intake;
 pub mod roster;
-mod search;
 mod share;
 pub mod sheet;
 mod submission;
@@ -31,8 +31,8 @@ pub use hand_in::{HandIn, Obstacle};
 pub use items::IsProgram;
 pub use matcher::Matcher;
 
+pub use intake::Intake;
 pub use roster::Roster;
-pub use search::Search;
 pub use share::Share;
 pub use submission::Submission;
 
@@ -52,17 +52,17 @@ pub struct Class {
 }
 
 impl Class {
-    pub fn find(path: &Path, search: &Search) -> Result<Self> {
+    pub fn find(path: &Path, intake: &Intake) -> Result<Self> {
         let real = path
             .canonicalize()
             .with_context(|| format!("cannot read {}; check the path", path.display()))?;
         let mut class = Self {
             submissions: Vec::new(),
-            platform: platform::called(search.platform.unwrap_or_default()),
+            platform: platform::called(intake.platform.unwrap_or_default()),
             notices: Vec::new(),
             temporary: fs::temporary_folder()?,
         };
-        let mut items = class.list(path, search)?;
+        let mut items = class.list(path, intake)?;
         let own_name = if real.is_dir() { real.clone() } else { archive::stem(&real) };
         let mut own_name = text::name(own_name.file_name().unwrap_or_default());
         let seen = text::listed(items::top_names(&items));
@@ -73,10 +73,10 @@ impl Class {
                 &mut items,
                 &mut own_name,
                 real.is_file(),
-                search,
+                intake,
                 &mut class.notices,
             );
-            let (platform, piles) = platform::sort(items, &own_name, search, &mut class.notices)?;
+            let (platform, piles) = platform::sort(items, &own_name, intake, &mut class.notices)?;
             class.platform = platform;
             piles
         };
@@ -87,10 +87,10 @@ impl Class {
             if seen.is_empty() { "nothing" } else { &seen }
         );
         for pile in piles {
-            class.open(pile, search);
+            class.open(pile, intake);
         }
-        let is_unstated = class.platform.word() == "plain" && search.platform.is_none();
-        if is_unstated && are_sections(&class, search) {
+        let is_unstated = class.platform.word() == "plain" && intake.platform.is_none();
+        if is_unstated && are_sections(&class, intake) {
             class.notices.push(Diagnostic::withholds(
         "sections",
         "each folder was taken as one student's, but holds several unrelated programs",
@@ -99,8 +99,8 @@ impl Class {
         }
         make_names_unique(&mut class.submissions, &mut class.notices);
         let has_list =
-            class.platform.is_single() || search.rosters.iter().any(|roster| roster.is_list);
-        for roster in search.rosters {
+            class.platform.is_single() || intake.rosters.iter().any(|roster| roster.is_list);
+        for roster in intake.rosters {
             roster.complete(
                 &mut class.submissions,
                 roster.is_list || !has_list,
@@ -142,9 +142,9 @@ impl Class {
         }
     }
 
-    fn list(&mut self, path: &Path, search: &Search) -> Result<Vec<Item>> {
+    fn list(&mut self, path: &Path, intake: &Intake) -> Result<Vec<Item>> {
         if path.is_dir() {
-            return items::in_folder(path, search.skip);
+            return items::in_folder(path, intake.skip);
         }
         ensure!(
             archive::is_archive(path),
@@ -160,10 +160,10 @@ impl Class {
         Ok(unpacked.items)
     }
 
-    fn open(&mut self, pile: Pile, search: &Search) {
+    fn open(&mut self, pile: Pile, intake: &Intake) {
         let name = StudentId::from(pile.name);
-        let hand_in = HandIn::of(pile.items, self.temporary.path(), search.is_program);
-        let links = hand_in.set_aside.iter().filter(|(_, reason)| *reason == aside::Reason::Link);
+        let hand_in = HandIn::of(pile.items, self.temporary.path(), intake.is_program);
+        let links = hand_in.set_aside.iter().filter(|(_, reason)| *reason == aside::Aside::Link);
         let files = text::listed(links.map(|(name, _)| text::name(name)));
         if !files.is_empty() && !hand_in.files.is_empty() {
             let message = format!("{name}: links are not followed: {files}");
@@ -181,20 +181,20 @@ impl Class {
 }
 
 /// Whether each supposed student has several unrelated programs, under names that no other has.
-fn are_sections(class: &Class, search: &Search) -> bool {
+fn are_sections(class: &Class, intake: &Intake) -> bool {
     let mut names = HashSet::new();
     let is_unlisted =
         |roster: &&Roster| roster.link(&class.people()).iter().all(|link| link.people().is_empty());
     class.submissions.len() > 1
         && class.submissions.iter().all(|submission| {
             let files = &submission.hand_in.files;
-            share::are_unrelated(files, search)
+            share::are_unrelated(files, intake)
                 && files
                     .iter()
-                    .filter(|file| (search.is_program)(file))
+                    .filter(|file| (intake.is_program)(file))
                     .all(|file| names.insert(file.name.clone()))
         })
-        && search.rosters.iter().all(is_unlisted)
+        && intake.rosters.iter().all(is_unlisted)
 }
 
 /// Results are stored under these names, so two that are equal would join two people.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::aside::Reason;
+use super::aside::Aside;
 use super::hand_in::{self, Obstacle};
 use super::{IsProgram, Matcher, Submission};
 use crate::base::diagnostic::Diagnostic;
@@ -61,16 +61,16 @@ impl Submission {
         let folders = Vec::from_iter(matcher.scopes.iter().map(inside));
         // Other weeks' work is no news, where each problem has its folder.
         let is_placed = folders.iter().all(|folder| !folder.is_empty());
-        let sharing = Sharing { graph, named, is_code, folders };
-        let entries = match self.entries(entry, matcher, &sharing) {
+        let division = Division { graph, named, is_code, folders };
+        let entries = match self.entries(entry, matcher, &division) {
             Ok(entries) => entries,
             Err(finding) => return for_all(State::Held(Hold::new(HoldKind::Entry, finding))),
         };
-        let shares = sharing.share(&entries);
+        let shares = division.share(&entries);
         let is_left = |at: &usize| !is_placed && !shares.iter().any(|share| share.contains(at));
         let left = Vec::from_iter((0..files.len()).filter(is_left));
         let unmatched = left.iter().filter(|&&at| {
-            sharing.named[at].is_none() && (sharing.is_code[at] || left.len() == files.len())
+            division.named[at].is_none() && (division.is_code[at] || left.len() == files.len())
         });
         let unmatched = text::listed(unmatched.map(|&at| text::name(&files[at].name)));
         if !unmatched.is_empty() {
@@ -79,7 +79,7 @@ impl Submission {
             notices.push(Diagnostic::note("unmatched", message).student(&self.name));
         }
         let reason =
-            |at: usize| sharing.named[at].map_or(Reason::NoProblem, |_| Reason::OtherProblem);
+            |at: usize| division.named[at].map_or(Aside::NoProblem, |_| Aside::OtherProblem);
         let left = Vec::from_iter(left.iter().map(|&at| (files[at].name.clone(), reason(at))));
         let decisions = [decisions, hand_in::set_aside(&left)].concat();
         let share = |(problem, own): (usize, BTreeSet<usize>)| {
@@ -88,7 +88,7 @@ impl Submission {
                 Err(self.without_files(problem, matcher, &unmatched))
             } else {
                 let files =
-                    sharing.with_helpers(own).into_iter().map(|at| files[at].clone()).collect();
+                    division.with_helpers(own).into_iter().map(|at| files[at].clone()).collect();
                 matcher.scopes[problem]
                     .narrow(files, wrapper, entry.as_deref())
                     .map_err(State::Held)
@@ -100,7 +100,7 @@ impl Submission {
 
     /// A problem is missing only when nothing that was handed in can be for it.
     fn without_files(&self, problem: usize, matcher: &Matcher, unmatched: &str) -> State {
-        let is_for_it = |(name, reason): &&(PathBuf, Reason)| {
+        let is_for_it = |(name, reason): &&(PathBuf, Aside)| {
             reason.is_students() && matcher.problem_of(name) == Some(problem)
         };
         // A copied project keeps its file's name in a renamed folder.
@@ -130,7 +130,12 @@ impl Submission {
     }
 
     /// Reads `hw.py`, or with several problems `sums = a.py; primes = b.py`.
-    fn entries(&self, cell: &str, matcher: &Matcher, sharing: &Sharing) -> Result<Entries, String> {
+    fn entries(
+        &self,
+        cell: &str,
+        matcher: &Matcher,
+        division: &Division,
+    ) -> Result<Entries, String> {
         let mut entries = vec![None; matcher.graded()];
         for part in cell.split(';').map(str::trim).filter(|part| !part.is_empty()) {
             let stated = part
@@ -138,10 +143,10 @@ impl Submission {
                 .and_then(|(problem, file)| Some((matcher.named(problem)?, file.trim())));
             let at = self.file_called(stated.map_or(part, |(_, file)| file))?;
             let has_no_file = |&problem: &usize| {
-                entries[problem].is_none() && !sharing.named.contains(&Some(problem))
+                entries[problem].is_none() && !division.named.contains(&Some(problem))
             };
             let open: Vec<usize> = (0..entries.len()).filter(has_no_file).collect();
-            let problem = match (stated, sharing.named[at], &open[..]) {
+            let problem = match (stated, division.named[at], &open[..]) {
                 (Some((problem, _)), ..) => problem,
                 _ if entries.len() == 1 => 0,
                 (None, Some(problem), _) if problem < entries.len() => problem,
@@ -187,7 +192,7 @@ pub(super) fn graph_of(files: &[SourceFile], is_program: IsProgram) -> Graph {
     Graph::new(files.iter().map(node).collect())
 }
 
-struct Sharing {
+struct Division {
     graph: Graph,
     /// The problem that each file's name tells.
     named: Vec<Option<usize>>,
@@ -196,7 +201,7 @@ struct Sharing {
     folders: Vec<BTreeSet<usize>>,
 }
 
-impl Sharing {
+impl Division {
     /// The files of each problem: those named for it, what they use, and the data that is named for none.
     fn share(&self, entries: &Entries) -> Vec<BTreeSet<usize>> {
         let (all, is_only) = (0..self.named.len(), entries.len() == 1);
@@ -249,13 +254,13 @@ impl Sharing {
 
 /// Whether these are several programs that have nothing to do with each other or with any problem,
 /// as the hand-ins of different students are.
-pub(super) fn are_unrelated(files: &[SourceFile], search: &super::Search) -> bool {
+pub(super) fn are_unrelated(files: &[SourceFile], intake: &super::Intake) -> bool {
     let programs =
-        Vec::from_iter(files.iter().filter(|file| (search.is_program)(file)).take(50).cloned());
-    let graph = graph_of(&programs, search.is_program);
+        Vec::from_iter(files.iter().filter(|file| (intake.is_program)(file)).take(50).cloned());
+    let graph = graph_of(&programs, intake.is_program);
     let is_related = |(at, node): (usize, &Node)| {
         node.stem().eq_ignore_ascii_case("main")
-            || search.matcher.is_some_and(|matcher| matcher.problem_of(&node.file.name).is_some())
+            || intake.matcher.is_some_and(|matcher| matcher.problem_of(&node.file.name).is_some())
             || !graph.edges(at).is_empty()
     };
     BTreeSet::from_iter(graph.nodes.iter().map(Node::stem)).len() > 1

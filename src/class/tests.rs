@@ -29,8 +29,8 @@ impl Download {
         let path = self.0.path().join("roster.csv");
         fs::write(&path, roster.unwrap_or_default().as_bytes())?;
         let roster = roster.map(|_| Roster::load(&path)).transpose()?;
-        let search = Search { rosters: &Vec::from_iter(&roster), ..Search::new(&is_program) };
-        Class::find(&self.0.path().join("hw-submissions"), &search)
+        let intake = Intake { rosters: &Vec::from_iter(&roster), ..Intake::new(&is_program) };
+        Class::find(&self.0.path().join("hw-submissions"), &intake)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::items::{self, Content, Item};
-use super::roster::Link;
+use super::items::{self, Holding, Item};
+use super::roster::Owner;
 use super::share::graph_of;
-use super::{Search, archive, platform};
+use super::{Intake, archive, platform};
 use crate::base::diagnostic::Diagnostic;
 
 use crate::base::text;
@@ -21,10 +21,10 @@ pub fn take_off(
     items: &mut Vec<Item>,
     own_name: &mut String,
     is_archive: bool,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) {
-    let counts = |item: &Item| !matches!(item.content, Content::Aside(_) | Content::Refused(_));
+    let counts = |item: &Item| !matches!(item.content, Holding::Aside(_) | Holding::Refused(_));
     // Archives are usually made of a folder, so the outermost one of an archive is in doubt.
     let mut is_in_doubt = is_archive;
     while let Some(folder) = items::only_folder(items, counts) {
@@ -42,7 +42,7 @@ pub fn take_off(
             return;
         }
         if !is_download {
-            let is_student = is_students(&name, own_name, &names, &inner, search);
+            let is_student = is_students(&name, own_name, &names, &inner, intake);
             if name != *own_name {
                 let (taken, remedy) = match is_student {
                     true => ("one student's", "if it is the class, unpack it and name that folder"),
@@ -68,9 +68,9 @@ fn is_students(
     archive: &str,
     names: &BTreeSet<String>,
     inner: &[Item],
-    search: &Search,
+    intake: &Intake,
 ) -> bool {
-    let is_listed = |label: &str| search.links(label).any(|link| matches!(link, Link::Person(..)));
+    let is_listed = |label: &str| intake.links(label).any(|link| matches!(link, Owner::Person(..)));
     let stems: Vec<String> =
         names.iter().map(|name| text::name(archive::stem(Path::new(name)))).collect();
     if is_listed(folder) {
@@ -81,7 +81,7 @@ fn is_students(
     }
     let loose = inner.iter().filter(|item| item.name.iter().count() == 1);
     let loose = Vec::from_iter(loose.filter_map(Item::source).take(50));
-    let graph = graph_of(&loose, search.is_program);
+    let graph = graph_of(&loose, intake.is_program);
     stems.iter().any(|stem| PROJECT_NAMES.contains(&&*stem.to_lowercase()))
         || (folder != archive
             && names.len() == 1

@@ -15,7 +15,7 @@ use crate::view::Console;
   casejudge cache
   casejudge cache clear")]
 pub struct Args {
-    /// Remove every stored build and result
+    /// `clear` removes every stored build and result
     #[arg(value_parser = ["clear"])]
     action: Option<String>,
 

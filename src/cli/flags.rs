@@ -11,7 +11,7 @@ use clap::builder::PossibleValuesParser;
 use crate::base::keys::values::{Spelt, size};
 use crate::base::model::{Mode, Sandbox, Source};
 use crate::base::text;
-use crate::base::units::{self};
+use crate::base::units;
 use crate::class::platform;
 use crate::problem::Solution;
 use crate::problem::config::{self, Rules};
@@ -35,11 +35,11 @@ pub struct CaseFlags {
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, allow_hyphen_values = true)]
     output_limit: Option<u64>,
 
-    /// How outputs are compared: lines, tokens, exact, numbers, contains or pattern [default: lines]
+    /// How outputs are compared: lines, tokens, line-tokens, exact, numbers, contains or pattern [default: lines]
     #[arg(long, value_name = "MODE", value_parser = Mode::parse)]
     compare: Option<Mode>,
 
-    /// Numbers match within this absolute or relative error, such as 1e-6
+    /// Numbers match within this error, such as 1e-6: absolute under numbers, else absolute or relative
     #[arg(long, value_name = "ERROR", value_parser = config::parse_tolerance, allow_hyphen_values = true)]
     tolerance: Option<f64>,
 
@@ -54,24 +54,21 @@ pub struct CaseFlags {
 
 impl CaseFlags {
     pub fn selection(&self, paths: &[PathBuf]) -> Selection {
+        let Self { time_limit, memory_limit, output_limit, compare, tolerance, .. } = *self;
         Selection {
             paths: paths.to_vec(),
             config: self.config.clone(),
-            overrides: self.overrides(),
+            overrides: Rules {
+                time_limit,
+                memory_limit,
+                output_limit,
+                compare,
+                tolerance,
+                ..Rules::default()
+            },
             filter: self.filter.clone(),
             each_folder: false,
             typed: self.shown(),
-        }
-    }
-
-    fn overrides(&self) -> Rules {
-        Rules {
-            time_limit: self.time_limit,
-            memory_limit: self.memory_limit,
-            output_limit: self.output_limit,
-            compare: self.compare,
-            tolerance: self.tolerance,
-            ..Rules::default()
         }
     }
 

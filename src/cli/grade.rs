@@ -9,6 +9,7 @@ use super::shard::ShardFlag;
 use super::slurm;
 use crate::base::fs;
 use crate::base::model::Exit;
+use crate::view::gradescope;
 use crate::workflow::session::Selection;
 use crate::workflow::{Context, Fault, grade};
 
@@ -23,7 +24,7 @@ pub struct Args {
     /// A folder or archive with a file, folder or archive per student, or a course platform's download
     submissions: PathBuf,
 
-    /// The cases; may be repeated [default: `cases` in config.toml, else ./cases]
+    /// The cases; may be repeated [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     #[arg(long, value_name = "CASES")]
     cases: Vec<PathBuf>,
 
@@ -34,7 +35,7 @@ pub struct Args {
     #[command(flatten)]
     platform: PlatformFlag,
 
-    /// Where the results go; {shard} stands for the shard's number
+    /// Where the results go
     #[arg(long, value_name = "DIR", default_value = "results")]
     pub out: PathBuf,
 
@@ -94,12 +95,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    // Gradescope needs its file even when the grading is refused or killed. Without a score, it records no zero.
+    // Gradescope needs its file even when the grading is refused or killed.
     let unfinished = |why: &str| {
         let output = format!(
             "The grader stopped before it could mark your work. That is not your fault: tell your teacher.\n{why}"
         );
-        let results = serde_json::json!({ "output": output, "output_format": "text", "stdout_visibility": "hidden" });
+        let results = gradescope::without_score(&output);
         let file = args.gradescope.as_ref().filter(|file| *file != "-" && !args.dry_run);
         file.map_or(Ok(()), |file| fs::write(file, results.to_string().as_bytes()))
     };

@@ -112,6 +112,6 @@ fn write(draft: &Draft, folder: PathBuf, console: &Console) -> Result<PathBuf> {
         .chain(edits)
         .chain(draft.settings.unfinished(&folder.join("problem.toml")))
         .for_each(|one| console.tell(&one));
-    console.command(&format!("casejudge run {place} -s SOLUTION"));
+    console.line(format!("Next:\n  casejudge run {place} -s SOLUTION"));
     Ok(folder)
 }

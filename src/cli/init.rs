@@ -17,7 +17,7 @@ static KINDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/kinds");
 
 /// Each has a folder of its name among the examples.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Kind {
+enum Example {
     /// Inputs and outputs, written in problem.toml
     Plain,
     /// Only the numbers or some words count, so prompts cost nothing
@@ -58,7 +58,7 @@ pub struct Args {
 
     /// Write a small example of this kind of assignment
     #[arg(long, conflicts_with = "builtin")]
-    kind: Option<Kind>,
+    kind: Option<Example>,
 
     /// Write all three built-in problems, with their cases, below the folder
     #[arg(long)]

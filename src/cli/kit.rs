@@ -15,7 +15,7 @@ use crate::workflow::{Context, kit};
   casejudge kit cases/castle-defense --out kit
   casejudge kit exercises --each-folder --out week-3")]
 pub struct Args {
-    /// The cases [default: `cases` in config.toml, else ./cases]
+    /// The cases [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     cases: Vec<PathBuf>,
 
     /// Where the kit goes: a new folder, or an earlier kit

@@ -15,7 +15,7 @@ use crate::workflow::verify::lint;
   casejudge list
   casejudge list tests.zip --filter 'sample/*'")]
 pub struct Args {
-    /// Folders, zips or input files [default: `cases` in config.toml, else ./cases]
+    /// Folders, zips or input files [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     cases: Vec<PathBuf>,
 
     #[command(flatten)]

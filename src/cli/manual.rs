@@ -1,6 +1,5 @@
 //! `casejudge completions` and `casejudge man`, both made from the definitions of the flags.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,7 +8,7 @@ use clap::CommandFactory;
 use super::Cli;
 use crate::base::model::Exit;
 use crate::base::text;
-use crate::view::Console;
+use crate::view::{self, Console};
 
 /// Print shell completions
 #[derive(clap::Args)]
@@ -32,12 +31,7 @@ pub struct Pages {
 pub fn completions(args: &Completions) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "casejudge", &mut script);
-    match std::io::stdout().write_all(&script) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write to standard output")
-        }
-        _ => Ok(Exit::Passed),
-    }
+    view::write_to("-".as_ref(), |out| Ok(out.write_all(&script)?)).map(|()| Exit::Passed)
 }
 
 pub fn pages(args: &Pages, console: &Console) -> Result<Exit> {

@@ -24,11 +24,11 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Replace the stored policy with this file's [grading], and read the sheet that it names
+    /// Replace the stored policy with the [grading] of this file and of problem.toml, and read the sheet that it names
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Replace the stored decisions with those in this CSV
+    /// Replace the stored decisions with those in this sheet (CSV or .xlsx)
     #[arg(long, value_name = "FILE")]
     adjust: Option<PathBuf>,
 

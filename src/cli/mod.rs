@@ -35,7 +35,7 @@ use crate::view::{Console, Outputs};
 
 use crate::workflow::{Context, Fault};
 
-/// Judge programs on input and expected-output cases
+/// Judge programs on cases: one solution, a whole class, or a problem itself
 #[derive(Parser)]
 #[command(
     name = "casejudge",
@@ -43,9 +43,9 @@ use crate::workflow::{Context, Fault};
     max_term_width = 100,
     args_override_self = true,
     after_help = "Examples:
-  casejudge run tests -s solution.cpp
-  casejudge grade submissions.zip --cases cases/castle-defense
-  casejudge init --builtin && casejudge run
+  casejudge run solution.py
+  casejudge grade download.zip --cases tests
+  casejudge init hw && casejudge verify hw
 
 Exit codes: 0 passed, 1 failed, 2 bad flags, settings or cases, 3 judge error, 128+N interrupted"
 )]
@@ -59,7 +59,7 @@ struct Cli {
         global = true,
         value_name = "WHEN",
         default_value = "auto",
-        help_heading = "Options"
+        help_heading = "Display"
     )]
     color: ColorChoice,
 }

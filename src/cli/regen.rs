@@ -15,7 +15,7 @@ use crate::workflow::{Context, regen};
   casejudge regen cases/castle-defense --missing
   casejudge regen tests -s model.py")]
 pub struct Args {
-    /// Folders or input files [default: `cases` in config.toml, else ./cases]
+    /// Folders or input files [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     cases: Vec<PathBuf>,
 
     #[command(flatten)]

@@ -19,7 +19,7 @@ use crate::workflow::{Context, run, watch};
   casejudge run tests -s Main.java --time-limit 1s --watch
   casejudge run tests --junit report.xml -- python3 solve.py")]
 pub struct Args {
-    /// Folders, zips or input files; a source file among them is the solution [default: `cases` in config.toml, else ./cases]
+    /// Folders, zips or input files; a source file among them is the solution [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     cases: Vec<PathBuf>,
 
     #[command(flatten)]

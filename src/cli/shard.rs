@@ -9,7 +9,7 @@ use crate::base::model::Shard;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct ShardFlag {
-    /// Do part K of N; auto reads Slurm and GitLab, and auto/N also Kubernetes
+    /// Do part K of N; auto reads Slurm and GitLab, and auto/N also Kubernetes. In --out of grade, {shard} stands for K
     #[arg(long, value_name = "K/N|auto")]
     shard: Option<String>,
 }

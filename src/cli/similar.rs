@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     platform: PlatformFlag,
 
-    /// A CSV of the class, which may tell its teams
+    /// A CSV or .xlsx of the class, which may tell its teams
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
 

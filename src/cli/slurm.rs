@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::base::model::Exit;
 use crate::base::text;
 use crate::view::Console;
+use crate::view::results::GradeCommand;
 
 /// `merging` are the flags that the last job takes.
 pub fn submit(
@@ -30,15 +31,7 @@ pub fn submit(
                 ["grades.csv", "index.html"].map(|name| std::fs::remove_file(folder.join(name)))
             });
     }
-    let mut given = std::env::args_os().skip(1);
-    let mut task = vec![own.clone()];
-    while let Some(word) = given.next() {
-        match word.to_str() {
-            Some("--slurm") => drop(given.next()),
-            Some(flag) if flag.starts_with("--slurm=") => {}
-            _ => task.push(word),
-        }
-    }
+    let mut task = [vec![own.clone()], GradeCommand::args_without("--slurm")].concat();
     task.extend(["--shard".into(), "auto".into(), "--out".into(), shards.join("{shard}").into()]);
     let cores = jobs.map(|jobs| format!("--cpus-per-task={jobs}"));
     let options =

@@ -16,7 +16,7 @@ use crate::workflow::{Context, verify};
   casejudge verify sums -s greedy.cpp
   casejudge verify contest/A.zip --junit verify.xml")]
 pub struct Args {
-    /// Folders or zips [default: `cases` in config.toml, else ./cases]
+    /// Folders or zips [default: `cases` in config.toml, else . if it is a problem, else ./cases]
     cases: Vec<PathBuf>,
 
     /// Check this solution alone: a declared one's name, or a file. May be repeated

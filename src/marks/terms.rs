@@ -11,13 +11,26 @@ use crate::base::keys::Layer;
 use crate::base::model::{Adjustment, Entry, Grading, Policy, StudentId};
 use crate::base::text;
 use crate::base::units::count;
-use crate::class::adjust::{self, Directory, Scope};
+use crate::class::adjust::{self, Admissible, Directory};
 use crate::class::platform;
 use crate::class::roster::Who;
 use crate::marks;
 use crate::marks::assignment;
 use crate::marks::policy::late;
+use crate::problem::Problem;
 use crate::problem::config::{Config, GradingSettings};
+
+/// The problems' own `[grading]`, as TOML.
+pub fn of_problems(problems: &[Problem]) -> Result<String> {
+    let tables = problems.iter().map(|problem| &problem.grading).filter(|own| !own.is_unset());
+    let mut written = tables.map(toml::to_string).collect::<Result<Vec<_>, _>>()?;
+    written.dedup();
+    ensure!(
+        written.len() < 2,
+        "the problems of one assignment have different [grading] tables; keep one"
+    );
+    Ok(written.concat())
+}
 
 /// Lays the problems' own `[grading]`, given as TOML, over that of `config`.
 pub fn policy(
@@ -36,7 +49,7 @@ pub fn policy(
         let zone = TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
         let message = format!("times are taken in this machine's zone, {zone}");
         notices.push(
-            Diagnostic::note("machine-zone", message)
+            Diagnostic::note("policy-zone", message)
                 .remedy("set time_zone under [grading] to be sure"),
         );
         policy.time_zone = Some(zone);
@@ -55,10 +68,8 @@ pub fn sheet(
     match (flag, set) {
         (Some(flag), _) => Some(flag.to_owned()),
         (None, Some(set)) if !set.exists() => {
-            let note = Diagnostic::note(
-                "no-adjust-sheet",
-                format!("{} is not there yet", text::name(&set)),
-            );
+            let note =
+                Diagnostic::note("adjust-absent", format!("{} is not there yet", text::name(&set)));
             notices.push(
                 note.remedy("to make it, copy adjust-template.csv from the results").file(&set),
             );
@@ -84,16 +95,34 @@ pub fn keep_policy(
     grading: &mut Grading,
     notices: &mut Vec<Diagnostic>,
 ) {
-    let is_lost = |old: &Policy| {
-        old.is_set() && *old != grading.policy && old.of_problem == grading.policy.of_problem
+    let Some(old) = earlier.map(|earlier| &earlier.policy).filter(|old| old.is_set()) else {
+        return;
     };
-    if let Some(earlier) = earlier.filter(|earlier| is_lost(&earlier.policy)) {
-        grading.policy = earlier.policy.clone();
+    let (new, mut kept) = (&grading.policy, old.clone());
+    if old.of_problem != new.of_problem {
+        // The keys that problem.toml sets, or did set, follow it.
+        let keys = |policy: &Policy| policy.of_problem.parse::<toml::Table>().unwrap_or_default();
+        let is_own = |key: &str| keys(old).contains_key(key) || keys(new).contains_key(key);
+        let from = |key: &str| if is_own(key) { new } else { old };
+        kept = Policy {
+            due: from("due").due,
+            due_of: from("due").due_of.clone(),
+            time_zone: from("time_zone")
+                .time_zone
+                .clone()
+                .or(new.time_zone.clone())
+                .filter(|_| from("due").due.is_some()),
+            late: from("late").late,
+            manual: from("manual").manual.clone(),
+            of_problem: new.of_problem.clone(),
+        };
+    }
+    if kept != *new {
+        grading.policy = kept;
         let message =
             "no [grading] was read, so the earlier results' deadline and manual parts still apply";
-        notices.push(
-            Diagnostic::note("earlier-policy", message).remedy("give --config to replace them"),
-        );
+        notices
+            .push(Diagnostic::note("policy-kept", message).remedy("give --config to replace them"));
     }
 }
 
@@ -121,7 +150,7 @@ pub fn doubt_deadline(
             );
             notices.push(
                 Diagnostic::note(
-                    "earlier-policy",
+                    "policy-kept",
                     message + ", so this assignment keeps its own policy",
                 )
                 .remedy(remedy),
@@ -144,7 +173,7 @@ pub fn decisions(
     let is_named = &|cell: &str| assignment::is_named(cell, grading, others);
     let found = adjust::decisions(
         sheet,
-        &Scope { class, policy: &grading.policy, max: max(grading), is_named },
+        &Admissible { class, policy: &grading.policy, max: max(grading), is_named },
         notices,
     )?;
     let (file, own) = (text::name(sheet), &grading.assignment);
@@ -158,7 +187,7 @@ pub fn decisions(
         let message = format!(
             "{file}: the rows for {unknown} are passed over, since this assignment is {own}"
         );
-        notices.push(Diagnostic::note("other-assignment", message).file(sheet));
+        notices.push(Diagnostic::note("adjust-other-rows", message).file(sheet));
         if !found.has_rows {
             return Ok(None);
         }
@@ -209,8 +238,8 @@ pub fn kept(
     let (directory, mut gone) = (Directory::of(class), Vec::new());
     for old in &decided {
         // Someone who had handed in nothing went by the roster's id.
-        let id = old.student.as_ref().and_then(|student| student.id.as_deref());
-        match directory.find(&old.name).or_else(|_| directory.find(id.unwrap_or_default())) {
+
+        match directory.find(&old.name).or_else(|_| directory.find(old.id().unwrap_or_default())) {
             Ok(at) => {
                 check_stored_on(old, grading)?;
                 adjustments[at] = old.standing.sheet.clone();
@@ -228,9 +257,7 @@ pub fn kept(
         "no decisions on this assignment were read, so the earlier results' decisions on {} still apply",
         count(decided.len(), "student")
     );
-    notices.push(
-        Diagnostic::note("earlier-decisions", message).remedy("give --adjust to replace them"),
-    );
+    notices.push(Diagnostic::note("adjust-kept", message).remedy("give --adjust to replace them"));
     Ok(adjustments)
 }
 
@@ -285,8 +312,14 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
         let team = &entry.standing.adjustment.team;
         if teams.get(&team.to_lowercase()) == Some(&1) {
             let message = format!("{} is the only member of the team {team}", entry.name);
-            let note = Diagnostic::note("team-of-one", message).student(&entry.name);
+            let note = Diagnostic::note("marking-team-of-one", message).student(&entry.name);
             notices.push(note.remedy("check how the others' rows spell it"));
+        }
+    }
+    for entry in &grading.entries {
+        if let Some(moved) = entry.standing.moved_under_override() {
+            let message = format!("{}: {moved}", entry.name);
+            notices.push(Diagnostic::note("marking-override", message).student(&entry.name));
         }
     }
     let may_pay_twice = |entry: &Entry| {
@@ -299,12 +332,12 @@ pub fn apply(grading: &mut Grading, earlier: Option<&Grading>, notices: &mut Vec
             "these marks include a late penalty, and {platform} may take off one of its own"
         );
         notices.push(
-            Diagnostic::note("second-penalty", message)
+            Diagnostic::note("marking-second-penalty", message)
                 .remedy("turn its late policy off, or set none here"),
         );
     }
     if earlier.is_some_and(|earlier| earlier.policy.due.is_some()) && grading.policy.due.is_none() {
         let message = "the earlier results had a deadline, and now none is set";
-        notices.push(Diagnostic::note("policy-gone", message));
+        notices.push(Diagnostic::note("marking-no-deadline", message));
     }
 }

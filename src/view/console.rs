@@ -89,7 +89,17 @@ impl Console {
 
     /// A paragraph, broken to fit.
     pub fn wrapped(&self, styled: impl AsRef<str>) {
-        self.line(style::wrap(styled.as_ref(), self.columns, 2));
+        self.indented(styled, 2);
+    }
+
+    /// A paragraph whose further lines have this indent.
+    pub fn indented(&self, styled: impl AsRef<str>, indent: usize) {
+        self.line(style::wrap(styled.as_ref(), self.columns, indent));
+    }
+
+    /// After an empty line.
+    pub fn heading(&self, words: &str) {
+        self.line(format!("\n{}", style::paint(style::BOLD, words)));
     }
 
     pub fn warn(&self, raw: &str) {
@@ -150,6 +160,8 @@ impl Console {
     }
 
     fn show_bar(&self, length: usize, template: &str) {
+        // A bar that is showing would be left on the screen.
+        self.end();
         if io::stderr().is_terminal() {
             let look = ProgressStyle::with_template(template);
             self.bar.reset();
@@ -178,12 +190,12 @@ impl Console {
 
     /// Writes workflow commands of our own.
     pub fn command(&self, commands: &str) {
-        self.resume.iter().for_each(|token| {
+        if let Some(token) = &self.resume {
             self.write(
                 &format!("::{token}::\n{commands}::stop-commands::{token}\n"),
                 self.uses_stderr,
-            )
-        });
+            );
+        }
     }
 }
 

@@ -51,13 +51,11 @@ pub fn explain(case: &CaseResult, reader: Reader, columns: usize) -> String {
     else {
         return out;
     };
-    out.extend(
-        detail
-            .difference
-            .iter()
-            .map(|difference| show_difference(difference, ["expected", "got"], room)),
-    );
-    out += &after_the_diff(detail);
+    if let Some(difference) = &detail.difference {
+        out += &show_difference(difference, ["expected", "got"], room);
+        out += &after_the_diff(detail, difference);
+    }
+
     if !detail.hint.is_empty() {
         out += &labelled("hint", &paint(NOTE, style::wrap(&text::visible(&detail.hint), room, 0)));
     }
@@ -119,10 +117,7 @@ pub fn place(cause: &Cause, columns: usize) -> String {
 }
 
 /// How much of each side a diff leaves out.
-fn after_the_diff(detail: &Detail) -> String {
-    let Some(difference) = &detail.difference else {
-        return String::new();
-    };
+fn after_the_diff(detail: &Detail, difference: &Difference) -> String {
     let rest = match detail.lines_after {
         Some([0, 0]) => return String::new(),
         Some([expected, got]) => format!(
@@ -137,20 +132,12 @@ fn after_the_diff(detail: &Detail) -> String {
 
 /// Lines with a label to the left of the first.
 pub fn labelled(label: &str, styled: &str) -> String {
-    let labels = [label].into_iter().chain(std::iter::repeat(""));
-    let line = |(label, line): (&str, &str)| {
-        format!(
-            "  {}{line}",
-            style::pad(
-                &if label.is_empty() { String::new() } else { paint(DIM, label) },
-                LABEL - 2
-            )
-        )
-        .trim_end()
-        .to_owned()
-            + "\n"
+    let mut label = if label.is_empty() { String::new() } else { paint(DIM, label) };
+    let line = |line: &str| {
+        let whole = format!("  {}{line}", style::pad(&std::mem::take(&mut label), LABEL - 2));
+        whole.trim_end().to_owned() + "\n"
     };
-    labels.zip(styled.lines()).map(line).collect()
+    styled.lines().map(line).collect()
 }
 
 /// At most `most` lines of someone's text: its start, or both its ends.
@@ -175,17 +162,12 @@ pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usiz
     let digits = numbers.max().unwrap_or(0).to_string().len();
     let room = columns.saturating_sub(digits + 3).max(12);
     let gutter = |number: &dyn std::fmt::Display| paint(DIM, format!("{number:>digits$} │ "));
-    let mut out = String::new();
-    let mut is_first = true;
+    let (mut out, mut is_first) = (String::new(), true);
     for row in &rows {
         if !row.differs {
-            out.extend(
-                row.actual
-                    .iter()
-                    .chain(&row.expected)
-                    .take(1)
-                    .map(|line| labelled("", &(gutter(&line.number) + &draw(line, DIM, room).0))),
-            );
+            if let Some(line) = row.actual.as_ref().or(row.expected.as_ref()) {
+                out += &labelled("", &(gutter(&line.number) + &draw(line, DIM, room).0));
+            }
             continue;
         }
         for (label, line, colour) in
@@ -196,19 +178,12 @@ pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usiz
                     let (drawn, mark) = draw(line, colour, room);
                     out += &labelled(label, &(gutter(&line.number) + &drawn));
                     // Carets, so that the mark shows without colour too.
-                    let carets =
-                        mark.filter(|&(before, _)| is_first && label == labels[1] && before > 0);
-                    out.extend(carets.map(|(before, width)| {
-                        labelled(
-                            "",
-                            &format!(
-                                "{}{}{}",
-                                gutter(&""),
-                                " ".repeat(before),
-                                paint(BAD, "^".repeat(width))
-                            ),
-                        )
-                    }));
+                    if let Some((before @ 1.., width)) =
+                        mark.filter(|_| is_first && label == labels[1])
+                    {
+                        let carets = " ".repeat(before) + &paint(BAD, "^".repeat(width));
+                        out += &labelled("", &(gutter(&"") + &carets));
+                    }
                 }
                 None if is_first => {
                     out += &labelled(label, &(gutter(&"") + &paint(DIM, "(nothing)")))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::failure::{self, Reader};
 use super::{style, words};
 use crate::base::model::{
-    CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, Status, Verdict, Work,
+    CaseInfo, CaseResult, Entry, Gap, Grading, ProblemInfo, ShownRemark, Status, Verdict, Work,
 };
 use crate::base::units::{count, show_millis, show_score, show_size};
 use crate::base::{gate, text};
@@ -26,22 +26,18 @@ pub fn file_names(grading: &Grading) -> Vec<PathBuf> {
             .collect();
         let safe =
             if safe.starts_with(['.', '-']) || safe.is_empty() { format!("_{safe}") } else { safe };
-        let mut names =
-            (1..).map(
-                |copy| {
-                    if copy == 1 { format!("{safe}.txt") } else { format!("{safe}~{copy}.txt") }
-                },
-            );
+        let mut names = [format!("{safe}.txt")]
+            .into_iter()
+            .chain((2..).map(|copy| format!("{safe}~{copy}.txt")));
         names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
     };
     grading.entries.iter().map(|entry| Path::new("feedback").join(name(&entry.name))).collect()
 }
 
 pub fn for_student(grading: &Grading, entry: &Entry) -> String {
-    let student = entry.student.clone().unwrap_or_default();
-    let name = student.name.as_deref().unwrap_or(&entry.name);
+    let name = entry.full_name().unwrap_or(&entry.name);
     let mut out = format!("Feedback for {}\n", text::visible(name));
-    out += &words::feedback_head(entry);
+    out += &head(entry);
     for gap in grading.coverage.gaps() {
         out += match gap {
             Gap::Interrupted => "Grading was interrupted, so this is not final.\n",
@@ -49,12 +45,7 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
             Gap::Students(_) | Gap::Shard(_) => "",
         };
     }
-    for work in &entry.works {
-        let Some(problem) = grading.problem(&work.problem).filter(|_| !entry.is_settled(work))
-        else {
-            continue;
-        };
-        let (problem, work) = &gate::for_student(problem, work);
+    for (problem, work) in &shown_works(grading, entry) {
         let title =
             text::visible(if problem.title.is_empty() { &problem.name } else { &problem.title });
         out += &format!("\n{title}\n{}\n{}", "=".repeat(style::width(&title)), outcome(work));
@@ -63,6 +54,12 @@ pub fn for_student(grading: &Grading, entry: &Entry) -> String {
         }
     }
     style::plain(&out)
+}
+
+/// The works that no decision stands in for, as they come through the gate.
+pub fn shown_works(grading: &Grading, entry: &Entry) -> Vec<(ProblemInfo, Work)> {
+    let open = entry.works.iter().filter(|work| !entry.is_settled(work));
+    open.filter_map(|work| Some(gate::for_student(grading.problem(&work.problem)?, work))).collect()
 }
 
 /// The verdict and the mark, with the compiler's words or the likely cause.
@@ -112,23 +109,20 @@ fn cases(problem: &ProblemInfo, work: &Work) -> String {
         let passed = hidden.iter().filter(|(case, _)| case.verdict == Verdict::Ac).count();
         out += &format!("  {passed} of {} passed\n", count(hidden.len(), "hidden case"));
     }
-    let groups =
-        score::group_points(problem, &work.outcome.cases).into_iter().filter(|(name, points)| {
-            // A case with points of its own is a group of its name.
-            let is_hidden_case = hidden.iter().any(|(case, _)| *case.name == **name);
-            work.mark.points().is_some() && !name.is_empty() && points.max > 0.0 && !is_hidden_case
-        });
-    out.extend(groups.map(|(name, points)| {
-        format!(
-            "  Group {}: {} of {} points\n",
-            text::visible(&name),
-            show_score(points.rounded()),
-            show_score(points.max)
-        )
-    }));
     if work.mark.points().is_some() {
+        for (name, points) in score::group_points(problem, &work.outcome.cases) {
+            // A case with points of its own is a group of its name.
+            let label = match problem.cases.iter().find(|case| *case.name == name) {
+                _ if name.is_empty() || points.max == 0.0 => continue,
+                Some(case) if case.hidden => continue,
+                Some(_) => "Case",
+                None => "Group",
+            };
+            let [score, max] = [points.rounded(), points.max].map(show_score);
+            out += &format!("  {label} {}: {score} of {max} points\n", text::visible(&name));
+        }
         for voided in score::voided_groups(problem, &work.outcome.cases) {
-            out += &format!("  {}\n", text::visible(&voided.to_string()));
+            out += &format!("  {}\n", text::visible(&voided));
         }
     }
     let failed = Vec::from_iter(open.iter().filter(|(case, _)| case.verdict.is_failure()));
@@ -174,4 +168,57 @@ fn hidden_failures(hidden: &[(&CaseResult, &CaseInfo)]) -> String {
         _ => format!("\n{}", words.replacen("a hidden case", &count(cases, "hidden case"), 1)),
     };
     kinds.into_iter().map(told).collect()
+}
+
+/// What a student reads first: the mark with its sum, and the teacher's comment.
+pub fn head(entry: &Entry) -> String {
+    let (mut head, standing) = (String::new(), &entry.standing);
+    if entry.is_late() {
+        head += "Handed in late.\n";
+    }
+    if standing.shared.is_some() {
+        head += "This is about the work that your team handed in.\n";
+    }
+    match (entry.mark.points(), words::sum(entry)) {
+        _ if standing.adjustment.excused => head += "You are excused from this assignment.\n",
+        (Some(_), Some(sum)) => {
+            head += &format!("Mark: {} ({})\n", words::out_of(entry.mark), text::visible(&sum))
+        }
+        (Some(_), None) if entry.works.len() > 1 || !standing.sum.manual.is_empty() => {
+            head += &format!("Mark: {}\n", words::out_of(entry.mark))
+        }
+        (None, _)
+            if !standing.holds.is_empty()
+                || entry.works.iter().any(|work| !work.doubts.is_empty()) =>
+        {
+            head += "There is no final mark yet: a teacher will look at your work.\n"
+        }
+        _ => {}
+    }
+    if !standing.adjustment.comment.is_empty() {
+        head += &format!(
+            "\nFrom your teacher: {}\n",
+            text::visible_lines(&standing.adjustment.comment)
+        );
+    }
+    let remarks = &standing.by_hand.remarks;
+    head += if remarks.is_empty() { "" } else { "\nRemarks\n" };
+    for ShownRemark { part, text, points, place } in remarks {
+        let points = points
+            .map(|points| format!("{}{}", if points > 0.0 { "+" } else { "" }, show_score(points)));
+        let at = place.as_ref().map(|(file, line, _)| format!("{file}, line {line}"));
+        let worth = Vec::from_iter(
+            Some(part.clone()).filter(|part| !part.is_empty()).into_iter().chain(points),
+        );
+        let worth =
+            if worth.is_empty() { String::new() } else { format!(" ({})", worth.join(" ")) };
+        let mut remark = format!("{}{text}{worth}", at.map(|at| at + ": ").unwrap_or_default());
+        for (_, first, lines) in place.iter() {
+            remark.extend(
+                lines.lines().zip(*first..).map(|(line, number)| format!("\n{number:>5} | {line}")),
+            );
+        }
+        head += &format!("- {}\n", text::visible_lines(&remark).replace('\n', "\n  "));
+    }
+    head
 }

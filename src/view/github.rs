@@ -25,15 +25,13 @@ fn annotation(level: &str, file: &str, title: &str, message: &str) -> String {
 
 pub fn publish(console: &Console, grading: &Grading) {
     let mut errors = Vec::new();
+    let mut error = |file: &str, title: String, message: &str| {
+        errors.push(annotation("error", file, &title, message))
+    };
     for check in &grading.checks {
-        errors.extend(check.faults().iter().map(|fault| {
-            annotation(
-                "error",
-                "",
-                &format!("{}: {}", check.problem, check.name),
-                &text::visible_lines(fault),
-            )
-        }));
+        for fault in check.faults() {
+            error("", format!("{}: {}", check.problem, check.name), &text::visible_lines(fault));
+        }
     }
     // A student's wrong answer is not a failure of the job.
     let is_error = |verdict| {
@@ -41,20 +39,14 @@ pub fn publish(console: &Console, grading: &Grading) {
             || (grading.workflow == Workflow::Grade && verdict == Verdict::Je)
     };
     for (entry, work) in grading.works().filter(|(_, work)| is_error(work.verdict)) {
-        errors.extend(
-            terminal::unbuilt(entry, work, 200).map(|why| {
-                annotation("error", "", &format!("{} {}", work.verdict, entry.name), &why)
-            }),
-        );
-        errors.extend(terminal::telling(work, SHOWN).into_iter().map(|case| {
+        if let Some(why) = terminal::unbuilt(entry, work, 200) {
+            error("", format!("{} {}", work.verdict, entry.name), &why);
+        }
+        for case in terminal::telling(work, SHOWN) {
             let file = case.detail.as_ref().map_or("", |detail| &detail.input_path);
-            annotation(
-                "error",
-                file,
-                &format!("{} {}/{}", case.verdict, work.problem, case.name),
-                &failure::explain(case, Reader::Staff, 120),
-            )
-        }));
+            let title = format!("{} {}/{}", case.verdict, work.problem, case.name);
+            error(file, title, &failure::explain(case, Reader::Staff, 120));
+        }
     }
     let warnings = grading.diagnostics.iter().map(|warning| {
         annotation("warning", "", "casejudge", &text::visible_lines(&warning.to_string()))

@@ -2,21 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::{feedback, style, words};
+use super::{feedback, style};
 use crate::base::model::{Grading, Points, Verdict};
-use crate::base::{gate, text};
+use crate::base::text;
 use crate::marks::score;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
 pub fn results(grading: &Grading) -> Value {
     let mut tests = Vec::new();
-    let mut output: String = grading.entries.iter().map(words::feedback_head).collect();
-    for (entry, work) in grading.works() {
-        let Some(problem) = grading.problem(&work.problem).filter(|_| !entry.is_settled(work))
-        else {
-            continue;
-        };
-        let (problem, work) = &gate::for_student(problem, work);
+    let mut output: String = grading.entries.iter().map(feedback::head).collect();
+    for (problem, work) in &Vec::from_iter(
+        grading.entries.iter().flat_map(|entry| feedback::shown_works(grading, entry)),
+    ) {
         output += &format!("{}: {}\n", text::visible(&problem.name), feedback::outcome(work));
         let points = score::case_points(problem, &work.outcome.cases);
         for (at, ((case, info), points)) in
@@ -38,12 +35,15 @@ pub fn results(grading: &Grading) -> Value {
             }));
         }
     }
-    // Without a score, Gradescope records no zero.
-    let marks = grading.entries.iter().map(|entry| entry.mark.points());
-    match marks.map(|points| points.map(Points::rounded)).sum::<Option<f64>>() {
-        Some(score) => {
-            json!({ "score": score, "output": output, "output_format": "text", "stdout_visibility": "hidden", "tests": tests })
-        }
-        None => json!({ "output": output, "output_format": "text", "stdout_visibility": "hidden" }),
+    let mut results = without_score(&output);
+    let marks = grading.entries.iter().map(|entry| entry.mark.points().map(Points::rounded));
+    if let Some(score) = marks.sum::<Option<f64>>() {
+        (results["score"], results["tests"]) = (score.into(), tests.into());
     }
+    results
+}
+
+/// For this, Gradescope records no zero.
+pub fn without_score(output: &str) -> Value {
+    json!({ "output": output, "output_format": "text", "stdout_visibility": "hidden" })
 }

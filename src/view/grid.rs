@@ -19,9 +19,10 @@ fn tick(check: &Check) -> String {
 fn faults(console: &Console, check: &Check) {
     let open = if let Finding::Open(why) = &check.finding { Some(why) } else { None };
     for fault in check.faults().iter().chain(open) {
-        text::visible_lines(fault).lines().take(30).for_each(|line| {
-            console.line(style::wrap(&format!("       {line}"), console.columns, 9))
-        });
+        text::visible_lines(fault)
+            .lines()
+            .take(30)
+            .for_each(|line| console.indented(format!("       {line}"), 9));
     }
 }
 

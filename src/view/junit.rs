@@ -9,42 +9,40 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::failure::{self, Reader};
 use super::{style, terminal};
 use crate::base::model::{Entry, Grading, Verdict, Work, Workflow};
-use crate::base::text::visible;
+use crate::base::text::{visible, visible_lines};
 
 pub fn write(out: &mut dyn Write, grading: &Grading) -> Result<()> {
     let mut junit = quick_junit::Report::new("casejudge");
-    for (entry, work) in grading.works() {
+    for (entry, work) in grading.works().filter(|_| grading.workflow != Workflow::Verify) {
         // GitLab keeps only the first of two tests with one class and name.
         let name = if grading.workflow == Workflow::Run {
             work.problem.to_string()
         } else {
             format!("{}.{}", work.problem, entry.name.replace('.', "_"))
         };
-        let mut suite = TestSuite::new(&*visible(&name));
-        for mut test in
-            if grading.workflow == Workflow::Verify { Vec::new() } else { tests(entry, work) }
-        {
-            test.set_classname(&*visible(&name));
-            suite.add_test_case(test);
-        }
-        junit.add_test_suites(Some(suite).filter(|suite| !suite.test_cases.is_empty()));
+        junit.add_test_suites(suite(
+            &name,
+            tests(entry, work).into_iter().map(|test| (&*name, test)),
+        ));
     }
     // In `verify` a wrong solution is meant to fail, so the checks are the tests.
-    let mut checks = TestSuite::new("verify");
-    for check in &grading.checks {
-        let mut test = TestCase::new(
-            &*visible(&check.name),
-            status(
-                check.verdict(),
-                check.faults().first().map_or("", String::as_str),
-                &crate::base::text::visible_lines(&check.faults().join("\n")),
-            ),
-        );
-        test.set_classname(&*visible(&check.problem));
-        checks.add_test_case(test);
-    }
-    junit.add_test_suites(Some(checks).filter(|suite| !suite.test_cases.is_empty()));
+    let checks = grading.checks.iter().map(|check| {
+        let first = check.faults().first().map_or("", String::as_str);
+        let status = status(check.verdict(), first, &visible_lines(&check.faults().join("\n")));
+        (&*check.problem, TestCase::new(&*visible(&check.name), status))
+    });
+    junit.add_test_suites(suite("verify", checks));
     Ok(junit.serialize(out)?)
+}
+
+/// Each test comes with the name of its class.
+fn suite<'a>(name: &str, tests: impl Iterator<Item = (&'a str, TestCase)>) -> Option<TestSuite> {
+    let mut suite = TestSuite::new(&*visible(name));
+    for (class, mut test) in tests {
+        test.set_classname(&*visible(class));
+        suite.add_test_case(test);
+    }
+    (!suite.test_cases.is_empty()).then_some(suite)
 }
 
 fn tests(entry: &Entry, work: &Work) -> Vec<TestCase> {

@@ -10,7 +10,7 @@ use super::style::{self, BOLD, CAUTION, DIM, NOTE, paint};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::{self, visible};
 use crate::base::units::count;
-use crate::source::likeness::{Leading, Ranking, Report, Ring, Year};
+use crate::source::likeness::{Findings, Leading, Ranking, Ring, Year};
 
 pub const JSON_NAME: &str = "similar.json";
 
@@ -19,7 +19,7 @@ const FEWEST_PAIRS: usize = 10;
 const MOST_PAIRS: usize = 30;
 const MOST_GROUPS: usize = 10;
 
-pub fn show(console: &Console, report: &Report) {
+pub fn show(console: &Console, report: &Findings) {
     let title = match &report.problem {
         Some(problem) => format!("Most alike in {}", visible(problem)),
         None => "Most alike".to_owned(),
@@ -34,7 +34,7 @@ pub fn show(console: &Console, report: &Report) {
     }
 }
 
-fn show_pairs(console: &Console, report: &Report) {
+fn show_pairs(console: &Console, report: &Findings) {
     let distinct = Vec::from_iter(report.leading.iter().filter(|one| !report.pair(one).is_repeat));
     let standing_out = distinct.iter().filter(|leading| report.pair(leading).stands_out).count();
     let shown = &distinct[..standing_out.clamp(FEWEST_PAIRS, MOST_PAIRS).min(distinct.len())];
@@ -65,7 +65,7 @@ fn show_pairs(console: &Console, report: &Report) {
         console.line(line);
         for sentence in evidence(leading) {
             let indented = format!("{:9}{}", "", visible(&sentence));
-            console.line(paint(NOTE, style::wrap(&indented, console.columns, 9)));
+            console.indented(paint(NOTE, indented), 9);
         }
     }
     if standing_out > shown.len() {
@@ -73,10 +73,10 @@ fn show_pairs(console: &Console, report: &Report) {
     }
 }
 
-fn show_groups(console: &Console, report: &Report) {
+fn show_groups(console: &Console, report: &Findings) {
     let groups = &report.ranking.groups;
     if !groups.is_empty() {
-        console.line(format!("\n{}", paint(BOLD, "Groups")));
+        console.heading("Groups");
     }
     for group in groups.iter().take(MOST_GROUPS) {
         let names = group.members.iter().map(|&at| visible(&report.ranking.programs[at].name));
@@ -86,7 +86,7 @@ fn show_groups(console: &Console, report: &Report) {
             scores(group),
             text::listed(names)
         );
-        console.line(style::wrap(&line, console.columns, 4));
+        console.indented(line, 4);
     }
     if groups.len() > MOST_GROUPS {
         console.line(format!("  and {} more", groups.len() - MOST_GROUPS));
@@ -94,12 +94,13 @@ fn show_groups(console: &Console, report: &Report) {
 }
 
 /// One pair to a line, so that a large class is never held in memory as JSON.
-pub fn write_json(out: &mut dyn Write, reports: &[Report], notes: &[Diagnostic]) -> Result<()> {
-    let mut pairs: Vec<(&Report, usize)> = Vec::new();
-    for report in reports {
-        pairs.extend((0..report.ranking.pairs.len()).map(|place| (report, place)));
-    }
-    let score = |&(report, place): &(&Report, usize)| report.ranking.pairs[place].score;
+pub fn write_json(out: &mut dyn Write, reports: &[Findings], notes: &[Diagnostic]) -> Result<()> {
+    let mut pairs = Vec::from_iter(
+        reports
+            .iter()
+            .flat_map(|report| (0..report.ranking.pairs.len()).map(move |place| (report, place))),
+    );
+    let score = |&(report, place): &(&Findings, usize)| report.ranking.pairs[place].score;
     pairs.sort_by(|a, b| score(b).total_cmp(&score(a)));
     write!(out, "{{\"pairs\": [")?;
     for (at, &(report, place)) in pairs.iter().enumerate() {
@@ -107,7 +108,7 @@ pub fn write_json(out: &mut dyn Write, reports: &[Report], notes: &[Diagnostic])
         write!(out, "{comma}\n{}", pair_json(report, place))?;
     }
     let (mut groups, mut too_short) = (Vec::new(), false);
-    for Report { problem, ranking, .. } in reports {
+    for Findings { problem, ranking, .. } in reports {
         too_short |= caution(ranking).is_some();
         for group in &ranking.groups {
             let members: Vec<&str> =
@@ -124,7 +125,7 @@ pub fn write_json(out: &mut dyn Write, reports: &[Report], notes: &[Diagnostic])
     Ok(())
 }
 
-fn pair_json(report: &Report, place: usize) -> serde_json::Value {
+fn pair_json(report: &Findings, place: usize) -> serde_json::Value {
     let pair = &report.ranking.pairs[place];
     let [a, b] = report.names(pair);
     let mut value = json!({ "a": a, "b": b, "score": pair.score, "stands_out": pair.stands_out });

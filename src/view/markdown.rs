@@ -26,9 +26,7 @@ fn fenced(styled: &str) -> String {
 }
 
 pub fn render(grading: &Grading) -> String {
-    let gaps = grading.coverage.gaps();
-    let state: String = gaps.iter().map(|gap| format!(" Not whole: {gap}.")).collect();
-    let mut parts = vec![format!("## casejudge\n\nSandbox: {}.{state}\n\n", grading.sandbox)];
+    let mut parts = vec![format!("## casejudge\n\n{}\n\n", terminal::circumstances(grading))];
     for check in &grading.checks {
         let outcome = match check.verdict() {
             Verdict::Ac => "passed",
@@ -54,7 +52,7 @@ pub fn render(grading: &Grading) -> String {
             }
         ));
     }
-    if words::has_policy(grading) {
+    if grading.has_policy() {
         parts.push("\n| Submission | Mark | Sum |\n|---|--:|---|\n".into());
         for entry in &grading.entries {
             let sum = words::sum(entry).unwrap_or_default();

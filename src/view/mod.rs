@@ -5,8 +5,8 @@ pub mod failure;
 pub mod feedback;
 mod github;
 pub mod gradebook;
-pub mod grades;
-mod gradescope;
+mod grades;
+pub mod gradescope;
 pub mod grid;
 mod junit;
 pub mod likeness;
@@ -30,8 +30,8 @@ pub use console::Console;
 
 pub use gradebook::Gradebook;
 
-use crate::base::fs;
 use crate::base::model::Grading;
+use crate::base::{fs, text};
 use crate::marks::report;
 
 #[derive(Clone, Copy)]
@@ -40,6 +40,21 @@ pub enum Format {
     Junit,
     Markdown,
     Gradescope,
+}
+
+impl Format {
+    /// Whether a file that starts so is an earlier report of this kind.
+    fn recognises(self, start: &str) -> bool {
+        let is_object = start.starts_with('{');
+        match self {
+            Self::Json => {
+                is_object && ["\"schema\"", "\"pairs\""].iter().any(|key| start.contains(key))
+            }
+            Self::Junit => start.starts_with("<?xml") && start.contains("<testsuite"),
+            Self::Markdown => start.starts_with("## casejudge"),
+            Self::Gradescope => is_object,
+        }
+    }
 }
 
 /// The report files that were asked for. `-` is standard output.
@@ -52,13 +67,24 @@ impl Outputs {
 
     /// Fails before anything is judged, rather than after.
     pub fn check(&self) -> Result<()> {
-        for (at, (_, path)) in self.0.iter().enumerate() {
+        for (at, (format, path)) in self.0.iter().enumerate() {
             ensure!(
                 self.0[..at].iter().all(|(_, other)| other != path),
                 "two reports cannot both go to {}; give each its own file",
                 path.display()
             );
             ensure!(!path.is_dir(), "{} is a folder; name a file for the report", path.display());
+            let is_summary =
+                std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|own| *path == own);
+            if !is_summary && path.symlink_metadata().is_ok_and(|meta| meta.is_file()) {
+                let start =
+                    text::decode(&fs::read_start(path, 1024).unwrap_or_default()).trim().to_owned();
+                ensure!(
+                    start.is_empty() || format.recognises(&start),
+                    "{} is not such a report, and would be replaced; name another file, or - for standard output",
+                    path.display()
+                );
+            }
             if path != Path::new("-") && path.metadata().ok().is_none_or(|meta| meta.is_file()) {
                 fs::Staged::new(path).with_context(|| {
                     format!("cannot write {}; choose another place", path.display())

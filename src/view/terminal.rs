@@ -128,35 +128,23 @@ pub fn unbuilt(entry: &Entry, work: &Work, columns: usize) -> Option<String> {
 }
 
 pub fn failures(console: &Console, grading: &Grading, all: bool) {
+    let explain = |case| failure::explain(case, Reader::Staff, console.columns);
+    let paragraph = |text: String| console.print(&format!("\n{text}"));
     for (entry, work) in grading.works() {
         let shown = telling(work, if all { usize::MAX } else { EXPLAINED });
-        unbuilt(entry, work, console.columns)
-            .iter()
-            .for_each(|why| console.print(&format!("\n{why}")));
-        let problem = grading.problems.iter().find(|own| own.name == work.problem);
+        unbuilt(entry, work, console.columns).into_iter().for_each(paragraph);
+        let problem = grading.problem(&work.problem);
         for case in &shown {
             let info = problem.and_then(|own| own.cases.iter().find(|info| info.name == case.name));
             let advice = info.map(|info| failure::teachers_words(info, console.columns));
-            console.print(&format!(
-                "\n{}{}",
-                failure::explain(case, Reader::Staff, console.columns),
-                advice.unwrap_or_default()
-            ));
+            paragraph(explain(case) + &advice.unwrap_or_default());
         }
         if !work.outcome.warnings.is_empty() {
-            console.print(&format!(
-                "\n{}",
-                failure::warnings(&work.outcome.warnings, console.columns)
-            ));
+            paragraph(failure::warnings(&work.outcome.warnings, console.columns));
         }
-        for case in work
-            .outcome
-            .cases
-            .iter()
-            .filter(|case| all && case.verdict == Verdict::Ac && !case.stderr().is_empty())
-        {
-            console.print(&format!("\n{}", failure::explain(case, Reader::Staff, console.columns)));
-        }
+        let has_stderr =
+            |case: &&CaseResult| all && case.verdict == Verdict::Ac && !case.stderr().is_empty();
+        work.outcome.cases.iter().filter(has_stderr).map(explain).for_each(paragraph);
         let more = work.outcome.cases.iter().filter(|case| case.verdict.is_failure()).count()
             - shown.len();
         if more > 0 {
@@ -196,10 +184,10 @@ pub fn summary(console: &Console, grading: &Grading) {
             if work.mark.points().is_some() { "score " } else { "" },
             words::out_of(work.mark)
         ));
-        let problem = grading.problems.iter().find(|own| own.name == work.problem);
+        let problem = grading.problem(&work.problem);
         if let Some(problem) = problem.filter(|_| work.mark.points().is_some()) {
             for voided in score::voided_groups(problem, &work.outcome.cases) {
-                console.wrapped(paint(NOTE, text::visible(&voided.to_string())));
+                console.wrapped(paint(NOTE, text::visible(&voided)));
             }
         }
     }
@@ -222,12 +210,14 @@ pub fn summary(console: &Console, grading: &Grading) {
         .max_by(|a, b| a.1.cpu_ms.total_cmp(&b.1.cpu_ms));
     let slowest =
         slowest.map(|pair| format!("Slowest: {} ({}). ", name(pair), show_millis(pair.1.cpu_ms)));
-    let gaps = grading.coverage.gaps();
-    let gaps: String = gaps.iter().map(|gap| format!(" Not whole: {gap}.")).collect();
-    console.wrapped(paint(
-        DIM,
-        format!("{}Sandbox: {}.{gaps}", slowest.unwrap_or_default(), grading.sandbox),
-    ));
+    console.wrapped(paint(DIM, slowest.unwrap_or_default() + &circumstances(grading)));
+}
+
+/// The confinement, and each way in which the grading is less than whole.
+pub fn circumstances(grading: &Grading) -> String {
+    let gaps: String =
+        grading.coverage.gaps().iter().map(|gap| format!(" Not whole: {gap}.")).collect();
+    format!("Sandbox: {}.{gaps}", grading.sandbox)
 }
 
 pub fn suggest_stress(console: &Console, words: &str) {

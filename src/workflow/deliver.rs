@@ -9,13 +9,13 @@ use anyhow::{Context as _, Result, bail, ensure};
 use super::similar::{Addition, Background};
 use super::{Context, UNSAVED, exit_for};
 use crate::base::diagnostic::{Diagnostic, Effect};
-use crate::base::model::{Exit, Grading, Workflow};
+use crate::base::model::{Entry, Exit, Grading, Workflow};
 use crate::base::text;
 use crate::engine::judge::Interrupted;
 use crate::marks::remarks::Books;
-use crate::marks::{alike, doubts, terms};
-use crate::view::results::{self, Enclosures, Origin, ResultsFolder};
-use crate::view::{Gradebook, grid, marks, terminal, words};
+use crate::marks::{alike, doubts, policy, terms};
+use crate::view::results::{self, Enclosures, GradeCommand, ResultsFolder};
+use crate::view::{Gradebook, grid, marks, terminal};
 
 /// Waits for any other command that is writing there.
 pub fn open(path: &Path, context: &Context) -> Result<ResultsFolder> {
@@ -43,8 +43,8 @@ pub struct Handover<'a> {
     /// Held work is a failure.
     pub strict: bool,
     /// Of a `grade` of the whole class.
-    pub command: Option<Origin>,
-    /// About this command's settings, so they are shown but not stored.
+    pub command: Option<GradeCommand>,
+    /// What this command has to say of its settings and sheets.
     pub notices: Vec<Diagnostic>,
 }
 
@@ -67,11 +67,9 @@ pub fn deliver(
         adjust: handover.adjust,
         command: handover.command,
     };
-    let written = folder.write(&grading, &enclosures, notices);
+    let written = folder.write(&mut grading, &enclosures, notices);
     let reported = context.outputs.write(console, &grading);
-    show(context, &grading, folder);
-    // These are in no file, so none of them is cut.
-    notices.iter().for_each(|notice| console.tell(notice));
+    show(context, &grading, folder, notices);
     let written = reported.and(written).context(UNSAVED)?;
     similar.show(&written, context);
     let heading = match &grading.coverage {
@@ -88,9 +86,8 @@ pub fn deliver(
     ));
     if grading.workflow == Workflow::Grade {
         marks::held(console, &grading);
-        marks::nobody_passes(console, &grading);
     }
-    let is_held = grading.entries.iter().any(|entry| entry.holds().next().is_some());
+    let is_held = grading.entries.iter().any(|entry| entry.is_held());
     Ok(match exit_for(&grading) {
         Exit::Passed if handover.strict && is_held => Exit::Failed,
         exit => exit,
@@ -102,20 +99,26 @@ fn mark(
     folder: &ResultsFolder,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<()> {
+    grading.retract("marking-");
+    grading.retract("results-");
     Books::read(folder.path())?.lay_over(grading);
     doubts::drop_disproved(grading);
     terms::apply(grading, folder.earlier.as_ref(), notices);
     (grading.clusters, grading.suspect_cases) = alike::analyse(grading);
+    let (notes, withholding): (Vec<_>, Vec<_>) =
+        alike::doubts(grading).into_iter().partition(|one| one.effect == Effect::Note);
+    notices.extend(notes);
+    grading.record(withholding);
+    policy::apply(grading);
     Ok(())
 }
 
 /// Marks the folder's own grading again and renews all its files, without a word.
-pub fn publish(grading: &mut Grading, folder: &ResultsFolder) -> Result<Vec<Diagnostic>> {
+pub fn publish(grading: &mut Grading, folder: &ResultsFolder) -> Result<()> {
     let mut notices = Vec::new();
     mark(grading, folder, &mut notices)?;
     let sheets = &folder.exports()?;
-    folder.write(grading, &Enclosures { sheets, ..Enclosures::default() }, &mut notices)?;
-    Ok(notices)
+    folder.write(grading, &Enclosures { sheets, ..Enclosures::default() }, &mut notices).map(drop)
 }
 
 /// Neither a part nor another command's report may take the place of a class's results.
@@ -142,7 +145,7 @@ fn refuse_overwriting(context: &Context, grading: &Grading, folder: &ResultsFold
     Ok(())
 }
 
-fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
+fn show(context: &Context, grading: &Grading, folder: &ResultsFolder, notices: &[Diagnostic]) {
     let console = &context.console;
     match grading.workflow {
         Workflow::Grade => {
@@ -164,24 +167,19 @@ fn show(context: &Context, grading: &Grading, folder: &ResultsFolder) {
             grid::summary(console, grading);
         }
     }
-    let faults: BTreeSet<String> = grading
-        .works()
-        .filter(|(entry, work)| !entry.is_settled(work) && work.doubts.is_empty())
-        .filter_map(|(_, work)| work.outcome.fault())
-        .collect();
+    let faults = BTreeSet::from_iter(grading.entries.iter().flat_map(Entry::faults));
     for cause in faults.iter().take(5) {
         console.warn(&format!("JE, so left unmarked: {cause}"));
     }
     // In a class's results, one that withholds is told last, with those whom it still holds.
-    let is_told_here =
-        |one: &&Diagnostic| one.effect == Effect::Note || grading.workflow != Workflow::Grade;
+    let is_told_here = |one: &&Diagnostic| {
+        (one.effect == Effect::Note || grading.workflow != Workflow::Grade)
+            && !notices.contains(one)
+    };
     console.tell_all(
         &Vec::from_iter(grading.diagnostics.iter().filter(is_told_here).cloned()),
         "the page",
     );
-    for entry in &grading.entries {
-        if let Some(moved) = words::moved_under_override(entry) {
-            console.warn(&format!("{}: {moved}", entry.name));
-        }
-    }
+    // Those on the gradebook must be read before it is imported, so none of these is cut.
+    notices.iter().for_each(|notice| console.tell(notice));
 }

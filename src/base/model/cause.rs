@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Cause {
     /// It names no line, so that programs that fail alike have the same text.
     pub text: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
 }
 

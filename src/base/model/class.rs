@@ -11,7 +11,7 @@ pub struct Cluster {
     pub verdict: Verdict,
     pub submissions: Vec<StudentId>,
     /// What went wrong for all of them, where more is known than the verdict.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
     /// How many cases each of them fails; 0 where they do not compile.
     pub failed_cases: usize,

@@ -32,6 +32,16 @@ pub struct Grading {
     pub assignment: String,
     /// They tell a regrade, to which stored decisions still apply, from the next assignment.
     pub fingerprints: Vec<String>,
+    pub case_paths: Option<CasePaths>,
+    /// The problems that no reference solution bears out, as far as the report tells.
+    pub unreferenced: Vec<ProblemId>,
+}
+
+/// Where `grade` found the cases, as they were named to it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CasePaths {
+    pub paths: Vec<String>,
+    pub each_folder: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,7 +150,42 @@ impl Grading {
             basis: None,
             assignment: String::new(),
             fingerprints: Vec::new(),
+            case_paths: None,
+            unreferenced: Vec::new(),
         }
+    }
+
+    /// Adds the diagnostics that it does not have yet.
+    pub fn record(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        for one in found {
+            if !self.diagnostics.contains(&one) {
+                self.diagnostics.push(one);
+            }
+        }
+    }
+
+    /// Drops what a step said whose codes begin so, before that step is taken again.
+    pub fn retract(&mut self, step: &str) {
+        self.diagnostics.retain(|one| !one.code.starts_with(step));
+    }
+
+    /// Whether marks can be anything but the tests' points.
+    pub fn has_policy(&self) -> bool {
+        let is_adjusted = |entry: &Entry| {
+            !entry.standing.adjustment.is_empty() || entry.standing.shared.is_some()
+        };
+        self.policy.is_set() || self.entries.iter().any(is_adjusted)
+    }
+
+    /// The works on one problem, with that of a team once.
+    pub fn works_on(&self, problem: &ProblemId) -> impl Iterator<Item = (&Entry, &Work)> {
+        self.works().filter(move |(entry, work)| {
+            work.problem == *problem && entry.standing.shared.is_none()
+        })
+    }
+
+    pub fn sort_entries(&mut self) {
+        self.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
     }
 
     pub fn works(&self) -> impl Iterator<Item = (&Entry, &Work)> + Clone {
@@ -153,6 +198,20 @@ impl Grading {
 }
 
 impl Entry {
+    /// As the roster or the platform has it.
+    pub fn full_name(&self) -> Option<&str> {
+        self.student.as_ref()?.name.as_deref()
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.student.as_ref()?.id.as_deref()
+    }
+
+    /// The works without a teammate's.
+    pub fn own_works(&self) -> &[Work] {
+        self.standing.shared.as_ref().map_or(&self.works, |shared| &shared.own)
+    }
+
     pub fn team(&self) -> Option<&str> {
         self.standing.adjustment.team_of(self.student.as_ref())
     }
@@ -164,8 +223,7 @@ impl Entry {
 
     /// Whether the student handed anything in themselves.
     pub fn has_own_hand_in(&self) -> bool {
-        let own = self.standing.shared.as_ref().map_or(&self.works, |shared| &shared.own);
-        own.iter().any(|work| match &work.outcome.state {
+        self.own_works().iter().any(|work| match &work.outcome.state {
             State::Missing => false,
             State::Held(hold) => !hold.kind.is_about_an_absentee(),
             _ => true,
@@ -178,9 +236,20 @@ impl Entry {
         of_works.chain(&self.standing.holds).filter(|_| !self.standing.is_decided())
     }
 
+    pub fn is_held(&self) -> bool {
+        self.holds().next().is_some()
+    }
+
+    /// Why the grader could not judge some work, where no doubt or decision covers that.
+    pub fn faults(&self) -> impl Iterator<Item = String> {
+        let open =
+            self.works.iter().filter(|work| !self.is_settled(work) && work.doubts.is_empty());
+        open.filter_map(|work| work.outcome.fault())
+    }
+
     /// Nothing is in doubt, but staff have still to mark a part.
     pub fn awaits_only_points(&self) -> bool {
-        self.holds().next().is_some() && self.holds().all(|hold| hold.kind == HoldKind::Manual)
+        self.is_held() && self.holds().all(|hold| hold.kind == HoldKind::Manual)
     }
 
     /// Whether the work has no mark, and the teacher's decision stands in for one.

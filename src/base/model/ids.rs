@@ -64,7 +64,9 @@ pub fn words_of(name: &str) -> Vec<String> {
 
 fn says_hidden(word: &str) -> bool {
     let rest = ["hidden", "secret", "private"].iter().find_map(|start| word.strip_prefix(start));
-    rest.is_some_and(|rest| ["", "test", "tests", "case", "cases", "testcases"].contains(&rest))
+    rest.is_some_and(|rest| {
+        ["", "s", "test", "tests", "case", "cases", "testcases"].contains(&rest)
+    })
 }
 
 /// Whether `hidden`, `secret` or `private` is a word of a path within a problem.
@@ -85,9 +87,14 @@ mod tests {
     #[test]
     fn a_whole_word_of_the_path_hides() {
         let hides = |case, problem| lies_in_hidden_folder(case, Path::new(problem));
-        for case in
-            ["hidden1", "a/secret-2/1", "Hidden_test_cases/1", "PrivateTest", "SECRETTESTS/1"]
-        {
+        for case in [
+            "hidden1",
+            "a/secret-2/1",
+            "Hidden_test_cases/1",
+            "PrivateTest",
+            "SECRETTESTS/1",
+            "secrets/1",
+        ] {
             assert!(hides(case, "hw"), "{case}");
         }
         for case in ["secretary/1", "unhidden", "sample/1", "privateer2"] {

@@ -110,23 +110,23 @@ impl TryFrom<String> for Moment {
 
 /// A run of digits, with what stands between it and the digits before it.
 #[derive(Clone, Copy)]
-struct Number<'a> {
+struct Digits<'a> {
     before: &'a str,
     digits: &'a str,
 }
 
-impl Number<'_> {
+impl Digits<'_> {
     fn value(self) -> i32 {
         self.digits.parse().unwrap_or(i32::MAX)
     }
 }
 
-fn numbers(mut text: &str) -> Vec<Number<'_>> {
+fn numbers(mut text: &str) -> Vec<Digits<'_>> {
     let mut numbers = Vec::new();
     while let Some(start) = text.find(|c: char| c.is_ascii_digit()) {
         let (before, rest) = text.split_at(start);
         let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-        numbers.push(Number { before, digits });
+        numbers.push(Digits { before, digits });
         text = after;
     }
     numbers
@@ -152,7 +152,7 @@ impl FromStr for Moment {
         let month = words.iter().rev().find_map(|word| month_named(word));
         let numbers = numbers(&lower);
         let (date, clock) = read_date(&numbers, month)?;
-        let is_signed = |number: &Number| number.before.ends_with(['+', '-']);
+        let is_signed = |number: &Digits| number.before.ends_with(['+', '-']);
         let offset_at = clock.iter().skip(1).position(is_signed).map_or(clock.len(), |at| at + 1);
         let (clock, offset) = clock.split_at(offset_at);
         let is_utc = has(&["z", "utc", "gmt"]);
@@ -180,9 +180,9 @@ impl FromStr for Moment {
 
 /// The date, and the numbers that follow it.
 fn read_date<'a>(
-    numbers: &'a [Number<'a>],
+    numbers: &'a [Digits<'a>],
     month: Option<i32>,
-) -> Result<(Date, &'a [Number<'a>]), MomentError> {
+) -> Result<(Date, &'a [Digits<'a>]), MomentError> {
     let (year, month, day, rest) = match (month, numbers) {
         (Some(month), [year, day, rest @ ..]) if year.digits.len() == 4 => {
             (year, month, day.value(), rest)
@@ -219,7 +219,7 @@ fn read_date<'a>(
     Ok((date().ok_or(MomentError::NoDate)?, rest))
 }
 
-fn read_time(clock: &[Number], is_morning: bool, is_afternoon: bool) -> Option<Time> {
+fn read_time(clock: &[Digits], is_morning: bool, is_afternoon: bool) -> Option<Time> {
     let has_half = is_morning || is_afternoon;
     let (hour, minute, second) = match clock {
         [both] if both.digits.len() > 2 => (both.value() / 100, both.value() % 100, 0),
@@ -239,7 +239,7 @@ fn read_time(clock: &[Number], is_morning: bool, is_afternoon: bool) -> Option<T
     Time::new(hour.try_into().ok()?, minute.try_into().ok()?, second.try_into().ok()?, 0).ok()
 }
 
-fn read_offset(parts: &[Number]) -> Option<Offset> {
+fn read_offset(parts: &[Digits]) -> Option<Offset> {
     let (hours, minutes) = match parts {
         [both] if both.digits.len() == 4 => (both.value() / 100, both.value() % 100),
         [hours] => (hours.value(), 0),

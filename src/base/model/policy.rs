@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Hold, Moment, Points, SourceText, Student, StudentId, Work};
+use crate::base::units::show_score;
 
 /// The columns of `adjust.csv`, besides the manual parts. `name` is only there for the teacher to read.
 pub const ADJUST_COLUMNS: [&str; 10] = [
@@ -85,28 +86,41 @@ pub struct Adjustment {
 }
 
 /// What stands between a student's tests and their mark.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Standing {
     /// The student's row in `adjust.csv`.
+    #[serde(rename = "adjustment", skip_serializing_if = "Adjustment::is_empty")]
     pub sheet: Adjustment,
+    #[serde(skip_serializing_if = "ByHand::is_empty")]
     pub by_hand: ByHand,
     /// Those two together, as of the last marking.
+    #[serde(skip)]
     pub adjustment: Adjustment,
     /// It changes when any file of the student's own hand-in does.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub digest: String,
     /// Each file of that hand-in, with its text unless that is among the works' sources.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<SourceText>,
     /// The `entry` and the `hand_in` that were in force when the work was judged.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub judged_entry: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub judged_hand_in: String,
     /// An extension was still running at the last `grade` or `merge`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_time_left: bool,
     /// The automatic mark at the time when the override was first applied.
+    #[serde(rename = "when_overridden", skip_serializing_if = "Option::is_none")]
     pub overridden: Option<Overridden>,
     /// The works are a teammate's.
-    pub shared: Option<Shared>,
+    #[serde(skip)]
+    pub shared: Option<SharedWork>,
     /// What the policy still needs from the teacher.
+    #[serde(skip)]
     pub holds: Vec<Hold>,
+    #[serde(skip)]
     pub sum: Sum,
 }
 
@@ -139,7 +153,7 @@ pub struct Overridden {
 }
 
 #[derive(Clone, Debug)]
-pub struct Shared {
+pub struct SharedWork {
     pub from: StudentId,
     /// What the student would have without the team.
     pub own: Vec<Work>,
@@ -193,6 +207,12 @@ impl Adjustment {
     }
 }
 
+impl ByHand {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 impl Amount {
     pub fn of(self, max: f64) -> f64 {
         match self {
@@ -211,37 +231,22 @@ impl Standing {
     }
 
     /// A filled cell of the sheet wins over `review`.
-    fn in_force(&self) -> Adjustment {
-        let Adjustment {
-            team,
-            due,
-            submitted,
-            entry,
-            hand_in,
-            mut manual,
-            extra,
-            waive_late,
-            final_mark,
-            reason,
-            excused,
-            comment,
-        } = self.by_hand.adjustment.clone();
-        let sheet = &self.sheet;
-        let text = |own: &str, other: String| if own.is_empty() { other } else { own.to_owned() };
-        manual.extend(sheet.manual.clone());
+    pub fn in_force(&self) -> Adjustment {
+        let (sheet, marked) = (&self.sheet, &self.by_hand.adjustment);
+        let text = |own: &str, other: &str| if own.is_empty() { other } else { own }.to_owned();
         Adjustment {
-            team: text(&sheet.team, team),
-            due: sheet.due.or(due),
-            submitted: sheet.submitted.or(submitted),
-            entry: text(&sheet.entry, entry),
-            hand_in: text(&sheet.hand_in, hand_in),
-            manual,
-            extra: sheet.extra.or(extra),
-            waive_late: sheet.waive_late || waive_late,
-            final_mark: sheet.final_mark.or(final_mark.filter(|_| !sheet.excused)),
-            reason: text(&sheet.reason, reason),
-            excused: sheet.excused || (excused && sheet.final_mark.is_none()),
-            comment: text(&sheet.comment, comment),
+            team: text(&sheet.team, &marked.team),
+            due: sheet.due.or(marked.due),
+            submitted: sheet.submitted.or(marked.submitted),
+            entry: text(&sheet.entry, &marked.entry),
+            hand_in: text(&sheet.hand_in, &marked.hand_in),
+            manual: marked.manual.clone().into_iter().chain(sheet.manual.clone()).collect(),
+            extra: sheet.extra.or(marked.extra),
+            waive_late: sheet.waive_late || marked.waive_late,
+            final_mark: sheet.final_mark.or(marked.final_mark.filter(|_| !sheet.excused)),
+            reason: text(&sheet.reason, &marked.reason),
+            excused: sheet.excused || (marked.excused && sheet.final_mark.is_none()),
+            comment: text(&sheet.comment, &marked.comment),
         }
     }
 
@@ -250,8 +255,10 @@ impl Standing {
         self.adjustment.excused || self.adjustment.final_mark.is_some()
     }
 
-    /// What the automatic mark was when it was overridden, if it is something else now.
-    pub fn moved_under_override(&self) -> Option<Overridden> {
-        self.overridden.filter(|then| then.automatic != self.sum.automatic.map(Points::rounded))
+    /// A warning, if the automatic mark is no longer what it was when it was overridden.
+    pub fn moved_under_override(&self) -> Option<String> {
+        let marks = [self.overridden?.automatic, self.sum.automatic.map(Points::rounded)];
+        let [then, now] = marks.map(|mark| mark.map_or("no mark".into(), show_score));
+        (then != now).then(|| format!("check the override: since it was set, the automatic mark has moved from {then} to {now}"))
     }
 }

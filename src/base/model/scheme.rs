@@ -87,6 +87,16 @@ pub enum Accept {
     Always,
 }
 
+impl Scheme {
+    /// Those that have points.
+    pub fn groups(&self) -> &[Group] {
+        match self {
+            Self::Sum(groups) | Self::Lowest(groups) => groups,
+            Self::Even | Self::Grader(_) => &[],
+        }
+    }
+}
+
 /// The folders that hold a case, innermost first, ending with the empty name of the problem's own.
 pub fn folders_of(case: &str) -> impl Iterator<Item = &str> {
     let inner = case.rmatch_indices('/').map(|(at, _)| &case[..at]);

@@ -116,12 +116,12 @@ pub struct Archive {
     pub entries: Vec<Entry>,
     /// The encoding that was taken for names that are not Unicode.
     pub guessed_encoding: Option<&'static str>,
-    reader: Reader,
+    reader: Unpacker,
 }
 
-enum Reader {
-    Zip(zip::Reader),
-    Tar(tar::Reader),
+enum Unpacker {
+    Zip(zip::Zip),
+    Tar(tar::Tar),
 }
 
 #[derive(Clone, Debug)]
@@ -171,8 +171,8 @@ impl Archive {
         wanted: &[(Entry, PathBuf)],
     ) -> Result<Vec<Result<(), Error>>, Error> {
         match &mut self.reader {
-            Reader::Zip(reader) => Ok(reader.extract(wanted)),
-            Reader::Tar(reader) => {
+            Unpacker::Zip(reader) => Ok(reader.extract(wanted)),
+            Unpacker::Tar(reader) => {
                 reader.extract(wanted)?;
                 Ok(wanted.iter().map(|_| Ok(())).collect())
             }

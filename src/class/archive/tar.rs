@@ -49,7 +49,7 @@ fn is_named_tar(name: &Path) -> bool {
     fs::extension(name).starts_with('t') || fs::extension(&name.with_extension("")) == "tar"
 }
 
-pub struct Reader {
+pub struct Tar {
     path: PathBuf,
     compression: Compression,
     is_tar: bool,
@@ -67,7 +67,7 @@ pub fn open(
     compression: Compression,
     limit: u64,
 ) -> Result<Archive, Error> {
-    let mut reader = Reader { path: path.to_owned(), compression, is_tar: true, limit };
+    let mut reader = Tar { path: path.to_owned(), compression, is_tar: true, limit };
     let mut start = Vec::new();
     reader.stream()?.take(512).read_to_end(&mut start).map_err(damaged)?;
     reader.is_tar = has_tar_mark(&start) || is_named_tar(name);
@@ -78,7 +78,7 @@ pub fn open(
         return Ok(Archive {
             entries: vec![Entry::new(0, &own, Kind::File, size, 0)],
             guessed_encoding: None,
-            reader: super::Reader::Tar(reader),
+            reader: super::Unpacker::Tar(reader),
         });
     }
     let mut listed = Vec::new();
@@ -111,14 +111,14 @@ pub fn open(
     Ok(Archive {
         entries,
         guessed_encoding: text::guessed(guess),
-        reader: super::Reader::Tar(reader),
+        reader: super::Unpacker::Tar(reader),
     })
 }
 
 /// Takes an entry's place, header, name and content.
 type Visit<'a> = dyn FnMut(usize, &tar::Header, &[u8], &mut dyn Read) -> Result<(), Error> + 'a;
 
-impl Reader {
+impl Tar {
     fn stream(&self) -> Result<Box<dyn Read>, Error> {
         let file = BufReader::new(File::open(&self.path).map_err(Error::Machine)?);
         Ok(match self.compression {

@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipArchive};
 use super::{Archive, Entry, Error, Kind};
 use crate::base::{caps, text};
 
-pub struct Reader(ZipArchive<BufReader<File>>);
+pub struct Zip(ZipArchive<BufReader<File>>);
 
 fn damaged(cause: zip::result::ZipError) -> Error {
     Error::Archive(format!("it is not a whole zip file ({cause}); make or download it again"))
@@ -54,7 +54,7 @@ pub fn open(path: &Path) -> Result<Archive, Error> {
     Ok(Archive {
         entries,
         guessed_encoding: (!unknown.is_empty()).then(|| code_page.map_or("CP437", Encoding::name)),
-        reader: super::Reader::Zip(Reader(zip)),
+        reader: super::Unpacker::Zip(Zip(zip)),
     })
 }
 
@@ -66,7 +66,7 @@ fn console_code_page(names: &[u8]) -> Option<&'static Encoding> {
     (has_letters && (!guess.is_single_byte() || guess == IBM866)).then_some(guess)
 }
 
-impl Reader {
+impl Zip {
     pub fn extract(&mut self, wanted: &[(Entry, PathBuf)]) -> Vec<Result<(), Error>> {
         let extract = |(entry, target): &(Entry, PathBuf)| {
             let mut from = self.0.by_index(entry.index).map_err(|cause| entry.damaged(cause))?;

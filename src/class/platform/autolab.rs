@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::conventions::{Attempt, Conventions, Label, pattern};
+use super::conventions::{Conventions, Label, Stamp, pattern};
 use crate::base::model::{Id, IdKind, Student};
 
 pub struct Autolab;
@@ -27,7 +27,7 @@ impl Conventions for Autolab {
                 ids: vec![Id::new(IdKind::Email, email)],
                 ..Student::default()
             },
-            attempt: Attempt { order: version.parse().ok(), shown: format!("version {version}") },
+            attempt: Stamp { order: version.parse().ok(), shown: format!("version {version}") },
             file: parts["file"].to_owned(),
             ..Label::default()
         })

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::conventions::{Attempt, Conventions, Label, Top, named, part, pattern};
+use super::conventions::{Conventions, Label, Stamp, Top, named, part, pattern};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Id, IdKind, Student};
 use crate::base::{fs, text};
-use crate::class::Search;
+use crate::class::Intake;
 
 pub struct Blackboard;
 
@@ -30,40 +30,38 @@ impl Conventions for Blackboard {
         Some(Label {
             owner: parts["owner"].to_owned(),
             student: Student { submitted: shown.parse().ok(), ..Student::default() },
-            attempt: Attempt { order: shown.replace(['-', ' ', ':'], "").parse().ok(), shown },
+            attempt: Stamp { order: shown.replace(['-', ' ', ':'], "").parse().ok(), shown },
             file: part(&parts, "file").to_owned(),
             is_receipt: parts.name("file").is_none(),
             ..Label::default()
         })
     }
 
-    fn complete(&self, labelled: &mut [(Label, Top)], _: &Search, _: &mut Vec<Diagnostic>) {
-        find_logins(labelled);
-    }
-}
-
-/// A receipt tells its student's login, and so the title. Without any, the title is what all names share.
-fn find_logins(labelled: &mut [(Label, Top)]) {
-    let (mut names, mut titles) = (HashMap::new(), HashMap::new());
-    for (label, top) in labelled.iter().filter(|(label, _)| label.is_receipt) {
-        let Some((name, login)) = read_receipt(top) else {
-            continue;
-        };
-        if let Some(title) = label.owner.strip_suffix(&login).filter(|title| title.ends_with('_')) {
-            titles.insert(label.owner.clone(), title.to_owned());
+    /// A receipt tells its student's login, and so the title. Without any, the title is what all names share.
+    fn complete(&self, labelled: &mut [(Label, Top)], _: &Intake, _: &mut Vec<Diagnostic>) {
+        let (mut names, mut titles) = (HashMap::new(), HashMap::new());
+        for (label, top) in labelled.iter().filter(|(label, _)| label.is_receipt) {
+            let Some((name, login)) = read_receipt(top) else {
+                continue;
+            };
+            if let Some(title) =
+                label.owner.strip_suffix(&login).filter(|title| title.ends_with('_'))
+            {
+                titles.insert(label.owner.clone(), title.to_owned());
+            }
+            names.insert(label.owner.clone(), name);
         }
-        names.insert(label.owner.clone(), name);
-    }
-    let usual = titles.values().min().cloned().unwrap_or_else(|| shared_start(labelled));
-    for (label, _) in labelled {
-        let title = titles.get(&label.owner).unwrap_or(&usual);
-        let login = match label.owner.strip_prefix(title).filter(|_| !title.is_empty()) {
-            Some(login) => login,
-            None => label.owner.rsplit('_').next().unwrap_or_default(),
-        };
-        label.student.name = names.get(&label.owner).and_then(|name| named(name));
-        label.student.id = Some(login.to_owned());
-        label.student.ids = vec![Id::new(IdKind::Login, login)];
+        let usual = titles.values().min().cloned().unwrap_or_else(|| shared_start(labelled));
+        for (label, _) in labelled {
+            let title = titles.get(&label.owner).unwrap_or(&usual);
+            let login = match label.owner.strip_prefix(title).filter(|_| !title.is_empty()) {
+                Some(login) => login,
+                None => label.owner.rsplit('_').next().unwrap_or_default(),
+            };
+            label.student.name = names.get(&label.owner).and_then(|name| named(name));
+            label.student.id = Some(login.to_owned());
+            label.student.ids = vec![Id::new(IdKind::Login, login)];
+        }
     }
 }
 

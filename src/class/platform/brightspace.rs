@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::conventions::{Attempt, Conventions, Label, named, part, pattern};
+use super::conventions::{Conventions, Label, Stamp, named, part, pattern};
 use crate::base::model::{Id, IdKind, Moment, Student};
 
 pub struct Brightspace;
@@ -37,7 +37,7 @@ impl Conventions for Brightspace {
         Some(Label {
             owner: parts["id"].to_owned(),
             student,
-            attempt: Attempt { order, shown: parts["date"].to_owned() },
+            attempt: Stamp { order, shown: parts["date"].to_owned() },
             file: part(&parts, "file").to_owned(),
             ..Label::default()
         })

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::layout::Layout;
+use super::filling::Filling;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, Moment, Student};
 use crate::base::{fs, text};
-use crate::class::items::{Content, Item};
+use crate::class::items::{Holding, Item};
 use crate::class::roster::{Columns, Roster};
 use crate::class::sheet::{Row, Sheet};
-use crate::class::{Search, archive};
+use crate::class::{Intake, archive};
 use crate::source::kind;
 
 /// One platform's ways. Where it does not do a thing, the default serves.
@@ -63,15 +63,15 @@ pub trait Conventions {
     }
 
     /// The names that fit its pattern, but that it cannot have given.
-    fn contradictions(&self, _fitting: &[(Label, &str)], _: &[Top], _: &Search) -> Vec<String> {
+    fn contradictions(&self, _fitting: &[(Label, &str)], _: &[Top], _: &Intake) -> Vec<String> {
         Vec::new()
     }
 
     /// Adds to the labels what only the whole download tells.
-    fn complete(&self, _: &mut [(Label, Top)], _: &Search, _: &mut Vec<Diagnostic>) {}
+    fn complete(&self, _: &mut [(Label, Top)], _: &Intake, _: &mut Vec<Diagnostic>) {}
 
     /// Sees one student's files, in the order of upload, before they go onto the pile.
-    fn arrange(&self, _: &mut [(Label, Top)], _: &mut Pile, _: &Search, _: &mut Vec<Diagnostic>) {}
+    fn arrange(&self, _: &mut [(Label, Top)], _: &mut Pile, _: &Intake, _: &mut Vec<Diagnostic>) {}
 
     /// The header's place and the columns, if the rows can be its list of the class.
     fn columns(&self, _: &[Row]) -> Option<(usize, Columns)> {
@@ -79,7 +79,7 @@ pub trait Conventions {
     }
 
     /// Reads its exported sheet. `column` is the teacher's name for the one that takes the marks.
-    fn gradebook(&self, _: Sheet, _column: Option<&str>) -> Result<(Roster, Layout)> {
+    fn gradebook(&self, _: Sheet, _column: Option<&str>) -> Result<(Roster, Filling)> {
         bail!("it has no gradebook that casejudge can fill")
     }
 
@@ -131,7 +131,7 @@ pub struct Label {
     /// The same for all that one student handed in, and for no other student.
     pub owner: String,
     pub student: Student,
-    pub attempt: Attempt,
+    pub attempt: Stamp,
     /// The platform's number for the upload, which grows with time.
     pub upload: u64,
     /// The student's own name for the file; empty for a folder.
@@ -141,7 +141,7 @@ pub struct Label {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Attempt {
+pub struct Stamp {
     /// Larger for a later one. `None` when its date cannot be read.
     pub order: Option<i64>,
     pub shown: String,
@@ -167,15 +167,15 @@ impl Top {
     pub fn is_folder(&self) -> bool {
         self.items
             .iter()
-            .any(|item| item.name.iter().count() > 1 || matches!(item.content, Content::Folder))
+            .any(|item| item.name.iter().count() > 1 || matches!(item.content, Holding::Folder))
     }
 
     /// A file that is no program and no archive, such as a teacher's notes.
-    pub fn is_document(&self, search: &Search) -> bool {
+    pub fn is_document(&self, intake: &Intake) -> bool {
         let source = self.file().and(self.items[0].source());
         source.is_some_and(|file| {
             !archive::is_archive(&file.name)
-                && !(search.is_program)(&file)
+                && !(intake.is_program)(&file)
                 && !kind::is_in_another_language(&file.name)
                 && !text::among("jar class exe", &fs::extension(&file.name))
         })

@@ -6,8 +6,8 @@ mod brightspace;
 pub mod canvas;
 mod classroom;
 mod conventions;
+pub mod filling;
 mod gradescope;
-pub mod layout;
 mod moodle;
 mod pile;
 mod plain;
@@ -20,7 +20,7 @@ use conventions::Label;
 pub use conventions::Platform;
 pub(super) use conventions::{Pile, Top};
 
-use super::Search;
+use super::Intake;
 use super::items::Item;
 use super::roster::Roster;
 use super::sheet::Sheet;
@@ -69,13 +69,13 @@ pub fn is_a_hand_ins_name(name: &str) -> bool {
 pub(super) fn sort(
     items: Vec<Item>,
     own_name: &str,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<(Platform, Vec<Pile>)> {
     let tops = Top::all(items);
-    let platform = match search.platform {
+    let platform = match intake.platform {
         Some(stated) => called(stated),
-        None => detect(&tops, own_name, search, notices)?,
+        None => detect(&tops, own_name, intake, notices)?,
     };
     let (mut labelled, mut others) = (Vec::new(), Vec::new());
     for top in tops {
@@ -92,10 +92,10 @@ pub(super) fn sort(
             "nothing is named as {title} names things: {seen}\nCheck --platform, or leave it out."
         );
     }
-    platform.complete(&mut labelled, search, notices);
-    let mut piles = pile::by_owner(labelled, platform, search, notices);
+    platform.complete(&mut labelled, intake, notices);
+    let mut piles = pile::by_owner(labelled, platform, intake, notices);
 
-    let mut plain = plain::piles(others, &piles, search, notices);
+    let mut plain = plain::piles(others, &piles, intake, notices);
     platform.name_piles(&mut plain, own_name);
     for Pile { name, .. } in plain.iter().filter(|_| platform.has_labels()) {
         let message =
@@ -111,7 +111,7 @@ pub(super) fn sort(
 fn detect(
     tops: &[Top],
     own_name: &str,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Platform> {
     for &platform in ALL {
@@ -123,13 +123,13 @@ fn detect(
         for top in tops {
             match label(platform, &top.name) {
                 Some(label) => fitting.push((label, &*top.name)),
-                None => strays += usize::from(!top.is_document(search)),
+                None => strays += usize::from(!top.is_document(intake)),
             }
         }
         if fitting.len() <= strays {
             continue;
         }
-        let names = platform.contradictions(&fitting, tops, search);
+        let names = platform.contradictions(&fitting, tops, intake);
         if names.is_empty() {
             return Ok(platform);
         }

@@ -7,28 +7,28 @@ use super::conventions::{Label, Pile, Platform, Top};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Hold, HoldKind, IdKind, Student};
 use crate::base::text;
-use crate::class::Search;
-use crate::class::aside::Reason;
-use crate::class::items::{Content, Item};
+use crate::class::Intake;
+use crate::class::aside::Aside;
+use crate::class::items::{Holding, Item};
 
 pub(super) fn by_owner(
     labelled: Vec<(Label, Top)>,
     platform: Platform,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) -> Vec<Pile> {
     let mut owned = BTreeMap::<String, Vec<(Label, Top)>>::new();
     for (label, top) in labelled {
         owned.entry(label.owner.clone()).or_default().push((label, top));
     }
-    owned.into_values().map(|own| pile(own, platform, search, notices)).collect()
+    owned.into_values().map(|own| pile(own, platform, intake, notices)).collect()
 }
 
 /// `own` is not empty.
 fn pile(
     mut own: Vec<(Label, Top)>,
     platform: Platform,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) -> Pile {
     own.sort_by_key(|(label, _)| (label.attempt.order, label.upload));
@@ -39,8 +39,8 @@ fn pile(
     if own.iter().any(|(label, _)| label.attempt != attempt) {
         choose_attempt(&own, &mut pile, notices);
     }
-    platform.arrange(&mut own, &mut pile, search, notices);
-    let mut items = BTreeMap::<PathBuf, Content>::new();
+    platform.arrange(&mut own, &mut pile, intake, notices);
+    let mut items = BTreeMap::<PathBuf, Holding>::new();
     for (label, top) in own {
         let folder: PathBuf =
             Path::new(&label.file).iter().filter(|part| *part != ".." && *part != "/").collect();
@@ -50,8 +50,8 @@ fn pile(
                 name = given;
             }
             let aside = match content {
-                Content::Folder => continue,
-                _ if label.is_receipt => Reason::Platform,
+                Holding::Folder => continue,
+                _ if label.is_receipt => Aside::Platform,
                 content if label.attempt != attempt => {
                     pile.earlier.extend(
                         label
@@ -59,7 +59,7 @@ fn pile(
                             .submitted
                             .map(|time| (time, Item { name: name.clone(), content })),
                     );
-                    Reason::EarlierAttempt
+                    Aside::EarlierAttempt
                 }
                 content => match items.insert(name.clone(), content) {
                     None => continue,
@@ -73,11 +73,11 @@ fn pile(
                             Diagnostic::note("latest-upload", message)
                                 .student(&pile.name.as_str().into()),
                         );
-                        Reason::EarlierUpload
+                        Aside::EarlierUpload
                     }
                 },
             };
-            pile.items.push(Item { name, content: Content::Aside(aside) });
+            pile.items.push(Item { name, content: Holding::Aside(aside) });
         }
     }
     pile.items.extend(items.into_iter().map(|(name, content)| Item { name, content }));

@@ -8,11 +8,11 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::fs;
 use crate::base::model::SourceFile;
 use crate::base::text::{self, among};
-use crate::class::Search;
+use crate::class::Intake;
 use crate::class::archive;
-use crate::class::aside::Reason;
-use crate::class::items::{self, Content, Item};
-use crate::class::roster::{Link, Who};
+use crate::class::aside::Aside;
+use crate::class::items::{self, Holding, Item};
+use crate::class::roster::{Owner, Who};
 use crate::source::lexer::Syntax;
 
 /// A tool's folder under any other name may be a student's, who is then held.
@@ -42,14 +42,14 @@ impl Conventions for Plain {
 pub(super) fn piles(
     tops: Vec<Top>,
     labelled: &[Pile],
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) -> Vec<Pile> {
     let (mut by_stem, mut documents) = (BTreeMap::<String, Vec<Top>>::new(), Vec::new());
-    if search.platform.is_none()
-        && search.rosters.is_empty()
+    if intake.platform.is_none()
+        && intake.rosters.is_empty()
         && tops.len() > 1
-        && look_like_sections(&tops, search)
+        && look_like_sections(&tops, intake)
     {
         notices.push(Diagnostic::withholds(
             "sections",
@@ -57,10 +57,10 @@ pub(super) fn piles(
             "give a --roster that names them, or grade each folder; if they are students, give --platform plain",
         ));
     }
-    for top in tops.into_iter().flat_map(|top| out_of_section(top, search, 0)) {
+    for top in tops.into_iter().flat_map(|top| out_of_section(top, intake, 0)) {
         if is_the_teachers_tool(&top) {
             notices.push(not_a_program(&top));
-        } else if top.is_document(search) {
+        } else if top.is_document(intake) {
             documents.push(top);
         } else {
             by_stem.entry(stem(&top)).or_default().push(top);
@@ -82,7 +82,7 @@ pub(super) fn piles(
                 let folder = top.items[0].name.iter().take(1).collect::<std::path::PathBuf>();
                 // An error in reading the folder itself bears the folder's name.
                 let errors = Vec::from_iter(top.items.extract_if(.., |item| {
-                    item.name == folder && !matches!(item.content, Content::Folder)
+                    item.name == folder && !matches!(item.content, Holding::Folder)
                 }));
                 items::enter(&mut top.items, &folder);
                 top.items.extend(errors);
@@ -90,7 +90,7 @@ pub(super) fn piles(
             piles.push(Pile::new(if is_unique { stem.clone() } else { top.name }, top.items));
         }
     }
-    place_documents(documents, &mut piles, labelled, search, notices);
+    place_documents(documents, &mut piles, labelled, intake, notices);
     piles
 }
 
@@ -111,13 +111,13 @@ fn inner(top: &Top) -> Vec<Top> {
 }
 
 /// The hand-ins in a folder that is nobody on the roster, where they are several who are.
-fn out_of_section(top: Top, search: &Search, depth: usize) -> Vec<Top> {
-    let is_listed = |top: &Top| search.links(&stem(top)).any(|link| link != Link::Nobody);
-    if search.rosters.is_empty() || depth > 1 || is_listed(&top) {
+fn out_of_section(top: Top, intake: &Intake, depth: usize) -> Vec<Top> {
+    let is_listed = |top: &Top| intake.links(&stem(top)).any(|link| link != Owner::Nobody);
+    if intake.rosters.is_empty() || depth > 1 || is_listed(&top) {
         return vec![top];
     }
     let members = Vec::from_iter(
-        inner(&top).into_iter().flat_map(|top| out_of_section(top, search, depth + 1)),
+        inner(&top).into_iter().flat_map(|top| out_of_section(top, intake, depth + 1)),
     );
     let listed = members.iter().filter(|top| is_listed(top)).count();
     if listed > 0 && listed * 2 >= members.len() { members } else { vec![top] }
@@ -125,11 +125,11 @@ fn out_of_section(top: Top, search: &Search, depth: usize) -> Vec<Top> {
 
 /// Whether each folder holds several with files of one name, or several archives, under names that
 /// no other has. The folders of a course's weeks are called alike by all.
-fn look_like_sections(tops: &[Top], search: &Search) -> bool {
+fn look_like_sections(tops: &[Top], intake: &Intake) -> bool {
     let mut names = HashSet::new();
-    let works = |top: &Top| program_names(top, search);
-    tops.iter().filter(|top| !top.is_document(search)).all(|top| {
-        let members = Vec::from_iter(inner(top).into_iter().filter(|top| !top.is_document(search)));
+    let works = |top: &Top| program_names(top, intake);
+    tops.iter().filter(|top| !top.is_document(intake)).all(|top| {
+        let members = Vec::from_iter(inner(top).into_iter().filter(|top| !top.is_document(intake)));
         members.len() > 1
             && members.iter().all(|member| names.insert(member.name.to_lowercase()))
             && members.iter().all(|member| {
@@ -139,11 +139,11 @@ fn look_like_sections(tops: &[Top], search: &Search) -> bool {
     }) && names.len() > 3
 }
 
-fn program_names(top: &Top, search: &Search) -> HashSet<String> {
+fn program_names(top: &Top, intake: &Intake) -> HashSet<String> {
     let files = top.items.iter().filter_map(|item| {
         Some(SourceFile { name: item.name.file_name()?.into(), path: item.file()?.into() })
     });
-    files.filter(search.is_program).map(|file| text::name(file.name)).collect()
+    files.filter(intake.is_program).map(|file| text::name(file.name)).collect()
 }
 
 /// Without a roster, whether a loose document may be all that a student handed in.
@@ -165,7 +165,7 @@ fn stem(top: &Top) -> String {
 }
 
 fn is_the_teachers_tool(top: &Top) -> bool {
-    let is_tool = |item: &Item| matches!(item.content, Content::Aside(Reason::Tool));
+    let is_tool = |item: &Item| matches!(item.content, Holding::Aside(Aside::Tool));
     let is_usual = TOOL_NAMES.contains(&&*top.name);
     match top.is_folder() {
         true => is_usual && top.items.iter().any(is_tool),
@@ -180,20 +180,20 @@ fn place_documents(
     documents: Vec<Top>,
     piles: &mut Vec<Pile>,
     labelled: &[Pile],
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) {
     let stems: Vec<String> = documents.iter().map(stem).collect();
-    let is_plain = search.rosters.is_empty() && labelled.is_empty() && !piles.is_empty();
+    let is_plain = intake.rosters.is_empty() && labelled.is_empty() && !piles.is_empty();
     let mut is_an_absentees =
         Vec::from_iter(documents.iter().map(|top| is_plain && may_be_work(top)));
-    for roster in search.rosters.iter().filter(|_| !stems.is_empty()) {
+    for roster in intake.rosters.iter().filter(|_| !stems.is_empty()) {
         let owners = labelled
             .iter()
             .chain(&*piles)
             .map(|pile| Who { label: &pile.name, student: pile.student.as_ref() });
         let present: HashSet<usize> =
-            roster.link(&Vec::from_iter(owners)).iter().flat_map(Link::people).copied().collect();
+            roster.link(&Vec::from_iter(owners)).iter().flat_map(Owner::people).copied().collect();
         let links =
             roster.link(&Vec::from_iter(stems.iter().map(|label| Who { label, student: None })));
         for (at, link) in links.iter().enumerate() {

@@ -26,7 +26,7 @@ const TIMES: &str = "submissiontimestamp";
 
 /// How far a sheet says that a student's work has come.
 #[derive(PartialEq)]
-pub enum Progress {
+pub enum WorkState {
     Submitted,
     Draft,
     /// There is an extension whose end cannot be read.
@@ -35,7 +35,7 @@ pub enum Progress {
 }
 
 /// Adds what a platform's row says of the student's deadline and lateness.
-type Status = Box<dyn Fn(&Row, &mut Student) -> Progress + Send + Sync>;
+type StatusReader = Box<dyn Fn(&Row, &mut Student) -> WorkState + Send + Sync>;
 
 #[derive(Default)]
 pub struct Columns {
@@ -45,7 +45,7 @@ pub struct Columns {
     /// The columns that may name a student's team.
     pub groups: Vec<usize>,
     pub submitted: Option<usize>,
-    pub status: Option<Status>,
+    pub status: Option<StatusReader>,
     /// A platform wrote the sheet, beyond doubt.
     pub is_certain: bool,
     /// Rows without an id are the platform's own, and so is a test student's.

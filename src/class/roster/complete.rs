@@ -7,7 +7,7 @@ use super::link::Clue;
 use crate::base::diagnostic::Diagnostic;
 use crate::class::sheet::key;
 
-use super::{Link, Progress, Roster, Who, name};
+use super::{Owner, Roster, Who, WorkState, name};
 use crate::base::model::{Decision, Hold, Id, IdKind, Reach, Student, StudentId};
 use crate::base::text;
 use crate::class::Submission;
@@ -25,13 +25,13 @@ impl Roster {
             class.iter().map(|submission| submission.name.clone()).collect();
         let mut owners = BTreeMap::<usize, Vec<StudentId>>::new();
         for (at, link) in links.iter().enumerate() {
-            if let Link::Person(person, clue) = *link {
+            if let Owner::Person(person, clue) = *link {
                 self.identify(&mut class[at], person, clue, notices);
                 owners.entry(person).or_default().push(class[at].name.clone());
             }
         }
         for (at, link) in links.iter().enumerate() {
-            if let Link::Team { name, members } = link {
+            if let Owner::Team { name, members } = link {
                 self.add_team(class, at, name, members, &mut owners, &mut names);
             }
         }
@@ -99,7 +99,7 @@ impl Roster {
             student.reach = if is_group { Reach::Group } else { Reach::Student };
             student.team = is_group.then(|| own.clone());
         }
-        if self.describe(person, student) == Progress::Draft && !submission.hand_in.is_empty() {
+        if self.describe(person, student) == WorkState::Draft && !submission.hand_in.is_empty() {
             let message =
                 format!("{} left the work as a draft; it was graded as it is", submission.name);
             let draft = Diagnostic::note("draft", message).student(&submission.name);
@@ -107,7 +107,7 @@ impl Roster {
         }
     }
 
-    pub(super) fn describe(&self, person: usize, student: &mut Student) -> Progress {
+    pub(super) fn describe(&self, person: usize, student: &mut Student) -> WorkState {
         let (listed, row) = (&self.people[person], self.row(person));
         student.name = listed.name.clone().or(student.name.take());
         // A GitHub login means nothing to the school.
@@ -122,7 +122,7 @@ impl Roster {
         if let Some(submitted) = self.columns.submitted.and_then(|at| row.cell(at).parse().ok()) {
             student.submitted = Some(submitted);
         }
-        self.columns.status.as_ref().map_or(Progress::Unknown, |read| read(row, student))
+        self.columns.status.as_ref().map_or(WorkState::Unknown, |read| read(row, student))
     }
 
     /// The hand-in goes to one member, and the others get rows. `marks` shares it among them.
@@ -206,7 +206,7 @@ impl Roster {
     fn report(
         &self,
         class: &[Submission],
-        links: &[Link],
+        links: &[Owner],
         owners: &BTreeMap<usize, Vec<StudentId>>,
         notices: &mut Vec<Diagnostic>,
     ) {
@@ -226,12 +226,12 @@ impl Roster {
             let message = match (link, link.people()) {
                 // The gradebook says so when it is filled.
                 _ if !self.is_list => continue,
-                (Link::Nobody, _) => format!("{name} is not on the roster"),
-                (Link::Unclear(_), [only]) => format!(
+                (Owner::Nobody, _) => format!("{name} is not on the roster"),
+                (Owner::Unclear(_), [only]) => format!(
                     "{name} has a namesake, so it is not known which of them is {} on the roster",
                     title(only)
                 ),
-                (Link::Unclear(_), rows) => format!(
+                (Owner::Unclear(_), rows) => format!(
                     "{name} fits several rows of the roster: {}",
                     text::listed(rows.iter().map(title))
                 ),

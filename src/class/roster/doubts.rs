@@ -1,6 +1,6 @@
 //! The reasons why someone without a hand-in may still have handed something in.
 
-use super::{Link, Progress, Roster, name};
+use super::{Owner, Roster, WorkState, name};
 use crate::base::model::{HoldKind, Reach, StudentId};
 use crate::base::text;
 use crate::class::Submission;
@@ -16,21 +16,21 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    pub fn of(class: &[Submission], links: &[Link]) -> Self {
+    pub fn of(class: &[Submission], links: &[Owner]) -> Self {
         let (mut unclear, mut strangers, mut partial_groups) = (Vec::new(), Vec::new(), Vec::new());
         for (submission, link) in class.iter().zip(links) {
             let student = submission.student.clone().unwrap_or_default();
             match link {
-                Link::Unclear(people) => unclear.push((submission.name.clone(), people.clone())),
-                Link::Nobody if submission.hand_in.is_empty() => {}
-                Link::Nobody => strangers.push((
+                Owner::Unclear(people) => unclear.push((submission.name.clone(), people.clone())),
+                Owner::Nobody if submission.hand_in.is_empty() => {}
+                Owner::Nobody => strangers.push((
                     submission.name.clone(),
                     student.name.unwrap_or(submission.name.to_string()),
                 )),
-                Link::Person(..) if student.reach == Reach::Group => {
+                Owner::Person(..) if student.reach == Reach::Group => {
                     partial_groups.extend(student.team)
                 }
-                Link::Person(..) | Link::Team { .. } => {}
+                Owner::Person(..) | Owner::Team { .. } => {}
             }
         }
         Self {
@@ -58,12 +58,12 @@ impl Doubts {
         } else if self.most_are_strangers {
             "nothing bears this student's name, but most submissions fit nobody on the roster"
                 .into()
-        } else if progress == Progress::Submitted {
+        } else if progress == WorkState::Submitted {
             format!(
                 "{} says that this student handed in, but the download has nothing of theirs",
                 text::name(&roster.sheet.path)
             )
-        } else if progress == Progress::Extended {
+        } else if progress == WorkState::Extended {
             "this student has an extension whose end cannot be read".into()
         } else if !self.partial_groups.is_empty() {
             let groups = text::listed(&self.partial_groups);

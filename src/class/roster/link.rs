@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::model::{Id, IdKind, Student};
+use crate::base::model::{Grading, Id, IdKind, Student};
 
 /// The owner of a hand-in, as far as is known.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct Who<'a> {
 
 /// People are given by their places in the roster.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Link {
+pub enum Owner {
     Person(usize, Clue),
     Team {
         name: String,
@@ -37,7 +37,7 @@ pub enum Clue {
     PartOfLabel,
 }
 
-impl Link {
+impl Owner {
     pub fn people(&self) -> &[usize] {
         match self {
             Self::Person(person, _) => std::slice::from_ref(person),
@@ -56,6 +56,14 @@ impl Link {
 }
 
 impl Who<'_> {
+    pub fn all(grading: &Grading) -> Vec<Who<'_>> {
+        grading
+            .entries
+            .iter()
+            .map(|entry| Who { label: &entry.name, student: entry.student.as_ref() })
+            .collect()
+    }
+
     pub(super) fn name(&self) -> Option<&str> {
         self.student?.name.as_deref()
     }

@@ -6,15 +6,15 @@ mod columns;
 mod complete;
 mod doubts;
 mod link;
-mod linker;
+mod lookup;
 mod name;
 
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 
-pub use columns::{Columns, Progress, holds_ids, is_heading, participant};
-pub use link::{Link, Who};
+pub use columns::{Columns, WorkState, holds_ids, is_heading, participant};
+pub use link::{Owner, Who};
 
 use crate::base::model::{Id, IdKind};
 use crate::class::sheet::{Row, Sheet, key};

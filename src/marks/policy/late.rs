@@ -14,7 +14,7 @@ const UNBOUNDED: i64 = 1000 * 365 * DAY;
 
 /// What is known of when one student's work came, and when it was due.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
+pub struct Arrival {
     pub submitted: Option<Moment>,
     /// The student's own due time, from the teacher or the platform.
     pub extension: Option<Moment>,
@@ -33,7 +33,7 @@ pub enum Flag {
     Late(Option<(i64, i64)>),
 }
 
-impl Timing {
+impl Arrival {
     pub fn of(student: &Student, adjustment: &Adjustment, policy: &Policy) -> Self {
         // What the platform gives one student never shortens the time that the class has.
         let granted = student.due.filter(|_| end(student.due, policy) > end(policy.due, policy));
@@ -62,15 +62,15 @@ pub fn end(due: Option<Moment>, policy: &Policy) -> Option<i64> {
 }
 
 /// The least and the most seconds after the student's due time. Early work is below zero.
-pub fn delay(timing: &Timing, policy: &Policy) -> (i64, i64) {
+pub fn delay(arrival: &Arrival, policy: &Policy) -> (i64, i64) {
     let end = |own: Option<Moment>| end(own.or(policy.due), policy);
-    let due = end(timing.extension);
-    if let (Some((first, last)), Some(due)) = (span(timing.submitted, policy), due) {
+    let due = end(arrival.extension);
+    if let (Some((first, last)), Some(due)) = (span(arrival.submitted, policy), due) {
         return (first - due, last - due);
     }
     let extended_by =
-        due.zip(end(timing.platform_due)).map_or(0, |(own, platforms)| own - platforms);
-    match timing.flag {
+        due.zip(end(arrival.platform_due)).map_or(0, |(own, platforms)| own - platforms);
+    match arrival.flag {
         Flag::Silent => (-UNBOUNDED, UNBOUNDED),
         Flag::OnTime => (-UNBOUNDED, (-extended_by).max(0)),
         Flag::Late(None) => (1 - extended_by, UNBOUNDED),
@@ -80,19 +80,19 @@ pub fn delay(timing: &Timing, policy: &Policy) -> (i64, i64) {
 }
 
 /// The penalty is `None` when it depends on where in the range the work came.
-pub fn judge(timing: &Timing, policy: &Policy, max: f64) -> (Lateness, Option<f64>) {
+pub fn judge(arrival: &Arrival, policy: &Policy, max: f64) -> (Lateness, Option<f64>) {
     let (zone, due) =
-        (policy.zone().unwrap_or(TimeZone::UTC), end(timing.extension.or(policy.due), policy));
+        (policy.zone().unwrap_or(TimeZone::UTC), end(arrival.extension.or(policy.due), policy));
     let offset =
         |after: i64| Some(zone.to_offset(Timestamp::from_second(due? + after).ok()?).seconds());
     let [(earliest, lowest), (latest, highest)] =
-        <[i64; 2]>::from(delay(timing, policy)).map(|seconds| {
+        <[i64; 2]>::from(delay(arrival, policy)).map(|seconds| {
             let change = offset(seconds).zip(offset(0)).map_or(0, |(then, at_due)| then - at_due);
             cost(seconds, seconds + i64::from(change), policy.late.unwrap_or_default(), max)
         });
     let lateness = match earliest {
         _ if earliest == latest => earliest,
-        Lateness::OnTime if !matches!(timing.flag, Flag::Late(_)) => Lateness::OnTime,
+        Lateness::OnTime if !matches!(arrival.flag, Flag::Late(_)) => Lateness::OnTime,
         _ => Lateness::Late(None),
     };
     (lateness, (lowest == highest).then_some(lowest))
@@ -101,10 +101,10 @@ pub fn judge(timing: &Timing, policy: &Policy, max: f64) -> (Lateness, Option<f6
 /// Of several attempts, the latest that is not past the cutoff counts.
 pub fn attempt(student: &Student, adjustment: &Adjustment, policy: &Policy) -> Option<Moment> {
     let can_earn = |&&time: &&Moment| {
-        let timing = Timing { submitted: Some(time), ..Timing::of(student, adjustment, policy) };
+        let arrival = Arrival { submitted: Some(time), ..Arrival::of(student, adjustment, policy) };
         adjustment.waive_late
             || adjustment.submitted.is_some()
-            || judge(&timing, policy, 0.0).0 != Lateness::PastCutoff
+            || judge(&arrival, policy, 0.0).0 != Lateness::PastCutoff
     };
     let counting = student.attempts.iter().rfind(can_earn).or(student.attempts.last());
     counting.copied().filter(|_| adjustment.hand_in.is_empty())
@@ -127,8 +127,8 @@ fn cost(seconds: i64, clock: i64, rule: LateRule, max: f64) -> (Lateness, f64) {
     (Lateness::Late(Some(days)), if max > 0.0 { penalty.min(max) } else { penalty })
 }
 
-pub fn why_unknown(timing: &Timing) -> String {
-    match (timing.submitted, timing.flag) {
+pub fn why_unknown(arrival: &Arrival) -> String {
+    match (arrival.submitted, arrival.flag) {
         (Some(moment), _) => {
             format!("the penalty depends on when exactly the work came, and {moment} does not tell")
         }

@@ -31,7 +31,7 @@ pub fn apply(grading: &mut Grading) {
 
 fn mark(entry: &mut Entry, mut grounds: Grounds, policy: &Policy) {
     if let Some(due) =
-        grounds.timing.extension.filter(|_| entry.standing.has_time_left && !grounds.has_hand_in)
+        grounds.arrival.extension.filter(|_| entry.standing.has_time_left && !grounds.has_hand_in)
     {
         let hold = Hold::new(
             HoldKind::Time,
@@ -64,9 +64,9 @@ fn mark(entry: &mut Entry, mut grounds: Grounds, policy: &Policy) {
 
     let (mut lateness, mut penalty) = (Lateness::OnTime, Some(0.0));
     if grounds.has_hand_in && !standing.adjustment.waive_late {
-        (lateness, penalty) = late::judge(&grounds.timing, policy, max);
+        (lateness, penalty) = late::judge(&grounds.arrival, policy, max);
         if penalty.is_none() {
-            holds.push(Hold::new(HoldKind::Time, late::why_unknown(&grounds.timing)));
+            holds.push(Hold::new(HoldKind::Time, late::why_unknown(&grounds.arrival)));
         } else if lateness == Lateness::PastCutoff {
             penalty = before_penalty;
         }

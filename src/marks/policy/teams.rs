@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::late::{self, Flag, Timing};
-use crate::base::model::{Entry, Hold, HoldKind, Mark, Moment, Policy, Shared, Status};
+use super::late::{self, Arrival, Flag};
+use crate::base::model::{Entry, Hold, HoldKind, Mark, Moment, Policy, SharedWork, Status};
 use crate::base::text;
 
 /// What one student's mark rests on, with what their team adds.
 pub struct Grounds {
     pub has_hand_in: bool,
-    pub timing: Timing,
+    pub arrival: Arrival,
     pub manual: BTreeMap<String, f64>,
     pub hold: Option<Hold>,
 }
@@ -74,7 +74,7 @@ fn own_grounds(entry: &Entry, policy: &Policy) -> Grounds {
     };
     Grounds {
         has_hand_in,
-        timing: Timing::of(&student, adjustment, policy),
+        arrival: Arrival::of(&student, adjustment, policy),
         manual: adjustment.manual.clone(),
         hold: unjudged.map(hold),
     }
@@ -101,10 +101,9 @@ fn choose_hand_in(
             marks(at).zip(marks(other)).any(|(own, theirs)| is_missing(own) && !is_missing(theirs))
         })
     };
-    let earliest = owners
-        .iter()
-        .copied()
-        .min_by_key(|&at| late::delay(&Timing { extension: None, ..grounds[at].timing }, policy).1);
+    let earliest = owners.iter().copied().min_by_key(|&at| {
+        late::delay(&Arrival { extension: None, ..grounds[at].arrival }, policy).1
+    });
     match (earliest, &named[..]) {
         (None, _) => Ok(None),
         (_, &[only]) if !lacks_a_problem(only) => Ok(Some(only)),
@@ -144,7 +143,7 @@ fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner
             .or_insert(Some(points));
     }
     let (works, from) = (entries[owner].works.clone(), entries[owner].name.clone());
-    let (timing, mut hold) = (grounds[owner].timing, grounds[owner].hold.clone());
+    let (arrival, mut hold) = (grounds[owner].arrival, grounds[owner].hold.clone());
     let entry_of = |at: usize| &entries[at].standing.adjustment.entry;
     if let Some(&other) =
         members.iter().find(|&&at| !entry_of(at).is_empty() && entry_of(owner).is_empty())
@@ -159,12 +158,12 @@ fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner
         let own = &mut grounds[member];
         // Moodle's worksheet tells each member's own lateness.
         let is_told = !own.has_hand_in
-            && own.timing.flag != Flag::Silent
+            && own.arrival.flag != Flag::Silent
             && platform_team(&entries[member]) == platform_team(&entries[owner]);
         if !is_told {
-            own.timing = Timing { extension: own.timing.extension, ..timing };
+            own.arrival = Arrival { extension: own.arrival.extension, ..arrival };
         }
-        own.timing.submitted = stated.or(own.timing.submitted);
+        own.arrival.submitted = stated.or(own.arrival.submitted);
         (own.has_hand_in, own.hold) = (true, hold.clone());
         for (part, agreed) in &manual {
             if let Some(points) = agreed {
@@ -173,7 +172,7 @@ fn give(entries: &mut [Entry], grounds: &mut [Grounds], members: &[usize], owner
         }
         if member != owner {
             let own = std::mem::replace(&mut entries[member].works, works.clone());
-            entries[member].standing.shared = Some(Shared { from: from.clone(), own });
+            entries[member].standing.shared = Some(SharedWork { from: from.clone(), own });
         }
     }
 }

@@ -155,8 +155,5 @@ fn nothing_applies_to_an_override_and_a_move_beneath_it_is_noticed() {
     assert_eq!(grading.entries[0].standing.moved_under_override(), None);
     grading.policy.late = Some(FLAT);
     assert_eq!(totals(&mut grading), [Some(90.0); 2]);
-    assert_eq!(
-        grading.entries[0].standing.moved_under_override(),
-        Some(Overridden { automatic: Some(70.0) })
-    );
+    assert!(grading.entries[0].standing.moved_under_override().unwrap().ends_with("from 70 to 65"));
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::terms;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Adjustment, ByHand, Entry, Grading, Policy, ShownRemark, SourceText};
 use crate::base::store::Hasher;
@@ -39,14 +40,14 @@ const UNUSED: &str = "review-unused";
 pub struct Opinions<'a>(pub Vec<(&'a str, &'a Ruling)>);
 
 /// A topic on which somebody has to look again.
-pub struct Question<'a> {
+pub struct Dispute<'a> {
     /// The hand-in has changed since. Otherwise the markers disagree.
     pub is_stale: bool,
     pub answers: Vec<(&'a str, &'a Ruling)>,
 }
 
 impl<'a> Opinions<'a> {
-    pub fn settle(&self, is_current: impl Fn(&str) -> bool) -> Result<&'a Value, Question<'a>> {
+    pub fn settle(&self, is_current: impl Fn(&str) -> bool) -> Result<&'a Value, Dispute<'a>> {
         let replaced = Vec::from_iter(self.0.iter().flat_map(|(_, ruling)| &ruling.replaces));
         let stands = |ruling: &Ruling| replaced.is_empty() || !replaced.contains(&&ruling.digest());
         let is_fresh = |(_, ruling): &(_, &Ruling)| match &ruling.topic {
@@ -61,13 +62,13 @@ impl<'a> Opinions<'a> {
             Some(&(_, first)) if fresh.iter().all(|(_, own)| own.value == first.value) => {
                 Ok(&first.value)
             }
-            Some(_) => Err(Question { is_stale: false, answers: fresh }),
+            Some(_) => Err(Dispute { is_stale: false, answers: fresh }),
             None if stale.is_empty() => Ok(&Value::Null),
-            None => Err(Question { is_stale: true, answers: stale }),
+            None => Err(Dispute { is_stale: true, answers: stale }),
         }
     }
 
-    pub fn on(&self, entry: &Entry) -> Result<&'a Value, Question<'a>> {
+    pub fn on(&self, entry: &Entry) -> Result<&'a Value, Dispute<'a>> {
         self.settle(|seen| {
             seen == hand_in(entry) || (!seen.is_empty() && seen == of_sources(entry))
         })
@@ -83,14 +84,11 @@ pub fn hand_in(entry: &Entry) -> String {
 /// It stands in for the digest that the results of earlier releases lack.
 fn of_sources(entry: &Entry) -> String {
     let mut hasher = Hasher::new("sources");
-    // A teammate's work is not the student's own hand-in.
-    let works = entry.standing.shared.as_ref().map_or(&entry.works, |shared| &shared.own);
-    let count = works
-        .iter()
-        .flat_map(|work| &work.outcome.sources)
-        .map(|source| _ = hasher.bytes(&source.text))
-        .count();
-    if count == 0 { String::new() } else { hasher.finish().to_string() }
+    let own = Vec::from_iter(entry.own_works().iter().flat_map(|work| &work.outcome.sources));
+    for source in &own {
+        hasher.bytes(&source.text);
+    }
+    if own.is_empty() { String::new() } else { hasher.finish().to_string() }
 }
 
 pub fn sources(entry: &Entry) -> impl Iterator<Item = &SourceText> {
@@ -98,7 +96,7 @@ pub fn sources(entry: &Entry) -> impl Iterator<Item = &SourceText> {
 }
 
 /// All the markers' latest rulings on one grading.
-pub struct Ledger<'a> {
+pub struct Docket<'a> {
     /// By their ids, in the order in which they were written.
     pub remarks: Vec<(&'a str, Opinions<'a>)>,
     /// One for each of the grading's entries.
@@ -107,18 +105,17 @@ pub struct Ledger<'a> {
 }
 
 impl Books {
-    pub fn ledger(&self, grading: &Grading) -> Ledger<'_> {
+    pub fn docket(&self, grading: &Grading) -> Docket<'_> {
         let entries = || grading.entries.iter().zip(0..);
         let by_name: HashMap<_, usize> = entries().map(|(entry, at)| (&entry.name, at)).collect();
-        let by_id: HashMap<_, usize> = entries()
-            .filter_map(|(entry, at)| Some((entry.student.as_ref()?.id.as_ref()?, at)))
-            .collect();
+        let by_id: HashMap<_, usize> =
+            entries().filter_map(|(entry, at)| Some((entry.id()?, at))).collect();
         let students = entries().map(|_| BTreeMap::new()).collect();
-        let mut ledger = Ledger { remarks: Vec::new(), students, notes: Vec::new() };
+        let mut docket = Docket { remarks: Vec::new(), students, notes: Vec::new() };
         for book in &self.0 {
             let mut unused = |why: String| {
                 let words = format!("{FOLDER}/{}.jsonl {why}", book.marker);
-                ledger.notes.push(Diagnostic::note(UNUSED, words));
+                docket.notes.push(Diagnostic::note(UNUSED, words));
             };
             if !book.is_for(&grading.assignment) {
                 unused("is about another assignment, so it is not used".into());
@@ -128,15 +125,15 @@ impl Books {
             for ruling in book.steps.iter().flat_map(|step| &step.rulings) {
                 let opinions = match (&ruling.student, &ruling.topic) {
                     (_, Topic::Remark(id)) => {
-                        let remarks = &mut ledger.remarks;
+                        let remarks = &mut docket.remarks;
                         match remarks.iter().position(|(known, _)| known == id) {
                             Some(at) => &mut remarks[at].1,
                             None => &mut remarks.push_mut((id, Opinions::default())).1,
                         }
                     }
                     (Some(name), topic) => {
-                        match by_name.get(name).or_else(|| by_id.get(ruling.id.as_ref()?)) {
-                            Some(&at) => ledger.students[at].entry(topic).or_default(),
+                        match by_name.get(name).or_else(|| by_id.get(ruling.id.as_deref()?)) {
+                            Some(&at) => docket.students[at].entry(topic).or_default(),
                             None => {
                                 absent.insert(name);
                                 continue;
@@ -155,17 +152,17 @@ impl Books {
                 ));
             }
         }
-        ledger
+        docket
     }
 
     /// Gives each student what the markers have decided. It can be repeated.
     pub fn lay_over(&self, grading: &mut Grading) {
-        let ledger = self.ledger(grading);
-        let is_whole = grading.coverage.cases_left_out == 0;
-        for (entry, topics) in grading.entries.iter_mut().zip(&ledger.students) {
+        let docket = self.docket(grading);
+        let max = terms::max(grading);
+        for (entry, topics) in grading.entries.iter_mut().zip(&docket.students) {
             let (mut by_hand, mut cells) = (ByHand::default(), Map::new());
             // A report can travel without its folder.
-            if self.0.is_empty() && entry.standing.by_hand != by_hand {
+            if self.0.is_empty() && !entry.standing.by_hand.is_empty() {
                 by_hand.doubts.push(format!(
                     "markers decided on this work, but their files are not in {FOLDER}/"
                 ));
@@ -184,7 +181,7 @@ impl Books {
                     }
                     (Topic::Part(part), Ok(value)) => {
                         let most = grading.policy.manual.get(part).copied().filter(|_| !is_won);
-                        ledger.mark(entry, part, most, value, &mut by_hand)
+                        docket.mark(entry, part, most, value, &mut by_hand)
                     }
                 };
                 by_hand
@@ -192,7 +189,7 @@ impl Books {
                     .extend(laid.err().filter(|_| !is_won).map(|doubt| doubt.to_string()));
             }
             let manual = std::mem::take(&mut by_hand.adjustment.manual);
-            match adjustment(cells, entry, &grading.policy, is_whole) {
+            match adjustment(cells, &grading.policy, max) {
                 Ok(adjustment) => by_hand.adjustment = adjustment,
                 Err(error) => {
                     by_hand.doubts.push(format!("the markers' decisions do not fit: {error:#}"))
@@ -201,8 +198,8 @@ impl Books {
             by_hand.adjustment.manual = manual;
             entry.standing.by_hand = by_hand;
         }
-        grading.diagnostics.retain(|one| one.code != UNUSED);
-        grading.diagnostics.extend(ledger.notes);
+        grading.retract(UNUSED);
+        grading.diagnostics.extend(docket.notes);
     }
 }
 
@@ -236,25 +233,17 @@ pub fn sheet_cells(sheet: &Adjustment) -> Map<String, Value> {
 /// Cells as an adjustment, if the sheet could hold them.
 pub fn adjustment(
     cells: Map<String, Value>,
-    entry: &Entry,
     policy: &Policy,
-    is_whole: bool,
+    max: Option<f64>,
 ) -> Result<Adjustment> {
     for column in cells.keys() {
         ensure!(COLUMNS.contains(&&**column), "there is no decision `{column}`");
     }
     let adjustment = Adjustment::deserialize(Value::Object(cells))?;
-    let each = entry.works.iter().map(|work| Some(work.mark.max()).filter(|&max| max > 0.0));
-    let tests = each.sum::<Option<f64>>().filter(|_| is_whole);
-    adjust::check(
-        &adjustment,
-        policy,
-        tests.map(|tests| tests + policy.manual.values().sum::<f64>()),
-    )?;
-    Ok(adjustment)
+    adjust::check(&adjustment, policy, max).map(|()| adjustment)
 }
 
-impl Question<'_> {
+impl Dispute<'_> {
     fn about(&self, topic: &str) -> anyhow::Error {
         let markers = Vec::from_iter(self.answers.iter().map(|(marker, _)| *marker)).join(" and ");
         let topic = if topic.is_empty() { "the remarks" } else { topic };
@@ -265,7 +254,7 @@ impl Question<'_> {
     }
 }
 
-impl Ledger<'_> {
+impl Docket<'_> {
     /// Gives a part its remarks, and with `most` its points. A remark at several lines counts once.
     fn mark(
         &self,

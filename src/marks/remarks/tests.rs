@@ -9,6 +9,7 @@ fn grading() -> Grading {
     let problem = ProblemInfo { cases: vec![CaseInfo::default()], ..ProblemInfo::default() };
     let work = marks::work(&problem, Outcome { state: State::Judged, ..Outcome::default() });
     grading.entries.push(marks::entry("s".into(), None, vec![work]));
+    grading.problems.push(problem);
     grading.entries[0].standing.digest = "now".into();
     grading.policy.manual.insert("style".into(), 10.0);
     grading

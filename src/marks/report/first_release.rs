@@ -4,53 +4,39 @@ use std::path::Path;
 
 use crate::base::model::{Grading, Id, IdKind, ProblemInfo, Reach, lies_in_hidden_folder};
 
-/// For a report of 0.1, which had no `students`.
-pub(super) fn complete(grading: &mut Grading) {
-    // Only Canvas gave it late flags. There, work without one is on time.
+/// For a report of 0.2 or before, which had no `diagnostics`. That of 0.1 had no `students` either.
+pub(super) fn complete(grading: &mut Grading, is_first: bool) {
+    // Only Canvas gave 0.1 late flags. There, work without one is on time.
     let has_late_flags =
         grading.entries.iter().flat_map(|entry| &entry.student).any(|student| student.late);
-    add_ids(grading);
     for entry in &mut grading.entries {
-        if let Some(student) = &mut entry.student {
+        let Some(student) = &mut entry.student else { continue };
+        if let (Some(id), []) = (&student.id, &student.ids[..]) {
+            student.ids.push(Id::new(kind_of(id, &entry.name), id));
+        }
+        if is_first {
             student.marks_late_work = student.id_of(IdKind::Canvas).is_some()
                 && (has_late_flags || entry.name.is_ascii());
         }
+        match student.platform.as_deref() {
+            Some("canvas") if student.team.is_some() => student.reach = Reach::Group,
+            Some("canvas") if student.ids.len() == 1 => student.reach = Reach::Unknown,
+            _ => {}
+        }
     }
-    for problem in &mut grading.problems {
+    for problem in grading.problems.iter_mut().filter(|_| is_first) {
         for case in &mut problem.cases {
             case.hidden |= lies_in_hidden_folder(&case.name, Path::new(&*problem.name));
         }
     }
 }
 
-/// For a report of 0.2 or before, which had no `diagnostics`.
-pub(super) fn complete_students(grading: &mut Grading) {
-    add_ids(grading);
-    let students = grading.entries.iter_mut().flat_map(|entry| &mut entry.student);
-    for student in students.filter(|student| student.platform.as_deref() == Some("canvas")) {
-        if student.team.is_some() {
-            student.reach = Reach::Group;
-        } else if student.ids.len() == 1 {
-            student.reach = Reach::Unknown;
-        }
-    }
-}
-
 /// 0.1 stored one id, and named a platform's student `NAME_ID`.
-fn add_ids(grading: &mut Grading) {
-    for entry in &mut grading.entries {
-        if let Some(student) = entry.student.as_mut().filter(|student| student.ids.is_empty())
-            && let Some(id) = &student.id
-        {
-            let kind = match entry.name.strip_suffix(id).and_then(|rest| rest.strip_suffix('_')) {
-                Some(name) if name.contains(|c: char| c.is_uppercase() || c == ' ') => {
-                    IdKind::Participant
-                }
-                Some(_) => IdKind::Canvas,
-                None => IdKind::Unsaid,
-            };
-            student.ids.push(Id::new(kind, id));
-        }
+fn kind_of(id: &str, row: &str) -> IdKind {
+    match row.strip_suffix(id).and_then(|rest| rest.strip_suffix('_')) {
+        Some(name) if name.contains(|c: char| c.is_uppercase() || c == ' ') => IdKind::Participant,
+        Some(_) => IdKind::Canvas,
+        None => IdKind::Unsaid,
     }
 }
 

@@ -8,8 +8,8 @@ use super::result::{StoredResult, is_default};
 use super::student::StoredStudent;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{
-    Check, Cluster, Coverage, Finding, Grading, Policy, ProblemId, ProblemInfo, Sandbox, ShardInfo,
-    SuspectCase, Workflow,
+    CasePaths, Check, Cluster, Coverage, Finding, Grading, Policy, ProblemId, ProblemInfo, Sandbox,
+    ShardInfo, SuspectCase, Workflow,
 };
 use crate::marks;
 
@@ -32,7 +32,6 @@ pub struct Report<'a> {
     policy: Policy,
     #[serde(default)]
     warnings: Vec<String>,
-    #[serde(default)]
     diagnostics: Option<Vec<Diagnostic>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     clusters: Vec<Cluster>,
@@ -40,18 +39,22 @@ pub struct Report<'a> {
     suspect_cases: Vec<SuspectCase>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     checks: Vec<StoredCheck>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<ShardInfo>,
     #[serde(default, skip_serializing_if = "is_default")]
     cases_left_out: usize,
     #[serde(default, skip_serializing_if = "is_default")]
     students_left_out: usize,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     basis: Option<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     assignment: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fingerprints: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case_paths: Option<CasePaths>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unreferenced: Vec<ProblemId>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -101,6 +104,8 @@ impl<'a> Report<'a> {
             basis: grading.basis.clone(),
             assignment: grading.assignment.clone(),
             fingerprints: grading.fingerprints.clone(),
+            case_paths: grading.case_paths.clone(),
+            unreferenced: grading.unreferenced.clone(),
         }
     }
 
@@ -154,13 +159,12 @@ impl<'a> Report<'a> {
             basis: self.basis,
             assignment: self.assignment,
             fingerprints: self.fingerprints,
+            case_paths: self.case_paths,
+            unreferenced: self.unreferenced,
         };
         if grading.workflow == Workflow::Grade {
-            if is_first_release {
-                super::first_release::complete(&mut grading);
-            }
-            if is_earlier {
-                super::first_release::complete_students(&mut grading);
+            if is_first_release || is_earlier {
+                super::first_release::complete(&mut grading, is_first_release);
             }
             marks::policy::apply(&mut grading);
         } else if grading.workflow == Workflow::Run {

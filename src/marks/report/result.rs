@@ -17,13 +17,12 @@ pub struct StoredResult<'a> {
     pub problem: ProblemId,
     verdict: Verdict,
     /// Release 0.1 stored none.
-    #[serde(default)]
     status: Option<Status>,
     /// The status before the teacher's policy, where that is another.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     own_status: Option<Status>,
     /// The verdict that the work would have if it were not held, where that is another.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     own_verdict: Option<Verdict>,
     score: f64,
     max_score: f64,
@@ -32,24 +31,24 @@ pub struct StoredResult<'a> {
     #[serde(default)]
     decisions: Vec<Decision>,
     /// Why nothing ran.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     language: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     compiler_warnings: String,
     #[serde(default)]
     limits: Limits,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub student: Option<Student>,
     #[serde(default, skip_serializing_if = "is_default")]
     needs_review: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     held_for: HoldKind,
     /// Where it is not the usual one for its kind of hold.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     remedy: Option<String>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     sources: Cow<'a, [SourceText]>,

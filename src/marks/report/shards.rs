@@ -1,6 +1,5 @@
 //! Joins the reports of shards into the grading that one machine would have made.
 
-use std::collections::HashSet;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
@@ -25,19 +24,11 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     shards.sort_by_key(|(_, info, _)| info.shard.index);
     check(&shards)?;
     let (_, ShardInfo { results: expected, .. }, ref first) = shards[0];
-    let mut whole = Grading {
-        problems: first.problems.clone(),
-        coverage: first.coverage.clone(),
-        basis: first.basis.clone(),
-        assignment: first.assignment.clone(),
-        fingerprints: first.fingerprints.clone(),
-        policy: first.policy.clone(),
-        ..Grading::new(first.workflow, first.sandbox)
-    };
+    let mut whole = Grading { diagnostics: Vec::new(), checks: Vec::new(), ..first.clone() };
     let (mut placed, mut standings) = (BTreeMap::new(), BTreeMap::new());
     for (_, info, part) in shards {
         whole.sandbox = whole.sandbox.min(part.sandbox);
-        whole.diagnostics.extend(part.diagnostics);
+        whole.record(part.diagnostics);
         whole.checks.extend(part.checks);
         let mut places = info.places.into_iter();
         for entry in part.entries {
@@ -66,8 +57,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Grading> {
     for entry in &mut whole.entries {
         entry.standing = standings.remove(&entry.name).unwrap_or_default();
     }
-    let mut told = HashSet::new();
-    whole.diagnostics.retain(|one| told.insert(format!("{one:?}")));
+
     whole.checks.sort_by_key(|check| check.place);
     Ok(whole)
 }

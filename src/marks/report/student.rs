@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::result::{StoredResult, is_default};
+use super::result::StoredResult;
 use crate::base::model::{
-    Adjustment, ByHand, Entry, HoldKind, Overridden, Points, Shared, SourceText, Status, Student,
-    StudentId,
+    Entry, HoldKind, Points, SharedWork, Standing, Status, Student, StudentId,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -17,26 +16,12 @@ pub struct StoredStudent<'a> {
     /// It follows from the rest, so it is not read back.
     #[serde(flatten, skip_deserializing)]
     mark: Option<StoredMark<'a>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     student: Option<Student>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    adjustment: Adjustment,
-    #[serde(default, skip_serializing_if = "is_default")]
-    by_hand: ByHand,
-    #[serde(default, skip_serializing_if = "is_default")]
-    digest: String,
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    files: Cow<'a, [SourceText]>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    judged_entry: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    judged_hand_in: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    has_time_left: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    when_overridden: Option<Overridden>,
+    #[serde(flatten)]
+    standing: Cow<'a, Standing>,
     /// The teammate whose work this student's results are.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     shares: Option<StudentId>,
     /// The results without the team.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -94,14 +79,7 @@ impl<'a> StoredStudent<'a> {
             submission: entry.name.clone(),
             mark: Some(mark),
             student: entry.student.clone(),
-            adjustment: standing.sheet.clone(),
-            by_hand: standing.by_hand.clone(),
-            digest: standing.digest.clone(),
-            files: Cow::Borrowed(&standing.files),
-            judged_entry: standing.judged_entry.clone(),
-            judged_hand_in: standing.judged_hand_in.clone(),
-            has_time_left: standing.has_time_left,
-            when_overridden: standing.overridden,
+            standing: Cow::Borrowed(standing),
             shares: standing.shared.as_ref().map(|shared| shared.from.clone()),
             own_results: own.map(|work| StoredResult::of((entry, work))).collect(),
         }
@@ -115,14 +93,12 @@ impl<'a> StoredStudent<'a> {
         let own: Vec<_> =
             self.own_results.into_iter().map(|result| result.into_work(may_be_cut_short)).collect();
         entry.student = self.student.or(entry.student.take());
-        let standing = &mut entry.standing;
-        standing.shared =
-            self.shares.filter(|_| own.len() == entry.works.len()).map(|from| Shared { from, own });
-        (standing.sheet, standing.by_hand) = (self.adjustment, self.by_hand);
-        standing.decide();
-        (standing.digest, standing.files) = (self.digest, self.files.into_owned());
-        (standing.judged_entry, standing.judged_hand_in) = (self.judged_entry, self.judged_hand_in);
-        standing.has_time_left = self.has_time_left;
-        standing.overridden = self.when_overridden;
+        let shared = self
+            .shares
+            .filter(|_| own.len() == entry.works.len())
+            .map(|from| SharedWork { from, own });
+        entry.standing = Standing { shared, ..self.standing.into_owned() };
+        // The override is not a new one.
+        entry.standing.adjustment = entry.standing.in_force();
     }
 }

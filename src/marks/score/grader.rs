@@ -26,8 +26,9 @@ struct Graded {
 
 /// The score, or `None` when the grader rejects the submission.
 pub fn grade(groups: &[GraderGroup], problem: &ProblemInfo, cases: &[CaseResult]) -> Option<f64> {
-    let graded = Tree::new(groups, problem).root(&|index| credit(cases, index))?;
-    let score = graded.score.min(top_of_range(groups).unwrap_or(f64::MAX));
+    let root = root_of(groups)?;
+    let graded = Tree::new(groups, problem).group(root, &|index| credit(cases, index));
+    let score = graded.score.min(groups[root].highest.unwrap_or(f64::MAX));
     (graded.accepted && !cases.is_empty()).then_some(score)
 }
 
@@ -57,25 +58,23 @@ pub fn outside_range(problem: &ProblemInfo, cases: &[CaseResult]) -> Option<Stri
     )
 }
 
-fn top_of_range(groups: &[GraderGroup]) -> Option<f64> {
-    groups.iter().find(|group| group.name.is_empty())?.highest
+fn root_of(groups: &[GraderGroup]) -> Option<usize> {
+    groups.iter().position(|group| group.name.is_empty())
 }
 
 /// The top of the root's range, or else the most that can be scored; 0 when there is no most.
 pub fn best(groups: &[GraderGroup], problem: &ProblemInfo) -> f64 {
-    if let Some(highest) = top_of_range(groups) {
-        return highest;
-    }
     let tree = Tree::new(groups, problem);
-    let best = match groups.iter().position(|group| group.name.is_empty()) {
-        Some(root) if groups[root].checker_scores => Some(tree.bound(root)),
-        _ => tree.root(&|_| Some(None)).map(|graded| graded.score),
-    };
+    let best = root_of(groups).map(|root| match groups[root].highest {
+        Some(highest) => highest,
+        None if groups[root].checker_scores => tree.bound(root),
+        None => tree.group(root, &|_| Some(None)).score,
+    });
     best.filter(|best| best.is_finite()).unwrap_or(0.0)
 }
 
 /// For an accepted case, the checker's score if it gave one.
-type Outcome<'a> = &'a dyn Fn(usize) -> Option<Option<Credit>>;
+type Credits<'a> = &'a dyn Fn(usize) -> Option<Option<Credit>>;
 
 impl<'a> Tree<'a> {
     fn new(groups: &'a [GraderGroup], problem: &ProblemInfo) -> Self {
@@ -95,19 +94,14 @@ impl<'a> Tree<'a> {
         Self { groups, members }
     }
 
-    fn root(&self, outcome: Outcome) -> Option<Graded> {
-        let root = self.groups.iter().position(|group| group.name.is_empty())?;
-        Some(self.group(root, outcome))
-    }
-
-    fn group(&self, place: usize, outcome: Outcome) -> Graded {
+    fn group(&self, place: usize, credits: Credits) -> Graded {
         let group = &self.groups[place];
         let mut results = Vec::new();
         for &member in &self.members[place] {
             let (result, counts) = match member {
-                Member::Case(index) => (grade_case(group, outcome(index)), true),
+                Member::Case(index) => (grade_case(group, credits(index)), true),
                 Member::Group(inner) => (
-                    self.group(inner, outcome),
+                    self.group(inner, credits),
                     !(group.ignore_sample && self.groups[inner].name == "sample"),
                 ),
             };
@@ -156,12 +150,12 @@ fn combine(group: &GraderGroup, scores: &[f64]) -> f64 {
     }
 }
 
-fn grade_case(group: &GraderGroup, outcome: Option<Option<Credit>>) -> Graded {
-    let score = match outcome {
+fn grade_case(group: &GraderGroup, credits: Option<Option<Credit>>) -> Graded {
+    let score = match credits {
         None => group.reject_score,
         Some(None) => group.accept_score,
         Some(Some(Credit::Fraction(part))) => part * group.accept_score,
         Some(Some(Credit::Points(points))) => points,
     };
-    Graded { accepted: outcome.is_some(), score }
+    Graded { accepted: credits.is_some(), score }
 }

@@ -21,11 +21,15 @@ pub fn points(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
 /// Each case's part of the mark. Where cases earn points only together, the parts are equal.
 pub fn case_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<Points> {
     let count = problem.cases.len();
-    let Some(groups) = summed_groups(problem) else {
-        return vec![total(problem, cases).part_of(count); count];
+    let groups = match &problem.scheme {
+        Scheme::Even => &[even(problem)],
+        Scheme::Sum(groups) => &groups[..],
+        Scheme::Lowest(_) | Scheme::Grader(_) => {
+            return vec![total(problem, cases).part_of(count); count];
+        }
     };
     let mut points = vec![Points::default(); count];
-    for tally in tallies(&groups, problem, cases) {
+    for tally in tallies(groups, problem, cases) {
         let shared = tally.total().part_of(tally.members.len());
         for &(index, own) in &tally.members {
             points[index] = match tally.group.scoring {
@@ -39,42 +43,20 @@ pub fn case_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<Points> {
 
 /// The mark of each group that has a case, by name.
 pub fn group_points(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<(String, Points)> {
-    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &problem.scheme else {
-        return Vec::new();
-    };
-    let named = |tally: Tally| (tally.group.name.clone(), tally.total());
-    tallies(groups, problem, cases).map(named).collect()
+    let named = |tally: GroupScore| (tally.group.name.clone(), tally.total());
+    tallies(problem.scheme.groups(), problem, cases).map(named).collect()
 }
 
-/// A group whose passes earn nothing, for want of a group that it requires.
-#[derive(Debug, PartialEq)]
-pub struct Voided<'a> {
-    pub group: &'a str,
-    /// The folder in which a case did not pass. It may be required by way of other groups.
-    pub failed: &'a str,
-}
-
-impl std::fmt::Display for Voided<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "The group {} earns no points until every case of {} passes.",
-            self.group, self.failed
-        )
-    }
-}
-
-/// The groups that lost points through `requires`. One that would earn nothing anyway is left out.
-pub fn voided_groups<'a>(problem: &'a ProblemInfo, cases: &[CaseResult]) -> Vec<Voided<'a>> {
-    let (Scheme::Sum(groups) | Scheme::Lowest(groups)) = &problem.scheme else {
-        return Vec::new();
-    };
-    let voided = |tally: Tally<'a>| {
+/// A sentence for each group that lost points through `requires`. One that would earn nothing anyway is left out.
+pub fn voided_groups(problem: &ProblemInfo, cases: &[CaseResult]) -> Vec<String> {
+    let voided = |tally: GroupScore| {
         let (group, failed) = (tally.group, tally.closed_by?);
         let would_earn = |&(at, _): &(usize, Points)| earned(group, cases.get(at)).score > 0.0;
-        tally.members.iter().any(would_earn).then_some(Voided { group: &group.name, failed })
+        tally.members.iter().any(would_earn).then(|| {
+            format!("The group {} earns no points until every case of {failed} passes.", group.name)
+        })
     };
-    tallies(groups, problem, cases).filter_map(voided).collect()
+    tallies(problem.scheme.groups(), problem, cases).filter_map(voided).collect()
 }
 
 /// Whether the problem's own grader calls these results accepted, as it may despite failed cases.
@@ -112,20 +94,12 @@ fn total(problem: &ProblemInfo, cases: &[CaseResult]) -> Points {
     }
 }
 
-fn summed_groups(problem: &ProblemInfo) -> Option<Vec<Group>> {
-    match &problem.scheme {
-        Scheme::Even => Some(vec![even(problem)]),
-        Scheme::Sum(groups) => Some(groups.clone()),
-        Scheme::Lowest(_) | Scheme::Grader(_) => None,
-    }
-}
-
 fn even(problem: &ProblemInfo) -> Group {
     Group { points: Some(100.0), size: problem.cases.len(), ..Group::default() }
 }
 
 /// A group's cases, each with its place in the problem and what it earned.
-struct Tally<'a> {
+struct GroupScore<'a> {
     group: &'a Group,
     members: Vec<(usize, Points)>,
     /// The largest part of its points that the cases of the included folders leave it.
@@ -138,17 +112,18 @@ fn tallies<'a>(
     groups: &'a [Group],
     problem: &ProblemInfo,
     cases: &[CaseResult],
-) -> impl Iterator<Item = Tally<'a>> + use<'a> {
+) -> impl Iterator<Item = GroupScore<'a>> + use<'a> {
     let closed = closed_groups(groups, problem, cases);
     let places: HashMap<&str, usize> = groups.iter().map(|g| &*g.name).zip(0..).collect();
     let names = problem.cases.iter().map(|case| &*case.name);
     let folders: HashSet<&str> = names.clone().flat_map(folders_of).collect();
-    let mut tallies = Vec::from_iter(groups.iter().zip(closed).map(|(group, closed_by)| Tally {
-        group,
-        closed_by,
-        members: Vec::new(),
-        ceiling: ceiling(group, problem, cases),
-    }));
+    let mut tallies =
+        Vec::from_iter(groups.iter().zip(closed).map(|(group, closed_by)| GroupScore {
+            group,
+            closed_by,
+            members: Vec::new(),
+            ceiling: ceiling(group, problem, cases),
+        }));
     for (index, name) in names.enumerate() {
         // A name that both a case and a folder bear means the folder.
         let own = Some(name).filter(|name| !folders.contains(name));
@@ -238,7 +213,7 @@ fn earned(group: &Group, result: Option<&CaseResult>) -> Points {
     Points { score, max: max_score }
 }
 
-impl Tally<'_> {
+impl GroupScore<'_> {
     /// Shares the members' points among them anew, by their weights.
     fn weigh(&mut self, problem: &ProblemInfo) {
         let weight = |at: usize| problem.cases[at].weight.unwrap_or(1.0);

@@ -55,7 +55,7 @@ impl Posting {
 #[derive(Default)]
 struct Version {
     programs: Vec<usize>,
-    /// The places in [`Index::shared`] of its runs that others hold too, in used and unused code.
+    /// The places in [`RunIndex::shared`] of its runs that others hold too, in used and unused code.
     used: Vec<u32>,
     unused: Vec<u32>,
     /// Of all the runs in its used code.
@@ -64,14 +64,14 @@ struct Version {
 }
 
 #[derive(Default)]
-pub struct Builder {
+pub struct Indexer {
     entries: Vec<Posting>,
     versions: Vec<Version>,
     version_of: Vec<usize>,
     by_digest: HashMap<u64, usize>,
 }
 
-impl Builder {
+impl Indexer {
     pub fn add(&mut self, runs: &[Run], files: usize) {
         let next = self.versions.len();
         let mut entries: Vec<Posting> =
@@ -93,7 +93,7 @@ impl Builder {
         self.version_of.push(version);
     }
 
-    pub fn finish(self) -> Index {
+    pub fn finish(self) -> RunIndex {
         let Self { mut entries, mut versions, version_of, .. } = self;
         entries.sort_unstable();
         let (mut shared, mut start) = (Vec::new(), 0);
@@ -103,7 +103,7 @@ impl Builder {
                 versions[entry.version()].weight += weight;
             }
             if holders.len() > 1 {
-                shared.push(Shared { entries: start..start + holders.len(), weight });
+                shared.push(SharedRun { entries: start..start + holders.len(), weight });
             }
             start += holders.len();
         }
@@ -115,7 +115,7 @@ impl Builder {
                 list.push(place as u32);
             }
         }
-        Index { entries, shared, versions, version_of }
+        RunIndex { entries, shared, versions, version_of }
     }
 }
 
@@ -130,15 +130,15 @@ fn rarity(holders: usize, versions: usize) -> f32 {
 }
 
 /// A run that several versions hold.
-struct Shared {
+struct SharedRun {
     entries: Range<usize>,
     weight: f32,
 }
 
-pub struct Index {
+pub struct RunIndex {
     entries: Vec<Posting>,
     /// Rarest first.
-    shared: Vec<Shared>,
+    shared: Vec<SharedRun>,
     versions: Vec<Version>,
     version_of: Vec<usize>,
 }
@@ -160,7 +160,7 @@ fn score([a, b]: [&Version; 2], shares: [f32; 2]) -> f64 {
     f64::from(shares[0] * shares[1]).sqrt().max(best_contained.into())
 }
 
-impl Index {
+impl RunIndex {
     pub fn programs_of(&self, version: usize) -> &[usize] {
         &self.versions[version].programs
     }

@@ -16,11 +16,11 @@ mod symbols;
 mod tests;
 mod unused;
 
-use index::Index;
+use index::RunIndex;
 pub use pairs::{Pair, Ring, Spread};
-pub use passages::{Lines, Passage};
-pub use program::{File, Program, Year};
-pub use report::{Leading, Report};
+pub use passages::{LineRange, Passage};
+pub use program::{ComparedFile, Specimen, Year};
+pub use report::{Findings, Leading};
 use runs::Starter;
 
 /// With fewer tokens of its own than this, a program is like others by chance.
@@ -28,33 +28,33 @@ pub const FEWEST_TOKENS: usize = 30;
 
 /// A comparison to which programs are still being added.
 pub struct Pool {
-    programs: Vec<Program>,
+    programs: Vec<Specimen>,
     starter: Starter,
-    index: index::Builder,
+    index: index::Indexer,
 }
 
 /// Pairs and groups name programs by their places in `programs`.
 pub struct Ranking {
-    pub programs: Vec<Program>,
+    pub programs: Vec<Specimen>,
     /// Highest score first.
     pub pairs: Vec<Pair>,
     /// Largest first.
     pub groups: Vec<Ring>,
     pub spread: Spread,
     starter: Starter,
-    index: Index,
+    index: RunIndex,
 }
 
 impl Pool {
-    pub fn new(starter: &[File]) -> Self {
+    pub fn new(starter: &[ComparedFile]) -> Self {
         Self {
             programs: Vec::new(),
             starter: Starter::new(starter),
-            index: index::Builder::default(),
+            index: index::Indexer::default(),
         }
     }
 
-    pub fn add(&mut self, program: Program) {
+    pub fn add(&mut self, program: Specimen) {
         let symbols = self.starter.mask(symbols::of(&program.files));
         self.index.add(&runs::of(&symbols, &self.starter), program.files.len());
         self.programs.push(program);

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::index::{Index, Match};
-use super::program::{Program, Year};
+use super::index::{Match, RunIndex};
+use super::program::{Specimen, Year};
 
 /// A pair stands out from this score on, if it also has twice the median score of a larger class.
 const NOTABLE: f64 = 0.4;
@@ -52,7 +52,7 @@ pub struct Spread {
 }
 
 /// Who may be paired with whom.
-struct Pairing<'a>(&'a [Program]);
+struct Pairing<'a>(&'a [Specimen]);
 
 impl Pairing<'_> {
     fn allow(&self, a: usize, b: usize) -> bool {
@@ -80,7 +80,7 @@ impl Pairing<'_> {
     }
 }
 
-pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pair>, Spread) {
+pub fn expand(programs: &[Specimen], index: &RunIndex, matches: &[Match]) -> (Vec<Pair>, Spread) {
     let rules = Pairing(programs);
     let (mut pairs, mut counted) = (Vec::new(), Vec::new());
     let mut rank = 1;
@@ -113,7 +113,12 @@ pub fn expand(programs: &[Program], index: &Index, matches: &[Match]) -> (Vec<Pa
 
 /// The pairs of people behind a match, and how many there are. If there is no room for all, the
 /// holders of one version are each paired once, and two versions give a single pair.
-fn people(rules: &Pairing, index: &Index, found: &Match, room: usize) -> (Vec<[usize; 2]>, usize) {
+fn people(
+    rules: &Pairing,
+    index: &RunIndex,
+    found: &Match,
+    room: usize,
+) -> (Vec<[usize; 2]>, usize) {
     let [left, right] = found.versions.map(|version| index.programs_of(version));
     let is_one_version = found.versions[0] == found.versions[1];
     let every = left.iter().flat_map(|&a| right.iter().map(move |&b| [a, b]));

@@ -1,6 +1,6 @@
 //! The passages that two programs share, for a person to read.
 
-use super::index::Index;
+use super::index::RunIndex;
 use super::runs::{self, Run, Starter};
 use super::symbols::Symbol;
 
@@ -13,11 +13,11 @@ const MOST_TRIES: usize = 16;
 const COMMON: f32 = 0.35;
 
 pub struct Passage {
-    pub sides: [Lines; 2],
+    pub sides: [LineRange; 2],
     pub is_common: bool,
 }
 
-pub struct Lines {
+pub struct LineRange {
     /// The place among its program's files.
     pub file: usize,
     pub first: usize,
@@ -25,12 +25,12 @@ pub struct Lines {
 }
 
 /// One program's symbols, and which of them no passage may take any more.
-struct Side<'a> {
+struct Unclaimed<'a> {
     symbols: &'a [Symbol],
     is_taken: Vec<bool>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Unclaimed<'a> {
     fn new(symbols: &'a [Symbol]) -> Self {
         Self { symbols, is_taken: symbols.iter().map(|symbol| symbol.is_starter).collect() }
     }
@@ -44,10 +44,10 @@ impl<'a> Side<'a> {
         free.map(|at| self.symbols[at].shape)
     }
 
-    fn take(&mut self, start: usize, length: usize) -> Lines {
+    fn take(&mut self, start: usize, length: usize) -> LineRange {
         self.is_taken[start..start + length].fill(true);
         let (first, last) = (&self.symbols[start], &self.symbols[start + length - 1]);
-        Lines { file: first.file, first: first.line, last: last.line }
+        LineRange { file: first.file, first: first.line, last: last.line }
     }
 }
 
@@ -59,7 +59,7 @@ struct Seed<'a> {
     reach: usize,
 }
 
-pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec<Passage> {
+pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &RunIndex) -> Vec<Passage> {
     let mut runs_of_b = runs::of(b, starter);
     runs_of_b.sort_unstable_by_key(|run| (run.hash, run.start));
     let seed = |run: Run| {
@@ -70,7 +70,7 @@ pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec
     let mut seeds: Vec<Seed> = runs::of(a, starter).into_iter().filter_map(seed).collect();
     seeds.sort_by_key(|seed| seed.run.start);
 
-    let (mut a, mut b) = (Side::new(a), Side::new(b));
+    let (mut a, mut b) = (Unclaimed::new(a), Unclaimed::new(b));
     let mut passages = Vec::new();
     for shortest in ROUNDS {
         for at in 0..seeds.len() {
@@ -93,7 +93,7 @@ pub fn find(a: &[Symbol], b: &[Symbol], starter: &Starter, index: &Index) -> Vec
 }
 
 /// The length of the longest passage that starts at a seed, and where it starts in `b`.
-fn longest(seed: &Seed, a: &Side, b: &Side) -> (usize, usize) {
+fn longest(seed: &Seed, a: &Unclaimed, b: &Unclaimed) -> (usize, usize) {
     let mut best = (0, 0);
     for other in seed.in_other {
         let shapes = a.shapes(seed.run.start).zip(b.shapes(other.start));
@@ -106,7 +106,7 @@ fn longest(seed: &Seed, a: &Side, b: &Side) -> (usize, usize) {
 }
 
 /// Of the seeds at the front that start before `end`.
-fn mean_rarity(seeds: &[Seed], end: usize, index: &Index) -> f32 {
+fn mean_rarity(seeds: &[Seed], end: usize, index: &RunIndex) -> f32 {
     let within = &seeds[..seeds.partition_point(|seed| seed.run.start < end)];
     let sum: f32 = within.iter().map(|seed| index.rarity_of(seed.run.hash)).sum();
     sum / within.len() as f32

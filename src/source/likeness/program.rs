@@ -3,7 +3,7 @@
 use crate::source::lexer::Syntax;
 
 #[derive(Clone)]
-pub struct File {
+pub struct ComparedFile {
     pub name: String,
     /// Its lines end in `\n`.
     pub text: String,
@@ -12,11 +12,11 @@ pub struct File {
 
 /// All the source that one student handed in.
 #[derive(Clone)]
-pub struct Program {
+pub struct Specimen {
     pub name: String,
     /// As the roster or the platform has it.
     pub person: Option<String>,
-    pub files: Vec<File>,
+    pub files: Vec<ComparedFile>,
     pub team: Option<String>,
     pub year: Year,
 }

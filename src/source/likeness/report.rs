@@ -7,7 +7,7 @@ use crate::base::model::ProblemId;
 /// People are shown this many of the highest pairs, and only these get further evidence.
 const MOST_LEADING: usize = 300;
 
-pub struct Report {
+pub struct Findings {
     /// Where a grading has several, each is compared by itself.
     pub problem: Option<ProblemId>,
     pub ranking: Ranking,
@@ -23,7 +23,7 @@ pub struct Leading {
     pub is_short: bool,
 }
 
-impl Report {
+impl Findings {
     pub fn new(problem: Option<ProblemId>, ranking: Ranking, behaviour: &Behaviour) -> Self {
         let is_too_short = ranking.is_too_short();
         let lead = |(place, pair): (usize, &Pair)| {

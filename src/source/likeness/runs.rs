@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::program::File;
+use super::program::ComparedFile;
 use super::symbols::{self, Symbol};
 
 pub const SHORT: usize = 5;
@@ -60,7 +60,7 @@ pub struct Starter {
 }
 
 impl Starter {
-    pub fn new(files: &[File]) -> Self {
+    pub fn new(files: &[ComparedFile]) -> Self {
         let mut hashes = HashSet::new();
         for symbols in [symbols::of(files), symbols::with_idle_variables(files)] {
             for length in [SHORT, LONG] {

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::program::File;
-use super::unused::{self, Outline};
+use super::program::ComparedFile;
+use super::unused::{self, Sketch};
 use crate::source::lexer::{Kind, Token};
 
 #[derive(Clone, Copy)]
@@ -22,31 +22,31 @@ pub struct Symbol {
     pub line: usize,
 }
 
-pub fn of(files: &[File]) -> Vec<Symbol> {
-    let mut outlines = outlines(files);
-    unused::mark_definitions(&mut outlines);
-    reduce(&outlines, &unused::lone_names(&outlines))
+pub fn of(files: &[ComparedFile]) -> Vec<Symbol> {
+    let mut sketches = sketches(files);
+    unused::mark_definitions(&mut sketches);
+    reduce(&sketches, &unused::lone_names(&sketches))
 }
 
 /// As [`of`], for code whose variables a student has yet to use.
-pub fn with_idle_variables(files: &[File]) -> Vec<Symbol> {
-    reduce(&outlines(files), &HashSet::new())
+pub fn with_idle_variables(files: &[ComparedFile]) -> Vec<Symbol> {
+    reduce(&sketches(files), &HashSet::new())
 }
 
-fn outlines(files: &[File]) -> Vec<Outline<'_>> {
-    files.iter().map(|file| Outline::new(&file.text, file.syntax)).collect()
+fn sketches(files: &[ComparedFile]) -> Vec<Sketch<'_>> {
+    files.iter().map(|file| Sketch::new(&file.text, file.syntax)).collect()
 }
 
-fn reduce(outlines: &[Outline], lone_names: &HashSet<&str>) -> Vec<Symbol> {
-    let defined = defined_names(outlines);
+fn reduce(sketches: &[Sketch], lone_names: &HashSet<&str>) -> Vec<Symbol> {
+    let defined = defined_names(sketches);
     let mut symbols = Vec::new();
     let mut last_places = HashMap::new();
-    let parts = outlines
+    let parts = sketches
         .iter()
         .enumerate()
-        .flat_map(|(file, outline)| outline.parts.iter().map(move |part| (file, outline, part)));
-    for (number, (file, outline, part)) in parts.enumerate() {
-        for statement in statements(&outline.code[part.tokens.clone()], outline) {
+        .flat_map(|(file, sketch)| sketch.parts.iter().map(move |part| (file, sketch, part)));
+    for (number, (file, sketch, part)) in parts.enumerate() {
+        for statement in statements(&sketch.code[part.tokens.clone()], sketch) {
             if is_import(statement) || unused::is_idle(statement, lone_names) {
                 continue;
             }
@@ -72,11 +72,11 @@ fn reduce(outlines: &[Outline], lone_names: &HashSet<&str>) -> Vec<Symbol> {
 }
 
 /// The functions, macros and classes that the author named, and so may have renamed.
-fn defined_names<'a>(outlines: &[Outline<'a>]) -> HashSet<&'a str> {
+fn defined_names<'a>(sketches: &[Sketch<'a>]) -> HashSet<&'a str> {
     let mut names = HashSet::new();
-    for outline in outlines {
-        names.extend(outline.parts.iter().filter_map(|part| part.name));
-        for pair in outline.code.windows(2) {
+    for sketch in sketches {
+        names.extend(sketch.parts.iter().filter_map(|part| part.name));
+        for pair in sketch.code.windows(2) {
             if matches!(
                 pair[0].text,
                 "class" | "struct" | "record" | "def" | "function" | "fn" | "fun"
@@ -90,9 +90,9 @@ fn defined_names<'a>(outlines: &[Outline<'a>]) -> HashSet<&'a str> {
 
 fn statements<'t, 'a>(
     code: &'t [Token<'a>],
-    outline: &Outline,
+    sketch: &Sketch,
 ) -> impl Iterator<Item = &'t [Token<'a>]> {
-    let lines_end_them = !matches!(outline.syntax.name, "c" | "cpp" | "java" | "rust");
+    let lines_end_them = !matches!(sketch.syntax.name, "c" | "cpp" | "java" | "rust");
     code.chunk_by(move |token, next| {
         let line_ends_it = lines_end_them || token.in_directive || next.in_directive;
         !(matches!(token.text, ";" | "{" | "}") || (next.starts_line && line_ends_it))

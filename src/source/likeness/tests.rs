@@ -30,12 +30,12 @@ fn source(seeds: &[u64]) -> String {
         + &format!("int main() {{ {calls} }}\n")
 }
 
-fn file(text: &str) -> File {
-    File { name: "a.c".into(), text: text.into(), syntax: Syntax::of("c") }
+fn file(text: &str) -> ComparedFile {
+    ComparedFile { name: "a.c".into(), text: text.into(), syntax: Syntax::of("c") }
 }
 
-fn program(texts: &[&str]) -> Program {
-    Program {
+fn program(texts: &[&str]) -> Specimen {
+    Specimen {
         name: String::new(),
         files: texts.iter().map(|text| file(text)).collect(),
         person: None,
@@ -44,7 +44,7 @@ fn program(texts: &[&str]) -> Program {
     }
 }
 
-fn compare(starter: &[File], programs: impl IntoIterator<Item = Program>) -> Ranking {
+fn compare(starter: &[ComparedFile], programs: impl IntoIterator<Item = Specimen>) -> Ranking {
     let mut comparison = Pool::new(starter);
     programs.into_iter().for_each(|program| comparison.add(program));
     comparison.finish(0.0)
@@ -55,7 +55,7 @@ fn score(ranking: &Ranking, a: usize, b: usize) -> f64 {
     pair.map_or(0.0, |pair| pair.score)
 }
 
-fn honest(count: u64) -> impl Iterator<Item = Program> {
+fn honest(count: u64) -> impl Iterator<Item = Specimen> {
     (0..count).map(|at| program(&[&source(&[1000 + 2 * at, 1001 + 2 * at])]))
 }
 
@@ -119,7 +119,7 @@ fn functions_that_only_a_driver_calls_are_still_compared() {
 
 #[test]
 fn teammates_and_earlier_years_are_not_paired_among_themselves() {
-    let copy = |team: Option<&str>, year| Program {
+    let copy = |team: Option<&str>, year| Specimen {
         team: team.map(Into::into),
         year,
         ..program(&[&source(&[1, 2])])

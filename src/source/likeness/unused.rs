@@ -13,7 +13,7 @@ const CALLED_FROM_OUTSIDE: &str = "main init run call operator constructor compa
 const FEWEST_REACHED: usize = 60;
 
 /// One file's tokens, cut where its functions and macros start and end.
-pub struct Outline<'a> {
+pub struct Sketch<'a> {
     pub code: Vec<Token<'a>>,
     pub syntax: &'static Syntax,
     pub parts: Vec<Stretch<'a>>,
@@ -26,7 +26,7 @@ pub struct Stretch<'a> {
     pub is_used: bool,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Sketch<'a> {
     pub fn new(source: &'a str, syntax: &'static Syntax) -> Self {
         let code = lexer::code(source, syntax);
         let functions = lexer::functions(&code, syntax).into_iter();
@@ -86,40 +86,40 @@ fn macros<'a>(code: &[Token<'a>]) -> Vec<(Range<usize>, &'a str)> {
 }
 
 /// Clears `is_used` of each definition whose name no used code mentions.
-pub fn mark_definitions(outlines: &mut [Outline]) {
+pub fn mark_definitions(sketches: &mut [Sketch]) {
     let mut waiting = HashMap::<&str, Vec<(usize, usize)>>::new();
     let mut reached = Vec::new();
     let mut has_start = false;
-    for (file, outline) in outlines.iter().enumerate() {
-        for (at, part) in outline.parts.iter().enumerate() {
+    for (file, sketch) in sketches.iter().enumerate() {
+        for (at, part) in sketch.parts.iter().enumerate() {
             has_start |= part.name == Some("main");
-            match part.name.filter(|_| !outline.is_entry(part)) {
+            match part.name.filter(|_| !sketch.is_entry(part)) {
                 Some(name) => waiting.entry(name).or_default().push((file, at)),
                 None => reached.push((file, at)),
             }
         }
         // A script starts at its top.
-        has_start |= matches!(outline.syntax.name, "python" | "javascript" | "shell");
+        has_start |= matches!(sketch.syntax.name, "python" | "javascript" | "shell");
     }
     let mut reached_tokens = 0;
     while let Some((file, at)) = reached.pop() {
-        let part = &outlines[file].parts[at];
+        let part = &sketches[file].parts[at];
         reached_tokens += part.tokens.len();
-        for name in outlines[file].mentions(part) {
+        for name in sketches[file].mentions(part) {
             reached.extend(waiting.remove(name).unwrap_or_default());
         }
     }
     if has_start && reached_tokens >= FEWEST_REACHED {
         for (file, at) in waiting.into_values().flatten() {
-            outlines[file].parts[at].is_used = false;
+            sketches[file].parts[at].is_used = false;
         }
     }
 }
 
 /// The names that occur only once in the whole program.
-pub fn lone_names<'a>(outlines: &[Outline<'a>]) -> HashSet<&'a str> {
+pub fn lone_names<'a>(sketches: &[Sketch<'a>]) -> HashSet<&'a str> {
     let mut is_lone = HashMap::new();
-    for token in outlines.iter().flat_map(|outline| &outline.code) {
+    for token in sketches.iter().flat_map(|sketch| &sketch.code) {
         if token.kind == Kind::Name {
             is_lone.entry(token.text).and_modify(|lone| *lone = false).or_insert(true);
         }

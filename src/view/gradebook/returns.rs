@@ -57,7 +57,7 @@ pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(Str
             "{file} has no feedback for {}, since the platform cannot give them a file of their own",
             text::listed(unreachable)
         );
-        notes.push(Diagnostic::note("unreachable", message).remedy("it is in feedback/"));
+        notes.push(Diagnostic::note("results-unreachable", message).remedy("it is in feedback/"));
     }
     if !cut.is_empty() {
         let message = format!(
@@ -68,7 +68,7 @@ pub fn zip(grading: &Grading, notes: &mut Vec<Diagnostic>) -> Result<Option<(Str
             "the rest is in feedback/, and goes to those whom --{} shows to be no group",
             platform.word()
         );
-        notes.push(Diagnostic::note("group-feedback", message).remedy(remedy));
+        notes.push(Diagnostic::note("results-group-feedback", message).remedy(remedy));
     }
     Ok(Some((file, pack(&files)?)))
 }

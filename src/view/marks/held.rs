@@ -6,10 +6,10 @@ use crate::base::model::{Entry, Grading, HoldKind, StudentId};
 use crate::base::text::{self, visible};
 use crate::base::units::count;
 use crate::view::Console;
-use crate::view::style::{self, BOLD, CAUTION, NOTE, paint};
+use crate::view::style::{BOLD, CAUTION, NOTE, paint};
 
 pub fn held(console: &Console, grading: &Grading) {
-    let open = grading.entries.iter().filter(|entry| entry.holds().next().is_some());
+    let open = grading.entries.iter().filter(|entry| entry.is_held());
     let (unmarked, held): (Vec<&Entry>, Vec<&Entry>) =
         open.partition(|entry| entry.awaits_only_points());
     if !unmarked.is_empty() {
@@ -47,11 +47,8 @@ pub fn held(console: &Console, grading: &Grading) {
         for (finding, names) in findings {
             let names = paint(BOLD, visible(&text::listed(names)));
             let finding = visible(finding.lines().next().unwrap_or_default());
-            console.line(style::wrap(&format!("  {names}: {finding}"), console.columns, 4));
+            console.indented(format!("  {names}: {finding}"), 4);
         }
-        console.line(paint(
-            NOTE,
-            style::wrap(&format!("    {}", visible(remedy)), console.columns, 4),
-        ));
+        console.indented(paint(NOTE, format!("    {}", visible(remedy))), 4);
     }
 }

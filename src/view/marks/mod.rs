@@ -19,12 +19,7 @@ pub fn notes(entry: &Entry) -> Vec<String> {
     notes.extend(words::sum(entry));
     let holds = entry.holds().filter(|hold| hold.kind != HoldKind::Manual);
     notes.extend(holds.map(|hold| format!("review: {}", first_line(&hold.finding))));
-    let faults = entry
-        .works
-        .iter()
-        .filter(|work| !entry.is_settled(work) && work.doubts.is_empty())
-        .filter_map(|work| work.outcome.fault());
-    notes.extend(faults.map(|cause| format!("not marked: {}", first_line(&cause))));
+    notes.extend(entry.faults().map(|cause| format!("not marked: {}", first_line(&cause))));
     let decisions = entry.works.iter().flat_map(|work| &work.outcome.decisions);
     let entries = decisions.filter(|decision| decision.about == "entry");
     notes.extend(entries.map(|decision| format!("ran {}", decision.chose)));
@@ -45,7 +40,7 @@ fn verdict_and_mark(entry: &Entry, work: &Work) -> (String, String) {
 
 pub fn table(console: &Console, grading: &Grading) {
     let several = grading.problems.len() > 1;
-    let has_total = several || words::has_policy(grading);
+    let has_total = several || grading.has_policy();
     let names = grading.problems.iter().map(|problem| style::clip(&problem.name, 20));
     let headings =
         ["submission".to_owned()].into_iter().chain(names).chain(has_total.then(|| "total".into()));
@@ -110,7 +105,7 @@ pub fn overview(console: &Console, grading: &Grading) {
         if grading.problems.len() > 1 { format!("{}: ", visible(problem)) } else { String::new() }
     };
     if !grading.clusters.is_empty() {
-        console.line(format!("\n{}", paint(BOLD, "Failing alike")));
+        console.heading("Failing alike");
     }
     for cluster in grading.clusters.iter().take(10) {
         let who = text::listed(cluster.submissions.iter().map(|name| visible(name)));
@@ -123,17 +118,10 @@ pub fn overview(console: &Console, grading: &Grading) {
                 visible(&cluster.smallest_case)
             ),
         };
-        console.line(style::wrap(
-            &format!("  {}{who}: {what}", of(&cluster.problem)),
-            console.columns,
-            4,
-        ));
-        cluster.cause.iter().chain(&cluster.hints).for_each(|hint| {
-            console.line(paint(
-                NOTE,
-                style::wrap(&format!("    {}", visible(hint)), console.columns, 4),
-            ))
-        });
+        console.indented(format!("  {}{who}: {what}", of(&cluster.problem)), 4);
+        for hint in cluster.cause.iter().chain(&cluster.hints) {
+            console.indented(paint(NOTE, format!("    {}", visible(hint))), 4);
+        }
     }
     console.line("");
     for suspect in &grading.suspect_cases {
@@ -147,16 +135,19 @@ pub fn overview(console: &Console, grading: &Grading) {
         let score = totals.iter().map(|total| total.score).sum::<f64>() / totals.len() as f64;
         format!("; mean score {}", show_score(Points { score, ..*first }.rounded()))
     });
-    let (held, others): (Vec<_>, Vec<_>) = grading.works().partition(|(entry, work)| {
-        entry.status_of(work) == Status::Held && !entry.awaits_only_points()
-    });
-    let (decided, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|(entry, work)| entry.is_settled(work));
-    let mut verdicts = vec![terminal::counts(others.iter().map(|(_, work)| work.verdict))];
-    verdicts.extend(
-        [(decided.len(), "decided"), (held.len(), "held")]
-            .map(|(many, word)| if many > 0 { format!("{many} {word}") } else { String::new() }),
-    );
+    let (mut verdicts, mut decided, mut held) = (Vec::new(), 0, 0);
+    for (entry, work) in grading.works() {
+        if entry.status_of(work) == Status::Held && !entry.awaits_only_points() {
+            held += 1;
+        } else if entry.is_settled(work) {
+            decided += 1;
+        } else {
+            verdicts.push(work.verdict);
+        }
+    }
+    let mut verdicts = vec![terminal::counts(verdicts.into_iter())];
+    verdicts.extend((decided > 0).then(|| format!("{decided} decided")));
+    verdicts.extend((held > 0).then(|| format!("{held} held")));
     verdicts.retain(|part| !part.is_empty());
     let verdicts = verdicts.join(", ");
     console.wrapped(format!(
@@ -172,76 +163,44 @@ pub fn moved(console: &Console, grading: &Grading, earlier: &Grading) {
         let (verdict, mark) = verdict_and_mark(entry, work);
         format!("{verdict} {}", if work.mark.points().is_none() { "(no mark)" } else { &mark })
     };
-    let mut old: HashMap<_, _> = earlier
-        .works()
-        .map(|(entry, work)| ((&entry.name, &work.problem), shown(entry, work)))
-        .collect();
-    let mut rows = Vec::new();
-    let mut note = |entry: &Entry, work: &Work, from: Option<String>, to: Option<String>| {
+    let (mut rows, has_totals) = (Vec::new(), grading.has_policy() || earlier.has_policy());
+    let mut note = |entry: &Entry, what: &str, from: &str, to: &str| {
         if from != to {
-            let [from, to] = [from, to].map(|side| side.unwrap_or("not listed".into()));
             rows.push(vec![
                 format!("  {}", visible(&entry.name)),
-                visible(&work.problem).into_owned(),
+                visible(what).into(),
                 format!("{from} → {to}"),
             ]);
         }
     };
+    let mut old: HashMap<_, _> = earlier
+        .works()
+        .map(|(entry, work)| ((&entry.name, &work.problem), shown(entry, work)))
+        .collect();
     for (entry, work) in grading.works() {
-        note(entry, work, old.remove(&(&entry.name, &work.problem)), Some(shown(entry, work)));
+        let from = old.remove(&(&entry.name, &work.problem));
+        note(entry, &work.problem, from.as_deref().unwrap_or("not listed"), &shown(entry, work));
     }
-    for (entry, work) in earlier.works() {
-        note(entry, work, old.remove(&(&entry.name, &work.problem)), None);
+    for (entry, work) in
+        earlier.works().filter(|(entry, work)| old.contains_key(&(&entry.name, &work.problem)))
+    {
+        note(entry, &work.problem, &shown(entry, work), "not listed");
     }
-    if words::has_policy(grading) || words::has_policy(earlier) {
-        rows.extend(moved_totals(grading, earlier));
+    let totals: HashMap<_, _> =
+        earlier.entries.iter().map(|entry| (&entry.name, entry.mark)).collect();
+    for entry in grading.entries.iter().filter(|_| has_totals) {
+        if let Some(&from) = totals.get(&entry.name) {
+            note(
+                entry,
+                "total",
+                &words::number_or_status(from),
+                &words::number_or_status(entry.mark),
+            );
+        }
     }
     if rows.is_empty() {
         return console.line("No mark moved since the last run.");
     }
     let heading = format!("{} moved since the last run:", count(rows.len(), "mark"));
     console.print(&format!("{}\n{}", paint(BOLD, heading), style::table(&rows)));
-}
-
-fn moved_totals(grading: &Grading, earlier: &Grading) -> Vec<Vec<String>> {
-    let old: HashMap<_, _> =
-        earlier.entries.iter().map(|entry| (&entry.name, entry.mark)).collect();
-    let moved = |entry: &Entry| {
-        let [from, to] = [*old.get(&entry.name)?, entry.mark].map(words::number_or_status);
-        (from != to).then(|| {
-            vec![format!("  {}", visible(&entry.name)), "total".into(), format!("{from} → {to}")]
-        })
-    };
-    grading.entries.iter().filter_map(moved).collect()
-}
-
-/// When a whole class fails, the cause is more likely with the cases or the settings.
-pub fn nobody_passes(console: &Console, grading: &Grading) {
-    for problem in &grading.problems {
-        let is_judged = |(entry, work): &(&Entry, &Work)| {
-            work.problem == problem.name
-                && work.mark.status == Status::Final
-                && entry.standing.shared.is_none()
-        };
-        let works: Vec<&Work> = grading.works().filter(is_judged).map(|(_, work)| work).collect();
-        let passes_a_case =
-            |work: &&Work| work.outcome.cases.iter().any(|case| case.verdict == Verdict::Ac);
-        if works.len() < 2 || works.iter().any(passes_a_case) {
-            continue;
-        }
-        let (name, all) = (visible(&problem.name), count(works.len(), "submission"));
-        let (finding, suspects) = match works.iter().all(|work| work.verdict == Verdict::Ce) {
-            true => {
-                (format!("None of the {all} for {name} compiles."), "the compiler and its flags")
-            }
-            false => (
-                format!("No student passes any case of {name}, out of {all}."),
-                "the cases, the limits and the settings",
-            ),
-        };
-        console.wrapped(format!(
-            "\n{} Check {suspects} before you use these marks.",
-            paint(CAUTION.bold(), finding)
-        ));
-    }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::overview;
-use crate::base::model::{Entry, Grading};
-use crate::marks::remarks::{self, Ledger, Question, Topic};
+use crate::base::model::Grading;
+use crate::marks::remarks::{self, Dispute, Docket, Topic};
 
-pub fn student(grading: &Grading, ledger: &Ledger, at: usize) -> Value {
+pub fn student(grading: &Grading, docket: &Docket, at: usize) -> Value {
     let (entry, sheet) = (&grading.entries[at], &grading.entries[at].standing.sheet);
     let (mut parts, mut cells, mut questions) = (Map::new(), Map::new(), Vec::new());
-    for (&topic, opinions) in &ledger.students[at] {
+    for (&topic, opinions) in &docket.students[at] {
         match (topic, opinions.on(entry)) {
             (Topic::Part(part), Ok(value)) => _ = parts.insert(part.clone(), value.clone()),
             (Topic::Cell(column), Ok(value)) => _ = cells.insert(column.clone(), value.clone()),
@@ -41,14 +41,14 @@ pub fn student(grading: &Grading, ledger: &Ledger, at: usize) -> Value {
     row
 }
 
-fn question(topic: &Topic, question: &Question) -> Value {
+fn question(topic: &Topic, question: &Dispute) -> Value {
     let answers = question.answers.iter().map(|(marker, ruling)| json!([marker, ruling.value]));
     json!({ "topic": topic, "isStale": question.is_stale, "answers": Value::from_iter(answers) })
 }
 
 /// Of a remark on which markers disagree, the first version stands for it.
-pub fn remarks(ledger: &Ledger) -> Value {
-    let rows = ledger.remarks.iter().filter_map(|(id, opinions)| {
+pub fn remarks(docket: &Docket) -> Value {
+    let rows = docket.remarks.iter().filter_map(|(id, opinions)| {
         let (mut row, open) = match opinions.settle(|_| true) {
             Ok(value) => (value.clone(), None),
             Err(open) => {
@@ -66,12 +66,15 @@ pub fn remarks(ledger: &Ledger) -> Value {
 /// The groups whose code is the same, line for line: each member's place and the names of their files.
 pub fn twins(grading: &Grading) -> Value {
     let mut groups = BTreeMap::<Vec<Vec<&str>>, Vec<Value>>::new();
-    let is_whole = |entry: &Entry| remarks::sources(entry).all(|source| !source.cut);
+
     for (at, entry) in grading.entries.iter().enumerate() {
         let sources = || remarks::sources(entry);
         let code = sources().map(|own| own.text.trim_end().lines().map(str::trim_end).collect());
         let code = Vec::from_iter(code);
-        if !code.is_empty() && is_whole(entry) && entry.standing.shared.is_none() {
+        if !code.is_empty()
+            && sources().all(|source| !source.cut)
+            && entry.standing.shared.is_none()
+        {
             let names = Vec::from_iter(sources().map(|source| &source.name));
             groups.entry(code).or_default().push(json!([at, names]));
         }

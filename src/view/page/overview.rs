@@ -13,12 +13,12 @@ use crate::base::text::{visible, visible_lines};
 use crate::view::words;
 
 /// The page refers to students by their places in its list.
-type Places<'a> = HashMap<&'a StudentId, usize>;
+type StudentPlaces<'a> = HashMap<&'a StudentId, usize>;
 
 /// All but the students.
 pub fn class(grading: &Grading, has_similar: bool) -> Value {
     let gaps = grading.coverage.gaps().into_iter();
-    let places: Places = grading.entries.iter().map(|entry| &entry.name).zip(0..).collect();
+    let places: StudentPlaces = grading.entries.iter().map(|entry| &entry.name).zip(0..).collect();
     let diagnostic =
         |one: &Diagnostic| json!({ "effect": one.effect, "text": visible(&one.to_string()) });
     json!({
@@ -31,12 +31,12 @@ pub fn class(grading: &Grading, has_similar: bool) -> Value {
     })
 }
 
-fn places_of(names: &[StudentId], places: &Places) -> Vec<usize> {
+fn places_of(names: &[StudentId], places: &StudentPlaces) -> Vec<usize> {
     names.iter().filter_map(|name| places.get(name).copied()).collect()
 }
 
 pub fn student(grading: &Grading, entry: &Entry) -> Value {
-    let name = entry.student.as_ref().and_then(|student| student.name.as_deref());
+    let name = entry.full_name();
     let mut notes = Vec::from_iter(entry.is_late().then(|| "late".to_owned()));
     notes.extend(words::staff_notes(entry));
     let (sum, is_open) = (&entry.standing.sum, !entry.standing.is_decided());
@@ -99,11 +99,8 @@ fn work(grading: &Grading, entry: &Entry, work: &Work) -> Value {
     })
 }
 
-fn problem(grading: &Grading, problem: &ProblemInfo, places: &Places) -> Value {
-    // A team's work counts once.
-    let own = grading.works().filter(|(entry, _)| entry.standing.shared.is_none());
-    let works = own.map(|(_, work)| work);
-    let works: Vec<&Work> = works.filter(|work| work.problem == problem.name).collect();
+fn problem(grading: &Grading, problem: &ProblemInfo, places: &StudentPlaces) -> Value {
+    let works = Vec::from_iter(grading.works_on(&problem.name).map(|(_, work)| work));
     let cases = problem.cases.iter().enumerate().map(|(at, info)| case(info, at, &works));
     let clusters = grading.clusters.iter().filter(|own| own.problem == problem.name);
     let suspects = grading.suspect_cases.iter().filter(|own| own.problem == problem.name);
@@ -142,7 +139,7 @@ fn case(info: &CaseInfo, at: usize, works: &[&Work]) -> Value {
     })
 }
 
-fn cluster(cluster: &Cluster, places: &Places) -> Value {
+fn cluster(cluster: &Cluster, places: &StudentPlaces) -> Value {
     json!({
         "verdict": cluster.verdict,
         "students": places_of(&cluster.submissions, places),
@@ -153,7 +150,7 @@ fn cluster(cluster: &Cluster, places: &Places) -> Value {
     })
 }
 
-fn suspect(suspect: &SuspectCase, places: &Places) -> Value {
+fn suspect(suspect: &SuspectCase, places: &StudentPlaces) -> Value {
     json!({
         "case": visible(&suspect.case),
         "agreeing": places_of(&suspect.agreeing, places),

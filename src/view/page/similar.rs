@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::document::{Document, data_block};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::visible;
-use crate::source::likeness::{Leading, Lines, Passage, Program, Ranking, Report, Ring};
+use crate::source::likeness::{Findings, Leading, LineRange, Passage, Ranking, Ring, Specimen};
 use crate::view::likeness as words;
 
 /// Its name in a results folder.
@@ -27,7 +27,7 @@ const PAGE: Document = Document {
     ],
 };
 
-pub fn render(reports: &[Report], notes: &[Diagnostic], is_beside_results: bool) -> String {
+pub fn render(reports: &[Findings], notes: &[Diagnostic], is_beside_results: bool) -> String {
     let room = SOURCE_BYTES / reports.len().max(1);
     let data = json!({
         "isBesideResults": is_beside_results,
@@ -42,7 +42,7 @@ pub fn recognises(start: &str) -> bool {
     start.contains(&PAGE.title_tag())
 }
 
-fn comparison(report: &Report, mut room: usize) -> Value {
+fn comparison(report: &Findings, mut room: usize) -> Value {
     let ranking = &report.ranking;
     let (mut pairs, mut shown) = (Vec::new(), BTreeSet::new());
     for leading in &report.leading {
@@ -79,7 +79,7 @@ fn group(ranking: &Ranking, group: &Ring) -> Value {
     json!({ "members": Value::from_iter(members), "scores": words::scores(group) })
 }
 
-fn person(Program { name, person, .. }: &Program) -> String {
+fn person(Specimen { name, person, .. }: &Specimen) -> String {
     let other = person.as_ref().filter(|person| *person != name);
     visible(&other.map_or(name.clone(), |person| format!("{person} ({name})"))).into_owned()
 }
@@ -89,7 +89,7 @@ fn sources(ranking: &Ranking, program: usize) -> Value {
     files.map(|file| super::code::of(&file.name, &file.text)).collect()
 }
 
-fn pair(report: &Report, leading: &Leading, has_sources: bool) -> Value {
+fn pair(report: &Findings, leading: &Leading, has_sources: bool) -> Value {
     let pair = report.pair(leading);
     let passages = has_sources.then(|| report.ranking.passages(pair));
     json!({
@@ -106,6 +106,6 @@ fn pair(report: &Report, leading: &Leading, has_sources: bool) -> Value {
 }
 
 fn passage(passage: &Passage) -> Value {
-    let side = |&Lines { file, first, last }: &Lines| json!({ "file": file, "first": first, "last": last });
+    let side = |&LineRange { file, first, last }: &LineRange| json!({ "file": file, "first": first, "last": last });
     json!({ "sides": passage.sides.each_ref().map(side), "isCommon": passage.is_common })
 }

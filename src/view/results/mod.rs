@@ -21,7 +21,7 @@ use crate::view::gradebook::{returns, template};
 
 use crate::view::{Gradebook, feedback, grades, likeness, page};
 use lock::Lock;
-pub use origin::Origin;
+pub use origin::GradeCommand;
 pub use shelf::own_paths;
 use shelf::{LIST, PARTIAL};
 
@@ -35,7 +35,7 @@ pub struct Enclosures<'a> {
     pub similar: Vec<(&'static str, Vec<u8>)>,
     /// The sheet of decisions that is in use.
     pub adjust: Option<&'a Path>,
-    pub command: Option<Origin>,
+    pub command: Option<GradeCommand>,
 }
 
 pub struct ResultsFolder {
@@ -170,10 +170,6 @@ impl ResultsFolder {
         &self.path
     }
 
-    pub fn origin(&self) -> Option<Origin> {
-        Origin::read(&self.path)
-    }
-
     /// The gradebooks that were filled last time, as they were exported.
     pub fn exports(&self) -> Result<Vec<Gradebook>> {
         origin::exports(&self.path)
@@ -187,10 +183,10 @@ impl ResultsFolder {
         })
     }
 
-    /// Returns the folder that was written.
+    /// Returns the folder that was written. The `notes`, with those on its files, are stored in the grading.
     pub fn write(
         &self,
-        grading: &Grading,
+        grading: &mut Grading,
         enclosures: &Enclosures,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<PathBuf> {
@@ -199,7 +195,7 @@ impl ResultsFolder {
             let message = format!(
                 "the earlier results in {folder} cover more than this grading, so they stay as they are"
             );
-            notes.push(Diagnostic::note("earlier-results-kept", message));
+            notes.push(Diagnostic::note("results-kept", message));
             return Self::open(&self.path.join(PARTIAL), &mut || Ok(()))?
                 .write(grading, enclosures, notes);
         }
@@ -213,7 +209,7 @@ impl ResultsFolder {
 
     fn replace(
         &self,
-        grading: &Grading,
+        grading: &mut Grading,
         enclosures: &Enclosures,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<()> {
@@ -225,7 +221,7 @@ impl ResultsFolder {
             let names = MAIN.map(PathBuf::from).into_iter().chain(feedback::file_names(earlier));
             batch.ledger.adopt(names.chain(parts), &self.path.join(report::FILE_NAME));
         }
-        fs::write_with(&batch.place(report::FILE_NAME)?, |out| report::write(out, grading))?;
+        let report_file = batch.place(report::FILE_NAME)?;
         stage(&mut batch, grading, enclosures, notes)?;
         // These come from one command only, and stay until it is given again.
         let stays = |name: &Path| {
@@ -233,9 +229,7 @@ impl ResultsFolder {
                 .iter()
                 .any(|own| name == *own)
         };
-        let has_similar =
-            !enclosures.similar.is_empty() || self.path.join(page::similar::NAME).exists();
-        page::write(grading, has_similar, &mut |name, text| batch.write(name, text.as_bytes()))?;
+
         let template = self.path.join(template::FILE_NAME);
         if enclosures.adjust.is_some_and(|sheet| {
             sheet.exists() && sheet.canonicalize().ok() == template.canonicalize().ok()
@@ -244,7 +238,7 @@ impl ResultsFolder {
             let message =
                 format!("{} holds your decisions, so it is left as it is", template.display());
             notes.push(
-                Diagnostic::note("template-in-use", message)
+                Diagnostic::note("results-template-in-use", message)
                     .remedy("move it out of the results to get a fresh one"),
             );
         } else if grading.workflow == Workflow::Grade {
@@ -265,12 +259,19 @@ impl ResultsFolder {
                 "to fill it again, give `casejudge merge` the results and the exported sheet";
             notes.push(
                 Diagnostic::note(
-                    "stale-sheet",
+                    "results-stale-sheet",
                     format!("{} {fate}", self.path.join(name).display()),
                 )
                 .remedy(remedy),
             );
         }
+        if grading.workflow == Workflow::Grade {
+            grading.record(notes.iter().cloned());
+        }
+        fs::write_with(&report_file, |out| report::write(out, grading))?;
+        let has_similar =
+            !enclosures.similar.is_empty() || self.path.join(page::similar::NAME).exists();
+        page::write(grading, has_similar, &mut |name, text| batch.write(name, text.as_bytes()))?;
         for name in batch.ledger.clone().names().filter(|name| !stays(name)) {
             batch.remove(name);
         }
@@ -283,11 +284,8 @@ impl ResultsFolder {
 fn clear(folder: &Path, notes: &mut Vec<Diagnostic>) -> Result<()> {
     if folder.join(LIST).exists() {
         let mut batch = Batch::begin(folder, LIST)?;
-        for name in batch.ledger.clone().names() {
-            if batch.ledger.is_untouched(name) {
-                batch.remove(name)
-            }
-        }
+        let ledger = batch.ledger.clone();
+        ledger.names().filter(|name| ledger.is_untouched(name)).for_each(|name| batch.remove(name));
         notes.extend(batch.commit()?);
         std::fs::remove_file(folder.join(LIST))?;
         let _ = std::fs::remove_dir(folder);
@@ -301,9 +299,7 @@ fn stage(
     enclosures: &Enclosures,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<()> {
-    let mut sheet = Vec::new();
-    grades::write(&mut sheet, grading)?;
-    batch.write(GRADES, &sheet)?;
+    batch.write(GRADES, &grades::sheet(grading)?)?;
     for (entry, name) in grading.entries.iter().zip(feedback::file_names(grading)) {
         batch.write(name, feedback::for_student(grading, entry).as_bytes())?;
     }
@@ -316,7 +312,7 @@ fn stage(
                     "{} is not written, since this grading is not whole: {gap}",
                     sheet.file_name()
                 );
-                notes.push(Diagnostic::note("sheet-not-filled", message));
+                notes.push(Diagnostic::note("results-sheet-not-filled", message));
             }
             None => batch.write(sheet.file_name(), &sheet.fill(grading, notes)?)?,
         }

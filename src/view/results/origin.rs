@@ -1,5 +1,6 @@
 //! What a results folder was made from, so that `review` can make it again.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,26 +18,32 @@ const EXPORTS: &str = ".casejudge-exports";
 
 /// The command that graded the class, without `--only`.
 #[derive(Serialize, Deserialize)]
-pub struct Origin {
+pub struct GradeCommand {
     pub folder: PathBuf,
     pub args: Vec<String>,
 }
 
-impl Origin {
+impl GradeCommand {
     pub fn of_this_command() -> Self {
-        let (mut given, mut args) = (std::env::args_os().skip(1).map(text::name), Vec::new());
-        while let Some(word) = given.next() {
-            if word == "--only" {
-                given.next();
-            } else if !word.starts_with("--only=") {
-                args.push(word);
-            }
-        }
+        let args = Self::args_without("--only").into_iter().map(text::name).collect();
         Self { folder: text::name(std::env::current_dir().unwrap_or_default()).into(), args }
     }
 
+    /// The arguments of this command, but for a flag and its value.
+    pub fn args_without(flag: &str) -> Vec<OsString> {
+        let (mut given, mut args) = (std::env::args_os().skip(1), Vec::new());
+        while let Some(word) = given.next() {
+            if word == flag {
+                given.next();
+            } else if !text::name(&word).starts_with(&format!("{flag}=")) {
+                args.push(word);
+            }
+        }
+        args
+    }
+
     /// The command, made to keep what `merge` has changed since.
-    pub(super) fn read(results: &Path) -> Option<Self> {
+    pub fn read(results: &Path) -> Option<Self> {
         let mut origin: Self =
             serde_json::from_slice(&std::fs::read(results.join(COMMAND)).ok()?).ok()?;
         origin.args.insert(

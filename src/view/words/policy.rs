@@ -1,16 +1,9 @@
 //! A mark's sum, and what staff should know of it. Every view takes these words from here.
 
-use super::{number_or_status, out_of};
-use crate::base::model::{Entry, Grading, Lateness, Overridden, Points, ShownRemark, Status};
-use crate::base::text;
-use crate::base::units::{count, show_score};
+use super::number_or_status;
+use crate::base::model::{Entry, Lateness, Points, Status};
 
-/// Whether marks can be anything but the tests' points.
-pub fn has_policy(grading: &Grading) -> bool {
-    let is_adjusted =
-        |entry: &Entry| !entry.standing.adjustment.is_empty() || entry.standing.shared.is_some();
-    grading.policy.is_set() || grading.entries.iter().any(is_adjusted)
-}
+use crate::base::units::{count, show_score};
 
 /// Such as `tests 80 + style 7 - late 22 (2 days) = 65`. It holds nothing that is for staff only.
 /// `None` when the mark is the tests' points and nothing else.
@@ -51,59 +44,6 @@ pub fn sum(entry: &Entry) -> Option<String> {
     (!terms.is_empty()).then(|| format!("tests {}{terms}", shown(sum.tests.map(Points::rounded))))
 }
 
-/// What a student reads first: the mark with its sum, and the teacher's comment.
-pub fn feedback_head(entry: &Entry) -> String {
-    let (mut head, standing) = (String::new(), &entry.standing);
-    if entry.is_late() {
-        head += "Handed in late.\n";
-    }
-    if standing.shared.is_some() {
-        head += "This is about the work that your team handed in.\n";
-    }
-    match (entry.mark.points(), sum(entry)) {
-        _ if standing.adjustment.excused => head += "You are excused from this assignment.\n",
-        (Some(_), Some(sum)) => {
-            head += &format!("Mark: {} ({})\n", out_of(entry.mark), text::visible(&sum))
-        }
-        (Some(_), None) if entry.works.len() > 1 || !standing.sum.manual.is_empty() => {
-            head += &format!("Mark: {}\n", out_of(entry.mark))
-        }
-        (None, _)
-            if !standing.holds.is_empty()
-                || entry.works.iter().any(|work| !work.doubts.is_empty()) =>
-        {
-            head += "There is no final mark yet: a teacher will look at your work.\n"
-        }
-        _ => {}
-    }
-    if !standing.adjustment.comment.is_empty() {
-        head += &format!(
-            "\nFrom your teacher: {}\n",
-            text::visible_lines(&standing.adjustment.comment)
-        );
-    }
-    let remarks = &standing.by_hand.remarks;
-    head += if remarks.is_empty() { "" } else { "\nRemarks\n" };
-    for ShownRemark { part, text, points, place } in remarks {
-        let points = points
-            .map(|points| format!("{}{}", if points > 0.0 { "+" } else { "" }, show_score(points)));
-        let at = place.as_ref().map(|(file, line, _)| format!("{file}, line {line}"));
-        let worth = Vec::from_iter(
-            Some(part.clone()).filter(|part| !part.is_empty()).into_iter().chain(points),
-        );
-        let worth =
-            if worth.is_empty() { String::new() } else { format!(" ({})", worth.join(" ")) };
-        let mut remark = format!("{}{text}{worth}", at.map(|at| at + ": ").unwrap_or_default());
-        for (_, first, lines) in place.iter() {
-            remark.extend(
-                lines.lines().zip(*first..).map(|(line, number)| format!("\n{number:>5} | {line}")),
-            );
-        }
-        head += &format!("- {}\n", text::visible_lines(&remark).replace('\n', "\n  "));
-    }
-    head
-}
-
 /// For staff: the team, the reason for a decision, and an override that may be out of date.
 pub fn staff_notes(entry: &Entry) -> Vec<String> {
     let standing = &entry.standing;
@@ -113,15 +53,6 @@ pub fn staff_notes(entry: &Entry) -> Vec<String> {
     if !standing.adjustment.reason.is_empty() {
         notes.push(format!("reason: {}", standing.adjustment.reason));
     }
-    notes.extend(moved_under_override(entry));
+    notes.extend(standing.moved_under_override());
     notes
-}
-
-pub fn moved_under_override(entry: &Entry) -> Option<String> {
-    let Overridden { automatic: then } = entry.standing.moved_under_override()?;
-    let [then, now] = [then, entry.standing.sum.automatic.map(Points::rounded)]
-        .map(|mark| mark.map_or("no mark".into(), show_score));
-    Some(format!(
-        "check the override: since it was set, the automatic mark has moved from {then} to {now}"
-    ))
 }

@@ -9,7 +9,7 @@ use super::Request;
 use crate::base::fs;
 use crate::base::model::{Shard, SourceFile};
 use crate::base::store::Hasher;
-use crate::class::{Class, Matcher, Roster, Search};
+use crate::class::{Class, Intake, Matcher, Roster};
 use crate::engine::compile::Builder;
 use crate::problem::{Problem, solvers};
 use crate::source::Scope;
@@ -42,14 +42,14 @@ pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
     // A gradebook knows the platform's ids and teams, so it comes first.
     let rosters: Vec<&Roster> =
         request.sheets.iter().map(|sheet| &sheet.roster).chain(&roster).collect();
-    let search = Search {
+    let intake = Intake {
         is_program: &program_test(&loaded.languages, problems),
         platform: request.platform.as_deref(),
         skip: &skip,
         matcher: Some(&matcher),
         rosters: &rosters,
     };
-    let mut class = Class::find(&request.submissions, &search)?;
+    let mut class = Class::find(&request.submissions, &intake)?;
     class.notices.extend(rosters.iter().flat_map(|roster| roster.sheet.notice()));
     class.notices.dedup();
     Ok((class, matcher))

@@ -1,17 +1,17 @@
 //! `grade --dry-run`: what was read, what would be built, and what is still open.
 
-use super::Row;
+use super::Enrolled;
 
 use crate::base::model::{Entry, Grading, HoldKind, State, Verdict};
 use crate::base::text::{self, visible};
 use crate::problem::Solution;
-use crate::view::style::{self, BOLD, DIM, paint};
+use crate::view::style::{self, DIM, paint};
 use crate::view::{Console, marks};
 use crate::workflow::assess::{self, Stage};
 use crate::workflow::session::Session;
 
 /// Returns whether any work would be held.
-pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Grading) -> bool {
+pub fn show(console: &Console, session: &Session, rows: &[Enrolled], mut grading: Grading) -> bool {
     let (mut planned, stages) = (Vec::new(), assess::stages(session));
     for row in rows {
         let mut words = vec![None; stages.len()];
@@ -31,7 +31,7 @@ pub fn show(console: &Console, session: &Session, rows: &[Row], mut grading: Gra
     decisions(console, &grading);
     grading.diagnostics.iter().for_each(|one| console.tell(one));
     marks::held(console, &grading);
-    grading.entries.iter().any(|entry| entry.holds().next().is_some())
+    grading.entries.iter().any(|entry| entry.is_held())
 }
 
 /// What would be built, in words.
@@ -94,7 +94,7 @@ fn decisions(console: &Console, grading: &Grading) {
         }
     }
     if !lines.is_empty() {
-        console.line(format!("\n{}", paint(BOLD, "Chosen or set aside")));
+        console.heading("Chosen or set aside");
     }
-    lines.iter().for_each(|line| console.line(style::wrap(&visible(line), console.columns, 4)));
+    lines.iter().for_each(|line| console.indented(visible(line), 4));
 }

@@ -1,6 +1,6 @@
 //! Has the engine judge every program of the class, and gives each student an entry.
 
-use super::{Request, Row};
+use super::{Enrolled, Request};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Entry, Outcome, ProblemInfo, State, Status};
 use crate::engine::compile;
@@ -17,7 +17,7 @@ pub fn entries(
     request: &Request,
     context: &Context,
     session: &Session,
-    rows: &[Row],
+    rows: &[Enrolled],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> anyhow::Result<Vec<Entry>> {
     let problems = &session.suite.problems;
@@ -36,7 +36,7 @@ pub fn entries(
     diagnostics.splice(..0, assessment.diagnostics);
     let mut judged = assessment.outcomes.into_iter();
 
-    let entry = |row: &Row| {
+    let entry = |row: &Enrolled| {
         row.entry(&infos, |_, program| {
             let mut outcome = with_sources(session, program, judged.next().unwrap_or_default());
             let doubt = row.submission.hand_in.doubt_on(&outcome, program.entry.is_some());

@@ -5,17 +5,20 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::model::{Entry, Exit, Grading, SourceFile, State, Workflow};
+use crate::base::model::{CasePaths, Entry, Exit, Grading, SourceFile, State, Workflow};
+use crate::base::text;
 use crate::class::Submission;
 use crate::class::roster::Who;
 use crate::marks;
 use crate::marks::remarks::Books;
-use crate::marks::{report, terms};
+use crate::marks::{assignment, report, terms};
+use crate::problem::Problem;
 use crate::problem::config::Config;
 use crate::view::Gradebook;
-use crate::view::results::ResultsFolder;
+use crate::view::results::{GradeCommand, ResultsFolder};
 use crate::workflow::Context;
 use crate::workflow::deliver::{self, Handover};
+use crate::workflow::session::Selection;
 
 pub struct Request {
     pub similar: Option<crate::workflow::similar::Background>,
@@ -69,20 +72,18 @@ fn replace_terms(
     let is_of_problem = |path: &PathBuf| path.ends_with("problem.toml");
     ensure!(
         !request.config.iter().any(is_of_problem),
-        "--config takes a config.toml; to apply a changed problem.toml, `grade` again"
+        "--config takes a config.toml, even an empty one; problem.toml is then read again too"
     );
-    if request.config.is_some() && !grading.policy.of_problem.is_empty() {
-        let message =
-            "[grading] of problem.toml is as it was at the grading, and wins over --config";
-        notices.push(
-            Diagnostic::note("problem-policy", message).remedy("if you changed it, `grade` again"),
-        );
-    }
     let mut config = request.config.as_deref().map(|path| Config::load(Some(path))).transpose()?;
     if let Some(config) = &mut config {
-        grading.policy = terms::policy(config, &grading.policy.of_problem, notices)?;
+        let of_problem = of_problem_now(grading, request)?;
+        grading.retract("policy-");
+        grading.policy = terms::policy(config, &of_problem, notices)?;
     }
     let sheet = terms::sheet(request.adjust.as_deref(), config.as_ref(), notices);
+    if sheet.is_some() {
+        grading.retract("adjust-");
+    }
     let hand_ins = grading
         .entries
         .iter()
@@ -93,12 +94,7 @@ fn replace_terms(
     if config.is_none() && !grading.policy.is_set() {
         terms::keep_policy(earlier, grading, notices);
     }
-    let class = Vec::from_iter(
-        grading
-            .entries
-            .iter()
-            .map(|entry| Who { label: &entry.name, student: entry.student.as_ref() }),
-    );
+    let class = Who::all(grading);
     // Results from another folder, such as a shard's, have not seen the decisions in this one.
     let is_undecided = grading.entries.iter().all(|entry| entry.standing.sheet.is_empty());
     let read = sheet
@@ -113,6 +109,43 @@ fn replace_terms(
         entry.standing.sheet = new;
     }
     Ok(sheet)
+}
+
+/// The `[grading]` that problem.toml has today, since it wins over that of `--config`.
+fn of_problem_now(grading: &Grading, request: &Request) -> Result<String> {
+    let Some(CasePaths { paths, each_folder }) = &grading.case_paths else {
+        return Ok(grading.policy.of_problem.clone());
+    };
+    let graded_in = GradeCommand::read(&request.sources[0]).map(|origin| origin.folder);
+    for folder in [PathBuf::new()].into_iter().chain(graded_in) {
+        let paths = Vec::from_iter(paths.iter().map(|path| folder.join(path)));
+        if paths.iter().all(|path| path.exists()) {
+            let selection = Selection {
+                paths,
+                config: request.config.clone(),
+                overrides: Default::default(),
+                filter: Vec::new(),
+                each_folder: *each_folder,
+                typed: String::new(),
+            };
+            let problems = selection.load()?.suite.problems;
+            let now = Grading {
+                problems: problems.iter().map(Problem::info).collect(),
+                fingerprints: super::fingerprints::of(&problems),
+                ..Grading::new(grading.workflow, grading.sandbox)
+            };
+            if assignment::is_same(grading, &now, &Default::default()) {
+                return terms::of_problems(&problems);
+            }
+        }
+    }
+    ensure!(
+        grading.policy.of_problem.is_empty(),
+        "the [grading] of problem.toml wins over --config, but this assignment's cases are no longer in {}; \
+         put them back, or `grade` again",
+        text::listed(paths)
+    );
+    Ok(String::new())
 }
 
 /// A gradebook that comes after the grading still tells the students' ids, times and teams.
@@ -135,8 +168,7 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading) {
     let is_roster = grading.coverage.is_whole() && !grading.entries.iter().any(is_from_roster);
     let mut found = Vec::from_iter(gradebook.roster.sheet.notice());
     gradebook.roster.complete(&mut class, is_roster, &mut found);
-    found.retain(|one| !grading.diagnostics.contains(one));
-    grading.diagnostics.extend(found);
+    grading.record(found);
     let mut class = class.into_iter();
     for (entry, submission) in grading.entries.iter_mut().zip(class.by_ref()) {
         for about in grading.diagnostics.iter_mut().filter_map(|one| one.about.student.as_mut()) {
@@ -154,5 +186,5 @@ fn learn_from(gradebook: &Gradebook, grading: &mut Grading) {
             .map(|problem| marks::work(problem, marks::unrun(problem, state.clone())));
         grading.entries.push(marks::entry(member.name, member.student, works.collect()));
     }
-    grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+    grading.sort_entries();
 }

@@ -2,6 +2,7 @@
 
 mod class;
 mod dry_run;
+mod fingerprints;
 mod judge;
 pub mod merge;
 mod only;
@@ -19,24 +20,25 @@ use super::deliver::{self, Handover};
 use super::session::{Loaded, Session};
 use super::{Context, verify};
 use crate::base::diagnostic::{self, Diagnostic};
-use crate::base::keys::Layer;
+
 use crate::base::model::{
-    Adjustment, Exit, Grading, Policy, Sandbox, ShardInfo, Standing, Workflow,
+    Adjustment, CasePaths, Exit, Grading, Policy, Sandbox, ShardInfo, Standing, Workflow,
 };
+use crate::base::text;
 use crate::base::units::count;
 use crate::class::{Class, IsProgram, adjust};
 use crate::marks::assignment;
 use crate::marks::policy::late;
 use crate::marks::remarks::Books;
 use crate::marks::terms;
-use crate::view::results::{Origin, ResultsFolder};
-use row::Row;
+use crate::view::results::{GradeCommand, ResultsFolder};
+use row::Enrolled;
 
 /// The teacher's rules, as the settings give them.
 struct Terms {
     policy: Policy,
     sheet: Option<PathBuf>,
-    /// A `config.toml` has a deadline or manual parts.
+    /// A `config.toml` has a part in it.
     is_configured: bool,
     /// The deadline is that file's, and not the problem's.
     has_general_due: bool,
@@ -44,18 +46,11 @@ struct Terms {
 
 fn load(request: &Request, notices: &mut Vec<Diagnostic>) -> Result<(Loaded, Terms)> {
     let mut loaded = unread::load(request, notices)?;
-    let own = Vec::from_iter(
-        loaded.suite.problems.iter().map(|problem| &problem.grading).filter(|own| !own.is_unset()),
-    );
-    let mut written = own.iter().map(toml::to_string).collect::<Result<Vec<_>, _>>()?;
-    written.dedup();
-    ensure!(
-        written.len() < 2,
-        "the problems of one assignment have different [grading] tables; keep one"
-    );
-    let is_configured = loaded.config.grading.policy().is_set();
-    let policy = terms::policy(&mut loaded.config, &written.concat(), notices)?;
-    let has_general_due = policy.due.is_some() && own.iter().all(|own| own.policy().due.is_none());
+    let (problems, general) = (&loaded.suite.problems, loaded.config.grading.policy());
+    let policy = terms::policy(&mut loaded.config, &terms::of_problems(problems)?, notices)?;
+    let is_configured = general != Policy::default() && policy.is_set();
+    let has_general_due =
+        policy.due.is_some() && problems.iter().all(|own| own.grading.policy().due.is_none());
     let sheet = terms::sheet(request.adjust.as_deref(), Some(&loaded.config), notices);
     loaded.secrets.extend(
         sheet.iter().flat_map(|sheet| adjust::hand_ins(sheet)).filter(|path| path.exists()),
@@ -72,7 +67,12 @@ pub fn check(request: &Request, context: &Context) -> Result<()> {
         let is_named = &|_: &str| Ok(false);
         adjust::decisions(
             sheet,
-            &adjust::Scope { class: &class.people(), policy: &terms.policy, max: None, is_named },
+            &adjust::Admissible {
+                class: &class.people(),
+                policy: &terms.policy,
+                max: None,
+                is_named,
+            },
             notices,
         )?;
     }
@@ -90,11 +90,18 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let private: Vec<PathBuf> = private.filter(|path| path.exists()).map(Path::to_owned).collect();
     loaded.secrets.extend(private);
 
+    let paths = match &request.selection.paths[..] {
+        [] => vec![text::name(loaded.config.cases())],
+        named => named.iter().map(text::name).collect(),
+    };
     let session = start(request, loaded, context)?;
 
+    let unreferenced = session.suite.problems.iter().filter(|own| own.jury.reference.is_none());
     let mut grading = Grading {
+        unreferenced: unreferenced.map(|problem| problem.name.clone()).collect(),
         policy: terms.policy.clone(),
-        fingerprints: session.fingerprints(),
+        fingerprints: fingerprints::of(&session.suite.problems),
+        case_paths: Some(CasePaths { paths, each_folder: request.selection.each_folder }),
         ..session.grading(Workflow::Grade)
     };
     let adjustments = decide(request, &terms, &class, folder.as_mut(), &mut grading, &mut notices)?;
@@ -115,9 +122,9 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         let marked = books.entry(&submission.name, &digest).filter(|_| adjustment.entry.is_empty());
         let start = marked.unwrap_or(adjustment.entry.clone());
         let shares = submission.shares(&matcher, &is_program, &start, &mut grading.diagnostics);
-        Row { submission, adjustment, digest, start, shares }
+        Enrolled { submission, adjustment, digest, start, shares }
     };
-    let rows: Vec<Row> = chosen.iter().map(row).collect();
+    let rows: Vec<Enrolled> = chosen.iter().map(row).collect();
     grading.diagnostics.extend_from_slice(&class.notices);
 
     grading.diagnostics.extend(session.suite.problems.iter().flat_map(verify::lint::all));
@@ -163,7 +170,8 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
         sheets: exports.as_ref().unwrap_or(&request.sheets),
         adjust: terms.sheet.as_deref(),
         strict: request.strict,
-        command: (request.shard.is_none() && !request.keeps_terms).then(Origin::of_this_command),
+        command: (request.shard.is_none() && !request.keeps_terms)
+            .then(GradeCommand::of_this_command),
         notices,
     };
     deliver::deliver(context, grading, &mut folder, handover)
@@ -198,7 +206,7 @@ fn decide(
         let earlier =
             known.0.context("the cases are no longer those of these results; grade everyone")?;
         grading.policy.clone_from(&earlier.policy);
-        return terms::kept(known.0, grading, &class.people(), notices);
+        return terms::kept(known.0, grading, &class.people(), &mut Vec::new());
     }
     if !terms.is_configured && (!is_config_named || !request.only.is_empty()) {
         terms::keep_policy(known.0, grading, notices);

@@ -57,17 +57,13 @@ pub fn keep_the_rest(grading: &mut Grading, earlier: Option<Grading>, class: &Cl
             Some(name) => kept.iter().any(|old| old.name == *name),
             None => one.effect == Effect::Withholds && !kept.is_empty(),
         };
-        for one in earlier.diagnostics.into_iter().filter(still_stands) {
-            if !grading.diagnostics.contains(&one) {
-                grading.diagnostics.push(one);
-            }
-        }
+        grading.record(earlier.diagnostics.into_iter().filter(still_stands));
         grading.sandbox = grading.sandbox.min(earlier.sandbox);
         let mut kept_works = kept.iter().flat_map(|old| &old.works);
         grading.coverage.is_interrupted |= earlier.coverage.is_interrupted
             && kept_works.any(|work| work.outcome.state == State::Unfinished);
         grading.entries.extend(kept);
-        grading.entries.sort_by(|a, b| alphanumeric_sort::compare_str(&*a.name, &*b.name));
+        grading.sort_entries();
     }
     grading.coverage.students_left_out =
         class.submissions.len().saturating_sub(grading.entries.len());
@@ -100,6 +96,5 @@ pub fn adjust_the_rest(
 
 /// A student who had handed in nothing went by the roster's id, and now goes by a file's name.
 fn is_same_student(old: &Entry, new: &Entry) -> bool {
-    let id = |entry: &Entry| entry.student.as_ref()?.id.clone();
-    old.name == new.name || (!old.has_own_hand_in() && id(old).is_some() && id(old) == id(new))
+    old.name == new.name || (!old.has_own_hand_in() && old.id().is_some() && old.id() == new.id())
 }

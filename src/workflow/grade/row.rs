@@ -12,7 +12,7 @@ use crate::problem::Solution;
 use crate::source::gather;
 
 /// One student, with what they handed in for each problem.
-pub struct Row<'a> {
+pub struct Enrolled<'a> {
     pub submission: &'a Submission,
     pub adjustment: &'a Adjustment,
     pub digest: String,
@@ -21,7 +21,7 @@ pub struct Row<'a> {
     pub shares: Vec<Share>,
 }
 
-impl Row<'_> {
+impl Enrolled<'_> {
     /// For each problem, the program or why there is nothing to run.
     pub fn programs(&self) -> impl Iterator<Item = Result<Solution, State>> {
         self.shares.iter().map(|share| {

@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 
 use crate::base::model::{Grading, StudentId};
 use crate::base::store::{Hasher, Key};
-use crate::marks::policy;
 use crate::marks::remarks::{self, Book, Books, Step, Topic};
+use crate::marks::{policy, terms};
 use crate::view::page::{self, details, marking, overview};
 
 #[derive(Deserialize)]
@@ -19,12 +19,12 @@ pub struct Asked {
     /// The version that the page shows.
     since: u64,
     marker: String,
-    action: Action,
+    action: Errand,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Action {
+enum Errand {
     Look,
     Details(Vec<StudentId>),
     Take(Step),
@@ -112,11 +112,11 @@ impl Desk {
         self.books.lay_over(&mut self.grading);
         policy::apply(&mut self.grading);
         self.version += 1;
-        let ledger = self.books.ledger(&self.grading);
-        self.remarks.set(marking::remarks(&ledger), self.version);
+        let docket = self.books.docket(&self.grading);
+        self.remarks.set(marking::remarks(&docket), self.version);
         self.students.resize_with(self.grading.entries.len(), Shown::default);
         for (at, shown) in self.students.iter_mut().enumerate() {
-            shown.set(marking::student(&self.grading, &ledger, at), self.version);
+            shown.set(marking::student(&self.grading, &docket, at), self.version);
         }
     }
 
@@ -147,8 +147,8 @@ impl Desk {
 
     pub fn answer(&mut self, Asked { since, marker, action }: Asked) -> Result<Value> {
         match action {
-            Action::Look => {}
-            Action::Details(names) => {
+            Errand::Look => {}
+            Errand::Details(names) => {
                 let of = |name| Ok(details::of(&self.grading.entries[self.place_of(name)?]));
                 return names.iter().map(of).collect();
             }
@@ -162,16 +162,16 @@ impl Desk {
         place.with_context(|| format!("{name} is not in the results"))
     }
 
-    fn change(&mut self, marker: &str, action: Action, since: u64) -> Result<()> {
+    fn change(&mut self, marker: &str, action: Errand, since: u64) -> Result<()> {
         self.follow_books()?;
         let mut book = self.book_of(marker)?;
         let mut undone = self.undone.get(&marker.to_lowercase()).cloned().unwrap_or_default();
         let step = match action {
-            Action::Take(step) => {
+            Errand::Take(step) => {
                 undone.clear();
                 book.steps.push_mut(self.completed(step, &book.marker, since)?)
             }
-            Action::Undo => undone.push_mut(book.steps.pop().context("there is nothing to undo")?),
+            Errand::Undo => undone.push_mut(book.steps.pop().context("there is nothing to undo")?),
             _ => book.steps.push_mut(undone.pop().context("there is nothing to redo")?),
         };
         let entries =
@@ -209,7 +209,7 @@ impl Desk {
 
     /// Checks a step, and adds to each ruling what the marker had before their eyes.
     fn completed(&self, mut step: Step, marker: &str, since: u64) -> Result<Step> {
-        let ledger = self.books.ledger(&self.grading);
+        let docket = self.books.docket(&self.grading);
         let mut cells = HashMap::<usize, Map<String, Value>>::new();
         for ruling in &mut step.rulings {
             ruling.check()?;
@@ -218,7 +218,7 @@ impl Desk {
                     let at = self.place_of(name)?;
                     let entry = &self.grading.entries[at];
                     ruling.hand_in = remarks::hand_in(entry);
-                    ruling.id = entry.student.as_ref().and_then(|student| student.id.clone());
+                    ruling.id = entry.id().map(str::to_owned);
                     if let Topic::Cell(column) = topic {
                         let present = || {
                             self.students[at].0["desk"]["cells"]
@@ -231,11 +231,11 @@ impl Desk {
                             .or_insert_with(present)
                             .insert(column.clone(), ruling.value.clone());
                     }
-                    (&self.students[at], ledger.students[at].get(topic))
+                    (&self.students[at], docket.students[at].get(topic))
                 }
                 (None, topic) => {
                     let known =
-                        ledger.remarks.iter().find(|(_, opinions)| opinions.0[0].1.topic == *topic);
+                        docket.remarks.iter().find(|(_, opinions)| opinions.0[0].1.topic == *topic);
                     (&self.remarks, known.map(|(_, opinions)| opinions))
                 }
             };
@@ -247,10 +247,11 @@ impl Desk {
                 earlier.iter().flat_map(|opinions| &opinions.0).filter(|(own, _)| *own != marker);
             ruling.replaces = others.map(|(_, other)| other.digest()).collect();
         }
-        for (at, mut cells) in cells {
+        let max = terms::max(&self.grading);
+        for mut cells in cells.into_values() {
             cells.retain(|_, value| !value.is_null());
-            let is_whole = self.grading.coverage.cases_left_out == 0;
-            remarks::adjustment(cells, &self.grading.entries[at], &self.grading.policy, is_whole)?;
+
+            remarks::adjustment(cells, &self.grading.policy, max)?;
         }
         Ok(step)
     }

@@ -16,6 +16,7 @@ use crate::base::store::Key;
 use crate::base::text;
 use crate::marks::remarks::Books;
 use crate::marks::report;
+use crate::view::results::GradeCommand;
 use desk::{Desk, stamp};
 use gate::Gate;
 
@@ -118,7 +119,8 @@ impl Clerk<'_> {
 
     /// Gives the command that made the results again, for one student.
     fn grade(&self, student: &StudentId) -> Result<()> {
-        let origin = deliver::open(self.results, self.context)?.origin();
+        let origin = deliver::open(self.results, self.context)
+            .map(|_locked| GradeCommand::read(self.results))?;
         let origin = origin.filter(|origin| origin.folder.is_dir()).context(
             "the hand-ins are not on this machine; the next `casejudge grade` takes it up",
         )?;

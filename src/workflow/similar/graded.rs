@@ -8,7 +8,7 @@ use crate::base::model::{Grading, ProblemId, State, Workflow};
 use crate::base::text;
 use crate::engine::judge::Interrupted;
 use crate::source::likeness::behaviour::Behaviour;
-use crate::source::likeness::{Program, Report, Year};
+use crate::source::likeness::{Findings, Specimen, Year};
 use crate::view::{self, page};
 use crate::workflow::Context;
 
@@ -16,7 +16,7 @@ use crate::workflow::Context;
 #[derive(Default)]
 pub struct Addition {
     /// One for each problem.
-    reports: Vec<Report>,
+    reports: Vec<Findings>,
     notes: Vec<Diagnostic>,
 }
 
@@ -45,12 +45,10 @@ impl Addition {
     ) -> Result<(), Interrupted> {
         let (mut programs, mut results) = (Vec::new(), Vec::new());
         let (mut without_source, mut cut) = (Vec::new(), Vec::new());
-        for (entry, work) in grading.works() {
+        for (entry, work) in
+            grading.works_on(problem).filter(|(_, work)| work.outcome.state != State::Missing)
+        {
             let (name, outcome) = (entry.name.to_string(), &work.outcome);
-            let is_own = outcome.state != State::Missing && entry.standing.shared.is_none();
-            if work.problem != *problem || !is_own {
-                continue;
-            }
             let files = sources::stored(&outcome.sources, outcome.language.as_deref());
             if files.is_empty() {
                 without_source.push(name);
@@ -60,8 +58,8 @@ impl Addition {
                 cut.push(name.clone());
             }
             let team = entry.team().map(str::to_lowercase);
-            let person = entry.student.as_ref().and_then(|student| student.name.clone());
-            programs.push(Program { name, person, files, team, year: Year::This });
+            let person = entry.full_name().map(str::to_owned);
+            programs.push(Specimen { name, person, files, team, year: Year::This });
             results.push(&outcome.cases[..]);
         }
         let label = (grading.problems.len() > 1).then(|| problem.clone());
@@ -76,7 +74,7 @@ impl Addition {
                 .push(sources::not_compared(words).remedy("`casejudge similar` reads more of it"));
         }
         let behaviour = Behaviour::new(results);
-        self.reports.push(Report::new(label, background.compare(programs, context)?, &behaviour));
+        self.reports.push(Findings::new(label, background.compare(programs, context)?, &behaviour));
         Ok(())
     }
 

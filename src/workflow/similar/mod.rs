@@ -16,7 +16,7 @@ use crate::class::HandIn;
 use crate::class::archive;
 use crate::engine::judge::Interrupted;
 use crate::source::likeness::behaviour::Behaviour;
-use crate::source::likeness::{File, Pool, Program, Ranking, Report};
+use crate::source::likeness::{ComparedFile, Findings, Pool, Ranking, Specimen};
 use crate::view::{self, page};
 pub use graded::Addition;
 
@@ -37,8 +37,8 @@ pub struct Request {
 pub struct Background {
     /// Where the starter code and the past years lie. None of it is a submission.
     pub paths: Vec<PathBuf>,
-    starter: Vec<File>,
-    earlier: Vec<Program>,
+    starter: Vec<ComparedFile>,
+    earlier: Vec<Specimen>,
     min_score: f64,
     notes: Vec<Diagnostic>,
 }
@@ -93,7 +93,7 @@ impl Background {
         Ok(())
     }
 
-    fn compare(&self, programs: Vec<Program>, context: &Context) -> Result<Ranking, Interrupted> {
+    fn compare(&self, programs: Vec<Specimen>, context: &Context) -> Result<Ranking, Interrupted> {
         let mut comparison = Pool::new(&self.starter);
         context.console.begin(programs.len() + self.earlier.len(), "programs");
         for (done, program) in programs.into_iter().chain(self.earlier.iter().cloned()).enumerate()
@@ -118,7 +118,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let programs = class::this_year(request, &mut notes)?;
     notes.extend_from_slice(&background.notes);
     let ranking = background.compare(programs, context)?;
-    let reports = [Report::new(None, ranking, &Behaviour::default())];
+    let reports = [Findings::new(None, ranking, &Behaviour::default())];
     if context.cancel.is_set() {
         bail!(Interrupted);
     }

@@ -8,7 +8,7 @@ use crate::base::units::{MIB, show_size};
 use crate::base::{fs, text};
 use crate::engine::compile;
 use crate::source::lexer::Syntax;
-use crate::source::likeness::File;
+use crate::source::likeness::ComparedFile;
 
 /// The most source that is read of one hand-in.
 pub const MOST_BYTES: u64 = MIB;
@@ -58,8 +58,8 @@ fn with_syntax<T>(
     named
 }
 
-fn source(name: String, text: &str, syntax: &'static Syntax) -> File {
-    File { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), syntax }
+fn source(name: String, text: &str, syntax: &'static Syntax) -> ComparedFile {
+    ComparedFile { name, text: text.replace("\r\n", "\n").replace('\r', "\n"), syntax }
 }
 
 pub fn not_compared(words: String) -> Diagnostic {
@@ -71,7 +71,7 @@ pub fn without_source(prefix: &str, names: &[String]) -> Option<Diagnostic> {
     (!names.is_empty()).then(|| not_compared(format!("{prefix}{why}: {}", text::listed(names))))
 }
 
-pub fn read(who: &str, files: &[SourceFile], notes: &mut Vec<Diagnostic>) -> Vec<File> {
+pub fn read(who: &str, files: &[SourceFile], notes: &mut Vec<Diagnostic>) -> Vec<ComparedFile> {
     let (mut sources, mut room) = (Vec::new(), MOST_BYTES as usize);
     for (file, syntax) in with_syntax(files, |file| &file.name, of_script) {
         let name = text::name(&file.name);
@@ -108,7 +108,7 @@ pub fn read(who: &str, files: &[SourceFile], notes: &mut Vec<Diagnostic>) -> Vec
 }
 
 /// The sources that a grading kept. `language` is that in which it built them.
-pub fn stored(texts: &[SourceText], language: Option<&str>) -> Vec<File> {
+pub fn stored(texts: &[SourceText], language: Option<&str>) -> Vec<ComparedFile> {
     let script =
         |stored: &SourceText| by_first_line(stored.text.as_bytes()).or(language.map(Syntax::of));
     let known = with_syntax(texts, |stored| Path::new(&stored.name), script).into_iter();

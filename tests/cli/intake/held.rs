@@ -121,16 +121,38 @@ fn a_module_named_like_a_built_in_problem_stays_with_its_program() {
 }
 
 #[test]
-fn a_class_in_which_nobody_passes_is_pointed_out_last() {
-    let project = Project::echoing(&["cases/1"]);
-    let ran =
-        project.file("class/a.sh", WRONG).file("class/b.sh", WRONG).sh("grade class").exits(0);
-    assert!(
-        ran.stdout.rsplit("\n\n").next().unwrap().contains("No student passes any case"),
-        "{}",
-        ran.stdout
-    );
-    project.file("class/b.sh", RIGHT).sh("grade class").never_says("No student passes");
+fn what_a_whole_class_fails_gives_no_mark_until_a_reference_passes_it() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    let totals = || {
+        Vec::from_iter(
+            super::week::rows(&project, "results/grades.csv", "submission")
+                .into_values()
+                .map(|row| row["total"].clone()),
+        )
+    };
+    let hand_in = |names: &str, program: &[u8]| {
+        names.chars().for_each(|name| _ = project.file(format!("class/{name}.sh"), program))
+    };
+    hand_in("ab", WRONG);
+    project.sh("grade class --strict").exits(0).says("no student passes any case");
+    hand_in("cde", WRONG);
+    project.sh("grade class --strict").exits(1).says("no student passes any case");
+    assert_eq!(totals(), [""; 5]);
+    project
+        .file("class/a.sh", "echo 0")
+        .sh("grade class --only a --strict")
+        .exits(0)
+        .never_says("no student passes");
+    assert_eq!(totals(), ["50", "0", "0", "0", "0"]);
+
+    hand_in("bcde", b"echo 0");
+    project.sh("grade class --strict").exits(1).says("nobody passes 2 of cases");
+    assert_eq!(totals(), [""; 5]);
+    project
+        .file("cases/problem.toml", "reference = '../cat.sh'")
+        .sh("grade class --strict")
+        .exits(0);
+    assert_eq!(totals(), ["50"; 5]);
 }
 
 #[test]

@@ -65,10 +65,14 @@ impl Week {
             "cases/secret/3",
             "cases/secret/4",
         ]);
-        // The last case is wrong until the end of the week.
+        // The last case is wrong until the end of the week, and the reference with it.
         project
             .file("cases/secret/4.out", "7\n")
-            .file("cases/problem.toml", "[groups.secret]\nhidden = true\n")
+            .file("model.sh", "tr 3 7")
+            .file(
+                "cases/problem.toml",
+                "reference = '../model.sh'\n[groups.secret]\nhidden = true\n",
+            )
             .file("config.toml", POLICY);
         let files: [(usize, &str, &[u8]); 7] = [
             (0, "hw.sh", RIGHT),
@@ -233,7 +237,7 @@ fn a_week_on_canvas_and_on_moodle_loses_no_decision() {
         week.expect(marks);
         week.run("merge results").exits(0).says("No mark moved");
 
-        project.file("cases/secret/4.out", "3\n");
+        project.file("cases/secret/4.out", "3\n").file("model.sh", RIGHT);
         week.run(grade).exits(0).says("check the override").says("93 to 118");
         week.expect([
             Some(100.0),
@@ -526,4 +530,65 @@ fn results_of_the_first_release_keep_their_timing_and_hide_secret_cases() {
     assert_eq!(totals(&project), ["90", "0"]);
     let feedback = project.read("results/feedback/oakada_11.txt");
     assert!(feedback.contains("hidden case") && !feedback.contains("31337"), "{feedback}");
+}
+
+#[test]
+fn each_part_of_the_policy_follows_its_own_file() {
+    let project = Project::echoing(&["cases/1", "cases/2"]);
+    let due = |day: u8| {
+        _ = project.file("cases/problem.toml", format!("[grading]\ndue = '2027-03-0{day} 12:00'"))
+    };
+    let late = |file: &str, each: u8| {
+        _ = project
+            .file(file, format!("[grading]\ntime_zone = 'UTC'\nlate = {{ per_day = '{each}%' }}"))
+    };
+    let total = |command: &str| {
+        project.sh(command).exits(0);
+        totals(&project).concat()
+    };
+    project
+        .file("class/ann.sh", RIGHT)
+        .file("a.csv", "student,submitted,mood\nann,2027-03-05 11:00,fine\n");
+    due(1);
+    late("course.toml", 10);
+    assert_eq!(total("grade class --config course.toml --adjust a.csv"), "60");
+    due(2);
+    assert_eq!(total("merge results --config course.toml"), "70");
+    assert_eq!(project.json("results/report.json")["diagnostics"][0]["code"], "adjust-own-columns");
+    due(3);
+    assert_eq!(total("grade class"), "80");
+    late("config.toml", 5);
+    assert_eq!(total("grade class"), "90");
+    project
+        .file("a.csv", "student,submitted\nann,2027-03-05 11:00\n")
+        .sh("merge results --adjust a.csv")
+        .exits(0);
+    assert!(!project.read("results/report.json").contains("adjust-"));
+
+    // The folder now holds the next assignment, whose deadline is not this one's.
+    due(9);
+    project.case("cases/1", "7\n", "7\n").case("cases/2", "8\n", "8\n");
+    project.sh("merge results --config course.toml").exits(2).says("no longer in cases");
+    assert_eq!(totals(&project), ["90"]);
+}
+
+#[test]
+fn the_results_folder_of_this_release_opens_whole() {
+    let (project, stored) = (Project::new(), repo("tests/fixtures/0.3/results"));
+    for file in
+        walkdir::WalkDir::new(&stored).into_iter().flatten().filter(|own| own.path().is_file())
+    {
+        let name = file.path().strip_prefix(&stored).unwrap();
+        project.file(project.path("results").join(name), std::fs::read(file.path()).unwrap());
+    }
+    let before = project.json("results/report.json");
+    project.sh("merge results --strict").exits(1).says("No mark moved").never_says(".kept");
+    let after = project.json("results/report.json");
+    for part in ["results", "students", "policy", "diagnostics", "assignment", "case_paths"] {
+        assert!(!before[part].is_null() && before[part] == after[part], "{part}: {}", after[part]);
+    }
+    assert_eq!(totals(&project), ["", "108.5", "94", "", ""]);
+    assert_eq!(after["results"][3]["verdict"], "HELD");
+    assert_eq!(after["students"][4]["holds"][0]["held_for"], "doubt");
+    assert!(project.read("results/feedback/ann.txt").contains("line 1: Say why"));
 }

@@ -149,3 +149,16 @@ fn a_mark_just_short_of_full_is_below_it_in_every_view() {
     project.sh("grade class --gradescope scope.json").exits(0);
     assert_eq!(project.json("scope.json")["score"], 99.99);
 }
+
+#[test]
+fn a_report_replaces_only_an_earlier_one_of_its_kind() {
+    let project = Project::echoing(&["cases/1"]);
+    project.file("hw.ipynb", "{\"cells\": []}");
+    for flag in ["--json", "--junit", "--markdown"] {
+        project.sh(&format!("run -s cat.sh {flag} hw.ipynb")).exits(2).says("would be replaced");
+    }
+    assert_eq!(project.read("hw.ipynb"), "{\"cells\": []}");
+    for _ in 0..2 {
+        project.sh("run -s cat.sh --json a --junit b --markdown c --gradescope d").exits(0);
+    }
+}

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::base::model::IdKind;
 use crate::base::text;
-use crate::class::platform::layout::{Layout, Worth, choose};
+use crate::class::platform::filling::{Filling, Worth, choose};
 use crate::class::roster::{Columns, Roster};
 use crate::class::sheet::{self, Row, Sheet, TITLE_ROWS};
 
@@ -46,7 +46,7 @@ pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
     Some((header, columns))
 }
 
-pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
+pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Filling)> {
     let (path, rows) = (text::name(&sheet.path), &sheet.rows);
     let (top, found) = columns(rows).with_context(|| {
         format!("{path} is not a Canvas gradebook, which has the columns Student and ID; export one from Grades")
@@ -73,7 +73,7 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
         "{path}: Points Possible for {heading} is {most:?}, not a number; export the sheet again"
     );
     let has_comma = most.rfind(',') > most.rfind('.');
-    let layout = Layout {
+    let filling = Filling {
         column,
         worth: max.map_or(Worth::Unstated, |max| Worth::Points { max, decimals: 2, has_comma }),
         columns,
@@ -83,5 +83,5 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
         takes_more: true,
         comments: None,
     };
-    Ok((Roster::new(sheet, Some(top), found, false), layout))
+    Ok((Roster::new(sheet, Some(top), found, false), filling))
 }

@@ -12,10 +12,10 @@ use regex::Regex;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::{Decision, Id, IdKind, Reach, SourceFile, Student};
 use crate::base::{fs, text};
-use crate::class::Search;
+use crate::class::Intake;
 use crate::class::platform::conventions::{Conventions, Label, Pile, Top, named, part, pattern};
-use crate::class::platform::layout::Layout;
-use crate::class::roster::{Columns, Link, Roster, Who};
+use crate::class::platform::filling::Filling;
+use crate::class::roster::{Columns, Owner, Roster, Who};
 use crate::class::share::are_unrelated;
 use crate::class::sheet::{Row, Sheet};
 
@@ -65,16 +65,16 @@ impl Conventions for Canvas {
         &self,
         fitting: &[(Label, &str)],
         tops: &[Top],
-        search: &Search,
+        intake: &Intake,
     ) -> Vec<String> {
         let names = contradictions(fitting, tops);
-        if names.is_empty() { class_under_one_name(fitting, tops, search) } else { names }
+        if names.is_empty() { class_under_one_name(fitting, tops, intake) } else { names }
     }
 
     fn complete(
         &self,
         labelled: &mut [(Label, Top)],
-        search: &Search,
+        intake: &Intake,
         notices: &mut Vec<Diagnostic>,
     ) {
         let mut copies = HashMap::<u64, usize>::new();
@@ -85,7 +85,7 @@ impl Conventions for Canvas {
             label.student.reach = Reach::Members;
         }
         if let [(first, _), _, ..] = &*labelled
-            && search.platform.is_none()
+            && intake.platform.is_none()
             && labelled.iter().all(|(label, _)| label.owner == first.owner)
         {
             let message =
@@ -99,7 +99,7 @@ impl Conventions for Canvas {
         &self,
         own: &mut [(Label, Top)],
         pile: &mut Pile,
-        search: &Search,
+        intake: &Intake,
         notices: &mut Vec<Diagnostic>,
     ) {
         let student = pile.student.get_or_insert_default();
@@ -116,18 +116,18 @@ impl Conventions for Canvas {
         let fitting =
             own.iter().filter(|(label, top)| label.upload > 0 && (is_zip(label) || is_text(top)));
         let bearer = fitting
-            .max_by_key(|(label, top)| (!is_zip(label), !top.is_document(search)))
+            .max_by_key(|(label, top)| (!is_zip(label), !top.is_document(intake)))
             .map(|(label, _)| label);
         student.return_to = bearer.and_then(|label| label.student.return_to.clone());
         student.returns_zip = bearer.is_some_and(is_zip);
-        restore_names(own, pile, search, notices);
+        restore_names(own, pile, intake, notices);
     }
 
     fn columns(&self, rows: &[Row]) -> Option<(usize, Columns)> {
         gradebook::columns(rows)
     }
 
-    fn gradebook(&self, sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
+    fn gradebook(&self, sheet: Sheet, column: Option<&str>) -> Result<(Roster, Filling)> {
         gradebook::read(sheet, column)
     }
 
@@ -177,7 +177,7 @@ fn contradictions(fitting: &[(Label, &str)], tops: &[Top]) -> Vec<String> {
 
 /// The names of one supposed user who has most of the files, when those look like a class's:
 /// `lab_3_20231_ann.py`, `lab_3_20232_bob.py`. A sheet that lists the user settles it.
-fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], search: &Search) -> Vec<String> {
+fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], intake: &Intake) -> Vec<String> {
     let mut by_owner = HashMap::<&str, Vec<&(Label, &str)>>::new();
     for pair in fitting {
         by_owner.entry(&pair.0.owner).or_default().push(pair);
@@ -186,7 +186,7 @@ fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], search: &Search
         return Vec::new();
     };
     let who = Who { label: "", student: Some(&own[0].0.student) };
-    let is_listed = search.rosters.iter().any(|roster| roster.link(&[who])[0] != Link::Nobody);
+    let is_listed = intake.rosters.iter().any(|roster| roster.link(&[who])[0] != Owner::Nobody);
     let is_marked = own
         .iter()
         .any(|(label, _)| label.student.late || label.file != first_upload_name(&label.file));
@@ -196,7 +196,7 @@ fn class_under_one_name(fitting: &[(Label, &str)], tops: &[Top], search: &Search
             files.push(SourceFile { name: label.file.as_str().into(), path: path.to_owned() });
         }
     }
-    if is_listed || is_marked || !are_unrelated(&files, search) {
+    if is_listed || is_marked || !are_unrelated(&files, intake) {
         return Vec::new();
     }
     own.iter().map(|(_, name)| (*name).to_owned()).collect()
@@ -214,7 +214,7 @@ pub fn first_upload_name(name: &str) -> String {
 fn restore_names(
     own: &mut [(Label, Top)],
     pile: &mut Pile,
-    search: &Search,
+    intake: &Intake,
     notices: &mut Vec<Diagnostic>,
 ) {
     let given: HashSet<String> = own.iter().map(|(label, _)| label.file.clone()).collect();
@@ -226,7 +226,7 @@ fn restore_names(
         }
         // `new-game-2.py` may be a problem's name, or the third upload of `new-game.py`.
         let [as_is, as_first] =
-            [&file, &first].map(|name| search.matcher?.problem_of(Path::new(name)));
+            [&file, &first].map(|name| intake.matcher?.problem_of(Path::new(name)));
         if as_is.is_some() && as_is != as_first {
             if as_first.is_some() {
                 let who = pile.name.as_str();

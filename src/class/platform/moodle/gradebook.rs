@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::worksheet;
 use crate::base::text;
-use crate::class::platform::layout::{Layout, Worth, choose};
+use crate::class::platform::filling::{Filling, Worth, choose};
 use crate::class::roster::Roster;
 use crate::class::sheet::{self, Sheet};
 
@@ -13,7 +13,7 @@ const CLOSING: &str = "(End of this feedback)";
 /// The longest feedback in a cell; spreadsheets cut a cell at 32,767 characters.
 const FEEDBACK_BYTES: usize = 8000;
 
-pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
+pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Filling)> {
     let (top, found) = worksheet::columns(&sheet.rows).with_context(|| {
     format!("{} is not a Moodle grading worksheet, whose rows hold identifiers like `Participant 123`; \
              download one from the assignment", sheet.path.display())
@@ -31,7 +31,7 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
         None if most.is_empty() => Worth::Unstated,
         None => Worth::Scale,
     };
-    let layout = Layout {
+    let filling = Filling {
         column,
         worth,
         columns: (0..header.cells.len()).collect(),
@@ -41,7 +41,7 @@ pub fn read(sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
         unlocked: header.column(&["gradecanbechanged"]),
         comments: worksheet::feedback_column(header).map(|at| (at, comment as _)),
     };
-    Ok((Roster::new(sheet, Some(top), found, false), layout))
+    Ok((Roster::new(sheet, Some(top), found, false), filling))
 }
 
 /// Moodle shows the cell as HTML.

@@ -12,7 +12,7 @@ use regex::Regex;
 
 use crate::base::model::{Id, IdKind, Student};
 use crate::class::platform::conventions::{Conventions, Label, named, part, pattern};
-use crate::class::platform::layout::Layout;
+use crate::class::platform::filling::Filling;
 use crate::class::roster::{Columns, Roster};
 use crate::class::sheet::{Row, Sheet};
 
@@ -54,7 +54,7 @@ impl Conventions for Moodle {
         worksheet::columns(rows)
     }
 
-    fn gradebook(&self, sheet: Sheet, column: Option<&str>) -> Result<(Roster, Layout)> {
+    fn gradebook(&self, sheet: Sheet, column: Option<&str>) -> Result<(Roster, Filling)> {
         gradebook::read(sheet, column)
     }
 

@@ -2,7 +2,7 @@
 //! by their place and by what they hold. In each function, `rows` begin with the header.
 
 use crate::base::model::{IdKind, Moment, Student};
-use crate::class::roster::{Columns, Progress, holds_ids, participant};
+use crate::class::roster::{Columns, WorkState, holds_ids, participant};
 use crate::class::sheet::{self, Row, TITLE_ROWS};
 
 fn identifier(header: &Row) -> usize {
@@ -92,7 +92,7 @@ pub fn columns(rows: &[Row]) -> Option<(usize, Columns)> {
             .rfind(|part| part.contains([':', '：']) && part.matches(char::is_numeric).count() > 4)
             .map(date_in)
         {
-            Some(None) if progress == Progress::Unknown => return Progress::Extended,
+            Some(None) if progress == WorkState::Unknown => return WorkState::Extended,
             until => student.due = until.flatten().or(student.due),
         }
         progress
@@ -119,11 +119,11 @@ fn date_in(text: &str) -> Option<Moment> {
 }
 
 /// Reads an English status, with its part `2 days 3 hours late`.
-fn read_status(status: &str, student: &mut Student) -> Progress {
+fn read_status(status: &str, student: &mut Student) -> WorkState {
     match status.split(' ').next() {
         Some("Submitted") => {}
-        Some("Draft") => return Progress::Draft,
-        _ => return Progress::Unknown,
+        Some("Draft") => return WorkState::Draft,
+        _ => return WorkState::Unknown,
     }
     (student.marks_late_work, student.late, student.late_by) = (true, false, None);
     for part in status.split(" - ").map(|part| part.trim_matches([' ', '-'])) {
@@ -132,7 +132,7 @@ fn read_status(status: &str, student: &mut Student) -> Progress {
             student.late_by = seconds(length);
         }
     }
-    Progress::Submitted
+    WorkState::Submitted
 }
 
 /// The least and the most that `2 days 3 hours` can be. Moodle gives two units and cuts the rest off.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::link::Clue;
-use super::{Link, Roster, Who, name};
+use super::{Owner, Roster, Who, name};
 use crate::base::model::{Id, IdKind, Reach};
 use crate::class::sheet::{id_key, key};
 
@@ -20,7 +20,7 @@ fn may_be_alike(one: IdKind, other: IdKind) -> bool {
 /// A person who has some id, with that id's kind and column.
 type Hit = (usize, IdKind, usize);
 
-struct Linker<'a> {
+struct Lookup<'a> {
     roster: &'a Roster,
     by_id: HashMap<String, Vec<Hit>>,
     by_name: HashMap<String, BTreeSet<usize>>,
@@ -30,9 +30,9 @@ struct Linker<'a> {
     comparable: HashSet<(IdKind, usize)>,
 }
 
-impl<'a> Linker<'a> {
+impl<'a> Lookup<'a> {
     fn new(roster: &'a Roster) -> Self {
-        let mut linker = Self {
+        let mut lookup = Self {
             roster,
             by_id: HashMap::new(),
             by_name: HashMap::new(),
@@ -40,7 +40,7 @@ impl<'a> Linker<'a> {
             by_group: HashMap::new(),
             comparable: HashSet::new(),
         };
-        let Self { by_id, by_name, by_loose_name, by_group, .. } = &mut linker;
+        let Self { by_id, by_name, by_loose_name, by_group, .. } = &mut lookup;
         for (at, person) in roster.people.iter().enumerate() {
             for (id, column) in &person.ids {
                 by_id.entry(id_key(&id.value)).or_default().push((at, id.kind, *column));
@@ -61,7 +61,7 @@ impl<'a> Linker<'a> {
         }
         by_group.remove("");
         by_name.remove("");
-        linker
+        lookup
     }
 
     fn hits(&self, id: &Id) -> Vec<Hit> {
@@ -116,7 +116,7 @@ impl<'a> Linker<'a> {
         self.comparable = support.iter().filter(holds).map(|(&pair, _)| pair).collect();
     }
 
-    fn by_ids(&self, who: &Who) -> Link {
+    fn by_ids(&self, who: &Who) -> Owner {
         let (mut sure, mut likely) = (BTreeSet::new(), BTreeSet::new());
         for id in who.ids() {
             for (person, kind, column) in self.hits(&id) {
@@ -130,11 +130,11 @@ impl<'a> Linker<'a> {
             }
         }
         let people = if sure.is_empty() { likely } else { sure };
-        self.team(who, &people).unwrap_or(Link::of(people, Clue::Id))
+        self.team(who, &people).unwrap_or(Owner::of(people, Clue::Id))
     }
 
     /// A hand-in that bears a group's name is that group's, whoever has its number.
-    fn team(&self, who: &Who, by_id: &BTreeSet<usize>) -> Option<Link> {
+    fn team(&self, who: &Who, by_id: &BTreeSet<usize>) -> Option<Owner> {
         if who
             .student
             .is_some_and(|student| student.team.is_some() && student.reach != Reach::Group)
@@ -147,7 +147,7 @@ impl<'a> Linker<'a> {
             .or(who.name())
             .unwrap_or(who.label);
         let team = |name: &str, members: &BTreeSet<usize>| {
-            Some(Link::Team { name: name.to_owned(), members: members.iter().copied().collect() })
+            Some(Owner::Team { name: name.to_owned(), members: members.iter().copied().collect() })
         };
         let repository = who.student.and_then(|student| student.id_of(IdKind::Repository));
         let is_shared = |&person: &usize| {
@@ -169,12 +169,12 @@ impl<'a> Linker<'a> {
     }
 
     /// A Moodle folder's number may be a group's, or another assignment's. The names show when it is.
-    fn doubt_participants(&self, class: &[Who], links: &mut [Link]) {
+    fn doubt_participants(&self, class: &[Who], links: &mut [Owner]) {
         if !self.roster.has_participants() {
             return;
         }
-        let is_stranger = |who: &Who, link: &Link| {
-            let (&Link::Person(person, _), Some(own)) = (link, who.name()) else {
+        let is_stranger = |who: &Who, link: &Owner| {
+            let (&Owner::Person(person, _), Some(own)) = (link, who.name()) else {
                 return false;
             };
             // Under blind marking, the name is `Participant`.
@@ -185,11 +185,11 @@ impl<'a> Linker<'a> {
         };
         let strangers: Vec<usize> =
             (0..class.len()).filter(|&at| is_stranger(&class[at], &links[at])).collect();
-        let has_teams = links.iter().any(|link| matches!(link, Link::Team { .. }));
+        let has_teams = links.iter().any(|link| matches!(link, Owner::Team { .. }));
         for &at in &strangers {
             let is_anothers = class[at].name().is_some_and(|name| !self.namesakes(name).is_empty());
             if has_teams || is_anothers || strangers.len() * 2 > class.len() {
-                links[at] = Link::Nobody;
+                links[at] = Owner::Nobody;
             }
         }
     }
@@ -258,33 +258,33 @@ impl<'a> Linker<'a> {
 
 impl Roster {
     /// One link for each of `class`.
-    pub fn link(&self, class: &[Who]) -> Vec<Link> {
-        let mut linker = Linker::new(self);
-        linker.find_comparable_columns(class);
-        let mut links: Vec<Link> = class.iter().map(|who| linker.by_ids(who)).collect();
-        linker.doubt_participants(class, &mut links);
+    pub fn link(&self, class: &[Who]) -> Vec<Owner> {
+        let mut lookup = Lookup::new(self);
+        lookup.find_comparable_columns(class);
+        let mut links: Vec<Owner> = class.iter().map(|who| lookup.by_ids(who)).collect();
+        lookup.doubt_participants(class, &mut links);
         for clue in [Clue::Name, Clue::LooseName, Clue::PartOfLabel] {
             let taken: HashSet<usize> = links
                 .iter()
-                .filter(|link| !matches!(link, Link::Unclear(_)))
-                .flat_map(Link::people)
+                .filter(|link| !matches!(link, Owner::Unclear(_)))
+                .flat_map(Owner::people)
                 .copied()
                 .collect();
             let mut claims = HashMap::<usize, Vec<usize>>::new();
             for (at, who) in class.iter().enumerate() {
-                if links[at] != Link::Nobody {
+                if links[at] != Owner::Nobody {
                     continue;
                 }
-                let mut people = linker.by_words(who, clue);
+                let mut people = lookup.by_words(who, clue);
                 // Two plain names may be one student's. Two accounts of a platform are two people.
                 people.retain(|person| who.is_plain() || !taken.contains(person));
-                links[at] = Link::of(people, clue);
-                if let (Link::Person(person, _), false) = (&links[at], who.is_plain()) {
+                links[at] = Owner::of(people, clue);
+                if let (Owner::Person(person, _), false) = (&links[at], who.is_plain()) {
                     claims.entry(*person).or_default().push(at);
                 }
             }
             for (person, namesakes) in claims.into_iter().filter(|(_, claims)| claims.len() > 1) {
-                namesakes.into_iter().for_each(|at| links[at] = Link::Unclear(vec![person]));
+                namesakes.into_iter().for_each(|at| links[at] = Owner::Unclear(vec![person]));
             }
         }
         links

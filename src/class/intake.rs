@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::roster::{Link, Who};
+use super::roster::{Owner, Who};
 use super::{IsProgram, Matcher, Roster};
 
-pub struct Search<'a> {
+pub struct Intake<'a> {
     pub is_program: IsProgram<'a>,
     /// The platform's word. Without it, the names tell.
     pub platform: Option<&'a str>,
@@ -16,13 +16,13 @@ pub struct Search<'a> {
     pub rosters: &'a [&'a Roster],
 }
 
-impl<'a> Search<'a> {
+impl<'a> Intake<'a> {
     pub fn new(is_program: IsProgram<'a>) -> Self {
         Self { is_program, platform: None, skip: &[], matcher: None, rosters: &[] }
     }
 
     /// Who each sheet takes a hand-in of this name for.
-    pub fn links(&self, label: &str) -> impl Iterator<Item = Link> {
+    pub fn links(&self, label: &str) -> impl Iterator<Item = Owner> {
         self.rosters.iter().flat_map(move |roster| roster.link(&[Who { label, student: None }]))
     }
 }

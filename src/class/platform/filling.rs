@@ -11,7 +11,7 @@ use crate::class::sheet::{Row, key};
 /// Puts the feedback into what a cell held before.
 type Comment = fn(&str, &str) -> String;
 
-pub struct Layout {
+pub struct Filling {
     /// The column that takes the marks.
     pub column: usize,
     pub worth: Worth,
