@@ -39,9 +39,7 @@ pub fn doubts(grading: &Grading) -> Vec<Diagnostic> {
             grading.unreferenced.contains(name) && grading.coverage.cases_left_out == 0;
         let works = || grading.works_on(name).map(|(_, work)| work);
         let judged = Vec::from_iter(works().filter(|work| work.mark.status == Status::Final));
-        if judged.len() > 1
-            && !works().any(|work| work.outcome.cases.iter().any(|own| own.verdict == Verdict::Ac))
-        {
+        if judged.len() > 1 && !works().any(|work| work.outcome.passes_a_case()) {
             let all = count(judged.len(), "submission");
             let (message, remedy) = match judged.iter().all(|work| work.verdict == Verdict::Ce) {
                 true => (
@@ -66,9 +64,7 @@ pub fn doubts(grading: &Grading) -> Vec<Diagnostic> {
             grading.suspect_cases.iter().filter(|own| is_unproven && own.problem == *name)
         {
             let (case, agreeing) = (&suspect.case, suspect.agreeing.len());
-            if !works().any(|work| {
-                work.outcome.cases.iter().any(|own| own.name == *case && own.verdict == Verdict::Ac)
-            }) {
+            if !works().any(|work| work.outcome.passes(case)) {
                 let message = format!(
                     "nobody passes {case} of {name}, and {agreeing} otherwise right submissions agree on another answer"
                 );

@@ -92,7 +92,7 @@ fn statements<'t, 'a>(
     code: &'t [Token<'a>],
     sketch: &Sketch,
 ) -> impl Iterator<Item = &'t [Token<'a>]> {
-    let lines_end_them = !matches!(sketch.syntax.name, "c" | "cpp" | "java" | "rust");
+    let lines_end_them = !sketch.syntax.has_semicolons;
     code.chunk_by(move |token, next| {
         let line_ends_it = lines_end_them || token.in_directive || next.in_directive;
         !(matches!(token.text, ";" | "{" | "}") || (next.starts_line && line_ends_it))

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::source::lexer::{self, Kind, Syntax, Token};
+use crate::source::lexer::{self, Family, Kind, Syntax, Token};
 
 /// Functions that the language or its library calls, so that the program need not name them.
 const CALLED_FROM_OUTSIDE: &str = "main init run call operator constructor compare compareTo \
@@ -50,7 +50,7 @@ impl<'a> Sketch<'a> {
 
     /// The names that a part uses. Between functions, `int f(int);` and `class A` use none.
     fn mentions(&self, part: &Stretch) -> impl Iterator<Item = &'a str> {
-        let only_declares = matches!(self.syntax.name, "c" | "cpp" | "java");
+        let only_declares = matches!(self.syntax.family(), Family::C | Family::Java);
         let is_between = part.name.is_none();
         part.tokens.clone().filter_map(move |at| {
             let before = at.checked_sub(1).map(|at| &self.code[at]);
@@ -99,7 +99,7 @@ pub fn mark_definitions(sketches: &mut [Sketch]) {
             }
         }
         // A script starts at its top.
-        has_start |= matches!(sketch.syntax.name, "python" | "javascript" | "shell");
+        has_start |= sketch.syntax.family().is_script();
     }
     let mut reached_tokens = 0;
     while let Some((file, at)) = reached.pop() {

@@ -7,32 +7,23 @@ use crate::base::model::{SourceFile, SourceText};
 use crate::base::units::{MIB, show_size};
 use crate::base::{fs, text};
 use crate::engine::compile;
+use crate::source::kind;
 use crate::source::lexer::Syntax;
 use crate::source::likeness::ComparedFile;
 
 /// The most source that is read of one hand-in.
 pub const MOST_BYTES: u64 = MIB;
 /// Languages that are not built in, but write comments, strings and functions much as C does.
-const LIKE_C: [&str; 8] = ["cs", "d", "dart", "php", "scala", "swift", "ts", "zig"];
+const LIKE_C: [&str; 5] = ["d", "dart", "scala", "swift", "zig"];
 
 fn by_extension(name: &Path) -> Option<&'static Syntax> {
-    let extension = match &*fs::extension(name) {
-        "ipynb" => "py".to_owned(),
-        // As in `hw.py.txt`.
-        "txt" => fs::extension(&name.with_extension("")),
-        extension => extension.to_owned(),
-    };
+    let extension = fs::extension(&kind::source_name(name).unwrap_or(name.into()));
     let like_c = || LIKE_C.contains(&&*extension).then(|| Syntax::of(&extension));
     Syntax::for_extension(&extension).or_else(like_c)
 }
 
 fn by_first_line(start: &[u8]) -> Option<&'static Syntax> {
-    let line = start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
-    let interpreters =
-        [("python", "python"), ("pypy", "python"), ("node", "javascript"), ("sh", "shell")];
-    let (_, language) =
-        interpreters.iter().find(|(program, _)| text::lossy(line).contains(program))?;
-    Some(Syntax::of(language))
+    Syntax::for_interpreter(&text::lossy(start.split(|&byte| byte == b'\n').next()?))
 }
 
 fn of_script(file: &SourceFile) -> Option<&'static Syntax> {
