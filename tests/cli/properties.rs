@@ -161,7 +161,6 @@ const KINDS: &[Kind] = &[
 
 /// So many students hand in a copy of the reference. Two more go wrong.
 const COPIERS: usize = 2;
-const TOPS: [&str; 3] = ["", "course/", "course-main/weeks/"];
 
 fn write_references(project: &Project, kinds: &[&Kind], sum: &str) {
     for Kind { name, right, .. } in kinds {
@@ -183,7 +182,7 @@ fn course(kinds: &[&Kind], seed: u64) -> Project {
         }
     }
     for student in 0..COPIERS + 2 {
-        let top = TOPS.choose(&mut random).unwrap();
+        let top = ["", "course/", "course-main/weeks/"].choose(&mut random).unwrap();
         if random.random_bool(0.5) {
             project.file(format!("class/s{student}/{top}README.md"), "# My work\n");
         }
@@ -248,6 +247,9 @@ fn marks_are_true_alone_together_in_a_kit_and_beside_a_doubt() {
     let project = course(&kinds, 21);
     let together = grade(&project, "cases", "together");
     project.sh("kit cases").exits(0);
+    let in_kit = [0, COPIERS].map(|student| {
+        (student, project.sh(&format!("run kit/cases -s class/s{student} --json -")).report())
+    });
 
     for Kind { name, .. } in &kinds {
         let all = marks(&together, name);
@@ -257,12 +259,14 @@ fn marks_are_true_alone_together_in_a_kit_and_beside_a_doubt() {
         }
         let alone = grade(&project, &format!("cases/{name}"), &format!("alone-{name}"));
         assert_eq!(marks(&alone, name), all, "{name}");
-        for student in [0, COPIERS] {
-            let mut places = TOPS.iter().map(|top| format!("class/s{student}/{top}{name}"));
-            let work = places.find(|place| project.path(place).exists()).unwrap();
-            let ran = project.sh(&format!("run kit/cases/{name} -s {work} --json -"));
-            let in_kit = ran.exits(i32::from(student == COPIERS)).report();
-            assert_eq!(verdicts(&in_kit, name, 0), verdicts(&together, name, student), "{name}");
+        for (student, report) in &in_kit {
+            let visible = verdicts(&together, name, *student);
+            assert_eq!(
+                visible.values().any(|verdict| verdict == "WA"),
+                *student == COPIERS,
+                "{name}"
+            );
+            assert_eq!(verdicts(report, name, 0), visible, "{name}");
         }
     }
 

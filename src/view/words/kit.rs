@@ -22,13 +22,15 @@ If the kit came as a zip, unpack it first. Copy your source file, or its folder,
 ";
 const INSTALLING: &str = "
 Download casejudge for your system from the place that your teacher names. If the file ends in
-`.whl`, install it with Python:
+`.whl`, copy it here and install it with Python, with its name in place of FILE.whl:
 
-    py -m pip install FILE.whl         (Windows)
-    python3 -m pip install FILE.whl    (macOS and Linux)
+    py -m pip install --target tool FILE.whl         (Windows)
+    python3 -m pip install --target tool FILE.whl    (macOS and Linux)
 
-If it is an archive, unpack it, and put `casejudge` or `casejudge.exe` in a folder of your `PATH`.
-`casejudge --version` shows that it works.
+That puts it in this folder. Where a command below says `casejudge`, type `tool\\bin\\casejudge` on
+Windows, and `tool/bin/casejudge` elsewhere.
+
+If the file is an archive, unpack it, and move `casejudge` or `casejudge.exe` to a new folder `tool/bin` here.
 ";
 const CLOSING: &str = "
 ## Read the result
@@ -62,8 +64,8 @@ pub fn kit_note(problems: &[(&Problem, PathBuf)], systems: &BTreeSet<&str>) -> S
             ),
         };
         note += &format!(
-            "\n## Check {title}\n\nType this, with the name of your file or folder in place of YOUR_PROGRAM:\n\n    \
-             {commands}\n\nEach case may take {} and {} of memory.\n",
+            "\n## Check {title}\n\nType this, with the name of your file or folder in place of YOUR_PROGRAM. Put a name that has spaces\nin double quotes.\n\n    \
+             {commands}\n\nEach case may take {} and {} of memory, or more in a language that is allowed more.\n",
             show_duration(problem.limits.time()),
             show_size(problem.limits.memory_bytes),
         );
