@@ -20,7 +20,7 @@ const GUARDS: [(&str, &str); 5] = [
     ("Referrer-Policy", "same-origin"),
     ("X-Content-Type-Options", "nosniff"),
     ("Content-Security-Policy", "frame-ancestors 'none'"),
-    ("Cross-GradeCommand-Resource-Policy", "same-origin"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
 ];
 
 pub struct Gate {
@@ -91,7 +91,7 @@ impl Gate {
         };
         let [host] = Vec::from_iter(values("Host"))[..] else { return false };
         host.replace("localhost", "127.0.0.1") == self.host
-            && values("GradeCommand").all(|origin| origin.strip_prefix("http://") == Some(host))
+            && values("Origin").all(|origin| origin.strip_prefix("http://") == Some(host))
     }
 
     fn answer(
