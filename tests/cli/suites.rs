@@ -127,6 +127,10 @@ class T(unittest.TestCase):
             "unfinished 40 WA AC AC AC WA AC WA",
         ]
     );
+    // With another command than the usual one, Python starts afresh.
+    project.file("config.toml", "[languages.python]\nrun = ['python3', '-B', '{main}']");
+    project.sh("run -s class/steers").exits(1).says("20/100");
+    project.file("config.toml", "");
     project.sh("kit --out kit").exits(0);
     project.sh("run kit -s class/unfinished").exits(1).says("40/100");
     project.file(

@@ -21,8 +21,7 @@ pub const REPORT_FILE: &str = "casejudge-report";
 const PYTEST_DRIVER: &str = include_str!("casejudge_pytest.py");
 /// A waiting interpreter has loaded the driver already. No handed-in file may stand in for a module.
 const PYTEST_START: &str = concat!(
-    "import os, sys\n",
-    "sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]\n",
+    "import sys\ndel sys.path[0]\n",
     "if not hasattr(sys, 'run_tests'): exec(r'''",
     include_str!("casejudge_pytest.py"),
     "''', {})\n",
