@@ -9,6 +9,7 @@ import _thread
 import ast
 import builtins
 import faulthandler
+import gc
 import importlib.util
 import json
 import marshal
@@ -20,7 +21,7 @@ import shutil
 import sys
 import tempfile
 import traceback
-import unittest.mock
+import unittest
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
@@ -34,7 +35,7 @@ from typing import Any
 try:
     import _pytest.config
     import pytest
-    from _pytest import fixtures
+    from _pytest import capture, fixtures
     from _pytest.assertion import rewrite
 except ImportError:
     sys.exit(f"pytest is missing; run `{sys.executable} -m pip install pytest`")
@@ -158,6 +159,8 @@ class Shortcuts:
         self.rewrite_test, rewrite._rewrite_test = rewrite._rewrite_test, self.rewritten
         self.installed, metadata.distributions = metadata.distributions, self.distributions
         vars(fixtures)["dir"] = self.fixture_names
+        # It loads a line editor for the debugger's sake.
+        vars(capture)["_readline_workaround"] = lambda: None
         self.path = sys.path.copy()
         self.plugins = [
             package
@@ -414,6 +417,9 @@ class Recorder:
         if isinstance(plugin, ModuleType) and is_students(vars(plugin).get("__file__")):
             GUARD.doubt("plugin", f"it makes {place(plugin.__file__)} a plugin of pytest")
 
+    def pytest_sessionstart(self) -> None:
+        gc.enable()
+
     def pytest_ignore_collect(self, collection_path: Any) -> "bool | None":
         name = place(str(collection_path))
         return not any((file + "/").startswith(name + "/") for file in TEACHERS) or None
@@ -523,6 +529,8 @@ def enter_package(name: str) -> None:
 def main(driver: str) -> None:
     global TOP, DRIVER
     DRIVER = driver
+    # pytest's start leaves no garbage worth a search.
+    gc.disable()
     for line in sys.stdin.buffer.read().decode().split("\0")[:-1]:
         key, value = line.split("=", 1)
         PLAN[key].append(value)

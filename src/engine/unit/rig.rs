@@ -19,10 +19,13 @@ use crate::source::{Building, Overlay};
 /// Where a command writes its report, within its working folder.
 pub const REPORT_FILE: &str = "casejudge-report";
 const PYTEST_DRIVER: &str = include_str!("casejudge_pytest.py");
+/// That module takes a quarter as long to load as all of pytest, so only its users get it.
+const PYTEST_WITH_MOCK: &str =
+    concat!("import unittest.mock\n", include_str!("casejudge_pytest.py"));
 /// A waiting interpreter has loaded the driver already. No handed-in file may stand in for a module.
 const PYTEST_START: &str = concat!(
     "import sys\ndel sys.path[0]\n",
-    "if not hasattr(sys, 'run_tests'): exec(r'''",
+    "if not hasattr(sys, 'run_tests'): exec(r'''import unittest.mock\n",
     include_str!("casejudge_pytest.py"),
     "''', {})\n",
     "vars(sys).pop('run_tests')(__file__)"
@@ -108,7 +111,8 @@ impl<'a> Rig<'a> {
         let start_up = match &settings.runner {
             Runner::Framework(Framework::Pytest) => {
                 drive("casejudge_pytest.py", PYTEST_START, PYTEST_FILES)?;
-                building.preload = PYTEST_DRIVER;
+                let mocks = overlay.files.iter().any(mentions_mock);
+                building.preload = if mocks { PYTEST_WITH_MOCK } else { PYTEST_DRIVER };
                 START_UP
             }
             Runner::Framework(Framework::Junit) => {
@@ -216,6 +220,11 @@ impl<'a> Rig<'a> {
         number_repeats(records.iter_mut().map(|record| &mut record.id));
         records
     }
+}
+
+fn mentions_mock(file: &SourceFile) -> bool {
+    fs::extension(&file.name) == "py"
+        && std::fs::read(&file.path).is_ok_and(|source| text::lossy(&source).contains("mock"))
 }
 
 fn plan(settings: &TestSettings, overlay: &Overlay, args: &[String]) -> String {

@@ -161,7 +161,9 @@ def prepare() -> None:
     sys.modules["__main__"] = main
     if KIND == "runner":
         sys.path.insert(0, "")
+    gc.disable()
     exec(compile(PREPARED, "<string>", "exec"), vars(main) if KIND == "runner" else {})
+    gc.enable()
     # A fork that never visits the old objects need not copy their pages.
     gc.collect()
     gc.freeze()
