@@ -202,7 +202,7 @@ fn the_teachers_files_are_laid_where_their_imports_find_the_work() {
             format!(
                 "{} as {}",
                 placed.file.name.display(),
-                placed.name.strip_prefix(top).unwrap().display()
+                text::name(placed.name.strip_prefix(top).unwrap())
             )
         }))
     };

@@ -66,6 +66,7 @@ type Remembered = Arc<Mutex<Option<Result<Answer, String>>>>;
 pub struct Prober {
     cancel: OnceLock<Arc<Cancel>>,
     answers: Mutex<HashMap<(PathBuf, Question), Remembered>>,
+    idle: Mutex<HashMap<Trust, Vec<Launcher>>>,
 }
 
 impl Prober {
@@ -123,12 +124,17 @@ impl Prober {
                 output_bytes: None,
             })
         };
-        let mut launcher = self.launcher(question.trust)?;
+        let idle = self.idle.lock().unwrap().entry(question.trust).or_default().pop();
+        let mut launcher = idle.map_or_else(|| self.launcher(question.trust), Ok)?;
         let nothing = system::nothing()?;
         let mut output = launcher.start(&command, &[], bounds, &nothing, ANSWER_BYTES)?;
         let mut printed = Vec::new();
         output.read_to_end(&mut printed)?;
-        Ok((output.finish()?.0, printed))
+        let execution = output.finish()?.0;
+        if !launcher.is_broken() {
+            self.idle.lock().unwrap().entry(question.trust).or_default().push(launcher);
+        }
+        Ok((execution, printed))
     }
 
     fn launcher(&self, trust: Trust) -> Result<Launcher> {

@@ -64,8 +64,16 @@ impl Toolchain {
         folders.dedup();
         let search_path = search_path(&tools);
         let tools = BTreeMap::from_iter(tools);
-        if let Some(question) = language.version.as_ref().filter(|_| !language.slow_version) {
-            // A wrapper's own file stays the same when the compiler behind it changes.
+        let home = homes.folders.first().cloned();
+        // A wrapper's own file stays the same when the compiler behind it changes.
+        let may_be_wrapped = |question: &&Question| {
+            let place = tools.get(&question.words[0]).zip(home.as_ref());
+            question.trust != Trust::BuiltIn
+                || !place.is_some_and(|(tool, home)| tool.starts_with(home))
+        };
+        if let Some(question) = language.version.as_ref().filter(may_be_wrapped)
+            && !language.slow_version
+        {
             match ask(language, question, &tools)? {
                 Answer::Said(version) => _ = identity.bytes(version),
                 Answer::Refused(_) if question.is_optional => {}
@@ -73,7 +81,6 @@ impl Toolchain {
             }
         }
         identity.value((&tools, &folders, &homes.env));
-        let home = homes.folders.first().cloned();
         Ok(Self { tools, home, folders, env: homes.env, search_path, identity: identity.finish() })
     }
 
