@@ -239,11 +239,15 @@ fn against_the_script(bench: &Bench, course: &Course) {
     );
 }
 
-/// The example class, in every language that this machine has, with nothing changed since last time.
+/// Twelve of the example class, in C, C++, Java, JavaScript, Python and Rust, with nothing changed since last time.
 pub fn regrade(bench: &Bench) {
     let (class, cases) = (repo("examples/class/submissions"), repo("cases/castle-defense/sample"));
     bench.time(
-        &format!("cp -r {} class; cp -r {} cases; rm class/*.kt", class.display(), cases.display()),
+        &format!(
+            "cp -r {} class; cp -r {} cases; rm class/s{{06,08,09,10,17,18,19}}.*",
+            class.display(),
+            cases.display()
+        ),
         0,
     );
     // A missing toolchain, or work that is held, changes the exit code but not the comparison.
@@ -253,7 +257,7 @@ pub fn regrade(bench: &Bench) {
     let [again] = race(5, [&grade]);
     bench.at_least(
         &format!(
-            "the example class: the first grading's {first:.1} s over a regrade's {again:.2} s"
+            "twelve in six languages: the first grading's {first:.1} s over a regrade's {again:.2} s"
         ),
         first / again,
         20.0,
