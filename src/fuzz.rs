@@ -91,8 +91,9 @@ pub fn files(data: &[u8]) {
     let empty =
         crate::base::model::Grading::new(Default::default(), crate::base::model::Sandbox::Off);
     if let Ok(mut archive) = archive::Archive::open(&file, &file, 1 << 20) {
-        let small =
-            |entry: &&archive::Entry| entry.kind == archive::Kind::File && entry.size < 1 << 16;
+        let small = |entry: &&archive::Packed| {
+            entry.kind == archive::PackedKind::File && entry.size < 1 << 16
+        };
         let first = archive.entries.iter().find(small).cloned();
         let wanted = first.map(|entry| (entry, folder.path().join("unpacked")));
         let _ = archive.extract(wanted.as_slice());

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::aside::{self, Aside};
 use crate::base::model::SourceFile;
 use crate::base::{caps, text};
-use crate::class::archive::{self, Archive, Kind};
+use crate::class::archive::{self, Archive, PackedKind};
 
 /// Tells a program's file from a document or data.
 pub type IsProgram<'a> = &'a dyn Fn(&SourceFile) -> bool;
@@ -139,7 +139,7 @@ pub fn in_archive(
     room.bytes -= size;
     let folder = tempfile::tempdir_in(temporary).map_err(archive::Error::Machine)?.keep();
     // Files are stored by number, so no name in an archive ever reaches the file system.
-    let place = |(at, entry): (usize, archive::Entry)| (entry, folder.join(at.to_string()));
+    let place = |(at, entry): (usize, archive::Packed)| (entry, folder.join(at.to_string()));
     let wanted: Vec<_> = files.into_iter().enumerate().map(place).collect();
     let outcomes = archive.extract(&wanted)?;
     for ((entry, target), outcome) in wanted.into_iter().zip(outcomes) {
@@ -156,7 +156,7 @@ pub fn in_archive(
 }
 
 /// The items that need no unpacking, and the entries that do.
-fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
+fn sort_out(entries: &[archive::Packed]) -> (Vec<Item>, Vec<archive::Packed>) {
     let all: HashSet<&Path> = entries.iter().flat_map(|entry| entry.name.ancestors()).collect();
     let (mut items, mut files) = (Vec::new(), Vec::new());
     let mut is_aside = HashMap::<&Path, bool>::new();
@@ -165,7 +165,7 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
         steps.pop();
         for &step in steps.iter().rev() {
             let judge = || {
-                let is_folder = step != entry.name || entry.kind == Kind::Folder;
+                let is_folder = step != entry.name || entry.kind == PackedKind::Folder;
                 let holds = |name: &str| all.contains(&*step.join(name));
                 let beside = |name: &str| all.contains(&*step.with_file_name(name));
                 let reason =
@@ -183,16 +183,16 @@ fn sort_out(entries: &[archive::Entry]) -> (Vec<Item>, Vec<archive::Entry>) {
             }
         }
         let content = match &entry.kind {
-            Kind::Folder if steps.is_empty() => continue,
-            Kind::Folder => Holding::Folder,
-            Kind::Link => Holding::Aside(Aside::Link),
-            Kind::Refused(cause) => Holding::Refused(cause.clone()),
-            Kind::File if entry.size > caps::SUBMISSION_BYTES => Holding::Refused(format!(
+            PackedKind::Folder if steps.is_empty() => continue,
+            PackedKind::Folder => Holding::Folder,
+            PackedKind::Link => Holding::Aside(Aside::Link),
+            PackedKind::Refused(cause) => Holding::Refused(cause.clone()),
+            PackedKind::File if entry.size > caps::SUBMISSION_BYTES => Holding::Refused(format!(
                 "{}: {}",
                 text::name(&entry.name),
                 archive::Error::too_large(caps::SUBMISSION_BYTES)
             )),
-            Kind::File => {
+            PackedKind::File => {
                 files.push(entry.clone());
                 continue;
             }

@@ -8,7 +8,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::model::Exit;
 use crate::base::text;
 use crate::base::units::count;
-use crate::problem::import::{self, Activity, Draft, Imported, Listener, Received};
+use crate::problem::import::{self, Draft, Imported, Listener, Received, VplActivity};
 use crate::view::Console;
 use crate::workflow::Context;
 
@@ -59,7 +59,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let Some(source) = &args.source else {
         return listen(args, out, context);
     };
-    let activity = Activity {
+    let activity = VplActivity {
         out_of: args.out_of.map(f64::from),
         variation: args.variation.clone(),
         is_giotes: args.evaluator.as_ref().map(|name| name == "giotes"),

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
-    let suite = args.limits.selection(&args.cases).load()?.suite;
+    let suite = args.limits.selection(&args.cases).load()?.set;
     suite.problems.iter().for_each(|problem| list::show(console, problem));
     let hazards = Vec::from_iter(suite.problems.iter().flat_map(lint::input_hazards));
     suite.warnings.iter().chain(&hazards).for_each(|one| console.tell(one));

@@ -30,7 +30,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::base::caps::NUMBER_BYTES;
 use crate::base::model::{Comparison, Difference, Manner, Mode, Spacing};
-pub use call::Call;
+pub use call::CallReport;
 pub use prompts::Dialogue;
 pub use rule::Rule;
 use stream::{Stream, common_prefix, is_blank, is_space};

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Case, CaseOptions, SceneFile};
 use crate::base::fs;
 use crate::base::model::{Manner, Mode};
-use crate::compare::{Call, Mismatch, Rule};
+use crate::compare::{CallReport, Mismatch, Rule};
 
 impl Case {
     /// A case for each thing that this one expects, which is then its only answer.
@@ -56,7 +56,7 @@ impl Case {
         // Any function that does nothing meets a bare `None`.
         if rule.is_call && fs::read_start(&self.expected, 8)?.trim_ascii() == b"None" {
             let fresh = std::fs::read_to_string(output)?;
-            if Call::of(&fresh).is_some_and(|call| call.has_effects()) {
+            if CallReport::of(&fresh).is_some_and(|call| call.has_effects()) {
                 return Rule::default().check_text("None", &fresh);
             }
         }

@@ -9,8 +9,8 @@ use super::{Case, Problem};
 use crate::base::model::{CaseId, CaseInfo, CaseResult, Group, ProblemInfo, Scheme, lies_in};
 use crate::base::store::Key;
 use crate::problem::config::{
-    CheckRule, CheckSettings, Framework, Layout, ListedTest, Refusal, Runner, Settings, TestKeys,
-    TestSettings,
+    CheckRule, CheckSettings, Framework, ListedTest, Refusal, Runner, Settings, SuiteLayout,
+    TestKeys, TestSettings,
 };
 
 /// Something that a program is judged by. Each gives named results, which are called cases too.
@@ -33,7 +33,7 @@ pub struct TestSuite {
 pub struct Listing {
     pub tests: Vec<ListedTest>,
     pub points: f64,
-    pub layout: Layout,
+    pub layout: SuiteLayout,
     /// The reference's source names a test's file or title, so that is no evidence against a hand-in.
     pub names_its_tests: bool,
     /// The run, and the key of the build that made it.

@@ -4,7 +4,7 @@ use super::style::{self, BAD, BOLD, DIM, GOOD, NOTE, paint};
 use crate::base::model::{CaseInfo, CaseResult, Cause, Detail, Difference, Verdict};
 use crate::base::text;
 use crate::base::units::{count, show_size};
-use crate::compare::diff::{self, Line};
+use crate::compare::diff::{self, DiffLine};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
@@ -197,7 +197,11 @@ pub fn show_difference(difference: &Difference, labels: [&str; 2], columns: usiz
 }
 
 /// The line, cut so that its first mark is in view, and where that mark stands.
-fn draw(line: &Line, colour: anstyle::Style, columns: usize) -> (String, Option<(usize, usize)>) {
+fn draw(
+    line: &DiffLine,
+    colour: anstyle::Style,
+    columns: usize,
+) -> (String, Option<(usize, usize)>) {
     let first = line.spans.iter().position(|span| span.marked).unwrap_or(0);
     let before: String = line.spans[..first].iter().map(|span| &*span.text).collect();
     let after: usize = line.spans[first..].iter().map(|span| style::width(&span.text)).sum();

@@ -11,8 +11,8 @@ use crate::base::model::{Digests, Grading, Limits, Sandbox, Workflow};
 use crate::base::store::{Hasher, Key, Store};
 use crate::base::{caps, fs};
 use crate::engine::{Engine, Setup};
-use crate::problem::config::{Config, Overrides, Settings};
-use crate::problem::{Case, Problem, ProblemSet};
+use crate::problem::config::{Config, Rules, Settings};
+use crate::problem::{Problem, ProblemSet};
 use crate::source::language::Languages;
 use crate::view::Console;
 
@@ -20,7 +20,7 @@ use crate::view::Console;
 pub struct Selection {
     pub paths: Vec<PathBuf>,
     pub config: Option<PathBuf>,
-    pub overrides: Overrides,
+    pub overrides: Rules,
     pub filter: Vec<String>,
     /// Each subfolder of the paths is a problem.
     pub each_folder: bool,
@@ -42,7 +42,7 @@ pub struct Machine {
 
 /// The problems and the settings, before anything is started.
 pub struct Loaded {
-    pub suite: ProblemSet,
+    pub set: ProblemSet,
     pub languages: Languages,
     pub config: Config,
     typed: String,
@@ -51,7 +51,7 @@ pub struct Loaded {
 }
 
 pub struct Session {
-    pub suite: ProblemSet,
+    pub set: ProblemSet,
     pub planner: Planner,
     pub typed: String,
     /// About the machine.
@@ -65,14 +65,14 @@ impl Selection {
     }
 
     pub fn load_with(&self, mut config: Config) -> Result<Loaded> {
-        let suite = if self.each_folder {
+        let set = if self.each_folder {
             let folders = self.subfolders(&mut config)?;
             ProblemSet::of_folders(&folders, &config, &self.overrides, &self.filter)?
         } else {
             ProblemSet::load(&self.paths, &config, &self.overrides, &self.filter)?
         };
         Ok(Loaded {
-            suite,
+            set,
             languages: Languages::new(&config)?,
             config,
             typed: self.typed.clone(),
@@ -134,7 +134,7 @@ impl Loaded {
                 format!("--allow-read {}: cannot read it; check the path", folder.display())
             })
         };
-        let limits = self.suite.problems.iter().map(|problem| problem.limits);
+        let limits = self.set.problems.iter().map(|problem| problem.limits);
         let widest = limits.max_by_key(|limits| limits.memory_bytes);
         let setup = Setup {
             sandbox: machine.sandbox,
@@ -142,10 +142,10 @@ impl Loaded {
             readable: machine
                 .readable
                 .iter()
-                .chain(&super::assess::readable(&self.suite.problems))
+                .chain(&super::assess::readable(&self.set.problems))
                 .map(real)
                 .collect::<Result<_>>()?,
-            secrets: [self.secrets, self.suite.secrets()].concat(),
+            secrets: [self.secrets, self.set.secrets()].concat(),
             most_memory: widest.map(|limits| limits.memory_bytes),
             languages: self.languages,
             store: store(machine, &context.console)?,
@@ -157,7 +157,7 @@ impl Loaded {
         let planner = Planner::new(Engine::new(setup, &context.cancel)?);
 
         Ok(Session {
-            suite: self.suite,
+            set: self.set,
             planner,
             notes,
             typed: self.typed + &machine.typed,
@@ -172,7 +172,7 @@ impl Loaded {
     }
 
     pub fn show_warnings(&self, console: &Console) {
-        console.tell_all(&self.suite.warnings, "`casejudge list`");
+        console.tell_all(&self.set.warnings, "`casejudge list`");
     }
 }
 
@@ -193,41 +193,22 @@ fn store(machine: &Machine, console: &Console) -> Result<Store> {
 impl Session {
     /// Gives a time limit to each package that has none.
     pub fn settle_time_limits(&mut self) -> Result<()> {
-        self.suite
-            .problems
-            .iter_mut()
-            .try_for_each(|problem| timing::settle(&self.planner, problem))
+        self.set.problems.iter_mut().try_for_each(|problem| timing::settle(&self.planner, problem))
     }
 
     /// A grading of these problems, with nothing in it yet.
     pub fn grading(&self, workflow: Workflow) -> Grading {
         let mut grading = Grading::new(workflow, self.planner.sandbox());
-        grading.problems = self.suite.problems.iter().map(Problem::info).collect();
-        grading.diagnostics = [&self.suite.warnings[..], &self.notes].concat();
-        grading.coverage.cases_left_out = self.suite.left_out;
+        grading.problems = self.set.problems.iter().map(Problem::info).collect();
+        grading.diagnostics = [&self.set.warnings[..], &self.notes].concat();
+        grading.coverage.cases_left_out = self.set.left_out;
         grading
-    }
-
-    /// A short hash of each of the first cases. Two gradings of one assignment have most in common.
-    pub fn fingerprints(&self) -> Vec<String> {
-        let cases = self.suite.problems.iter().flat_map(|problem| problem.cases.iter().take(32));
-        let fingerprint = |case: &Case| {
-            let mut hasher = Hasher::new("fingerprint");
-            for path in case.paths() {
-                _ = hasher.bytes(fs::read_start(path, 1 << 16).unwrap_or_default());
-            }
-            hasher.value((&case.name, &case.options.args)).finish().to_string()[..8].to_owned()
-        };
-        let suites = self.suite.problems.iter().flat_map(|problem| &problem.suites);
-        let of_tests =
-            suites.flat_map(|suite| &suite.settings.files).flat_map(|file| test_fingerprints(file));
-        cases.map(fingerprint).chain(of_tests).collect()
     }
 
     /// Equal for the same cases, settings and programs, wherever the files lie.
     pub fn digests(&self, submissions: &Hasher) -> Digests {
         let (mut cases, mut settings) = (Hasher::new("cases"), Hasher::new("settings"));
-        for problem in &self.suite.problems {
+        for problem in &self.set.problems {
             let keys = self.planner.map(&problem.cases, |_, case| Key::of(case).ok());
             cases.bytes(&*problem.name).value(keys);
             settings.bytes(problem.digest());
@@ -256,14 +237,4 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.planner.builder.store.trim(self.cache_limit);
     }
-}
-
-/// A corrected test changes few lines of its file.
-fn test_fingerprints(file: &std::path::Path) -> Vec<String> {
-    let source = fs::read_start(file, 1 << 16).unwrap_or_default();
-    let lines = source.split(|&byte| byte == b'\n').filter(|line| line.trim_ascii().len() > 20);
-    lines
-        .take(32)
-        .map(|line| Hasher::new("fingerprint").bytes(line).finish().to_string()[..8].to_owned())
-        .collect()
 }

@@ -159,7 +159,7 @@ fn wait(
     loop {
         let strongest = std::iter::from_fn(|| changes.recv_timeout(SETTLED).ok()).max();
         let has_other_inventory = || {
-            request.selection.load().ok().map(|loaded| inventory(request, &loaded.suite)).as_ref()
+            request.selection.load().ok().map(|loaded| inventory(request, &loaded.set)).as_ref()
                 != listed
         };
         if context.cancel.is_set()
@@ -216,7 +216,7 @@ pub fn run(request: &run::Request, context: &Context) -> Result<Exit> {
         folders.renew();
         let mut listed = None;
         let outcome = request.selection.load().and_then(|mut loaded| {
-            let set = &mut loaded.suite;
+            let set = &mut loaded.set;
             listed = Some(inventory(request, set));
             for folder in case_folders(request, set) {
                 folders.add(&folder, RecursiveMode::Recursive);

@@ -143,6 +143,8 @@ fn prompts_cost_no_marks_in_any_language_and_regen_leaves_them_out() {
         ("c.c", in_c),
         ("keyboard/Main.java", TWO_SCANNERS),
         ("debug.py", &format!("import sys\nprint('step 1', file=sys.stderr)\n{numbered}")),
+        ("enter.py", &format!("{numbered}\ninput('Press Enter to exit')")),
+        ("more.py", &format!("{numbered}\nint(input('Again? '))")),
         ("minus.py", &numbered.replace('+', "-")),
         ("asks.py", "input('Up to 30: '); input('And? ')"),
         (
@@ -150,7 +152,7 @@ fn prompts_cost_no_marks_in_any_language_and_regen_leaves_them_out() {
             "import sys\nprint('Sum:', int(input('a? ')) + int(input('b? ')), file=sys.stderr)",
         ),
     ];
-    assert_eq!(marks(&project, &programs), [100.0, 100.0, 100.0, 100.0, 0.0, 0.0, 0.0]);
+    assert_eq!(marks(&project, &programs), [100.0, 100.0, 100.0, 100.0, 100.0, 0.0, 0.0, 0.0, 0.0]);
     is_told(&project, "minus", "expected \"30\" as number 1, got \"-10\"");
 }
 

@@ -52,12 +52,12 @@ pub fn unpack(path: &Path, into: &Path) -> Result<()> {
         let mut wanted = Vec::new();
         for entry in &archive.entries {
             match &entry.kind {
-                Kind::File => wanted.push((entry.clone(), into.join(&entry.name))),
-                Kind::Folder => {}
-                Kind::Link => {
+                PackedKind::File => wanted.push((entry.clone(), into.join(&entry.name))),
+                PackedKind::Folder => {}
+                PackedKind::Link => {
                     bail!("{} is a symbolic link; zip the file itself", entry.name.display())
                 }
-                Kind::Refused(cause) => bail!("{cause}"),
+                PackedKind::Refused(cause) => bail!("{cause}"),
             }
         }
         ensure!(
@@ -77,7 +77,7 @@ pub fn unpack(path: &Path, into: &Path) -> Result<()> {
 }
 
 /// A sum that forged sizes cannot overflow.
-pub fn total_size<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u64 {
+pub fn total_size<'a>(entries: impl IntoIterator<Item = &'a Packed>) -> u64 {
     entries.into_iter().map(|entry| entry.size).fold(0, u64::saturating_add)
 }
 
@@ -113,7 +113,7 @@ impl std::fmt::Display for Error {
 impl std::error::Error for Error {}
 
 pub struct Archive {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Packed>,
     /// The encoding that was taken for names that are not Unicode.
     pub guessed_encoding: Option<&'static str>,
     reader: Unpacker,
@@ -125,10 +125,10 @@ enum Unpacker {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct Packed {
     /// Relative, with no `.` or `..` in it, even when it is refused for those.
     pub name: PathBuf,
-    pub kind: Kind,
+    pub kind: PackedKind,
     /// What the archive claims. No more than this is ever unpacked.
     pub size: u64,
     index: usize,
@@ -136,7 +136,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum PackedKind {
     File,
     Folder,
     Link,
@@ -168,7 +168,7 @@ impl Archive {
     /// Writes each entry to its target, which must not exist yet. In a zip, each can fail alone.
     pub fn extract(
         &mut self,
-        wanted: &[(Entry, PathBuf)],
+        wanted: &[(Packed, PathBuf)],
     ) -> Result<Vec<Result<(), Error>>, Error> {
         match &mut self.reader {
             Unpacker::Zip(reader) => Ok(reader.extract(wanted)),
@@ -180,20 +180,22 @@ impl Archive {
     }
 }
 
-impl Entry {
-    fn new(index: usize, spelt: &str, kind: Kind, size: u64, mode: u32) -> Self {
+impl Packed {
+    fn new(index: usize, spelt: &str, kind: PackedKind, size: u64, mode: u32) -> Self {
         // Windows tools write backslashes, and macOS splits Hangul and accents into parts.
         let spelt: String = spelt.replace('\\', "/").nfc().collect();
         let name: PathBuf =
             spelt.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
         let refused = |cause: &str| {
-            Kind::Refused(format!("{} {cause}", text::excerpt(spelt.as_bytes(), 200)))
+            PackedKind::Refused(format!("{} {cause}", text::excerpt(spelt.as_bytes(), 200)))
         };
         let kind = match (path_fault(&spelt), kind) {
             (Some(fault), _) => refused(fault),
-            (None, kind) if kind == Kind::Folder || spelt.ends_with('/') => Kind::Folder,
+            (None, kind) if kind == PackedKind::Folder || spelt.ends_with('/') => {
+                PackedKind::Folder
+            }
             (None, _) if name.as_os_str().is_empty() => refused("is not a possible file name"),
-            (None, Kind::Refused(cause)) => refused(&cause),
+            (None, PackedKind::Refused(cause)) => refused(&cause),
             (None, kind) => kind,
         };
         Self { name, kind, size, index, executable: mode & 0o100 != 0 }

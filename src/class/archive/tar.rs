@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::UTF_8;
 
-use super::{Archive, Entry, Error, Kind};
+use super::{Archive, Error, Packed, PackedKind};
 use crate::base::{caps, fs, text};
 
 /// The headers before one file. The tar library keeps long names in memory, however long.
@@ -76,7 +76,7 @@ pub fn open(
             io::copy(&mut reader.stream()?.take(limit + 1), &mut io::sink()).map_err(damaged)?;
         let own = text::name(name.file_stem().unwrap_or_default());
         return Ok(Archive {
-            entries: vec![Entry::new(0, &own, Kind::File, size, 0)],
+            entries: vec![Packed::new(0, &own, PackedKind::File, size, 0)],
             guessed_encoding: None,
             reader: super::Unpacker::Tar(reader),
         });
@@ -84,11 +84,11 @@ pub fn open(
     let mut listed = Vec::new();
     reader.each(&mut |index, header, name, _| {
         let kind = match header.entry_type() {
-            tar::EntryType::Regular | tar::EntryType::Continuous => Kind::File,
-            tar::EntryType::Directory => Kind::Folder,
-            tar::EntryType::Symlink | tar::EntryType::Link => Kind::Link,
+            tar::EntryType::Regular | tar::EntryType::Continuous => PackedKind::File,
+            tar::EntryType::Directory => PackedKind::Folder,
+            tar::EntryType::Symlink | tar::EntryType::Link => PackedKind::Link,
             tar::EntryType::XGlobalHeader => return Ok(()),
-            _ => Kind::Refused("is no ordinary file".into()),
+            _ => PackedKind::Refused("is no ordinary file".into()),
         };
         let (size, mode) = (header.size().unwrap_or(0), header.mode().unwrap_or(0));
         // A longer name is refused in any case.
@@ -101,13 +101,14 @@ pub fn open(
     for (index, name, kind, size, mode) in listed {
         let encoding = if str::from_utf8(&name).is_ok() { UTF_8 } else { guess };
         let spelt = encoding.decode_without_bom_handling(&name).0;
-        entries.push(Entry::new(index, &spelt, kind, size, mode));
+        entries.push(Packed::new(index, &spelt, kind, size, mode));
     }
     // A file that was added again replaces the earlier one.
     let last: HashMap<PathBuf, usize> =
         entries.iter().map(|entry| (entry.name.clone(), entry.index)).collect();
-    entries
-        .retain(|entry| last[&entry.name] == entry.index || matches!(entry.kind, Kind::Refused(_)));
+    entries.retain(|entry| {
+        last[&entry.name] == entry.index || matches!(entry.kind, PackedKind::Refused(_))
+    });
     Ok(Archive {
         entries,
         guessed_encoding: text::guessed(guess),
@@ -157,7 +158,7 @@ impl Tar {
         }
     }
 
-    pub fn extract(&self, wanted: &[(Entry, PathBuf)]) -> Result<(), Error> {
+    pub fn extract(&self, wanted: &[(Packed, PathBuf)]) -> Result<(), Error> {
         if let [(entry, target)] = wanted
             && !self.is_tar
         {
@@ -166,7 +167,7 @@ impl Tar {
         if wanted.is_empty() {
             return Ok(());
         }
-        let by_index: HashMap<usize, &(Entry, PathBuf)> =
+        let by_index: HashMap<usize, &(Packed, PathBuf)> =
             wanted.iter().map(|pair| (pair.0.index, pair)).collect();
         self.each(&mut |index, _, _, content| match by_index.get(&index) {
             Some((entry, target)) => entry.write(content, target),

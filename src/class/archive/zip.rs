@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, IBM866};
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{Archive, Entry, Error, Kind};
+use super::{Archive, Error, Packed, PackedKind};
 use crate::base::{caps, text};
 
 pub struct Zip(ZipArchive<BufReader<File>>);
@@ -39,16 +39,18 @@ pub fn open(path: &Path) -> Result<Archive, Error> {
         };
         let readable = [CompressionMethod::Stored, CompressionMethod::Deflated];
         let kind = if data.is_symlink() {
-            Kind::Link
+            PackedKind::Link
         } else if data.encrypted() {
-            Kind::Refused("needs a password; zip it without one".into())
+            PackedKind::Refused("needs a password; zip it without one".into())
         } else if !readable.contains(&data.compression()) {
-            Kind::Refused("is not compressed with Deflate; zip it with the usual settings".into())
+            PackedKind::Refused(
+                "is not compressed with Deflate; zip it with the usual settings".into(),
+            )
         } else {
-            Kind::File
+            PackedKind::File
         };
         let mode = data.unix_mode().unwrap_or(0);
-        entries.push(Entry::new(index, &spelt, kind, data.size(), mode));
+        entries.push(Packed::new(index, &spelt, kind, data.size(), mode));
     }
     drop(listed);
     Ok(Archive {
@@ -67,8 +69,8 @@ fn console_code_page(names: &[u8]) -> Option<&'static Encoding> {
 }
 
 impl Zip {
-    pub fn extract(&mut self, wanted: &[(Entry, PathBuf)]) -> Vec<Result<(), Error>> {
-        let extract = |(entry, target): &(Entry, PathBuf)| {
+    pub fn extract(&mut self, wanted: &[(Packed, PathBuf)]) -> Vec<Result<(), Error>> {
+        let extract = |(entry, target): &(Packed, PathBuf)| {
             let mut from = self.0.by_index(entry.index).map_err(|cause| entry.damaged(cause))?;
             entry.write(&mut from, target)
         };

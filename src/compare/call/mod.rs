@@ -20,9 +20,9 @@ const VERBS: [&str; 7] = ["returns", "raises", "prints", "leaves", "keeps", "sho
 
 /// Each fact is a verb, what it is about, and a value.
 #[derive(Default)]
-pub struct Call<'a>(Vec<(&'a str, &'a str, Literal<'a>)>);
+pub struct CallReport<'a>(Vec<(&'a str, &'a str, Literal<'a>)>);
 
-impl<'a> Call<'a> {
+impl<'a> CallReport<'a> {
     /// `None` for any other text, such as an answer that is not typed.
     pub fn of(mut rest: &'a str) -> Option<Self> {
         let mut facts = Vec::new();

@@ -13,14 +13,14 @@ pub use explain::explain;
 
 /// One line of each side, next to each other. A side that has no such line is `None`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    pub expected: Option<Line>,
-    pub actual: Option<Line>,
+pub struct DiffRow {
+    pub expected: Option<DiffLine>,
+    pub actual: Option<DiffLine>,
     pub differs: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub struct DiffLine {
     pub number: u64,
     pub spans: Vec<Span>,
 }
@@ -33,12 +33,12 @@ pub struct Span {
 }
 
 /// Lays the two windows of a difference side by side, with the differing words marked.
-pub fn rows(difference: &Difference) -> Vec<Row> {
+pub fn rows(difference: &Difference) -> Vec<DiffRow> {
     let Difference { expected, actual, marks, .. } = difference;
     // A report that was read from a file can hold any numbers.
     let focus = |window: &Window| window.focus.min(window.lines.len());
     let (expected_focus, actual_focus) = (focus(expected), focus(actual));
-    let line = |window: &Window, index: usize, spans| Line {
+    let line = |window: &Window, index: usize, spans| DiffLine {
         number: window.first_line.saturating_add(index as u64),
         spans,
     };
@@ -46,8 +46,8 @@ pub fn rows(difference: &Difference) -> Vec<Row> {
         |window: &Window, index: usize| line(window, index, words::plain(&window.lines[index]));
 
     let context = (1..=expected_focus.max(actual_focus)).rev();
-    let mut rows: Vec<Row> = context
-        .map(|back| Row {
+    let mut rows: Vec<DiffRow> = context
+        .map(|back| DiffRow {
             expected: expected_focus.checked_sub(back).map(|i| unmarked(expected, i)),
             actual: actual_focus.checked_sub(back).map(|i| unmarked(actual, i)),
             differs: false,
@@ -67,7 +67,7 @@ pub fn rows(difference: &Difference) -> Vec<Row> {
             true => words::mark(left, right, *marks),
             false => (words::plain(left.text), words::plain(right.text)),
         };
-        rows.push(Row {
+        rows.push(DiffRow {
             expected: e.map(|index| line(expected, index, left)),
             actual: a.map(|index| line(actual, index, right)),
             differs,
@@ -143,7 +143,7 @@ mod tests {
     /// The rows as a unified diff on one line, with brackets for marks.
     fn drawn(expected: &str, actual: &str, comparison: Comparison) -> String {
         let found = compare(expected.as_bytes(), actual.as_bytes(), &comparison);
-        let draw = |sign: &str, line: Option<Line>| {
+        let draw = |sign: &str, line: Option<DiffLine>| {
             let span = |span: Span| {
                 if span.marked { format!("[{}]", span.text) } else { span.text }
             };

@@ -5,16 +5,16 @@ use anyhow::Result;
 use super::Rule;
 use crate::base::model::Mode;
 use crate::compare::Mismatch;
-use crate::compare::call::{Call, Equality};
+use crate::compare::call::{CallReport, Equality};
 
 impl Rule<'_> {
     /// A typed answer is compared as data. Any other passes on the value, or on how that prints.
     pub fn check_call(&self, expected: &str, report: &str) -> Result<Option<Mismatch>> {
-        let Some(call) = Call::of(report) else {
+        let Some(call) = CallReport::of(report) else {
             return self.check_text(expected, report);
         };
         let equality = Equality { comparison: self.comparison, ignores_case: self.ignores_case };
-        let found = match (Call::of(expected), call.printed()) {
+        let found = match (CallReport::of(expected), call.printed()) {
             // An answer that is not typed may happen to look so.
             (_, Some(own)) if own.trim_end() == expected.trim_end() => None,
             (Some(wanted), _) => call.difference(&wanted, &equality, |wanted, own| {

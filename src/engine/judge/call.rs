@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use crate::base::{caps, text};
-use crate::compare::Call;
+use crate::compare::CallReport;
 use crate::exec::{Command, Execution};
 use crate::problem::Case;
 
@@ -38,13 +38,14 @@ pub fn read_opening(output: &mut dyn Read) -> Result<()> {
 /// The runner's first argument. It watches what a call prints and changes only where that may count.
 pub fn manner(case: &Case) -> String {
     let expected = std::fs::read(&case.expected).unwrap_or_default();
-    let has_effects = Call::of(&text::decode(&expected)).is_some_and(|call| call.has_effects());
+    let has_effects =
+        CallReport::of(&text::decode(&expected)).is_some_and(|call| call.has_effects());
     if has_effects || !case.has_expected { "watch" } else { "call" }.into()
 }
 
 /// A report as it is stored as an answer: typed, or as the value prints.
 pub fn answer(report: &str, is_typed: bool, run: &mut Execution) -> Result<String> {
-    let call = Call::of(report).unwrap_or_default();
+    let call = CallReport::of(report).unwrap_or_default();
     if !is_typed {
         return Ok(call.printed().unwrap_or_default());
     }

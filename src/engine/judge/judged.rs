@@ -14,7 +14,7 @@ use crate::base::model::{CaseResult, Detail, Difference, ExitRule, Reason, Verdi
 use crate::base::store::Hasher;
 use crate::base::units::millis;
 use crate::base::{caps, fs, text};
-use crate::compare::{Call, Mismatch, diff};
+use crate::compare::{CallReport, Mismatch, diff};
 use crate::problem::Case;
 
 /// How many of a case's files a failure shows.
@@ -89,7 +89,7 @@ impl Judged {
         let printed = String::from_utf8_lossy(&output);
         let (mismatch, shown) = if rule.is_call {
             let mismatch = rule.check_call(&expected, &printed)?;
-            let call = Call::of(&printed).unwrap_or_default();
+            let call = CallReport::of(&printed).unwrap_or_default();
             if mismatch.is_none() && call.raises() {
                 facts.execution.exit_code = Some(0);
             }

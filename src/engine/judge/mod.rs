@@ -2,6 +2,7 @@
 
 mod action;
 mod call;
+mod dialogue;
 mod facts;
 mod files;
 mod interact;

@@ -7,22 +7,19 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::facts::{Facts, fault};
-use super::tools::{Interrupted, Tools};
+use super::tools::Tools;
 use super::worker::Station;
 use super::{call, files};
 use crate::base::model::{ExitRule, Reason, RunMode, Verdict};
 use crate::base::{fs, system, text};
-use crate::compare::Dialogue;
+
 use crate::engine::compile::Program;
 use crate::exec::{self, Bounds, Execution, Launcher, Stop};
-use crate::problem::{Case, CaseOptions, Judging};
+use crate::problem::{Case, Judging};
 use crate::source::causes;
 
 /// A program is stopped at this many time limits, so that a narrow miss shows as one.
 pub const OVERRUN: f64 = 1.25;
-/// A longer input is not one that a person types.
-const TYPED_LINES: usize = 1000;
-const TYPED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
@@ -115,62 +112,6 @@ impl Trial<'_> {
         self.produce_counted(station, input, |output| {
             let mut all = Vec::new();
             output.read_to_end(&mut all).map(|_| all)
-        })
-    }
-
-    /// The input, or enough of it to show that it is too long to type.
-    pub(super) fn typed_input(&self) -> Result<String> {
-        Ok(text::lossy(&fs::read_start(&self.case.input, TYPED_BYTES + 1)?))
-    }
-
-    /// The output of a run with its prompts told apart, for which the program may be run again with
-    /// its input typed. That run is a reading too, since a program may be right only at a keyboard.
-    pub(super) fn dialogues(
-        &self,
-        station: &mut Station,
-        facts: &mut Facts,
-        output: &[u8],
-        expected: &str,
-    ) -> Result<Vec<Dialogue>> {
-        let (case, rule) = (self.case, self.case.options.rule());
-        let input = self.typed_input()?;
-        if case.options.mode == RunMode::Terminal {
-            return Ok(vec![Dialogue::of(output, &facts.waits, &input)]);
-        }
-        let printed = rule.seen(&text::lossy(output));
-        let has_failed = match self.fault(facts) {
-            None if !rule.is_settled(expected, &printed) => false,
-            Some((_, Reason::ExitCode(_))) if input.trim().contains('\n') => true,
-            _ => return Ok(vec![Dialogue::whole(printed)]),
-        };
-        let can_be_typed = exec::HAS_TERMINAL
-            && self.judging.input_file.is_none()
-            && self.judging.output_file.is_none()
-            && !self.looks_for_leaks()
-            && (1..=TYPED_LINES).contains(&input.trim().lines().count())
-            && input.len() <= TYPED_BYTES
-            && !input.contains(|c: char| c.is_control() && !c.is_whitespace());
-        if !can_be_typed {
-            return Ok(vec![Dialogue::whole(printed)]);
-        }
-        let options = CaseOptions { mode: RunMode::Terminal, ..CaseOptions::clone(&case.options) };
-        let typing = Trial { case: &Case { options: options.into(), ..case.clone() }, ..*self };
-        let (typed, _, session) = typing.read(station, files::open(&case.input)?)?;
-        let session = Dialogue::of(&session, &typed.waits, &input);
-        let piped = session.laid_over(&printed);
-        Ok(match self.fault(&typed) {
-            Some((Verdict::Skip, _)) => return Err(Interrupted.into()),
-            None if has_failed => {
-                *facts = typed;
-                vec![session]
-            }
-            // A terminal shows standard error too, which must earn nothing.
-            None if facts.execution.stderr.is_empty() => vec![piped, session],
-            Some(_) if !case.scene.expected_files.is_empty() => {
-                self.read(station, files::open(&case.input)?)?;
-                vec![piped]
-            }
-            _ => vec![piped],
         })
     }
 

@@ -12,7 +12,9 @@ use super::{junit, tap, xml};
 use crate::base::model::{CaseResult, Limits, SourceFile};
 use crate::base::store::Key;
 use crate::base::{fs, system, text};
-use crate::problem::config::{Framework, Layout, ListedTest, ReportFormat, Runner, TestSettings};
+use crate::problem::config::{
+    Framework, ListedTest, ReportFormat, Runner, SuiteLayout, TestSettings,
+};
 use crate::problem::{Case, CaseOptions, Judging, hidden};
 use crate::source::{Building, Overlay};
 
@@ -88,7 +90,7 @@ impl<'a> Rig<'a> {
     pub fn new(
         settings: &'a TestSettings,
         (usual, mut limits): (&Building, Limits),
-        layout: &Layout,
+        layout: &SuiteLayout,
         reference: Option<&Path>,
         private: &'a Path,
     ) -> Result<Self> {

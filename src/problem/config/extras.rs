@@ -31,7 +31,7 @@ keys! {
         pub time_limit: Option<Duration>,
         /// These two are what the reference showed when a kit was made, since a kit has no reference.
         pub listed: Vec<ListedTest>,
-        pub layout: Option<Layout>,
+        pub layout: Option<SuiteLayout>,
     }
 }
 
@@ -89,7 +89,7 @@ pub struct ListedTest {
 /// How the teacher's files and the work are laid together.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Layout {
+pub struct SuiteLayout {
     /// The teacher's files, and the contents of their folders, lie at the top.
     pub flat: bool,
     /// The places of the reference's files.

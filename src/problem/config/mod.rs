@@ -43,9 +43,6 @@ pub struct Config {
     pub languages: BTreeMap<String, LanguageSettings>,
 }
 
-/// The flags that override every file.
-pub type Overrides = Rules;
-
 impl Config {
     /// Reads the given file, which must exist, or else `./config.toml` if there is one.
     pub fn load(path: Option<&Path>) -> Result<Self> {

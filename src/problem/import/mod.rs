@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use draft::Draft;
 pub use listen::{Listener, Received};
-pub use vpl::Activity;
+pub use vpl::VplActivity;
 
 use crate::base::units::MIB;
 use crate::base::{fs, text};
@@ -38,7 +38,7 @@ pub struct Imported {
 }
 
 /// The problems in a file or a folder. A bad file does no harm to the others.
-pub fn read(source: &Path, activity: &Activity) -> Result<Imported> {
+pub fn read(source: &Path, activity: &VplActivity) -> Result<Imported> {
     let mut imported = Imported::default();
     for file in files_at(source)? {
         let found = read_file(&file, activity)
@@ -81,7 +81,7 @@ fn files_at(source: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn read_file(file: &Path, activity: &Activity) -> Result<Vec<Draft>> {
+fn read_file(file: &Path, activity: &VplActivity) -> Result<Vec<Draft>> {
     let bytes = fs::read_bounded(file, SOURCE_BYTES)?;
     let content = text::decode(&bytes);
     let mut drafts = match &*fs::extension(file) {

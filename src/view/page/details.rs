@@ -8,7 +8,7 @@ use crate::base::model::{
 };
 use crate::base::text::{visible, visible_lines};
 use crate::base::units::show_size;
-use crate::compare::diff::{self, Line, Row};
+use crate::compare::diff::{self, DiffLine, DiffRow};
 use crate::marks::remarks;
 
 pub fn of(entry: &Entry) -> Value {
@@ -97,12 +97,12 @@ fn case(case: &CaseResult, is_dropped: bool) -> Value {
     value
 }
 
-fn row(row: Row) -> Value {
+fn row(row: DiffRow) -> Value {
     let (expected, actual) = (row.expected.map(line), row.actual.map(line));
     json!({ "expected": expected, "actual": actual, "differs": row.differs })
 }
 
-fn line(line: Line) -> Value {
+fn line(line: DiffLine) -> Value {
     let spans = line.spans.iter().map(|span| json!([span.text, span.marked]));
     json!({ "number": line.number, "spans": Value::from_iter(spans) })
 }

@@ -1,9 +1,7 @@
 //! Typed messages, put into words. Each stage's messages have a file.
 
-mod kit;
 mod policy;
 
-pub use kit::*;
 pub use policy::*;
 
 use crate::base::model::{Mark, Points, Status};

@@ -90,7 +90,7 @@ pub fn assess(
 }
 
 pub fn stages(session: &Session) -> Vec<Stage<'_>> {
-    session.suite.problems.iter().map(|problem| Stage::new(&session.planner, problem)).collect()
+    session.set.problems.iter().map(|problem| Stage::new(&session.planner, problem)).collect()
 }
 
 /// The outcome of each order's solution on all parts of its problem. Each verdict is announced once.

@@ -17,7 +17,7 @@ use crate::engine::unit::rig::Rig;
 use crate::engine::unit::tally::Tally;
 use crate::engine::unit::{forgery, junit};
 use crate::engine::{Job, Options};
-use crate::problem::config::{Framework, Layout, ListedTest, Runner, TestSettings};
+use crate::problem::config::{Framework, ListedTest, Runner, SuiteLayout, TestSettings};
 use crate::problem::{Case, Listing, Part, Problem, Solution, TestSuite};
 use crate::source::causes::Subject;
 use crate::source::gather;
@@ -63,7 +63,7 @@ fn rig<'a>(
     planner: &'a Planner,
     problem: &'a Problem,
     settings: &'a TestSettings,
-    layout: &Layout,
+    layout: &SuiteLayout,
 ) -> Result<Rig<'a>> {
     let usual = (&problem.building, problem.limits);
     Rig::new(settings, usual, layout, reference_path(problem), planner.private())
@@ -71,12 +71,12 @@ fn rig<'a>(
 
 impl<'a> Harness<'a> {
     pub fn new(planner: &'a Planner, problem: &'a Problem, suite: &'a TestSuite) -> Result<Self> {
-        let rig = |layout: &Layout| rig(planner, problem, &suite.settings, layout);
+        let rig = |layout: &SuiteLayout| rig(planner, problem, &suite.settings, layout);
         let rig = match &suite.listing {
             Some(Ok(Listing { layout, run: Some((_, run)), .. })) => rig(layout)?.after(run),
             Some(Ok(Listing { layout, .. })) => rig(layout)?,
             Some(Err(cause)) => bail!("{cause}"),
-            None => rig(&Layout::default())?,
+            None => rig(&SuiteLayout::default())?,
         };
         Ok(Self { planner, problem, rig })
     }

@@ -18,7 +18,7 @@ use crate::view::results;
 use crate::workflow::session::Loaded;
 
 pub fn find(request: &Request, loaded: &Loaded) -> Result<(Class, Matcher)> {
-    let problems = &loaded.suite.problems;
+    let problems = &loaded.set.problems;
     let names = problems.iter().map(|problem| {
         [&*problem.name, &problem.title]
             .into_iter()

@@ -20,7 +20,7 @@ pub fn entries(
     rows: &[Enrolled],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> anyhow::Result<Vec<Entry>> {
-    let problems = &session.suite.problems;
+    let problems = &session.set.problems;
     let infos: Vec<ProblemInfo> = problems.iter().map(Problem::info).collect();
     let programs = rows.iter().flat_map(|row| row.programs().zip(problems));
     let jobs = Vec::from_iter(

@@ -128,7 +128,7 @@ fn of_problem_now(grading: &Grading, request: &Request) -> Result<String> {
                 each_folder: *each_folder,
                 typed: String::new(),
             };
-            let problems = selection.load()?.suite.problems;
+            let problems = selection.load()?.set.problems;
             let now = Grading {
                 problems: problems.iter().map(Problem::info).collect(),
                 fingerprints: super::fingerprints::of(&problems),

@@ -46,7 +46,7 @@ struct Terms {
 
 fn load(request: &Request, notices: &mut Vec<Diagnostic>) -> Result<(Loaded, Terms)> {
     let mut loaded = unread::load(request, notices)?;
-    let (problems, general) = (&loaded.suite.problems, loaded.config.grading.policy());
+    let (problems, general) = (&loaded.set.problems, loaded.config.grading.policy());
     let policy = terms::policy(&mut loaded.config, &terms::of_problems(problems)?, notices)?;
     let is_configured = general != Policy::default() && policy.is_set();
     let has_general_due =
@@ -96,19 +96,18 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     };
     let session = start(request, loaded, context)?;
 
-    let unreferenced = session.suite.problems.iter().filter(|own| own.jury.reference.is_none());
+    let unreferenced = session.set.problems.iter().filter(|own| own.jury.reference.is_none());
     let mut grading = Grading {
         unreferenced: unreferenced.map(|problem| problem.name.clone()).collect(),
         policy: terms.policy.clone(),
-        fingerprints: fingerprints::of(&session.suite.problems),
+        fingerprints: fingerprints::of(&session.set.problems),
         case_paths: Some(CasePaths { paths, each_folder: request.selection.each_folder }),
         ..session.grading(Workflow::Grade)
     };
     let adjustments = decide(request, &terms, &class, folder.as_mut(), &mut grading, &mut notices)?;
     let chosen = only::choose(&class, &adjustments, &request.only, request.shard)?;
 
-    let is_program =
-        class::program_test(&session.planner.builder.languages, &session.suite.problems);
+    let is_program = class::program_test(&session.planner.builder.languages, &session.set.problems);
     let earlier = folder.as_ref().and_then(|folder| folder.earlier.as_ref());
     for &at in &chosen {
         choose_hand_in(&mut class, at, &adjustments[at], &grading.policy, earlier, &is_program)?;
@@ -127,9 +126,9 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let rows: Vec<Enrolled> = chosen.iter().map(row).collect();
     grading.diagnostics.extend_from_slice(&class.notices);
 
-    grading.diagnostics.extend(session.suite.problems.iter().flat_map(verify::lint::all));
+    grading.diagnostics.extend(session.set.problems.iter().flat_map(verify::lint::all));
     diagnostic::refuse_on(&grading.diagnostics)?;
-    session.suite.refuse_unpriced()?;
+    session.set.refuse_unpriced()?;
     announce(request, &class, &session, context);
     let Some(mut folder) = folder else {
         grading.diagnostics.extend(notices);
@@ -273,13 +272,13 @@ fn start(request: &Request, loaded: Loaded, context: &Context) -> Result<Session
 fn announce(request: &Request, class: &Class, session: &Session, context: &Context) {
     let part = request.shard.map(|shard| format!(", shard {shard}"));
     // Only a run of the reference tells how many there are.
-    let mut problems = session.suite.problems.iter();
+    let mut problems = session.set.problems.iter();
     let has_extras = problems.any(|problem| problem.named_parts() > 0);
     context.console.wrapped(format!(
         "{} ({}), {}{}, sandbox {}{}\n",
         count(class.submissions.len(), "student"),
         class.platform.download(),
-        count(session.suite.case_count(), "case"),
+        count(session.set.case_count(), "case"),
         if request.dry_run && has_extras { " besides unit tests and checks" } else { "" },
         session.planner.sandbox(),
         part.unwrap_or_default()

@@ -4,6 +4,7 @@
 //! The kit is then read back and compared with the original.
 
 mod binaries;
+mod readme;
 mod settings;
 
 use std::collections::HashMap;
@@ -23,7 +24,6 @@ use crate::base::{fs, text};
 use crate::engine::compile::Builder;
 use crate::problem::config::{Config, Rules};
 use crate::problem::{Case, Problem, ProblemSet, hidden};
-use crate::view::words;
 use settings::Written;
 
 /// Lists the kit's own files, so that a case that has since been hidden does not stay behind.
@@ -38,18 +38,18 @@ pub fn run(
 ) -> Result<Exit> {
     let (loaded, config) = (selection.load()?, Config::load(selection.config.as_deref())?);
     loaded.show_warnings(&context.console);
-    let mut batch = begin(out, &loaded.suite)?;
+    let mut batch = begin(out, &loaded.set)?;
     let systems = binaries.map(|folder| binaries::add(folder, &mut batch)).transpose()?;
     let mut session = loaded.start(machine, context)?;
     session.settle_time_limits()?;
     let can_list =
         |problem: &Problem| problem.suites.is_empty() || problem.jury.reference.is_some();
-    if session.suite.problems.iter().all(can_list) {
+    if session.set.problems.iter().all(can_list) {
         super::assess::list_tests(&mut session, None)?;
     }
 
     let (mut kept, mut notes, mut visible, mut hidden) = (Vec::new(), Vec::new(), 0, 0);
-    for problem in &session.suite.problems {
+    for problem in &session.set.problems {
         let written = settings::write(&session, problem, &config, &mut batch).and_then(|written| {
             if written.visible > 0 {
                 refuse_secrets(&session, problem, &written)?;
@@ -66,7 +66,7 @@ pub fn run(
         !kept.is_empty(),
         "every case is hidden, so there is nothing to give; put some cases in a folder named sample"
     );
-    batch.write("README.md", words::kit_note(&kept, &systems.unwrap_or_default()).as_bytes())?;
+    batch.write("README.md", readme::text(&kept, &systems.unwrap_or_default()).as_bytes())?;
     batch.remove_rest();
     notes.extend(batch.commit()?);
 

@@ -34,7 +34,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let (console, given, aim) = (&context.console, request.solution.as_ref(), request.aim);
     let loaded = request.selection.load()?;
     let mut starts = Vec::new();
-    for problem in &loaded.suite.problems {
+    for problem in &loaded.set.problems {
         let origin = problem.origin().display();
         let has_answers = !problem.judging.is_dialogue() || problem.jury.answers_by_interactor;
         ensure!(
@@ -53,7 +53,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     loaded.show_warnings(console);
     let session = loaded.start(&request.machine, context)?;
     let (mut tally, mut exit) = (ChangeLog::new(console, aim.check), Exit::Passed);
-    for (problem, (solution, tables)) in session.suite.problems.iter().zip(starts) {
+    for (problem, (solution, tables)) in session.set.problems.iter().zip(starts) {
         let planning = Planning::new(&session.planner, console, problem, aim)?;
         let steps = planning.steps(solution.as_ref())?;
         let mut moved = Vec::new();

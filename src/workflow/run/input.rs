@@ -25,7 +25,7 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
     // A problem lends its limits and the teacher's files, but none is needed.
     let is_meant = |path: &PathBuf| !path.is_dir() || path.join("problem.toml").exists();
     let (mut loaded, _blank) = match request.selection.load() {
-        Ok(loaded) if !is_given || (loaded.suite.problems.len() == 1 && !paths.is_empty()) => {
+        Ok(loaded) if !is_given || (loaded.set.problems.len() == 1 && !paths.is_empty()) => {
             (loaded, None)
         }
         Err(error) if !is_given || paths.iter().any(is_meant) => return Err(error),
@@ -34,14 +34,14 @@ pub fn run(mut request: Request, input: &Path, context: &Context) -> Result<Exit
             (request.selection.load()?, Some(blank))
         }
     };
-    let problem = &mut loaded.suite.problems[0];
+    let problem = &mut loaded.set.problems[0];
     let solution = given_or_reference(request.solution.as_ref(), problem)?;
     let judging = &mut problem.judging;
     (judging.interactor, judging.passes, judging.keeps_stderr) = (None, 1, true);
 
     loaded.check_language(Some(&solution))?;
     let session = loaded.start(&request.machine, context)?;
-    let (planner, problem) = (&session.planner, &session.suite.problems[0]);
+    let (planner, problem) = (&session.planner, &session.set.problems[0]);
     if let Some(exit) = unbuilt(&session, &solution, &console) {
         return Ok(exit);
     }

@@ -90,7 +90,7 @@ pub fn take_checker(checker: Option<&Path>, problem: &mut Problem) -> Result<()>
 
 /// Shows why a solution does not build, and gives the exit code for that.
 pub fn unbuilt(session: &Session, solution: &Solution, console: &Console) -> Option<Exit> {
-    let order = Order::new(&session.suite.problems[0], Task::Answer(solution.clone()), Vec::new());
+    let order = Order::new(&session.set.problems[0], Task::Answer(solution.clone()), Vec::new());
     let state = session.planner.run(&[order], Options::FRESH, &mut |_| {}).remove(0).state;
     (!state.has_run()).then(|| {
         stress::unbuilt(console, &solution.name, &state);
@@ -109,9 +109,9 @@ pub fn judge(
     context: &Context,
 ) -> Result<(Session, Grading)> {
     let (console, given) = (&context.console, request.solution.as_ref());
-    let solutions = loaded.suite.problems.iter().map(|problem| given_or_reference(given, problem));
+    let solutions = loaded.set.problems.iter().map(|problem| given_or_reference(given, problem));
     let solutions = solutions.collect::<Result<Vec<_>>>()?;
-    for problem in &mut loaded.suite.problems {
+    for problem in &mut loaded.set.problems {
         problem.judging.keeps_stderr = request.verbose;
         take_checker(request.checker.as_deref(), problem)?;
     }
@@ -123,7 +123,7 @@ pub fn judge(
     );
     session.settle_time_limits()?;
     assess::list_tests(&mut session, given)?;
-    let problems = &session.suite.problems;
+    let problems = &session.set.problems;
 
     let (mut jobs, mut dealt) = (Vec::new(), 0);
     for (problem, solution) in problems.iter().zip(&solutions) {
@@ -174,7 +174,7 @@ pub fn judge(
 
 fn shard_info(shard: Shard, session: &Session, solutions: &[Solution]) -> ShardInfo {
     let mut programs = Hasher::new("solutions");
-    for (problem, solution) in session.suite.problems.iter().zip(solutions) {
+    for (problem, solution) in session.set.problems.iter().zip(solutions) {
         let spec = session.planner.solution_spec(problem, solution);
         match spec.as_ref().map(|spec| spec.files()) {
             Ok(files) if !files.is_empty() => {
@@ -209,7 +209,7 @@ pub fn conclude(
 
 /// The arguments with which `stress` could shrink the smallest failing input.
 fn words_for_stress(request: &Request, session: &Session, grading: &Grading) -> Option<String> {
-    let mut judged = session.suite.problems.iter().zip(grading.works());
+    let mut judged = session.set.problems.iter().zip(grading.works());
     judged.find_map(|(problem, (_, work))| {
         let jury = &problem.jury;
         if jury.reference.is_none()

@@ -50,19 +50,19 @@ pub fn run(mut request: Request, context: &Context) -> Result<Exit> {
     let _blank = stands_alone.then(|| blank_problem(&mut request.selection)).transpose()?;
     let (request, console) = (&request, &context.console);
     let (solution, mut loaded) = (&request.solution, request.selection.load()?);
-    for problem in &mut loaded.suite.problems {
+    for problem in &mut loaded.set.problems {
         if stands_alone {
             problem.left_out.append(&mut problem.cases);
         }
         take_programs(request, &mut problem.jury)?;
         take_checker(request.checker.as_deref(), problem)?;
     }
-    check(request, &loaded.suite)?;
+    check(request, &loaded.set)?;
     loaded.check_language(Some(solution))?;
     loaded.show_warnings(console);
     let mut session = loaded.start(&request.machine, context)?;
     session.settle_time_limits()?;
-    let (planner, problem) = (&session.planner, &session.suite.problems[0]);
+    let (planner, problem) = (&session.planner, &session.set.problems[0]);
     if let Some(exit) = unbuilt(&session, solution, console) {
         return Ok(exit);
     }

@@ -59,8 +59,8 @@ struct Verification<'a> {
 pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let mut loaded = request.selection.load()?;
-    let chosen = solutions::choose(&mut loaded.suite.problems, &request.solutions)?;
-    loaded.suite.problems.iter().try_for_each(timing::ensure_made)?;
+    let chosen = solutions::choose(&mut loaded.set.problems, &request.solutions)?;
+    loaded.set.problems.iter().try_for_each(timing::ensure_made)?;
     let mut session = loaded.start(&request.machine, context)?;
     let mut grading = session.grading(Workflow::Verify);
     let is_doubt =
@@ -77,14 +77,14 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     };
     assess::list_tests(&mut session, None)?;
     for (at, declared) in chosen.into_iter().enumerate() {
-        let (planner, problem) = (&session.planner, &mut session.suite.problems[at]);
+        let (planner, problem) = (&session.planner, &mut session.set.problems[at]);
         if request.shard.is_none() && request.solutions.is_empty() && !problem.cases.is_empty() {
             console.begin_open("programs built");
             planner.build_ahead(problem, &Vec::from_iter(declared.iter().map(|one| &one.solution)));
         }
         let timed = timing::derive(planner, problem, &mut progress(console, "cases timed"))?;
         verification.grading.problems[at] = problem.info();
-        verification.verify(&session, &session.suite.problems[at], &declared, &timed);
+        verification.verify(&session, &session.set.problems[at], &declared, &timed);
         let has_fault = exit_for(&verification.grading) != Exit::Passed;
         if context.cancel.is_set() || (request.fail_fast && has_fault) {
             verification.grading.problems.truncate(at + 1);
@@ -96,7 +96,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Exit> {
     grading.coverage.is_interrupted = context.cancel.is_set();
     grading.coverage.shard = request.shard.map(|shard| {
         let mut names = Hasher::new("solutions");
-        for declared in session.suite.problems.iter().flat_map(|problem| &problem.jury.solutions) {
+        for declared in session.set.problems.iter().flat_map(|problem| &problem.jury.solutions) {
             names.bytes(&declared.solution.name);
         }
         ShardInfo { shard, places, results: solutions, digests: session.digests(&names) }

@@ -21,13 +21,13 @@ const TOTAL_SECONDS: u64 = 20;
 const OUT_OF: f64 = 10.0;
 
 /// What Moodle keeps outside VPL's file.
-pub struct Activity {
+pub struct VplActivity {
     pub out_of: Option<f64>,
     pub variation: Option<String>,
     pub is_giotes: Option<bool>,
 }
 
-pub fn read(path: &Path, content: &str, activity: &Activity) -> Result<Draft> {
+pub fn read(path: &Path, content: &str, activity: &VplActivity) -> Result<Draft> {
     let mut draft = Draft::new("Moodle VPL");
     let content = content.replace('\r', if content.contains('\n') { "" } else { "\n" });
     let is_giotes = activity.is_giotes.unwrap_or_else(|| guess_evaluator(&content, &mut draft));
@@ -91,7 +91,7 @@ fn guess_evaluator(content: &str, draft: &mut Draft) -> bool {
     is_sure || !doubtful.is_empty()
 }
 
-fn keep_variation(cases: &mut Vec<VplCase>, activity: &Activity, draft: &mut Draft) {
+fn keep_variation(cases: &mut Vec<VplCase>, activity: &VplActivity, draft: &mut Draft) {
     let chosen = activity.variation.as_deref().unwrap_or_default();
     let is_chosen = |name: &String| chosen.eq_ignore_ascii_case(name);
     let is_known = cases.iter().flat_map(|case| &case.variation).any(is_chosen);
@@ -172,7 +172,7 @@ fn expected(output: &str, is_giotes: bool) -> Result<String, String> {
 }
 
 /// What failing the case costs.
-fn reduction(case: &VplCase, activity: &Activity, cases: usize, draft: &mut Draft) -> f64 {
+fn reduction(case: &VplCase, activity: &VplActivity, cases: usize, draft: &mut Draft) -> f64 {
     let out_of = activity.out_of.unwrap_or(OUT_OF);
     let Some(stated) = &case.reduction else { return out_of / cases as f64 };
     let number = syntax::leading_number(stated);

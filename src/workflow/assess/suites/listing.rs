@@ -16,7 +16,7 @@ use crate::engine::unit::explain::result_of;
 use crate::engine::unit::forgery;
 use crate::engine::unit::protocol::{Record, Status, lies_within};
 use crate::engine::unit::rig::{number_repeats, teachers_files};
-use crate::problem::config::{Framework, Layout, ListedTest, Runner, TestSettings};
+use crate::problem::config::{Framework, ListedTest, Runner, SuiteLayout, TestSettings};
 use crate::problem::{Listing, Problem, Solution};
 use crate::source::gather;
 use crate::workflow::must_have_run;
@@ -29,7 +29,7 @@ const NAME_BYTES: usize = 200;
 
 /// A learner who has no reference gets the tests that a kit lists, or else those that `own` shows.
 pub fn list_tests(session: &mut Session, own: Option<&Solution>) -> Result<()> {
-    for problem in &mut session.suite.problems {
+    for problem in &mut session.set.problems {
         for at in 0..problem.suites.len() {
             let (settings, reference) =
                 (&problem.suites[at].settings, problem.jury.reference.as_ref());
@@ -78,14 +78,14 @@ fn of_kit(
         }
     }
     let shown = settings.keys.report.and_then(|_| list(planner, problem, settings, own).ok());
-    let layout = Layout { flat: true, work: Vec::new() };
+    let layout = SuiteLayout { flat: true, work: Vec::new() };
     let listed = Listing { tests, points, layout, ..Listing::default() };
     shown.filter(|shown| shown.tests.len() >= listed.tests.len()).unwrap_or(listed)
 }
 
 /// A solution's run under one layout.
 struct Survey {
-    layout: Layout,
+    layout: SuiteLayout,
     program: Planned,
     run: CaseResult,
     tests: Vec<Record>,
@@ -104,7 +104,7 @@ fn list(
     settings: &TestSettings,
     solution: &Solution,
 ) -> Result<Listing> {
-    let harness = |layout: &Layout| {
+    let harness = |layout: &SuiteLayout| {
         rig(planner, problem, settings, layout).map(|rig| Harness {
             planner,
             problem,
@@ -147,7 +147,7 @@ fn list(
 }
 
 /// The work lies at the top or where the reference does, and the teacher's files where they do or at the top.
-fn layouts(problem: &Problem, settings: &TestSettings) -> Result<Vec<Layout>> {
+fn layouts(problem: &Problem, settings: &TestSettings) -> Result<Vec<SuiteLayout>> {
     let reference = reference_path(problem);
     let [in_place, flat] =
         [false, true].map(|is_flat| teachers_files(settings, is_flat, reference));
@@ -161,7 +161,7 @@ fn layouts(problem: &Problem, settings: &TestSettings) -> Result<Vec<Layout>> {
     }
     works.dedup();
     let flats = if flat == in_place { &[false][..] } else { &[false, true] };
-    let each = |&flat| works.iter().map(move |work| Layout { flat, work: work.clone() });
+    let each = |&flat| works.iter().map(move |work| SuiteLayout { flat, work: work.clone() });
     Ok(flats.iter().flat_map(each).collect())
 }
 

@@ -44,7 +44,7 @@ score shown here is not your mark.
 ";
 
 /// Each problem comes with its folder in the kit. `systems` are those whose binaries are in it.
-pub fn kit_note(problems: &[(&Problem, PathBuf)], systems: &BTreeSet<&str>) -> String {
+pub fn text(problems: &[(&Problem, PathBuf)], systems: &BTreeSet<&str>) -> String {
     let mut note = format!("{OPENING}\n## Get casejudge\n");
     if !systems.is_empty() {
         let systems = text::listed(systems);
