@@ -9,6 +9,9 @@ mod exec;
 mod compare;
 
 mod source;
+// The floor of the seam in `exec`. It uses nothing else, so that `base` can use it too.
+#[path = "exec/system/mod.rs"]
+mod system;
 
 mod class;
 

@@ -7,6 +7,5 @@ pub mod gate;
 pub mod keys;
 pub mod model;
 pub mod store;
-pub mod system;
 pub mod text;
 pub mod units;

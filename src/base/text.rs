@@ -71,7 +71,7 @@ pub fn lossy(bytes: &[u8]) -> String {
 
 /// A file name or path as text; distinct names stay distinct.
 pub fn name(name: impl AsRef<OsStr>) -> String {
-    super::system::with_slashes(lossy(name.as_ref().as_encoded_bytes()))
+    crate::system::with_slashes(lossy(name.as_ref().as_encoded_bytes()))
 }
 
 /// The last part of a path.

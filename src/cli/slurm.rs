@@ -57,7 +57,7 @@ fn sbatch(
     words: &[OsString],
 ) -> Result<String> {
     let quoted = shlex::bytes::try_join(words.iter().map(|word| word.as_encoded_bytes()))?;
-    let script: OsString = crate::base::system::os_string([b"--wrap=exec ", &quoted[..]].concat());
+    let script: OsString = crate::system::os_string([b"--wrap=exec ", &quoted[..]].concat());
     let mut command = Command::new("sbatch");
     command
         .args(["--parsable", "--requeue"])

@@ -12,8 +12,8 @@ use super::output::Output;
 use super::run::{Bounds, Command, Confinement, Launch, Session, Streams};
 use super::trouble::Trouble;
 use crate::base::model::{KernelGap, Sandbox, Shortage};
-use crate::base::system;
 use crate::base::units::MIB;
+use crate::system;
 
 pub struct Launcher {
     line: Line,

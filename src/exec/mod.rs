@@ -11,8 +11,6 @@ pub mod probes;
 mod run;
 mod stderr;
 pub mod talk;
-#[cfg(unix)]
-mod terminal;
 mod transcript;
 mod trouble;
 #[cfg(unix)]
@@ -32,7 +30,7 @@ pub use transcript::Transcript;
 pub use trouble::Doubt;
 pub use trouble::Trouble;
 #[cfg(unix)]
-use unix::{self as native, processes};
+use unix as native;
 #[cfg(windows)]
 use windows as native;
 

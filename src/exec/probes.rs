@@ -14,8 +14,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Cancel, Command, Confinement, Launcher};
+use crate::base::fs;
 use crate::base::model::{Limits, Sandbox};
-use crate::base::{fs, system};
+use crate::system;
 
 /// The argument that makes this executable a probe.
 pub const ARGUMENT: &str = "__probe";

@@ -8,8 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::trouble::Trouble;
+use crate::base::caps;
 use crate::base::model::{Limits, Sandbox};
-use crate::base::{caps, system};
+use crate::system;
 
 /// Stands for the program's working folder in its arguments and environment.
 pub const SCRATCH: &str = "{scratch}";

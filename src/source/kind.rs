@@ -9,7 +9,8 @@ use super::notebook;
 use super::unfit::Unfit;
 use crate::base::model::{HoldKind, SourceFile};
 use crate::base::text::{self, among};
-use crate::base::{caps, fs, system};
+use crate::base::{caps, fs};
+use crate::system;
 
 /// The endings of sources that cannot be judged without more settings.
 const OTHER_LANGUAGES: &str = "ada adb asm bas clj d dart erl ex exs f f90 f95 fs groovy jl jsx lisp \

@@ -210,3 +210,13 @@ fn every_file_that_the_architecture_names_exists() {
         assert!(repo(path).exists() || repo("src").join(path).exists(), "{path}");
     }
 }
+
+#[test]
+fn only_exec_asks_which_system_it_is_on() {
+    let asks = r"cfg\w*!?\(.*(unix|windows|target_)|std::os::|libc::|rustix::|consts::(OS|ARCH)";
+    let asks = regex::Regex::new(asks).unwrap();
+    for file in walkdir::WalkDir::new(repo("src")).into_iter().flatten() {
+        let source = std::fs::read_to_string(file.path()).unwrap_or_default();
+        assert!(file.path().starts_with(repo("src/exec")) || !asks.is_match(&source), "{file:?}");
+    }
+}

@@ -10,7 +10,7 @@ use std::sync::{LazyLock, Mutex};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::base::system;
+use crate::system;
 
 /// How often to start again when another run's sweep has come between making and locking.
 const TRIES: usize = 8;

@@ -145,7 +145,7 @@ pub fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> io::Result<()> {
 
 /// Opens a file that a program left. A link, a pipe or a folder in its place counts as no file.
 pub fn open_plain(path: &Path) -> Option<File> {
-    let file = super::system::open_unfollowed(path).ok()?;
+    let file = crate::system::open_unfollowed(path).ok()?;
     file.metadata().is_ok_and(|meta| meta.is_file()).then_some(file)
 }
 

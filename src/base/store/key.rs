@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::ser::{Error, Serialize, Serializer};
 use walkdir::WalkDir;
 
-use crate::base::system;
+use crate::system;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key([u8; 16]);
@@ -96,7 +96,7 @@ impl Hasher {
             let meta = path.metadata()?;
             if meta.is_file() {
                 self.value((
-                    path.strip_prefix(root),
+                    path.strip_prefix(root).map(crate::base::text::name),
                     if system::is_executable(&meta) { 0o100 } else { 0 },
                 ))
                 .file(&path)?;

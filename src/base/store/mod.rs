@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::base::fs::leftovers;
-use crate::base::system;
+use crate::system;
 pub use key::{Hasher, Key, by_content, by_content_if_any};
 pub use results::ResultLog;
 

@@ -13,8 +13,9 @@ use anyhow::{Context, Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::units::show_size;
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::source::lexer::Syntax;
+use crate::system;
 
 /// The endings of archives, those that cannot be read included.
 const ENDINGS: [&str; 13] =

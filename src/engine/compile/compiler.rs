@@ -11,8 +11,9 @@ use anyhow::{Context, Result};
 use super::Failure;
 use crate::base::model::{Limits, signal};
 use crate::base::units::{MIB, show_duration, show_size};
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::exec::{Bounds, Command, Execution, Launcher, SCRATCH, Stop};
+use crate::system;
 
 use crate::source::language::Language;
 use crate::source::reading::Recipe;

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::store::{Hasher, Key};
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::source::reading::Recipe;
+use crate::system;
 
 /// The headers of C and POSIX, which change only when the system's library is replaced.
 const STANDARD: &str = "assert bits ctype errno fcntl float inttypes limits locale math memory \

@@ -11,10 +11,11 @@ use super::Failure;
 use super::compiler::{Invocation, Placeholders};
 use super::tree::{self, BuiltFolder, WARNINGS};
 use crate::base::model::{Limits, Part};
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::exec::{Command, Launcher, SCRATCH, Start};
 use crate::problem::solvers::Solver;
 use crate::source::reading::Recipe;
+use crate::system;
 
 /// Some judges run a program in `/`, so that this name works there.
 const RELATIVE_STDIN: &str = r#"["'`](\./)?dev/stdin"#;
@@ -85,7 +86,8 @@ impl Program {
         };
         let words = words_in(&built.path);
         let first = built.path.join(&recipe.home).join(&words[0]);
-        let is_its_own = ["{folder}/", "./"].iter().any(|start| language.run[0].starts_with(start));
+        let is_its_own =
+            ["{folder}/", "./", "{output}"].iter().any(|start| language.run[0].starts_with(start));
         if is_its_own
             && !first.exists()
             && !first.with_extension(std::env::consts::EXE_EXTENSION).exists()

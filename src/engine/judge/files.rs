@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::problem::SceneFile;
+use crate::system;
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| format!("cannot read {}", path.display()))

@@ -11,9 +11,10 @@ use super::protocol::{self, Ruling};
 use super::tools::{ANSWER, Built, FEEDBACK, INPUT, OUTPUT};
 use super::worker::Station;
 use crate::base::model::{Protocol, Verdict};
-use crate::base::{caps, fs, system};
+use crate::base::{caps, fs};
 use crate::exec::{self, Bounds, Launcher};
 use crate::problem::{Case, Judging};
+use crate::system;
 
 /// A checker's working folder, which lasts from one pass to the next.
 pub struct ToolFolder<'a> {

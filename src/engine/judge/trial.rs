@@ -11,7 +11,8 @@ use super::tools::Tools;
 use super::worker::Station;
 use super::{call, files};
 use crate::base::model::{ExitRule, Reason, RunMode, Verdict};
-use crate::base::{fs, system, text};
+use crate::base::{fs, text};
+use crate::system;
 
 use crate::engine::compile::Program;
 use crate::exec::{self, Bounds, Execution, Launcher, Stop};

@@ -11,12 +11,13 @@ use super::protocol::{self, Record, Status, pair};
 use super::{junit, tap, xml};
 use crate::base::model::{CaseResult, Limits, SourceFile};
 use crate::base::store::Key;
-use crate::base::{fs, system, text};
+use crate::base::{fs, text};
 use crate::problem::config::{
     Framework, ListedTest, ReportFormat, Runner, SuiteLayout, TestSettings,
 };
 use crate::problem::{Case, CaseOptions, Judging, hidden};
 use crate::source::{Building, Overlay};
+use crate::system;
 
 /// Where a command writes its report, within its working folder.
 pub const REPORT_FILE: &str = "casejudge-report";

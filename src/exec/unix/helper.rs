@@ -17,12 +17,12 @@ use super::scratch::Scratch;
 use super::shortage::Signs;
 use super::supervise::{self, Audience, Post};
 use super::surroundings::Ceilings;
+use super::terminal::Typist;
 use super::wire::{Reply, Request, Wire};
 use super::{footprint, machine, processes, spawn};
 use crate::base::model::{Inherited, KernelGap, Sandbox, Shortage};
 use crate::exec::run::{Bounds, Confinement, Execution, Start};
 use crate::exec::run::{Launch, Streams};
-use crate::exec::terminal::Typist;
 use crate::exec::trouble::Doubt;
 
 const NOT_RECEIVED: &str = "no more files may be open; raise `ulimit -n`, or lower -j";

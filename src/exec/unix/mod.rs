@@ -15,7 +15,7 @@ mod line;
 mod machine;
 mod meter;
 mod plan;
-pub mod processes;
+mod processes;
 pub mod relay;
 mod running;
 mod scratch;
@@ -24,6 +24,7 @@ mod shortage;
 mod spawn;
 mod supervise;
 mod surroundings;
+mod terminal;
 mod tripwire;
 mod wire;
 

@@ -13,9 +13,9 @@ use walkdir::os::unix::MetadataExt;
 
 use crate::base::fs::leftovers;
 use crate::base::model::Sandbox;
-use crate::base::system::tree::{empty_folder, names, open_folder, remove, remove_tree};
 use crate::base::units::{GIB, MIB};
 use crate::base::{caps, fs};
+use crate::system::tree::{empty_folder, names, open_folder, remove, remove_tree};
 
 /// The working folder's name within the scratch space. Temporary files lie beside it.
 pub const WORK: &str = "box";

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use super::drain::Drain;
 use super::line::Line;
 use super::running::Running;
+use super::terminal::{self, Terminal};
 use crate::base::text;
 use crate::exec::output::Output;
 use crate::exec::run::{Launch, Session};
-use crate::exec::terminal::{self, Terminal};
 
 pub fn converse(
     line: &mut Line,

@@ -13,6 +13,7 @@ use super::meter::Meter;
 use super::plan::Child;
 use super::processes::{TICK, is_ready};
 use super::scratch::Scratch;
+use super::terminal::Typist;
 use super::tripwire::Tripwires;
 use super::wire::{Reply, Request, Wire};
 use super::{machine, processes};
@@ -20,7 +21,6 @@ use crate::base::caps;
 use crate::base::model::{Sandbox, Shortage, may_be_from_outside};
 use crate::exec::run::{Bounds, Execution, Stop};
 use crate::exec::stderr::Ends;
-use crate::exec::terminal::Typist;
 use crate::exec::trouble::Doubt;
 
 /// Time that was not held against a program still ends it, at this many wall limits.

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::cancel::Cancel;
+use crate::base::fs;
 use crate::base::model::{KernelGap, Sandbox};
-use crate::base::{fs, system};
 use crate::exec::run::{Confinement, Launch};
 use crate::exec::trouble::Trouble;
+use crate::system;
 
 /// Without these, parts of Windows and of the C library fail to start.
 const INHERITED: [&str; 4] = ["SystemRoot", "SystemDrive", "ComSpec", "PATHEXT"];

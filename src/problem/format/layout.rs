@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use crate::base::text;
 use crate::base::units::count;
-use crate::base::{system, text};
 use crate::problem::config::{CaseSettings, Settings};
+use crate::system;
 
 /// Patterns for the end of a path, in any letter case. `*` is any part of a name, and `#` one that
 /// starts with a digit. Of several expected files for one input, the earliest pattern wins.

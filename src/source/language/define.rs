@@ -116,7 +116,7 @@ fn quick_paths(usual: QuickPaths, own: &LanguageSettings, compiler: Option<&Role
     // A `warmup` of the user's own, or one that is turned off, takes the place of ours.
     let shares_work = own.warmup.is_none() && compiler.is_some_and(|role| !role.is_strangers());
     QuickPaths {
-        shared_headers: usual.shared_headers.filter(|_| shares_work),
+        shared_headers: usual.shared_headers && shares_work,
         lean_link: usual.lean_link && own.compile.is_none(),
         java_batch: usual.java_batch && shares_work && own.compile.is_none() && own.run.is_none(),
         // Only a fork confines itself, so no settings file may shape the process that waits.

@@ -86,20 +86,13 @@ struct Fixed {
 #[serde(default)]
 pub struct QuickPaths {
     /// The standard headers that several programs begin with are compiled once.
-    pub shared_headers: Option<Dialect>,
+    pub shared_headers: bool,
     /// The linker is spared the libraries that a C program cannot need.
     pub lean_link: bool,
     /// Several Java programs are compiled in one process.
     pub java_batch: bool,
     /// A case is a fork of an interpreter that has started and run nothing.
     pub python_fork: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    C,
-    Cpp,
 }
 
 impl std::fmt::Debug for Language {

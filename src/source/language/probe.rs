@@ -11,8 +11,9 @@ use anyhow::{Context, Result};
 
 use crate::base::model::{Limits, Sandbox};
 use crate::base::units::{KIB, show_duration};
-use crate::base::{caps, fs, system, text};
+use crate::base::{caps, fs, text};
 use crate::exec::{self, Bounds, Cancel, Command, Confinement, Execution, Launcher, Stop};
+use crate::system;
 
 pub const INTERRUPTED: &str = "interrupted";
 /// Kotlin's compiler takes seconds to say its version, and more on a busy machine.

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::Language;
 use super::probe::{Answer, Question, Trust};
 use crate::base::store::{Hasher, Key};
-use crate::base::{fs, system, text};
+use crate::base::{fs, text};
+use crate::system;
 
 /// A tool that lies in `HOME/bin`, with this in `HOME`, is no shim. These are slow to ask.
 const LANDMARKS: [(&str, &str); 3] =

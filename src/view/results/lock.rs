@@ -24,11 +24,7 @@ impl Lock {
             return Ok(None);
         }
         // The last holder may have removed the file between the opening and the locking.
-        Ok(crate::base::system::is_named(&file, &path).then(|| Self {
-            _file: file,
-            path,
-            is_new_folder,
-        }))
+        Ok(crate::system::is_named(&file, &path).then(|| Self { _file: file, path, is_new_folder }))
     }
 }
 

@@ -233,8 +233,8 @@ fn command(
     let judging = Judging::default();
     let run = [Case::new(
         name,
-        crate::base::system::NOTHING.into(),
-        crate::base::system::NOTHING.into(),
+        crate::system::NOTHING.into(),
+        crate::system::NOTHING.into(),
         &Arc::default(),
     )];
     let mut jobs = Vec::new();

@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::base::fs::batch::Batch;
-use crate::base::{fs, system, text};
+use crate::base::{fs, text};
 use crate::problem::hidden::files_below;
 use crate::source::kind::built_for;
+use crate::system;
 
 /// A zip or a course site may have taken away the right to run a file, and macOS marks a download.
 const FOR_SHELLS: &str = r#"#!/bin/sh

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, anyhow};
 
 use super::calls::SeededLines;
 use crate::base::model::{CaseResult, Kept, Verdict};
-use crate::base::system::NOTHING;
 use crate::base::{fs, text};
 use crate::engine::{FailFast, Options};
 use crate::problem::{Case, Problem, Solution, ToolCall};
+use crate::system::NOTHING;
 use crate::view::Console;
 use crate::view::stress::Provenance;
 

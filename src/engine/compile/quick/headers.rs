@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use crate::base::{fs, text};
-use crate::source::language::{Dialect, Language, Warmup};
+use crate::source::language::{Language, Warmup};
 use crate::source::reading::Recipe;
 
 /// Includes that come later than this in a source are not looked for.
@@ -19,7 +19,7 @@ const C_LIBRARY: &str = "assert ctype errno float inttypes limits math stdarg st
 pub type Headers = BTreeSet<String>;
 
 pub fn are_shared(language: &Language) -> bool {
-    language.quick.shared_headers == Some(Dialect::Cpp)
+    language.quick.shared_headers
 }
 
 /// The headers that every source of a program begins with, and that take time to read.

@@ -15,8 +15,8 @@ use rustix::process::{self, Pid, Resource, WaitOptions};
 use rustix::thread::UnshareFlags;
 
 use crate::base::caps;
-use crate::base::system::remove_tree;
 use crate::exec::unix::{plan, scratch};
+use crate::system::remove_tree;
 
 pub const TEMP: &str = "/tmp";
 const SHARED_MEMORY: &str = "/dev/shm";

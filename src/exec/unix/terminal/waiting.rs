@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use crate::exec::{Activity, processes};
+use crate::exec::Activity;
+use crate::exec::unix::processes;
 
 pub const SHORT_TIMER: Duration = Duration::from_secs(2);
 

@@ -1,4 +1,4 @@
-//! Files and paths, where systems differ. Only this folder and `exec` know which system they are on.
+//! Files and paths, where systems differ.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -10,7 +10,7 @@ use rustix::event::PollFlags;
 use rustix::process::Pid;
 
 use super::waiting::{self, State};
-use crate::exec::processes::{TICK, is_ready};
+use crate::exec::unix::processes::{TICK, is_ready};
 
 /// A terminal holds a line of 4095 bytes at most, so a longer one is typed in pieces.
 const PIECE_BYTES: usize = 1000;
