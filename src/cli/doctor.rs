@@ -8,7 +8,7 @@ use crate::base::model::{Exit, Limits, Sandbox};
 use crate::base::text::visible;
 use crate::engine;
 use crate::engine::unit;
-use crate::exec::probes::{self, Outcome};
+use crate::exec::probes::{self, ProbeResult};
 use crate::exec::{self, Confinement, Launcher};
 use crate::problem::config::Config;
 use crate::source::language::{Language, Languages};
@@ -93,13 +93,13 @@ fn confinement(context: &Context) -> Result<bool> {
         best = best.max(level);
         row(console, &label, &paint(GOOD, "available"));
         for probe in probes::run(&mut launcher, &context.cancel)? {
-            holds &= probe.outcome != Outcome::NotStopped;
+            holds &= probe.outcome != ProbeResult::NotStopped;
             let outcome = match probe.outcome {
-                Outcome::Stopped => paint(GOOD, "stopped"),
-                Outcome::NotStopped => paint(BAD.bold(), "NOT STOPPED"),
-                Outcome::Unproved => paint(CAUTION, "not proved, since the probe itself fails"),
-                Outcome::Works => paint(GOOD, "works"),
-                Outcome::Fails => paint(CAUTION, "fails"),
+                ProbeResult::Stopped => paint(GOOD, "stopped"),
+                ProbeResult::NotStopped => paint(BAD.bold(), "NOT STOPPED"),
+                ProbeResult::Unproved => paint(CAUTION, "not proved, since the probe itself fails"),
+                ProbeResult::Works => paint(GOOD, "works"),
+                ProbeResult::Fails => paint(CAUTION, "fails"),
             };
             row(console, "", &format!("{outcome}: {}", probe.attempt));
         }

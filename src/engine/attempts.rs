@@ -8,7 +8,7 @@ use crate::exec::Trouble;
 const MOST: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Manner {
+pub struct Approach {
     /// With the quick paths.
     pub is_quick: bool,
     /// On the input as it would have been had it been saved plainly.
@@ -18,7 +18,7 @@ pub struct Manner {
 }
 
 pub struct Attempt {
-    pub manner: Manner,
+    pub approach: Approach,
     pub result: CaseResult,
     pub trouble: Trouble,
 }
@@ -36,11 +36,11 @@ pub struct Circumstances {
 
 impl Attempt {
     /// A shortage leaves a failure unproven.
-    pub fn new(manner: Manner, mut result: CaseResult, trouble: Trouble) -> Self {
+    pub fn new(approach: Approach, mut result: CaseResult, trouble: Trouble) -> Self {
         if let Some(shortage) = trouble.shortage.filter(|_| result.verdict.is_failure()) {
             result = CaseResult::new(&result.name, Verdict::Je, Some(Reason::Shortage(shortage)));
         }
-        Self { manner, result, trouble }
+        Self { approach, result, trouble }
     }
 
     /// Whether its result is the program's own doing, whatever the load.
@@ -51,16 +51,16 @@ impl Attempt {
 }
 
 /// How to run the case once more, if it is worth that. The first reason that applies decides.
-pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner> {
+pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Approach> {
     let last = attempts.last().filter(|last| last.result.verdict.is_failure())?;
-    let plain = Manner { is_quick: false, is_alone: false, ..last.manner };
-    let alike = || attempts.iter().filter(|one| one.manner.is_clean == plain.is_clean);
+    let plain = Approach { is_quick: false, is_alone: false, ..last.approach };
+    let alike = || attempts.iter().filter(|one| one.approach.is_clean == plain.is_clean);
     let is_narrowly_slow = circumstances.crowded_limit_ms.is_some_and(|limit_ms| {
         let share = last.result.cpu_ms / limit_ms;
         last.result.verdict == Verdict::Tle && share > 1.0 && share <= OVERRUN
     });
     // A quick path costs no time, but it may cost memory.
-    let is_unconfirmed = last.manner.is_quick
+    let is_unconfirmed = last.approach.is_quick
         && match last.result.verdict {
             Verdict::Tle => {
                 !matches!(last.result.message, Some(Reason::Stopped { .. } | Reason::Slow { .. }))
@@ -73,14 +73,14 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
     } else if last.result.verdict == Verdict::Je {
         let faults = attempts.iter().filter(|one| one.result.verdict == Verdict::Je);
         (faults.count() < 2).then_some(plain)
-    } else if is_narrowly_slow && !alike().any(|one| one.manner.is_alone) {
-        Some(Manner { is_alone: true, ..plain })
+    } else if is_narrowly_slow && !alike().any(|one| one.approach.is_alone) {
+        Some(Approach { is_alone: true, ..plain })
     } else if is_unconfirmed || alike().count() < last.trouble.tries_called_for() {
         Some(plain)
     } else {
-        let other = Manner {
+        let other = Approach {
             is_clean: !plain.is_clean,
-            is_quick: attempts[0].manner.is_quick && circumstances.is_quick_confirmed,
+            is_quick: attempts[0].approach.is_quick && circumstances.is_quick_confirmed,
             ..plain
         };
         (circumstances.has_clean_form && alike().count() == attempts.len()).then_some(other)
@@ -90,7 +90,7 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Manner
 /// Inputs are promised byte for byte, so the clean form counts only where it does better.
 pub fn result(attempts: Vec<Attempt>) -> CaseResult {
     let (clean, given): (Vec<_>, Vec<_>) =
-        attempts.into_iter().partition(|one| one.manner.is_clean);
+        attempts.into_iter().partition(|one| one.approach.is_clean);
     let is_better = |clean: &CaseResult, given: &CaseResult| {
         given.verdict.is_failure()
             && (!clean.verdict.is_failure() || (clean.credit.is_some() && given.credit.is_none()))
@@ -104,7 +104,7 @@ pub fn result(attempts: Vec<Attempt>) -> CaseResult {
 
 /// Whether the plain path has failed a case just as the quick one did.
 pub fn confirm_the_quick_path(attempts: &[Attempt]) -> bool {
-    matches!(attempts, [quick, plain] if quick.manner.is_quick && !plain.manner.is_quick && quick.manner.is_clean == plain.manner.is_clean && agree(&quick.result, &plain.result))
+    matches!(attempts, [quick, plain] if quick.approach.is_quick && !plain.approach.is_quick && quick.approach.is_clean == plain.approach.is_clean && agree(&quick.result, &plain.result))
 }
 
 fn agree(one: &CaseResult, other: &CaseResult) -> bool {
@@ -115,7 +115,7 @@ fn agree(one: &CaseResult, other: &CaseResult) -> bool {
 fn of_one_input(attempts: Vec<Attempt>) -> Option<CaseResult> {
     let mut told = attempts.iter().filter(|one| one.is_telling()).map(|one| &one.result);
     let unstable = told.next().is_some_and(|first| told.any(|own| !agree(own, first)));
-    let rerun_alone = attempts.iter().any(|one| one.manner.is_alone);
+    let rerun_alone = attempts.iter().any(|one| one.approach.is_alone);
     let counting = attempts.into_iter().map(|one| one.result).reduce(|earlier, later| {
         let are_slow = earlier.verdict == Verdict::Tle && later.verdict == Verdict::Tle;
         if rerun_alone && are_slow && earlier.cpu_ms < later.cpu_ms { earlier } else { later }
@@ -128,7 +128,7 @@ mod tests {
     use Verdict::{Ac, Je, Re, Tle, Wa};
 
     use super::*;
-    use crate::exec::Doubt;
+    use crate::exec::Disturbance;
 
     const USUAL: Circumstances = Circumstances {
         has_clean_form: false,
@@ -137,15 +137,15 @@ mod tests {
     };
     const FLAWED: Circumstances = Circumstances { has_clean_form: true, ..USUAL };
 
-    /// Plays a case whose runs end as listed, the last of them for ever. Each manner is a letter.
+    /// Plays a case whose runs end as listed, the last of them for ever. Each approach is a letter.
     fn play(
         is_quick: bool,
         around: Circumstances,
-        runs: &[(Verdict, f64, Option<Doubt>)],
+        runs: &[(Verdict, f64, Option<Disturbance>)],
     ) -> (String, CaseResult) {
         let (mut attempts, mut letters) = (Vec::new(), String::new());
-        let mut manner = Some(Manner { is_quick, ..Manner::default() });
-        while let Some(now) = manner {
+        let mut approach = Some(Approach { is_quick, ..Approach::default() });
+        while let Some(now) = approach {
             let (verdict, cpu_ms, doubt) = runs[attempts.len().min(runs.len() - 1)];
             let slow = (verdict == Tle).then_some(Reason::Stopped { limit: Default::default() });
             let result = CaseResult { cpu_ms, ..CaseResult::new(&"1".into(), verdict, slow) };
@@ -153,15 +153,15 @@ mod tests {
             let named =
                 [(now.is_quick, 'q'), (now.is_alone, 'a'), (now.is_clean, 'c'), (true, 'p')];
             letters.extend(named.iter().find(|(is, _)| *is).map(|(_, letter)| letter));
-            manner = next(&attempts, around);
+            approach = next(&attempts, around);
         }
         (letters, result(attempts))
     }
 
     #[test]
     fn each_doubt_gets_its_own_further_try_and_no_other() {
-        let signalled = Some(Doubt::Signalled);
-        for (is_quick, around, runs, manners, verdict) in [
+        let signalled = Some(Disturbance::Signalled);
+        for (is_quick, around, runs, approachs, verdict) in [
             (true, FLAWED, &[(Ac, 1.0, None)][..], "q", Ac),
             (false, USUAL, &[(Wa, 1.0, None)], "p", Wa),
             (true, USUAL, &[(Wa, 1.0, None)], "qp", Wa),
@@ -182,7 +182,7 @@ mod tests {
             (true, USUAL, &[(Tle, 9000.0, None)], "q", Tle),
         ] {
             let (played, result) = play(is_quick, around, runs);
-            assert_eq!((&*played, result.verdict, result.unstable), (manners, verdict, false));
+            assert_eq!((&*played, result.verdict, result.unstable), (approachs, verdict, false));
         }
     }
 

@@ -17,7 +17,7 @@ pub enum Update {
 
 pub struct Collector<'a> {
     jobs: &'a [Job<'a>],
-    tallies: Vec<Tally>,
+    tallies: Vec<Arrivals>,
     fail_fast: FailFast,
     listen: &'a mut dyn FnMut(Event),
     done: usize,
@@ -28,7 +28,7 @@ pub struct Collector<'a> {
     is_over: bool,
 }
 
-struct Tally {
+struct Arrivals {
     outcome: Outcome,
     /// Results that have arrived before an earlier one.
     early: BTreeMap<usize, CaseResult>,
@@ -57,7 +57,7 @@ impl<'a> Collector<'a> {
                     .unwrap_or_default(),
                 ..Outcome::default()
             };
-            Tally {
+            Arrivals {
                 outcome,
                 early: BTreeMap::new(),
                 is_settled: !job.cases.is_empty(),
@@ -131,7 +131,7 @@ impl<'a> Collector<'a> {
 
     fn announce(&mut self) {
         while let Some(job) = self.jobs.get(self.current) {
-            let Tally { outcome, is_settled, .. } = &mut self.tallies[self.current];
+            let Arrivals { outcome, is_settled, .. } = &mut self.tallies[self.current];
             for result in &mut outcome.cases[self.announced..] {
                 if self.announced == 0 {
                     (self.listen)(Event::Started {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, RwLock};
 
-use super::attempts::{self, Attempt, Circumstances, Manner};
+use super::attempts::{self, Approach, Attempt, Circumstances};
 use super::cache::{CaseKey, Results};
 use super::collect::{Collector, Update};
 use super::paths::Paths;
@@ -279,14 +279,17 @@ impl<'a> Batch<'a> {
             || (is_judged && !plain.judging.raw_input).then(|| self.engine.clean_form(case))?;
         let mut clean = active.needs_clean_input.load(SeqCst).then(clean_form).flatten();
         let mut attempts = Vec::new();
-        let mut next =
-            Some(Manner { is_quick: quick.is_some(), is_clean: clean.is_some(), is_alone: false });
-        while let Some(manner) = next {
-            let ready = quick.as_ref().filter(|_| manner.is_quick).unwrap_or(plain);
-            let given = clean.as_ref().filter(|_| manner.is_clean).map_or(case, |(case, _)| case);
+        let mut next = Some(Approach {
+            is_quick: quick.is_some(),
+            is_clean: clean.is_some(),
+            is_alone: false,
+        });
+        while let Some(approach) = next {
+            let ready = quick.as_ref().filter(|_| approach.is_quick).unwrap_or(plain);
+            let given = clean.as_ref().filter(|_| approach.is_clean).map_or(case, |(case, _)| case);
             let (result, trouble) = {
-                let _alone = manner.is_alone.then(|| self.machine.write().unwrap());
-                let _shared = (!manner.is_alone).then(|| self.machine.read().unwrap());
+                let _alone = approach.is_alone.then(|| self.machine.write().unwrap());
+                let _shared = (!approach.is_alone).then(|| self.machine.read().unwrap());
                 worker.watched(|worker| ready.perform(worker, given))
             };
             let limit_ms = result.limits.map_or(active.time_limit_ms, |own| own.time_ms as f64);
@@ -300,7 +303,7 @@ impl<'a> Batch<'a> {
             if attempts.is_empty() && result.verdict.is_failure() && clean.is_none() {
                 clean = clean_form();
             }
-            attempts.push(Attempt::new(manner, result, trouble));
+            attempts.push(Attempt::new(approach, result, trouble));
             let crowded_limit_ms = (is_judged && has_company).then_some(limit_ms);
             let is_confirmed = attempts::confirm_the_quick_path(&attempts);
             let is_quick_confirmed =
@@ -313,13 +316,13 @@ impl<'a> Batch<'a> {
                     crowded_limit_ms,
                 },
             );
-            if let Some(manner) = next {
-                log::debug!("{:?} runs again: {manner:?}, after {trouble:?}", &*case.name);
+            if let Some(approach) = next {
+                log::debug!("{:?} runs again: {approach:?}, after {trouble:?}", &*case.name);
             }
         }
         if let [first, .., last] = &attempts[..]
             && matches!(first.result.verdict, Verdict::Tle | Verdict::Ole)
-            && last.manner.is_clean
+            && last.approach.is_clean
             && last.result.verdict == Verdict::Ac
         {
             active.needs_clean_input.store(true, SeqCst);

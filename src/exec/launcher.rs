@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::native::{self, Cancel, Drain, Line, Running};
 use super::output::Output;
-use super::run::{Bounds, Command, Confinement, Launch, Session, Streams};
+use super::run::{Bounds, Command, Confinement, Launch, Streams, TerminalRun};
 use super::trouble::Trouble;
 use crate::base::model::{KernelGap, Sandbox, Shortage};
 use crate::base::units::MIB;
@@ -154,7 +154,7 @@ impl Launcher {
         bounds: Bounds,
         input: &File,
         output_limit: u64,
-    ) -> Result<Session> {
+    ) -> Result<TerminalRun> {
         let launch = self.launch(command, arguments, bounds, Streams::Terminal)?;
         native::converse(&mut self.line, launch, input, output_limit)
     }

@@ -27,7 +27,7 @@ pub use noise::noise;
 pub use run::*;
 pub use transcript::Transcript;
 #[cfg(test)]
-pub use trouble::Doubt;
+pub use trouble::Disturbance;
 pub use trouble::Trouble;
 #[cfg(unix)]
 use unix as native;

@@ -24,11 +24,11 @@ const REFUSED: u8 = 9;
 
 pub struct Probe {
     pub attempt: &'static str,
-    pub outcome: Outcome,
+    pub outcome: ProbeResult,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub enum ProbeResult {
     Stopped,
     NotStopped,
     /// It fails unconfined too, or the probe did not run to its end.
@@ -74,16 +74,16 @@ pub fn run(confined: &mut Launcher, cancel: &Cancel) -> Result<Vec<Probe>> {
     for (attempt, kind, target) in forbidden {
         let works_unconfined = exit_code(&mut open, kind, &target)? == Some(0);
         let outcome = match exit_code(confined, kind, &target)? {
-            Some(0) => Outcome::NotStopped,
-            Some(code) if code == i32::from(REFUSED) && works_unconfined => Outcome::Stopped,
-            _ => Outcome::Unproved,
+            Some(0) => ProbeResult::NotStopped,
+            Some(code) if code == i32::from(REFUSED) && works_unconfined => ProbeResult::Stopped,
+            _ => ProbeResult::Unproved,
         };
         probes.push(Probe { attempt, outcome });
     }
     for (attempt, kind) in allowed {
         let outcome = match exit_code(confined, kind, "own")? {
-            Some(0) => Outcome::Works,
-            _ => Outcome::Fails,
+            Some(0) => ProbeResult::Works,
+            _ => ProbeResult::Fails,
         };
         probes.push(Probe { attempt, outcome });
     }

@@ -53,13 +53,13 @@ pub struct Command {
     pub readable: Vec<PathBuf>,
     /// Where it runs, in place of a scratch folder.
     pub folder: Option<OsString>,
-    pub start: Start,
+    pub start: Startup,
     /// Python source of ours that a waiting interpreter runs once. What it imports stays loaded.
     pub preload: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Start {
+pub enum Startup {
     #[default]
     Fresh,
     /// As a fork of a waiting CPython where that can be done, and otherwise fresh. The command is
@@ -180,7 +180,7 @@ pub enum Stop {
 }
 
 /// One run on a terminal.
-pub struct Session {
+pub struct TerminalRun {
     pub execution: Execution,
     /// All that the terminal showed, with line feeds for line ends and no control sequences.
     pub text: Vec<u8>,

@@ -9,13 +9,13 @@ use crate::base::model::Shortage;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Trouble {
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<Disturbance>,
     pub shortage: Option<Shortage>,
 }
 
 /// The later ones weigh more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Doubt {
+pub enum Disturbance {
     /// It had child processes. If one was killed from outside, only its parent has heard of it.
     Children,
     /// It was stopped or ended by a signal of the kind that people and schedulers send.
@@ -35,13 +35,13 @@ impl Trouble {
     pub fn tries_called_for(&self) -> usize {
         match self.doubt {
             None => 1,
-            Some(Doubt::Children) => 2,
-            Some(Doubt::Signalled | Doubt::Paused) => 3,
+            Some(Disturbance::Children) => 2,
+            Some(Disturbance::Signalled | Disturbance::Paused) => 3,
         }
     }
 
     pub fn is_from_outside(&self) -> bool {
-        self.doubt > Some(Doubt::Children)
+        self.doubt > Some(Disturbance::Children)
     }
 
     pub fn add(&mut self, other: Self) {

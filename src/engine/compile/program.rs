@@ -12,7 +12,7 @@ use super::compiler::{Invocation, Placeholders};
 use super::tree::{self, BuiltFolder, WARNINGS};
 use crate::base::model::{Limits, Part};
 use crate::base::{caps, fs, text};
-use crate::exec::{Command, Launcher, SCRATCH, Start};
+use crate::exec::{Command, Launcher, SCRATCH, Startup};
 use crate::problem::solvers::Solver;
 use crate::source::reading::Recipe;
 use crate::system;
@@ -70,7 +70,7 @@ impl Program {
             return false;
         };
         self.command = plain;
-        Arc::make_mut(&mut self.as_tool).start = Start::Fresh;
+        Arc::make_mut(&mut self.as_tool).start = Startup::Fresh;
         true
     }
 
@@ -103,7 +103,7 @@ impl Program {
         // Under a test framework, nothing lies where it would in a bare interpreter anyway.
         let is_exact = !recipe.preload.is_empty() || !(sees_memory || has_class && has_set);
         let forks = language.quick.python_fork && is_exact;
-        let start = if forks { Start::ForkedPython } else { Start::Fresh };
+        let start = if forks { Startup::ForkedPython } else { Startup::Fresh };
         Ok(Self {
             command: Arc::new(Command {
                 start,

@@ -15,15 +15,15 @@ use super::forker::Forker;
 use super::plan::{self, Child};
 use super::scratch::Scratch;
 use super::shortage::Signs;
-use super::supervise::{self, Audience, Post};
+use super::supervise::{self, Post, Recipient};
 use super::surroundings::Ceilings;
 use super::terminal::Typist;
 use super::wire::{Reply, Request, Wire};
 use super::{footprint, machine, processes, spawn};
 use crate::base::model::{Inherited, KernelGap, Sandbox, Shortage};
-use crate::exec::run::{Bounds, Confinement, Execution, Start};
+use crate::exec::run::{Bounds, Confinement, Execution, Startup};
 use crate::exec::run::{Launch, Streams};
-use crate::exec::trouble::Doubt;
+use crate::exec::trouble::Disturbance;
 
 const NOT_RECEIVED: &str = "no more files may be open; raise `ulimit -n`, or lower -j";
 
@@ -139,15 +139,15 @@ impl Helper {
                 let typist = Typist::new(input.into(), keyboard.into(), terminal)?;
                 let child =
                     self.start(launch, terminal.try_clone_to_owned()?, terminal, terminal)?;
-                (child, Audience::Terminal(typist))
+                (child, Recipient::Terminal(typist))
             }
             Streams::Drained => {
                 let pipe = output.as_ref().context(NOT_RECEIVED)?.as_fd();
-                (self.start(launch, input, pipe, stderr.as_fd())?, Audience::Grader(pipe))
+                (self.start(launch, input, pipe, stderr.as_fd())?, Recipient::Grader(pipe))
             }
             Streams::Connected => {
                 let pipe = output.take().context(NOT_RECEIVED)?;
-                (self.start(launch, input, pipe.as_fd(), stderr.as_fd())?, Audience::Program)
+                (self.start(launch, input, pipe.as_fd(), stderr.as_fd())?, Recipient::Program)
             }
         };
         let mut execution = supervise::watch(&self.post, child, &launch.bounds, &errors, audience)?;
@@ -155,7 +155,7 @@ impl Helper {
             // It had no use for the scratch folder.
             execution.trouble.shortage = None;
             // The user's own command may change their files, so it is not repeated lightly.
-            execution.trouble.doubt.take_if(|doubt| *doubt == Doubt::Children);
+            execution.trouble.doubt.take_if(|doubt| *doubt == Disturbance::Children);
         }
         let shortage = self.shortage(&execution, &launch.bounds);
         execution.trouble.shortage = execution.trouble.shortage.or(shortage);
@@ -181,7 +181,7 @@ impl Helper {
         let streams = [stdin.as_fd(), stdout, stderr];
         let plan = plan::of(launch, streams, self.post.scratch.path(), bonds);
         // The waiting interpreter's streams were set up for a file as input and pipes as output.
-        let may_fork = command.start == Start::ForkedPython
+        let may_fork = command.start == Startup::ForkedPython
             && launch.streams == Streams::Drained
             && rustix::fs::tell(&stdin) == Ok(0);
         let top = self.post.scratch.path().join(super::scratch::WORK);

@@ -15,7 +15,7 @@ use super::{Cancel, input, surroundings};
 use crate::base::caps;
 use crate::base::model::{KernelGap, Sandbox};
 use crate::exec::run::{Confinement, Execution, Launch};
-use crate::exec::trouble::{Doubt, Trouble};
+use crate::exec::trouble::{Disturbance, Trouble};
 
 pub struct Line {
     pub wire: Wire,
@@ -103,7 +103,7 @@ impl Line {
         execution.stderr = self.scratch().with_own_names(&execution.stderr);
         self.trouble.add(execution.trouble);
         if surroundings::resumptions() != self.resumptions {
-            self.trouble.doubt = Some(Doubt::Paused);
+            self.trouble.doubt = Some(Disturbance::Paused);
         }
         if self.gaps.contains(&KernelGap::Modes) {
             self.scratch().mark_executables();

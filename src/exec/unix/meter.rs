@@ -12,7 +12,7 @@ use super::processes::{Process, family, is_runnable, kilobytes};
 use crate::exec::run::Bounds;
 
 #[derive(Default)]
-pub struct Sample {
+pub struct Snapshot {
     /// Of the living processes, and those that they have waited for.
     pub cpu: Duration,
     pub tasks: u64,
@@ -47,14 +47,14 @@ impl Meter {
         }
     }
 
-    pub fn sample(&mut self, leader: Pid) -> Sample {
+    pub fn sample(&mut self, leader: Pid) -> Snapshot {
         let living = family(leader);
         let is_alive =
             |old: &Process| living.iter().any(|p| (p.pid, p.born) == (old.pid, old.born));
         self.gone_cpu += self.living.iter().filter(|old| !is_alive(old)).map(|old| old.cpu).sum();
         self.living = living;
         self.note_memory();
-        let mut sample = Sample::default();
+        let mut sample = Snapshot::default();
         let before = std::mem::take(&mut self.scheduled);
         for process in &self.living {
             sample.cpu += process.cpu + process.children_cpu;

@@ -15,12 +15,12 @@ pub struct Child {
     /// Also the id of its process group.
     pub pid: Pid,
     pub started: Instant,
-    pub head: Head,
+    pub head: HeadStart,
 }
 
 /// What a fork is spared, and a fresh start would have spent. It is charged all the same.
 #[derive(Clone, Copy, Default)]
-pub struct Head {
+pub struct HeadStart {
     pub cpu: Duration,
     pub memory_bytes: u64,
 }

@@ -10,14 +10,14 @@ use super::running::Running;
 use super::terminal::{self, Terminal};
 use crate::base::text;
 use crate::exec::output::Output;
-use crate::exec::run::{Launch, Session};
+use crate::exec::run::{Launch, TerminalRun};
 
 pub fn converse(
     line: &mut Line,
     launch: Launch,
     input: &File,
     output_limit: u64,
-) -> Result<Session> {
+) -> Result<TerminalRun> {
     let bounds = launch.bounds;
     let terminal = Terminal::open().context("cannot open a terminal")?;
     if bounds.hides_typing {
@@ -35,5 +35,5 @@ pub fn converse(
         let last = text::lossy(&text[text.len().saturating_sub(bounds.stderr_bytes)..]);
         execution.stderr = line.scratch().with_own_names(&last);
     }
-    Ok(Session { execution, text, waits, bytes })
+    Ok(TerminalRun { execution, text, waits, bytes })
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::process::Resource;
 
-use super::plan::{Child, Head, Plan, set_limit};
+use super::plan::{Child, HeadStart, Plan, set_limit};
 use super::surroundings;
 use crate::base::caps;
 
@@ -43,7 +43,7 @@ pub fn start(plan: &Plan) -> Result<Child> {
             outcome => {
                 let name = Path::new(&plan.executable).display();
                 let pid = outcome.with_context(|| format!("cannot start {name}"))?;
-                let head = Head::default();
+                let head = HeadStart::default();
                 return Ok(Child { pid, started, head });
             }
         }

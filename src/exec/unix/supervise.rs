@@ -21,7 +21,7 @@ use crate::base::caps;
 use crate::base::model::{Sandbox, Shortage, may_be_from_outside};
 use crate::exec::run::{Bounds, Execution, Stop};
 use crate::exec::stderr::Ends;
-use crate::exec::trouble::Doubt;
+use crate::exec::trouble::Disturbance;
 
 /// Time that was not held against a program still ends it, at this many wall limits.
 const PATIENCE: u32 = 50;
@@ -47,7 +47,7 @@ pub struct Post {
 }
 
 /// Who takes a program's output.
-pub enum Audience<'a> {
+pub enum Recipient<'a> {
     Grader(BorrowedFd<'a>),
     Terminal(Typist<'a>),
     Program,
@@ -57,7 +57,7 @@ struct Watch<'a> {
     helper: &'a Post,
     child: Child,
     bounds: &'a Bounds,
-    audience: Audience<'a>,
+    audience: Recipient<'a>,
     meter: Meter,
     tripwires: Tripwires,
     /// Of the processes that have been reaped.
@@ -79,7 +79,7 @@ pub fn watch(
     child: Child,
     bounds: &Bounds,
     errors: &PipeReader,
-    audience: Audience,
+    audience: Recipient,
 ) -> io::Result<Execution> {
     let mut watch = Watch {
         helper,
@@ -118,14 +118,14 @@ impl Watch<'_> {
             ];
             let mut polled = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let mut left = pause.saturating_sub(measured.elapsed());
-            if let Audience::Terminal(typist) = &self.audience {
+            if let Recipient::Terminal(typist) = &self.audience {
                 left = left.min(typist.pause());
             }
             let _ = rustix::event::poll(&mut polled, Timespec::try_from(left).ok().as_ref());
             let [ending, error, request, cancel] = polled.map(|fd| !fd.revents().is_empty());
             if measured.elapsed() > pause + STANDSTILL {
                 self.paused += measured.elapsed() - pause;
-                self.doubt(Doubt::Paused);
+                self.doubt(Disturbance::Paused);
                 measured = Instant::now() - pause;
             }
             if error {
@@ -135,7 +135,7 @@ impl Watch<'_> {
                 let _ = (&helper.endings).read(&mut [0; 256]);
                 let leader = processes::read_process(self.child.pid.as_raw_pid());
                 if leader.is_some_and(|leader| leader.has_waited) {
-                    self.doubt(Doubt::Children);
+                    self.doubt(Disturbance::Children);
                 }
                 let others_run = self.reap(libc::WNOHANG);
                 if self.ended {
@@ -155,7 +155,7 @@ impl Watch<'_> {
                     _ => return Ok(Some(Stop::Killed)),
                 }
             }
-            if let Audience::Terminal(typist) = &mut self.audience {
+            if let Recipient::Terminal(typist) = &mut self.audience {
                 self.excused += typist.attend(self.child.pid)?;
                 if self.bounds.ends_at_wait && typist.has_ended() {
                     return Ok(Some(Stop::Waiting));
@@ -188,12 +188,12 @@ impl Watch<'_> {
         let was_signalled =
             may_be_from_outside(run.exit_code, run.signal) || stderr.contains("KeyboardInterrupt");
         if stop.is_none() && was_signalled {
-            run.trouble.doubt = run.trouble.doubt.max(Some(Doubt::Signalled));
+            run.trouble.doubt = run.trouble.doubt.max(Some(Disturbance::Signalled));
         }
         match stop {
             // No dead child explains these. They are also the failures that cost most to repeat.
             Some(Stop::Cpu | Stop::Memory | Stop::Tasks) => {
-                run.trouble.doubt.take_if(|doubt| *doubt == Doubt::Children);
+                run.trouble.doubt.take_if(|doubt| *doubt == Disturbance::Children);
             }
             Some(Stop::Scratch) => run.trouble.shortage = None,
             _ => {}
@@ -214,7 +214,7 @@ impl Watch<'_> {
         }
     }
 
-    fn doubt(&mut self, doubt: Doubt) {
+    fn doubt(&mut self, doubt: Disturbance) {
         let trouble = &mut self.execution.trouble;
         trouble.doubt = trouble.doubt.max(Some(doubt));
     }
@@ -236,12 +236,12 @@ impl Watch<'_> {
         self.guard(&sample.groups);
         self.check_disk();
         if sample.stopped {
-            self.doubt(Doubt::Signalled);
+            self.doubt(Disturbance::Signalled);
         }
         let unread = match &self.audience {
-            Audience::Grader(pipe) => !is_ready(*pipe, PollFlags::OUT),
-            Audience::Terminal(typist) => typist.is_unread(),
-            Audience::Program => false,
+            Recipient::Grader(pipe) => !is_ready(*pipe, PollFlags::OUT),
+            Recipient::Terminal(typist) => typist.is_unread(),
+            Recipient::Program => false,
         };
         if unread {
             self.excused += since;
@@ -307,7 +307,7 @@ impl Watch<'_> {
                 execution.signal =
                     libc::WIFSIGNALED(status).then(|| portable(libc::WTERMSIG(status)));
             } else if !self.ended {
-                self.doubt(Doubt::Children);
+                self.doubt(Disturbance::Children);
             }
         }
     }

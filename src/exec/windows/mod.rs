@@ -22,7 +22,7 @@ pub use drain::{Drain, pipe};
 pub use line::Line;
 pub use running::Running;
 
-use super::run::{Launch, Session};
+use super::run::{Launch, TerminalRun};
 use crate::base::model::{Limits, LowLimit, Sandbox};
 
 pub const HELPER_ARGUMENT: &str = "__helper";
@@ -31,7 +31,7 @@ pub fn serve() -> ExitCode {
     ExitCode::FAILURE
 }
 
-pub fn converse(_: &mut Line, _: Launch, _: &File, _: u64) -> Result<Session> {
+pub fn converse(_: &mut Line, _: Launch, _: &File, _: u64) -> Result<TerminalRun> {
     bail!("this case needs a terminal, which casejudge cannot give a program on Windows; use WSL 2")
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Audience, Judged};
+use super::{Assessed, Audience};
 use crate::base::diagnostic::{Diagnostic, Effect};
 use crate::base::model::{CaseResult, Decision, Hold, Outcome, Reason, Source, State, Verdict};
 use crate::base::text;
@@ -48,7 +48,7 @@ pub fn check(
     planner: &Planner,
     problem: &Problem,
     reference: Option<&Outcome>,
-    programs: &mut [Judged],
+    programs: &mut [Assessed],
 ) -> Vec<Diagnostic> {
     let mut found = unproven(planner, problem, reference, programs);
     if let Some(why) = reference.and_then(|own| own.state.message()) {
@@ -84,7 +84,7 @@ pub fn check(
 }
 
 /// Without the reference, only a hand-in's pass proves a case. Marking drops the doubts that one disproves.
-fn unchecked_cases(why: &str, programs: &[Judged]) -> Vec<Diagnostic> {
+fn unchecked_cases(why: &str, programs: &[Assessed]) -> Vec<Diagnostic> {
     let message = format!("the reference could not be run, so the cases were not checked: {why}");
     let failed = programs.iter().flat_map(|own| &own.outcome.cases).filter(|case| is_charged(case));
     let withheld = BTreeSet::from_iter(failed.map(|case| &case.name)).into_iter().map(|name| {
@@ -101,7 +101,7 @@ fn unproven(
     planner: &Planner,
     problem: &Problem,
     reference: Option<&Outcome>,
-    programs: &mut [Judged],
+    programs: &mut [Assessed],
 ) -> Vec<Diagnostic> {
     let outcomes = programs.iter().map(|own| &*own.outcome).chain(reference);
     let passing = BTreeSet::from_iter(
@@ -113,7 +113,7 @@ fn unproven(
         || building.run.is_some()
         || !building.provide.is_empty();
     let mut found = Vec::new();
-    for Judged { solution, outcome } in programs {
+    for Assessed { solution, outcome } in programs {
         // Unit tests are listed by running the reference, which has proved them.
         if problem.cases.is_empty() || !has_failure(outcome) || passing.contains(&outcome.language)
         {
@@ -180,9 +180,13 @@ fn void(outcome: &mut Outcome, reason: Reason) {
 }
 
 /// What the attempts found. A pass on an input's clean form is a choice made for the student.
-pub fn remarks(problem: &Problem, programs: &mut [Judged], audience: Audience) -> Vec<Diagnostic> {
+pub fn remarks(
+    problem: &Problem,
+    programs: &mut [Assessed],
+    audience: Audience,
+) -> Vec<Diagnostic> {
     let (mut found, mut helped) = (Vec::new(), 0);
-    for Judged { solution, outcome } in programs {
+    for Assessed { solution, outcome } in programs {
         let names = |is: fn(&CaseResult) -> bool| {
             text::listed(outcome.cases.iter().filter(|case| is(case)).map(|case| &case.name))
         };

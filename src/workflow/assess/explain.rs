@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Audience, Judged};
+use super::{Assessed, Audience};
 use crate::base::model::{CaseResult, Limits, Outcome, SourceText, State, Verdict};
 use crate::base::units::GIB;
 use crate::engine::Options;
@@ -16,12 +16,12 @@ const SANITIZED_SLOWDOWN: u64 = 10;
 
 /// A program that has failed, with what is needed to explain it.
 struct Failed<'a, 'b> {
-    program: &'a mut Judged<'b>,
+    program: &'a mut Assessed<'b>,
     spec: Arc<BuildSpec>,
     sources: Vec<SourceText>,
 }
 
-pub fn add(planner: &Planner, problem: &Problem, programs: &mut [Judged], audience: Audience) {
+pub fn add(planner: &Planner, problem: &Problem, programs: &mut [Assessed], audience: Audience) {
     let (mut runs, mut awaited) = (Vec::new(), Vec::new());
     for program in programs.iter_mut().filter(|program| has_failed(program.outcome)) {
         let Ok(spec) = planner.solution_spec(problem, program.solution) else {

@@ -25,7 +25,7 @@ use crate::engine::compile::{Failure, Planned};
 use crate::engine::{FailFast, Options};
 use crate::marks;
 use crate::problem::{Case, Problem, Solution};
-use parts::{Judged, Trial};
+use parts::{Assessed, PartResults};
 use stage::Entrant;
 
 pub struct Assessment {
@@ -62,10 +62,9 @@ pub fn assess(
             .iter()
             .zip(&mut outcomes)
             .filter(|(order, _)| order.problem.name == problem.name);
-        let mut programs =
-            Vec::from_iter(own.filter_map(|(order, outcome)| {
-                Some(Judged { solution: order.solution()?, outcome })
-            }));
+        let mut programs = Vec::from_iter(own.filter_map(|(order, outcome)| {
+            Some(Assessed { solution: order.solution()?, outcome })
+        }));
         diagnostics.extend(assignment::remarks(problem, &mut programs, audience));
         hints::add(planner, problem, programs.iter_mut().map(|own| &mut *own.outcome).collect());
         if !problem.cases.is_empty() {
@@ -79,7 +78,7 @@ pub fn assess(
                 &mut programs,
             ));
         }
-        for Judged { solution, outcome } in programs {
+        for Assessed { solution, outcome } in programs {
             if !is_class {
                 learner::add(planner, problem, solution, outcome);
             }
@@ -168,7 +167,7 @@ fn conclude(
     planner: &Planner,
     stage: &Stage,
     solution: &Solution,
-    choice: Choice<Trial>,
+    choice: Choice<PartResults>,
 ) -> Outcome {
     let remember = |problem: &Problem, spec: Planned| {
         if !problem.cases.is_empty() && !planner.cancel.is_set() {

@@ -13,7 +13,7 @@ pub enum Audience {
 }
 
 /// One program, and what has become of it so far.
-pub struct Judged<'a> {
+pub struct Assessed<'a> {
     pub solution: &'a Solution,
     pub outcome: &'a mut Outcome,
 }
@@ -26,7 +26,7 @@ pub struct PartResult {
 }
 
 /// One for each part, in their order.
-pub type Trial = Vec<PartResult>;
+pub type PartResults = Vec<PartResult>;
 
 pub fn unbuilt(cases: &[CaseInfo], words: &str, said: &str) -> Vec<CaseResult> {
     let result = |case: &CaseInfo| CaseResult {

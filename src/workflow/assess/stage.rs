@@ -1,7 +1,7 @@
 //! Judges readings of hand-ins on every part of their problem.
 
 use super::checks;
-use super::parts::{PartResult, Trial, unbuilt};
+use super::parts::{PartResult, PartResults, unbuilt};
 use super::suites::Harness;
 use crate::base::model::{CaseResult, Event, Outcome, ProblemInfo, State, Verdict};
 use crate::engine::compile::{Failure, Planned};
@@ -85,14 +85,14 @@ pub fn judge(
     entrants: &[(&Entrant, &Reading)],
     options: Options,
     listen: &mut dyn FnMut(Event),
-) -> Vec<(Showing, Trial)> {
+) -> Vec<(Showing, PartResults)> {
     let with_cases = entrants.iter().filter(|(entrant, _)| !entrant.stage.problem.cases.is_empty());
     let programs =
         Vec::from_iter(with_cases.map(|(entrant, reading)| (&entrant.order, &reading[0][..])));
     let mut judged = planner.judge_cases(&programs, options, listen).into_iter();
     let mut trials = Vec::from_iter(entrants.iter().map(|(entrant, _)| {
         let own = judged.by_ref().take(usize::from(!entrant.stage.problem.cases.is_empty()));
-        Trial::from_iter(own.map(|(spec, outcome)| PartResult { spec: Some(spec), outcome }))
+        PartResults::from_iter(own.map(|(spec, outcome)| PartResult { spec: Some(spec), outcome }))
     }));
 
     let mut progress = |event: Event| {
@@ -106,7 +106,7 @@ pub fn judge(
         judge_further_parts(planner, entrants, places, &mut trials, options, &mut progress);
     }
 
-    let shown = |((entrant, _), mut trial): (&(&Entrant, _), Trial)| {
+    let shown = |((entrant, _), mut trial): (&(&Entrant, _), PartResults)| {
         let Stage { problem, info, telling, .. } = entrant.stage;
         let mut showing = telling.showing(trial.iter().map(|part| &part.outcome), 0.0);
         if !problem.cases.is_empty() {
@@ -126,7 +126,7 @@ fn judge_further_parts(
     planner: &Planner,
     entrants: &[(&Entrant, &Reading)],
     places: &[usize],
-    trials: &mut [Trial],
+    trials: &mut [PartResults],
     options: Options,
     listen: &mut dyn FnMut(Event),
 ) {

@@ -22,11 +22,11 @@ use field::{Field, Read, Telling};
 pub struct Planner {
     engine: Engine,
     /// A program serves many orders, and is read and chosen once.
-    subjects: Mutex<HashMap<(ProblemId, Role, Solution), Arc<Subject>>>,
+    subjects: Mutex<HashMap<(ProblemId, Role, Solution), Arc<KnownProgram>>>,
 }
 
 /// What a program's files could be on a problem's cases, and what they were found to be.
-pub struct Subject {
+pub struct KnownProgram {
     pub read: Read,
     pub choice: OnceLock<Planned>,
 }
@@ -39,7 +39,7 @@ impl std::ops::Deref for Planner {
     }
 }
 
-impl Subject {
+impl KnownProgram {
     /// Until the choice is made, the likeliest reading.
     fn spec(&self) -> Planned {
         match self.choice.get() {
@@ -181,7 +181,7 @@ impl Planner {
         subject.spec()
     }
 
-    pub fn subject(&self, problem: &Problem, solution: &Solution) -> Arc<Subject> {
+    pub fn subject(&self, problem: &Problem, solution: &Solution) -> Arc<KnownProgram> {
         self.remembered(problem, solution, role_of(problem, solution), &problem.building)
     }
 
@@ -196,13 +196,15 @@ impl Planner {
         program: &Solution,
         role: Role,
         building: &Building,
-    ) -> Arc<Subject> {
+    ) -> Arc<KnownProgram> {
         let key = (problem.name.clone(), role, program.clone());
         if let Some(known) = self.subjects.lock().unwrap().get(&key) {
             return Arc::clone(known);
         }
-        let subject =
-            Subject { read: self.read(problem, program, role, building), choice: OnceLock::new() };
+        let subject = KnownProgram {
+            read: self.read(problem, program, role, building),
+            choice: OnceLock::new(),
+        };
         Arc::clone(self.subjects.lock().unwrap().entry(key).or_insert(Arc::new(subject)))
     }
 

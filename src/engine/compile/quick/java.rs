@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
-use super::sharing::{Batch, Pending, Turn};
+use super::sharing::{JavaBatch, Pending, Turn};
 use crate::base::fs;
 use crate::base::store::Key;
 use crate::engine::compile::Builder;
@@ -42,7 +42,7 @@ impl Builder {
         }
         let mut batches = self.sharing.batches.lock().unwrap();
         for members in builds.chunks(size).filter(|members| members.len() >= FEWEST) {
-            let batch = Arc::new(Batch {
+            let batch = Arc::new(JavaBatch {
                 members: members.iter().map(|build| Arc::clone(build.spec)).collect(),
                 ended: OnceLock::new(),
             });
@@ -71,7 +71,12 @@ impl Builder {
         });
     }
 
-    fn compile_batch(&self, batch: &Batch, any: &Recipe, launcher: &mut Launcher) -> Result<()> {
+    fn compile_batch(
+        &self,
+        batch: &JavaBatch,
+        any: &Recipe,
+        launcher: &mut Launcher,
+    ) -> Result<()> {
         let folder = compiler::prepare(launcher)?;
         std::fs::write(folder.join("Batch.java"), include_str!("Batch.java"))?;
         for (at, member) in batch.members.iter().enumerate() {

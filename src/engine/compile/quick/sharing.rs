@@ -15,10 +15,10 @@ pub struct Sharing {
     /// How many workers build side by side.
     pub jobs: usize,
     /// By the key of the warm-up.
-    pub warmups: Mutex<HashMap<Key, Arc<Progress>>>,
+    pub warmups: Mutex<HashMap<Key, Arc<WarmupState>>>,
     /// These two are by the key of the build.
     pub headers: Mutex<HashMap<Key, Headers>>,
-    pub batches: Mutex<HashMap<Key, Arc<Batch>>>,
+    pub batches: Mutex<HashMap<Key, Arc<JavaBatch>>>,
 }
 
 impl Sharing {
@@ -46,7 +46,7 @@ pub enum Turn {
 }
 
 #[derive(Default)]
-pub struct Progress {
+pub struct WarmupState {
     /// Enough builds have been announced to repay it.
     pub pays: AtomicBool,
     pub is_begun: AtomicBool,
@@ -54,7 +54,7 @@ pub struct Progress {
     pub folder: OnceLock<Option<PathBuf>>,
 }
 
-pub struct Batch {
+pub struct JavaBatch {
     pub members: Vec<Arc<BuildSpec>>,
     pub ended: OnceLock<()>,
 }

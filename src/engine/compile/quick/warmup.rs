@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use anyhow::Result;
 
 use super::headers;
-use super::sharing::{Pending, Progress, Turn};
+use super::sharing::{Pending, Turn, WarmupState};
 use crate::base::fs;
 use crate::base::store::Key;
 use crate::engine::compile::compiler::{self, Invocation, Placeholders};
@@ -49,7 +49,7 @@ impl Builder {
         Some((Key::of(&spec).ok()?, warmup))
     }
 
-    fn progress(&self, warmup: Key) -> Arc<Progress> {
+    fn progress(&self, warmup: Key) -> Arc<WarmupState> {
         let mut warmups = self.sharing.warmups.lock().unwrap();
         Arc::clone(warmups.entry(warmup).or_default())
     }

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::plan::{Child, Head, Plan};
+use super::plan::{Child, HeadStart, Plan};
 use super::{processes, spawn, wire};
 use crate::exec::run::Command;
 
@@ -124,7 +124,7 @@ fn is_plain(plan: &Plan, readable: &[PathBuf], top: &Path) -> bool {
 
 struct Server {
     socket: UnixStream,
-    head: Head,
+    head: HeadStart,
     _parent: Parent,
 }
 
@@ -140,7 +140,7 @@ impl Server {
         let memory_bytes = process.resident_bytes;
         ensure!(process.threads.len() == 1, "a fork would lack its other threads");
         let cpu = Duration::from_nanos(u64::from_le_bytes(nanoseconds.try_into()?));
-        Ok(Self { socket, head: Head { cpu, memory_bytes }, _parent: parent })
+        Ok(Self { socket, head: HeadStart { cpu, memory_bytes }, _parent: parent })
     }
 
     fn fork(&self, plan: &Plan) -> Result<Child> {
