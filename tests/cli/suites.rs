@@ -241,6 +241,27 @@ fn a_pass_that_was_not_earned_is_out_of_reach_or_held() {
 }
 
 #[test]
+fn tests_that_a_conftest_retitles_carry_on_after_a_crash() {
+    if !have_pytest() {
+        return;
+    }
+    let project = project(&[
+        (
+            "cases/problem.toml",
+            "reference = 'it.py'\n[[tests]]\nframework = 'pytest'\nfiles = ['conftest.py', 'test_it.py']",
+        ),
+        ("cases/it.py", "def f(n): return n"),
+        ("cases/conftest.py", "def pytest_itemcollected(item): item._nodeid = item.name.upper()"),
+        (
+            "cases/test_it.py",
+            "import it\ndef test_a(): assert it.f(1)\ndef test_b(): assert it.f(2)",
+        ),
+        ("class/dies/it.py", "import os\ndef f(n): return n > 1 or os._exit(3)"),
+    ]);
+    assert_eq!(grade(&project), ["dies 50 RE AC"]);
+}
+
+#[test]
 fn stated_weights_and_visibility_are_obeyed_and_isolate_gives_each_test_a_process() {
     if !have_pytest() {
         return;
@@ -255,7 +276,7 @@ fn stated_weights_and_visibility_are_obeyed_and_isolate_gives_each_test_a_proces
         (
             "cases/checks.py",
             "import it\nseen = []\ndef test_a():\n    'Small'\n    seen.append(1); assert it.f(1) == 1\ndef test_b(): assert it.f(7001) == 7001 and not seen\n\
-            def test_c(): pass\ntest_a.__weight__, test_b.__weight__, test_b.__visibility__ = 3, 5, 'after_due_date'\n",
+            def test_c(tmpdir): pass\ntest_a.__weight__, test_b.__weight__, test_b.__visibility__ = 3, 5, 'after_due_date'\n",
         ),
         ("class/right/it.py", "def f(x): return x"),
         ("class/wrong/it.py", "def f(n): return 1"),

@@ -189,10 +189,10 @@ class Shortcuts:
         return [*self.plugins, *self.installed(path=[it for it in sys.path if it not in self.path])]
 
     def fixture_names(self, holder: object) -> "list[str]":
-        """Where pytest need look for fixtures. Its own objects have none."""
+        """Where pytest need look for fixtures. Of its own objects, only legacy ones have any."""
         if isinstance(holder, ModuleType) and holder in self.fixtures:
             return self.fixtures[holder]
-        return [] if type(holder).__module__.startswith("_pytest.") else dir(holder)
+        return [] if re.match(r"_pytest\.(?!legacypath)", type(holder).__module__) else dir(holder)
 
     def rewritten(self, fn: Path, config: Any) -> "tuple[Any, CodeType]":
         """The reference's run rewrites the assertions of tests and plugins for all the others."""
@@ -436,7 +436,10 @@ class Recorder:
         elif report.skipped:
             self.write(status="skipped", id=self.node)
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_itemcollected(self, item: Any) -> None:
+        # A conftest.py may give it another.
+        item.first_id = item.nodeid
         # Parameters may be drawn at random, so a test is known by its place among its kind.
         kind = item.nodeid[: -len(item.name)] + item.name.split("[")[0]
         self.counts[kind] = self.counts.get(kind, 0) + 1
@@ -464,7 +467,7 @@ class Recorder:
         self.begin(item.known_as)
         if (yield).excinfo:
             return
-        file, _, name = item.nodeid.partition("::")
+        file, _, name = item.first_id.partition("::")
         file = os.path.basename(file)
         # These are the marks of gradescope-utils.
         marks = getattr(getattr(item, "function", None), "__dict__", {})
