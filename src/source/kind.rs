@@ -169,7 +169,11 @@ pub fn by_content(
     };
     let base = interpreter.rsplit('/').next().unwrap_or(interpreter);
     // `#!/usr/bin/env pypy3` in a .py file chooses PyPy.
-    if let Some(language) = languages.of_interpreter(base).or(languages.of_file(&file.name)) {
+    // A source that is translated for that interpreter first stays in its own language.
+    let by_name = languages.of_file(&file.name);
+    let is_translated = |own: &&Arc<Language>| own.run.first().is_some_and(|tool| tool == base);
+    let named = by_name.filter(is_translated).or(languages.of_interpreter(base));
+    if let Some(language) = named.or(by_name) {
         return Ok(Some(Arc::clone(language)));
     }
     // An interpreter's folder becomes readable, so a script may name only one of the system's.

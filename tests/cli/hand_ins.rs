@@ -349,6 +349,16 @@ fn each_further_language_is_judged_and_names_the_line_of_a_crash() {
         ),
     ];
     let project = sums("[[checks]]\nname = 'recurs'\nrecursion = true\npoints = 10", &[]);
+    let also = |tool: &str, name: &str, sum: &str| {
+        let (_, _, source, _) = programs.iter().find(|own| own.0 == tool).unwrap();
+        let start = if tool == "tsc" { "#!/usr/bin/env node\n" } else { "" };
+        have(tool).then(|| project.file(name, start.to_owned() + &source.replace("SUM", sum)));
+    };
+    also("tsc", "class/right-module/main.ts", "await (+w[0] + +w[1])");
+    also("dotnet", "class/right-sorted.cs", "w.Sum(int.Parse) * \"B\".CompareTo(\"a\")");
+    if have("tsc") {
+        project.file("class/right-module/package.json", r#"{"type": "module"}"#);
+    }
     project.file("class/right-sh.sh", format!("z() {{ [ $1 = 0 ] || z 0; }}\nz 1\n{SH}"));
     for (tool, extension, source, [right, crash]) in
         programs.into_iter().filter(|(tool, ..)| have(tool))
