@@ -95,9 +95,9 @@ fn explain(line: &str, shown: &str, start: usize, output: &str, from: usize) -> 
 fn ends_in_denial(before: &str) -> bool {
     let near = before[before.ceil_char_boundary(before.len().saturating_sub(32))..].to_lowercase();
     let line = near.rsplit('\n').next().unwrap_or_default();
-    let mut words = line.rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c)).skip(1);
+    let mut words = line.trim_end().rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c));
     let denial = words.find(|word| !among(FILLERS, word));
-    before.ends_with(' ') && denial.is_some_and(|word| among(DENIALS, word))
+    before.ends_with([' ', '\t']) && denial.is_some_and(|word| among(DENIALS, word))
 }
 
 /// What an expected text denies, in lower case: `prime` for `7 is not prime`.

@@ -145,6 +145,7 @@ fn prompts_cost_no_marks_in_any_language_and_regen_leaves_them_out() {
         ("debug.py", &format!("import sys\nprint('step 1', file=sys.stderr)\n{numbered}")),
         ("enter.py", &format!("{numbered}\ninput('Press Enter to exit')")),
         ("more.py", &format!("{numbered}\nint(input('Again? '))")),
+        ("late.py", "a, b, _ = input(), input(), input()\nprint(int(a) + int(b))"),
         ("minus.py", &numbered.replace('+', "-")),
         ("asks.py", "input('Up to 30: '); input('And? ')"),
         (
@@ -152,7 +153,10 @@ fn prompts_cost_no_marks_in_any_language_and_regen_leaves_them_out() {
             "import sys\nprint('Sum:', int(input('a? ')) + int(input('b? ')), file=sys.stderr)",
         ),
     ];
-    assert_eq!(marks(&project, &programs), [100.0, 100.0, 100.0, 100.0, 100.0, 0.0, 0.0, 0.0, 0.0]);
+    assert_eq!(
+        marks(&project, &programs),
+        [100.0, 100.0, 100.0, 100.0, 100.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+    );
     is_told(&project, "minus", "expected \"30\" as number 1, got \"-10\"");
 }
 
@@ -179,8 +183,9 @@ fn a_case_that_expects_a_denial_shows_that_it_is_another_answer() {
     let programs = [
         ("right.sh", "read n; ((n % 2)) && echo $n is prime || echo $n is not prime"),
         ("never.sh", "echo It is not prime."),
+        ("spaced.sh", "echo 'It is not  prime.'"),
     ];
-    assert_eq!(marks(&project, &programs), [100.0, 50.0]);
+    assert_eq!(marks(&project, &programs), [100.0, 50.0, 0.0]);
     project.sh("kit hw").exits(0);
     project.sh("run kit/cases -s class/never.sh").exits(1).says("denies it");
 }

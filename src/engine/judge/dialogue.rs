@@ -19,7 +19,7 @@ use crate::problem::{Case, CaseOptions};
 const TYPED_LINES: usize = 1000;
 const TYPED_BYTES: usize = 64 << 10;
 /// What runtimes say when a program asks for a line after the last.
-const NO_MORE_LINES: [&str; 2] = ["EOFError", "No line found"];
+const NO_MORE_LINES: [&str; 3] = ["EOFError", "No line found", "Cannot read keys"];
 
 impl Trial<'_> {
     /// The input, or enough of it to show that it is too long to type.
@@ -48,7 +48,7 @@ impl Trial<'_> {
         }
         if let Some((_, reason)) = fault {
             let session = match reason {
-                Reason::ExitCode(_) => self.rescue(station, facts, &input)?,
+                Reason::ExitCode(_) => self.rescue(station, facts, &input, &printed, expected)?,
                 _ => None,
             };
             return Ok(vec![session.unwrap_or_else(|| Dialogue::whole(printed))]);
@@ -67,24 +67,36 @@ impl Trial<'_> {
         Ok(readings)
     }
 
-    /// A pipe gives one reader all lines at once, and nobody is there to press Enter at the end.
+    /// For a run that ended in an error. A pipe gives one reader all the lines at once, and nobody is
+    /// there to press Enter at the end.
     fn rescue(
         &self,
         station: &mut Station,
         facts: &mut Facts,
         input: &str,
+        printed: &str,
+        expected: &str,
     ) -> Result<Option<Dialogue>> {
-        let wants_a_line = NO_MORE_LINES.iter().any(|words| facts.execution.stderr.contains(words));
-        let enter = if input.ends_with('\n') { "\n" } else { "\n\n" };
-        let tries = [(input.trim().contains('\n'), ""), (wants_a_line, enter)];
-        for (_, more) in tries.into_iter().filter(|(may_help, _)| *may_help) {
-            let (typed, session) = self.type_in(station, input, more)?;
+        if input.trim().contains('\n') {
+            let (typed, session) = self.type_in(station, input, "")?;
             if self.fault(&typed).is_none() {
                 *facts = typed;
                 return Ok(Some(session));
             }
         }
-        Ok(None)
+        if !NO_MORE_LINES.iter().any(|words| facts.execution.stderr.contains(words)) {
+            return Ok(None);
+        }
+        let enter = if input.ends_with('\n') { "\n" } else { "\n\n" };
+        let (typed, session) = self.type_in(station, input, enter)?;
+        // Only what it printed before that counts, or a program that reads a line too many could pass.
+        let before = session.laid_over(printed);
+        let (mismatch, _) = self.case.options.rule().check_dialogue(expected, input, &before)?;
+        if self.fault(&typed).is_some() || mismatch.is_some() {
+            return Ok(None);
+        }
+        *facts = typed;
+        Ok(Some(before))
     }
 
     fn can_type(&self, input: &str) -> bool {
