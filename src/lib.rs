@@ -2,6 +2,10 @@
 //!
 //! Each room uses only those before it (see `docs/architecture.md`).
 
+// The floor of the seam in `exec`. It uses nothing else, so that `base` can use it too.
+#[path = "exec/system/mod.rs"]
+mod system;
+
 mod base;
 
 mod exec;
@@ -9,9 +13,6 @@ mod exec;
 mod compare;
 
 mod source;
-// The floor of the seam in `exec`. It uses nothing else, so that `base` can use it too.
-#[path = "exec/system/mod.rs"]
-mod system;
 
 mod class;
 

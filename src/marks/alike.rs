@@ -64,9 +64,12 @@ pub fn doubts(grading: &Grading) -> Vec<Diagnostic> {
             grading.suspect_cases.iter().filter(|own| is_unproven && own.problem == *name)
         {
             let (case, agreeing) = (&suspect.case, suspect.agreeing.len());
-            if !works().any(|work| work.outcome.passes(case)) {
+            // A program that always prints one thing may pass a wrong case by luck.
+            let is_otherwise_right =
+                |work: &Work| failed(work).count() <= work.outcome.cases.len() / 10;
+            if !works().any(|work| work.outcome.passes(case) && is_otherwise_right(work)) {
                 let message = format!(
-                    "nobody passes {case} of {name}, and {agreeing} otherwise right submissions agree on another answer"
+                    "no otherwise right submission passes {case} of {name}, and {agreeing} agree on another answer"
                 );
                 let remedy = "correct the case, or name a `reference` that passes it in problem.toml; then grade again";
                 doubts.push(

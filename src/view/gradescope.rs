@@ -3,14 +3,16 @@
 use serde_json::{Value, json};
 
 use super::{feedback, style};
-use crate::base::model::{Grading, Points, Verdict};
+use crate::base::model::{Grading, Points, Verdict, Workflow};
 use crate::base::text;
 use crate::marks::score;
 
 /// Hidden cases are listed by number only. Marking them `hidden` would hide the total too.
 pub fn results(grading: &Grading) -> Value {
     let mut tests = Vec::new();
-    let mut output: String = grading.entries.iter().map(feedback::head).collect();
+    // Only a class has a policy, and so a sum to show.
+    let marked = grading.entries.iter().filter(|_| grading.workflow == Workflow::Grade);
+    let mut output: String = marked.map(feedback::head).collect();
     for (problem, work) in &Vec::from_iter(
         grading.entries.iter().flat_map(|entry| feedback::shown_works(grading, entry)),
     ) {

@@ -52,7 +52,11 @@ impl Format {
             }
             Self::Junit => start.starts_with("<?xml") && start.contains("<testsuite"),
             Self::Markdown => start.starts_with("## casejudge"),
-            Self::Gradescope => is_object,
+            Self::Gradescope => {
+                is_object
+                    && (start == "{}"
+                        || ["\"output\"", "\"score\""].iter().any(|key| start.contains(key)))
+            }
         }
     }
 }
@@ -76,7 +80,8 @@ impl Outputs {
             ensure!(!path.is_dir(), "{} is a folder; name a file for the report", path.display());
             let is_summary =
                 std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|own| *path == own);
-            if !is_summary && path.symlink_metadata().is_ok_and(|meta| meta.is_file()) {
+            // `/dev/stdout` may lead to a file that the shell has opened.
+            if !is_summary && !path.starts_with("/dev") && path.is_file() {
                 let start =
                     text::decode(&fs::read_start(path, 1024).unwrap_or_default()).trim().to_owned();
                 ensure!(

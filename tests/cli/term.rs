@@ -52,12 +52,8 @@ fn three_assignments_in_one_folder_each_keep_their_own_policy_and_decisions() {
     grade(&project, 1, "--similar").exits(0).says("2 students held");
     let first = name();
     decide(format!("ann,{first},2027-03-03 10:00,,,,,,Kim\nbo,{first},,,70,,,appeal,Lee\n"));
-    project
-        .sh("merge results --config config.toml")
-        .exits(0)
-        .says("passed over: TA")
-        .says("if you changed it");
-    project.sh("merge results --config hw1/problem.toml").exits(2).says("`grade` again");
+    project.sh("merge results --config config.toml").exits(0).says("passed over: TA");
+    project.sh("merge results --config hw1/problem.toml").exits(2).says("takes a config.toml");
     expect("results", 100.0 - 2.0 * 10.0, 70.0);
 
     project.file("hw2/problem.toml", "[grading]\nmanual = { style = 10 }\n");

@@ -117,7 +117,14 @@ fn of_problem_now(grading: &Grading, request: &Request) -> Result<String> {
         return Ok(grading.policy.of_problem.clone());
     };
     let graded_in = GradeCommand::read(&request.sources[0]).map(|origin| origin.folder);
-    for folder in [PathBuf::new()].into_iter().chain(graded_in) {
+    // Results below the current folder have been moved or copied along with their cases.
+    let here = std::env::current_dir()?.canonicalize()?;
+    let mut folders = Vec::from_iter(graded_in.into_iter().chain([PathBuf::new()]));
+    if request.sources[0].canonicalize()?.starts_with(here) {
+        folders.reverse();
+    }
+    let mut unread = None;
+    for folder in folders {
         let paths = Vec::from_iter(paths.iter().map(|path| folder.join(path)));
         if paths.iter().all(|path| path.exists()) {
             let selection = Selection {
@@ -128,7 +135,13 @@ fn of_problem_now(grading: &Grading, request: &Request) -> Result<String> {
                 each_folder: *each_folder,
                 typed: String::new(),
             };
-            let problems = selection.load()?.set.problems;
+            let problems = match selection.load() {
+                Ok(loaded) => loaded.set.problems,
+                Err(error) => {
+                    unread.get_or_insert(error);
+                    continue;
+                }
+            };
             let now = Grading {
                 problems: problems.iter().map(Problem::info).collect(),
                 fingerprints: super::fingerprints::of(&problems),
@@ -139,6 +152,7 @@ fn of_problem_now(grading: &Grading, request: &Request) -> Result<String> {
             }
         }
     }
+    unread.map_or(Ok(()), Err)?;
     ensure!(
         grading.policy.of_problem.is_empty(),
         "the [grading] of problem.toml wins over --config, but this assignment's cases are no longer in {}; \

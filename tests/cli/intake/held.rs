@@ -146,8 +146,12 @@ fn what_a_whole_class_fails_gives_no_mark_until_a_reference_passes_it() {
     assert_eq!(totals(), ["50", "0", "0", "0", "0"]);
 
     hand_in("bcde", b"echo 0");
-    project.sh("grade class --strict").exits(1).says("nobody passes 2 of cases");
+    project.sh("grade class --strict").exits(1).says("submission passes 2 of cases");
     assert_eq!(totals(), [""; 5]);
+    // A pass by luck proves nothing.
+    project.file("class/f.sh", "echo 1").sh("grade class --strict").exits(1);
+    assert_eq!(totals(), ["", "", "", "", "", "50"]);
+    std::fs::remove_file(project.path("class/f.sh")).unwrap();
     project
         .file("cases/problem.toml", "reference = '../cat.sh'")
         .sh("grade class --strict")

@@ -38,6 +38,8 @@ export function drawDesk() {
 /** @param {string} name */
 function signIn(name) {
   sessionStorage.setItem("marker", (talk.marker = name.trim()));
+  // Or else the next key could still go to the hidden field.
+  field("who-name").blur();
   who.close();
   drawDesk();
 }
