@@ -15,11 +15,11 @@ fn judged(acts: &[&str], flags: &str) -> Ran {
 #[test]
 fn time_memory_and_output_are_limited_at_every_level() {
     for level in levels() {
-        assert_eq!(
-            judged(&["then-spin 20000", "ok"], &format!("--sandbox {level} --time-limit 300ms"))
-                .verdicts(),
-            ["TLE", "AC"]
-        );
+        // `run` would spend five seconds more on saying how far off it is.
+        let project = Project::acting(&["then-spin 20000", "ok"]);
+        project.file("class/ann", std::fs::read(project.path("acts")).unwrap());
+        let line = format!("grade class --json - --sandbox {level} --time-limit 300ms");
+        assert_eq!(project.sh(&line).verdicts(), ["TLE", "AC"]);
         let flags =
             format!("--sandbox {level} --time-limit 20s --memory-limit 64 --output-limit 2");
         assert_eq!(

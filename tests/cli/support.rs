@@ -30,6 +30,17 @@ pub fn skip(reason: &str) -> bool {
     false
 }
 
+/// A version manager's shim takes longer to find Python than most tests take, so it is asked once.
+static SEARCH_PATH: std::sync::LazyLock<std::ffi::OsString> = std::sync::LazyLock::new(|| {
+    let asked =
+        Command::new("python3").args(["-c", "import sys; print(end=sys.executable)"]).output();
+    let real = asked.ok().map(|asked| PathBuf::from(String::from_utf8(asked.stdout).unwrap()));
+    let hidden = real.filter(|real| which::which("python3").is_ok_and(|found| found != *real));
+    let usual = std::env::var_os("PATH").unwrap();
+    let first = hidden.and_then(|real| Some(real.parent()?.to_owned()));
+    std::env::join_paths(first.into_iter().chain(std::env::split_paths(&usual))).unwrap()
+});
+
 pub struct Project {
     folder: tempfile::TempDir,
     cache: tempfile::TempDir,
@@ -83,6 +94,7 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env("CASEJUDGE_CACHE_DIR", self.cache())
+            .env("PATH", &*SEARCH_PATH)
             .env("XDG_CONFIG_HOME", self.cache().join("settings"))
             .stdin(Stdio::null());
         for name in [

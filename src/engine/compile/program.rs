@@ -18,7 +18,7 @@ use crate::source::reading::Recipe;
 use crate::system;
 
 /// Some judges run a program in `/`, so that this name works there.
-const RELATIVE_STDIN: &str = r#"["'`](\./)?dev/stdin"#;
+const RELATIVE_STDIN: &str = "dev/stdin";
 /// A fork's objects lie at other addresses than a fresh interpreter's, and are collected at other
 /// moments. Python shows that through these words, and in the order of a set of objects.
 const SEES_MEMORY: &str = r"(?-u)\b(id|hash)\(|__del__|\b(weakref|tracemalloc|gc)\b";
@@ -99,10 +99,10 @@ impl Program {
             Invocation { words, readable: [readable, std::slice::from_ref(&built.path)].concat() };
         let in_tree = Invocation { words: words_in(SCRATCH.as_ref()), readable: readable.to_vec() };
         let plain = Arc::new(in_tree.command(language, SCRATCH)?);
-        let [reads_relative_stdin, sees_memory, has_class, has_set] = mentions(recipe);
+        let sources = own_sources(recipe);
         // Under a test framework, nothing lies where it would in a bare interpreter anyway.
-        let is_exact = !recipe.preload.is_empty() || !(sees_memory || has_class && has_set);
-        let forks = language.quick.python_fork && is_exact;
+        let forks = language.quick.python_fork
+            && !(recipe.preload.is_empty() && could_tell_a_fork(&sources));
         let start = if forks { Startup::ForkedPython } else { Startup::Fresh };
         Ok(Self {
             command: Arc::new(Command {
@@ -116,7 +116,7 @@ impl Program {
             warnings: std::fs::read_to_string(built.path.join(WARNINGS)).unwrap_or_default().into(),
             folder: Some(built),
             home: recipe.home.clone(),
-            reads_relative_stdin,
+            reads_relative_stdin: names_relative_stdin(&sources),
             built_in: None,
         })
     }
@@ -145,17 +145,25 @@ impl Program {
     }
 }
 
-/// Which of the patterns above the author's own sources match.
-fn mentions(recipe: &Recipe) -> [bool; 4] {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [RELATIVE_STDIN, SEES_MEMORY, HAS_CLASS, HAS_SET]
-            .map(|each| Regex::new(each).expect("a fixed pattern"))
-    });
+fn own_sources(recipe: &Recipe) -> String {
     let is_own = |name: &Path| !fs::is_litter(name.as_os_str());
     let own =
         recipe.files.iter().filter(|file| file.is_code && !file.is_teachers && is_own(&file.name));
     let sources =
         own.flat_map(|own| fs::read_start(&own.file.path, caps::SOURCE_TEXT_BYTES as usize));
-    let sources = Vec::from_iter(sources);
-    PATTERNS.each_ref().map(|pattern| sources.iter().any(|source| pattern.is_match(source)))
+    sources.map(|source| text::lossy(&source) + "\n").collect()
+}
+
+fn names_relative_stdin(sources: &str) -> bool {
+    let is_quoted = |at: usize| sources[..at].trim_end_matches("./").ends_with(['"', '\'', '`']);
+    sources.match_indices(RELATIVE_STDIN).any(|(at, _)| is_quoted(at))
+}
+
+fn could_tell_a_fork(sources: &str) -> bool {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [SEES_MEMORY, HAS_CLASS, HAS_SET].map(|each| Regex::new(each).expect("a fixed pattern"))
+    });
+    let [sees_memory, has_class, has_set] =
+        PATTERNS.each_ref().map(|pattern| pattern.is_match(sources.as_bytes()));
+    sees_memory || (has_class && has_set)
 }

@@ -49,7 +49,8 @@ fn unchanged_file_pages() -> Vec<Range<usize>> {
 /// One touch brings back up to two megabytes around it, but never beyond its own mapping.
 /// Advice on every other stretch splits a mapping into small ones.
 fn divide(pages: &Range<usize>) {
-    let stretch = rustix::param::page_size().max(16 << 10);
+    // A very large file gets longer stretches, since each mapping costs time.
+    let stretch = (pages.len() / 1024).max(16 << 10).next_multiple_of(rustix::param::page_size());
     for start in pages.clone().step_by(2 * stretch) {
         // SAFETY: this advice only steers reading ahead.
         unsafe {
