@@ -59,13 +59,14 @@ pub fn next(attempts: &[Attempt], circumstances: Circumstances) -> Option<Approa
         let share = last.result.cpu_ms / limit_ms;
         last.result.verdict == Verdict::Tle && share > 1.0 && share <= OVERRUN
     });
-    // A quick path costs no time, but it may cost memory.
+    // A quick path may cost memory, but it makes no loop or flood, and those cost most to repeat.
     let is_unconfirmed = last.approach.is_quick
         && match last.result.verdict {
             Verdict::Tle => {
                 !matches!(last.result.message, Some(Reason::Stopped { .. } | Reason::Slow { .. }))
             }
-            Verdict::Wa | Verdict::Re | Verdict::Ole => !circumstances.is_quick_confirmed,
+            Verdict::Ole => false,
+            Verdict::Wa | Verdict::Re => !circumstances.is_quick_confirmed,
             _ => true,
         };
     if attempts.len() >= MOST {
@@ -125,7 +126,7 @@ fn of_one_input(attempts: Vec<Attempt>) -> Option<CaseResult> {
 
 #[cfg(test)]
 mod tests {
-    use Verdict::{Ac, Je, Re, Tle, Wa};
+    use Verdict::{Ac, Je, Ole, Re, Tle, Wa};
 
     use super::*;
     use crate::exec::Disturbance;
@@ -180,6 +181,7 @@ mod tests {
             (true, USUAL, &[(Tle, 1100.0, None), (Ac, 990.0, None)], "qa", Ac),
             (false, USUAL, &[(Tle, 1100.0, None)], "pa", Tle),
             (true, USUAL, &[(Tle, 9000.0, None)], "q", Tle),
+            (true, USUAL, &[(Ole, 1.0, None)], "q", Ole),
         ] {
             let (played, result) = play(is_quick, around, runs);
             assert_eq!((&*played, result.verdict, result.unstable), (approachs, verdict, false));

@@ -17,6 +17,11 @@ import _collections_abc as abc
 import io
 import os
 
+# Many preludes and programs import this, which takes longer than most calls.
+LOADED_AHEAD = set(sys.modules)
+__import__("collections")
+LOADED_AHEAD ^= set(sys.modules)
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -227,6 +232,9 @@ class Case:
 def main() -> None:
     del sys.argv[0]
     sys.path.insert(0, os.path.dirname(sys.argv[0]))
+    for name in os.listdir(sys.path[0]):
+        if name.partition(".")[0] in LOADED_AHEAD:
+            sys.modules.pop(name.partition(".")[0], None)
     Case(sys.argv[0], sys.argv.pop(1) == "watch").finish()
 
 

@@ -30,6 +30,16 @@ fn a_students_own_main_and_test_code_do_not_get_in_the_way() {
 }
 
 #[test]
+fn a_students_module_wins_over_one_that_is_loaded_ahead() {
+    if have("python3") {
+        let project = problem(DOUBLE);
+        project.file("mine/keyword.py", "FACTOR = 2");
+        project.file("mine/main.py", "import keyword\ndef double(n): return keyword.FACTOR * n");
+        assert_eq!(project.sh("run -s mine --json -").verdicts(), ["AC"]);
+    }
+}
+
+#[test]
 fn only_the_returned_value_counts() {
     if !have("python3") {
         return;
