@@ -35,7 +35,14 @@ fn a_students_module_wins_over_one_that_is_loaded_ahead() {
         let project = problem(DOUBLE);
         project.file("mine/keyword.py", "FACTOR = 2");
         project.file("mine/main.py", "import keyword\ndef double(n): return keyword.FACTOR * n");
-        assert_eq!(project.sh("run -s mine --json -").verdicts(), ["AC"]);
+        // Installed packages may load that module as Python starts, and then it wins by hand too.
+        Ran::of(project.program("python3").args(["-m", "venv", "--without-pip", "bare"])).exits(0);
+        let path =
+            format!("{}:{}", project.path("bare/bin").display(), std::env::var("PATH").unwrap());
+        assert_eq!(
+            Ran::of(project.line("run -s mine --json -").env("PATH", path)).verdicts(),
+            ["AC"]
+        );
     }
 }
 
