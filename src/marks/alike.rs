@@ -64,10 +64,7 @@ pub fn doubts(grading: &Grading) -> Vec<Diagnostic> {
             grading.suspect_cases.iter().filter(|own| is_unproven && own.problem == *name)
         {
             let (case, agreeing) = (&suspect.case, suspect.agreeing.len());
-            // A program that always prints one thing may pass a wrong case by luck.
-            let is_otherwise_right =
-                |work: &Work| failed(work).count() <= work.outcome.cases.len() / 10;
-            if !works().any(|work| work.outcome.passes(case) && is_otherwise_right(work)) {
+            if !works().any(|work| work.outcome.vouches_for(case)) {
                 let message = format!(
                     "no otherwise right submission passes {case} of {name}, and {agreeing} agree on another answer"
                 );

@@ -48,7 +48,7 @@ pub fn drop_disproved(grading: &mut Grading) {
             .any(|(entry, work)| covers(&one.about, entry, work) && proven.contains(&proof(work))),
         "case-unproven" => !grading.works().any(|(_, work)| {
             Some(&work.problem) == one.about.problem.as_ref()
-                && one.about.case.as_ref().is_some_and(|case| work.outcome.passes(case))
+                && one.about.case.as_ref().is_some_and(|case| work.outcome.vouches_for(case))
         }),
         _ => true,
     });

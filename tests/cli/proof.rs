@@ -187,9 +187,14 @@ fn while_the_reference_cannot_be_run_a_case_that_nobody_passes_costs_no_mark() {
     );
     project.file("cases/problem.toml", "reference = 'right.odd'").file("cases/right.odd", RIGHT);
     project.file("class/s1.sh", "echo 0").file("class/s2.sh", WRONG);
-    project.sh("grade class").says("nobody has passed 2").never_says("nobody has passed 1");
+    project.sh("grade class").says("submission passes 2").says("submission passes 1");
     assert_eq!(totals(&project), [None, None]);
-    project.file("class/s3.sh", RIGHT).sh("grade class").exits(0).says("could not be run");
+    // Each case now has a pass, but only by a program that always prints one thing.
+    project.file("class/lucky.sh", "echo 1").sh("grade class").says("submission passes 2");
+    assert_eq!(totals(&project), [None, None, None]);
+    std::fs::remove_file(project.path("class/lucky.sh")).unwrap();
+    let ran = project.file("class/s3.sh", RIGHT).sh("grade class").exits(0);
+    ran.says("could not be run").never_says("submission passes");
     assert_eq!(totals(&project), [Some(50.0), Some(0.0), Some(100.0)]);
 }
 

@@ -71,8 +71,12 @@ impl Outcome {
         self.state == State::Judged && self.cases.iter().all(|case| case.verdict == Verdict::Ac)
     }
 
-    pub fn passes(&self, name: &CaseId) -> bool {
-        self.cases.iter().any(|case| case.name == *name && case.verdict == Verdict::Ac)
+    /// Whether it passes this case and is otherwise right. A program that always prints one thing may
+    /// pass a wrong case by luck.
+    pub fn vouches_for(&self, name: &CaseId) -> bool {
+        let failures = self.cases.iter().filter(|case| case.verdict.is_failure()).count();
+        failures <= self.cases.len() / 10
+            && self.cases.iter().any(|case| case.name == *name && case.verdict == Verdict::Ac)
     }
 
     pub fn slowest_ms(&self) -> f64 {

@@ -83,13 +83,13 @@ pub fn check(
     found.into_iter().map(|one| of_problem(problem, one)).collect()
 }
 
-/// Without the reference, only a hand-in's pass proves a case. Marking drops the doubts that one disproves.
+/// Without the reference, only an otherwise right hand-in proves a case. Marking drops the doubts that one disproves.
 fn unchecked_cases(why: &str, programs: &[Assessed]) -> Vec<Diagnostic> {
     let message = format!("the reference could not be run, so the cases were not checked: {why}");
     let failed = programs.iter().flat_map(|own| &own.outcome.cases).filter(|case| is_charged(case));
     let withheld = BTreeSet::from_iter(failed.map(|case| &case.name)).into_iter().map(|name| {
         let message =
-            format!("nobody has passed {name}, and the reference could not be run to check it");
+            format!("no otherwise right submission passes {name}, and the reference could not be run to check it");
         let remedy = "make the reference run, or take `reference` out of the settings";
         Diagnostic::withholds("case-unproven", message, remedy).case(name)
     });
