@@ -81,7 +81,9 @@ impl Outputs {
             let is_summary =
                 std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|own| *path == own);
             // `/dev/stdout` may lead to a file that the shell has opened.
-            if !is_summary && !path.starts_with("/dev") && path.is_file() {
+            let streams = ["/dev/stdout", "/dev/stderr", "/dev/fd"];
+            let is_stream = streams.iter().any(|stream| path.starts_with(stream));
+            if !is_summary && !is_stream && path.is_file() {
                 let start =
                     text::decode(&fs::read_start(path, 1024).unwrap_or_default()).trim().to_owned();
                 ensure!(
