@@ -162,7 +162,7 @@ mod tests {
     #[test]
     fn each_doubt_gets_its_own_further_try_and_no_other() {
         let signalled = Some(Disturbance::Signalled);
-        for (is_quick, around, runs, approachs, verdict) in [
+        for (is_quick, around, runs, approaches, verdict) in [
             (true, FLAWED, &[(Ac, 1.0, None)][..], "q", Ac),
             (false, USUAL, &[(Wa, 1.0, None)], "p", Wa),
             (true, USUAL, &[(Wa, 1.0, None)], "qp", Wa),
@@ -184,7 +184,7 @@ mod tests {
             (true, USUAL, &[(Ole, 1.0, None)], "q", Ole),
         ] {
             let (played, result) = play(is_quick, around, runs);
-            assert_eq!((&*played, result.verdict, result.unstable), (approachs, verdict, false));
+            assert_eq!((&*played, result.verdict, result.unstable), (approaches, verdict, false));
         }
     }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use crate::base::{fs, text};
-use crate::source::language::{Language, Warmup};
+use crate::source::language::Warmup;
 use crate::source::reading::Recipe;
 
 /// Includes that come later than this in a source are not looked for.
@@ -17,10 +17,6 @@ const WHOLE_LIBRARY: &str = "bits/stdc++.h";
 const C_LIBRARY: &str = "assert ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time unistd";
 
 pub type Headers = BTreeSet<String>;
-
-pub fn are_shared(language: &Language) -> bool {
-    language.quick.shared_headers
-}
 
 /// The headers that every source of a program begins with, and that take time to read.
 pub fn of_program(recipe: &Recipe) -> Headers {

@@ -55,7 +55,7 @@ impl Builder {
     }
 
     fn share_headers(&self, builds: &[Pending]) {
-        if !headers::are_shared(&builds[0].recipe.language) {
+        if !builds[0].recipe.language.quick.shared_headers {
             return;
         }
         let of_program = |build: &Pending| headers::of_program(build.recipe);

@@ -31,7 +31,7 @@ impl Builder {
     /// The warm-up that would serve a build, and its key.
     fn warmup_for(&self, build: Key, recipe: &Recipe) -> Option<(Key, Warmup)> {
         let language = &recipe.language;
-        let warmup = match headers::are_shared(language) {
+        let warmup = match language.quick.shared_headers {
             false => language.warmup.clone()?,
             true => {
                 let chosen = self.sharing.headers.lock().unwrap().get(&build).cloned();
@@ -163,7 +163,7 @@ impl Warm {
     /// Returns whether it changed the compiler's command or its working folder, `folder`.
     pub fn help_compiler(&self, recipe: &Recipe, compiler: &mut Invocation, folder: &Path) -> bool {
         let Warmup { flags, copy, .. } = &self.warmup;
-        let is_header = headers::are_shared(&recipe.language);
+        let is_header = recipe.language.quick.shared_headers;
         if is_header && headers::may_be_shadowed(recipe, &compiler.words) {
             return false;
         }
